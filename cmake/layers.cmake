@@ -1,0 +1,20 @@
+# Declares the current folder as the library jitscope_<name>.
+#
+# Its headers are reachable as "<folder>/file.h" only through a link in the build tree, so including a
+# header of a layer that is not listed under USES fails to compile.
+function(jitscope_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;PRIVATE_USES")
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(root ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  if(layer_SOURCES)
+    add_library(jitscope_${name} STATIC ${layer_SOURCES})
+    target_include_directories(jitscope_${name} PUBLIC ${root})
+    target_link_libraries(jitscope_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE_USES})
+  else()
+    add_library(jitscope_${name} INTERFACE)
+    target_include_directories(jitscope_${name} INTERFACE ${root})
+    target_link_libraries(jitscope_${name} INTERFACE ${layer_USES})
+  endif()
+endfunction()

@@ -1,0 +1,6 @@
+jitscope_layer(analysis
+  SOURCES
+    attribution.cpp call_tree.cpp gc_summary.cpp health.cpp hot_spots.cpp jit_summary.cpp profile_builder.cpp
+    selection.cpp stack_table.cpp text.cpp
+  USES jitscope_symbols
+  PRIVATE_USES PkgConfig::re2)

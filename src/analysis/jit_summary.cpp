@@ -1,0 +1,57 @@
+#include "analysis/jit_summary.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace jitscope::analysis {
+namespace {
+
+void count_site(const Profile& profile, const Deopt& deopt, std::vector<DeoptSite>& sites) {
+  const auto place = [&](FrameId id) {
+    const Frame& frame = profile.frames[id];
+    return std::tuple(frame.function, frame.file, frame.line);
+  };
+  const std::string_view reason = profile.texts[deopt.reason];
+  auto site = std::find_if(sites.begin(), sites.end(), [&](const DeoptSite& known) {
+    return known.kind == deopt.kind && known.reason == reason && place(known.frame) == place(deopt.frame);
+  });
+  if (site == sites.end()) site = sites.insert(site, {deopt.frame, deopt.kind, reason});
+  ++site->count;
+}
+
+}  // namespace
+
+JitSummary summarize_jit(const Profile& profile) {
+  JitSummary summary{.moves = profile.moves.size()};
+  std::map<FunctionId, JitRow> rows;
+  for (const CodeMove& move : profile.moves) summary.evictions += move.evicted;
+  for (const CodeLoad& load : profile.loads) {
+    summary.evictions += load.evicted;
+    ++(load.existing ? summary.existing : summary.loads);
+    if (load.existing) continue;
+    const std::string_view tier = profile.texts[load.tier];
+    ++summary.tiers[tier].loads;
+    summary.tiers[tier].bytes += load.size;
+    ++rows[load.function].loads;
+    ++rows[load.function].tiers[tier];
+  }
+  for (const Deopt& deopt : profile.deopts) {
+    const bool is_planned = deopt.kind == format::DeoptKind::tier_up;
+    ++(is_planned ? summary.tier_up_exits : summary.deopts);
+    if (is_planned) continue;
+    ++rows[deopt.function].deopts;
+    count_site(profile, deopt, rows[deopt.function].sites);
+  }
+  for (auto& [function, row] : rows) {
+    row.function = function;
+    std::stable_sort(row.sites.begin(), row.sites.end(),
+                     [](const auto& a, const auto& b) { return a.count > b.count; });
+    summary.rows.push_back(std::move(row));
+  }
+  std::stable_sort(summary.rows.begin(), summary.rows.end(), [](const JitRow& a, const JitRow& b) {
+    return std::tie(a.deopts, a.loads) > std::tie(b.deopts, b.loads);
+  });
+  return summary;
+}
+
+}  // namespace jitscope::analysis

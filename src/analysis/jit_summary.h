@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "analysis/profile.h"
+
+namespace jitscope::analysis {
+
+struct DeoptSite {
+  FrameId frame = 0;
+  format::DeoptKind kind = format::DeoptKind::eager;
+  std::string_view reason;
+  uint64_t count = 0;
+};
+
+struct JitRow {
+  FunctionId function = 0;
+  uint64_t loads = 0;
+  uint64_t deopts = 0;
+  std::map<std::string_view, uint64_t> tiers;  // Loads by tier.
+  std::vector<DeoptSite> sites;                // Most frequent first.
+};
+
+struct TierTotal {
+  uint64_t loads = 0;
+  uint64_t bytes = 0;
+};
+
+struct JitSummary {
+  uint64_t loads = 0;     // Compiled during the recording.
+  uint64_t existing = 0;  // Already there when it began.
+  uint64_t moves = 0;
+  uint64_t evictions = 0;  // Code whose address was reused.
+  uint64_t deopts = 0;
+  uint64_t tier_up_exits = 0;
+  std::map<std::string_view, TierTotal> tiers;
+  std::vector<JitRow> rows;  // By deopts, then loads.
+};
+
+JitSummary summarize_jit(const Profile& profile);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,299 @@
+// Replays a recording into a Profile.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <unordered_map>
+
+#include "analysis/profile.h"
+#include "analysis/text.h"
+#include "format/error.h"
+
+namespace jitscope::analysis {
+namespace {
+
+using format::RecordType;
+using format::StackEnd;
+using format::ThreadState;
+
+struct ThreadReplay {
+  ThreadId id = 0;
+  bool has_runtime_name = false;
+  std::vector<GcPause> open_pauses;
+  StackId waiting_stack = kEmptyStack;
+  StackEnd last_end = StackEnd::root;
+  std::vector<StackId> last_stacks;  // After each frame of the last sample.
+};
+
+struct ProcessReplay {
+  ProcessId id = 0;
+  symbols::ProcessCode code;
+  std::unordered_map<uint32_t, ThreadReplay> threads;
+  std::map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>> frames;  // By Place.
+};
+
+class Builder final : public format::RecordHandler {
+ public:
+  Builder() : symbolizer_([this](const std::string& message) { warn(message); }) {
+    profile_.texts.intern("");
+  }
+
+  Profile finish(format::ReadReport report) {
+    profile_.file = std::move(report);
+    // Only now have all source maps arrived.
+    std::vector<FunctionId> functions;
+    for (uint32_t i = 0; i < loaded_.size(); ++i) {
+      functions.push_back(intern(symbolizer_.original_function(loaded_[i].first, loaded_[i].second)));
+    }
+    for (CodeLoad& load : profile_.loads) load.function = functions[load.function];
+    std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
+                     [](const GcPause& a, const GcPause& b) { return a.time < b.time; });
+    return std::move(profile_);
+  }
+
+  Result on_record(uint32_t stream, RecordType type, std::string_view payload) override {
+    stream_ = stream;
+    using namespace format;
+    return dispatch<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread, Sampling,
+                    Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd, SymbolRule,
+                    NativeSymbol, SourceMapLink, SourceMap>(type, payload);
+  }
+
+  void on_sample(uint32_t stream, const format::Sample& record) override {
+    stream_ = stream;
+    const format::SampleHead& head = record.head;
+    ThreadReplay& replay = thread(head.tid);
+    Sample sample{since_start(head.time), head.weight, kEmptyStack, replay.id, Activity::waiting};
+    if (head.state == ThreadState::runnable) {
+      sample.activity = Activity::runnable;
+      sample.stack = marker("[waiting for a CPU]", FunctionKind::runtime);
+    } else if (head.state == ThreadState::still_waiting) {
+      sample.stack = replay.waiting_stack;
+    } else {
+      sample.stack = resolve(record, replay);
+      if (head.state == ThreadState::waiting) replay.waiting_stack = sample.stack;
+    }
+    if (sample.stack == kEmptyStack) sample.stack = marker("[unknown]");
+    if (head.state == ThreadState::running) {
+      sample.activity = replay.open_pauses.empty() ? Activity::running : Activity::collecting;
+      profile_.processes[process().id].sampled_cpu += head.weight;
+    }
+    if (profile_.function_of(profile_.stacks[sample.stack].frame).kind == FunctionKind::unknown) {
+      ++profile_.quality.unknown_leaves;
+    }
+    profile_.samples.push_back(sample);
+  }
+
+  void on_damage(bool lost_code) override {
+    for (auto& [stream, process] : processes_) {
+      if (lost_code) process.code.forget_generated_code();
+      for (auto& [tid, thread] : process.threads) {
+        thread.waiting_stack = kEmptyStack;
+        thread.open_pauses.clear();
+        process.code.apply(format::GcEnd{.tid = tid});
+      }
+    }
+  }
+
+ private:
+  template <class Record, class... Others>
+  Result dispatch(RecordType type, std::string_view payload) {
+    if (type == Record::kType) {
+      Record record;
+      if (!format::decode_record(payload, record)) return Result::malformed;
+      on(std::move(record));
+      return Result::handled;
+    }
+    if constexpr (sizeof...(Others) > 0) return dispatch<Others...>(type, payload);
+    return Result::unknown;
+  }
+
+  void on(format::Session record) { profile_.session = std::move(record); }
+  void on(const format::End& record) { since_start(record.time); }
+  void on(const format::Warning& record) { warn(std::string(record.message)); }
+  void on(format::Process record) { profile_.processes[process().id].identity = std::move(record); }
+  void on(const format::ProcessEnd& record) {
+    profile_.processes[process().id].end = record;
+    processes_.erase(stream_);
+  }
+  void on(format::Counters record) { profile_.processes[process().id].counters = std::move(record.counters); }
+  void on(const format::Module& record) { process().code.apply(record); }
+  void on(const format::CodeRemoved& record) { process().code.apply(record); }
+  void on(const format::SourceMapLink& record) { process().code.apply(record); }
+  void on(format::NativeSymbol record) { symbolizer_.add(std::move(record)); }
+  void on(format::SourceMap record) { symbolizer_.add(std::move(record)); }
+
+  void on(const format::Sampling& record) {
+    if (record.sampler != format::Sampler::off) profile_.samplers.insert(record.sampler);
+  }
+
+  void on(format::SymbolRule record) {
+    const auto is_same = [&](const format::SymbolRule& rule) { return rule.fields() == record.fields(); };
+    if (std::none_of(profile_.rules.begin(), profile_.rules.end(), is_same))
+      profile_.rules.push_back(std::move(record));
+  }
+
+  void on(const format::Thread& record) {
+    if (record.event == format::ThreadEvent::ended) {
+      process().threads.erase(record.tid);
+      return;
+    }
+    ThreadReplay& replay = thread(record.tid);
+    const bool is_runtime_name = record.event == format::ThreadEvent::runtime_name;
+    if (is_runtime_name || !replay.has_runtime_name)
+      profile_.threads[replay.id].name = valid_utf8(record.name);
+    replay.has_runtime_name = replay.has_runtime_name || is_runtime_name;
+  }
+
+  void on(const format::CodeAdded& record) {
+    const auto [code, evicted] = process().code.apply(record);
+    if (code == nullptr) return;
+    const FunctionKind kind =
+        code->kind == format::CodeKind::function ? FunctionKind::managed : FunctionKind::runtime;
+    profile_.loads.push_back({since_start(record.time), thread(record.tid).id,
+                              loaded_.intern({*code->function, kind}), text(record.tier), record.size,
+                              static_cast<uint32_t>(evicted), record.existing});
+  }
+
+  void on(const format::CodeMoved& record) {
+    profile_.moves.push_back(
+        {since_start(record.time), process().id, static_cast<uint32_t>(process().code.apply(record))});
+  }
+
+  void on(const format::Deopt& record) {
+    const symbols::Code* code = process().code.find(record.address).code;
+    const symbols::SourceFunction unknown;
+    const auto& outer = code != nullptr ? *code->function : unknown;
+    const auto& inner = code != nullptr ? code->function_of(record.inlined_call) : unknown;
+    const symbols::Frame frame{symbolizer_.original_function(inner, FunctionKind::managed),
+                               symbolizer_.original_line(inner, record.line, record.column),
+                               code != nullptr ? code->tier : "", &inner != &outer};
+    profile_.deopts.push_back({since_start(record.time), thread(record.tid).id,
+                               intern(symbolizer_.original_function(outer, FunctionKind::managed)),
+                               intern(frame), record.kind,
+                               text(record.reason.empty() ? "unknown" : record.reason)});
+  }
+
+  void on(const format::GcBegin& record) {
+    process().code.apply(record);
+    ThreadReplay& replay = thread(record.tid);
+    const GcPause pause{since_start(record.time), 0, replay.id, text(record.kind), text(record.reason)};
+    // A pause does not nest in one of its own kind, so that one's end was lost.
+    std::erase_if(replay.open_pauses, [&](const GcPause& open) { return open.kind == pause.kind; });
+    replay.open_pauses.push_back(pause);
+  }
+
+  void on(const format::GcEnd& record) {
+    process().code.apply(record);
+    std::vector<GcPause>& open = thread(record.tid).open_pauses;
+    if (open.empty()) return;
+    GcPause& pause = profile_.pauses.emplace_back(open.back());
+    pause.duration = std::max(since_start(record.time), pause.time) - pause.time;
+    open.pop_back();
+  }
+
+  StackId resolve(const format::Sample& sample, ThreadReplay& replay) {
+    const StackEnd end = sample.head.end;
+    if (end == StackEnd::truncated) ++profile_.quality.truncated;
+    if (end == StackEnd::broken) ++profile_.quality.broken;
+    if (sample.frames.empty()) return kEmptyStack;
+
+    ProcessReplay& owner = process();
+    std::vector<StackId>& stacks = replay.last_stacks;
+    const size_t unchanged = std::min(owner.code.unchanged_frames(sample), stacks.size());
+    stacks.resize(std::exchange(replay.last_end, end) == end ? unchanged : 0);
+    StackId stack = !stacks.empty()              ? stacks.back()
+                    : end == StackEnd::root      ? kEmptyStack
+                    : end == StackEnd::truncated ? marker("[truncated]")
+                                                 : marker("[incomplete stack]");
+    while (stacks.size() < sample.frames.size()) {
+      const symbols::Place place = owner.code.find(sample.frames[stacks.size()]);
+      const auto [entry, is_new] = owner.frames.try_emplace({place.serial(), place.offset});
+      if (is_new) {
+        for (const symbols::Frame& frame : symbolizer_.frames_at(place))
+          entry->second.push_back(intern(frame));
+      }
+      for (const FrameId frame : entry->second) stack = profile_.stacks.push(stack, frame);
+      stacks.push_back(stack);
+    }
+    return stack;
+  }
+
+  StackId marker(const char* name, FunctionKind kind = FunctionKind::unknown) {
+    return profile_.stacks.push(kEmptyStack, intern(symbols::Frame{{.name = name, .kind = kind}}));
+  }
+
+  TextId text(std::string_view value) { return profile_.texts.intern(valid_utf8(value)); }
+
+  FunctionId intern(const Function& function) {
+    return profile_.functions.intern({valid_utf8(function.name), valid_utf8(function.file), function.line,
+                                      function.column, function.kind});
+  }
+
+  FrameId intern(const symbols::Frame& frame) {
+    return profile_.frames.intern(
+        {intern(frame.function), text(frame.place.file), frame.place.line, text(frame.tier), frame.inlined});
+  }
+
+  // These two also make up the ones whose records were lost.
+  ProcessReplay& process() {
+    const auto [entry, is_new] = processes_.try_emplace(stream_);
+    if (is_new) {
+      entry->second.id = static_cast<ProcessId>(profile_.processes.size());
+      profile_.processes.emplace_back();
+    }
+    return entry->second;
+  }
+
+  ThreadReplay& thread(uint32_t tid) {
+    ProcessReplay& owner = process();
+    const auto [entry, is_new] = owner.threads.try_emplace(tid);
+    if (is_new) {
+      entry->second.id = static_cast<ThreadId>(profile_.threads.size());
+      profile_.threads.push_back({owner.id, tid, "thread"});
+    }
+    return entry->second;
+  }
+
+  Nanos since_start(Nanos time) {
+    Nanos& start = profile_.session.time;
+    if (start == 0) start = time;
+    const Nanos elapsed = std::max(time, start) - start;
+    profile_.duration = std::max(profile_.duration, elapsed);
+    return elapsed;
+  }
+
+  void warn(const std::string& message) {
+    auto& warnings = profile_.warnings;
+    if (std::find(warnings.begin(), warnings.end(), message) == warnings.end()) warnings.push_back(message);
+  }
+
+  Profile profile_;
+  symbols::Symbolizer symbolizer_;
+  std::map<uint32_t, ProcessReplay> processes_;
+  uint32_t stream_ = 0;
+  Interner<std::pair<symbols::SourceFunction, FunctionKind>> loaded_;
+};
+
+}  // namespace
+
+Profile load_profile(std::istream& input, const std::string& name) {
+  Builder builder;
+  return builder.finish(format::read_recording(input, name, builder));
+}
+
+Profile load_profile(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    throw Error(fmt::format("{} is a folder, not a recording", path));
+  std::ifstream input(path, std::ios::binary);
+  if (!input) {
+    const char* remedy = errno == ENOENT ? "; make a recording with `jitscope record -- COMMAND`" : "";
+    throw Error(fmt::format("cannot read {}: {}{}", path, errno_text(), remedy));
+  }
+  return load_profile(input, path);
+}
+
+}  // namespace jitscope::analysis

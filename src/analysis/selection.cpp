@@ -1,0 +1,84 @@
+#include "analysis/selection.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "format/error.h"
+
+namespace jitscope::analysis {
+namespace {
+
+bool has_name(const Thread& thread, const std::string& wanted) {
+  return thread.name == wanted || thread.name.starts_with(wanted + ' ') ||
+         std::to_string(thread.tid) == wanted;
+}
+
+std::vector<bool> select_threads(const Profile& profile, const Selection& selection) {
+  std::set<uint32_t> pids;
+  for (const Process& process : profile.processes) pids.insert(process.identity.pid);
+  if (selection.pid && !pids.contains(*selection.pid)) {
+    throw Error(
+        fmt::format("the recording has no process {}; it has: {}", *selection.pid, fmt::join(pids, ", ")));
+  }
+  std::vector<bool> selected(profile.threads.size());
+  std::set<std::string> names;
+  for (ThreadId id = 0; id < selected.size(); ++id) {
+    if (selection.pid && profile.pid_of(id) != *selection.pid) continue;
+    names.insert(profile.threads[id].name);
+    selected[id] = selection.thread.empty() || has_name(profile.threads[id], selection.thread);
+  }
+  if (!selection.thread.empty() && std::find(selected.begin(), selected.end(), true) == selected.end()) {
+    throw Error(
+        fmt::format("the recording has no thread {}; it has: {}", selection.thread, fmt::join(names, ", ")));
+  }
+  return selected;
+}
+
+void focus(Profile& profile, const std::string& pattern) {
+  const std::vector<bool> matches = match_functions(profile, pattern);
+  std::vector<bool> has_match(profile.stacks.size());
+  for (StackId id = 1; id < has_match.size(); ++id) {
+    const StackTable::Node& node = profile.stacks[id];
+    has_match[id] = has_match[node.parent] || matches[profile.frames[node.frame].function];
+  }
+  std::erase_if(profile.samples, [&](const Sample& sample) { return !has_match[sample.stack]; });
+  std::erase_if(profile.loads, [&](const CodeLoad& load) { return !matches[load.function]; });
+  std::erase_if(profile.deopts, [&](const Deopt& deopt) {
+    return !matches[deopt.function] && !matches[profile.frames[deopt.frame].function];
+  });
+}
+
+}  // namespace
+
+void narrow(Profile& profile, const Selection& selection) {
+  const std::vector<bool> threads = select_threads(profile, selection);
+  const auto is_out_of_time = [&](Nanos time) { return time < selection.from || time >= selection.to; };
+  const auto is_outside = [&](const auto& event) {
+    return !threads[event.thread] || is_out_of_time(event.time);
+  };
+  std::erase_if(profile.samples, is_outside);
+  std::erase_if(profile.loads, is_outside);
+  std::erase_if(profile.deopts, is_outside);
+  std::erase_if(profile.pauses, is_outside);
+  std::erase_if(profile.moves, [&](const CodeMove& move) {
+    return is_out_of_time(move.time) ||
+           (selection.pid && profile.processes[move.process].identity.pid != *selection.pid);
+  });
+  if (!selection.focus.empty()) focus(profile, selection.focus);
+}
+
+std::vector<bool> match_functions(const Profile& profile, const std::string& pattern) {
+  const RE2 expression(pattern, RE2::Quiet);
+  if (!expression.ok())
+    throw Error(fmt::format("{} is not a regular expression: {}", pattern, expression.error()));
+  std::vector<bool> matches(profile.functions.size());
+  for (FunctionId id = 0; id < matches.size(); ++id)
+    matches[id] = RE2::PartialMatch(profile.functions[id].name, expression);
+  return matches;
+}
+
+std::string pattern_error(const std::string& pattern) { return RE2(pattern, RE2::Quiet).error(); }
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,16 @@
+#pragma once
+
+// Names come from the program, so they can hold anything.
+
+#include <string>
+#include <string_view>
+
+namespace jitscope::analysis {
+
+// Replaces what is not UTF-8, lone surrogates included, with U+FFFD.
+std::string valid_utf8(std::string_view text);
+
+// Also spells out control characters, so that the text is one line and cannot drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace jitscope::analysis

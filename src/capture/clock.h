@@ -1,0 +1,29 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <ctime>
+
+#include "elf/signal_safe.h"
+#include "format/records.h"
+
+namespace jitscope::capture {
+
+constexpr Nanos kMillisecond = 1'000'000;
+constexpr Nanos kSecond = 1'000'000'000;
+
+// Returns 0 for the clock of a thread that has ended.
+SIGNAL_SAFE inline Nanos now(clockid_t clock = CLOCK_MONOTONIC) {
+  timespec time{};
+  return clock_gettime(clock, &time) == 0 ? time.tv_sec * kSecond + time.tv_nsec : 0;
+}
+
+constexpr timespec to_timespec(Nanos time) {
+  return {static_cast<time_t>(time / kSecond), static_cast<long>(time % kSecond)};
+}
+
+// The kernel's ids for a thread's clocks; glibc makes them only from a pthread_t.
+constexpr clockid_t cpu_clock_of(pid_t tid) { return ~tid * 8 + 6; }
+constexpr clockid_t kOwnUserTimeClock = ~0 * 8 + 5;
+
+}  // namespace jitscope::capture

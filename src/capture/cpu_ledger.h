@@ -1,0 +1,54 @@
+#pragma once
+
+// Shares one thread's CPU time out among its samples, so that their weights add up to it.
+//
+// A perf event without privileges skips each period that ends in the kernel. Giving that time to the next
+// sample would charge one function's system calls to another. So skipped periods are set aside, and paid
+// to the scheduler ticks that land in the kernel, whose signal arrives where the thread returns from it.
+
+#include <algorithm>
+#include <utility>
+
+#include "capture/clock.h"
+
+namespace jitscope::capture {
+
+class SIGNAL_SAFE CpuLedger {
+ public:
+  bool is_open() const { return open_; }
+
+  void open(Nanos cpu) {
+    open_ = true;
+    accounted_ = cpu;
+    kernel_ = 0;
+  }
+
+  // Each returns the weight of a sample taken at CPU time `cpu`; 0 means that none is due.
+
+  // For a sampler that misses nothing.
+  Nanos take_all(Nanos cpu) { return cpu > accounted_ ? cpu - std::exchange(accounted_, cpu) : 0; }
+
+  Nanos take_user(Nanos cpu, Nanos period) {
+    const Nanos elapsed = take_all(cpu);
+    const Nanos periods = std::max<Nanos>((elapsed + period / 2) / period, 1);
+    kernel_ += elapsed - elapsed / periods;
+    // Where ticks cannot tell kernel from user time, nobody else would take it.
+    const bool overdue = kernel_ > std::max(kMaxSetAside, 2 * period);
+    return elapsed / periods + (overdue ? std::exchange(kernel_, 0) : 0);
+  }
+
+  Nanos take_kernel(Nanos cpu, Nanos period) {
+    const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period * period : 0;
+    accounted_ += skipped;
+    return skipped + std::exchange(kernel_, 0);
+  }
+
+ private:
+  static constexpr Nanos kMaxSetAside = 100 * kMillisecond;
+
+  bool open_ = false;
+  Nanos accounted_ = 0;
+  Nanos kernel_ = 0;
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,149 @@
+#include "capture/sampling_session.h"
+
+#include <dirent.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "capture/cpu_sampler.h"
+#include "capture/perf_event.h"
+#include "format/error.h"
+
+namespace jitscope::capture {
+namespace {
+
+using format::Sampler;
+using format::ThreadEvent;
+
+constexpr Nanos kScanInterval = 10 * kMillisecond;
+constexpr Nanos kIdleScanInterval = 200 * kMillisecond;
+constexpr Nanos kIdleCpu = 200'000;
+constexpr Nanos kRenameDelay = 100 * kMillisecond;  // A new thread starts with its creator's name.
+
+// The other threads, sorted; nothing if /proc cannot be read.
+std::optional<std::vector<pid_t>> list_threads() {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir("/proc/self/task"), closedir);
+  if (!directory) return std::nullopt;
+  const pid_t self = gettid();
+  std::vector<pid_t> tids;
+  while (const dirent* entry = readdir(directory.get())) {
+    const auto tid = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
+    if (tid > 0 && tid != self) tids.push_back(tid);
+  }
+  std::sort(tids.begin(), tids.end());
+  return tids;
+}
+
+// A main thread that has ended stays listed, as a zombie.
+bool have_all_ended(const std::vector<pid_t>& tids) {
+  if (tids.size() != 1) return tids.empty();
+  const std::string stat = read_task_file(tids[0], "stat");
+  const size_t name_end = stat.rfind(')');
+  return name_end != std::string::npos && stat.compare(name_end, 3, ") Z") == 0;
+}
+
+Nanos program_cpu() {
+  const Nanos own = now(CLOCK_THREAD_CPUTIME_ID);
+  return now(CLOCK_PROCESS_CPUTIME_ID) - own;
+}
+
+}  // namespace
+
+bool is_last_thread() {
+  const auto tids = list_threads();
+  return tids && have_all_ended(*tids);
+}
+
+SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
+    : emitter_(emitter), period_(kSecond / order.hz), sampler_(order.sampler) {
+  if (sampler_ == Sampler::perf_event && !open_perf_event(0, period_)) {
+    emitter_.warn("perf_event_open was refused (" + errno_text() + "), so CPU timers took over");
+    sampler_ = Sampler::cpu_timer;
+  }
+  if (order.wall) wall_recorder_ = std::make_unique<StackRecorder>();
+  StackRecorder::prepare();
+  install_cpu_sampler(emitter_, sampler_, period_);
+  emitter_.emit_patiently(format::Sampling{now(), sampler_});
+  initial_cpu_ = program_cpu();
+}
+
+SamplingSession::~SamplingSession() {
+  threads_.clear();
+  emitter_.emit(format::Sampling{now(), Sampler::off});
+}
+
+Nanos SamplingSession::interval() const {
+  return wall_recorder_ ? std::clamp(period_, kMillisecond, kScanInterval) : kScanInterval;
+}
+
+bool SamplingSession::tick() {
+  const Nanos time = now();
+  if (time - scanned_at_ >= kScanInterval) {
+    if (!is_cpu_sampler_installed()) {
+      threads_.clear();
+      emitter_.warn("sampling stopped early: the program took over SIGURG, which the sampler uses");
+      return false;
+    }
+    const Nanos cpu = std::max(program_cpu(), initial_cpu_);
+    emitter_.state().cpu_time = cpu - initial_cpu_;
+    // A program that has not run has not started a thread.
+    const bool idle = cpu < scanned_cpu_ + kIdleCpu && time - scanned_at_ < kIdleScanInterval;
+    if (!idle) {
+      scanned_at_ = time;
+      scanned_cpu_ = cpu;
+      if (!scan_threads(time)) return false;
+    }
+  }
+  for (auto& [tid, thread] : threads_) {
+    if (thread.wall) thread.wall->tick(*wall_recorder_, emitter_);
+  }
+  return true;
+}
+
+bool SamplingSession::scan_threads(Nanos time) {
+  const auto tids = list_threads();
+  if (!tids) {
+    if (!std::exchange(warned_, true)) emitter_.warn("cannot list threads in /proc: " + errno_text());
+    return true;
+  }
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    auto& [tid, thread] = *entry;
+    // A listing can skip a thread while others end, so the clock has the last word.
+    if (!std::binary_search(tids->begin(), tids->end(), tid) && now(cpu_clock_of(tid)) == 0) {
+      if (thread.wall) thread.wall->flush(emitter_);
+      emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::ended});
+      entry = threads_.erase(entry);
+      continue;
+    }
+    if (time - thread.found_at >= kRenameDelay && !std::exchange(thread.name_is_final, true)) {
+      report_name(tid, time);
+    }
+    ++entry;
+  }
+  for (const pid_t tid : *tids) {
+    if (!threads_.contains(tid)) add_thread(tid, time);
+  }
+  return !have_all_ended(*tids);
+}
+
+void SamplingSession::add_thread(pid_t tid, Nanos time) {
+  report_name(tid, time);
+  Thread& thread = threads_[tid];
+  thread.found_at = time;
+  const int error = thread.clock.emplace(tid, sampler_, period_).error();
+  if (wall_recorder_) thread.wall.emplace(tid);
+  const bool has_ended = error == ESRCH || error == EINVAL;
+  if (error != 0 && !has_ended && !std::exchange(warned_, true)) {
+    emitter_.warn("some threads are not sampled (" + errno_text(error) + "); try --sampler timer");
+  }
+}
+
+void SamplingSession::report_name(pid_t tid, Nanos time) {
+  std::string name = read_task_file(tid, "comm");
+  if (name.empty()) return;
+  name.pop_back();
+  emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::system_name, name});
+}
+
+}  // namespace jitscope::capture

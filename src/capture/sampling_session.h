@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "capture/clock.h"
+#include "capture/emitter.h"
+#include "capture/protocol.h"
+#include "capture/thread_clock.h"
+#include "capture/wall_sampler.h"
+
+namespace jitscope::capture {
+
+// Whether all threads but the caller have ended, so that it alone keeps the process alive.
+bool is_last_thread();
+
+// Keeps every other thread of the process sampled for as long as it exists.
+class SamplingSession {
+ public:
+  SamplingSession(const StartSampling& order, Emitter& emitter);
+  SamplingSession(const SamplingSession&) = delete;
+  SamplingSession& operator=(const SamplingSession&) = delete;
+  ~SamplingSession();
+
+  // How often to call tick().
+  Nanos interval() const;
+
+  // Returns false when sampling cannot go on.
+  bool tick();
+
+ private:
+  struct Thread {
+    Nanos found_at = 0;
+    bool name_is_final = false;
+    std::optional<ThreadClock> clock;
+    std::optional<WallSampler> wall;
+  };
+
+  bool scan_threads(Nanos time);
+  void add_thread(pid_t tid, Nanos time);
+  void report_name(pid_t tid, Nanos time);
+
+  Emitter& emitter_;
+  Nanos period_;
+  format::Sampler sampler_;
+  std::unique_ptr<StackRecorder> wall_recorder_;  // Null without --wall.
+  std::map<pid_t, Thread> threads_;
+  Nanos scanned_at_ = 0;
+  Nanos initial_cpu_ = 0;
+  Nanos scanned_cpu_ = 0;
+  bool warned_ = false;
+};
+
+}  // namespace jitscope::capture

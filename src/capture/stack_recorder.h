@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+
+#include "capture/emitter.h"
+#include "capture/unwinder.h"
+
+namespace jitscope::capture {
+
+// Turns registers into a sample, preceded by a record for each binary that it is the first to touch. So a
+// library is known from its first sample, however briefly it is loaded. Serves one thread at a time.
+class SIGNAL_SAFE StackRecorder {
+ public:
+  // Call before the first sample; not signal-safe.
+  static void prepare();
+
+  // The stack is valid until the next walk. Returns nothing, and counts a lost sample, if a binary could
+  // not be announced.
+  std::optional<Unwinder::Stack> walk(const elf::Registers& registers, elf::Memory& memory, Emitter& emitter);
+
+  static bool emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter);
+
+ private:
+  class Announcer;
+
+  struct Announced {
+    Address start = 0;
+    Address end = 0;
+    uint64_t identity = 0;
+  };
+
+  Unwinder unwinder_;
+  std::array<Announced, 128> announced_{};
+  size_t next_ = 0;
+  std::array<char, 4096> path_{};
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,135 @@
+#include "capture/unwinder.h"
+
+#include <atomic>
+
+#include "capture/frame_search.h"
+#include "elf/dwarf_expression.h"
+
+namespace jitscope::capture {
+namespace {
+
+using elf::kFp;
+using elf::kPc;
+using elf::kSp;
+using Kind = elf::Location::Kind;
+
+constexpr uint64_t kWord = 8;
+constexpr elf::UnwindRule kNoRule;
+
+std::atomic<jitscope_frame_hook> frame_hook;
+
+enum class Step { caller, root, failed };
+
+std::optional<uint64_t> register_value(const elf::Registers& registers, unsigned number, int64_t offset = 0) {
+  return registers.has(number) ? std::optional(registers[number] + offset) : std::nullopt;
+}
+
+elf::ByteCursor expression_of(const elf::Location& location) {
+  return {location.expression, location.expression + location.offset};
+}
+
+std::optional<uint64_t> callers_value(const elf::Location& location, unsigned number, uint64_t cfa,
+                                      const elf::Registers& registers, elf::Memory& memory) {
+  switch (location.kind) {
+    case Kind::unchanged: return register_value(registers, number);
+    case Kind::in_register: return register_value(registers, location.base);
+    case Kind::at_cfa: return memory.word(cfa + location.offset);
+    case Kind::expression: {
+      const auto address = elf::evaluate(expression_of(location), registers, memory, cfa);
+      return address ? memory.word(*address) : std::nullopt;
+    }
+    default: return std::nullopt;
+  }
+}
+
+Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::Memory& memory) {
+  if (rule.return_address.kind == Kind::undefined) return Step::root;
+  const auto cfa = rule.cfa.kind == Kind::expression
+                       ? elf::evaluate(expression_of(rule.cfa), registers, memory)
+                       : register_value(registers, rule.cfa.base, rule.cfa.offset);
+  // A signal handler may run on a stack of its own.
+  if (!cfa || (*cfa < registers[kSp] && !rule.signal_frame)) return Step::failed;
+  const auto pc = callers_value(rule.return_address, kPc, *cfa, registers, memory);
+  if (!pc || (*pc == registers[kPc] && *cfa == registers[kSp])) return Step::failed;
+  registers.step(*pc, *cfa, callers_value(rule.fp, kFp, *cfa, registers, memory));
+  return Step::caller;
+}
+
+int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
+  return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
+}
+
+// The hook may replace `location`.
+Step step_by_frame_pointer(bool interrupted, Address& location, elf::Registers& registers,
+                           elf::Memory& memory) {
+  if (!registers.has(kFp)) return Step::failed;
+  jitscope_frame frame{.struct_size = sizeof frame,
+                       .pc = registers[kPc],
+                       .sp = registers[kSp],
+                       .fp = registers[kFp],
+                       .registers = registers.has_all() ? registers.data() : nullptr,
+                       .read = read_for_hook,
+                       .reader = &memory};
+  if (const auto hook = frame_hook.load(std::memory_order_acquire)) hook(&frame);
+  if (frame.location != 0) location = frame.location;
+
+  std::optional<uint64_t> slot;
+  if (interrupted && frame.location == 0) {
+    slot = frame.frameless != 0 ? return_slot_of_frameless(frame.sp, frame.fp, memory)
+                                : return_slot_outside_frame(frame.pc, frame.sp, memory);
+  }
+  if (!slot && (frame.fp < frame.sp || frame.fp % kWord != 0)) return Step::failed;
+  const uint64_t return_slot = slot.value_or(frame.fp + kWord);
+  const auto pc = memory.word(return_slot);
+  if (!pc) return Step::failed;
+  registers.step(*pc, return_slot + kWord, slot ? frame.fp : memory.word(frame.fp));
+  return Step::caller;
+}
+
+}  // namespace
+
+void set_frame_hook(jitscope_frame_hook hook) { frame_hook.store(hook, std::memory_order_release); }
+
+const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  CachedRule& cached = rules_[(pc * kGoldenRatio >> 32) % rules_.size()];
+  if (cached.pc != pc || cached.object != identity) {
+    cached = {pc, identity, elf::find_unwind_rule(object.eh_frame_hdr, pc)};
+  }
+  return cached.rule;
+}
+
+Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener) {
+  elf::LoadedObject object;
+  uint64_t identity = 0;
+  bool interrupted = true;
+  for (size_t count = 0; count < frames_.size();) {
+    // A return address may already belong to the next line, or the next function.
+    Address& location = frames_[count++] = registers[kPc] - (interrupted ? 0 : 1);
+    if (!object.contains(location)) {
+      if (const auto found = elf::find_loaded_object(location)) {
+        object = *found;
+        identity = object.identity();
+        listener.on_object(object, identity);
+      }
+    }
+    const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
+
+    const bool needs_fp = !rule.found || (rule.cfa.kind == Kind::in_register && rule.cfa.base == kFp);
+    if (needs_fp && !registers.has(kFp)) {
+      if (const auto fp = recover_frame_pointer(location, registers[kSp], rule, memory)) {
+        registers.set(kFp, *fp);
+      }
+    }
+    const Step step = rule.found ? step_by_rule(rule, registers, memory)
+                                 : step_by_frame_pointer(interrupted, location, registers, memory);
+    if (step != Step::caller || registers[kPc] == 0) {
+      return {{frames_.data(), count},
+              step == Step::root ? format::StackEnd::root : format::StackEnd::broken};
+    }
+    interrupted = rule.signal_frame;
+  }
+  return {frames_, format::StackEnd::truncated};
+}
+
+}  // namespace jitscope::capture

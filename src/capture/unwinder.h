@@ -1,0 +1,53 @@
+#pragma once
+
+// Walks a stack that mixes native and generated code: by unwind tables where there are any, and by the
+// frame pointer elsewhere. An instance serves one walk at a time. It is all zeros until first used, so an
+// idle one takes no memory.
+
+#include <jitscope/jitscope.h>
+
+#include <array>
+#include <span>
+
+#include "elf/loaded_object.h"
+#include "elf/unwind_table.h"
+#include "format/records.h"
+
+namespace jitscope::capture {
+
+constexpr size_t kMaxFrames = 4096;
+
+void set_frame_hook(jitscope_frame_hook hook);
+
+class SIGNAL_SAFE Unwinder {
+ public:
+  struct Stack {
+    std::span<const Address> frames;  // Innermost first; valid until the next walk.
+    format::StackEnd end;
+  };
+
+  class Listener {
+   public:
+    // Called when the walk enters a binary. `identity` is object.identity().
+    virtual void on_object(const elf::LoadedObject& object, uint64_t identity) = 0;
+
+   protected:
+    ~Listener() = default;
+  };
+
+  Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener);
+
+ private:
+  struct CachedRule {
+    Address pc = 0;
+    uint64_t object = 0;
+    elf::UnwindRule rule;
+  };
+
+  const elf::UnwindRule& rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity);
+
+  std::array<Address, kMaxFrames> frames_{};
+  std::array<CachedRule, 2048> rules_{};
+};
+
+}  // namespace jitscope::capture

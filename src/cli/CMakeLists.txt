@@ -1,0 +1,11 @@
+jitscope_layer(cli
+  SOURCES
+    control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp record.cpp report.cpp terminal.cpp top.cpp
+    top_json.cpp top_text.cpp
+  USES jitscope_interop jitscope_launch)
+
+add_executable(jitscope_program main.cpp)
+target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
+set_target_properties(jitscope_program PROPERTIES
+  OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
+add_dependencies(jitscope_program jitscope_v8_addon)

@@ -1,0 +1,48 @@
+#pragma once
+
+// The subcommands. Each returns the exit status, or throws Error.
+
+#include <optional>
+#include <string>
+
+#include "analysis/selection.h"
+#include "launch/recorder.h"
+
+namespace jitscope::cli {
+
+constexpr const char* kDefaultFile = "profile.jitscope";
+
+constexpr int kBadInput = 1;
+constexpr int kBadUsage = 2;
+constexpr int kRecorderFailed = 125;
+
+struct ReportOptions {
+  std::string file = kDefaultFile;
+  bool json = false;
+  std::optional<size_t> limit;
+  analysis::Selection selection;
+};
+
+struct TopOptions {
+  bool tree = false;
+  bool lines = false;
+  bool native = false;
+  std::string callers;
+};
+
+struct ExportOptions {
+  std::string format;
+  std::string output;
+};
+
+int run_record(const launch::RecordOptions& options);
+int run_start(pid_t pid);
+int run_stop(pid_t pid);
+int run_top(const ReportOptions& report, const TopOptions& options);
+int run_jit(const ReportOptions& report);
+int run_gc(const ReportOptions& report);
+int run_info(const ReportOptions& report);
+int run_export(const ReportOptions& report, const ExportOptions& options);
+int run_doctor();
+
+}  // namespace jitscope::cli

@@ -1,0 +1,23 @@
+#include "launch/control.h"
+
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace jitscope::cli {
+
+int run_start(pid_t pid) {
+  const std::string file = launch::control_recording(pid, capture::Request::Action::start);
+  print_notice(fmt::format("sampling into {}; finish with `jitscope stop {}`", file, pid));
+  return 0;
+}
+
+int run_stop(pid_t pid) {
+  const std::string file = launch::control_recording(pid, capture::Request::Action::stop);
+  print_notice(fmt::format("{} is complete, and the program runs on", file));
+  print_notice("next: jitscope top " + command_text({file}));
+  return 0;
+}
+
+}  // namespace jitscope::cli

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/gc_summary.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+namespace jitscope::cli {
+namespace {
+
+using namespace analysis;
+
+constexpr size_t kLongestShown = 10;
+
+void print_as_json(const Profile& profile, const ReportOptions& report) {
+  JsonWriter json;
+  json.object([&] {
+    json.objects("summary", summarize_gc(profile), [&](const PauseStatistics& pauses) {
+      json.field("kind", pauses.kind);
+      json.field("count", pauses.count);
+      json.field("total_ns", pauses.total);
+      json.field("p50_ns", pauses.p50);
+      json.field("p90_ns", pauses.p90);
+      json.field("p99_ns", pauses.p99);
+      json.field("max_ns", pauses.max);
+    });
+    json.objects("rows", first_rows(profile.pauses, report), [&](const GcPause& pause) {
+      json.field("start_ns", pause.time);
+      json.field("duration_ns", pause.duration);
+      json.field("kind", profile.texts[pause.kind]);
+      json.field("reason", profile.texts[pause.reason]);
+      json.field("pid", profile.pid_of(pause.thread));
+      json.field("tid", profile.threads[pause.thread].tid);
+    });
+  });
+  print_json(json);
+}
+
+void print_as_text(const Profile& profile, const ReportOptions& report) {
+  const std::vector<PauseStatistics> summary = summarize_gc(profile);
+  if (summary.empty()) return print_line("No garbage collection ran in the selected part of the recording.");
+  print_processes(profile);
+  print_heading(fmt::format("{} took {}; the recording lasts {}", count_text(summary.back().count, "pause"),
+                            duration_text(summary.back().total), duration_text(profile.duration)));
+  Table kinds({"kind", ">count", ">total", ">p50", ">p90", ">p99", ">max"});
+  for (const PauseStatistics& row : summary) {
+    kinds.add({std::string(row.kind), std::to_string(row.count), duration_text(row.total),
+               duration_text(row.p50), duration_text(row.p90), duration_text(row.p99),
+               duration_text(row.max)});
+  }
+  kinds.print();
+
+  std::vector<GcPause> pauses = profile.pauses;
+  std::stable_sort(pauses.begin(), pauses.end(),
+                   [](const GcPause& a, const GcPause& b) { return a.duration > b.duration; });
+  Table longest({">pause", ">at", "kind", "reason", ">pid", "thread"});
+  for (const GcPause& pause : first_rows(pauses, report, kLongestShown)) {
+    longest.add({duration_text(pause.duration), duration_text(pause.time), profile.texts[pause.kind],
+                 profile.texts[pause.reason], std::to_string(profile.pid_of(pause.thread)),
+                 profile.threads[pause.thread].name});
+  }
+  print_line();
+  print_heading("Longest pauses");
+  longest.print();
+}
+
+}  // namespace
+
+int run_gc(const ReportOptions& report) {
+  (report.json ? print_as_json : print_as_text)(open_profile(report), report);
+  return 0;
+}
+
+}  // namespace jitscope::cli

@@ -1,0 +1,211 @@
+// The command line. CLI11 is slow to compile, so only this file includes it.
+
+#include <CLI/CLI.hpp>
+#include <bit>
+#include <cmath>
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "format/error.h"
+#include "interop/exporters.h"
+
+namespace jitscope::cli {
+namespace {
+
+struct Arguments {
+  launch::RecordOptions record{.output = kDefaultFile};
+  ReportOptions report;
+  TopOptions top;
+  ExportOptions exporting;
+  pid_t pid = 0;
+  std::function<int()> run;
+};
+
+CLI::Option* add_seconds(CLI::App& command, const std::string& name, const std::string& help,
+                         const std::function<void(Nanos)>& store) {
+  const auto parse = [name, store](const std::string& text) {
+    char* unit = nullptr;
+    const double number = std::strtod(text.c_str(), &unit);
+    const std::map<std::string, double> scales = {
+        {"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"m", 60e9}, {"h", 3600e9}};
+    const auto scale = scales.find(unit);
+    if (unit == text.c_str() || scale == scales.end() || !(number >= 0 && number * scale->second < 1e18)) {
+      throw CLI::ValidationError(name, text + " is not a number of seconds, such as 2.5 or 200ms");
+    }
+    store(static_cast<Nanos>(std::llround(number * scale->second)));
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("SECONDS");
+}
+
+CLI::Option* add_pattern(CLI::App& command, const std::string& name, std::string& value,
+                         const std::string& help) {
+  return command.add_option(name, value, help)->type_name("REGEX")->check(analysis::pattern_error);
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                      const std::function<int()>& run) {
+  return *app.add_subcommand(name, help)->callback([&arguments, run] { arguments.run = run; });
+}
+
+void add_selection(CLI::App& command, ReportOptions& report) {
+  analysis::Selection& selection = report.selection;
+  command.add_option("FILE", report.file, "The recording")->type_name("")->capture_default_str();
+  command.add_option("--pid", selection.pid, "Only this process")->type_name("PID");
+  command.add_option("--thread", selection.thread, "Only threads with this name or id")->type_name("NAME");
+  add_seconds(command, "--from", "Only from this long into the recording",
+              [&](Nanos time) { selection.from = time; });
+  add_seconds(command, "--to", "Only up to this long into the recording",
+              [&](Nanos time) { selection.to = time; });
+  add_pattern(command, "--focus", selection.focus, "Only stacks with a function whose name matches");
+  command.parse_complete_callback([&] {
+    if (selection.from >= selection.to) throw CLI::ValidationError("--from", "it must be before --to");
+  });
+}
+
+CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                     const std::function<int()>& run) {
+  CLI::App& command = add_command(app, arguments, name, help, run);
+  add_selection(command, arguments.report);
+  command.add_option("--limit", arguments.report.limit, "Show at most this many rows")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  command.add_flag("--json", arguments.report.json, "Print one JSON object");
+  return command;
+}
+
+void add_record(CLI::App& app, Arguments& arguments) {
+  launch::RecordOptions& options = arguments.record;
+  CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
+                                  [&] { return run_record(options); });
+  command.add_option("-o,--output", options.output, "Where to write")
+      ->type_name("FILE")
+      ->capture_default_str();
+  command.add_option("--hz", options.hz, "Samples for each second of a thread's CPU time")
+      ->type_name("N")
+      ->check(CLI::Range(1, 20'000).description(""))
+      ->capture_default_str();
+  command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
+  auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
+                            [&](Nanos time) { options.delay = time; });
+  add_seconds(command, "--duration", "Finish the file after sampling this long; the program runs on",
+              [&](Nanos time) {
+                if (time == 0) throw CLI::ValidationError("--duration", "it must be more than 0");
+                options.duration = time;
+              });
+  command.add_flag("--paused", options.paused, "Sample only after `jitscope start`")->excludes(delay);
+  command
+      .add_option_function<std::string>(
+          "--sampler", [&](const std::string& name) { options.force_timer = name == "timer"; },
+          "auto tries perf events first; timer uses CPU timers only")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "timer"}));
+  command
+      .add_option_function<size_t>(
+          "--buffer", [&](size_t kib) { options.ring_size = std::bit_ceil(kib << 10); },
+          "Shared memory for each process (8192)")
+      ->type_name("KIB")
+      ->check(CLI::Range(16, 1 << 20).description(""));
+  command.add_option("COMMAND", options.command, "The program and its arguments")->type_name("");
+  command.footer("Example: jitscope record -- node app.js");
+  command.parse_complete_callback([&] {
+    if (options.command.empty())
+      throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");
+  });
+}
+
+void add_commands(CLI::App& app, Arguments& a) {
+  add_record(app, a);
+  CLI::App& start =
+      add_command(app, a, "start", "Start sampling in a paused recording", [&] { return run_start(a.pid); });
+  CLI::App& stop = add_command(app, a, "stop", "Finish a recording and leave its program running",
+                               [&] { return run_stop(a.pid); });
+  for (CLI::App* command : {&start, &stop}) {
+    command->add_option("PID", a.pid, "The recorder, or any process below it")
+        ->type_name("")
+        ->required()
+        ->check(CLI::Range(1, INT32_MAX).description(""));
+  }
+
+  CLI::App& top =
+      add_report(app, a, "top", "Show the hottest functions", [&] { return run_top(a.report, a.top); });
+  auto* tree = top.add_flag("--tree", a.top.tree, "Show the call tree");
+  auto* lines =
+      top.add_flag("--lines", a.top.lines, "Show source lines instead of functions")->excludes(tree);
+  add_pattern(top, "--callers", a.top.callers, "Show who calls the matching functions")
+      ->excludes(tree)
+      ->excludes(lines);
+  top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
+  add_report(app, a, "jit", "Show compiles, moves, address reuse and deopts",
+             [&] { return run_jit(a.report); });
+  add_report(app, a, "gc", "Show garbage collection pauses", [&] { return run_gc(a.report); });
+  add_report(app, a, "info", "Show what a recording holds, and what it lost",
+             [&] { return run_info(a.report); });
+
+  CLI::App& exporting = add_command(app, a, "export", "Write a recording in another tool's format",
+                                    [&] { return run_export(a.report, a.exporting); });
+  std::vector<std::string> formats;
+  for (const interop::Exporter& exporter : interop::exporters()) formats.emplace_back(exporter.name);
+  exporting.add_option("--format", a.exporting.format)
+      ->type_name("")
+      ->required()
+      ->check(CLI::IsMember(formats));
+  exporting.add_option("-o,--output", a.exporting.output, "Where to write; - is standard output")
+      ->type_name("FILE")
+      ->required();
+  add_selection(exporting, a.report);
+
+  add_command(app, a, "doctor", "Check that this machine can record", run_doctor);
+}
+
+// Takes the recorded command off the end of `words`, so that none of it is read as ours. It follows "--",
+// or else starts at the first word that is neither an option nor an option's value.
+std::vector<std::string> take_command(const CLI::App& record, std::vector<std::string>& words) {
+  if (words.empty() || words[0] != record.get_name()) return {};
+  auto end = words.begin() + 1;
+  while (end != words.end() && end->starts_with('-') && *end != "--") {
+    const CLI::Option* option = record.get_option_no_throw(*end++);
+    if (option != nullptr && option->get_items_expected_max() > 0 && end != words.end()) ++end;
+  }
+  std::vector<std::string> command(end + (end != words.end() && *end == "--" ? 1 : 0), words.end());
+  words.erase(end, words.end());
+  return command;
+}
+
+int run(std::vector<std::string> words) {
+  CLI::App app("A profiler for programs that run on a JIT and a garbage collector.", "jitscope");
+  Arguments arguments;
+  app.set_version_flag("--version", "jitscope " JITSCOPE_VERSION)->group("Options");
+  app.require_subcommand(0, 1)->footer("Start with: jitscope record -- node app.js && jitscope top");
+  add_commands(app, arguments);
+  arguments.record.command = take_command(*app.get_subcommand("record"), words);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    const auto chosen = app.get_subcommands();
+    print_notice(error.what());
+    print_notice("see `jitscope " + (chosen.empty() ? "" : chosen[0]->get_name() + ' ') + "--help`");
+    return kBadUsage;
+  }
+  if (!arguments.run) {
+    std::fputs(app.help().c_str(), stderr);
+    return kBadUsage;
+  }
+  const int status = arguments.run();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw Error("cannot write the report: " + errno_text());
+  return status;
+}
+
+}  // namespace
+}  // namespace jitscope::cli
+
+int main(int argc, char** argv) {
+  try {
+    return jitscope::cli::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    jitscope::cli::print_notice(error.what());
+    return jitscope::cli::kBadInput;
+  }
+}

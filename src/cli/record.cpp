@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "launch/command.h"
+
+namespace jitscope::cli {
+namespace {
+
+void print_summary(const launch::RecordOptions& options, const launch::RecordResult& result) {
+  const launch::Tally& tally = result.tally;
+  for (const std::string& warning : tally.warnings) print_warning(warning);
+  if (!result.failure.empty()) return print_notice(result.failure + "; the recording stops there");
+  if (result.kept_earlier_file)
+    return print_notice(fmt::format("the earlier {} is unchanged", options.output));
+  if (tally.processes == 0) return;
+
+  if (tally.lost > 0)
+    print_warning(count_text(tally.lost, "record") + " lost; a larger --buffer or a lower --hz helps");
+  if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
+  print_notice(fmt::format("wrote {} ({}): {}, {} of {} time, {}", options.output,
+                           size_text(result.file_size), count_text(tally.samples, "sample"),
+                           duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
+                           count_text(tally.processes, "process")));
+  print_notice("next: jitscope top" +
+               (options.output == kDefaultFile ? "" : ' ' + command_text({options.output})));
+}
+
+}  // namespace
+
+int run_record(const launch::RecordOptions& options) {
+  bool failed = false;
+  try {
+    if (options.paused) print_notice(fmt::format("paused; begin with `jitscope start {}`", getpid()));
+    const int status = launch::record(options, [&](const launch::RecordResult& result) {
+      failed = !result.failure.empty();
+      print_summary(options, result);
+    });
+    return status == 0 && failed ? kRecorderFailed : status;
+  } catch (const launch::LaunchError& error) {
+    print_notice(error.what());
+    return error.exit_status();
+  } catch (const std::exception& error) {
+    print_notice(error.what());
+    return kRecorderFailed;
+  }
+}
+
+}  // namespace jitscope::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analysis/call_tree.h"
+#include "analysis/hot_spots.h"
+#include "cli/commands.h"
+
+namespace jitscope::cli {
+
+// What `top` has worked out, for either way of showing it.
+struct Top {
+  const analysis::Profile& profile;
+  const ReportOptions& report;
+  const TopOptions& options;
+  const analysis::Attribution& attribution;
+  Nanos total = 0;
+  analysis::Shares<std::string_view> tiers;
+  std::vector<analysis::HotSpot> rows;
+  std::vector<analysis::TreeNode> tree;  // For --tree and --callers.
+};
+
+void print_top_json(const Top& top);
+void print_top_text(const Top& top);
+
+}  // namespace jitscope::cli

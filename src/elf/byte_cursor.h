@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "elf/signal_safe.h"
+
+namespace jitscope::elf {
+
+// Reads DWARF values from a range of mapped memory. Past the end it yields zeros and ok() is false.
+class SIGNAL_SAFE ByteCursor {
+ public:
+  ByteCursor(const uint8_t* position, const uint8_t* end) : position_(position), end_(end) {}
+
+  bool ok() const { return ok_; }
+  bool done() const { return position_ >= end_; }
+  const uint8_t* position() const { return position_; }
+  void fail() {
+    ok_ = false;
+    position_ = end_;
+  }
+
+  // Splits off the next `size` bytes.
+  ByteCursor take(uint64_t size) {
+    if (position_ > end_ || size > static_cast<uint64_t>(end_ - position_)) {
+      fail();
+      return *this;
+    }
+    position_ += size;
+    return {position_ - size, position_};
+  }
+
+  template <class T>
+  T fixed() {
+    T value{};
+    const ByteCursor bytes = take(sizeof value);
+    if (bytes.ok()) std::memcpy(&value, bytes.position(), sizeof value);
+    return value;
+  }
+
+  uint8_t byte() { return fixed<uint8_t>(); }
+  uint64_t uleb() { return leb(false); }
+  int64_t sleb() { return static_cast<int64_t>(leb(true)); }
+
+ private:
+  uint64_t leb(bool is_signed) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64;) {
+      const uint8_t part = byte();
+      value |= static_cast<uint64_t>(part & 0x7f) << shift;
+      shift += 7;
+      if ((part & 0x80) != 0) continue;
+      return is_signed && shift < 64 && (part & 0x40) != 0 ? value | ~uint64_t{0} << shift : value;
+    }
+    fail();
+    return 0;
+  }
+
+  const uint8_t* position_;
+  const uint8_t* end_;
+  bool ok_ = true;
+};
+
+}  // namespace jitscope::elf

@@ -1,0 +1,76 @@
+#include "elf/loaded_object.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <array>
+#include <cstring>
+
+namespace jitscope::elf {
+namespace {
+
+constexpr uint64_t kMaxBuildIdSize = 64;
+
+constexpr uint64_t padded(uint64_t size) { return (size + 3) & ~uint64_t{3}; }
+
+std::string_view find_build_id(uint64_t position, uint64_t end, Memory& memory) {
+  Elf64_Nhdr note{};
+  while (position + sizeof note <= end && memory.read(position, &note, sizeof note)) {
+    const uint64_t name = position + sizeof note;
+    const uint64_t content = name + padded(note.n_namesz);
+    position = content + padded(note.n_descsz);
+    std::array<char, 4> owner{};
+    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz <= kMaxBuildIdSize && position <= end &&
+        memory.read(name, owner.data(), owner.size()) && std::memcmp(owner.data(), "GNU", 4) == 0) {
+      return {reinterpret_cast<const char*>(content), note.n_descsz};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+uint64_t LoadedObject::identity() const {
+  constexpr uint64_t kFnvPrime = 0x100000001b3;
+  uint64_t hash = (start * kFnvPrime ^ end) * kFnvPrime ^ reinterpret_cast<uint64_t>(eh_frame_hdr);
+  for (const char* letter = name; *letter != '\0'; ++letter) {
+    hash = (hash ^ static_cast<uint8_t>(*letter)) * kFnvPrime;
+  }
+  return hash;
+}
+
+std::string_view LoadedObject::build_id(Memory& memory) const {
+  // An executable with gaps is reported one segment at a time, so its header need not be at `start`.
+  uint64_t table = getauxval(AT_PHDR);
+  uint64_t count = getauxval(AT_PHNUM);
+  if (*name != '\0') {
+    Elf64_Ehdr header{};
+    if (!memory.read(start, &header, sizeof header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+      return {};
+    }
+    table = start + header.e_phoff;
+    count = header.e_phnum;
+  }
+  Elf64_Phdr segment{};
+  for (uint64_t i = 0; i < count && memory.read(table + i * sizeof segment, &segment, sizeof segment); ++i) {
+    if (segment.p_type != PT_NOTE) continue;
+    const uint64_t notes = bias + segment.p_vaddr;
+    const std::string_view id = find_build_id(notes, notes + segment.p_memsz, memory);
+    if (!id.empty()) return id;
+  }
+  return {};
+}
+
+std::optional<LoadedObject> find_loaded_object(uint64_t address) {
+  dl_find_object found;  // Unlike dl_iterate_phdr, this takes no lock.
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return std::nullopt;
+  return LoadedObject{.start = reinterpret_cast<uint64_t>(found.dlfo_map_start),
+                      .end = reinterpret_cast<uint64_t>(found.dlfo_map_end),
+                      .bias = found.dlfo_link_map->l_addr,
+                      .name = found.dlfo_link_map->l_name,
+                      .eh_frame_hdr = static_cast<const uint8_t*>(found.dlfo_eh_frame)};
+}
+
+}  // namespace jitscope::elf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "elf/registers.h"
+
+namespace jitscope::elf {
+
+// The executable or a shared library of this process.
+struct LoadedObject {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t bias = 0;
+  const char* name = "";                  // As the loader was given it; empty for the executable.
+  const uint8_t* eh_frame_hdr = nullptr;  // Null if it has none.
+
+  bool contains(uint64_t address) const { return address >= start && address < end; }
+
+  // Differs for a library that is loaded where another one was.
+  SIGNAL_SAFE uint64_t identity() const;
+
+  // Points into the object; empty if it has none.
+  SIGNAL_SAFE std::string_view build_id(Memory& memory) const;
+};
+
+SIGNAL_SAFE std::optional<LoadedObject> find_loaded_object(uint64_t address);
+
+}  // namespace jitscope::elf

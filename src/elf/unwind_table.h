@@ -1,0 +1,36 @@
+#pragma once
+
+// Reads .eh_frame in memory. libunwind and libgcc take locks and restore every register; a sampler needs
+// only the return address, the stack pointer and the frame pointer, in a form that it can cache.
+
+#include <cstdint>
+
+#include "elf/signal_safe.h"
+
+namespace jitscope::elf {
+
+// Where a value of the caller is.
+struct Location {
+  enum class Kind : uint8_t { unchanged, undefined, at_cfa, in_register, expression };
+
+  Kind kind = Kind::unchanged;
+  uint8_t base = 0;                     // The register, for in_register.
+  int32_t offset = 0;                   // Or the size of the expression.
+  const uint8_t* expression = nullptr;  // Gives the CFA itself, or the address of any other value.
+};
+
+// How to get from one instruction to its caller.
+struct UnwindRule {
+  bool found = false;
+  bool signal_frame = false;
+  uint16_t saved_size = 0;  // Bytes below the CFA that hold the return address and saved registers.
+  uint64_t function_start = 0;
+  Location cfa;  // The canonical frame address: the caller's stack pointer.
+  Location fp;
+  Location return_address;
+};
+
+// `eh_frame_hdr` is trusted as far as the C++ runtime trusts it: it belongs to a loaded object.
+SIGNAL_SAFE UnwindRule find_unwind_rule(const uint8_t* eh_frame_hdr, uint64_t pc);
+
+}  // namespace jitscope::elf

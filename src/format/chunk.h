@@ -1,0 +1,44 @@
+#pragma once
+
+// The container: a file header, then chunks that can each be checked and decoded alone.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace jitscope::format {
+
+constexpr std::string_view kFileMagic = "\x89JITSCOPE\r\n\x1a";
+constexpr uint32_t kVersion = 1;
+constexpr size_t kFileHeaderSize = kFileMagic.size() + sizeof(kVersion);
+
+constexpr std::string_view kChunkMagic = "JSCK";
+constexpr uint32_t kMaxChunkSize = 256U << 20;
+
+enum class Codec : uint32_t { raw = 0, zstd = 1 };
+
+// As in the file, which is little-endian like the only machine that we run on.
+struct ChunkHeader {
+  std::array<char, 4> magic;
+  Codec codec;
+  uint32_t stored_size;
+  uint32_t raw_size;
+  uint64_t code_records_before;  // Tells a reader that skipped a chunk whether it missed any.
+  uint32_t payload_crc;
+  uint32_t header_crc;
+};
+static_assert(sizeof(ChunkHeader) == 32);
+
+std::string file_header();
+
+std::string pack_chunk(std::string_view records, Codec codec, uint64_t code_records_before);
+
+// Returns nothing unless `bytes` starts with an intact header.
+std::optional<ChunkHeader> parse_chunk_header(std::string_view bytes);
+
+// Throws Error with the cause if the payload is damaged.
+std::string unpack_chunk(const ChunkHeader& header, std::string_view payload);
+
+}  // namespace jitscope::format

@@ -1,0 +1,133 @@
+#pragma once
+
+// How values become bytes: unsigned LEB128 integers, length-prefixed text, counted lists, and structs as
+// their fields in order. Encoding allocates only if the sink does, so it can run in a signal handler.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace jitscope::format {
+
+// Lists the members of a struct that are stored, in their order in the file.
+#define JITSCOPE_FIELDS(...)                      \
+  auto fields() { return std::tie(__VA_ARGS__); } \
+  auto fields() const { return std::tie(__VA_ARGS__); }
+
+template <class T>
+concept Integer = std::is_unsigned_v<T> || std::is_enum_v<T>;
+
+template <class T>
+concept Text = std::is_same_v<T, std::string_view> || std::is_same_v<T, std::string>;
+
+template <class T>
+concept Struct = requires(T value) {
+  value.fields();
+};
+
+// A sink is anything with std::string's push_back and append. This one only measures.
+struct SizeSink {
+  size_t size = 0;
+  void push_back(char /*byte*/) { ++size; }
+  void append(const char* /*bytes*/, size_t count) { size += count; }
+};
+
+constexpr uint64_t zigzag(uint64_t difference) { return difference << 1 ^ (0 - (difference >> 63)); }
+constexpr uint64_t unzigzag(uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }
+
+template <class Sink, class T>
+void encode(Sink& sink, const T& value) {
+  if constexpr (Integer<T>) {
+    auto rest = static_cast<uint64_t>(value);
+    for (; rest >= 0x80; rest >>= 7) sink.push_back(static_cast<char>(rest | 0x80));
+    sink.push_back(static_cast<char>(rest));
+  } else if constexpr (Text<T>) {
+    encode(sink, value.size());
+    sink.append(value.data(), value.size());
+  } else if constexpr (Struct<T>) {
+    std::apply([&](const auto&... field) { (encode(sink, field), ...); }, value.fields());
+  } else {
+    encode(sink, value.size());
+    for (const auto& element : value) encode(sink, element);
+  }
+}
+
+template <class T>
+size_t encoded_size(const T& value) {
+  SizeSink sink;
+  encode(sink, value);
+  return sink.size;
+}
+
+// Reads untrusted bytes. After the first fault it yields zeros and ok() is false.
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+
+  bool ok() const { return ok_; }
+  bool done() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
+
+  uint64_t integer() {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
+      value |= static_cast<uint64_t>(byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+    return fail();
+  }
+
+  // A count of things that each take at least one of the remaining bytes.
+  size_t count() {
+    const uint64_t value = integer();
+    return value <= rest_.size() ? value : fail();
+  }
+
+  std::string_view text() {
+    const size_t size = count();
+    const std::string_view value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return value;
+  }
+
+  template <class T>
+  void read(T& value) {
+    if constexpr (Integer<T>) {
+      value = static_cast<T>(integer());
+    } else if constexpr (Text<T>) {
+      value = text();
+    } else if constexpr (Struct<T>) {
+      std::apply([this](auto&... field) { (this->read(field), ...); }, value.fields());
+    } else {
+      value.clear();
+      for (size_t left = count(); left > 0 && ok_; --left) read(value.emplace_back());
+    }
+  }
+
+ private:
+  uint64_t fail() {
+    ok_ = false;
+    rest_ = {};
+    return 0;
+  }
+
+  std::string_view rest_;
+  bool ok_ = true;
+};
+
+// Records grow at their end: fields that an older writer did not know keep their default, and those of a
+// newer writer are ignored. Views in `record` point into `payload`.
+template <Struct Record>
+bool decode_record(std::string_view payload, Record& record) {
+  Decoder decoder(payload);
+  std::apply([&](auto&... field) { ((decoder.done() ? void() : decoder.read(field)), ...); },
+             record.fields());
+  return decoder.ok();
+}
+
+}  // namespace jitscope::format

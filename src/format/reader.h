@@ -1,0 +1,40 @@
+#pragma once
+
+#include <istream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/records.h"
+
+namespace jitscope::format {
+
+// Receives the records of a file in order. Arguments are borrowed.
+class RecordHandler {
+ public:
+  enum class Result { handled, unknown, malformed };
+
+  virtual ~RecordHandler() = default;
+  virtual Result on_record(uint32_t stream, RecordType type, std::string_view payload) = 0;
+  virtual void on_sample(uint32_t stream, const Sample& sample) = 0;
+  // Records were skipped before the next one. With `lost_code`, what is known of addresses is out of date.
+  virtual void on_damage(bool lost_code) = 0;
+};
+
+struct ReadReport {
+  uint32_t version = 0;
+  uint64_t bytes = 0;
+  uint64_t chunks = 0;
+  uint64_t damaged_chunks = 0;
+  uint64_t unknown_records = 0;
+  uint64_t malformed_records = 0;
+  bool ended = false;                 // The end record was reached.
+  std::vector<std::string> problems;  // One sentence for each, with the offset.
+
+  bool complete() const { return ended && damaged_chunks == 0 && malformed_records == 0; }
+};
+
+// Reads whatever is whole. Throws Error if the input is not a recording that this version understands.
+ReadReport read_recording(std::istream& input, const std::string& name, RecordHandler& handler);
+
+}  // namespace jitscope::format

@@ -1,0 +1,53 @@
+#include "format/sample_codec.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace jitscope::format {
+
+void SampleEncoder::encode(const Sample& sample, std::string& out) {
+  SampleHead head = sample.head;
+  head.time = zigzag(sample.head.time - last_time_);
+  last_time_ = sample.head.time;
+  format::encode(out, head);
+
+  std::vector<Address>& previous = stacks_[head.tid];
+  const auto& frames = sample.frames;
+  const auto fresh = std::mismatch(frames.begin(), frames.end(), previous.begin(), previous.end()).first;
+  format::encode(out, static_cast<size_t>(fresh - frames.begin()));
+  format::encode(out, static_cast<size_t>(frames.end() - fresh));
+  for (auto frame = fresh; frame != frames.end(); ++frame) {
+    const auto [entry, is_new] = indexes_.try_emplace(*frame, indexes_.size() + 1);
+    format::encode(out, is_new ? 0 : entry->second);
+    if (is_new) {
+      format::encode(out, zigzag(*frame - last_address_));
+      last_address_ = *frame;
+    }
+  }
+  if (!frames.empty()) previous = frames;
+}
+
+bool SampleDecoder::decode(std::string_view payload, Sample& sample) {
+  Decoder decoder(payload);
+  decoder.read(sample.head);
+  last_time_ += unzigzag(sample.head.time);
+  sample.head.time = last_time_;
+
+  std::vector<Address>& previous = stacks_[sample.head.tid];
+  const uint64_t shared = decoder.integer();
+  if (shared > previous.size()) return false;
+  sample.frames.assign(previous.begin(), previous.begin() + static_cast<std::ptrdiff_t>(shared));
+  for (size_t left = decoder.count(); left > 0; --left) {
+    uint64_t index = decoder.integer();
+    if (index == 0) {
+      addresses_.push_back((addresses_.empty() ? 0 : addresses_.back()) + unzigzag(decoder.integer()));
+      index = addresses_.size();
+    }
+    if (index > addresses_.size()) return false;
+    sample.frames.push_back(addresses_[index - 1]);
+  }
+  if (!sample.frames.empty()) previous = sample.frames;
+  return decoder.ok();
+}
+
+}  // namespace jitscope::format

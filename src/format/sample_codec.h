@@ -1,0 +1,38 @@
+#pragma once
+
+// Samples are most of a recording, so they are stored as differences: the frames shared with the thread's
+// previous sample are counted, and an address seen before is an index. The state starts afresh in every
+// chunk, so that a chunk can be read without those before it.
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "format/records.h"
+
+namespace jitscope::format {
+
+class SampleEncoder {
+ public:
+  void encode(const Sample& sample, std::string& out);
+
+ private:
+  std::unordered_map<Address, uint32_t> indexes_;
+  std::unordered_map<uint32_t, std::vector<Address>> stacks_;
+  Address last_address_ = 0;
+  Nanos last_time_ = 0;
+};
+
+class SampleDecoder {
+ public:
+  // Returns false if the payload is malformed.
+  bool decode(std::string_view payload, Sample& sample);
+
+ private:
+  std::vector<Address> addresses_;
+  std::unordered_map<uint32_t, std::vector<Address>> stacks_;
+  Nanos last_time_ = 0;
+};
+
+}  // namespace jitscope::format

@@ -1,0 +1,46 @@
+#include "format/writer.h"
+
+#include <utility>
+
+namespace jitscope::format {
+namespace {
+
+constexpr size_t kChunkTargetSize = 256U << 10;
+
+}  // namespace
+
+Writer::Writer(Output output, Codec codec) : output_(std::move(output)), codec_(codec) {
+  output_(file_header());
+}
+
+void Writer::write(uint32_t stream, const Sample& sample) {
+  payload_.clear();
+  samples_.encode(sample, payload_);
+  write_encoded(stream, RecordType::sample, payload_);
+}
+
+void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view payload) {
+  if (stream != stream_) {
+    const Stream selection{stream};
+    encode(chunk_, Stream::kType);
+    encode(chunk_, encoded_size(selection));
+    encode(chunk_, selection);
+    stream_ = stream;
+  }
+  encode(chunk_, type);
+  encode(chunk_, payload);
+  if (changes_code(type)) ++code_records_;
+  if (chunk_.size() >= kChunkTargetSize) flush();
+}
+
+void Writer::flush() {
+  if (chunk_.empty()) return;
+  const std::string packed = pack_chunk(chunk_, codec_, code_records_before_chunk_);
+  chunk_.clear();
+  samples_ = {};
+  stream_ = 0;
+  code_records_before_chunk_ = code_records_;
+  output_(packed);
+}
+
+}  // namespace jitscope::format

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "format/chunk.h"
+#include "format/records.h"
+#include "format/sample_codec.h"
+
+namespace jitscope::format {
+
+// Gathers records into chunks. Nothing reaches the output but whole chunks, and whatever the output
+// throws passes through.
+class Writer {
+ public:
+  using Output = std::function<void(std::string_view)>;
+
+  // Writes the file header.
+  explicit Writer(Output output, Codec codec = Codec::zstd);
+
+  template <Struct Record>
+  void write(uint32_t stream, const Record& record) {
+    payload_.clear();
+    encode(payload_, record);
+    write_encoded(stream, Record::kType, payload_);
+  }
+  void write(uint32_t stream, const Sample& sample);
+  void write_encoded(uint32_t stream, RecordType type, std::string_view payload);
+
+  // Ends the current chunk, if it holds anything.
+  void flush();
+
+ private:
+  Output output_;
+  Codec codec_;
+  std::string chunk_;
+  std::string payload_;
+  SampleEncoder samples_;
+  uint32_t stream_ = 0;
+  uint64_t code_records_ = 0;
+  uint64_t code_records_before_chunk_ = 0;
+};
+
+}  // namespace jitscope::format

@@ -1,0 +1,5 @@
+jitscope_layer(interop
+  SOURCES collapsed_export.cpp exporters.cpp firefox_export.cpp pprof_export.cpp
+  USES jitscope_analysis
+  PRIVATE_USES ZLIB::ZLIB)
+target_include_directories(jitscope_interop SYSTEM PUBLIC ${RAPIDJSON_INCLUDE_DIR} PRIVATE ${PROTOZERO_INCLUDE_DIR})

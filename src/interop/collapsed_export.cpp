@@ -1,0 +1,38 @@
+// A line for each stack: its functions from the outermost, joined by ';', then a space and nanoseconds.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/hot_spots.h"
+#include "analysis/text.h"
+#include "interop/exporters.h"
+
+namespace jitscope::interop {
+
+std::string export_collapsed(const analysis::Profile& profile) {
+  std::vector<std::string> names(profile.functions.size());
+  const auto name_of = [&](analysis::FunctionId id) -> const std::string& {
+    if (names[id].empty()) {
+      names[id] = analysis::printable(distinct_name(profile.functions[id]));
+      std::replace(names[id].begin(), names[id].end(), ';', ':');  // The format has no escapes.
+    }
+    return names[id];
+  };
+
+  std::map<std::string, Nanos> lines;
+  for (const auto& [stack, time] :
+       analysis::time_by(profile, [](const auto& sample) { return sample.stack; })) {
+    std::string line;
+    for (const analysis::FrameId frame : profile.stacks.frames_of(stack)) {
+      line.append(line.empty() ? "" : ";").append(name_of(profile.frames[frame].function));
+    }
+    lines[line] += time;
+  }
+  std::string text;
+  for (const auto& [line, time] : lines) text += fmt::format("{} {}\n", line, time);
+  return text;
+}
+
+}  // namespace jitscope::interop

@@ -1,0 +1,250 @@
+#include "launch/recorder.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/resource.h>
+
+#include <list>
+
+#include "capture/clock.h"
+#include "launch/command.h"
+#include "launch/control.h"
+#include "launch/output_file.h"
+#include "launch/sampler_probe.h"
+#include "launch/signal_forwarder.h"
+
+namespace jitscope::launch {
+namespace {
+
+using capture::kMillisecond;
+using capture::now;
+using capture::Request;
+
+constexpr Nanos kDrainInterval = 25 * kMillisecond;
+constexpr Nanos kFlushInterval = 250 * kMillisecond;
+constexpr Nanos kStopTimeout = 250 * kMillisecond;
+constexpr Nanos kRequestTimeout = 5 * capture::kSecond;
+constexpr Nanos kNever = UINT64_MAX;
+
+// Each process takes two descriptors.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Drains every attached process into one file, and decides when sampling starts and the recording ends.
+class Recorder {
+ public:
+  explicit Recorder(const RecordOptions& options)
+      : options_(options),
+        invitation_(make_invitation(options.ring_size)),
+        listener_(capture::listen_on(invitation_.socket_name)),
+        file_(options.output),
+        writer_([this](std::string_view bytes) { file_.write(bytes); }),
+        annotator_(writer_, [this](const std::string& message) { warn(message); }) {
+    if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
+    const Nanos time = now();
+    writer_.write(0, format::Session{time, now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION,
+                                     options.command});
+    start_at_ = options.paused ? kNever : time + options.delay;
+  }
+
+  Environment environment() {
+    Environment variables = {{capture::kSessionVariable, invitation_.to_string()}};
+    for (const std::string& warning : inject_agents(options_.command, variables)) warn(warning);
+    return variables;
+  }
+
+  RecordResult run(Command& command) {
+    RecordResult result;
+    try {
+      choose_sampler();
+      const ProcessWatch program(command.pid());
+      while (now() < stop_at_ && !command.poll()) step(command, program);
+      if (command.poll()) SignalForwarder::stop();
+      result.kept_earlier_file = !finish(command);
+    } catch (const std::exception& error) {
+      result.failure = error.what();
+    }
+    // Hanging up tells the agents to stop.
+    streams_.clear();
+    listener_.reset();
+    const bool ok = result.failure.empty();
+    for (const Descriptor& waiting : stop_requests_) {
+      capture::send_message(waiting, capture::Reply{ok, ok ? options_.output : result.failure});
+    }
+    result.tally = tally_;
+    result.file_size = file_.size();
+    return result;
+  }
+
+ private:
+  struct Caller {
+    Descriptor socket;
+    Nanos deadline;
+  };
+
+  void warn(const std::string& message) {
+    if (tally_.add_warning(message)) writer_.write(0, format::Warning{message});
+  }
+
+  // The first perf event on a machine takes milliseconds to open, so this runs beside the program's start.
+  void choose_sampler() {
+    const std::string refusal = options_.force_timer ? "" : perf_event_refusal();
+    if (!refusal.empty())
+      warn(refusal + ", so CPU timers took over; they sample at most once a scheduler tick");
+    const bool use_timer = options_.force_timer || !refusal.empty();
+    order_ = {options_.hz, options_.wall,
+              use_timer ? format::Sampler::cpu_timer : format::Sampler::perf_event};
+  }
+
+  void start_sampling() {
+    started_ = true;
+    start_at_ = kNever;
+    if (options_.duration) stop_at_ = now() + *options_.duration;
+    for (ProcessStream& stream : streams_) stream.start_sampling(order_);
+  }
+
+  void step(Command& command, const ProcessWatch& program) {
+    if (now() >= start_at_) start_sampling();
+    wait_for_news(program);
+    serve_callers();
+    drain(command);
+    if (now() >= flush_at_) {
+      writer_.flush();
+      flush_at_ = now() + kFlushInterval;
+    }
+  }
+
+  void wait_for_news(const ProcessWatch& program) {
+    std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
+                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
+    for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
+    for (const ProcessStream& stream : streams_) watches.push_back({stream.watch().fd(), POLLIN, 0});
+    const Nanos time = now();
+    const Nanos until = std::max(time, std::min({time + kDrainInterval, start_at_, stop_at_}));
+    const timespec timeout = capture::to_timespec(until - time);
+    ppoll(watches.data(), watches.size(), &timeout, nullptr);
+  }
+
+  void serve_callers() {
+    while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
+      callers_.push_back({std::move(socket), now() + kRequestTimeout});
+    }
+    can_accept_ = errno != EMFILE && errno != ENFILE;
+    callers_.remove_if([this](Caller& caller) {
+      pollfd watch{caller.socket.get(), POLLIN, 0};
+      if (poll(&watch, 1, 0) <= 0) return now() > caller.deadline;
+      serve(std::move(caller.socket));
+      return true;
+    });
+  }
+
+  void serve(Descriptor socket) {
+    Descriptor memory;
+    auto request = capture::receive_message<Request>(socket, &memory);
+    const auto peer = peer_of(socket);
+    if (!request || !peer) return;
+    if (request->action == Request::Action::attach) {
+      request->process.pid = peer->pid;  // As we see it, should it be in another namespace.
+      if (request->token == invitation_.token) attach(request->process, std::move(socket), memory);
+    } else if (peer->uid != geteuid() && peer->uid != 0) {
+      capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
+    } else if (request->action == Request::Action::start) {
+      if (!started_) start_sampling();
+      capture::send_message(socket, capture::Reply{true, options_.output});
+    } else if (request->action == Request::Action::stop) {
+      stop_at_ = 0;
+      stop_requests_.push_back(std::move(socket));
+    }
+  }
+
+  void attach(const format::Process& process, Descriptor socket, const Descriptor& memory) {
+    auto channel = capture::Channel::open(memory);
+    if (!channel) return warn(fmt::format("process {} is not recorded: {}", process.pid, errno_text()));
+    file_.publish(OutputFile::Earlier::keep_as_old);
+    streams_.remove_if([&](ProcessStream& stream) {
+      const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
+      if (is_same) stream.finish(format::Ending::replaced);
+      return is_same;
+    });
+    ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
+                                                  std::move(channel), Sinks{writer_, annotator_, tally_});
+    if (started_) stream.start_sampling(order_);
+  }
+
+  void drain(Command& command) {
+    streams_.remove_if([&](ProcessStream& stream) {
+      const bool is_program = stream.pid() == command.pid();
+      if (is_program ? !command.poll() : !stream.watch().has_ended()) {
+        stream.drain();
+        return false;
+      }
+      stream.finish_ended(is_program ? command.poll() : stream.watch().wait_status(),
+                          SignalForwarder::was_interrupted());
+      return true;
+    });
+  }
+
+  // Returns false if there is nothing worth replacing an earlier file with.
+  bool finish(Command& command) {
+    serve_callers();
+    for (ProcessStream& stream : streams_) stream.ask_to_stop();
+    const Nanos deadline = now() + kStopTimeout;
+    for (ProcessStream& stream : streams_) stream.await_stop(deadline);
+    drain(command);
+    for (ProcessStream& stream : streams_) stream.finish(format::Ending::running);
+
+    if (tally_.processes == 0) {
+      warn(
+          "nothing was recorded: no agent was loaded. The command must start Node, directly or through "
+          "a script, and leave NODE_OPTIONS and JITSCOPE_SESSION set; see `jitscope doctor`");
+      if (file_.replaces_a_file()) return false;
+    } else if (!started_) {
+      warn(options_.paused
+               ? "there are no samples: the recording was paused, and `jitscope start` was not run"
+               : "there are no samples: the program ended before --delay had passed");
+    }
+    writer_.write(0, format::End{now()});
+    writer_.flush();
+    file_.publish(OutputFile::Earlier::keep_as_old);
+    file_.close();
+    return true;
+  }
+
+  const RecordOptions& options_;
+  capture::Invitation invitation_;
+  Descriptor listener_;
+  OutputFile file_;
+  format::Writer writer_;
+  symbols::Annotator annotator_;
+  Tally tally_;
+
+  std::list<Caller> callers_;  // Connected, but yet to say why.
+  std::list<ProcessStream> streams_;
+  std::vector<Descriptor> stop_requests_;
+  bool can_accept_ = true;
+
+  capture::StartSampling order_;
+  bool started_ = false;
+  Nanos start_at_ = kNever;
+  Nanos stop_at_ = kNever;
+  Nanos flush_at_ = 0;
+};
+
+}  // namespace
+
+int record(const RecordOptions& options, const std::function<void(const RecordResult&)>& report) {
+  std::optional<Recorder> recorder(std::in_place, options);
+  Command command(options.command, recorder->environment());
+  const SignalForwarder forwarder(command.pid());
+  raise_descriptor_limit();
+  const RecordResult result = recorder->run(command);
+  recorder.reset();
+  report(result);
+  return exit_status_of(command.wait());
+}
+
+}  // namespace jitscope::launch

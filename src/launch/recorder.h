@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launch/process_stream.h"
+
+namespace jitscope::launch {
+
+struct RecordOptions {
+  std::string output;
+  std::vector<std::string> command;
+  uint32_t hz = 1000;
+  bool wall = false;
+  bool paused = false;
+  Nanos delay = 0;
+  std::optional<Nanos> duration;
+  bool force_timer = false;
+  size_t ring_size = capture::kDefaultRingSize;
+};
+
+struct RecordResult {
+  Tally tally;
+  uint64_t file_size = 0;
+  bool kept_earlier_file = false;  // Nothing was recorded, so the file that was there stays.
+  std::string failure;             // Why the recording broke off, or "".
+};
+
+// Runs the command and records it; returns its status as a shell would give it. `report` is called once,
+// when the file is finished, which can be long before the program ends. Throws only before the program
+// runs: LaunchError if it cannot be started, and Error if it could not be recorded.
+int record(const RecordOptions& options, const std::function<void(const RecordResult&)>& report);
+
+}  // namespace jitscope::launch

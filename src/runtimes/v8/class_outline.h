@@ -1,0 +1,37 @@
+#pragma once
+
+// V8 names a method without its class, and keeps no link to it. This finds the class bodies in a script by
+// matching brackets, which takes a tokenizer but no parser.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "v8/heap.h"
+
+namespace jitscope::v8 {
+
+class ClassOutline {
+ public:
+  // Source whose brackets do not match gives an empty outline rather than a wrong one.
+  explicit ClassOutline(FlatString source);
+
+  // The class in whose body `position` directly lies, or "".
+  std::string_view class_at(int64_t position) const;
+
+  // From `start` up to the next span. `name` is an index, or -1 outside any class body.
+  struct Span {
+    uint32_t start;
+    int32_t name;
+  };
+
+ private:
+  std::vector<Span> spans_;
+  std::vector<std::string> names_;
+};
+
+// "get size" in class List becomes "get List.size". A constructor keeps the name of its class.
+std::string qualify(std::string_view name, std::string_view class_name);
+
+}  // namespace jitscope::v8

@@ -1,0 +1,47 @@
+#pragma once
+
+// Reads the source lines and inlined calls of one piece of code from V8's own tables. The public line
+// events do not say which inlined function a position belongs to, so their lines could be another file's.
+
+#include <jitscope/jitscope.h>
+
+#include <vector>
+
+#include "v8/heap.h"
+
+namespace jitscope::v8 {
+
+class CodePositions {
+ public:
+  // `function` is the SharedFunctionInfo that the code was compiled for.
+  CodePositions(const Heap& heap, Object function) : heap_(heap), function_(function) {
+    scripts_.emplace_back(heap.layout(), function);
+  }
+
+  // Each leaves the positions empty if the tables make no sense.
+  void read_bytecode(Object bytecode);
+  void read_baseline(Object code, uint64_t size);
+  void read_optimized(Object code, uint64_t size);
+
+  // Only the inlined calls, which locate() needs.
+  bool read_inlined_calls(Object code);
+  LineColumn locate(int64_t script_position, uint32_t inlined_call);
+
+  const std::vector<jitscope_position>& positions() const { return positions_; }
+  const std::vector<jitscope_inlined_call>& inlined_calls() const { return calls_; }
+
+ private:
+  void read_table(Object table, uint64_t size);
+  void add(const jitscope_position& position);
+
+  const Heap& heap_;
+  Object function_;
+  std::vector<Script> scripts_;  // By inlined call.
+  std::vector<jitscope_position> positions_;
+  std::vector<jitscope_inlined_call> calls_;
+};
+
+// The SharedFunctionInfo of optimized code.
+Object function_of_optimized(const Heap& heap, Object code);
+
+}  // namespace jitscope::v8

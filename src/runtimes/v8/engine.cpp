@@ -1,0 +1,81 @@
+#include "v8/engine.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <initializer_list>
+
+namespace jitscope::v8 {
+namespace {
+
+constexpr unsigned kOldestMajor = 10;  // Node 18. Before it, events and collection types differ.
+
+template <class Function>
+bool bind(Function& function, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+    if (function != nullptr) return true;
+  }
+  return false;
+}
+
+Engine find_engine() {
+  Engine e;
+  const auto require = [&](auto& function, const char* name) {
+    if (!bind(function, {name})) e.refusal = std::string("this runtime does not export ") + name;
+  };
+  require(e.get_property, "napi_get_named_property");
+  require(e.get_string, "napi_get_value_string_utf8");
+  require(e.open_scope, "napi_open_handle_scope");
+  require(e.close_scope, "napi_close_handle_scope");
+  require(e.add_cleanup_hook, "napi_add_env_cleanup_hook");
+  require(e.throw_error, "napi_throw_error");
+  require(e.current_isolate, "_ZN2v87Isolate10GetCurrentEv");
+  require(e.set_code_event_handler,
+          "_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_12JitCodeEventEE");
+  require(e.add_gc_prologue,
+          "_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
+  require(e.add_gc_epilogue,
+          "_ZN2v87Isolate21AddGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
+
+  bind(e.use_detailed_positions,
+       {"_ZN2v811CpuProfiler38UseDetailedSourcePositionsForProfilingEPNS_7IsolateE"});
+  bind(e.script_id, {"_ZNK2v813UnboundScript8ScriptIdEv", "_ZNK2v813UnboundScript5GetIdEv"});
+  bind(e.source_map_url, {"_ZN2v813UnboundScript19GetSourceMappingURLEv"});
+  bind(e.construct_handler, {"_ZN2v816CodeEventHandlerC2EPNS_7IsolateE"});
+  bind(e.enable_handler, {"_ZN2v816CodeEventHandler6EnableEv"});
+  bind(e.disable_handler, {"_ZN2v816CodeEventHandler7DisableEv"});
+  bind(e.destruct_handler, {"_ZN2v816CodeEventHandlerD2Ev"});
+
+  const char* (*version)() = nullptr;
+  require(version, "_ZN2v82V810GetVersionEv");
+  if (version == nullptr) return e;
+  char* rest = nullptr;
+  e.major = std::strtoul(version(), &rest, 10);
+  e.minor = *rest == '.' ? std::strtoul(rest + 1, nullptr, 10) : 0;
+  if (e.major < kOldestMajor)
+    e.refusal = std::string("V8 ") + version() + " is too old; use Node 18 or later";
+  return e;
+}
+
+}  // namespace
+
+std::string Engine::to_string(NapiEnv* env, Handle value) const {
+  size_t size = 0;
+  if (value == nullptr || get_string(env, value, nullptr, 0, &size) != 0) return {};
+  std::string result(size, '\0');
+  get_string(env, value, result.data(), size + 1, &size);
+  return result;
+}
+
+const Engine& engine() {
+  static const Engine& found = *new Engine(find_engine());  // Workers can outlive static destructors.
+  return found;
+}
+
+std::optional<int> debug_constant(const std::string& name) {
+  const auto* value = static_cast<const int*>(dlsym(RTLD_DEFAULT, ("v8dbg_" + name).c_str()));
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
+}  // namespace jitscope::v8

@@ -1,0 +1,84 @@
+#pragma once
+
+// The public API of V8 and Node that the adapter uses, declared here and bound by name, so that one binary
+// serves every version. A member function is a function whose first argument is `this`.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace jitscope::v8 {
+
+struct Isolate;
+struct NapiEnv;
+struct NapiScope;
+
+using Tagged = uint64_t;       // A heap pointer plus one, or a small integer.
+using Handle = const Tagged*;  // v8::Local and napi_value.
+
+// v8::JitCodeEvent.
+struct CodeEvent {
+  enum class Type : int { added = 0, moved = 1, removed = 2 };
+  enum class CodeType : int { bytecode = 0, machine = 1, wasm = 2 };
+
+  Type type;
+  CodeType code_type;
+  uint64_t start;
+  uint64_t size;
+  Handle function;  // Null, or a SharedFunctionInfo in the guise of an UnboundScript.
+  void* user_data;
+  void* wasm_source;
+  union {
+    const char* name;
+    uint64_t new_start;
+  };
+  size_t name_size;
+  size_t unused;
+  Isolate* isolate;
+};
+
+// v8::CodeEventHandler.
+struct CodeEventHandler {
+  const void* vtable = nullptr;
+  const void** listener = nullptr;  // Its first word is its vtable.
+};
+
+struct Engine {
+  using GcCallback = void (*)(Isolate*, int type, int flags);
+
+  unsigned major = 0;
+  unsigned minor = 0;
+
+  Isolate* (*current_isolate)() = nullptr;
+  void (*set_code_event_handler)(Isolate*, int options, void (*)(const CodeEvent*)) = nullptr;
+  void (*add_gc_prologue)(Isolate*, GcCallback, int types) = nullptr;
+  void (*add_gc_epilogue)(Isolate*, GcCallback, int types) = nullptr;
+  void (*use_detailed_positions)(Isolate*) = nullptr;
+  int (*script_id)(Handle) = nullptr;
+  Handle (*source_map_url)(Handle) = nullptr;
+
+  void (*construct_handler)(CodeEventHandler*, Isolate*) = nullptr;
+  void (*enable_handler)(CodeEventHandler*) = nullptr;
+  void (*disable_handler)(CodeEventHandler*) = nullptr;
+  void (*destruct_handler)(CodeEventHandler*) = nullptr;
+
+  int (*get_property)(NapiEnv*, Handle object, const char* name, Handle* value) = nullptr;
+  int (*get_string)(NapiEnv*, Handle value, char* buffer, size_t capacity, size_t* size) = nullptr;
+  int (*open_scope)(NapiEnv*, NapiScope**) = nullptr;
+  int (*close_scope)(NapiEnv*, NapiScope*) = nullptr;
+  int (*add_cleanup_hook)(NapiEnv*, void (*)(void*), void* argument) = nullptr;
+  int (*throw_error)(NapiEnv*, const char* code, const char* message) = nullptr;
+
+  std::string refusal;  // Why this engine cannot be recorded, or empty.
+
+  // Empty unless `value` is a string.
+  std::string to_string(NapiEnv* env, Handle value) const;
+};
+
+const Engine& engine();
+
+// One of the v8dbg_ constants that V8 exports for post-mortem debuggers.
+std::optional<int> debug_constant(const std::string& name);
+
+}  // namespace jitscope::v8

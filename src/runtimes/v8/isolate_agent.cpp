@@ -1,0 +1,170 @@
+#include "v8/isolate_agent.h"
+
+#include <atomic>
+#include <new>
+
+#include "v8/code_positions.h"
+#include "v8/hidden_symbols.h"
+#include "v8/text.h"
+
+namespace jitscope::v8 {
+namespace {
+
+constexpr int kEnumerateExistingCode = 1;
+constexpr size_t kMaxCachedScripts = 8192;
+
+thread_local IsolateAgent* current_agent = nullptr;
+
+// v8::GCType and v8::GCCallbackFlags.
+enum GcType { kScavenge = 1, kMinorMarkSweep = 2, kMarkSweepCompact = 4, kIncrementalMarking = 8 };
+enum GcFlag { kForced = 4, kAllAvailableGarbage = 16, kExternalMemory = 32, kLastResort = 128 };
+constexpr int kPauses = kScavenge | kMinorMarkSweep | kMarkSweepCompact | kIncrementalMarking;
+
+void on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
+  const char* kind = type == kMarkSweepCompact     ? "major"
+                     : type == kIncrementalMarking ? "incremental"
+                                                   : "minor";
+  const char* reason = (flags & kForced) != 0                                ? "forced"
+                       : (flags & (kAllAvailableGarbage | kLastResort)) != 0 ? "low memory"
+                       : (flags & kExternalMemory) != 0                      ? "external memory"
+                                                                             : "automatic";
+  jitscope_gc_begin(kind, reason);
+}
+
+void on_gc_end(Isolate* /*isolate*/, int /*type*/, int /*flags*/) { jitscope_gc_end(); }
+
+void announce(const CodeEvent& event, const CodeName& name, const CodePositions* positions = nullptr) {
+  jitscope_code code{.struct_size = sizeof code,
+                     .start = event.start,
+                     .size = event.size,
+                     .kind = name.kind,
+                     .tier = text(name.tier),
+                     .function = {text(name.name), text(name.file), name.line, name.column}};
+  if (positions != nullptr) {
+    code.positions = positions->positions().data();
+    code.position_count = positions->positions().size();
+    code.inlined_calls = positions->inlined_calls().data();
+    code.inlined_call_count = positions->inlined_calls().size();
+  }
+  jitscope_code_added(&code);
+}
+
+void warn_if_stripped() {
+  static std::atomic<bool> checked;
+  if (checked.exchange(true) || !hidden_symbols().bytecode_sizes.empty()) return;
+  jitscope_warn("this Node is stripped of its symbols, so baseline code has no lines and deopts no reasons");
+}
+
+}  // namespace
+
+void warn_of_public_api_only(const std::string& reason) {
+  jitscope_warn(
+      (reason + ", so the profile has no hot lines, inlined functions, class names or deopts").c_str());
+}
+
+bool IsolateAgent::exists_on_this_thread() { return current_agent != nullptr; }
+
+IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
+    : env_(env), isolate_(engine().current_isolate()) {
+  const Engine& v8 = engine();
+  current_agent = this;
+  if (layout != nullptr) heap_.emplace(*layout);
+  if (heap_ && v8.use_detailed_positions != nullptr) v8.use_detailed_positions(isolate_);
+  v8.add_gc_prologue(isolate_, on_gc_begin, kPauses);
+  v8.add_gc_epilogue(isolate_, on_gc_end, kPauses);
+
+  jitscope_existing_code_begin();
+  v8.set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
+  builtins_.finish();
+  if (heap_ && DeoptListener::is_supported()) deopts_.emplace(isolate_, heap_->layout());
+  jitscope_existing_code_end();
+}
+
+IsolateAgent::~IsolateAgent() {
+  engine().set_code_event_handler(isolate_, 0, nullptr);
+  current_agent = nullptr;
+}
+
+// Moves arrive on the collector's threads, everything else on the isolate's.
+void IsolateAgent::on_code_event(const CodeEvent* event) {
+  if (event->type > CodeEvent::Type::removed || jitscope_is_recording() == 0) return;
+  if (event->type == CodeEvent::Type::moved) {
+    jitscope_code_moved(event->start, event->new_start, event->size);
+    return;
+  }
+  // The isolate is the last field, so finding it there also shows that the event is laid out as we expect.
+  IsolateAgent* agent = current_agent;
+  if (event->type == CodeEvent::Type::added && agent != nullptr && event->isolate == agent->isolate_) {
+    try {
+      return agent->add_code(*event);
+    } catch (const std::bad_alloc&) {
+      jitscope_warn("some code is not named: out of memory");
+    }
+  }
+  jitscope_code_removed(event->start, event->size);
+}
+
+void IsolateAgent::add_code(const CodeEvent& event) {
+  if (event.function != nullptr && event.code_type != CodeEvent::CodeType::wasm) {
+    // A function that has no code of its own is announced at the builtin that stands in for it.
+    if (!builtins_.contains(event.start)) add_function(event);
+    return;
+  }
+  const CodeName name = parse_code_name({event.name, event.name_size}, event.code_type, false);
+  if (name.is_embedded) builtins_.note(event.start, event.size, name);
+  announce(event, name);
+}
+
+void IsolateAgent::check_layout(const CodeEvent& event) {
+  if (!heap_ || layout_checked_ || event.code_type != CodeEvent::CodeType::bytecode) return;
+  layout_checked_ = true;
+  if (heap_->matches(event)) return;
+  heap_.reset();
+  warn_of_public_api_only("this build of V8 failed the self-check of its heap layout");
+}
+
+IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, const CodeName& name) {
+  const Engine& v8 = engine();
+  if (scripts_.size() >= kMaxCachedScripts || v8.script_id == nullptr) scripts_.clear();
+  const auto [entry, is_new] =
+      scripts_.try_emplace(v8.script_id != nullptr ? v8.script_id(event.function) : 0);
+  NapiScope* scope = nullptr;
+  if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr &&
+      v8.open_scope(env_, &scope) == 0) {
+    jitscope_source_map(text(name.file), text(v8.to_string(env_, v8.source_map_url(event.function))));
+    v8.close_scope(env_, scope);
+  }
+  return entry->second;
+}
+
+void IsolateAgent::add_function(const CodeEvent& event) {
+  const std::string_view full_name(event.name, event.name_size);
+  check_layout(event);
+  if (!heap_) {
+    const CodeName name = parse_code_name(full_name, event.code_type, true);
+    script_info(event, name);
+    return announce(event, name);
+  }
+
+  const auto function = [&] { return heap_->function(Object(*event.function)); };
+  CodeName name =
+      parse_code_name(full_name, event.code_type, true, to_utf8(Script(heap_->layout(), function()).name()));
+  ScriptInfo& info = script_info(event, name);
+
+  const Script script(heap_->layout(), function());
+  if (!info.outline) info.outline.emplace(script.source());
+  name.name = qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
+
+  CodePositions positions(*heap_, function());
+  if (event.code_type == CodeEvent::CodeType::bytecode) {
+    positions.read_bytecode(heap_->bytecode_at(event.start));
+  } else if (name.tier == tier::kBaseline) {
+    warn_if_stripped();
+    positions.read_baseline(heap_->code_at(event.start), event.size);
+  } else if (name.tier != tier::kInterpreter) {
+    positions.read_optimized(heap_->code_at(event.start), event.size);
+  }
+  announce(event, name, &positions);
+}
+
+}  // namespace jitscope::v8

@@ -1,0 +1,49 @@
+#pragma once
+
+// Turns the code and collection events of one isolate, the main one or a worker's, into API calls. It is
+// made and destroyed on the isolate's thread.
+
+#include <optional>
+#include <unordered_map>
+
+#include "v8/builtin_code.h"
+#include "v8/class_outline.h"
+#include "v8/deopt_listener.h"
+#include "v8/heap.h"
+
+namespace jitscope::v8 {
+
+class IsolateAgent {
+ public:
+  static bool exists_on_this_thread();
+
+  // Without a layout it uses the public API alone.
+  IsolateAgent(NapiEnv* env, const Layout* layout);
+  IsolateAgent(const IsolateAgent&) = delete;
+  IsolateAgent& operator=(const IsolateAgent&) = delete;
+  ~IsolateAgent();
+
+ private:
+  struct ScriptInfo {
+    std::optional<ClassOutline> outline;
+  };
+
+  static void on_code_event(const CodeEvent* event);
+  void add_code(const CodeEvent& event);
+  void add_function(const CodeEvent& event);
+  void check_layout(const CodeEvent& event);
+  ScriptInfo& script_info(const CodeEvent& event, const CodeName& name);
+
+  NapiEnv* env_;
+  Isolate* isolate_;
+  std::optional<Heap> heap_;
+  bool layout_checked_ = false;
+  BuiltinCode builtins_;
+  std::optional<DeoptListener> deopts_;
+  std::unordered_map<int, ScriptInfo> scripts_;  // A cache, by script id.
+};
+
+// Says what is missing from the profile without a layout, and why.
+void warn_of_public_api_only(const std::string& reason);
+
+}  // namespace jitscope::v8

@@ -1,0 +1,28 @@
+// Node loads this through NODE_OPTIONS=--require, once in every process and worker.
+'use strict';
+
+// The program should not find us among its modules.
+delete require.cache[__filename];
+
+/** @returns {string} */
+function threadName() {
+  // Asking worker_threads would cost the main thread 10 ms. In a worker, chdir is a marked stub.
+  return 'disabled' in process.chdir ? `worker ${require('worker_threads').threadId}` : 'main';
+}
+
+// A start-up snapshot cannot hold an addon.
+const buildsSnapshot = process.execArgv.some((flag) => /^--(build-snapshot|experimental-sea-config)/.test(flag));
+
+if (process.env.JITSCOPE_SESSION && !buildsSnapshot) {
+  try {
+    const settings = { version: process.versions.node, thread: threadName() };
+    process.dlopen({ exports: settings }, `${__dirname}/v8.node`);
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    try {
+      require('fs').writeSync(2, `jitscope: cannot record process ${process.pid}: ${reason}\n`);
+    } catch {
+      // With no standard error there is nobody to tell, and the program must still run.
+    }
+  }
+}

@@ -1,0 +1,52 @@
+#include "v8/symbol_rules.h"
+
+#include <jitscope/jitscope.h>
+
+#include <initializer_list>
+#include <string>
+
+namespace jitscope::v8 {
+namespace {
+
+using Prefixes = std::initializer_list<const char*>;
+
+void classify(jitscope_activity activity, Prefixes prefixes) {
+  for (const char* prefix : prefixes) {
+    jitscope_classify_symbols((std::string("v8::internal::") + prefix).c_str(), activity);
+  }
+}
+
+void explain(const char* advice, Prefixes prefixes) {
+  for (const char* prefix : prefixes) jitscope_explain_symbols(prefix, advice);
+}
+
+}  // namespace
+
+void describe_symbols() {
+  classify(JITSCOPE_ACTIVITY_GC, {"Heap::CollectGarbage", "Heap::PerformGarbageCollection", "Scavenger",
+                                  "MarkCompact", "MinorMarkSweep", "MinorMarkCompact", "ConcurrentMarking",
+                                  "IncrementalMarking", "Sweeper", "ArrayBufferSweeper", "PageEvacuationJob",
+                                  "PointersUpdatingJob", "ParallelClearingJob", "MemoryAllocator::Unmapper"});
+  classify(JITSCOPE_ACTIVITY_COMPILE,
+           {"compiler::", "maglev::", "baseline::", "Compiler::", "OptimizingCompile",
+            "OptimizedCompilationJob", "BackgroundCompileTask", "CodeSerializer",
+            "Parser::", "RegExpImpl::Compile", "wasm::WasmCompilationUnit", "wasm::CompileLazy"});
+
+  // Plain LoadIC is not among them: unoptimized code calls it for well-behaved objects too.
+  explain(
+      "slow property access. These lines see objects of many shapes; give objects the same properties, in "
+      "the same order",
+      {"LoadIC_Megamorphic", "LoadIC_Noninlined", "KeyedLoadIC_Megamorphic", "StoreIC_Megamorphic",
+       "KeyedStoreIC_Megamorphic", "v8::internal::Runtime_LoadIC_Miss",
+       "v8::internal::Runtime_StoreIC_Miss"});
+  explain(
+      "Map and Set operations. Look a key up once, or index an array",
+      {"FindOrderedHash", "MapPrototype", "SetPrototype", "WeakMapLookup", "WeakMapGet", "WeakCollection"});
+  explain("JSON. Parse or stringify less, or less often",
+          {"v8::internal::Builtin_JsonParse", "v8::internal::Builtin_JsonStringify"});
+  explain("capturing stack traces. Create fewer Errors, or lower Error.stackTraceLimit",
+          {"v8::internal::Isolate::CaptureAndSetErrorStack"});
+  explain("deleting properties. Assign undefined, or use a Map", {"DeleteProperty"});
+}
+
+}  // namespace jitscope::v8

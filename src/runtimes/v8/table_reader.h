@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jitscope::v8 {
+
+// Reads one of V8's byte tables, forwards or backwards. Past the end it yields zeros.
+template <class Iterator>
+class TableReader {
+ public:
+  TableReader(Iterator next, Iterator end) : next_(next), end_(end) {}
+
+  bool done() const { return next_ == end_; }
+  uint8_t byte() { return done() ? 0 : *next_++; }
+
+  uint64_t varint() {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const uint8_t part = byte();
+      value |= static_cast<uint64_t>(part & 0x7f) << shift;
+      if (part < 0x80) break;
+    }
+    return value;
+  }
+
+  int32_t int32() {
+    uint32_t value = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) value |= static_cast<uint32_t>(byte()) << shift;
+    return static_cast<int32_t>(value);
+  }
+
+ private:
+  Iterator next_;
+  Iterator end_;
+};
+
+}  // namespace jitscope::v8

@@ -1,0 +1,120 @@
+#include "symbols/annotator.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "format/error.h"
+#include "symbols/source_map_file.h"
+
+namespace jitscope::symbols {
+namespace {
+
+using format::RecordType;
+
+template <class Record, class Use>
+bool decode_then(std::string_view payload, Use use) {
+  Record record;
+  if (!format::decode_record(payload, record)) return false;
+  use(record);
+  return true;
+}
+
+// A script that was rebuilt between two processes has the same URL and another map.
+size_t version_of(const std::string& file, const std::string& url) {
+  std::error_code ignored;
+  const auto modified = std::filesystem::last_write_time(file, ignored).time_since_epoch().count();
+  return std::hash<std::string>()(url) ^ static_cast<size_t>(modified);
+}
+
+}  // namespace
+
+Annotator::Annotator(format::Writer& writer, Warn warn)
+    : writer_(writer), warn_(warn), natives_(std::move(warn)) {}
+
+bool Annotator::write(uint32_t stream, RecordType type, std::string_view payload) {
+  ProcessCode& code = streams_[stream].code;
+  const auto apply = [&](const auto& record) { code.apply(record); };
+  bool ok = true;
+  switch (type) {
+    case RecordType::source_map_url:
+      return decode_then<format::SourceMapUrl>(payload, [&](const auto& record) { on_url(stream, record); });
+    case RecordType::module: ok = decode_then<format::Module>(payload, apply); break;
+    case RecordType::code_added: ok = decode_then<format::CodeAdded>(payload, apply); break;
+    case RecordType::code_moved: ok = decode_then<format::CodeMoved>(payload, apply); break;
+    case RecordType::code_removed: ok = decode_then<format::CodeRemoved>(payload, apply); break;
+    case RecordType::gc_begin: ok = decode_then<format::GcBegin>(payload, apply); break;
+    case RecordType::gc_end: ok = decode_then<format::GcEnd>(payload, apply); break;
+    case RecordType::deopt:
+      ok = decode_then<format::Deopt>(payload,
+                                      [&](const auto& record) { annotate(code.find(record.address)); });
+      break;
+    case RecordType::warning:
+    case RecordType::thread:
+    case RecordType::sampling:
+    case RecordType::symbol_rule: break;
+    default: return false;  // The rest are the recorder's own.
+  }
+  if (ok) writer_.write_encoded(stream, type, payload);
+  return ok;
+}
+
+void Annotator::write(uint32_t stream, const format::Sample& sample) {
+  ProcessCode& code = streams_[stream].code;
+  for (size_t i = code.unchanged_frames(sample); i < sample.frames.size(); ++i)
+    annotate(code.find(sample.frames[i]));
+  writer_.write(stream, sample);
+}
+
+void Annotator::on_url(uint32_t stream_id, const format::SourceMapUrl& record) {
+  Stream& stream = streams_[stream_id];
+  const std::string file(record.file);
+  std::string& partial = stream.partial_urls[file];
+  if (record.offset == 0) partial.clear();
+  if (record.offset == partial.size()) partial += record.piece;
+  if (partial.size() < record.total_size) return;
+  std::string url = std::move(partial);
+  stream.partial_urls.erase(file);
+
+  uint32_t id = 0;
+  if (!url.empty()) {
+    const auto [entry, is_new] = map_ids_.try_emplace({file, version_of(file, url)}, map_ids_.size() + 1);
+    id = entry->second;
+    if (is_new) pending_maps_[id] = {file, std::move(url)};
+  }
+  if (id == 0 && !stream.links.contains(file)) return;
+  stream.links[file] = id;
+  const format::SourceMapLink link{file, id};
+  stream.code.apply(link);
+  writer_.write(stream_id, link);
+}
+
+void Annotator::annotate(const Place& place) {
+  if (place.module != nullptr) {
+    const auto found = natives_.look_up(*place.module, place.offset);
+    if (found.is_new) writer_.write(0, found.symbol);
+  } else if (place.code != nullptr && !pending_maps_.empty()) {
+    write_source_map(place.code->function->source_map);
+    for (const Code::Call& call : place.code->calls) write_source_map(call.callee->source_map);
+  }
+}
+
+void Annotator::write_source_map(uint32_t id) {
+  const auto pending = pending_maps_.extract(id);
+  if (pending.empty()) return;
+  const auto& [file, url] = pending.mapped();
+  format::SourceMap record{id};
+  try {
+    record.sections = load_source_map(file, url);
+  } catch (const Error& error) {
+    // Many packages name a map that they do not ship, which their users can do nothing about.
+    if (file.find("/node_modules/") != std::string::npos) return;
+    return warn_(fmt::format("{} is shown without its source map: {}", file, error.what()));
+  }
+  if (format::encoded_size(record) > format::kMaxChunkSize / 2) {
+    return warn_(fmt::format("{} is shown without its source map: its mappings exceed 128 MiB", file));
+  }
+  writer_.write(0, record);
+}
+
+}  // namespace jitscope::symbols

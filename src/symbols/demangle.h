@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace jitscope::symbols {
+
+// A C, C++ or Rust symbol as its author wrote it: without parameters, symbol version or clone suffix.
+std::string demangle(std::string symbol);
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,84 @@
+#include "symbols/dwarf_lines.h"
+
+#include <dwarf.h>
+
+#include <optional>
+
+#include "symbols/demangle.h"
+
+namespace jitscope::symbols {
+namespace {
+
+void add_ranges(Dwarf_Die& die, CodeMap<Dwarf_Die>& ranges) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
+    if (start != 0) ranges.add(start, end - start, die);  // The linker leaves discarded code at 0.
+  }
+}
+
+uint32_t number(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr_integrate(&die, name, &attribute), &value);
+  return static_cast<uint32_t>(value);
+}
+
+format::NativeFrame frame_of(Dwarf_Die& function) {
+  Dwarf_Attribute attribute;
+  const char* name = dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
+  if (name == nullptr) name = dwarf_diename(&function);
+  const char* file = dwarf_decl_file(&function);
+  return {demangle(name != nullptr ? name : ""), file != nullptr ? file : "",
+          number(function, DW_AT_decl_line)};
+}
+
+std::optional<Dwarf_Die> child_at(Dwarf_Die& scope, Address address) {
+  Dwarf_Die child;
+  for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
+    if (dwarf_haspc(&child, address) > 0) return child;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+DwarfLines::DwarfLines(Dwarf* dwarf) {
+  Dwarf_CU* unit = nullptr;
+  Dwarf_Die die;
+  while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0) add_ranges(die, units_);
+}
+
+std::vector<format::NativeFrame> DwarfLines::frames_at(Address address) {
+  const auto* unit_range = units_.find(address);
+  if (unit_range == nullptr) return {};
+  Dwarf_Die unit = unit_range->value;
+  const auto [functions, is_new] = functions_.try_emplace(dwarf_dieoffset(&unit));
+  if (is_new) {
+    const auto add = [](Dwarf_Die* function, void* ranges) -> int {
+      add_ranges(*function, *static_cast<CodeMap<Dwarf_Die>*>(ranges));
+      return DWARF_CB_OK;
+    };
+    dwarf_getfuncs(&unit, add, &functions->second, 0);
+  }
+  const auto* function = functions->second.find(address);
+  if (function == nullptr) return {};
+
+  Dwarf_Die outermost = function->value;
+  std::vector<format::NativeFrame> frames = {frame_of(outermost)};
+  for (auto scope = child_at(outermost, address); scope; scope = child_at(*scope, address)) {
+    if (dwarf_tag(&*scope) != DW_TAG_inlined_subroutine) continue;
+    frames.back().line = number(*scope, DW_AT_call_line);
+    frames.push_back(frame_of(*scope));
+  }
+  // A line of another file, such as a macro's, would be misread as one of the function's.
+  Dwarf_Line* entry = dwarf_getsrc_die(&unit, address);
+  const char* file = dwarf_linesrc(entry, nullptr, nullptr);
+  int line = 0;
+  if (file != nullptr && frames.back().file == file && dwarf_lineno(entry, &line) == 0)
+    frames.back().line = line;
+  return frames;
+}
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,153 @@
+#include "symbols/elf_symbols.h"
+
+#include <elfutils/libdwelf.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "format/descriptor.h"
+#include "format/error.h"
+#include "symbols/demangle.h"
+
+namespace jitscope::symbols {
+namespace {
+
+// The path comes from a recording, and opening a FIFO or a device could block.
+Descriptor open_regular_file(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  errno = EINVAL;
+  return S_ISREG(status.st_mode) ? Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)) : Descriptor();
+}
+
+std::string build_id_of(const Descriptor& file) {
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
+  const void* bytes = nullptr;
+  const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf.get(), &bytes) : 0;
+  return size > 0 ? std::string(static_cast<const char*>(bytes), size) : std::string();
+}
+
+std::string system_debug_path(std::string_view build_id) {
+  std::string hex;
+  for (const char byte : build_id) hex += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+  return fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", hex.substr(0, 2), hex.substr(2));
+}
+
+// Of several names for one address, `read` reads better than `__GI___libc_read`.
+bool is_plainer(const char* left, const char* right) {
+  return std::pair(std::strspn(left, "_"), std::strlen(left)) <
+         std::pair(std::strspn(right, "_"), std::strlen(right));
+}
+
+}  // namespace
+
+int ElfSymbols::find_debug_file(Dwfl_Module* module, void** self, const char* /*name*/, Dwarf_Addr /*base*/,
+                                const char* path, const char* link, GElf_Word /*crc*/, char** /*found*/) {
+  auto& symbols = *static_cast<ElfSymbols*>(*self);
+  const unsigned char* bytes = nullptr;
+  GElf_Addr address = 0;
+  const int size = dwfl_module_build_id(module, &bytes, &address);
+  // A second call asks for a dwz file, which libdw finds by itself.
+  if (std::exchange(symbols.searched_for_debug_file_, true) || size <= 0) return -1;
+  const std::string_view build_id(reinterpret_cast<const char*>(bytes), size);
+
+  std::vector<std::string> candidates = {system_debug_path(build_id)};
+  if (link != nullptr && path != nullptr) {
+    const auto folder = std::filesystem::path(path).parent_path();
+    candidates.insert(candidates.begin(), {folder / link, folder / ".debug" / link});
+  }
+  for (const std::string& candidate : candidates) {
+    Descriptor file = open_regular_file(candidate);
+    if (!file || build_id_of(file) != build_id) continue;
+    symbols.has_system_debug_file_ = &candidate == &candidates.back();
+    return file.release();
+  }
+  return -1;
+}
+
+ElfSymbols::ElfSymbols(const std::string& path, std::string_view build_id) : session_(nullptr, dwfl_end) {
+  static constexpr Dwfl_Callbacks kCallbacks = {.find_debuginfo = find_debug_file};
+  session_.reset(dwfl_begin(&kCallbacks));
+  Descriptor file = open_regular_file(path);
+  if (!file) throw Error(errno_text());
+  if (build_id_of(file) != build_id) throw Error("it is not the build that was recorded");
+  module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file.get(), 0, true);
+  if (module_ == nullptr) throw Error(dwfl_errmsg(-1));
+  file.release();
+  dwfl_report_end(session_.get(), nullptr, nullptr);
+  void** self = nullptr;
+  dwfl_module_info(module_, &self, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  *self = this;
+
+  read_sections();
+  read_symbols();
+  // The distribution's debug files give names only: unpacking libc's lines takes longer than most runs.
+  Dwarf_Addr bias = 0;
+  Dwarf* dwarf = has_system_debug_file_ ? nullptr : dwfl_module_getdwarf(module_, &bias);
+  if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf);
+}
+
+void ElfSymbols::read_sections() {
+  Dwarf_Addr bias = 0;
+  Elf* elf = dwfl_module_getelf(module_, &bias);
+  size_t names = 0;
+  if (elf == nullptr || elf_getshdrstrndx(elf, &names) != 0) return;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    if (gelf_getshdr(section, &header) == nullptr || (header.sh_flags & SHF_EXECINSTR) == 0) continue;
+    const char* name = elf_strptr(elf, names, header.sh_name);
+    sections_.push_back({header.sh_addr, header.sh_addr + header.sh_size,
+                         name != nullptr && std::string_view(name).starts_with(".plt")});
+  }
+}
+
+void ElfSymbols::read_symbols() {
+  const int count = dwfl_module_getsymtab(module_);
+  symbols_.reserve(std::max(count, 0));
+  for (int i = 1; i < count; ++i) {
+    GElf_Sym symbol{};
+    GElf_Addr address = 0;
+    const char* name = dwfl_module_getsym_info(module_, i, &symbol, &address, nullptr, nullptr, nullptr);
+    const int type = GELF_ST_TYPE(symbol.st_info);
+    if (name != nullptr && symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
+      symbols_.push_back({address, static_cast<uint32_t>(symbol.st_size), name});
+    }
+  }
+  std::sort(symbols_.begin(), symbols_.end(),
+            [](const Symbol& a, const Symbol& b) { return a.start < b.start; });
+}
+
+format::NativeSymbol ElfSymbols::look_up(Address address) {
+  format::NativeSymbol result{.start = address, .size = 1};
+  const auto section = std::find_if(sections_.begin(), sections_.end(), [&](const Section& candidate) {
+    return address >= candidate.start && address < candidate.end;
+  });
+  if (section != sections_.end() && section->is_plt) {
+    return {.start = section->start, .size = section->end - section->start, .frames = {{"[plt]"}}};
+  }
+  if (lines_) result.frames = lines_->frames_at(address);
+
+  const auto next =
+      std::upper_bound(symbols_.begin(), symbols_.end(), address,
+                       [](Address value, const Symbol& symbol) { return value < symbol.start; });
+  if (next == symbols_.begin()) return result;
+  Symbol best = next[-1];
+  for (auto alias = next - 1; alias != symbols_.begin() && (--alias)->start == best.start;) {
+    best = {best.start, std::max(best.size, alias->size),
+            is_plainer(alias->name, best.name) ? alias->name : best.name};
+  }
+  // Assembly often gives its functions no size.
+  const bool runs_to_next = best.size == 0 && section != sections_.end() && best.start >= section->start;
+  const Address limit = next != symbols_.end() ? next->start : UINT64_MAX;
+  const Address end = std::min(limit, runs_to_next ? section->end : best.start + best.size);
+  if (address >= end) return result;
+
+  if (result.frames.empty()) result = {.start = best.start, .size = end - best.start, .frames = {{}}};
+  result.frames.front().name = demangle(best.name);
+  return result;
+}
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <elfutils/libdwfl.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/records.h"
+#include "symbols/dwarf_lines.h"
+
+namespace jitscope::symbols {
+
+// The names in one binary on disk, and in its separate debug file if there is one. Never uses the network.
+class ElfSymbols {
+ public:
+  // Throws Error if the file cannot be read, or is not the build that `build_id` names.
+  ElfSymbols(const std::string& path, std::string_view build_id);
+  ElfSymbols(const ElfSymbols&) = delete;
+  ElfSymbols& operator=(const ElfSymbols&) = delete;
+
+  // Sets the range, which contains `address`, and the frames.
+  format::NativeSymbol look_up(Address address);
+
+ private:
+  struct Symbol {
+    Address start;
+    uint32_t size;
+    const char* name;
+  };
+
+  struct Section {
+    Address start;
+    Address end;
+    bool is_plt;
+  };
+
+  static int find_debug_file(Dwfl_Module* module, void** self, const char* name, Dwarf_Addr base,
+                             const char* path, const char* link, GElf_Word crc, char** found);
+  void read_sections();
+  void read_symbols();
+
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwfl_Module* module_ = nullptr;
+  bool searched_for_debug_file_ = false;
+  bool has_system_debug_file_ = false;
+  std::vector<Section> sections_;
+  std::vector<Symbol> symbols_;  // Sorted; libdw's lookup by address is linear.
+  std::optional<DwarfLines> lines_;
+};
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,121 @@
+#include "symbols/process_code.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace jitscope::symbols {
+
+const SourceFunction& Code::function_of(uint32_t inlined_call) const {
+  return inlined_call - 1 < calls.size() ? *calls[inlined_call - 1].callee : *function;
+}
+
+format::Position Code::position_at(uint64_t offset) const {
+  if (positions_.empty()) positions_ = format::unpack_positions(packed_positions);
+  const auto next = std::upper_bound(positions_.begin(), positions_.end(), offset,
+                                     [](uint64_t value, const auto& entry) { return value < entry.offset; });
+  if (next != positions_.begin()) return next[-1];
+  // What precedes the first entry is the prologue.
+  return positions_.empty() ? format::Position() : format::Position{0, function->line, function->column, 0};
+}
+
+std::shared_ptr<const SourceFunction> ProcessCode::make_function(const format::Function& function) const {
+  const auto map = source_maps_.find(function.file);
+  return std::make_shared<SourceFunction>(
+      SourceFunction{std::string(function.name), std::string(function.file), function.line, function.column,
+                     map != source_maps_.end() ? map->second : 0});
+}
+
+ProcessCode::Added ProcessCode::apply(const format::CodeAdded& record) {
+  if (record.start + record.size <= record.start) return {};
+  // Each isolate of a process announces the code that they share.
+  const auto* known = record.existing ? code_.find(record.start) : nullptr;
+  if (known != nullptr && known->start == record.start && known->size == record.size &&
+      record.kind != format::CodeKind::function && known->value->function->name == record.function.name) {
+    return {};
+  }
+
+  auto code = std::make_shared<Code>();
+  code->serial = ++serial_;
+  code->kind = record.kind;
+  code->in_module = record.in_module;
+  code->tier = record.tier;
+  code->function = make_function(record.function);
+  code->packed_positions = record.positions;
+  for (const format::InlinedCall& call : record.inlined_calls) {
+    const auto* other = call.callee_code != 0 ? code_.find(call.callee_code) : nullptr;
+    const bool is_known = other != nullptr && other->value->kind == format::CodeKind::function;
+    code->calls.push_back({is_known ? other->value->function : make_function(call.callee),
+                           call.caller <= code->calls.size() ? call.caller : 0, call.line, call.column});
+  }
+  const Added added{code.get(), code_.add(record.start, record.size, code)};
+  if (added.evicted > 0 || record.in_module || !collecting_threads_.empty() ||
+      std::exchange(found_nothing_, false)) {
+    ++generation_;
+  }
+  return added;
+}
+
+size_t ProcessCode::apply(const format::CodeMoved& record) {
+  ++generation_;
+  return code_.move(record.from, record.to, record.size, !collecting_threads_.empty()).evicted;
+}
+
+void ProcessCode::apply(const format::CodeRemoved& record) {
+  ++generation_;
+  code_.remove(record.start, record.size);
+}
+
+void ProcessCode::apply(const format::Module& record) {
+  const auto* known = modules_.find(record.start);
+  if (known != nullptr && known->start == record.start && known->value.path == record.path &&
+      known->value.build_id == record.build_id) {
+    return;
+  }
+  ++generation_;
+  modules_.add(record.start, record.size,
+               {++serial_, record.bias, std::string(record.path), std::string(record.build_id)});
+}
+
+void ProcessCode::apply(const format::SourceMapLink& record) {
+  source_maps_[std::string(record.file)] = record.map;
+}
+
+void ProcessCode::apply(const format::GcBegin& record) { collecting_threads_.insert(record.tid); }
+
+void ProcessCode::apply(const format::GcEnd& record) {
+  collecting_threads_.erase(record.tid);
+  if (!collecting_threads_.empty()) return;
+  ++generation_;
+  code_.forget_left_behind();
+}
+
+void ProcessCode::forget_generated_code() {
+  ++generation_;
+  code_.remove_if([](const auto& code) { return !code->in_module; });
+}
+
+Place ProcessCode::find(Address address) {
+  const auto* code = code_.find(address);
+  const auto* module = modules_.find(address);
+  // A library can be loaded where generated code was freed without notice.
+  const bool is_stale = code != nullptr && module != nullptr && !code->value->in_module &&
+                        code->value->serial < module->value.serial;
+  if (code != nullptr && !is_stale) return {.code = code->value.get(), .offset = address - code->start};
+  if (module != nullptr) return {.module = &module->value, .offset = address - module->value.bias};
+  found_nothing_ = true;
+  return {};
+}
+
+size_t ProcessCode::unchanged_frames(const format::Sample& sample) {
+  if (sample.frames.empty()) return 0;
+  LastStack& last = last_stacks_[sample.head.tid];
+  if (std::exchange(last.generation, generation_) != generation_) last.frames.clear();
+  const auto& frames = sample.frames;
+  const size_t count =
+      std::mismatch(frames.begin(), frames.end(), last.frames.begin(), last.frames.end()).first -
+      frames.begin();
+  last.frames = frames;
+  return count;
+}
+
+}  // namespace jitscope::symbols

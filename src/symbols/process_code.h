@@ -1,0 +1,113 @@
+#pragma once
+
+// What is at each address of one process, kept up to date by replaying its records in order.
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "codemap/code_map.h"
+#include "format/position_table.h"
+#include "format/records.h"
+
+namespace jitscope::symbols {
+
+// A function as the runtime named it, before any source map.
+struct SourceFunction {
+  std::string name;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t source_map = 0;
+
+  auto operator<=>(const SourceFunction&) const = default;
+};
+
+struct Code {
+  struct Call {
+    std::shared_ptr<const SourceFunction> callee;
+    uint32_t caller = 0;
+    uint32_t line = 0;
+    uint32_t column = 0;
+  };
+
+  uint64_t serial = 0;
+  format::CodeKind kind = format::CodeKind::function;
+  bool in_module = false;
+  std::string tier;
+  std::shared_ptr<const SourceFunction> function;
+  std::vector<Call> calls;
+  std::string packed_positions;
+
+  // The function that `inlined_call` runs; 0, or a call that does not exist, gives the code's own.
+  const SourceFunction& function_of(uint32_t inlined_call) const;
+  format::Position position_at(uint64_t offset) const;
+
+ private:
+  mutable std::vector<format::Position> positions_;
+};
+
+struct Module {
+  uint64_t serial = 0;
+  Address bias = 0;
+  std::string path;
+  std::string build_id;
+};
+
+// At most one of `code` and `module` is set. Both stay valid until the next record is applied.
+struct Place {
+  const Code* code = nullptr;
+  const Module* module = nullptr;
+  uint64_t offset = 0;  // From the start of the code, or the address in the module's file.
+
+  // With `offset`, it identifies the place for the life of the process.
+  uint64_t serial() const { return code != nullptr ? code->serial : module != nullptr ? module->serial : 0; }
+};
+
+class ProcessCode {
+ public:
+  struct Added {
+    const Code* code = nullptr;  // Null if the record only repeats what is known, or its range is invalid.
+    size_t evicted = 0;
+  };
+
+  Added apply(const format::CodeAdded& record);
+  size_t apply(const format::CodeMoved& record);  // Returns the number of evictions.
+  void apply(const format::CodeRemoved& record);
+  void apply(const format::Module& record);
+  void apply(const format::SourceMapLink& record);
+  void apply(const format::GcBegin& record);
+  void apply(const format::GcEnd& record);
+
+  // After records were lost: forgets all code but that in binaries, whose addresses are not reused.
+  void forget_generated_code();
+
+  Place find(Address address);
+
+  // How many outer frames of `sample` mean what they meant in the thread's last sample with frames.
+  size_t unchanged_frames(const format::Sample& sample);
+
+ private:
+  struct LastStack {
+    uint64_t generation = 0;
+    std::vector<Address> frames;
+  };
+
+  std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
+
+  CodeMap<std::shared_ptr<const Code>> code_;
+  CodeMap<Module> modules_;
+  std::map<std::string, uint32_t, std::less<>> source_maps_;
+  std::set<uint32_t> collecting_threads_;
+  uint64_t serial_ = 0;
+
+  // Grows whenever an earlier answer of find() may have become wrong.
+  uint64_t generation_ = 1;
+  bool found_nothing_ = false;
+  std::unordered_map<uint32_t, LastStack> last_stacks_;
+};
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,158 @@
+#include "symbols/source_map_file.h"
+
+#include <fmt/core.h>
+#include <rapidjson/document.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
+
+#include <charconv>
+#include <filesystem>
+
+#include "format/descriptor.h"
+#include "format/error.h"
+#include "symbols/source_map.h"
+
+namespace jitscope::symbols {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = rapidjson::Value;
+
+constexpr uintmax_t kMaxFileSize = uintmax_t{1} << 30;
+constexpr size_t kNone = std::string_view::npos;
+
+std::string percent_decode(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    uint8_t byte = 0;
+    const char* digits = text.data() + i + 1;
+    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    result.push_back(escaped ? static_cast<char>(byte) : text[i]);
+    if (escaped) i += 2;
+  }
+  return result;
+}
+
+std::string base64_decode(std::string_view text) {
+  std::string result;
+  uint32_t bits = 0;
+  unsigned count = 0;
+  for (const char letter : text.substr(0, text.find('='))) {
+    const int digit = base64_digit(letter);
+    if (digit < 0) throw Error("its data: URL is not valid base64");
+    bits = bits << 6 | digit;
+    count += 6;
+    if (count >= 8) result.push_back(static_cast<char>(bits >> (count -= 8)));
+  }
+  return result;
+}
+
+bool has_scheme(std::string_view url) {
+  const size_t colon = url.find(':');
+  return colon != kNone && colon < url.find('/');
+}
+
+// A URL of another scheme, such as webpack://, stays as it is.
+std::string resolve(const fs::path& folder, std::string_view url) {
+  if (url.starts_with("file://")) url.remove_prefix(std::string_view("file://").size());
+  if (has_scheme(url)) return std::string(url);
+  return (folder / percent_decode(url)).lexically_normal();
+}
+
+std::string read_map_file(const std::string& path) {
+  if (has_scheme(path)) throw Error(fmt::format("{} is not a local file", path));
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);  // Fails for anything but a regular file.
+  if (error) throw Error(fmt::format("{}: {}", path, error.message()));
+  if (size > kMaxFileSize) throw Error(fmt::format("{} is larger than 1 GiB", path));
+  auto content = read_file(path);
+  if (!content) throw Error(fmt::format("{}: {}", path, errno_text()));
+  return std::move(*content);
+}
+
+// Takes UTF-8, UTF-16 and UTF-32, with or without a byte order mark.
+rapidjson::Document parse_json(std::string_view text) {
+  // Servers add this line to stop the file from running as a script.
+  if (text.starts_with(")]}")) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag;
+  rapidjson::Document document;
+  if (text.substr(0, 4).find('\0') == kNone) {
+    document.Parse<kFlags>(text.data(), text.size());
+  } else {
+    rapidjson::MemoryStream bytes(text.data(), text.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(bytes);
+    document.ParseStream<kFlags, rapidjson::AutoUTF<unsigned>>(stream);
+  }
+  if (document.HasParseError()) {
+    throw Error(fmt::format("it is not valid JSON at byte {}: {}", document.GetErrorOffset(),
+                            rapidjson::GetParseError_En(document.GetParseError())));
+  }
+  return document;
+}
+
+const Json& member(const Json& object, const char* name) {
+  static const Json null;
+  if (!object.IsObject()) return null;
+  const auto found = object.FindMember(name);
+  return found != object.MemberEnd() ? found->value : null;
+}
+
+std::string text_of(const Json& value) {
+  return value.IsString() ? std::string(value.GetString(), value.GetStringLength()) : std::string();
+}
+
+std::vector<std::string> texts_of(const Json& array) {
+  std::vector<std::string> texts;
+  if (!array.IsArray()) return texts;
+  for (const Json& value : array.GetArray()) texts.push_back(text_of(value));
+  return texts;
+}
+
+format::SourceMapSection read_section(const Json& map, const Json& offset, const fs::path& folder) {
+  if (!member(map, "mappings").IsString() || !member(map, "sources").IsArray()) {
+    throw Error("it has no \"mappings\" or no \"sources\"");
+  }
+  const auto number = [&](const char* name) {
+    return member(offset, name).IsUint() ? member(offset, name).GetUint() : 0;
+  };
+  format::SourceMapSection section{number("line"), number("column"), texts_of(member(map, "sources")),
+                                   texts_of(member(map, "names")), text_of(member(map, "mappings"))};
+  std::string root = text_of(member(map, "sourceRoot"));
+  if (!root.empty() && !root.ends_with('/')) root += '/';
+  for (std::string& source : section.sources) {
+    const bool is_absolute = has_scheme(source) || source.starts_with('/');
+    if (!source.empty()) source = resolve(folder, is_absolute ? source : root + source);
+  }
+  return section;
+}
+
+}  // namespace
+
+std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url) {
+  fs::path folder = fs::path(script_path).parent_path();
+  std::string text;
+  if (url.starts_with("data:")) {
+    const size_t comma = url.find(',');
+    if (comma == kNone) throw Error("its data: URL has no data");
+    text = percent_decode(url.substr(comma + 1));
+    if (url.substr(0, comma).ends_with(";base64")) text = base64_decode(text);
+  } else {
+    const std::string path = resolve(folder, url.substr(0, url.find_first_of("?#")));
+    text = read_map_file(path);
+    folder = fs::path(path).parent_path();
+  }
+
+  const rapidjson::Document map = parse_json(text);
+  const Json& parts = member(map, "sections");
+  if (!parts.IsArray()) return {read_section(map, Json(), folder)};
+  std::vector<format::SourceMapSection> sections;
+  for (const Json& part : parts.GetArray()) {
+    sections.push_back(read_section(member(part, "map"), member(part, "offset"), folder));
+  }
+  return sections;
+}
+
+}  // namespace jitscope::symbols

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/records.h"
+
+namespace jitscope::symbols {
+
+// Reads the source map that the script at `script_path` refers to by `url`, with its sources made absolute
+// and without their content. Throws Error with the cause. Never uses the network.
+std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url);
+
+}  // namespace jitscope::symbols
