@@ -23,8 +23,11 @@ Attribution::Attribution(const Profile& profile) : profile_(profile), contexts_(
       contexts_[id].owner = node.frame;
       continue;
     }
+    // Code of no binary is probably a function that was not announced, and then the owner itself.
+    const Function& function = profile.function_of(node.frame);
+    if (function.kind == FunctionKind::unknown && function.file.empty()) continue;
     auto& own = by_function[profile.frames[node.frame].function];
-    if (!own) own = context_of_function(profile.function_of(node.frame));
+    if (!own) own = context_of_function(function);
     Context& context = contexts_[id] = contexts_[node.parent];
     if (context.advice == kNone) context.advice = own->advice;
     // The compiler can cause a collection, but not the other way round.

@@ -30,6 +30,7 @@ struct ThreadReplay {
 struct ProcessReplay {
   ProcessId id = 0;
   symbols::ProcessCode code;
+  std::set<uint64_t> deoptimized;  // By Code::serial.
   std::unordered_map<uint32_t, ThreadReplay> threads;
   std::map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>> frames;  // By Place.
 };
@@ -164,6 +165,9 @@ class Builder final : public format::RecordHandler {
 
   void on(const format::Deopt& record) {
     const symbols::Code* code = process().code.find(record.address).code;
+    // Code that is thrown away once is left once for each of its frames on the stack.
+    const bool is_first = code == nullptr || process().deoptimized.insert(code->serial).second;
+    if (!is_first && record.kind == format::DeoptKind::lazy) return;
     const symbols::SourceFunction unknown;
     const auto& outer = code != nullptr ? *code->function : unknown;
     const auto& inner = code != nullptr ? code->function_of(record.inlined_call) : unknown;

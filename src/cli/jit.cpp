@@ -9,7 +9,8 @@ namespace {
 
 using namespace analysis;
 
-constexpr size_t kTextRows = 15;
+constexpr size_t kTextRows = 10;
+constexpr size_t kTextSites = 3;
 constexpr size_t kNameWidth = 48;
 
 void print_as_json(const Profile& profile, const JitSummary& summary, const ReportOptions& report) {
@@ -45,7 +46,7 @@ void print_as_json(const Profile& profile, const JitSummary& summary, const Repo
 void print_deopts(const Profile& profile, std::span<const JitRow> rows) {
   Table table({">deopts", "function", ">times", "reason", "where"});
   for (const JitRow& row : rows) {
-    for (const DeoptSite& site : row.sites) {
+    for (const DeoptSite& site : std::span(row.sites).first(std::min(row.sites.size(), kTextSites))) {
       const Frame& frame = profile.frames[site.frame];
       const bool is_first = &site == row.sites.data();
       table.add({is_first ? std::to_string(row.deopts) : "",
@@ -56,7 +57,7 @@ void print_deopts(const Profile& profile, std::span<const JitRow> rows) {
   }
   if (table.empty()) return;
   print_line();
-  print_heading("Most often deoptimized");
+  print_heading("Most often deoptimized, with the commonest causes");
   table.print();
 }
 

@@ -18,7 +18,21 @@ constexpr size_t kOtherRows = 5;
 constexpr size_t kLongTableRows = 30;
 constexpr size_t kTreeRows = 80;
 
-std::string name_of(const Top& top, FunctionId function) { return top.profile.functions[function].name; }
+// Template arguments and then outer namespaces give way, since the end of a native name says the most.
+std::string short_name(const Top& top, FunctionId id) {
+  const Function& function = top.profile.functions[id];
+  if (function.kind != FunctionKind::native || function.name.size() <= kNameWidth)
+    return shorten(function.name, kNameWidth);
+  std::string name;
+  size_t depth = 0;
+  for (const char letter : function.name) {
+    if (letter == '>' && depth > 0) --depth;
+    if (depth == 0) name += letter;
+    if (letter == '<' && !name.ends_with("operator<") && !name.ends_with("operator<<")) ++depth;
+  }
+  while (name.size() > kNameWidth && name.find("::") != name.rfind("::")) name.erase(0, name.find("::") + 2);
+  return shorten(name, kNameWidth);
+}
 
 // A binary's folder says nothing.
 std::string where(const Top& top, FunctionId id, std::string_view file, uint32_t line) {
@@ -56,10 +70,9 @@ void print_rows(const Top& top, std::span<const HotSpot> rows, bool with_own) {
   if (with_own) headings.insert(headings.begin(), {">own", ">time"});
   Table table(headings);
   for (const HotSpot& row : rows) {
-    std::vector<std::string> cells = {
-        percent_text(row.self, top.total), percent_text(row.total, top.total),
-        shorten(name_of(top, row.function), with_own ? kNameWidth : 2 * kNameWidth),
-        where(top, row.function, row.file, row.line)};
+    std::vector<std::string> cells = {percent_text(row.self, top.total), percent_text(row.total, top.total),
+                                      short_name(top, row.function),
+                                      where(top, row.function, row.file, row.line)};
     if (with_own) cells.insert(cells.begin(), {percent_text(row.own, top.total), duration_text(row.own)});
     table.add(cells);
   }
@@ -114,8 +127,7 @@ void print_advice(const Top& top) {
     advise(percent_text(finding.time, top.total), fmt::format("is {}:", finding.advice));
     for (const HotSpot& line : std::span(finding.lines).first(std::min(finding.lines.size(), kMaxLines))) {
       print_line(fmt::format("{:10}{} {} at {}", "", percent_text(line.own, top.total),
-                             shorten(name_of(top, line.function), kNameWidth),
-                             place_text(line.file, line.line)));
+                             short_name(top, line.function), place_text(line.file, line.line)));
     }
   }
   if (const Nanos gc = time_in(top, tier::kGc); gc >= top.total / 10) {
@@ -124,7 +136,7 @@ void print_advice(const Top& top) {
   }
   if (const Nanos compiler = time_in(top, tier::kCompiler); compiler >= top.total / 5) {
     advise(percent_text(compiler, top.total),
-           "is compilation: the program is still warming up. Do more work in each process");
+           "is compilation: the program is still warming up. `--thread main` hides the helper threads");
   }
   const JitSummary jit = summarize_jit(top.profile);
   if (!jit.rows.empty() && jit.rows[0].deopts >= kDeoptLoop) {
@@ -132,7 +144,7 @@ void print_advice(const Top& top) {
     const Frame& site = top.profile.frames[row.sites[0].frame];
     advise(fmt::format("{}x", row.deopts),
            fmt::format("{} was deoptimized, most often for \"{}\" at {}; see `jitscope jit`",
-                       name_of(top, row.function), row.sites[0].reason,
+                       short_name(top, row.function), row.sites[0].reason,
                        place_text(top.profile.texts[site.file], site.line)));
   }
 }
@@ -178,7 +190,7 @@ void print_tree(const Top& top) {
                            is_only   ? ""
                            : is_last ? "└ "
                                      : "├ ",
-                           shorten(function.name, 2 * kNameWidth),
+                           short_name(top, node.function),
                            where(top, node.function, function.file, function.line))});
   }
   table.print();

@@ -27,7 +27,8 @@ void take_another_name() {
   prctl(PR_SET_NAME, kName.data());
   const auto command_line = read_file("/proc/self/cmdline");
   if (!command_line || command_line->empty()) return;
-  for (size_t i = 0; i + 1 < command_line->size(); ++i) program_invocation_name[i] = i < kName.size() ? kName[i] : '\0';
+  for (size_t i = 0; i + 1 < command_line->size(); ++i)
+    program_invocation_name[i] = i < kName.size() ? kName[i] : '\0';
 }
 
 // Signals stay blocked here, so they remain pending until asked about.

@@ -74,6 +74,11 @@ std::optional<SourceMap::Original> SourceMap::find(uint32_t line, uint32_t colum
   if (segment != segments_.begin() && is_on_line(segment[-1])) --segment;
   if (segment == segments_.end() || !is_on_line(*segment) || segment->source == kNone) return std::nullopt;
 
+  // Without a column, a minified line could stand for anything.
+  for (auto other = segment; column == 0 && other != segments_.end() && is_on_line(*other); ++other) {
+    if (other->source != segment->source || other->line != segment->line) return std::nullopt;
+  }
+
   const format::SourceMapSection& section = record_.sections[segment->section];
   if (section.sources[segment->source].empty()) return std::nullopt;
   Original original{section.sources[segment->source], segment->line + 1, segment->column + 1};

@@ -21,7 +21,7 @@ class SourceMap {
   // Throws Error if the mappings are malformed.
   explicit SourceMap(format::SourceMap record);
 
-  // From the segment that covers the position, or else the first one on its line.
+  // From the segment that covers the position, or else the first one on its line. Column 0 is unknown.
   std::optional<Original> find(uint32_t line, uint32_t column) const;
 
   // "" unless the map has exactly one source.

@@ -2,8 +2,8 @@
 
 // The block of builtins and bytecode handlers that one isolate runs.
 //
-// Some versions of V8 copy or remap that block next to the isolate's own code and run the copy, but announce
-// only the original. The copy is found from the return address by which JavaScript called the addon.
+// Some versions of V8 map that block a second time, into the isolate's code range, so that generated code can
+// reach it with short calls. They then run both, but announce only the original.
 
 #include <deque>
 #include <string>
@@ -19,10 +19,11 @@ class BuiltinCode {
   // For each embedded builtin that V8 enumerates.
   void note(uint64_t start, uint64_t size, const CodeName& name);
 
-  // Call after the enumeration, below a call from JavaScript.
-  void finish();
+  // Call after the enumeration.
+  void finish(Isolate* isolate);
 
-  bool contains(uint64_t address) const { return range_.contains(address); }
+  // V8 enumerates builtins before functions, so this can be asked about those.
+  bool contains(uint64_t address);
 
  private:
   struct Builtin {
@@ -32,7 +33,8 @@ class BuiltinCode {
     std::string name;
   };
 
-  uint64_t distance_to_running_copy() const;
+  void find_block();
+  uint64_t distance_to_copy(Isolate* isolate) const;
 
   std::vector<Builtin> builtins_;
   CodeRange range_;

@@ -72,12 +72,14 @@ size_t guess_name_end(std::string_view text) {
 CodeName parse_function(std::string_view text, CodeEvent::CodeType type, bool is_top_level,
                         std::optional<std::string_view> script_name) {
   CodeName code{.kind = JITSCOPE_CODE_FUNCTION, .tier = take_tier(text, type)};
-  std::string_view rest = text;
-  const auto column = take_number(rest, ':');
-  const auto line = take_number(rest, ':');
-  if (line && column) text = rest;
-  code.line = line && column ? std::max(*line, 0) : is_top_level ? 1 : 0;
-  code.column = line && column ? std::max(*column, 0) : code.line;
+  // Scripts have no position, and before Node 20 functions have only a line.
+  const auto is_at_file_end = [&] {
+    return script_name && !script_name->empty() && text.ends_with(*script_name);
+  };
+  const auto last = is_top_level && is_at_file_end() ? std::nullopt : take_number(text, ':');
+  const auto line = last && !is_at_file_end() ? take_number(text, ':') : std::nullopt;
+  code.line = std::max(line.value_or(last.value_or(is_top_level ? 1 : 0)), 0);
+  code.column = std::max(line ? *last : is_top_level ? 1 : 0, 0);
 
   const bool has_script_name =
       script_name && text.size() > script_name->size() && text.ends_with(*script_name);

@@ -40,6 +40,7 @@ Engine find_engine() {
 
   bind(e.use_detailed_positions,
        {"_ZN2v811CpuProfiler38UseDetailedSourcePositionsForProfilingEPNS_7IsolateE"});
+  bind(e.code_range, {"_ZN2v87Isolate12GetCodeRangeEPPvPm"});
   bind(e.script_id, {"_ZNK2v813UnboundScript8ScriptIdEv", "_ZNK2v813UnboundScript5GetIdEv"});
   bind(e.source_map_url, {"_ZN2v813UnboundScript19GetSourceMappingURLEv"});
   bind(e.construct_handler, {"_ZN2v816CodeEventHandlerC2EPNS_7IsolateE"});

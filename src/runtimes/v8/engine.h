@@ -55,6 +55,7 @@ struct Engine {
   void (*add_gc_prologue)(Isolate*, GcCallback, int types) = nullptr;
   void (*add_gc_epilogue)(Isolate*, GcCallback, int types) = nullptr;
   void (*use_detailed_positions)(Isolate*) = nullptr;
+  void (*code_range)(Isolate*, uint64_t* start, size_t* size) = nullptr;
   int (*script_id)(Handle) = nullptr;
   Handle (*source_map_url)(Handle) = nullptr;
 

@@ -75,7 +75,7 @@ IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
 
   jitscope_existing_code_begin();
   v8.set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
-  builtins_.finish();
+  builtins_.finish(isolate_);
   if (heap_ && DeoptListener::is_supported()) deopts_.emplace(isolate_, heap_->layout());
   jitscope_existing_code_end();
 }

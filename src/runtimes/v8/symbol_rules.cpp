@@ -36,8 +36,8 @@ void describe_symbols() {
   explain(
       "slow property access. These lines see objects of many shapes; give objects the same properties, in "
       "the same order",
-      {"LoadIC_Megamorphic", "LoadIC_Noninlined", "KeyedLoadIC_Megamorphic", "StoreIC_Megamorphic",
-       "KeyedStoreIC_Megamorphic", "v8::internal::Runtime_LoadIC_Miss",
+      {"LoadIC_Megamorphic", "LoadICTrampoline_Megamorphic", "LoadIC_Noninlined", "KeyedLoadIC_Megamorphic",
+       "StoreIC_Megamorphic", "KeyedStoreIC_Megamorphic", "v8::internal::Runtime_LoadIC_Miss",
        "v8::internal::Runtime_StoreIC_Miss"});
   explain(
       "Map and Set operations. Look a key up once, or index an array",

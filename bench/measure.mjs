@@ -1,0 +1,54 @@
+// Interleaved measurement, for a machine whose speed drifts.
+import { spawnSync } from 'node:child_process';
+
+/** @typedef {{ cpu: number, wall: number, stdout: string }} Run Times are in seconds. */
+
+/**
+ * Runs a command to its end. CPU time is user plus system, of the command and all its children.
+ * @param {string[]} command
+ * @param {string} cwd
+ * @returns {Run}
+ */
+export function timed(command, cwd) {
+  const script = 'TIMEFORMAT="%3R %3U %3S"; export BENCH_START=$EPOCHREALTIME; time "$@"';
+  const env = { ...process.env, LC_ALL: 'C' };
+  const { status, stdout, stderr } = spawnSync('bash', ['-c', script, 'bash', ...command], { cwd, env, encoding: 'utf8' });
+  if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
+  const [wall, user, system] = stderr.trim().split(/\s+/).slice(-3).map(Number);
+  return { cpu: user + system, wall, stdout };
+}
+
+/**
+ * Runs every variant once in each round, after one round of warm-up. The order rotates.
+ * @param {Record<string, string[]>} variants
+ * @param {number} rounds
+ * @param {string} cwd
+ * @returns {Record<string, Run[]>}
+ */
+export function interleave(variants, rounds, cwd) {
+  const names = Object.keys(variants);
+  /** @type {Record<string, Run[]>} */
+  const runs = Object.fromEntries(names.map((name) => [name, []]));
+  for (let round = 0; round <= rounds; round++) {
+    for (let i = 0; i < names.length; i++) {
+      const name = names[(i + round) % names.length];
+      const run = timed(variants[name], cwd);
+      if (round > 0) runs[name].push(run);
+    }
+  }
+  return runs;
+}
+
+/**
+ * The median, with a distribution-free 95% confidence interval.
+ * @param {number[]} values
+ * @param {number} digits
+ * @returns {string}
+ */
+export function summarize(values, digits) {
+  const sorted = [...values].sort((a, b) => a - b);
+  const count = sorted.length;
+  const median = (sorted[(count - 1) >> 1] + sorted[count >> 1]) / 2;
+  const rank = Math.max(0, Math.floor(count / 2 - 0.98 * Math.sqrt(count)));
+  return `${median.toFixed(digits)} (${sorted[rank].toFixed(digits)} to ${sorted[count - 1 - rank].toFixed(digits)})`;
+}

@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Shared by the scripts: installs what is missing and leaves the rest alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=${JITSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jitscope}
+cd "$root" || exit 1
+
+# libc6-dbg names libc's own functions, such as memcpy's variants, in profiles.
+build_packages=(g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev
+  libprotozero-dev libre2-dev libzstd-dev rapidjson-dev zlib1g-dev)
+
+has() { command -v "$1" >/dev/null; }
+
+install_debian() {
+  if ! has dpkg-query; then
+    echo "This is not Debian; make sure that these or their like are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! has sudo; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.
+install_conda() {
+  local prefix=$tools/conda/$1
+  if [[ -x $prefix/bin/$3 ]] || ! has micromamba; then return; fi
+  echo "Installing $2 into $prefix" >&2
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >/dev/null
+}
+
+# Leaves a Node and its npm on PATH: the user's, or else conda-forge's, or else Debian's.
+install_node() {
+  if ! has node || ! has npm; then
+    install_conda node24 nodejs=24 node
+    if [[ -x $tools/conda/node24/bin/node ]]; then
+      PATH=$tools/conda/node24/bin:$PATH
+    else
+      install_debian ca-certificates nodejs npm
+    fi
+  fi
+}
+
+# install_npm [--omit=dev]
+install_npm() {
+  npm ls "$@" >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error "$@"
+}
+
+# build_preset NAME [CMAKE_OPTION...]
+build_preset() {
+  cmake --preset "$@" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "$(nproc)"
+}

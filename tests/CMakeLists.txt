@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE unit)
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_sampler jitscope_v8 jitscope GTest::gmock_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
+
+# An agent built with a sanitizer cannot be loaded into a stock runtime.
+if(JITSCOPE_SANITIZE)
+  return()
+endif()
+
+add_executable(native_host hosts/native_host.cpp)
+target_compile_options(native_host PRIVATE -g -fomit-frame-pointer)
+target_link_libraries(native_host PRIVATE jitscope Threads::Threads)
+add_executable(c_api hosts/c_api.c)
+target_compile_options(c_api PRIVATE -std=c99 -pedantic)
+target_link_libraries(c_api PRIVATE jitscope)
+add_executable(without_perf hosts/without_perf.c)
+
+find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to-end tests")
+file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)
+foreach(file ${end_to_end})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME e2e.${name} COMMAND ${JITSCOPE_TEST_NODE} ${file})
+  set_tests_properties(e2e.${name} PROPERTIES
+    LABELS e2e TIMEOUT 1800 RUN_SERIAL ON ENVIRONMENT JITSCOPE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

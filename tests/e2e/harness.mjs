@@ -1,0 +1,156 @@
+// Runs jitscope as a user would, and finds the runtimes and checkers that scripts/test installed.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import readline from 'node:readline';
+import test from 'node:test';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+export const build = process.env.JITSCOPE_BUILD ?? path.join(root, 'build');
+export const binary = path.join(build, 'bin/jitscope');
+export const program = (name) => path.join(root, 'tests/programs', name);
+export const host = (name) => path.join(build, 'tests', name);
+
+const tools = process.env.JITSCOPE_TOOLS ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'jitscope');
+const TIMEOUT_MS = 180_000;
+
+/** The path of a program from conda-forge, or undefined. */
+export function tool(environment, name) {
+  const file = path.join(tools, 'conda', environment, 'bin', name);
+  return fs.existsSync(file) ? file : undefined;
+}
+
+export const onPath = (name) => spawnSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).stdout.trim() || undefined;
+
+/** A test that skips visibly without `needed`, except in CI, where it fails. */
+export function testWith(needed, what, name, body) {
+  const missing = `${what} is not installed; scripts/test installs it where micromamba exists`;
+  if (needed) return test(name, body);
+  return test(name, { skip: process.env.CI ? false : missing }, () => assert.fail(missing));
+}
+
+// conda-forge links Node to a shared libnode. The machine's own is usually a static build.
+export const nodes = [20, 22, 24, 26].map((major) => ({ major, label: `Node ${major}`, path: tool(`node${major}`, 'node') }));
+const ownMajor = onPath('node') && parseInt(spawnSync('node', ['-p', 'process.versions.node']).stdout);
+if (nodes.some(({ major }) => major === ownMajor)) nodes.push({ major: ownMajor, label: `this machine's Node ${ownMajor}`, path: onPath('node') });
+
+export function testEachNode(name, body) {
+  for (const node of nodes) testWith(node.path, node.label, `${name}, on ${node.label}`, () => body(node.path, node.major));
+}
+
+export const node = process.execPath;
+
+const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope test '));
+process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
+fs.chmodSync(scratchRoot, 0o755);
+
+/** A new folder, with a space in its path. */
+export const scratch = () => fs.realpathSync(fs.mkdtempSync(path.join(scratchRoot, 'case ')));
+
+// The test runner marks its children, and would mark theirs.
+const environment = { ...process.env, NODE_TEST_CONTEXT: undefined };
+
+export function run(command, options = {}) {
+  const env = { ...environment, ...options.env };
+  const result = spawnSync(command[0], command.slice(1), { encoding: 'utf8', maxBuffer: 1 << 30, timeout: TIMEOUT_MS, killSignal: 'SIGKILL', ...options, env });
+  assert.ifError(result.error);
+  return result;
+}
+
+export function succeed(command, options) {
+  const result = run(command, options);
+  assert.equal(result.status, 0, `${command.join(' ')}\n${result.stderr}`);
+  return result;
+}
+
+export class Recording {
+  constructor(file = path.join(scratch(), 'test.jitscope')) {
+    this.file = file;
+  }
+
+  text(command, ...flags) {
+    return succeed([binary, command, this.file, ...flags]).stdout;
+  }
+
+  json(command, ...flags) {
+    return JSON.parse(this.text(command, '--json', ...flags));
+  }
+
+  /** `top --json`, with row(name), which fails the test if there is none. */
+  top(...flags) {
+    const top = this.json('top', ...flags);
+    const names = () => top.rows.slice(0, 15).map((row) => row.name).join(', ');
+    top.row = (name) => top.rows.find((row) => row.name === name) ?? assert.fail(`no ${name} in: ${names()}`);
+    top.sum = (key, matches) => top.rows.filter(matches).reduce((sum, row) => sum + row[key], 0);
+    return top;
+  }
+
+  /** Each stack as {names, ns}. */
+  stacks(...flags) {
+    return this.text('export', '--format', 'collapsed', '-o', '-', ...flags).split('\n').slice(0, -1).map((line) => {
+      const space = line.lastIndexOf(' ');
+      return { names: line.slice(0, space).split(';'), ns: Number(line.slice(space)) };
+    });
+  }
+}
+
+/** Records `command`, which must end with `status`. The result has its stdout and stderr too. */
+export function record(command, { flags = [], status = 0, prefix = [], recording = new Recording(), ...options } = {}) {
+  const result = run([...prefix, binary, 'record', '-o', recording.file, ...flags, '--', ...command], options);
+  assert.equal(result.status, status, result.stderr);
+  return Object.assign(recording, { stdout: result.stdout, stderr: result.stderr });
+}
+
+/** Records server.cjs in a process group of its own, and ends that group with the test. */
+export async function recordServer(context, { flags = [], args = [], recording = new Recording() } = {}) {
+  const recorder = spawn(binary, ['record', '-o', recording.file, ...flags, '--', node, program('server.cjs'), ...args], { detached: true, env: environment });
+  const closed = once(recorder, 'close');
+  let running = true;
+  closed.then(() => (running = false));
+  context.signal.addEventListener('abort', () => running && process.kill(-recorder.pid, 'SIGKILL'));
+  recorder.stderr.resume();
+  const lines = readline.createInterface({ input: recorder.stdout })[Symbol.asyncIterator]();
+  const nextLine = async () => (await lines.next()).value;
+  return Object.assign(recording, {
+    recorder,
+    pid: Number(await nextLine()),
+    nextLine,
+    async work(name, ms) {
+      recorder.stdin.write(`${name} ${ms}\n`);
+      assert.equal(await nextLine(), 'done');
+    },
+    exitStatus: async () => (await closed)[0],
+    async finish() {
+      recorder.stdin.end();
+      return (await closed)[0];
+    },
+  });
+}
+
+export async function eventually(condition) {
+  for (const deadline = Date.now() + TIMEOUT_MS; !condition(); await new Promise((resolve) => setTimeout(resolve, 20))) {
+    assert.ok(Date.now() < deadline, `never true: ${condition}`);
+  }
+}
+
+export function assertNear(actual, expected, tolerance, what = 'value') {
+  assert.ok(Math.abs(actual - expected) <= tolerance, `${what} is ${actual}, not within ${tolerance} of ${expected}`);
+}
+
+export function assertAtLeast(actual, least, what = 'value') {
+  assert.ok(actual >= least, `${what} is ${actual}, below ${least}`);
+}
+
+export const totalOf = (stacks) => stacks.reduce((sum, stack) => sum + stack.ns, 0);
+export const shareOf = (stacks, matches) => totalOf(stacks.filter(({ names }) => matches(names))) / totalOf(stacks);
+
+/** The number of the first line of `file` that contains `text`. */
+export function lineOf(file, text) {
+  const index = fs.readFileSync(file, 'utf8').split('\n').findIndex((line) => line.includes(text));
+  assert.notEqual(index, -1);
+  return index + 1;
+}

@@ -1,0 +1,194 @@
+// A native program that joins the recording through the C API. It is built without frame pointers, and its
+// argument picks what it does.
+
+#include <jitscope/jitscope.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#define KEEP __attribute__((noinline))
+
+namespace host {
+
+volatile uint64_t sink;
+
+double cpu_ms() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+__attribute__((always_inline)) inline void inlined_loop() {
+  for (int i = 0; i < 100'000; ++i) sink = sink * 33 + i;  // hot line
+}
+
+KEEP void spin(double ms) {
+  for (const double end = cpu_ms() + ms; cpu_ms() < end;) inlined_loop();
+}
+
+KEEP int compare(const void* /*left*/, const void* /*right*/) {
+  spin(100);
+  return 0;
+}
+
+KEEP void through_libc() {
+  std::array<int, 2> values{};
+  std::qsort(values.data(), values.size(), sizeof(int), compare);
+  sink = values[0];
+}
+
+KEEP void in_handler(int /*signal*/) {
+  spin(100);
+  sink = 0;
+}
+
+KEEP void through_signal() {
+  std::signal(SIGUSR1, in_handler);
+  std::raise(SIGUSR1);
+  sink = 0;
+}
+
+KEEP void on_coroutine() {
+  spin(100);
+  sink = 0;
+}
+
+void unwinding() {
+  through_libc();
+  through_signal();
+  std::thread([] {
+    pthread_setname_np(pthread_self(), "late");
+    spin(200);
+    sink = 0;
+  }).join();
+
+  std::vector<char> stack(1 << 16);
+  ucontext_t caller{};
+  ucontext_t coroutine{};
+  getcontext(&coroutine);
+  coroutine.uc_stack = {.ss_sp = stack.data(), .ss_size = stack.size()};
+  coroutine.uc_link = &caller;
+  makecontext(&coroutine, on_coroutine, 0);
+  swapcontext(&caller, &coroutine);
+}
+
+// Calls that are never restarted after a signal handler.
+void blocking() {
+  const int poller = epoll_create1(0);
+  int failed = 0;
+  for (const double end = cpu_ms() + 400; cpu_ms() < end;) {
+    const timespec nap{0, 20'000};
+    epoll_event event{};
+    failed += nanosleep(&nap, nullptr) != 0 ? 1 : 0;
+    failed += ppoll(nullptr, 0, &nap, nullptr) != 0 ? 1 : 0;
+    failed += epoll_wait(poller, &event, 1, sink % 16 == 0 ? 1 : 0) != 0 ? 1 : 0;
+    inlined_loop();
+  }
+  std::printf("%d\n", failed);
+}
+
+// A JIT whose one function counts down: push rbp; mov rbp, rsp; dec rdi; jnz -5; pop rbp; ret.
+void jit() {
+  constexpr std::string_view kCode = "\x55\x48\x89\xe5\x48\xff\xcf\x75\xfb\x5d\xc3";
+  auto* first = static_cast<char*>(
+      mmap(nullptr, 8192, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  char* second = first + 4096;
+  kCode.copy(first, kCode.size());
+  kCode.copy(second, kCode.size());
+  const auto address = [](char* code) { return reinterpret_cast<uint64_t>(code); };
+  const auto announce = [&](std::string_view name) {
+    const jitscope_code code{.struct_size = sizeof code,
+                             .start = address(first),
+                             .size = kCode.size(),
+                             .function = {{name.data(), name.size()}}};
+    jitscope_code_added(&code);
+  };
+  const auto run = [](char* code, double ms) {
+    for (const double end = cpu_ms() + ms; cpu_ms() < end;) reinterpret_cast<void (*)(long)>(code)(200'000);
+  };
+  announce("first");
+  run(first, 200);
+  announce("second");
+  run(first, 100);
+  mprotect(first, 8192, PROT_READ | PROT_EXEC);
+  run(first, 100);
+  jitscope_code_moved(address(first), address(second), kCode.size());
+  run(second, 200);
+  jitscope_code_removed(address(second), kCode.size());
+  run(second, 100);
+}
+
+void forking() {
+  const std::vector<char> ballast(size_t{512} << 20, 1);
+  for (int i = 0; i < 5; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      spin(10);
+      std::exit(jitscope_gc_begin("minor", nullptr) == JITSCOPE_NOT_RECORDING ? 0 : 1);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    std::printf("%d", status * ballast[i]);
+  }
+}
+
+void descriptors() {
+  spin(50);
+  std::printf("%d\n", dup(0));
+  closefrom(3);
+  spin(200);
+}
+
+void takeover() {
+  spin(50);
+  std::signal(SIGURG, [](int /*signal*/) {});
+  spin(100);
+}
+
+void main_exits_first() {
+  std::thread([] { spin(100); }).detach();
+  pthread_exit(nullptr);
+}
+
+// Finishes a known number of records, then dies without warning.
+void sudden_death() {
+  for (int i = 0; i < 1000; ++i) {
+    jitscope_gc_begin("minor", nullptr);
+    jitscope_gc_end();
+  }
+  std::raise(SIGKILL);
+}
+
+}  // namespace host
+
+int main(int argc, char** argv) {
+  using namespace host;
+  const std::map<std::string, void (*)()> modes = {{"unwinding", unwinding},
+                                                   {"blocking", blocking},
+                                                   {"jit", jit},
+                                                   {"forking", forking},
+                                                   {"descriptors", descriptors},
+                                                   {"takeover", takeover},
+                                                   {"main-exits-first", main_exits_first},
+                                                   {"sudden-death", sudden_death}};
+  if (argc != 2 || !modes.contains(argv[1])) return 2;
+  jitscope_attach("native", "1");
+  usleep(100'000);  // Sampling starts on another thread.
+  modes.find(argv[1])->second();
+  return 0;
+}
