@@ -1,8 +1,7 @@
 #include "launch/agents.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "format/error.h"
@@ -16,11 +15,12 @@ std::string inject_node(const fs::path& file, std::span<const std::string> comma
                         Environment& environment) {
   const char* own = std::getenv("NODE_OPTIONS");
   const std::string options = own != nullptr ? own : "";
-  // Node 20 ends the program if it may not read a preload. Later versions drop this flag, and allow it.
-  constexpr std::string_view kPermission = "--experimental-permission";
-  const bool is_restricted = options.find(kPermission) != std::string::npos ||
-                             std::find(command.begin(), command.end(), kPermission) != command.end();
-  if (is_restricted) return fmt::format("Node cannot be recorded under {}", kPermission);
+  // The permission model forbids addons, and may end the program for merely reading the preload.
+  const std::string words = fmt::format(" {} {} ", options, fmt::join(command, " "));
+  for (const char* flag : {"--permission", "--experimental-permission"}) {
+    if (words.find(fmt::format(" {} ", flag)) != std::string::npos)
+      return fmt::format("Node cannot be recorded under {}", flag);
+  }
 
   std::string quoted;
   for (const char letter : file.string()) {

@@ -40,7 +40,7 @@ testEachNode('the split holds for a user who is not root, with both samplers', (
   const folder = copyForAnyUser(nodePath);
   const nobody = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   for (const sampler of ['auto', 'timer']) {
-    succeed(['bin/jitscope', 'record', '--sampler', sampler, '--', 'bin/node', 'split.cjs'], { cwd: folder, ...nobody });
+    succeed(['bin/jitscope', 'record', '--sampler', sampler, '--', 'bin/node', 'split.cjs'], { cwd: folder, env: { OPENSSL_CONF: '/dev/null' }, ...nobody });
     assert.notEqual(fs.statSync(path.join(folder, 'profile.jitscope')).uid, 0);
     assertSplit(new Recording(path.join(folder, 'profile.jitscope')));
   }

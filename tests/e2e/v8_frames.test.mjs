@@ -15,7 +15,8 @@ for (const [tier, flags] of Object.entries(tierFlags)) {
     // Node 20 and 22 are built without Maglev, and go straight on to baseline code under these flags.
     const expectedTier = tier === 'maglev' && major < 24 ? 'baseline' : tier;
     const file = program('nested.cjs');
-    const recording = record([node, ...flags, file]);
+    // V8 gives a loop that Maglev has peeled only the loop's own line.
+    const recording = record([node, ...flags, ...(expectedTier === 'maglev' ? ['--no-maglev-loop-peeling'] : []), file]);
     const top = recording.top('--focus', '^outer$');
     assertAtLeast(top.tiers[expectedTier] / (top.total - (top.tiers.builtin ?? 0)), 0.8, `the share of ${expectedTier}`);
     const inner = top.row('inner');

@@ -144,6 +144,7 @@ void forking() {
     int status = 0;
     waitpid(child, &status, 0);
     std::printf("%d", status * ballast[i]);
+    std::fflush(stdout);
   }
 }
 

@@ -16,7 +16,8 @@ function middle(seed) {
 function outer() {
   let sum = 0;
   for (let i = 0; i < 100; i++) {
-    sum ^= middle(i); // calls middle
+    const seed = i + sum;
+    sum ^= middle(seed); // calls middle
   }
   return sum;
 }

@@ -1,8 +1,8 @@
 # One binary for every Node: it uses no V8 header and finds the engine's functions at run time.
 jitscope_layer(v8
   SOURCES
-    builtin_code.cpp class_outline.cpp code_name.cpp code_positions.cpp deopt_listener.cpp engine.cpp
-    frame_hook.cpp heap.cpp hidden_symbols.cpp isolate_agent.cpp layout.cpp symbol_rules.cpp
+    builtin_code.cpp class_outline.cpp code_name.cpp code_positions.cpp deopt_exits.cpp deopt_listener.cpp
+    engine.cpp frame_hook.cpp heap.cpp hidden_symbols.cpp isolate_agent.cpp layout.cpp symbol_rules.cpp
   USES jitscope_api ${CMAKE_DL_LIBS})
 
 add_library(jitscope_v8_addon MODULE addon.cpp)

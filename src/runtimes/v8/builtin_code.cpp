@@ -58,10 +58,17 @@ uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
 void BuiltinCode::finish(Isolate* isolate) {
   find_block();
   if (range_.end == 0) return;
-  hooked_.emplace_back(range_, interpreter_);
+  BuiltinAddresses addresses{range_, interpreter_};
+  size_t count = 0;
+  for (const Builtin& builtin : builtins_) {
+    if (builtin.name.find("InterpreterEnterAt") == std::string::npos ||
+        count == addresses.resume_points.size())
+      continue;
+    addresses.resume_points[count++] = builtin.start;
+  }
+  hooked_.emplace_back(addresses, 0);
   if (const uint64_t distance = distance_to_copy(isolate); distance != 0) {
-    hooked_.emplace_back(CodeRange{range_.start + distance, range_.end + distance},
-                         CodeRange{interpreter_.start + distance, interpreter_.end + distance});
+    hooked_.emplace_back(addresses, distance);
     for (const Builtin& builtin : builtins_) {
       const jitscope_code code{.struct_size = sizeof code,
                                .start = builtin.start + distance,

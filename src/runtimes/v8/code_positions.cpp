@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "v8/deopt_exits.h"
 #include "v8/hidden_symbols.h"
 #include "v8/table_reader.h"
 
@@ -126,6 +127,36 @@ bool CodePositions::read_inlined_calls(Object code) {
 
 void CodePositions::read_optimized(Object code, uint64_t size) {
   if (read_inlined_calls(code)) read_table(code.field(heap_.layout().code_positions), size);
+}
+
+// In Node 24, Maglev keeps no position table, but its checks and calls have positions. It emits code in
+// source order, so what lies between two of them gets the later one's function, and a line if they agree.
+void CodePositions::read_maglev(Object code, uint64_t size) {
+  if (!read_inlined_calls(code)) return;
+  read_table(code.field(heap_.layout().code_positions), size);
+  if (!positions_.empty()) return;
+
+  const std::vector<DeoptExit> exits = read_deopt_exits(heap_, code);
+  const auto position_of = [&](uint64_t offset, const DeoptExit& exit) {
+    const LineColumn place = locate(exit.script_position, exit.inlined_call);
+    return jitscope_position{static_cast<uint32_t>(offset), place.line, place.column,
+                             place.line != 0 ? exit.inlined_call : 0};
+  };
+  constexpr uint64_t kInstructionSize = 6;
+  jitscope_position last{};  // At the end of the previous check or call.
+  for (const ExitUse& use : find_exit_uses(exits, heap_.start_of(code), size)) {
+    const jitscope_position next = position_of(
+        std::max<uint64_t>(last.offset + kInstructionSize, use.end) - kInstructionSize, *use.exit);
+    const bool is_same_line = last.line == next.line && last.inlined_call == next.inlined_call;
+    add({last.offset, is_same_line ? next.line : 0, is_same_line ? next.column : 0, next.inlined_call});
+    add(next);
+    last = next;
+    last.offset = static_cast<uint32_t>(use.end);
+  }
+  add({last.offset, 0, 0, 0});
+  // A frame of invalidated code returns to the start of its exit, and is looked up one byte earlier.
+  for (const DeoptExit& exit : exits)
+    add(position_of(std::max<uint64_t>(last.offset, exit.offset - 1), exit));
 }
 
 }  // namespace jitscope::v8

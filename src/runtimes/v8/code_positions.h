@@ -22,6 +22,7 @@ class CodePositions {
   void read_bytecode(Object bytecode);
   void read_baseline(Object code, uint64_t size);
   void read_optimized(Object code, uint64_t size);
+  void read_maglev(Object code, uint64_t size);
 
   // Only the inlined calls, which locate() needs.
   bool read_inlined_calls(Object code);

@@ -3,11 +3,10 @@
 #include <array>
 #include <atomic>
 #include <new>
-#include <optional>
 
 #include "v8/code_positions.h"
+#include "v8/deopt_exits.h"
 #include "v8/hidden_symbols.h"
-#include "v8/table_reader.h"
 #include "v8/text.h"
 
 namespace jitscope::v8 {
@@ -15,49 +14,13 @@ namespace {
 
 std::atomic<const Layout*> known_layout;
 
-struct DeoptExit {
-  int32_t script_position = -1;
-  int32_t inlining_id = -1;
-  std::optional<uint8_t> reason;
-};
-
-// The last exit before `offset`, from the relocation table, which is written backwards.
-DeoptExit find_exit(const Layout& layout, std::span<const uint8_t> table, uint64_t offset) {
-  constexpr unsigned kLongFormTag = 3;
-  constexpr unsigned kShortDeltaBits = 6;
-  enum DeoptMode : unsigned { kScriptOffset, kInliningId, kReason, kId, kNodeId };
-
-  DeoptExit exit;
-  uint64_t pc = 0;
-  for (TableReader reader(table.rbegin(), table.rend()); !reader.done();) {
-    const uint8_t first = reader.byte();
-    const unsigned mode = first >> 2;
-    if ((first & 3) != kLongFormTag) {
-      pc += mode;
-    } else if (mode == layout.pc_jump_mode) {
-      pc += reader.varint() << kShortDeltaBits;
-    } else {
-      pc += reader.byte();
-      if (pc >= offset) break;
-      switch (mode - layout.first_deopt_mode) {
-        case kScriptOffset: exit.script_position = reader.int32(); break;
-        case kInliningId: exit.inlining_id = reader.int32(); break;
-        case kReason: exit.reason = reader.byte(); break;
-        case kId:
-        case kNodeId: reader.int32(); break;
-        default: break;
-      }
-    }
-  }
-  return exit;
-}
-
 void report(const Heap& heap, Object code, bool is_lazy, uint64_t pc) {
-  const Layout& layout = heap.layout();
   const uint64_t start = heap.start_of(code);
   if (start == 0 || pc <= start) return;
-  const Object owner = layout.relocations_in_code ? code : code.field(offset::kCodeInstructionStream);
-  const DeoptExit exit = find_exit(layout, heap.bytes(owner.field(layout.relocations)), pc - start);
+  DeoptExit exit;  // `pc` is just after it.
+  for (const DeoptExit& candidate : read_deopt_exits(heap, code)) {
+    if (candidate.offset < pc - start) exit = candidate;
+  }
 
   std::string_view reason;
   if (is_lazy) {
@@ -74,7 +37,7 @@ void report(const Heap& heap, Object code, bool is_lazy, uint64_t pc) {
                        .reason = text(reason)};
   CodePositions positions(heap, function_of_optimized(heap, code));
   if (positions.read_inlined_calls(code)) {
-    deopt.inlined_call = exit.inlining_id + 1;
+    deopt.inlined_call = exit.inlined_call;
     const LineColumn place = positions.locate(exit.script_position, deopt.inlined_call);
     deopt.line = place.line;
     deopt.column = place.column;

@@ -19,6 +19,7 @@ struct Slot {
   std::atomic<uint64_t> end;  // Stored last and cleared first; 0 while the slot is free.
   std::atomic<uint64_t> interpreter_start;
   std::atomic<uint64_t> interpreter_end;
+  std::array<std::atomic<uint64_t>, BuiltinAddresses().resume_points.size()> resume_points;
   size_t users = 0;
 };
 
@@ -84,7 +85,9 @@ void inspect(jitscope_frame* frame) {
   for (size_t i = 0; i < count; ++i) {
     const Slot& slot = slots[i];
     if (frame->pc >= slot.end || frame->pc < slot.start) continue;
-    const bool in_interpreter = frame->pc >= slot.interpreter_start && frame->pc < slot.interpreter_end;
+    const bool in_interpreter = (frame->pc >= slot.interpreter_start && frame->pc < slot.interpreter_end) ||
+                                std::find(slot.resume_points.begin(), slot.resume_points.end(), frame->pc) !=
+                                    slot.resume_points.end();
     const bool interrupted = frame->registers != nullptr;
     if ((!in_interpreter && !interrupted) || !is_pointer(read_slot(*frame, frames.context))) return;
     if (in_interpreter) frame->location = current_bytecode(*frame);
@@ -95,12 +98,13 @@ void inspect(jitscope_frame* frame) {
 
 }  // namespace
 
-HookedBuiltins::HookedBuiltins(CodeRange builtins, CodeRange interpreter) {
+HookedBuiltins::HookedBuiltins(const BuiltinAddresses& builtins, uint64_t distance) {
   const std::lock_guard lock(slots_mutex);
   const auto find = [](auto matches) {
     return std::find_if(slots.begin(), slots.end(), matches) - slots.begin();
   };
-  slot_ = find([&](const Slot& slot) { return slot.users > 0 && slot.start == builtins.start; });
+  slot_ =
+      find([&](const Slot& slot) { return slot.users > 0 && slot.start == builtins.all.start + distance; });
   if (slot_ == slots.size()) slot_ = find([](const Slot& slot) { return slot.users == 0; });
   if (slot_ == slots.size()) {
     jitscope_warn("interpreted functions are not named in some workers: too many run at once");
@@ -108,10 +112,12 @@ HookedBuiltins::HookedBuiltins(CodeRange builtins, CodeRange interpreter) {
   }
   Slot& slot = slots[slot_];
   ++slot.users;
-  slot.start = builtins.start;
-  slot.interpreter_start = interpreter.start;
-  slot.interpreter_end = interpreter.end;
-  slot.end = builtins.end;
+  slot.start = builtins.all.start + distance;
+  slot.interpreter_start = builtins.interpreter.start + distance;
+  slot.interpreter_end = builtins.interpreter.end + distance;
+  for (size_t i = 0; i < slot.resume_points.size(); ++i)
+    slot.resume_points[i] = builtins.resume_points[i] + distance;
+  slot.end = builtins.all.end + distance;
   slots_in_use = std::max<size_t>(slots_in_use, slot_ + 1);
 }
 

@@ -4,6 +4,7 @@
 // interpreter frame is running, and whether an interrupted builtin has a frame of its own. Most builtins
 // have none, and following the frame pointer from them would skip the function that called them.
 
+#include <array>
 #include <cstdint>
 
 #include "v8/layout.h"
@@ -17,10 +18,17 @@ struct CodeRange {
   bool contains(uint64_t address) const { return address >= start && address < end; }
 };
 
+struct BuiltinAddresses {
+  CodeRange all;
+  CodeRange interpreter;
+  std::array<uint64_t, 4> resume_points{};  // The deoptimizer builds interpreter frames that "return" here.
+};
+
 // Makes one copy of V8's builtins known to the hook, for as long as this exists.
 class HookedBuiltins {
  public:
-  HookedBuiltins(CodeRange builtins, CodeRange interpreter);
+  // The copy lies `distance` after `builtins`.
+  HookedBuiltins(const BuiltinAddresses& builtins, uint64_t distance);
   HookedBuiltins(const HookedBuiltins&) = delete;
   HookedBuiltins& operator=(const HookedBuiltins&) = delete;
   ~HookedBuiltins();

@@ -161,7 +161,9 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   } else if (name.tier == tier::kBaseline) {
     warn_if_stripped();
     positions.read_baseline(heap_->code_at(event.start), event.size);
-  } else if (name.tier != tier::kInterpreter) {
+  } else if (name.tier == tier::kMaglev) {
+    positions.read_maglev(heap_->code_at(event.start), event.size);
+  } else if (name.tier == tier::kTurbofan) {
     positions.read_optimized(heap_->code_at(event.start), event.size);
   }
   announce(event, name, &positions);

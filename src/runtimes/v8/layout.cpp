@@ -11,11 +11,11 @@ namespace {
 
 // clang-format off
 constexpr std::array<VersionLayout, 4> kVersions = {{
-  // V8     closure  script  bytecode  stream  code    relocations  deopt data  shift  modes
-  {11, 3,   24,      32,     54, 32,   16,     16, 24, true,  8,    2, 7,       1,     14, 20},  // Node 20
-  {12, 4,   32,      32,     64, 24,   32,     8,  16, false, 16,   2, 7,       1,     15, 20},  // Node 22
-  {13, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       1,     17, 22},  // Node 24
-  {14, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       2,     17, 22},  // Node 26
+  // V8     closure  script  bytecode  stream  code    relocations  deopt data  shift  modes   lag
+  {11, 3,   24,      32,     54, 32,   16,     16, 24, true,  8,    2, 7,       1,     14, 20, 0},  // Node 20
+  {12, 4,   32,      32,     64, 24,   32,     8,  16, false, 16,   2, 7,       1,     15, 20, 0},  // Node 22
+  {13, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       1,     17, 22, 0},  // Node 24
+  {14, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       2,     17, 22, 4},  // Node 26
 }};
 // clang-format on
 

@@ -48,6 +48,7 @@ struct VersionLayout {
   unsigned position_shift;    // Flag bits below the code offset in a position table.
   unsigned first_deopt_mode;  // RelocInfo::DEOPT_SCRIPT_OFFSET.
   unsigned pc_jump_mode;
+  unsigned exit_lag;  // How far after its start a deopt exit's relocation entries are.
 };
 
 // These depend on build options too, so they come from the engine's own debug constants.

@@ -20,7 +20,8 @@ TEST(HotSpots, AgreeWithCountingEachSample) {
   Random random(1);
   TestRecording recording;
   const std::array<std::string, 5> names = {"a", "b", "c", "stub", "collector"};
-  for (size_t i = 0; i < names.size(); ++i) recording.code(0x1000 * (i + 1), names[i], i < 3 ? format::CodeKind::function : format::CodeKind::stub);
+  for (size_t i = 0; i < names.size(); ++i)
+    recording.code(0x1000 * (i + 1), names[i], i < 3 ? format::CodeKind::function : format::CodeKind::stub);
   recording.write(format::SymbolRule{"collect", format::SymbolActivity::gc});
 
   enum Column { kSelf, kOwn, kTotal };
@@ -69,7 +70,8 @@ class SmallProfile : public ::testing::Test {
     std::vector<std::string> lines;
     lines.reserve(tree.size());
     for (const TreeNode& node : tree) {
-      lines.push_back(std::string(node.depth, ' ') + profile.functions[node.function].name + ' ' + std::to_string(node.total));
+      lines.push_back(std::string(node.depth, ' ') + profile.functions[node.function].name + ' ' +
+                      std::to_string(node.total));
     }
     return lines;
   }
@@ -78,8 +80,10 @@ class SmallProfile : public ::testing::Test {
 };
 
 TEST_F(SmallProfile, HasTheLargestChildFirstInItsTrees) {
-  EXPECT_THAT(describe(call_tree(profile, TreeFrames::all)), ElementsAre("main 7", " emit 4", "  lookup 4", " parse 3", "  lookup 2"));
-  EXPECT_THAT(describe(call_tree(profile, TreeFrames::managed)), ElementsAre("main 7", " emit 4", " parse 3"));
+  EXPECT_THAT(describe(call_tree(profile, TreeFrames::all)),
+              ElementsAre("main 7", " emit 4", "  lookup 4", " parse 3", "  lookup 2"));
+  EXPECT_THAT(describe(call_tree(profile, TreeFrames::managed)),
+              ElementsAre("main 7", " emit 4", " parse 3"));
   EXPECT_THAT(describe(caller_tree(profile, match_functions(profile, "^look"), TreeFrames::managed)),
               ElementsAre("lookup 6", " emit 4", "  main 4", " parse 2", "  main 2"));
 }
@@ -105,26 +109,30 @@ TEST(GcSummary, UsesNearestRankPercentiles) {
   recording.write(format::GcEnd{5000, 7});  // Its beginning was lost.
   const Profile profile = load(recording.finish());
   const PauseStatistics all = summarize_gc(profile).back();
-  EXPECT_THAT((std::vector{all.count, all.total, all.p50, all.p90, all.p99, all.max}), ElementsAre(200, 20100, 100, 180, 198, 200));
+  EXPECT_THAT((std::vector{all.count, all.total, all.p50, all.p90, all.p99, all.max}),
+              ElementsAre(200, 20100, 100, 180, 198, 200));
 }
 
 TEST(JitSummary, CountsInvalidatedCodeOnceAndPlannedExitsApart) {
   using format::DeoptKind;
   TestRecording recording;
   recording.code(0x1000, "f");
-  for (int frame = 0; frame < 3; ++frame) recording.write(format::Deopt{.address = 0x1000, .kind = DeoptKind::lazy});
+  for (int frame = 0; frame < 3; ++frame)
+    recording.write(format::Deopt{.address = 0x1000, .kind = DeoptKind::lazy});
   recording.code(0x1000, "f");
   recording.write(format::Deopt{.address = 0x1000, .kind = DeoptKind::tier_up});
   recording.write(format::Deopt{.address = 0x1000, .kind = DeoptKind::eager});
   const Profile profile = load(recording.finish());
   const JitSummary summary = summarize_jit(profile);
-  EXPECT_THAT((std::vector{summary.loads, summary.evictions, summary.deopts, summary.tier_up_exits}), ElementsAre(2, 1, 2, 1));
+  EXPECT_THAT((std::vector{summary.loads, summary.evictions, summary.deopts, summary.tier_up_exits}),
+              ElementsAre(2, 1, 2, 1));
   EXPECT_THAT(summary.rows.at(0).tiers, ElementsAre(Pair("jit", 2)));
 }
 
 TEST(Text, IsMadeValidAndHarmless) {
   EXPECT_EQ(valid_utf8("a\n\xc3\xa9\xf0\x9f\x98\x80"), "a\n\xc3\xa9\xf0\x9f\x98\x80");
-  for (const char* bad : {"\xff", "\xc3", "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) EXPECT_EQ(valid_utf8(bad), "\xef\xbf\xbd");
+  for (const char* bad : {"\xff", "\xc3", "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80"})
+    EXPECT_EQ(valid_utf8(bad), "\xef\xbf\xbd");
   EXPECT_EQ(printable("a\n\x1b[0m\xc2\x9b"), R"(a\n\u001b[0m\u009b)");
 }
 

@@ -19,7 +19,8 @@ TEST(CpuLedger, SplitsTimeBetweenKernelAndUserAsItWasSpent) {
       const auto in_kernel = [&] { return random.below(100) < kernel_percent; };
       if (!in_kernel()) user += static_cast<double>(ledger.take_user(cpu, kMillisecond));
       const bool is_tick = cpu % (4 * kMillisecond) == 0;
-      if (is_tick && in_kernel()) kernel += static_cast<double>(ledger.take_kernel(cpu + kMillisecond / 3, kMillisecond));
+      if (is_tick && in_kernel())
+        kernel += static_cast<double>(ledger.take_kernel(cpu + kMillisecond / 3, kMillisecond));
     }
     EXPECT_NEAR((user + kernel) / kTotal, 1, 0.005);
     EXPECT_NEAR(100 * kernel / kTotal, static_cast<double>(kernel_percent), 1.5);

@@ -11,11 +11,14 @@ class EmitterTest : public ::testing::Test {
  protected:
   std::vector<std::string> drain() {
     std::vector<std::string> messages;
-    reader->ring().drain(Ring::Writers::alive, [&](std::string_view message) { messages.emplace_back(message); });
+    reader->ring().drain(Ring::Writers::alive,
+                         [&](std::string_view message) { messages.emplace_back(message); });
     return messages;
   }
 
-  bool add_code(Address start) { return emitter.emit_code(format::CodeAdded{.start = start, .size = 16}, {{0, start, 16}}); }
+  bool add_code(Address start) {
+    return emitter.emit_code(format::CodeAdded{.start = start, .size = 16}, {{0, start, 16}});
+  }
 
   Descriptor memory;
   Emitter emitter{Channel::create(4096, memory)};

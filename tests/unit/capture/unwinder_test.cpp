@@ -40,7 +40,8 @@ class UnwinderTest : public ::testing::Test {
     ASSERT_GE(stack.frames.size(), 3U);
     ASSERT_GE(count, stack.frames.size());  // A sanitizer adds a frame at the inner end.
     for (size_t i = 1; i < stack.frames.size(); ++i) {
-      EXPECT_EQ(stack.frames[stack.frames.size() - i] + 1, reinterpret_cast<uint64_t>(expected[count - i])) << i;
+      EXPECT_EQ(stack.frames[stack.frames.size() - i] + 1, reinterpret_cast<uint64_t>(expected[count - i]))
+          << i;
     }
   }
 
@@ -76,13 +77,15 @@ TEST_F(UnwinderTest, SurvivesWildRegisters) {
 }
 
 TEST(ProcessMemory, FailsInsteadOfFaulting) {
-  auto* pages = static_cast<char*>(mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  auto* pages =
+      static_cast<char*>(mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   mprotect(pages + 4096, 4096, PROT_NONE);
   pages[4088] = 42;
   const auto end = reinterpret_cast<uint64_t>(pages + 4096);
   ProcessMemory memory;
   EXPECT_EQ(memory.word(end - 8), 42U);
-  for (const uint64_t address : {end - 4, end, uint64_t{0}, UINT64_MAX - 3}) EXPECT_EQ(memory.word(address), std::nullopt);
+  for (const uint64_t address : {end - 4, end, uint64_t{0}, UINT64_MAX - 3})
+    EXPECT_EQ(memory.word(address), std::nullopt);
   munmap(pages, 8192);
 }
 
@@ -92,11 +95,12 @@ TEST(FrameSearch, RecognisesEachFormOfCall) {
     ProcessMemory memory;
     return is_return_address(reinterpret_cast<uint64_t>(code.data() + code.size()), memory);
   };
-  for (const char* call : {"\xe8\x01\x02\x03\x04", "\xff\xd1", "\x41\xff\x55\x10", "\xff\x14\xc8", "\xff\x15\x01\x02\x03\x04",
-                           "\xff\x94\x24\x01\x02\x03\x04"}) {
+  for (const char* call : {"\xe8\x01\x02\x03\x04", "\xff\xd1", "\x41\xff\x55\x10", "\xff\x14\xc8",
+                           "\xff\x15\x01\x02\x03\x04", "\xff\x94\x24\x01\x02\x03\x04"}) {
     EXPECT_TRUE(follows_call(call));
   }
-  for (const char* other : {"\xe9\x01\x02\x03\x04", "\xff\xe1", "\xff\xd1\x90", "\xc3"}) EXPECT_FALSE(follows_call(other));
+  for (const char* other : {"\xe9\x01\x02\x03\x04", "\xff\xe1", "\xff\xd1\x90", "\xc3"})
+    EXPECT_FALSE(follows_call(other));
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ TEST(DwarfExpression, GivesTheFrameOfAPltEntryBeforeAndAfterItsPush) {
 
 TEST(DwarfExpression, FollowsASavedStackPointer) {
   const std::array<uint64_t, 2> stack = {500, 0};
-  EXPECT_EQ(run({0x77, 0x78, 0x06, 0x23, 8}, 0, reinterpret_cast<uint64_t>(&stack[1])), 508U);  // *(rsp - 8) + 8
+  EXPECT_EQ(run({0x77, 0x78, 0x06, 0x23, 8}, 0, reinterpret_cast<uint64_t>(&stack[1])),
+            508U);  // *(rsp - 8) + 8
 }
 
 TEST(DwarfExpression, FailsOnWhatItCannotKnow) {

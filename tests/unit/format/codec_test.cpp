@@ -40,7 +40,9 @@ TEST(PositionTable, ReturnsRandomPositionsUnchanged) {
 TEST(Records, AreEncodedAsSpecified) {
   std::string bytes;
   encode(bytes, GcBegin{300, 1, "ab", ""});
-  EXPECT_EQ(bytes, std::string("\xac\x02\x01\x02" "ab\x00", 7));
+  EXPECT_EQ(bytes, std::string("\xac\x02\x01\x02"
+                               "ab\x00",
+                               7));
 }
 
 TEST(Records, MayHaveFewerOrMoreFieldsThanWeKnow) {
@@ -54,7 +56,10 @@ TEST(Records, MayHaveFewerOrMoreFieldsThanWeKnow) {
 
 TEST(Records, AreMalformedIfAFieldRunsPastTheirEnd) {
   Warning warning;
-  EXPECT_FALSE(decode_record("\x05" "abc", warning));
+  EXPECT_FALSE(
+      decode_record("\x05"
+                    "abc",
+                    warning));
   End end;
   EXPECT_FALSE(decode_record("\x80", end));
 }

@@ -43,7 +43,8 @@ TEST(Reader, ReadsRawAndCompressedChunks) {
 
 TEST(Reader, ShowsEveryWholeChunkOfAFileCutAtAnyByte) {
   const FourChunks file;
-  for (size_t size = 0; size < format::kFileHeaderSize; ++size) EXPECT_THROW(load(file.bytes.substr(0, size)), Error);
+  for (size_t size = 0; size < format::kFileHeaderSize; ++size)
+    EXPECT_THROW(load(file.bytes.substr(0, size)), Error);
   for (size_t size = format::kFileHeaderSize; size < file.bytes.size(); ++size) {
     const auto profile = load(file.bytes.substr(0, size));
     const size_t whole = std::upper_bound(file.ends.begin(), file.ends.end(), size) - file.ends.begin();
@@ -62,7 +63,8 @@ TEST(Reader, LosesOnlyTheChunkInWhichAnyByteIsChangedOrMissing) {
       const auto profile = load(bytes);
       ASSERT_THAT(stacks_of(profile), ElementsAre("A", "B", "B")) << at;
       ASSERT_FALSE(analysis::is_complete(profile));
-      ASSERT_THAT(profile.file.problems, ElementsAre(HasSubstr("chunk at byte " + std::to_string(file.ends[0]))));
+      ASSERT_THAT(profile.file.problems,
+                  ElementsAre(HasSubstr("chunk at byte " + std::to_string(file.ends[0]))));
     }
   }
 }
@@ -99,7 +101,8 @@ TEST(Reader, SurvivesNonsenseThatHasValidChecksums) {
     const auto profile = load(recording.finish());
     malformed += profile.file.malformed_records;
     Nanos self = 0;
-    for (const auto& row : hot_spots(profile, analysis::Attribution(profile), analysis::Granularity::line)) self += row.self;
+    for (const auto& row : hot_spots(profile, analysis::Attribution(profile), analysis::Granularity::line))
+      self += row.self;
     ASSERT_EQ(self, analysis::total_time(profile)) << seed;
     for (const auto& exporter : interop::exporters()) ASSERT_FALSE(exporter.write(profile).empty());
   }

@@ -37,8 +37,9 @@ TEST(ClassOutline, GivesNoClassToOtherFunctions) {
 
 TEST(ClassOutline, IsNotMisledByBracketsInLiteralsAndComments) {
   for (const std::string trap :
-       {"'}'", R"("\"}")", "`}${ { a: `}` } }}`", "x = /[/}]/", R"(x = /\/}/)", "return /}/", "if (a) /}/.test(b)",
-        "x = (a) / {}.b / 2", "x = a++ / {}.b / 2", "x = a.return / {}.b / 2", "// }\n", "/* } */", "x = /* ' */ /}/"}) {
+       {"'}'", R"("\"}")", "`}${ { a: `}` } }}`", "x = /[/}]/", R"(x = /\/}/)", "return /}/",
+        "if (a) /}/.test(b)", "x = (a) / {}.b / 2", "x = a++ / {}.b / 2", "x = a.return / {}.b / 2", "// }\n",
+        "/* } */", "x = /* ' */ /}/"}) {
     EXPECT_EQ(class_of_m("class A { x() { " + trap + " } m() {} }"), "A") << trap;
   }
 }
@@ -46,7 +47,8 @@ TEST(ClassOutline, IsNotMisledByBracketsInLiteralsAndComments) {
 TEST(ClassOutline, SaysNothingOfSourceThatItCannotFollow) {
   EXPECT_EQ(class_of_m("class A { m() {} "), "");
   testing::Random random(1);
-  const std::vector<std::string> pieces = {"class", " A", "{", "}", "(", ")", "/", "*", "`", "${", "'", "\\", "\n", "=", "m("};
+  const std::vector<std::string> pieces = {"class", " A", "{", "}",  "(",  ")", "/", "*",
+                                           "`",     "${", "'", "\\", "\n", "=", "m("};
   for (int i = 0; i < 3000; ++i) {
     std::string source;
     while (!random.one_in(12)) source += pieces[random.below(pieces.size())];

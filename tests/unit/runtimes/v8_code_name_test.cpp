@@ -12,15 +12,18 @@ std::string describe(const CodeName& code) {
          std::to_string(code.column);
 }
 
-std::string function(std::string_view text, std::optional<std::string_view> script = {}, Type type = Type::machine) {
+std::string function(std::string_view text, std::optional<std::string_view> script = {},
+                     Type type = Type::machine) {
   return describe(parse_code_name(text, type, true, script));
 }
 
 TEST(CodeName, KnowsEveryTierMark) {
   EXPECT_EQ(function("JS:~f /a.js:1:2"), "interpreter|f|/a.js|1|2");
   EXPECT_EQ(function("JS:^f /a.js:1:2"), "baseline|f|/a.js|1|2");
-  for (const std::string mark : {"+", "+'", "o+", "o+'"}) EXPECT_EQ(function("JS:" + mark + "f /a.js:1:2"), "maglev|f|/a.js|1|2");
-  for (const std::string mark : {"*", "*'", "o*"}) EXPECT_EQ(function("JS:" + mark + "f /a.js:1:2"), "turbofan|f|/a.js|1|2");
+  for (const std::string mark : {"+", "+'", "o+", "o+'"})
+    EXPECT_EQ(function("JS:" + mark + "f /a.js:1:2"), "maglev|f|/a.js|1|2");
+  for (const std::string mark : {"*", "*'", "o*"})
+    EXPECT_EQ(function("JS:" + mark + "f /a.js:1:2"), "turbofan|f|/a.js|1|2");
   EXPECT_EQ(function("JS:*star /a.js:1:2", {}, Type::bytecode), "interpreter|*star|/a.js|1|2");
 }
 
@@ -38,10 +41,14 @@ TEST(CodeName, NamesWhatHasNoName) {
   EXPECT_EQ(function("JS:~ /a.js:5:9"), "interpreter|(anonymous)|/a.js|5|9");
 }
 
-TEST(CodeName, ReadsNode18WhichHasNoColumns) { EXPECT_EQ(function("LazyCompile:*f /a.js:3"), "turbofan|f|/a.js|3|0"); }
+TEST(CodeName, ReadsNode18WhichHasNoColumns) {
+  EXPECT_EQ(function("LazyCompile:*f /a.js:3"), "turbofan|f|/a.js|3|0");
+}
 
 TEST(CodeName, ReadsCodeThatIsNotJavaScript) {
-  const auto other = [](std::string_view text, Type type = Type::machine) { return parse_code_name(text, type, false); };
+  const auto other = [](std::string_view text, Type type = Type::machine) {
+    return parse_code_name(text, type, false);
+  };
   EXPECT_EQ(other("RegExp:a+b").name, "RegExp /a+b/");
   EXPECT_EQ(other("RegExp.< src: 'a'+b' flags: 'gi'").name, "RegExp /a'+b/");
   EXPECT_EQ(describe(other("JS:my-fn-12-liftoff", Type::wasm)), "wasm-liftoff|my-fn||0|0");

@@ -11,7 +11,9 @@ namespace jitscope::testing {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder() : path_(::testing::TempDir() + "jitscope-XXXXXX") { EXPECT_NE(mkdtemp(path_.data()), nullptr); }
+  TemporaryFolder() : path_(::testing::TempDir() + "jitscope-XXXXXX") {
+    EXPECT_NE(mkdtemp(path_.data()), nullptr);
+  }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() { std::filesystem::remove_all(path_); }

@@ -29,7 +29,8 @@ class TestRecording {
   }
 
   void code(Address start, std::string_view name, format::CodeKind kind = format::CodeKind::function) {
-    write(format::CodeAdded{.time = ++time_, .start = start, .size = 0x100, .kind = kind, .tier = "jit", .function = {name}});
+    write(format::CodeAdded{
+        .time = ++time_, .start = start, .size = 0x100, .kind = kind, .tier = "jit", .function = {name}});
   }
 
   // Frames are outermost first.

@@ -24,7 +24,8 @@ analysis::Profile sample_own_code(const std::string& path, bool right_build) {
 }
 
 TEST(NativeSymbols, AreReadFromDiskIfTheRecordingLacksThem) {
-  EXPECT_THAT(stacks_of(sample_own_code("/proc/self/exe", true)), ElementsAre(HasSubstr("jitscope::symbols::demangle")));
+  EXPECT_THAT(stacks_of(sample_own_code("/proc/self/exe", true)),
+              ElementsAre(HasSubstr("jitscope::symbols::demangle")));
 }
 
 TEST(NativeSymbols, AreNeverTakenFromAnotherBuild) {
@@ -34,7 +35,8 @@ TEST(NativeSymbols, AreNeverTakenFromAnotherBuild) {
 }
 
 TEST(NativeSymbols, SayWhichBinaryIsMissing) {
-  EXPECT_THAT(sample_own_code("/no/such/lib.so", true).warnings, ElementsAre(HasSubstr("/no/such/lib.so are not named: No such file")));
+  EXPECT_THAT(sample_own_code("/no/such/lib.so", true).warnings,
+              ElementsAre(HasSubstr("/no/such/lib.so are not named: No such file")));
 }
 
 TEST(Demangle, GivesNamesAsTheirAuthorsWroteThem) {

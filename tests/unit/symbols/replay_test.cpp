@@ -20,7 +20,8 @@ TEST(Replay, NamesEachSampleByTheCodeOfItsTime) {
   recording.sample({0x1000, 0x2000});
   recording.write(format::CodeRemoved{0, 0x2000, 1});
   recording.sample({0x1000, 0x2000});
-  EXPECT_THAT(stacks_of(load(recording.finish())), ElementsAre("[unknown]", "A", "B", "[unknown];B", "[unknown];[unknown]"));
+  EXPECT_THAT(stacks_of(load(recording.finish())),
+              ElementsAre("[unknown]", "A", "B", "[unknown];B", "[unknown];[unknown]"));
 }
 
 TEST(Replay, KeepsTheOldAddressOfMovedCodeUntilTheCollectionEnds) {
@@ -56,7 +57,8 @@ TEST(Replay, AgreesWithLookingUpEveryFrameAfresh) {
       for (frames.push_back(address()); !random.one_in(3);) frames.push_back(address());
       recording.sample(frames);
       std::string& names = expected.emplace_back();
-      for (const Address frame : frames) names.append(names.empty() ? "" : ";").append(model.contains(frame) ? model[frame] : "[unknown]");
+      for (const Address frame : frames)
+        names.append(names.empty() ? "" : ";").append(model.contains(frame) ? model[frame] : "[unknown]");
     }
     ASSERT_EQ(stacks_of(load(recording.finish())), expected) << seed;
   }
@@ -68,18 +70,20 @@ TEST(Replay, ExpandsInlinedCallsWithTheirLines) {
   format::PositionPacker positions;
   positions.add({0, 10, 1, 0});
   positions.add({8, 30, 1, 2});
-  recording.write(format::CodeAdded{.start = 0x2000,
-                                    .size = 16,
-                                    .function = {"outer"},
-                                    .inlined_calls = {{.callee = {"middle"}, .line = 11}, {.callee_code = 0x1000, .caller = 1, .line = 20}},
-                                    .positions = positions.bytes()});
+  recording.write(format::CodeAdded{
+      .start = 0x2000,
+      .size = 16,
+      .function = {"outer"},
+      .inlined_calls = {{.callee = {"middle"}, .line = 11}, {.callee_code = 0x1000, .caller = 1, .line = 20}},
+      .positions = positions.bytes()});
   recording.code(0x1000, "later");
   recording.sample({0x2007});
   recording.sample({0x2008});
   const auto profile = load(recording.finish());
   EXPECT_THAT(stacks_of(profile), ElementsAre("outer", "outer;middle;inner"));
   std::vector<uint32_t> lines;
-  for (const auto frame : profile.stacks.frames_of(profile.samples[1].stack)) lines.push_back(profile.frames[frame].line);
+  for (const auto frame : profile.stacks.frames_of(profile.samples[1].stack))
+    lines.push_back(profile.frames[frame].line);
   EXPECT_THAT(lines, ElementsAre(11, 20, 30));
 }
 

@@ -79,27 +79,34 @@ TEST_F(SourceMapFile, IsFoundByEachKindOfUrl) {
   folder.write("out/my app.map", kMap);
   EXPECT_EQ(first_position("my%20app.map?v=1"), expected);
   EXPECT_EQ(first_position("file://" + folder / "out/my%20app.map"), expected);
-  EXPECT_EQ(first_position(R"(data:application/json,{"sources":["../src/a b.ts"],"mappings":"AAEA"})"), expected);
-  EXPECT_EQ(first_position("data:application/json;charset=utf-8;base64,eyJzb3VyY2VzIjpbIi94Il0sIm1hcHBpbmdzIjoiQUFFQSJ9"), "/x:3:1");
+  EXPECT_EQ(first_position(R"(data:application/json,{"sources":["../src/a b.ts"],"mappings":"AAEA"})"),
+            expected);
+  EXPECT_EQ(
+      first_position(
+          "data:application/json;charset=utf-8;base64,eyJzb3VyY2VzIjpbIi94Il0sIm1hcHBpbmdzIjoiQUFFQSJ9"),
+      "/x:3:1");
 }
 
 TEST_F(SourceMapFile, IsReadInEachUsualEncoding) {
   std::string utf16 = "\xff\xfe";
   for (const char letter : std::string_view(kMap)) utf16 += {letter, '\0'};
-  for (const std::string& content : {std::string("\xef\xbb\xbf") + kMap, std::string(")]}'\r\n") + kMap + "\r\n", utf16}) {
+  for (const std::string& content :
+       {std::string("\xef\xbb\xbf") + kMap, std::string(")]}'\r\n") + kMap + "\r\n", utf16}) {
     folder.write("out/app.map", content);
     EXPECT_EQ(first_position("app.map"), expected);
   }
 }
 
 TEST_F(SourceMapFile, ResolvesSourcesFromItsOwnFolderAndRoot) {
-  folder.write("maps/app.map", R"({"sourceRoot":"lib","sources":["a.ts","webpack://app/b.ts"],"mappings":"AAAA;ACAA"})");
+  folder.write("maps/app.map",
+               R"({"sourceRoot":"lib","sources":["a.ts","webpack://app/b.ts"],"mappings":"AAAA;ACAA"})");
   EXPECT_EQ(first_position("../maps/app.map"), folder / "maps/lib/a.ts:1:1");
   EXPECT_EQ(first_position("../maps/app.map", 2), "webpack://app/b.ts:1:1");
 }
 
 TEST_F(SourceMapFile, MayBeAnIndexOfSections) {
-  folder.write("out/app.map", std::string(R"({"sections":[{"offset":{"line":9,"column":0},"map":)") + kMap + "}]}");
+  folder.write("out/app.map",
+               std::string(R"({"sections":[{"offset":{"line":9,"column":0},"map":)") + kMap + "}]}");
   EXPECT_EQ(first_position("app.map", 1), "none");
   EXPECT_EQ(first_position("app.map", 10), expected);
 }
