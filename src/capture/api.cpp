@@ -9,6 +9,7 @@
 #include "capture/clock.h"
 #include "capture/control_thread.h"
 #include "capture/cpu_sampler.h"
+#include "capture/own_tid.h"
 #include "capture/unwinder.h"
 #include "elf/loaded_object.h"
 #include "format/position_table.h"
@@ -39,7 +40,6 @@ jitscope_status with_emitter(Body body) {
   }
 }
 
-uint32_t own_tid() { return static_cast<uint32_t>(gettid()); }
 bool is_range(uint64_t start, uint64_t size) { return start != 0 && start + size > start; }
 
 std::string_view view(const char* text) { return text != nullptr ? text : ""; }
@@ -115,7 +115,7 @@ jitscope_status add_code(const jitscope_code& code, Emitter& emitter) {
     record.inlined_calls.push_back(
         {convert(call.callee), call.callee_code, call.caller, call.line, call.column});
   }
-  format::PositionPacker positions;
+  format::PositionPacker positions(code.position_count);
   uint32_t offset = 0;
   for (const jitscope_position& position : std::span(code.positions, code.position_count)) {
     if (position.offset < offset || position.inlined_call > code.inlined_call_count) {

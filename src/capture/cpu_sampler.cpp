@@ -1,9 +1,9 @@
 #include "capture/cpu_sampler.h"
 
 #include <ucontext.h>
-#include <unistd.h>
 
 #include "capture/cpu_ledger.h"
+#include "capture/own_tid.h"
 #include "capture/process_memory.h"
 #include "capture/stack_recorder.h"
 
@@ -76,8 +76,7 @@ SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
     const elf::Registers registers = registers_of(context);
     ProcessMemory memory(thread_state.stack.mapped_from(registers[elf::kSp]));
     if (const auto stack = workspace.recorder.walk(registers, memory, emitter)) {
-      StackRecorder::emit({.time = now(), .tid = static_cast<uint32_t>(gettid()), .weight = weight}, *stack,
-                          emitter);
+      StackRecorder::emit({.time = now(), .tid = own_tid(), .weight = weight}, *stack, emitter);
     }
     workspace.busy.store(false, std::memory_order_release);
     return;

@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "capture/own_tid.h"
+
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): glibc's name.
 extern "C" void* __libc_stack_end;
 
@@ -32,7 +34,7 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) uint64_t load_unc
 bool copy_through_kernel(uint64_t address, void* out, size_t size) {
   const iovec local{out, size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  if (syscall(SYS_process_vm_readv, gettid(), &local, 1, &remote, 1, 0) >= 0) return true;
+  if (syscall(SYS_process_vm_readv, own_tid(), &local, 1, &remote, 1, 0) >= 0) return true;
   if (errno == EFAULT) return false;
   // A sandbox forbids that call. This one reads its argument before it rejects the invalid operation.
   syscall(SYS_rt_sigprocmask, ~0, address, nullptr, sizeof(uint64_t));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "capture/cpu_sampler.h"
@@ -17,8 +18,8 @@ using format::Sampler;
 using format::ThreadEvent;
 
 constexpr Nanos kScanInterval = 10 * kMillisecond;
-constexpr Nanos kIdleScanInterval = 200 * kMillisecond;
-constexpr Nanos kIdleCpu = 200'000;
+constexpr Nanos kIdleScanInterval = 50 * kMillisecond;
+
 constexpr Nanos kRenameDelay = 100 * kMillisecond;  // A new thread starts with its creator's name.
 
 // The other threads, sorted; nothing if /proc cannot be read.
@@ -41,6 +42,15 @@ bool have_all_ended(const std::vector<pid_t>& tids) {
   const std::string stat = read_task_file(tids[0], "stat");
   const size_t name_end = stat.rfind(')');
   return name_end != std::string::npos && stat.compare(name_end, 3, ") Z") == 0;
+}
+
+// The id that the system gave out last, or 0. While it stays the same, no thread has started.
+long newest_task() {
+  const Descriptor file(open("/proc/loadavg", O_RDONLY | O_CLOEXEC));
+  std::array<char, 128> text{};
+  const char* last =
+      read(file.get(), text.data(), text.size() - 1) > 0 ? std::strrchr(text.data(), ' ') : nullptr;
+  return last != nullptr ? std::strtol(last, nullptr, 10) : 0;
 }
 
 Nanos program_cpu() {
@@ -79,19 +89,18 @@ Nanos SamplingSession::interval() const {
 
 bool SamplingSession::tick() {
   const Nanos time = now();
-  if (time - scanned_at_ >= kScanInterval) {
+  if (time - checked_at_ >= kScanInterval) {
     if (!is_cpu_sampler_installed()) {
       threads_.clear();
       emitter_.warn("sampling stopped early: the program took over SIGURG, which the sampler uses");
       return false;
     }
-    const Nanos cpu = std::max(program_cpu(), initial_cpu_);
-    emitter_.state().cpu_time = cpu - initial_cpu_;
-    // A program that has not run has not started a thread.
-    const bool idle = cpu < scanned_cpu_ + kIdleCpu && time - scanned_at_ < kIdleScanInterval;
-    if (!idle) {
+    checked_at_ = time;
+    emitter_.state().cpu_time = std::max(program_cpu(), initial_cpu_) - initial_cpu_;
+    const long newest = newest_task();
+    if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
+        time - scanned_at_ >= kIdleScanInterval) {
       scanned_at_ = time;
-      scanned_cpu_ = cpu;
       if (!scan_threads(time)) return false;
     }
   }

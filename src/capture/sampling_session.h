@@ -49,7 +49,8 @@ class SamplingSession {
   std::map<pid_t, Thread> threads_;
   Nanos scanned_at_ = 0;
   Nanos initial_cpu_ = 0;
-  Nanos scanned_cpu_ = 0;
+  Nanos checked_at_ = 0;
+  long newest_task_ = 0;
   bool warned_ = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <memory>
 
 #include "format/error.h"
 
@@ -25,8 +26,12 @@ uint32_t header_checksum(const ChunkHeader& header) {
 
 std::string compress(std::string_view records) {
   std::string stored(ZSTD_compressBound(records.size()), '\0');
-  const size_t size =
-      ZSTD_compress(stored.data(), stored.size(), records.data(), records.size(), kCompressionLevel);
+  // A new context for each chunk would cost more in page faults than compressing it does.
+  thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
+                                                                                ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  const size_t size = ZSTD_compressCCtx(context.get(), stored.data(), stored.size(), records.data(),
+                                        records.size(), kCompressionLevel);
   if (ZSTD_isError(size) != 0) throw Error(fmt::format("cannot compress: {}", ZSTD_getErrorName(size)));
   stored.resize(size);
   return stored;

@@ -21,6 +21,8 @@ struct Position {
 
 class PositionPacker {
  public:
+  explicit PositionPacker(size_t expected_count = 0) { bytes_.reserve(5 * expected_count); }
+
   // Offsets must not decrease.
   void add(const Position& position) {
     encode(bytes_, position.offset - last_.offset);

@@ -17,14 +17,21 @@ void SampleEncoder::encode(const Sample& sample, std::string& out) {
   format::encode(out, static_cast<size_t>(fresh - frames.begin()));
   format::encode(out, static_cast<size_t>(frames.end() - fresh));
   for (auto frame = fresh; frame != frames.end(); ++frame) {
-    const auto [entry, is_new] = indexes_.try_emplace(*frame, indexes_.size() + 1);
-    format::encode(out, is_new ? 0 : entry->second);
+    const auto [index, is_new] = indexes_.intern(*frame);
+    format::encode(out, is_new ? 0 : index);
     if (is_new) {
       format::encode(out, zigzag(*frame - last_address_));
       last_address_ = *frame;
     }
   }
   if (!frames.empty()) previous = frames;
+}
+
+void SampleEncoder::start_chunk() {
+  indexes_.clear();
+  stacks_.clear();
+  last_address_ = 0;
+  last_time_ = 0;
 }
 
 bool SampleDecoder::decode(std::string_view payload, Sample& sample) {

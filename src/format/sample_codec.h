@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "format/address_table.h"
 #include "format/records.h"
 
 namespace jitscope::format {
@@ -16,9 +17,10 @@ namespace jitscope::format {
 class SampleEncoder {
  public:
   void encode(const Sample& sample, std::string& out);
+  void start_chunk();
 
  private:
-  std::unordered_map<Address, uint32_t> indexes_;
+  AddressTable indexes_;
   std::unordered_map<uint32_t, std::vector<Address>> stacks_;
   Address last_address_ = 0;
   Nanos last_time_ = 0;

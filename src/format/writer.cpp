@@ -37,7 +37,7 @@ void Writer::flush() {
   if (chunk_.empty()) return;
   const std::string packed = pack_chunk(chunk_, codec_, code_records_before_chunk_);
   chunk_.clear();
-  samples_ = {};
+  samples_.start_chunk();
   stream_ = 0;
   code_records_before_chunk_ = code_records_;
   output_(packed);

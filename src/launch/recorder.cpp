@@ -20,7 +20,9 @@ using capture::kMillisecond;
 using capture::now;
 using capture::Request;
 
-constexpr Nanos kDrainInterval = 25 * kMillisecond;
+constexpr Nanos kDrainInterval = 40 * kMillisecond;
+constexpr Nanos kBusyDrainInterval = 4 * kMillisecond;
+constexpr Nanos kStartUpTime = 100 * kMillisecond;
 constexpr Nanos kFlushInterval = 250 * kMillisecond;
 constexpr Nanos kStopTimeout = 250 * kMillisecond;
 constexpr Nanos kRequestTimeout = 5 * capture::kSecond;
@@ -124,7 +126,10 @@ class Recorder {
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
     for (const ProcessStream& stream : streams_) watches.push_back({stream.watch().fd(), POLLIN, 0});
     const Nanos time = now();
-    const Nanos until = std::max(time, std::min({time + kDrainInterval, start_at_, stop_at_}));
+    // A process announces thousands of functions as it starts. If it is short, they would all wait for its
+    // end.
+    const Nanos interval = time - attached_at_ < kStartUpTime ? kBusyDrainInterval : kDrainInterval;
+    const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
   }
@@ -164,6 +169,7 @@ class Recorder {
   void attach(const format::Process& process, Descriptor socket, const Descriptor& memory) {
     auto channel = capture::Channel::open(memory);
     if (!channel) return warn(fmt::format("process {} is not recorded: {}", process.pid, errno_text()));
+    attached_at_ = now();
     file_.publish(OutputFile::Earlier::keep_as_old);
     streams_.remove_if([&](ProcessStream& stream) {
       const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
@@ -232,6 +238,7 @@ class Recorder {
   Nanos start_at_ = kNever;
   Nanos stop_at_ = kNever;
   Nanos flush_at_ = 0;
+  Nanos attached_at_ = 0;
 };
 
 }  // namespace

@@ -33,37 +33,45 @@ Annotator::Annotator(format::Writer& writer, Warn warn)
     : writer_(writer), warn_(warn), natives_(std::move(warn)) {}
 
 bool Annotator::write(uint32_t stream, RecordType type, std::string_view payload) {
-  ProcessCode& code = streams_[stream].code;
-  const auto apply = [&](const auto& record) { code.apply(record); };
-  bool ok = true;
+  if (type == RecordType::source_map_url) {
+    return decode_then<format::SourceMapUrl>(payload, [&](const auto& record) { on_url(stream, record); });
+  }
+  if (!follow(streams_[stream], type, payload)) return false;
+  writer_.write_encoded(stream, type, payload);
+  return true;
+}
+
+bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload) {
+  const auto apply = [&](const auto& record) { stream.code.apply(record); };
+  const bool skip = !stream.has_source_maps;
   switch (type) {
-    case RecordType::source_map_url:
-      return decode_then<format::SourceMapUrl>(payload, [&](const auto& record) { on_url(stream, record); });
-    case RecordType::module: ok = decode_then<format::Module>(payload, apply); break;
-    case RecordType::code_added: ok = decode_then<format::CodeAdded>(payload, apply); break;
-    case RecordType::code_moved: ok = decode_then<format::CodeMoved>(payload, apply); break;
-    case RecordType::code_removed: ok = decode_then<format::CodeRemoved>(payload, apply); break;
-    case RecordType::gc_begin: ok = decode_then<format::GcBegin>(payload, apply); break;
-    case RecordType::gc_end: ok = decode_then<format::GcEnd>(payload, apply); break;
+    case RecordType::module: stream.annotated.clear(); return decode_then<format::Module>(payload, apply);
+    case RecordType::code_added: return skip || decode_then<format::CodeAdded>(payload, apply);
+    case RecordType::code_moved: return skip || decode_then<format::CodeMoved>(payload, apply);
+    case RecordType::code_removed: return skip || decode_then<format::CodeRemoved>(payload, apply);
+    case RecordType::gc_begin: return decode_then<format::GcBegin>(payload, apply);
+    case RecordType::gc_end: return decode_then<format::GcEnd>(payload, apply);
     case RecordType::deopt:
-      ok = decode_then<format::Deopt>(payload,
-                                      [&](const auto& record) { annotate(code.find(record.address)); });
-      break;
+      return decode_then<format::Deopt>(
+          payload, [&](const auto& record) { annotate(stream.code.find(record.address)); });
     case RecordType::warning:
     case RecordType::thread:
     case RecordType::sampling:
-    case RecordType::symbol_rule: break;
+    case RecordType::symbol_rule: return true;
     default: return false;  // The rest are the recorder's own.
   }
-  if (ok) writer_.write_encoded(stream, type, payload);
-  return ok;
 }
 
-void Annotator::write(uint32_t stream, const format::Sample& sample) {
-  ProcessCode& code = streams_[stream].code;
-  for (size_t i = code.unchanged_frames(sample); i < sample.frames.size(); ++i)
-    annotate(code.find(sample.frames[i]));
-  writer_.write(stream, sample);
+void Annotator::write(uint32_t stream_id, const format::Sample& sample) {
+  constexpr size_t kMaxRemembered = 1U << 18;
+  Stream& stream = streams_[stream_id];
+  if (stream.annotated.size() > kMaxRemembered) stream.annotated.clear();
+  for (size_t i = stream.code.unchanged_frames(sample); i < sample.frames.size(); ++i) {
+    const bool may_need_map = stream.has_source_maps && !pending_maps_.empty();
+    if (stream.annotated.intern(sample.frames[i]).is_new || may_need_map)
+      annotate(stream.code.find(sample.frames[i]));
+  }
+  writer_.write(stream_id, sample);
 }
 
 void Annotator::on_url(uint32_t stream_id, const format::SourceMapUrl& record) {
@@ -77,13 +85,14 @@ void Annotator::on_url(uint32_t stream_id, const format::SourceMapUrl& record) {
   stream.partial_urls.erase(file);
 
   uint32_t id = 0;
-  if (!url.empty()) {
+  // Many packages name a map that they do not ship, which their users can do nothing about.
+  if (!url.empty() && (file.find("/node_modules/") == std::string::npos || source_map_exists(file, url))) {
     const auto [entry, is_new] = map_ids_.try_emplace({file, version_of(file, url)}, map_ids_.size() + 1);
     id = entry->second;
     if (is_new) pending_maps_[id] = {file, std::move(url)};
   }
-  if (id == 0 && !stream.links.contains(file)) return;
-  stream.links[file] = id;
+  if (id == 0 && !stream.code.has_source_map(file)) return;
+  stream.has_source_maps = true;
   const format::SourceMapLink link{file, id};
   stream.code.apply(link);
   writer_.write(stream_id, link);
@@ -107,8 +116,6 @@ void Annotator::write_source_map(uint32_t id) {
   try {
     record.sections = load_source_map(file, url);
   } catch (const Error& error) {
-    // Many packages name a map that they do not ship, which their users can do nothing about.
-    if (file.find("/node_modules/") != std::string::npos) return;
     return warn_(fmt::format("{} is shown without its source map: {}", file, error.what()));
   }
   if (format::encoded_size(record) > format::kMaxChunkSize / 2) {

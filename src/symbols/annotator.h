@@ -28,9 +28,10 @@ class Annotator {
 
  private:
   struct Stream {
-    ProcessCode code;
+    ProcessCode code;  // Generated code is followed only once there is a source map to look out for.
     std::map<std::string, std::string, std::less<>> partial_urls;  // By file.
-    std::map<std::string, uint32_t, std::less<>> links;
+    format::AddressTable annotated;  // Addresses whose native symbol, if they have one, is written.
+    bool has_source_maps = false;
   };
 
   struct PendingMap {
@@ -38,6 +39,7 @@ class Annotator {
     std::string url;
   };
 
+  bool follow(Stream& stream, format::RecordType type, std::string_view payload);
   void on_url(uint32_t stream, const format::SourceMapUrl& record);
   void annotate(const Place& place);
   void write_source_map(uint32_t id);

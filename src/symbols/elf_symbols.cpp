@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <filesystem>
+#include <numeric>
 
 #include "format/descriptor.h"
 #include "format/error.h"
@@ -116,8 +119,18 @@ void ElfSymbols::read_symbols() {
       symbols_.push_back({address, static_cast<uint32_t>(symbol.st_size), name});
     }
   }
-  std::sort(symbols_.begin(), symbols_.end(),
-            [](const Symbol& a, const Symbol& b) { return a.start < b.start; });
+  // A radix sort: a short program would wait for std::sort on the 100,000 symbols of a runtime.
+  constexpr unsigned kDigitBits = 11;
+  Address used_bits = 0;
+  for (const Symbol& symbol : symbols_) used_bits |= symbol.start;
+  std::vector<Symbol> sorted(symbols_.size());
+  for (unsigned shift = 0; shift < std::bit_width(used_bits); shift += kDigitBits) {
+    std::array<uint32_t, 1U << kDigitBits> next{};
+    for (const Symbol& symbol : symbols_) ++next[(symbol.start >> shift) % next.size()];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    for (const Symbol& symbol : symbols_) sorted[next[(symbol.start >> shift) % next.size()]++] = symbol;
+    symbols_.swap(sorted);
+  }
 }
 
 format::NativeSymbol ElfSymbols::look_up(Address address) {

@@ -18,7 +18,7 @@ NativeSymbols::NativeSymbols(Warn warn) : warn_(std::move(warn)) {}
 NativeSymbols::~NativeSymbols() = default;
 
 NativeSymbols::Binary& NativeSymbols::binary(const std::string& path, const std::string& build_id) {
-  auto& entry = binaries_[{path, build_id}];
+  auto& entry = binaries_[path][build_id];
   if (!entry) entry = std::make_unique<Binary>();
   return *entry;
 }

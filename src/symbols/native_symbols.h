@@ -35,7 +35,7 @@ class NativeSymbols {
   Binary& binary(const std::string& path, const std::string& build_id);
 
   Warn warn_;
-  std::map<std::pair<std::string, std::string>, std::unique_ptr<Binary>> binaries_;
+  std::map<std::string, std::map<std::string, std::unique_ptr<Binary>>> binaries_;  // By path, then build id.
 };
 
 }  // namespace jitscope::symbols

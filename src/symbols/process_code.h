@@ -86,6 +86,7 @@ class ProcessCode {
   void forget_generated_code();
 
   Place find(Address address);
+  bool has_source_map(std::string_view file) const { return source_maps_.contains(file); }
 
   // How many outer frames of `sample` mean what they meant in the thread's last sample with frames.
   size_t unchanged_frames(const format::Sample& sample);

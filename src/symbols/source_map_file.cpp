@@ -61,6 +61,10 @@ std::string resolve(const fs::path& folder, std::string_view url) {
   return (folder / percent_decode(url)).lexically_normal();
 }
 
+std::string map_path(const std::string& script_path, std::string_view url) {
+  return resolve(fs::path(script_path).parent_path(), url.substr(0, url.find_first_of("?#")));
+}
+
 std::string read_map_file(const std::string& path) {
   if (has_scheme(path)) throw Error(fmt::format("{} is not a local file", path));
   std::error_code error;
@@ -131,6 +135,11 @@ format::SourceMapSection read_section(const Json& map, const Json& offset, const
 
 }  // namespace
 
+bool source_map_exists(const std::string& script_path, std::string_view url) {
+  std::error_code ignored;
+  return url.starts_with("data:") || fs::exists(map_path(script_path, url), ignored);
+}
+
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url) {
   fs::path folder = fs::path(script_path).parent_path();
   std::string text;
@@ -140,7 +149,7 @@ std::vector<format::SourceMapSection> load_source_map(const std::string& script_
     text = percent_decode(url.substr(comma + 1));
     if (url.substr(0, comma).ends_with(";base64")) text = base64_decode(text);
   } else {
-    const std::string path = resolve(folder, url.substr(0, url.find_first_of("?#")));
+    const std::string path = map_path(script_path, url);
     text = read_map_file(path);
     folder = fs::path(path).parent_path();
   }

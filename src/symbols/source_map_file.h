@@ -12,4 +12,6 @@ namespace jitscope::symbols {
 // and without their content. Throws Error with the cause. Never uses the network.
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url);
 
+bool source_map_exists(const std::string& script_path, std::string_view url);
+
 }  // namespace jitscope::symbols

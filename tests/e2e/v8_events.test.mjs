@@ -18,7 +18,7 @@ testEachNode('deopts have the reasons that --trace-deopt prints, and their lines
 });
 
 testEachNode('collections are those that --trace-gc prints', (node) => {
-  const recording = record([node, '--expose-gc', '--trace-gc', '--min-semi-space-size=4', program('collect.cjs')]);
+  const recording = record([node, '--expose-gc', '--trace-gc', '--no-incremental-marking', '--min-semi-space-size=4', program('collect.cjs')]);
   const { rows, summary } = recording.json('gc');
   const traced = (pattern) => recording.stdout.match(pattern).length;
   assert.equal(rows.filter(({ kind }) => kind === 'minor').length, traced(/Scavenge/g));

@@ -13,9 +13,10 @@ namespace jitscope::v8 {
 
 class CodePositions {
  public:
-  // `function` is the SharedFunctionInfo that the code was compiled for.
-  CodePositions(const Heap& heap, Object function) : heap_(heap), function_(function) {
-    scripts_.emplace_back(heap.layout(), function);
+  // `function` is the SharedFunctionInfo that the code was compiled for, and starts at `line` if that is
+  // known.
+  CodePositions(const Heap& heap, Object function, uint32_t line = 0) : heap_(heap), function_(function) {
+    scripts_.emplace_back(heap.layout(), function).start_near(line);
   }
 
   // Each leaves the positions empty if the tables make no sense.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace jitscope::v8 {
@@ -124,15 +125,20 @@ Script::Script(const Layout& layout, Object function) {
   line_ends_ = script_.field(offset::kScriptLineEnds).as(layout.types.fixed_array).elements();
 }
 
+void Script::start_near(uint32_t line) {
+  const int64_t index = int64_t{line} - 1 - script_.integer(offset::kScriptLineOffset);
+  if (index >= 0 && static_cast<size_t>(index) < line_ends_.size()) last_line_ = index;
+}
+
 LineColumn Script::locate(int64_t position) {
   if (line_ends_.empty() || position < 0 || position > line_end(line_ends_.size() - 1)) return {};
-  constexpr size_t kNear = 64;
-  size_t low = last_line_ - std::min(last_line_, kNear);
-  size_t high = std::min(last_line_ + kNear, line_ends_.size() - 1);
-  if (position < line_start(low) || position > line_end(high)) {
-    low = 0;
-    high = line_ends_.size() - 1;
-  }
+  // Gallops from the last line, which in a large script saves most of a binary search's cache misses.
+  size_t low = last_line_;
+  size_t high = last_line_;
+  for (size_t step = 1; position < line_start(low); step *= 4)
+    high = std::exchange(low, low - std::min(low, step));
+  for (size_t step = 1; position > line_end(high); step *= 4)
+    low = std::exchange(high, std::min(high + step, line_ends_.size() - 1));
   last_line_ = std::lower_bound(&line_ends_[low], &line_ends_[high], static_cast<Tagged>(position) << 32) -
                line_ends_.data();
   const int64_t line = static_cast<int64_t>(last_line_) + script_.integer(offset::kScriptLineOffset);

@@ -69,6 +69,7 @@ class Script {
 
   // Zeros if unknown. Fast when close to the last position asked for.
   LineColumn locate(int64_t position);
+  void start_near(uint32_t line);
   int64_t position_of(LineColumn place) const;  // -1 if unknown.
 
  private:

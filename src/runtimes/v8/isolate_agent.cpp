@@ -1,7 +1,7 @@
 #include "v8/isolate_agent.h"
 
-#include <atomic>
 #include <new>
+#include <utility>
 
 #include "v8/code_positions.h"
 #include "v8/hidden_symbols.h"
@@ -50,8 +50,7 @@ void announce(const CodeEvent& event, const CodeName& name, const CodePositions*
 }
 
 void warn_if_stripped() {
-  static std::atomic<bool> checked;
-  if (checked.exchange(true) || !hidden_symbols().bytecode_sizes.empty()) return;
+  if (!hidden_symbols().bytecode_sizes.empty()) return;
   jitscope_warn("this Node is stripped of its symbols, so baseline code has no lines and deopts no reasons");
 }
 
@@ -78,6 +77,7 @@ IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
   builtins_.finish(isolate_);
   if (heap_ && DeoptListener::is_supported()) deopts_.emplace(isolate_, heap_->layout());
   jitscope_existing_code_end();
+  is_starting_ = false;
 }
 
 IsolateAgent::~IsolateAgent() {
@@ -152,14 +152,19 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   ScriptInfo& info = script_info(event, name);
 
   const Script script(heap_->layout(), function());
-  if (!info.outline) info.outline.emplace(script.source());
+  // Classes and lines in Node's own start-up code are not worth the milliseconds that they would add to every
+  // process. Its baseline code comes a little later, and would be the first to need hidden_symbols().
+  const bool is_internal = name.file.starts_with("node:");
+  if (!info.outline) info.outline.emplace(is_internal ? FlatString() : script.source());
   name.name = qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
+  const bool is_baseline = name.tier == tier::kBaseline;
+  if (is_internal && (is_starting_ || (is_baseline && !has_read_baseline_))) return announce(event, name);
 
-  CodePositions positions(*heap_, function());
+  CodePositions positions(*heap_, function(), name.line);
   if (event.code_type == CodeEvent::CodeType::bytecode) {
     positions.read_bytecode(heap_->bytecode_at(event.start));
-  } else if (name.tier == tier::kBaseline) {
-    warn_if_stripped();
+  } else if (is_baseline) {
+    if (!std::exchange(has_read_baseline_, true)) warn_if_stripped();
     positions.read_baseline(heap_->code_at(event.start), event.size);
   } else if (name.tier == tier::kMaglev) {
     positions.read_maglev(heap_->code_at(event.start), event.size);

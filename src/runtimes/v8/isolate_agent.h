@@ -38,6 +38,8 @@ class IsolateAgent {
   Isolate* isolate_;
   std::optional<Heap> heap_;
   bool layout_checked_ = false;
+  bool is_starting_ = true;
+  bool has_read_baseline_ = false;
   BuiltinCode builtins_;
   std::optional<DeoptListener> deopts_;
   std::unordered_map<int, ScriptInfo> scripts_;  // A cache, by script id.
