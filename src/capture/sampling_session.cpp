@@ -45,11 +45,11 @@ bool have_all_ended(const std::vector<pid_t>& tids) {
 }
 
 // The id that the system gave out last, or 0. While it stays the same, no thread has started.
-long newest_task() {
-  const Descriptor file(open("/proc/loadavg", O_RDONLY | O_CLOEXEC));
+long newest_task(const Descriptor& load_average) {
   std::array<char, 128> text{};
-  const char* last =
-      read(file.get(), text.data(), text.size() - 1) > 0 ? std::strrchr(text.data(), ' ') : nullptr;
+  const char* last = pread(load_average.get(), text.data(), text.size() - 1, 0) > 0
+                         ? std::strrchr(text.data(), ' ')
+                         : nullptr;
   return last != nullptr ? std::strtol(last, nullptr, 10) : 0;
 }
 
@@ -97,7 +97,7 @@ bool SamplingSession::tick() {
     }
     checked_at_ = time;
     emitter_.state().cpu_time = std::max(program_cpu(), initial_cpu_) - initial_cpu_;
-    const long newest = newest_task();
+    const long newest = newest_task(load_average_);
     if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
         time - scanned_at_ >= kIdleScanInterval) {
       scanned_at_ = time;

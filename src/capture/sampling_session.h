@@ -50,6 +50,7 @@ class SamplingSession {
   Nanos scanned_at_ = 0;
   Nanos initial_cpu_ = 0;
   Nanos checked_at_ = 0;
+  Descriptor load_average_{open("/proc/loadavg", O_RDONLY | O_CLOEXEC)};
   long newest_task_ = 0;
   bool warned_ = false;
 };

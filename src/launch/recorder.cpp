@@ -111,7 +111,7 @@ class Recorder {
 
   void step(Command& command, const ProcessWatch& program) {
     if (now() >= start_at_) start_sampling();
-    wait_for_news(program);
+    if (wait_for_news(program) || !can_accept_) accept_callers();
     serve_callers();
     drain(command);
     if (now() >= flush_at_) {
@@ -120,7 +120,8 @@ class Recorder {
     }
   }
 
-  void wait_for_news(const ProcessWatch& program) {
+  // Returns whether someone is connecting.
+  bool wait_for_news(const ProcessWatch& program) {
     std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
                                    {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
@@ -132,13 +133,17 @@ class Recorder {
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
+    return watches[1].revents != 0;
   }
 
-  void serve_callers() {
+  void accept_callers() {
     while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
       callers_.push_back({std::move(socket), now() + kRequestTimeout});
     }
     can_accept_ = errno != EMFILE && errno != ENFILE;
+  }
+
+  void serve_callers() {
     callers_.remove_if([this](Caller& caller) {
       pollfd watch{caller.socket.get(), POLLIN, 0};
       if (poll(&watch, 1, 0) <= 0) return now() > caller.deadline;
@@ -196,6 +201,7 @@ class Recorder {
 
   // Returns false if there is nothing worth replacing an earlier file with.
   bool finish(Command& command) {
+    accept_callers();
     serve_callers();
     for (ProcessStream& stream : streams_) stream.ask_to_stop();
     const Nanos deadline = now() + kStopTimeout;

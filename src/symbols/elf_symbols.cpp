@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 #include <cstring>
 #include <filesystem>
 #include <numeric>
+#include <set>
+#include <span>
 
 #include "format/descriptor.h"
 #include "format/error.h"
@@ -108,23 +110,54 @@ void ElfSymbols::read_sections() {
 }
 
 void ElfSymbols::read_symbols() {
+  // libdw picks the best file: the binary, its debug file or its embedded mini one. Asking it for each
+  // symbol would take five times as long as reading that file's table.
+  GElf_Sym last{};
+  GElf_Addr address = 0;
   const int count = dwfl_module_getsymtab(module_);
-  symbols_.reserve(std::max(count, 0));
-  for (int i = 1; i < count; ++i) {
-    GElf_Sym symbol{};
-    GElf_Addr address = 0;
-    const char* name = dwfl_module_getsym_info(module_, i, &symbol, &address, nullptr, nullptr, nullptr);
-    const int type = GELF_ST_TYPE(symbol.st_info);
-    if (name != nullptr && symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
-      symbols_.push_back({address, static_cast<uint32_t>(symbol.st_size), name});
-    }
+  std::set<Elf*> files;
+  for (const int index : {1, dwfl_module_getsymtab_first_global(module_) - 1, count - 1}) {
+    Elf* file = nullptr;
+    if (index > 0 &&
+        dwfl_module_getsym_info(module_, index, &last, &address, nullptr, &file, nullptr) != nullptr)
+      files.insert(file);
   }
+  symbols_.reserve(std::max(count, 0));
+  for (Elf* file : files) {
+    if (!read_table(file, SHT_SYMTAB)) read_table(file, SHT_DYNSYM);
+  }
+  sort_symbols();
+}
+
+bool ElfSymbols::read_table(Elf* file, unsigned type) {
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(file, section)) != nullptr;) {
+    const Elf64_Shdr* header = elf64_getshdr(section);
+    if (header == nullptr || header->sh_type != type) continue;
+    const Elf_Data* table = elf_getdata(section, nullptr);
+    const Elf_Data* strings = elf_getdata(elf_getscn(file, header->sh_link), nullptr);
+    if (table == nullptr || table->d_type != ELF_T_SYM || strings == nullptr || strings->d_buf == nullptr)
+      return false;
+    const std::string_view names(static_cast<const char*>(strings->d_buf), strings->d_size);
+    if (!names.ends_with('\0')) return false;
+    for (const Elf64_Sym& symbol :
+         std::span(static_cast<const Elf64_Sym*>(table->d_buf), table->d_size / sizeof(Elf64_Sym))) {
+      const int kind = ELF64_ST_TYPE(symbol.st_info);
+      if (symbol.st_shndx != SHN_UNDEF && symbol.st_name < names.size() && symbol.st_value <= UINT32_MAX &&
+          (kind == STT_FUNC || kind == STT_GNU_IFUNC)) {
+        symbols_.push_back({static_cast<uint32_t>(symbol.st_value), static_cast<uint32_t>(symbol.st_size),
+                            &names[symbol.st_name]});
+      }
+    }
+    return true;
+  }
+  return false;
+}
+
+void ElfSymbols::sort_symbols() {
   // A radix sort: a short program would wait for std::sort on the 100,000 symbols of a runtime.
   constexpr unsigned kDigitBits = 11;
-  Address used_bits = 0;
-  for (const Symbol& symbol : symbols_) used_bits |= symbol.start;
   std::vector<Symbol> sorted(symbols_.size());
-  for (unsigned shift = 0; shift < std::bit_width(used_bits); shift += kDigitBits) {
+  for (unsigned shift = 0; shift < 32; shift += kDigitBits) {
     std::array<uint32_t, 1U << kDigitBits> next{};
     for (const Symbol& symbol : symbols_) ++next[(symbol.start >> shift) % next.size()];
     std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
@@ -155,7 +188,7 @@ format::NativeSymbol ElfSymbols::look_up(Address address) {
   // Assembly often gives its functions no size.
   const bool runs_to_next = best.size == 0 && section != sections_.end() && best.start >= section->start;
   const Address limit = next != symbols_.end() ? next->start : UINT64_MAX;
-  const Address end = std::min(limit, runs_to_next ? section->end : best.start + best.size);
+  const Address end = std::min(limit, runs_to_next ? section->end : Address{best.start} + best.size);
   if (address >= end) return result;
 
   if (result.frames.empty()) result = {.start = best.start, .size = end - best.start, .frames = {{}}};

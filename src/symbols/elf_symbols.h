@@ -25,7 +25,7 @@ class ElfSymbols {
 
  private:
   struct Symbol {
-    Address start;
+    uint32_t start;  // Code lies in the first 4 GiB of a file.
     uint32_t size;
     const char* name;
   };
@@ -40,6 +40,8 @@ class ElfSymbols {
                              const char* path, const char* link, GElf_Word crc, char** found);
   void read_sections();
   void read_symbols();
+  bool read_table(Elf* file, unsigned type);
+  void sort_symbols();
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace jitscope::v8 {
 namespace {
@@ -28,22 +29,19 @@ class Scanner {
   Scanner(View source, std::vector<ClassOutline::Span>& spans, std::vector<std::string>& names)
       : source_(source), spans_(spans), names_(names) {}
 
-  bool scan() {
-    if (at(0) == '#' && at(1) == '!') skip_line();
-    next_class_ = find_class(0);
-    while (next_ < source_.size() && ok_) {
-      const size_t limit = next_class_;
-      size_t position = next_;
-      while (position < limit && !kIsStop[std::min(unit(source_[position]), 0xffU)]) ++position;
-      next_ = position + 1;
-      if (position < limit) {
-        step(at(position));
-      } else if (position < source_.size()) {
-        on_class_keyword(position);
-      }
-      if (next_ > next_class_) next_class_ = find_class(next_);
+  // Most of a large script is outside any class, and searching for the word is ten times as fast as scanning.
+  void scan() {
+    constexpr int kMaxFailures = 4;  // Each can run to the end of the source.
+    int failures = 0;
+    for (size_t start = find_class(0); start < source_.size() && failures < kMaxFailures;
+         start = find_class(next_)) {
+      next_ = start + 1;
+      const size_t known = spans_.size();
+      if (!looks_like_code(start) || scan_class(start)) continue;
+      spans_.resize(known);
+      next_ = start + 1;
+      ++failures;
     }
-    return ok_ && open_.empty();
   }
 
  private:
@@ -68,7 +66,50 @@ class Scanner {
 
   size_t find_class(size_t from) const {
     constexpr std::array<Char, 5> kWord = {'c', 'l', 'a', 's', 's'};
-    return std::min(source_.find(kWord.data(), from, kWord.size()), source_.size());
+    for (; from < source_.size(); ++from) {
+      const void* found =
+          memmem(&source_[from], (source_.size() - from) * sizeof(Char), kWord.data(), sizeof kWord);
+      if (found == nullptr) break;
+      from = (static_cast<const char*>(found) - reinterpret_cast<const char*>(source_.data())) / sizeof(Char);
+      if (found == &source_[from]) return from;
+    }
+    return source_.size();
+  }
+
+  // Whether the "class" at `start` stands where one can, and not in a string or a comment as far as its line
+  // tells.
+  bool looks_like_code(size_t start) const {
+    constexpr size_t kLongLine = 200;
+    size_t line = start;
+    while (line > 0 && at(line - 1) != '\n' && start - line < kLongLine) --line;
+    if (at(forward(line)) == '*') return false;
+    for (size_t i = line; i < start; ++i) {
+      if (at(i) == '/' && at(i + 1) == '/' && at(i - 1) != ':') return false;
+    }
+    size_t end = start;
+    while (end > line && at(end - 1) <= ' ') --end;
+    return end == line ||
+           std::string_view(";{}=(,:?>[/&|").find(static_cast<char>(at(end - 1))) != std::string_view::npos ||
+           follows_keyword(end, {"export", "default", "return", "new", "extends"});
+  }
+
+  // Runs to the end of the class at `start`. Returns false if its brackets do not match.
+  bool scan_class(size_t start) {
+    ok_ = true;
+    open_.clear();
+    pending_.clear();
+    parenthesis_starts_.clear();
+    comment_end_ = SIZE_MAX;
+    on_class_keyword(start);
+    for (size_t next_class = 0; ok_ && (!pending_.empty() || !open_.empty());) {
+      if (next_ >= source_.size()) return false;
+      if (next_class < next_) next_class = find_class(next_);  // It may turn out not to be a keyword.
+      size_t position = next_;
+      while (position < next_class && !kIsStop[std::min(unit(source_[position]), 0xffU)]) ++position;
+      next_ = position + 1;
+      position < next_class ? step(at(position)) : on_class_keyword(position);
+    }
+    return ok_;
   }
 
   // The end of the token before `position`, past white space and the last comment.
@@ -204,8 +245,10 @@ class Scanner {
   void skip_line() { next_ = std::min(source_.find('\n', next_), source_.size()); }
 
   void skip_until(unsigned quote) {
-    while (next_ < source_.size() && at(next_) != quote) next_ += at(next_) == '\\' ? 2 : 1;
-    ++next_;
+    while (next_ < source_.size() && at(next_) != quote && at(next_) != '\n') {
+      next_ += at(next_) != '\\' ? 1 : at(next_ + 1) == '\r' ? 3 : 2;
+    }
+    ok_ = at(next_++) == quote;
   }
 
   void skip_regexp() {
@@ -236,7 +279,7 @@ class Scanner {
   std::vector<ClassOutline::Span>& spans_;
   std::vector<std::string>& names_;
   size_t next_ = 0;
-  size_t next_class_ = 0;  // The next "class" in the text, which may turn out not to be a keyword.
+
   bool ok_ = true;
   std::vector<Open> open_;
   std::vector<Pending> pending_;  // Classes whose body has not begun.
@@ -249,9 +292,8 @@ class Scanner {
 }  // namespace
 
 ClassOutline::ClassOutline(FlatString source) {
-  const bool ok = source.utf16.empty() ? Scanner<char>(source.latin1, spans_, names_).scan()
-                                       : Scanner<char16_t>(source.utf16, spans_, names_).scan();
-  if (!ok) spans_.clear();
+  Scanner<char>(source.latin1, spans_, names_).scan();
+  Scanner<char16_t>(source.utf16, spans_, names_).scan();
 }
 
 std::string_view ClassOutline::class_at(int64_t position) const {

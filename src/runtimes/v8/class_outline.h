@@ -14,7 +14,7 @@ namespace jitscope::v8 {
 
 class ClassOutline {
  public:
-  // Source whose brackets do not match gives an empty outline rather than a wrong one.
+  // A class whose brackets do not match is left out.
   explicit ClassOutline(FlatString source);
 
   // The class in whose body `position` directly lies, or "".

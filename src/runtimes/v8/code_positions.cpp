@@ -52,7 +52,8 @@ LineColumn CodePositions::locate(int64_t script_position, uint32_t inlined_call)
   return inlined_call < scripts_.size() ? scripts_[inlined_call].locate(script_position) : LineColumn();
 }
 
-void CodePositions::add(const jitscope_position& position) {
+void CodePositions::add(jitscope_position position) {
+  if (position.inlined_call == 0 && !keep_own_columns_) position.column = 0;
   if (!positions_.empty() && positions_.back().offset == position.offset) positions_.pop_back();
   const bool is_same = !positions_.empty() && positions_.back().line == position.line &&
                        positions_.back().column == position.column &&

@@ -19,6 +19,9 @@ class CodePositions {
     scripts_.emplace_back(heap.layout(), function).start_near(line);
   }
 
+  // Without a source map only lines matter, which makes the table a third of the size.
+  void drop_own_columns() { keep_own_columns_ = false; }
+
   // Each leaves the positions empty if the tables make no sense.
   void read_bytecode(Object bytecode);
   void read_baseline(Object code, uint64_t size);
@@ -34,10 +37,11 @@ class CodePositions {
 
  private:
   void read_table(Object table, uint64_t size);
-  void add(const jitscope_position& position);
+  void add(jitscope_position position);
 
   const Heap& heap_;
   Object function_;
+  bool keep_own_columns_ = true;
   std::vector<Script> scripts_;  // By inlined call.
   std::vector<jitscope_position> positions_;
   std::vector<jitscope_inlined_call> calls_;

@@ -130,9 +130,8 @@ void Script::start_near(uint32_t line) {
   if (index >= 0 && static_cast<size_t>(index) < line_ends_.size()) last_line_ = index;
 }
 
-LineColumn Script::locate(int64_t position) {
-  if (line_ends_.empty() || position < 0 || position > line_end(line_ends_.size() - 1)) return {};
-  // Gallops from the last line, which in a large script saves most of a binary search's cache misses.
+// Gallops from the last line, which in a large script saves most of a binary search's cache misses.
+void Script::seek(int64_t position) {
   size_t low = last_line_;
   size_t high = last_line_;
   for (size_t step = 1; position < line_start(low); step *= 4)
@@ -141,6 +140,11 @@ LineColumn Script::locate(int64_t position) {
     low = std::exchange(high, std::min(high + step, line_ends_.size() - 1));
   last_line_ = std::lower_bound(&line_ends_[low], &line_ends_[high], static_cast<Tagged>(position) << 32) -
                line_ends_.data();
+}
+
+LineColumn Script::locate(int64_t position) {
+  if (line_ends_.empty() || position < 0 || position > line_end(line_ends_.size() - 1)) return {};
+  if (position < line_start(last_line_) || position > line_end(last_line_)) seek(position);
   const int64_t line = static_cast<int64_t>(last_line_) + script_.integer(offset::kScriptLineOffset);
   const int64_t column = position - line_start(last_line_) +
                          (last_line_ == 0 ? script_.integer(offset::kScriptColumnOffset) : 0);

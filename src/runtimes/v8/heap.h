@@ -73,6 +73,7 @@ class Script {
   int64_t position_of(LineColumn place) const;  // -1 if unknown.
 
  private:
+  void seek(int64_t position);
   int64_t line_start(size_t line) const { return line == 0 ? 0 : line_end(line - 1) + 1; }
   int64_t line_end(size_t line) const { return static_cast<int64_t>(line_ends_[line] >> 32); }
 

@@ -1,5 +1,7 @@
 #include "v8/isolate_agent.h"
 
+#include <unistd.h>
+
 #include <new>
 #include <utility>
 
@@ -47,6 +49,12 @@ void announce(const CodeEvent& event, const CodeName& name, const CodePositions*
     code.inlined_call_count = positions->inlined_calls().size();
   }
   jitscope_code_added(&code);
+}
+
+// Large packages often name a source map beside the script, and do not ship it.
+bool may_exist(const std::string& script, const std::string& url) {
+  if (url.empty() || url.find_first_of(":/%?#") != std::string::npos) return !url.empty();
+  return access((script.substr(0, script.rfind('/') + 1) + url).c_str(), F_OK) == 0;
 }
 
 void warn_if_stripped() {
@@ -131,7 +139,9 @@ IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, cons
   NapiScope* scope = nullptr;
   if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr &&
       v8.open_scope(env_, &scope) == 0) {
-    jitscope_source_map(text(name.file), text(v8.to_string(env_, v8.source_map_url(event.function))));
+    const std::string url = v8.to_string(env_, v8.source_map_url(event.function));
+    jitscope_source_map(text(name.file), text(url));
+    entry->second.has_source_map = may_exist(name.file, url);
     v8.close_scope(env_, scope);
   }
   return entry->second;
@@ -161,6 +171,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   if (is_internal && (is_starting_ || (is_baseline && !has_read_baseline_))) return announce(event, name);
 
   CodePositions positions(*heap_, function(), name.line);
+  if (!info.has_source_map) positions.drop_own_columns();
   if (event.code_type == CodeEvent::CodeType::bytecode) {
     positions.read_bytecode(heap_->bytecode_at(event.start));
   } else if (is_baseline) {

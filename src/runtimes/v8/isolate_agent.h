@@ -25,6 +25,7 @@ class IsolateAgent {
 
  private:
   struct ScriptInfo {
+    bool has_source_map = false;
     std::optional<ClassOutline> outline;
   };
 

@@ -17,6 +17,7 @@ std::string class_of_m(const std::string& source) {
 
 TEST(ClassOutline, FindsTheClassOfAMethod) {
   EXPECT_EQ(class_of_m("class A { m() {} }"), "A");
+  EXPECT_EQ(class_of_m("class B {}/* b */ export class A { m() {} }"), "A");
   EXPECT_EQ(class_of_m("class A extends mix({ x() {} }, class B {}) { x() {} m() {} }"), "A");
   EXPECT_EQ(class_of_m("class A { x() { class B { m() {} } } }"), "B");
   EXPECT_EQ(class_of_m("class A { class() {} x = { class: 1 }; m() {} }"), "A");
@@ -33,6 +34,10 @@ TEST(ClassOutline, GivesNoClassToOtherFunctions) {
   EXPECT_EQ(class_of_m("subclass\nB\n{ function m() {} }"), "");
   EXPECT_EQ(class_of_m("/* class A { */ x = { m() {} }"), "");
   EXPECT_EQ(class_of_m("export default class { m() {} }"), "");
+  for (const std::string text :
+       {"'class A {'", "// = class A {\n", "/**\n * = class A {\n */", "'a = class A {'\n"}) {
+    EXPECT_EQ(class_of_m("{ " + text + "; function m() {} }"), "") << text;
+  }
 }
 
 TEST(ClassOutline, IsNotMisledByBracketsInLiteralsAndComments) {
