@@ -5,10 +5,6 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${JITSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jitscope}
 cd "$root" || exit 1
 
-# libc6-dbg names libc's own functions, such as memcpy's variants, in profiles.
-build_packages=(g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev
-  libprotozero-dev libre2-dev libzstd-dev rapidjson-dev zlib1g-dev)
-
 has() { command -v "$1" >/dev/null; }
 
 install_debian() {
@@ -33,6 +29,12 @@ install_debian() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# install_build_packages [MORE...]. libc6-dbg names libc's own functions, such as memcpy's variants.
+install_build_packages() {
+  install_debian g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
+    libprotozero-dev libre2-dev libzstd-dev rapidjson-dev zlib1g-dev "$@"
+}
+
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.
 install_conda() {
   local prefix=$tools/conda/$1
@@ -54,7 +56,7 @@ install_node() {
   fi
 }
 
-# install_npm [--omit=dev]
+# install_npm --omit=dev|--include=dev
 install_npm() {
   npm ls "$@" >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error "$@"
 }

@@ -11,7 +11,7 @@
 #ifndef JITSCOPE_JITSCOPE_H
 #define JITSCOPE_JITSCOPE_H
 
-/* NOLINTBEGIN(modernize-*): this header is C99. */
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this header is C99. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -177,6 +177,6 @@ JITSCOPE_API void jitscope_set_frame_hook(jitscope_frame_hook hook);
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*) */
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
 
 #endif

@@ -31,7 +31,7 @@ struct Frame {
   TextId tier = 0;
   bool inlined = false;
 
-  auto operator<=>(const Frame&) const = default;
+  auto operator<=>(const Frame&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 enum class Activity : uint8_t { running, collecting, waiting, runnable };

@@ -98,8 +98,8 @@ void add_record(CLI::App& app, Arguments& arguments) {
       .add_option_function<std::string>(
           "--sampler", [&](const std::string& name) { options.force_timer = name == "timer"; },
           "auto tries perf events first; timer uses CPU timers only")
-      ->type_name("")
-      ->check(CLI::IsMember({"auto", "timer"}));
+      ->type_name("auto|timer")
+      ->check(CLI::IsMember({"auto", "timer"}).description(""));
   command
       .add_option_function<size_t>(
           "--buffer", [&](size_t kib) { options.ring_size = std::bit_ceil(kib << 10); },
@@ -146,8 +146,8 @@ void add_commands(CLI::App& app, Arguments& a) {
                                     [&] { return run_export(a.report, a.exporting); });
   std::vector<std::string> formats;
   for (const interop::Exporter& exporter : interop::exporters()) formats.emplace_back(exporter.name);
-  exporting.add_option("--format", a.exporting.format)
-      ->type_name("")
+  exporting.add_option("--format", a.exporting.format, "The format")
+      ->type_name("NAME")
       ->required()
       ->check(CLI::IsMember(formats));
   exporting.add_option("-o,--output", a.exporting.output, "Where to write; - is standard output")

@@ -84,7 +84,7 @@ std::string place_text(std::string_view file, uint32_t line) {
   } else if (file.starts_with(here) && here.size() > 1) {
     file.remove_prefix(here.size());
   }
-  return line != 0 ? fmt::format("{}:{}", file, line) : std::string(file);
+  return line != 0 ? fmt::format("{}:{}", file.empty() ? "[no file]" : file, line) : std::string(file);
 }
 
 std::string command_text(const std::vector<std::string>& words) {

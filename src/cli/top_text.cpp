@@ -63,6 +63,8 @@ void print_overview(const Top& top) {
                  return name;
                }));
   print_shares(top, "Tiers    ", top.tiers);
+  if (profile.session.wall && top.report.selection.thread.empty())
+    print_line("Idle threads count too; pick one with --thread.");
 }
 
 void print_rows(const Top& top, std::span<const HotSpot> rows, bool with_own) {

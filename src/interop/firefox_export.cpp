@@ -102,9 +102,9 @@ class ThreadWriter {
          id = profile_.stacks[id].parent) {
       missing.push_back(id);
     }
-    for (auto id = missing.rbegin(); id != missing.rend(); ++id) {
-      stack_indexes_[*id] = static_cast<uint32_t>(stacks_.size());
-      stacks_.push_back(*id);
+    for (; !missing.empty(); missing.pop_back()) {
+      stack_indexes_[missing.back()] = static_cast<uint32_t>(stacks_.size());
+      stacks_.push_back(missing.back());
     }
     return stack_indexes_[leaf];
   }

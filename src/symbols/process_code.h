@@ -23,7 +23,7 @@ struct SourceFunction {
   uint32_t column = 0;
   uint32_t source_map = 0;
 
-  auto operator<=>(const SourceFunction&) const = default;
+  auto operator<=>(const SourceFunction&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Code {

@@ -83,7 +83,7 @@ rapidjson::Document parse_json(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag;
   rapidjson::Document document;
-  if (text.substr(0, 4).find('\0') == kNone) {
+  if (text.data() == nullptr || text.substr(0, 4).find('\0') == kNone) {
     document.Parse<kFlags>(text.data(), text.size());
   } else {
     rapidjson::MemoryStream bytes(text.data(), text.size());
@@ -117,7 +117,7 @@ std::vector<std::string> texts_of(const Json& array) {
 
 format::SourceMapSection read_section(const Json& map, const Json& offset, const fs::path& folder) {
   if (!member(map, "mappings").IsString() || !member(map, "sources").IsArray()) {
-    throw Error("it has no \"mappings\" or no \"sources\"");
+    throw Error(R"(it has no "mappings" or no "sources")");
   }
   const auto number = [&](const char* name) {
     return member(offset, name).IsUint() ? member(offset, name).GetUint() : 0;
@@ -128,7 +128,7 @@ format::SourceMapSection read_section(const Json& map, const Json& offset, const
   if (!root.empty() && !root.ends_with('/')) root += '/';
   for (std::string& source : section.sources) {
     const bool is_absolute = has_scheme(source) || source.starts_with('/');
-    if (!source.empty()) source = resolve(folder, is_absolute ? source : root + source);
+    if (!source.empty()) source = resolve(folder, source.insert(0, is_absolute ? "" : root));
   }
   return section;
 }

@@ -21,7 +21,7 @@ struct Function {
   uint32_t column = 0;
   FunctionKind kind = FunctionKind::unknown;
 
-  auto operator<=>(const Function&) const = default;
+  auto operator<=>(const Function&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct SourceLine {

@@ -9,6 +9,13 @@
 #include "v8/text.h"
 
 namespace jitscope::v8 {
+CodeRange code_range_of(Isolate* isolate) {
+  uint64_t start = 0;
+  size_t size = 0;
+  if (engine().code_range != nullptr) engine().code_range(isolate, &start, &size);
+  return {start, start + size};
+}
+
 void BuiltinCode::note(uint64_t start, uint64_t size, const CodeName& name) {
   if (range_.end != 0) return;
   if (name.name == "InterpreterEntryTrampoline") interpreter_ = {start, start + size};
@@ -35,10 +42,7 @@ bool BuiltinCode::contains(uint64_t address) {
 // 0 if there is no copy. The difference wraps, as addresses do when it is added.
 uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
   constexpr uint64_t kPageSize = 4096;
-  uint64_t start = 0;
-  size_t size = 0;
-  if (engine().code_range != nullptr) engine().code_range(isolate, &start, &size);
-  const CodeRange code_range{start, start + size};
+  const CodeRange code_range = code_range_of(isolate);
   std::array<char, 256> original{};
   if (code_range.contains(range_.start) || !try_read(range_.start, original.data(), original.size()))
     return 0;

@@ -14,6 +14,9 @@
 
 namespace jitscope::v8 {
 
+// Where the isolate keeps its machine code; empty if unknown.
+CodeRange code_range_of(Isolate* isolate);
+
 class BuiltinCode {
  public:
   // For each embedded builtin that V8 enumerates.

@@ -70,7 +70,8 @@ class Scanner {
       const void* found =
           memmem(&source_[from], (source_.size() - from) * sizeof(Char), kWord.data(), sizeof kWord);
       if (found == nullptr) break;
-      from = (static_cast<const char*>(found) - reinterpret_cast<const char*>(source_.data())) / sizeof(Char);
+      const size_t bytes = reinterpret_cast<uintptr_t>(found) - reinterpret_cast<uintptr_t>(source_.data());
+      from = bytes / sizeof(Char);  // A match may straddle two wide characters.
       if (found == &source_[from]) return from;
     }
     return source_.size();

@@ -91,6 +91,10 @@ IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
 IsolateAgent::~IsolateAgent() {
   engine().set_code_event_handler(isolate_, 0, nullptr);
   current_agent = nullptr;
+  // The next worker may get the same addresses, and run code there before its agent loads. Only builds that
+  // we have no layout for share a code range between isolates.
+  const CodeRange range = code_range_of(isolate_);
+  if (heap_) jitscope_code_removed(range.start, range.end - range.start);
 }
 
 // Moves arrive on the collector's threads, everything else on the isolate's.
