@@ -24,7 +24,7 @@ find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to
 file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)
 foreach(file ${end_to_end})
   get_filename_component(name ${file} NAME_WE)
-  add_test(NAME e2e.${name} COMMAND ${JITSCOPE_TEST_NODE} ${file})
+  add_test(NAME e2e.${name} COMMAND ${JITSCOPE_TEST_NODE} --test-reporter=tap ${file})
   set_tests_properties(e2e.${name} PROPERTIES
     LABELS e2e TIMEOUT 1800 RUN_SERIAL ON ENVIRONMENT JITSCOPE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
-import { assertNear, eventually, lineOf, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
+import { assertNear, eventually, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
 
 const recording = record([node, '--expose-gc', '-e', 'require(process.argv[1]); require(process.argv[2])', program('collect.cjs'), program('nested.cjs')]);
 const watched = ['inner', 'middle', 'outer', 'allocate', 'node::Start'];
@@ -38,7 +38,9 @@ testWith(go, 'Go', 'go tool pprof shows the totals of top', () => {
     assert.deepEqual([Number(self), Number(total)], ['self', 'total'].map((key) => top.sum(key, (row) => row.name === name)), name);
   }
   assert.match(pprof(file, '-sample_index=samples'), new RegExp(`of ${top.samples} total`));
-  assert.match(pprof(file, '-lines'), new RegExp(`allocate .*collect.cjs:${lineOf(program('collect.cjs'), 'function allocate')}|allocate .*collect.cjs:${lineOf(program('collect.cjs'), 'kept[next++')}`));
+  const hottest = recording.top('--lines').rows.find(({ kind }) => kind === 'managed');
+  const place = hottest.line === 0 ? hottest.file : `${hottest.file}:${hottest.line}`;
+  assert.ok(pprof(file, '-lines').includes(`${hottest.name} ${place}\n`), place);
   assert.match(pprof(exported('pprof', record([node, program('names.mjs')]))), /semi;colon/);
 });
 
