@@ -83,10 +83,11 @@ rapidjson::Document parse_json(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag;
   rapidjson::Document document;
-  if (text.data() == nullptr || text.substr(0, 4).find('\0') == kNone) {
+  const char* start = text.data();
+  if (start == nullptr || text.substr(0, 4).find('\0') == kNone) {
     document.Parse<kFlags>(text.data(), text.size());
   } else {
-    rapidjson::MemoryStream bytes(text.data(), text.size());
+    rapidjson::MemoryStream bytes(start, text.size());
     rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(bytes);
     document.ParseStream<kFlags, rapidjson::AutoUTF<unsigned>>(stream);
   }
