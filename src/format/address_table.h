@@ -9,7 +9,7 @@
 namespace jitscope::format {
 
 // Numbers addresses from 1 as they are first seen. The recorder asks for each new frame of each sample, with
-// cold caches, where std::unordered_map's nodes cost several times as much as this one probe.
+// cold caches, where std::unordered_map's nodes cost more than this one probe.
 class AddressTable {
  public:
   struct Entry {

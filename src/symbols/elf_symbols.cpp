@@ -111,7 +111,7 @@ void ElfSymbols::read_sections() {
 
 void ElfSymbols::read_symbols() {
   // libdw picks the best file: the binary, its debug file or its embedded mini one. Asking it for each
-  // symbol would take five times as long as reading that file's table.
+  // symbol is slower than reading that file's table.
   GElf_Sym last{};
   GElf_Addr address = 0;
   const int count = dwfl_module_getsymtab(module_);

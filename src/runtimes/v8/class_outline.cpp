@@ -29,7 +29,7 @@ class Scanner {
   Scanner(View source, std::vector<ClassOutline::Span>& spans, std::vector<std::string>& names)
       : source_(source), spans_(spans), names_(names) {}
 
-  // Most of a large script is outside any class, and searching for the word is ten times as fast as scanning.
+  // Most of a large script is outside any class, and searching for the word is faster than scanning.
   void scan() {
     constexpr int kMaxFailures = 4;  // Each can run to the end of the source.
     int failures = 0;

@@ -19,7 +19,7 @@ class CodePositions {
     scripts_.emplace_back(heap.layout(), function).start_near(line);
   }
 
-  // Without a source map only lines matter, which makes the table a third of the size.
+  // Without a source map only lines matter, which makes the table smaller.
   void drop_own_columns() { keep_own_columns_ = false; }
 
   // Each leaves the positions empty if the tables make no sense.
