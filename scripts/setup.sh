@@ -5,6 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${JITSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jitscope}
 cd "$root" || exit 1
 
+# shellcheck disable=SC2034 # CPack needs these for a .deb.
+packaging_tools=(dpkg-dev file)
+
 has() { command -v "$1" >/dev/null; }
 
 install_debian() {
@@ -29,10 +32,11 @@ install_debian() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_build_packages [MORE...]. libc6-dbg names libc's own functions, such as memcpy's variants.
+# install_build_packages [MORE...]. libc6-dbg names libc's own functions, such as memcpy's variants, and xbyak
+# is the example's assembler.
 install_build_packages() {
   install_debian g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libzstd-dev rapidjson-dev zlib1g-dev "$@"
+    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev rapidjson-dev zlib1g-dev "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.

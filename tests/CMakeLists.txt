@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_sampler jitscope_v8 jitscope GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope_v8 jitscope GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # An agent built with a sanitizer cannot be loaded into a stock runtime.
@@ -14,11 +14,15 @@ endif()
 
 add_executable(native_host hosts/native_host.cpp)
 target_compile_options(native_host PRIVATE -g -fomit-frame-pointer)
-target_link_libraries(native_host PRIVATE jitscope Threads::Threads)
+target_link_libraries(native_host PRIVATE jitscope)
 add_executable(c_api hosts/c_api.c)
 target_compile_options(c_api PRIVATE -std=c99 -pedantic)
 target_link_libraries(c_api PRIVATE jitscope)
 add_executable(without_perf hosts/without_perf.c)
+
+# The example is a project of its own. Here its find_package gets the targets of this build.
+file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/jitscope-config.cmake "")
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tiny_jit example)
 
 find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to-end tests")
 file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)

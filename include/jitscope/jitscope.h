@@ -1,9 +1,11 @@
-/* jitscope: tell the profiler what a JIT and its collector do.
+/* jitscope: tell the profiler what a JIT and its collector do. docs/embedding.md is the guide.
  *
  * Unless a function says otherwise:
- *  - it may be called from any thread, also during a collection, but not from a signal handler;
+ *  - it may be called from any thread;
+ *  - it may be called during a collection, if that does not suspend threads inside this library or malloc;
+ *  - it may not be called from a signal handler or an entry hook;
  *  - it borrows its arguments only until it returns;
- *  - it does nothing and returns JITSCOPE_NOT_RECORDING when the process is not being recorded.
+ *  - it returns JITSCOPE_NOT_RECORDING, at the cost of a load and a branch, when nothing wants its event.
  *
  * Structs that begin with `struct_size` may grow at their end: zero them, then set it to their sizeof.
  * Text is UTF-8. Lines and columns count from 1, and 0 means unknown.
@@ -19,15 +21,23 @@
 extern "C" {
 #endif
 
+#define JITSCOPE_VERSION_MAJOR 0
+#define JITSCOPE_VERSION_MINOR 2
+
 #define JITSCOPE_API __attribute__((visibility("default")))
 
 typedef enum jitscope_status {
   JITSCOPE_OK = 0,
   JITSCOPE_NOT_RECORDING = 1,
   JITSCOPE_INVALID_ARGUMENT = 2,
-  JITSCOPE_LOST = 3,        /* There was no room for the event. Reports show the loss. */
-  JITSCOPE_SYSTEM_ERROR = 4 /* errno has the cause. */
+  JITSCOPE_LOST = 3,         /* There was no room for the event. Reports show the loss. */
+  JITSCOPE_SYSTEM_ERROR = 4, /* errno has the cause. */
+  JITSCOPE_BUSY = 5,         /* It is in use, or the caller is a callback that may not do this. */
+  JITSCOPE_NOT_FOUND = 6     /* No such code or chunk is known. */
 } jitscope_status;
+
+/* A phrase for the status, which the library owns. Safe in a signal handler. */
+JITSCOPE_API const char* jitscope_status_text(jitscope_status status);
 
 /* Text that need not end in a zero byte. `data` may be null when `size` is 0. */
 typedef struct jitscope_text {
@@ -37,14 +47,17 @@ typedef struct jitscope_text {
 
 /* ---- The process ---- */
 
-/* Joins the `jitscope record` that started this process, and starts sampling all its threads.
- * Later calls return JITSCOPE_OK and change nothing. A child made by fork() is not recorded. */
+/* Names the runtime; call it once, before any code is generated. Under `jitscope record` it joins the
+ * recording and starts sampling all threads; otherwise it returns JITSCOPE_NOT_RECORDING. It also starts
+ * the outputs that JITSCOPE_PERF names in the environment. Later calls change nothing. A child made by
+ * fork() is not recorded, unless it calls jitscope_start. */
 JITSCOPE_API jitscope_status jitscope_attach(const char* runtime, const char* version);
 
-/* Whether events are wanted; also true while sampling is paused. Safe in a signal handler. */
+/* Whether anything wants events, so that a host can skip preparing them. It is also true while a recording
+ * is paused, and for good once calls have been traced. Safe in a signal handler. */
 JITSCOPE_API int jitscope_is_recording(void);
 
-/* Names the calling thread in reports. */
+/* Names the calling thread in reports. The name is also kept for recordings that start later. */
 JITSCOPE_API jitscope_status jitscope_name_thread(const char* name);
 
 /* Adds a one-line warning to the recording, such as why a feature is off. */
@@ -52,7 +65,8 @@ JITSCOPE_API jitscope_status jitscope_warn(const char* message);
 
 typedef enum jitscope_activity { JITSCOPE_ACTIVITY_GC = 1, JITSCOPE_ACTIVITY_COMPILE = 2 } jitscope_activity;
 
-/* Counts time below native functions whose demangled name starts with `prefix` as `activity`. */
+/* Counts time below native functions whose demangled name starts with `prefix` as `activity`. Like the
+ * next function's, this rule is also kept for recordings that start later. */
 JITSCOPE_API jitscope_status jitscope_classify_symbols(const char* prefix, jitscope_activity activity);
 
 /* Gives `top` a sentence to show when much time is spent below stubs or native functions whose name starts
@@ -62,9 +76,11 @@ JITSCOPE_API jitscope_status jitscope_explain_symbols(const char* prefix, const 
 /* ---- Code ---- */
 
 typedef enum jitscope_code_kind {
-  JITSCOPE_CODE_FUNCTION = 0, /* Machine code or bytecode for a function of the program. */
-  JITSCOPE_CODE_STUB = 1,     /* A helper of the runtime. */
-  JITSCOPE_CODE_DISPATCH = 2  /* Part of an interpreter: its time belongs to the frame that it runs. */
+  JITSCOPE_CODE_FUNCTION = 0,   /* Machine code or bytecode for a function or method of the program. */
+  JITSCOPE_CODE_STUB = 1,       /* A helper of the runtime. */
+  JITSCOPE_CODE_DISPATCH = 2,   /* Part of an interpreter: its time belongs to the frame that it runs. */
+  JITSCOPE_CODE_TRAMPOLINE = 3, /* Glue between functions. */
+  JITSCOPE_CODE_UNKNOWN = 4     /* Anything else that the runtime generated. */
 } jitscope_code_kind;
 
 typedef struct jitscope_function {
@@ -102,22 +118,30 @@ typedef struct jitscope_code {
   size_t position_count;
   const jitscope_inlined_call* inlined_calls;
   size_t inlined_call_count;
+  void* user_data; /* Not looked at; lookups and subscribers get it back. */
 } jitscope_code;
 
-/* Announces code before it runs. It replaces all code that it overlaps. */
+/* Announces code once its bytes are in place, and before it runs. It replaces all code that it overlaps. */
 JITSCOPE_API jitscope_status jitscope_code_added(const jitscope_code* code);
 
 /* The code that starts at `from` now starts at `to`. If a collection is under way, the old address also
- * keeps its name until that ends, since stacks are updated later than code is copied. */
+ * keeps its name until that ends, since stacks are updated later than code is copied. If no code has that
+ * start and size, both ranges become unknown, reports count it, and while code is kept the result is
+ * JITSCOPE_NOT_FOUND. */
 JITSCOPE_API jitscope_status jitscope_code_moved(uint64_t from, uint64_t to, uint64_t size);
 
-/* Retires all code that overlaps the range. */
+/* Retires all code that overlaps the range. No thread may return into the range afterwards. */
 JITSCOPE_API jitscope_status jitscope_code_removed(uint64_t start, uint64_t size);
 
-/* Bracket the announcement of code that predates jitscope_attach. What the calling thread adds in between
- * does not count as compiled, and the thread is not sampled meanwhile. */
+/* Bracket the announcement of code that predates the recording, for a host that can list its own. What the
+ * calling thread adds in between does not count as compiled, and the thread is not sampled meanwhile. */
 JITSCOPE_API jitscope_status jitscope_existing_code_begin(void);
 JITSCOPE_API jitscope_status jitscope_existing_code_end(void);
+
+/* With 1, the library keeps a copy of all code that is announced from now on, whether or not anything
+ * records. It replays that code to outputs and subscribers that start later, and answers jitscope_lookup
+ * from it. With 0 it stops. Call tracing and the perf outputs keep code too, while they run. */
+JITSCOPE_API jitscope_status jitscope_keep_code(int keep);
 
 /* Functions of `file` that are announced from now on were generated from the sources that the source map
  * at `url` describes. The URL is a data: or file: URL, or is relative to `file`. An empty one unsets it. */
@@ -141,12 +165,211 @@ typedef struct jitscope_deopt {
 
 JITSCOPE_API jitscope_status jitscope_code_deoptimized(const jitscope_deopt* deopt);
 
-/* ---- Collections ---- */
+/* ---- Subscribers ---- */
 
-/* Bracket a pause of the calling thread. `kind` is a word such as "minor"; `reason` may be null.
- * Both are safe in a signal handler. */
+typedef enum jitscope_code_event_type {
+  JITSCOPE_EVENT_ADDED = 0,
+  JITSCOPE_EVENT_MOVED = 1,
+  JITSCOPE_EVENT_REMOVED = 2 /* All code that overlaps the range is gone; it may be a whole chunk. */
+} jitscope_code_event_type;
+
+typedef struct jitscope_code_event {
+  size_t struct_size;
+  jitscope_code_event_type type;
+  int existing; /* The code was there before the subscription or the recording. */
+  uint64_t start;
+  uint64_t size;
+  uint64_t to;               /* Where moved code is now. */
+  const jitscope_code* code; /* Added code; null for the other types. */
+} jitscope_code_event;
+
+/* Runs on the thread that caused the event, one event at a time, and borrows all of `event`. Functions that
+ * change code, chunks, subscriptions or outputs return JITSCOPE_BUSY inside it. */
+typedef void (*jitscope_code_callback)(void* context, const jitscope_code_event* event);
+
+/* With `replay`, the callback first gets all kept code, before this returns. `context` stays the caller's.
+ * Returns JITSCOPE_BUSY if this pair is subscribed already. */
+JITSCOPE_API jitscope_status jitscope_subscribe(jitscope_code_callback callback, void* context, int replay);
+
+/* Once this has returned JITSCOPE_OK, the callback is not running and will not run again. */
+JITSCOPE_API jitscope_status jitscope_unsubscribe(jitscope_code_callback callback, void* context);
+
+/* ---- Chunks ---- */
+
+/* A chunk is a region that the host fills with code. Chunks are remembered even when nothing records, so
+ * these two always take a lock. A new chunk destroys any that it overlaps. */
+JITSCOPE_API jitscope_status jitscope_chunk_created(uint64_t start, uint64_t size);
+
+/* Retires the chunk that starts at `start`, and all code in it. */
+JITSCOPE_API jitscope_status jitscope_chunk_destroyed(uint64_t start);
+
+/* As jitscope_code_added, for a buffer that lies within one chunk; any other gives JITSCOPE_NOT_FOUND and is
+ * ignored. Buffers may come in any order. One without a name is called after its kind, as in "[stub]". */
+JITSCOPE_API jitscope_status jitscope_buffer_added(const jitscope_code* code);
+
+typedef struct jitscope_buffer {
+  size_t struct_size;
+  uint64_t start;
+  uint64_t size;
+  uint64_t chunk_start; /* Both are 0 outside chunks. */
+  uint64_t chunk_size;
+  void* user_data;
+  jitscope_code_kind kind;
+  char name[124]; /* Ends in a zero byte; a longer name is cut between two characters. */
+} jitscope_buffer;
+
+/* Finds the kept code at `address`; see jitscope_keep_code. With JITSCOPE_NOT_FOUND, only the chunk is
+ * filled in. It never waits, and is safe in a signal handler or an entry hook while code is being added. */
+JITSCOPE_API jitscope_status jitscope_lookup(uint64_t address, jitscope_buffer* buffer);
+
+/* ---- Collections and markers ---- */
+
+/* The prologue and epilogue of a collection that pauses the calling thread. `kind` is a word such as
+ * "minor"; `reason` may be null. Both are safe in a signal handler. */
 JITSCOPE_API jitscope_status jitscope_gc_begin(const char* kind, const char* reason);
 JITSCOPE_API jitscope_status jitscope_gc_end(void);
+
+/* Mark a moment or a span of the calling thread, such as a request. Spans nest. `detail` may be null.
+ * All three are safe in a signal handler. */
+JITSCOPE_API jitscope_status jitscope_mark(const char* name, const char* detail);
+JITSCOPE_API jitscope_status jitscope_span_begin(const char* name, const char* detail);
+JITSCOPE_API jitscope_status jitscope_span_end(void);
+
+/* ---- The entry hook ----
+ *
+ * A function that can be hooked starts with a site: one instruction of 8 bytes, which is a no-op when off
+ * and calls the entry stub when on. It reaches the stub through the thread's own storage, so it holds no
+ * address, works at any distance, and can be moved with its function. Code that is loaded from a cache or a
+ * snapshot needs only its sites set again.
+ *
+ * The stub keeps all general registers, and xmm0 to xmm15 at their full width, but not the flags. It takes
+ * a stack of any alignment. The functions of this section are safe in a signal handler or an entry hook,
+ * and work whether or not anything records. */
+
+#define JITSCOPE_ENTRY_SITE_SIZE 8
+
+/* The bytes of a site, in memory order, for an assembler to emit. */
+JITSCOPE_API uint64_t jitscope_entry_site(int on);
+
+/* Switches a site with one store, while other threads may be running it. `site` must be a multiple of 8 and
+ * writable; it may be another mapping of the code. */
+JITSCOPE_API jitscope_status jitscope_set_entry_site(void* site, int on);
+
+/* The stub, for a host that calls it by an instruction of its own. That must end 8 bytes into the function.
+ */
+JITSCOPE_API uint64_t jitscope_entry_stub(void);
+
+/* `function` is the address of the site. The hook may overwrite `*return_address_location` to divert the
+ * function's exit. It must not cause a collection, or call code whose site is on. */
+typedef void (*jitscope_entry_hook)(uint64_t function, uint64_t* return_address_location);
+
+/* Sets the one hook of the process; null clears it, though another thread may still be in it. Returns
+ * JITSCOPE_BUSY if a hook is set already, or while call tracing is using the stub. */
+JITSCOPE_API jitscope_status jitscope_set_entry_hook(jitscope_entry_hook hook);
+
+/* ---- Call tracing ----
+ *
+ * Tracing diverts the return of each function whose site is on. longjmp, C++ exceptions and debuggers pass
+ * through diverted returns, and jitscope_code_moved moves them with their code: a collector that relocates
+ * return addresses leaves alone those for which jitscope_return_address gives another value. */
+
+/* Whether calls of `function` are being traced, so that its site should be on; with null, whether any are.
+ * It is also true while the recording is paused. */
+JITSCOPE_API int jitscope_wants_calls(const jitscope_function* function);
+
+/* Where a return address that was read from a stack really leads. Safe in a signal handler. */
+JITSCOPE_API uint64_t jitscope_return_address(uint64_t value);
+
+/* Gives the number by which an interpreter reports calls of `function`. It works whether or not anything
+ * records, and holds for the life of the process. Equal functions, compiled ones too, share a number. */
+JITSCOPE_API jitscope_status jitscope_function_id(const jitscope_function* function, uint32_t* id);
+
+/* Report a call without the stub. Leaving a function also ends the calls that it left open. These three are
+ * safe in a signal handler. */
+JITSCOPE_API void jitscope_enter(uint32_t id);
+JITSCOPE_API void jitscope_leave(uint32_t id);
+
+/* After a longjmp, ends the diverted calls that it skipped. Without this they end at the next traced event.
+ */
+JITSCOPE_API void jitscope_unwound(void);
+
+/* ---- Outputs ---- */
+
+typedef enum jitscope_output {
+  JITSCOPE_OUTPUT_RECORDING = 0, /* profile.jitscope */
+  JITSCOPE_OUTPUT_PERF_MAP = 1,  /* perf-PID.map; as a file without a prefix, in /tmp */
+  JITSCOPE_OUTPUT_JITDUMP = 2    /* jit-PID.dump; as a file without a prefix, in $JITDUMPDIR if that is set */
+} jitscope_output;
+
+/* Where outputs go. Set all three callbacks, or none for files. Each returns 0 or an errno.
+ *
+ * `open` runs inside jitscope_start. `write` and `close` run on a thread that each stream has to itself, and
+ * `close` follows every successful `open`. `write` takes all the bytes or fails. The callbacks borrow `name`
+ * and `data`. They must not wait for a thread that reports events, and functions that change code, chunks,
+ * subscriptions or outputs return JITSCOPE_BUSY inside them. */
+typedef struct jitscope_streams {
+  size_t struct_size;
+  const char* prefix; /* Goes before every name, as in "/var/log/vm-". Copied; may be null. */
+  void* context;      /* Stays the caller's, and must last as long as any output runs. */
+  int (*open)(void* context, const char* name, void** stream);
+  int (*write)(void* stream, const void* data, size_t size);
+  int (*close)(void* stream);
+} jitscope_streams;
+
+/* Once in a process: a second call returns JITSCOPE_BUSY. It applies to outputs that start later. */
+JITSCOPE_API jitscope_status jitscope_set_streams(const jitscope_streams* streams);
+
+/* What a thread does when a stream's buffer is full. Samples never wait. */
+typedef enum jitscope_when_full {
+  JITSCOPE_WHEN_FULL_BLOCK = 0,
+  JITSCOPE_WHEN_FULL_DROP = 1 /* The event is counted, and its function returns JITSCOPE_LOST. */
+} jitscope_when_full;
+
+/* Flags for a recording. Most have a like option of `jitscope record`. */
+#define JITSCOPE_START_PAUSED 0x1u
+#define JITSCOPE_WALL 0x2u
+#define JITSCOPE_CPU_TIMER 0x4u  /* Never try perf_event_open. */
+#define JITSCOPE_NO_SAMPLES 0x8u /* Record events alone; no signal handler is installed. */
+#define JITSCOPE_CALLS 0x10u
+#define JITSCOPE_CALLS_TIMELINE 0x20u     /* Implies JITSCOPE_CALLS. */
+#define JITSCOPE_CALLS_SYSTEM_CLOCK 0x40u /* Never time calls with the cycle counter. */
+
+/* Zero is the default for every field. */
+typedef struct jitscope_options {
+  size_t struct_size;
+  const char* name;   /* In place of the output's own. */
+  size_t buffer_size; /* From 16 KiB to 1 GiB; 8 MiB by default. */
+  jitscope_when_full when_full;
+  /* The rest is for recordings. */
+  uint32_t flags;
+  uint32_t hz;       /* Up to 20,000; 1,000 by default. */
+  const char* calls; /* Which calls to trace, as in --calls=GLOB,... */
+} jitscope_options;
+
+/* Opens the stream, replays kept code to it, and returns when the output runs. `options` may be null.
+ * Returns JITSCOPE_BUSY if it runs already. That is so for a recording under `jitscope record`, which this
+ * joins as jitscope_attach does, and which the host can neither pause nor stop. */
+JITSCOPE_API jitscope_status jitscope_start(jitscope_output output, const jitscope_options* options);
+
+/* While a recording is paused it takes no samples, and neither counts nor times calls. */
+JITSCOPE_API jitscope_status jitscope_pause(void);
+JITSCOPE_API jitscope_status jitscope_resume(void);
+
+/* Returns when all is written and the stream is closed, with JITSCOPE_SYSTEM_ERROR if it failed at any time.
+ * The output can then be started again. At exit(), running outputs get five seconds to finish. */
+JITSCOPE_API jitscope_status jitscope_stop(jitscope_output output);
+
+typedef struct jitscope_output_state {
+  size_t struct_size;
+  int running;       /* A stream that fails ends its output at once. */
+  int error;         /* The errno of that failure, or 0. */
+  uint64_t bytes;    /* Written so far. */
+  uint64_t lost;     /* Events and samples that were dropped. */
+  char message[512]; /* The failure in words, or "". */
+} jitscope_output_state;
+
+/* Describes the last jitscope_start of `output`, also after it failed or was stopped. */
+JITSCOPE_API jitscope_status jitscope_get_state(jitscope_output output, jitscope_output_state* state);
 
 /* ---- Stack walks ---- */
 
@@ -171,7 +394,8 @@ typedef struct jitscope_frame {
 /* Runs in a signal handler, and under --wall on another thread than the one it looks at. */
 typedef void (*jitscope_frame_hook)(jitscope_frame* frame);
 
-/* Sets the one hook of the process; null clears it. Works before jitscope_attach too. */
+/* Sets the one hook of the process; null clears it. Works before jitscope_attach too, and is safe
+ * in a signal handler. */
 JITSCOPE_API void jitscope_set_frame_hook(jitscope_frame_hook hook);
 
 #ifdef __cplusplus

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "analysis/call_summary.h"
+
 namespace jitscope::analysis {
 namespace {
 
@@ -79,9 +81,22 @@ std::vector<std::string> all_warnings(const Profile& profile) {
   }
   for (const format::Counter& counter : total_counters(profile)) {
     if (counter.lost == 0) continue;
+    if (counter.name == "calls") {
+      warnings.push_back(
+          fmt::format("{} of {} calls were not counted: they were made by a signal handler that interrupted "
+                      "the tracer, or it had no room for more pairs of functions",
+                      counter.lost, counter.produced));
+      continue;
+    }
     warnings.push_back(
         fmt::format("{} of {} records of kind \"{}\" were lost; a larger --buffer or a lower --hz helps",
                     counter.lost, counter.produced, counter.name));
+  }
+  if (const uint64_t untimed = total_repairs(profile).untimed) {
+    warnings.push_back(
+        fmt::format("{} calls are counted, but their time and their own calls went to their callers: there "
+                    "were too many call sites, or too deep a stack; narrow --calls",
+                    untimed));
   }
   warnings.insert(warnings.end(), profile.warnings.begin(), profile.warnings.end());
   warn_of_missing_cpu(profile, warnings);

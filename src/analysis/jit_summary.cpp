@@ -24,7 +24,10 @@ void count_site(const Profile& profile, const Deopt& deopt, std::vector<DeoptSit
 JitSummary summarize_jit(const Profile& profile) {
   JitSummary summary{.moves = profile.moves.size()};
   std::map<FunctionId, JitRow> rows;
-  for (const CodeMove& move : profile.moves) summary.evictions += move.evicted;
+  for (const CodeMove& move : profile.moves) {
+    summary.evictions += move.evicted;
+    summary.unknown_moves += move.known ? 0 : 1;
+  }
   for (const CodeLoad& load : profile.loads) {
     summary.evictions += load.evicted;
     ++(load.existing ? summary.existing : summary.loads);

@@ -32,7 +32,8 @@ struct JitSummary {
   uint64_t loads = 0;     // Compiled during the recording.
   uint64_t existing = 0;  // Already there when it began.
   uint64_t moves = 0;
-  uint64_t evictions = 0;  // Code whose address was reused.
+  uint64_t unknown_moves = 0;  // Of code that was never announced.
+  uint64_t evictions = 0;      // Code whose address was reused.
   uint64_t deopts = 0;
   uint64_t tier_up_exits = 0;
   std::map<std::string_view, TierTotal> tiers;

@@ -10,6 +10,7 @@
 
 #include "analysis/interner.h"
 #include "analysis/stack_table.h"
+#include "format/call_records.h"
 #include "format/reader.h"
 #include "symbols/symbolizer.h"
 
@@ -49,6 +50,7 @@ struct Process {
   std::optional<format::ProcessEnd> end;
   std::vector<format::Counter> counters;
   Nanos sampled_cpu = 0;
+  std::optional<format::CallTracing> tracing;
 };
 
 struct Thread {
@@ -71,6 +73,26 @@ struct CodeMove {
   Nanos time = 0;
   ProcessId process = 0;
   uint32_t evicted = 0;
+  bool known = true;  // There was code with that start and size.
+};
+
+struct CodeLine {
+  uint32_t offset = 0;
+  TextId file = 0;
+  uint32_t line = 0;
+};
+
+// Code was added or moved.
+struct CodeChange {
+  Nanos time = 0;
+  ProcessId process = 0;
+  uint32_t tid = 0;  // 0 for a move.
+  Address start = 0;
+  uint64_t size = 0;
+  Address from = 0;    // 0 unless it is a move.
+  uint64_t index = 0;  // The same for code and its moves.
+  FunctionId function = 0;
+  std::vector<CodeLine> lines;  // Empty for a move.
 };
 
 struct Deopt {
@@ -88,6 +110,42 @@ struct GcPause {
   ThreadId thread = 0;
   TextId kind = 0;
   TextId reason = 0;
+};
+
+// From jitscope_mark, or a span.
+struct UserMarker {
+  Nanos time = 0;
+  std::optional<Nanos> duration;  // None for a moment, and for a span without an end.
+  ThreadId thread = 0;
+  TextId name = 0;
+  TextId detail = 0;
+};
+
+// These two hold what a thread did in about the second before `time`.
+struct CallCount {
+  Nanos time = 0;
+  ThreadId thread = 0;
+  std::optional<FunctionId> caller;
+  FunctionId callee = 0;
+  uint64_t calls = 0;
+  Nanos self = 0;
+  Nanos total = 0;
+};
+
+struct CallTotal {
+  Nanos time = 0;
+  ThreadId thread = 0;
+  FunctionId function = 0;
+  Nanos total = 0;
+};
+
+// One call. Those of a thread are in order, and well nested.
+struct CallSlice {
+  Nanos time = 0;
+  Nanos duration = 0;
+  ThreadId thread = 0;
+  FunctionId function = 0;
+  uint32_t depth = 0;
 };
 
 struct StackQuality {
@@ -117,14 +175,34 @@ struct Profile {
   std::vector<CodeMove> moves;
   std::vector<Deopt> deopts;
   std::vector<GcPause> pauses;
+  std::vector<UserMarker> markers;
+  std::vector<CallCount> calls;
+  std::vector<CallTotal> call_totals;
+  std::vector<CallSlice> slices;         // See LoadOptions.
+  std::vector<CodeChange> code_history;  // Likewise.
+  std::vector<bool> focus;               // By FunctionId; empty if all are.
+
+  bool is_in_focus(FunctionId function) const { return focus.empty() || focus[function]; }
 
   const Function& function_of(FrameId frame) const { return functions[frames[frame].function]; }
   bool is_managed(FrameId frame) const { return function_of(frame).kind == FunctionKind::managed; }
   uint32_t pid_of(ThreadId thread) const { return processes[threads[thread].process].identity.pid; }
+
+  // When the recording of its process ends.
+  Nanos end_of(ThreadId thread) const {
+    const auto& end = processes[threads[thread].process].end;
+    return end && end->time > session.time ? end->time - session.time : duration;
+  }
+};
+
+// The parts that can be huge, and that most reports do without.
+struct LoadOptions {
+  bool timeline = false;
+  bool code_history = false;
 };
 
 // Reads whatever is whole. Throws Error if the file cannot be read or is not a recording.
-Profile load_profile(const std::string& path);
-Profile load_profile(std::istream& input, const std::string& name);
+Profile load_profile(const std::string& path, const LoadOptions& options = {});
+Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options = {});
 
 }  // namespace jitscope::analysis

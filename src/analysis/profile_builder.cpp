@@ -7,7 +7,10 @@
 #include <fstream>
 #include <unordered_map>
 
+#include "analysis/call_replay.h"
+#include "analysis/code_history.h"
 #include "analysis/profile.h"
+#include "analysis/record_dispatch.h"
 #include "analysis/text.h"
 #include "format/error.h"
 
@@ -22,6 +25,7 @@ struct ThreadReplay {
   ThreadId id = 0;
   bool has_runtime_name = false;
   std::vector<GcPause> open_pauses;
+  std::map<uint32_t, size_t> open_spans;  // Indexes of markers, by depth.
   StackId waiting_stack = kEmptyStack;
   StackEnd last_end = StackEnd::root;
   std::vector<StackId> last_stacks;  // After each frame of the last sample.
@@ -37,7 +41,8 @@ struct ProcessReplay {
 
 class Builder final : public format::RecordHandler {
  public:
-  Builder() : symbolizer_([this](const std::string& message) { warn(message); }) {
+  explicit Builder(const LoadOptions& options)
+      : options_(options), symbolizer_([this](const std::string& message) { warn(message); }) {
     profile_.texts.intern("");
   }
 
@@ -49,6 +54,12 @@ class Builder final : public format::RecordHandler {
       functions.push_back(intern(symbolizer_.original_function(loaded_[i].first, loaded_[i].second)));
     }
     for (CodeLoad& load : profile_.loads) load.function = functions[load.function];
+    calls_.finish([&](const auto& function) {
+      return intern(symbolizer_.original_function(function, FunctionKind::managed));
+    });
+    history_.finish(
+        symbolizer_, [&](const Function& function) { return intern(function); },
+        [&](std::string_view value) { return text(value); });
     std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
                      [](const GcPause& a, const GcPause& b) { return a.time < b.time; });
     return std::move(profile_);
@@ -57,9 +68,12 @@ class Builder final : public format::RecordHandler {
   Result on_record(uint32_t stream, RecordType type, std::string_view payload) override {
     stream_ = stream;
     using namespace format;
-    return dispatch<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread, Sampling,
-                    Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd, SymbolRule,
-                    NativeSymbol, SourceMapLink, SourceMap>(type, payload);
+    if (type == RecordType::call_events && !options_.timeline) return Result::handled;
+    return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
+                           Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
+                           SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
+                           CallFunction, Calls, CallEvents>(
+        type, payload, [this](auto record) { this->on(std::move(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
@@ -93,24 +107,13 @@ class Builder final : public format::RecordHandler {
       for (auto& [tid, thread] : process.threads) {
         thread.waiting_stack = kEmptyStack;
         thread.open_pauses.clear();
+        thread.open_spans.clear();
         process.code.apply(format::GcEnd{.tid = tid});
       }
     }
   }
 
  private:
-  template <class Record, class... Others>
-  Result dispatch(RecordType type, std::string_view payload) {
-    if (type == Record::kType) {
-      Record record;
-      if (!format::decode_record(payload, record)) return Result::malformed;
-      on(std::move(record));
-      return Result::handled;
-    }
-    if constexpr (sizeof...(Others) > 0) return dispatch<Others...>(type, payload);
-    return Result::unknown;
-  }
-
   void on(format::Session record) { profile_.session = std::move(record); }
   void on(const format::End& record) { since_start(record.time); }
   void on(const format::Warning& record) { warn(std::string(record.message)); }
@@ -151,16 +154,45 @@ class Builder final : public format::RecordHandler {
   void on(const format::CodeAdded& record) {
     const auto [code, evicted] = process().code.apply(record);
     if (code == nullptr) return;
-    const FunctionKind kind =
-        code->kind == format::CodeKind::function ? FunctionKind::managed : FunctionKind::runtime;
+    if (options_.code_history)
+      history_.add({since_start(record.time), process().id, record.tid, record.start, record.size}, *code);
     profile_.loads.push_back({since_start(record.time), thread(record.tid).id,
-                              loaded_.intern({*code->function, kind}), text(record.tier), record.size,
-                              static_cast<uint32_t>(evicted), record.existing});
+                              loaded_.intern({*code->function, symbols::kind_of(*code)}), text(record.tier),
+                              record.size, static_cast<uint32_t>(evicted), record.existing});
   }
 
   void on(const format::CodeMoved& record) {
-    profile_.moves.push_back(
-        {since_start(record.time), process().id, static_cast<uint32_t>(process().code.apply(record))});
+    const auto [known, evicted] = process().code.apply(record);
+    const Nanos time = since_start(record.time);
+    profile_.moves.push_back({time, process().id, static_cast<uint32_t>(evicted), known});
+    const symbols::Code* code =
+        known && options_.code_history ? process().code.find(record.to).code : nullptr;
+    if (code != nullptr) history_.move({time, process().id, 0, record.to, record.size, record.from}, *code);
+  }
+
+  void on(const format::CallTracing& record) { profile_.processes[process().id].tracing = record; }
+  void on(const format::CallFunction& record) {
+    calls_.name(process().id, record.id, *process().code.make_function(record.function));
+  }
+  void on(const format::Calls& record) {
+    calls_.add(record, since_start(record.time), thread(record.tid).id);
+  }
+  void on(const format::CallEvents& record) {
+    calls_.add(record, since_start(record.time), thread(record.tid).id);
+  }
+
+  void on(const format::Marker& record) {
+    ThreadReplay& replay = thread(record.tid);
+    const Nanos time = since_start(record.time);
+    auto& open = replay.open_spans;
+    if (record.phase != format::MarkerPhase::end) {
+      if (record.phase == format::MarkerPhase::begin) open[record.depth] = profile_.markers.size();
+      profile_.markers.push_back({time, {}, replay.id, text(record.name), text(record.detail)});
+    } else if (const auto span = open.find(record.depth); span != open.end()) {
+      UserMarker& marker = profile_.markers[span->second];
+      marker.duration = std::max(time, marker.time) - marker.time;
+      open.erase(span, open.end());
+    }
   }
 
   void on(const format::Deopt& record) {
@@ -274,7 +306,10 @@ class Builder final : public format::RecordHandler {
     if (std::find(warnings.begin(), warnings.end(), message) == warnings.end()) warnings.push_back(message);
   }
 
+  LoadOptions options_;
   Profile profile_;
+  CallReplay calls_{profile_};
+  CodeHistory history_{profile_};
   symbols::Symbolizer symbolizer_;
   std::map<uint32_t, ProcessReplay> processes_;
   uint32_t stream_ = 0;
@@ -283,12 +318,12 @@ class Builder final : public format::RecordHandler {
 
 }  // namespace
 
-Profile load_profile(std::istream& input, const std::string& name) {
-  Builder builder;
+Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options) {
+  Builder builder(options);
   return builder.finish(format::read_recording(input, name, builder));
 }
 
-Profile load_profile(const std::string& path) {
+Profile load_profile(const std::string& path, const LoadOptions& options) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
     throw Error(fmt::format("{} is a folder, not a recording", path));
@@ -297,7 +332,7 @@ Profile load_profile(const std::string& path) {
     const char* remedy = errno == ENOENT ? "; make a recording with `jitscope record -- COMMAND`" : "";
     throw Error(fmt::format("cannot read {}: {}{}", path, errno_text(), remedy));
   }
-  return load_profile(input, path);
+  return load_profile(input, path, options);
 }
 
 }  // namespace jitscope::analysis

@@ -44,6 +44,8 @@ void focus(Profile& profile, const std::string& pattern) {
     has_match[id] = has_match[node.parent] || matches[profile.frames[node.frame].function];
   }
   std::erase_if(profile.samples, [&](const Sample& sample) { return !has_match[sample.stack]; });
+  std::erase_if(profile.slices, [&](const CallSlice& slice) { return !matches[slice.function]; });
+  profile.focus = matches;
   std::erase_if(profile.loads, [&](const CodeLoad& load) { return !matches[load.function]; });
   std::erase_if(profile.deopts, [&](const Deopt& deopt) {
     return !matches[deopt.function] && !matches[profile.frames[deopt.frame].function];
@@ -62,9 +64,19 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.loads, is_outside);
   std::erase_if(profile.deopts, is_outside);
   std::erase_if(profile.pauses, is_outside);
+  std::erase_if(profile.markers, is_outside);
+  std::erase_if(profile.calls, is_outside);
+  std::erase_if(profile.call_totals, is_outside);
+  std::erase_if(profile.slices, is_outside);
+  const auto is_other_process = [&](ProcessId id) {
+    return selection.pid && profile.processes[id].identity.pid != *selection.pid;
+  };
   std::erase_if(profile.moves, [&](const CodeMove& move) {
-    return is_out_of_time(move.time) ||
-           (selection.pid && profile.processes[move.process].identity.pid != *selection.pid);
+    return is_out_of_time(move.time) || is_other_process(move.process);
+  });
+  // Code from before the span is still there in it.
+  std::erase_if(profile.code_history, [&](const CodeChange& change) {
+    return change.time >= selection.to || is_other_process(change.process);
   });
   if (!selection.focus.empty()) focus(profile, selection.focus);
 }

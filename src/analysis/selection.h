@@ -14,7 +14,7 @@ struct Selection {
   std::string thread;  // A tid, a name, or the first word of a name.
   Nanos from = 0;
   Nanos to = UINT64_MAX;
-  std::string focus;  // Keeps the stacks, loads and deopts that have a function that this matches.
+  std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
 };
 
 // Drops the samples and events outside the selection. Throws Error if it names a process or a thread that

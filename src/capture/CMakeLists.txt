@@ -1,15 +1,50 @@
 # What the program and the recorder share.
-jitscope_layer(channel SOURCES channel.cpp protocol.cpp ring.cpp USES jitscope_records jitscope_elf)
+jitscope_layer(channel
+  SOURCES calls/call_drain.cpp calls/ticks.cpp channel.cpp drain.cpp protocol.cpp ring.cpp
+  USES jitscope_writer jitscope_elf)
+target_compile_definitions(jitscope_channel PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}")
 
-jitscope_layer(sampler
+jitscope_layer(capture
   SOURCES
-    control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp process_memory.cpp sampling_session.cpp
-    stack_recorder.cpp
-    thread_clock.cpp unwinder.cpp wall_sampler.cpp
-  USES jitscope_api jitscope_channel Threads::Threads)
+    control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp preamble.cpp process_memory.cpp
+    recording.cpp sampling_session.cpp stack_recorder.cpp thread_clock.cpp threads.cpp unwinder.cpp
+    wall_sampler.cpp
+    calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
+    calls/thunks.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
+    code/code_events.cpp code/kept_code.cpp code/subscribers.cpp
+    output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
+    output/stream.cpp
+  USES jitscope_api jitscope_channel jitscope_codemap jitscope_perf_files)
 
-add_library(jitscope SHARED api.cpp)
-target_link_libraries(jitscope PUBLIC jitscope_api PRIVATE jitscope_sampler)
-set_target_properties(jitscope PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_LIBRARY_DIR} VERSION ${PROJECT_VERSION} SOVERSION 0)
+# The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
+# a project that builds us, and call nothing that the compiler adds.
+set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COMPILE_OPTIONS
+  "-O2;-mgeneral-regs-only;-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
+
+jitscope_layer(entry_points
+  SOURCES api/attach.cpp api/calls.cpp api/code.cpp api/events.cpp api/exports.cpp api/fork.cpp api/outputs.cpp
+  USES jitscope_capture)
+# Link-time optimisation would part the note from the table that it names.
+set_source_files_properties(api/exports.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
+
+# Both libraries are made of the same objects.
+foreach(layer entry_points capture channel writer elf codemap perf_files)
+  list(APPEND objects $<TARGET_OBJECTS:jitscope_${layer}>)
+endforeach()
+add_library(jitscope SHARED ${objects})
+add_library(jitscope_static STATIC ${objects})
+set_target_properties(jitscope jitscope_static PROPERTIES
+  OUTPUT_NAME jitscope LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_LIBRARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${JITSCOPE_LIBRARY_DIR})
+foreach(library jitscope jitscope_static)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+endforeach()
+
+set_target_properties(jitscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 jitscope_in_process(jitscope ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_library(jitscope::jitscope ALIAS jitscope)
+
+set_target_properties(jitscope_static PROPERTIES EXPORT_NAME static)
+target_link_libraries(jitscope_static INTERFACE stdc++ m)  # A host in C does not link them by itself.
+add_library(jitscope::static ALIAS jitscope_static)

@@ -1,6 +1,8 @@
 #pragma once
 
-// The memory that one process shares with the recorder: a ring, and the counts that prove what was lost.
+// The memory that one process shares with the recorder: a ring, the counts that prove what was lost, and the
+// call table if calls are traced. A host may link one release and be recorded by a later one, so the layout
+// grows only at the end of ChannelState.
 
 #include <array>
 #include <atomic>
@@ -14,8 +16,9 @@
 namespace jitscope::capture {
 
 // Records are counted by kind.
-enum class Kind : size_t { samples, code, gc, deopts, other };
-constexpr std::array<std::string_view, 5> kKindNames = {"samples", "code", "gc", "deopts", "other"};
+enum class Kind : size_t { samples, code, gc, deopts, other, markers, call_events };
+constexpr std::array<std::string_view, 7> kKindNames = {"samples", "code",    "gc",         "deopts",
+                                                        "other",   "markers", "call_events"};
 
 constexpr Kind kind_of(format::RecordType type) {
   using format::RecordType;
@@ -27,22 +30,27 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::gc_begin:
     case RecordType::gc_end: return Kind::gc;
     case RecordType::deopt: return Kind::deopts;
+    case RecordType::marker: return Kind::markers;
+    case RecordType::raw_call_event: return Kind::call_events;
     default: return Kind::other;
   }
 }
 
 struct ChannelState {
+  static constexpr size_t kMaxKinds = 16;
+
   RingCursors cursors;
-  std::array<std::atomic<uint64_t>, kKindNames.size()> produced;
-  std::array<std::atomic<uint64_t>, kKindNames.size()> dropped;
+  std::array<std::atomic<uint64_t>, kMaxKinds> produced;
+  std::array<std::atomic<uint64_t>, kMaxKinds> dropped;
   std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
   std::atomic<uint32_t> exited;  // The process ran its exit handlers.
+  std::atomic<uint64_t> ring_size;
 };
 
 class Channel {
  public:
   // These return null with errno set on failure. `memory` can be sent to the recorder, then closed.
-  static std::unique_ptr<Channel> create(size_t ring_size, Descriptor& memory);
+  static std::unique_ptr<Channel> create(size_t ring_size, Descriptor& memory, bool with_calls = false);
   static std::unique_ptr<Channel> open(const Descriptor& memory);
 
   Channel(const Channel&) = delete;
@@ -52,8 +60,15 @@ class Channel {
   ChannelState& state() const { return *reinterpret_cast<ChannelState*>(mapping_.data()); }
   Ring& ring() { return ring_; }
 
+  // Empty unless calls are traced.
+  std::span<char> call_table() const;
+
+  // The same in a mapping that the caller owns, and that can outlive the channel. Empty on failure.
+  std::span<char> map_call_table(const Descriptor& memory) const;
+
  private:
-  explicit Channel(std::span<char> mapping);
+  Channel(std::span<char> mapping, size_t ring_size);
+  static std::unique_ptr<Channel> map(const Descriptor& memory, size_t size, size_t ring_size);
 
   std::span<char> mapping_;
   Ring ring_;

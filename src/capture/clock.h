@@ -22,8 +22,14 @@ constexpr timespec to_timespec(Nanos time) {
   return {static_cast<time_t>(time / kSecond), static_cast<long>(time % kSecond)};
 }
 
+SIGNAL_SAFE inline void nap(Nanos time) {
+  const timespec duration = to_timespec(time);
+  nanosleep(&duration, nullptr);
+}
+
 // The kernel's ids for a thread's clocks; glibc makes them only from a pthread_t.
 constexpr clockid_t cpu_clock_of(pid_t tid) { return ~tid * 8 + 6; }
 constexpr clockid_t kOwnUserTimeClock = ~0 * 8 + 5;
+constexpr clockid_t kOwnUserAndSystemTimeClock = ~0 * 8 + 4;
 
 }  // namespace jitscope::capture

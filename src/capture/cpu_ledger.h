@@ -5,6 +5,9 @@
 // A perf event without privileges skips each period that ends in the kernel. Giving that time to the next
 // sample would charge one function's system calls to another. So skipped periods are set aside, and paid
 // to the scheduler ticks that land in the kernel, whose signal arrives where the thread returns from it.
+//
+// A thread's clock also runs on while its virtual CPU is descheduled. Such a gap has no ticks in the kernel
+// to match it, and goes to the code that was stopped.
 
 #include <algorithm>
 #include <utility>
@@ -15,10 +18,7 @@ namespace jitscope::capture {
 
 class SIGNAL_SAFE CpuLedger {
  public:
-  bool is_open() const { return open_; }
-
   void open(Nanos cpu) {
-    open_ = true;
     accounted_ = cpu;
     kernel_ = 0;
   }
@@ -30,6 +30,7 @@ class SIGNAL_SAFE CpuLedger {
 
   Nanos take_user(Nanos cpu, Nanos period) {
     const Nanos elapsed = take_all(cpu);
+    if (elapsed > period + kLongestTick) return elapsed;
     const Nanos periods = std::max<Nanos>((elapsed + period / 2) / period, 1);
     kernel_ += elapsed - elapsed / periods;
     // Where ticks cannot tell kernel from user time, nobody else would take it.
@@ -37,16 +38,18 @@ class SIGNAL_SAFE CpuLedger {
     return elapsed / periods + (overdue ? std::exchange(kernel_, 0) : 0);
   }
 
-  Nanos take_kernel(Nanos cpu, Nanos period) {
+  // `ticked` is the system time that the kernel has counted since the last such sample.
+  Nanos take_kernel(Nanos cpu, Nanos period, Nanos ticked) {
     const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period * period : 0;
+    if (skipped > ticked + kLongestTick) return std::exchange(kernel_, 0);
     accounted_ += skipped;
     return skipped + std::exchange(kernel_, 0);
   }
 
  private:
   static constexpr Nanos kMaxSetAside = 100 * kMillisecond;
+  static constexpr Nanos kLongestTick = 10 * kMillisecond;
 
-  bool open_ = false;
   Nanos accounted_ = 0;
   Nanos kernel_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include "capture/active_emitter.h"
 #include "capture/cpu_ledger.h"
 #include "capture/own_tid.h"
 #include "capture/process_memory.h"
@@ -11,16 +12,19 @@ namespace jitscope::capture {
 namespace {
 
 struct Settings {
-  Emitter* emitter = nullptr;
-  format::Sampler sampler = format::Sampler::off;
-  Nanos period = 0;
+  std::atomic<format::Sampler> sampler = format::Sampler::off;
+  std::atomic<Nanos> period = 0;
+  std::atomic<uint64_t> run = 0;  // Counts the starts.
+  std::atomic<bool> has_previous = false;
   struct sigaction previous {};
 };
 
 struct ThreadState {
   CpuLedger ledger;
+  uint64_t run = 0;  // That the ledger was opened in.
   OwnStack stack;
-  Nanos user_time = 0;  // At the last tick.
+  Nanos user_time = 0;    // At the last tick.
+  Nanos system_time = 0;  // At the last tick in the kernel.
   std::atomic<bool> muted = false;
 };
 
@@ -30,12 +34,10 @@ struct Workspace {
   StackRecorder recorder;
 };
 
-Settings settings;
-std::atomic<bool> ready;
+constinit Settings settings;
 constinit std::array<Workspace, 64> workspaces;
 
-// Other TLS models allocate on first use.
-__attribute__((tls_model("initial-exec"))) constinit thread_local ThreadState thread_state;
+SIGNAL_SAFE_THREAD_LOCAL ThreadState thread_state;
 
 SIGNAL_SAFE elf::Registers registers_of(const ucontext_t& context) {
   constexpr std::array<int, elf::kRegisterCount> kDwarfOrder = {
@@ -49,6 +51,7 @@ SIGNAL_SAFE elf::Registers registers_of(const ucontext_t& context) {
 
 SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
   ThreadState& state = thread_state;
+  const Nanos period = settings.period;
   const bool is_tick = info.si_code == SI_TIMER;
   const bool has_perf_event = settings.sampler == format::Sampler::perf_event;
   if (is_tick && has_perf_event) {
@@ -57,18 +60,21 @@ SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
     if (std::exchange(state.user_time, user_time) != user_time) return 0;
   }
   const Nanos cpu = now(CLOCK_THREAD_CPUTIME_ID);
-  if (!state.ledger.is_open()) {
+  if (const uint64_t run = settings.run; std::exchange(state.run, run) != run) {
     const auto armed_at = reinterpret_cast<Nanos>(info.si_value.sival_ptr);
-    state.ledger.open(is_tick ? armed_at : cpu - std::min(cpu, settings.period));
+    state.ledger.open(is_tick ? armed_at : cpu - std::min(cpu, period));
   }
   if (!has_perf_event) return state.ledger.take_all(cpu);
-  return is_tick ? state.ledger.take_kernel(cpu, settings.period)
-                 : state.ledger.take_user(cpu, settings.period);
+  if (!is_tick) return state.ledger.take_user(cpu, period);
+  const Nanos system_time = now(kOwnUserAndSystemTimeClock) - state.user_time;
+  const Nanos earlier = std::exchange(state.system_time, system_time);
+  return state.ledger.take_kernel(cpu, period, system_time - std::min(earlier, system_time));
 }
 
 SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
-  Emitter& emitter = *settings.emitter;
-  if (!emitter.is_open()) return;
+  const ActiveEmitter active;
+  if (!active || settings.sampler == format::Sampler::off) return;
+  Emitter& emitter = *active;
   const Nanos weight = take_weight(info);
   if (weight == 0 || thread_state.muted) return;
   for (Workspace& workspace : workspaces) {
@@ -85,7 +91,7 @@ SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
 }
 
 SIGNAL_SAFE void on_signal(int signal, siginfo_t* info, void* context) {
-  if (!ready.load(std::memory_order_acquire)) return;
+  if (!settings.has_previous) return;
   const struct sigaction& previous = settings.previous;
   if (info->si_code == SI_TIMER || info->si_code == POLL_IN) {
     const int saved_errno = errno;
@@ -99,10 +105,14 @@ SIGNAL_SAFE void on_signal(int signal, siginfo_t* info, void* context) {
 
 }  // namespace
 
-void install_cpu_sampler(Emitter& emitter, format::Sampler sampler, Nanos period) {
-  settings = {&emitter, sampler, period};
+void start_cpu_sampler(format::Sampler sampler, Nanos period) {
+  settings.period = period;
+  ++settings.run;
+  settings.sampler = sampler;
+  // A handler that the program has set since the first start may pass signals on to ours, so it stays.
+  if (settings.has_previous) return;
   sigaction(kSampleSignal, nullptr, &settings.previous);
-  ready.store(true, std::memory_order_release);
+  settings.has_previous = true;
 
   struct sigaction action {};
   action.sa_sigaction = on_signal;
@@ -111,6 +121,8 @@ void install_cpu_sampler(Emitter& emitter, format::Sampler sampler, Nanos period
   sigfillset(&action.sa_mask);
   sigaction(kSampleSignal, &action, nullptr);
 }
+
+void stop_cpu_sampler() { settings.sampler = format::Sampler::off; }
 
 bool is_cpu_sampler_installed() {
   struct sigaction current {};

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "capture/emitter.h"
+#include "format/records.h"
 
 namespace jitscope::capture {
 
@@ -12,8 +12,10 @@ namespace jitscope::capture {
 // ones merge instead of overflowing a queue. V8's and most other profilers use SIGPROF.
 constexpr int kSampleSignal = SIGURG;
 
-// Installs the handler for the life of the process; other signals of this number go to the previous one.
-void install_cpu_sampler(Emitter& emitter, format::Sampler sampler, Nanos period);
+// Samples go to the active emitter. The handler stays for the life of the process; other signals of this
+// number go to the one that it replaced.
+void start_cpu_sampler(format::Sampler sampler, Nanos period);
+void stop_cpu_sampler();
 
 // False once the program has put its own handler in place of ours.
 bool is_cpu_sampler_installed();

@@ -2,39 +2,39 @@
 
 #include <algorithm>
 
-#include "capture/clock.h"
+#include "capture/threads.h"
 
 namespace jitscope::capture {
 namespace {
 
-constexpr Nanos kPatience = 250 * kMillisecond;
 constexpr size_t kMaxStaleRanges = 65536;
+
+constinit std::atomic<uint64_t> emitter_count = 0;
 
 }  // namespace
 
+Emitter::Emitter(std::unique_ptr<Channel> channel) : channel_(std::move(channel)), serial_(++emitter_count) {}
+
 bool Emitter::emit_sample(const format::RawSample& sample) {
-  Ring& ring = channel_->ring();
-  return put(sample, [&](size_t size) {
-    return has_stale_.load() ? Ring::Slot() : ring.reserve(size, ring.capacity() / 4);
-  });
+  const size_t capacity = channel_->ring().capacity();
+  return put(sample, Patience::none, has_stale_ ? capacity : capacity / 4);
 }
 
-void Emitter::drop_sample() {
-  put(format::RawSample{}, [](size_t /*size*/) { return Ring::Slot(); });
-}
+void Emitter::drop_sample() { put(format::RawSample{}, Patience::none, channel_->ring().capacity()); }
 
-Ring::Slot Emitter::reserve_patiently(size_t size) {
+Ring::Slot Emitter::reserve(size_t size, Patience patience, size_t keep_free) {
   Ring& ring = channel_->ring();
-  for (Nanos deadline = 0;;) {
-    const Ring::Slot slot = ring.reserve(size);
-    if (slot || size > ring.max_message_size() || !is_open() || stalled_at_ == ring.consumed()) return slot;
-    if (deadline == 0) deadline = now() + kPatience;
+  for (Nanos deadline = 0;; nap(kMillisecond / 4)) {
+    const Ring::Slot slot = ring.reserve(size, keep_free);
+    if (slot || patience == Patience::none || size > ring.max_message_size() || !is_open()) return slot;
+    // A stream's callback would be waiting for itself.
+    if (patience == Patience::endless && !is_helper_thread()) continue;
+    if (stalled_at_ == ring.consumed()) return slot;
+    if (deadline == 0) deadline = now() + kBriefWait;
     if (now() > deadline) {
       stalled_at_ = ring.consumed();
       return slot;
     }
-    constexpr timespec kNap = to_timespec(kMillisecond);
-    nanosleep(&kNap, nullptr);
   }
 }
 
@@ -54,7 +54,7 @@ void Emitter::repair() {
   const std::lock_guard lock(stale_mutex_);
   for (; !stale_.empty(); stale_.pop_back()) {
     stale_.back().time = now();
-    if (!emit(stale_.back())) return;
+    if (!emit_now(stale_.back())) return;
   }
   has_stale_ = false;
 }

@@ -3,8 +3,8 @@
 // Puts records into the channel, and decides what gives way when it is full.
 //
 // Samples go first: they leave a quarter of the ring free and never wait. A lost code event would give
-// later samples a wrong name, so those wait briefly for the recorder. If one is lost all the same, samples
-// are dropped until the addresses that it concerned have been declared unknown.
+// later samples a wrong name, so those wait for the drain as long as the patience allows. If one is lost all
+// the same, samples are dropped until the addresses that it concerned have been declared unknown.
 
 #include <atomic>
 #include <memory>
@@ -12,28 +12,41 @@
 #include <vector>
 
 #include "capture/channel.h"
+#include "capture/patience.h"
+#include "capture/thread_flag.h"
+#include "format/call_records.h"
 
 namespace jitscope::capture {
 
 class Emitter {
  public:
-  explicit Emitter(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+  explicit Emitter(std::unique_ptr<Channel> channel);
 
+  Channel& channel() const { return *channel_; }
   ChannelState& state() const { return channel_->state(); }
   size_t max_record_size() const { return channel_->ring().max_message_size(); }
+  uint64_t serial() const { return serial_; }  // Differs for each emitter of a process, and is never 0.
+
+  void set_patience(Patience patience) { patience_ = patience; }
 
   SIGNAL_SAFE bool is_open() const { return open_.load(std::memory_order_relaxed); }
   SIGNAL_SAFE void close() { open_.store(false); }
 
   // Each of these returns false if the record was lost.
   template <class Record>
+  SIGNAL_SAFE bool emit_now(const Record& record) {
+    return put(record, Patience::none);
+  }
+
+  // Waits only if the host asked that nothing be dropped.
+  template <class Record>
   SIGNAL_SAFE bool emit(const Record& record) {
-    return put(record, [this](size_t size) { return channel_->ring().reserve(size); });
+    return put(record, patience_ == Patience::endless ? Patience::endless : Patience::none);
   }
 
   template <class Record>
-  bool emit_patiently(const Record& record) {
-    return put(record, [this](size_t size) { return reserve_patiently(size); });
+  SIGNAL_SAFE bool emit_patiently(const Record& record) {
+    return put(record, patience_);
   }
 
   // For a record that changes what is at the addresses in `affected`.
@@ -45,6 +58,11 @@ class Emitter {
     return false;
   }
 
+  // These can come faster than any drain takes them, so they leave half of the ring to the others.
+  SIGNAL_SAFE bool emit_call_event(const format::RawCallEvent& event) {
+    return put(event, patience_, channel_->ring().capacity() / 2);
+  }
+
   SIGNAL_SAFE bool emit_sample(const format::RawSample& sample);
   SIGNAL_SAFE void drop_sample();
 
@@ -54,11 +72,17 @@ class Emitter {
   void repair();
 
  private:
-  template <class Record, class Reserve>
-  bool put(const Record& record, Reserve reserve) {
+  using Writing = ThreadFlag<Emitter>;
+
+  template <class Record>
+  bool put(const Record& record, Patience patience, size_t keep_free = 0) {
     const auto kind = static_cast<size_t>(kind_of(Record::kType));
     state().produced[kind].fetch_add(1, std::memory_order_relaxed);
-    Ring::Slot slot = reserve(format::encoded_size(Record::kType) + format::encoded_size(record));
+    // The drain cannot get past a record that a signal handler has interrupted.
+    if (Writing::is_set()) patience = Patience::none;
+    const Writing writing;
+    Ring::Slot slot =
+        reserve(format::encoded_size(Record::kType) + format::encoded_size(record), patience, keep_free);
     if (!slot) {
       state().dropped[kind].fetch_add(1, std::memory_order_relaxed);
       return false;
@@ -69,11 +93,13 @@ class Emitter {
     return true;
   }
 
-  Ring::Slot reserve_patiently(size_t size);
+  SIGNAL_SAFE Ring::Slot reserve(size_t size, Patience patience, size_t keep_free);
   void mark_stale(const format::CodeRemoved& range);
 
   std::unique_ptr<Channel> channel_;
+  uint64_t serial_;
   std::atomic<bool> open_ = true;
+  std::atomic<Patience> patience_ = Patience::brief;
   std::atomic<uint64_t> stalled_at_ = UINT64_MAX;  // Where the recorder stood when a wait last timed out.
 
   std::atomic<bool> has_stale_ = false;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "capture/calls/thunks.h"
+
 namespace jitscope::capture {
 namespace {
 
@@ -61,6 +63,7 @@ uint64_t size_of_locals(std::string_view prologue) {
 }  // namespace
 
 bool is_return_address(uint64_t address, elf::Memory& memory) {
+  if (is_thunk(address)) return true;
   std::array<uint8_t, 7> code{};
   if (address < kPageSize || address >> 47 != 0) return false;
   if (!memory.read(address - code.size(), code.data(), code.size())) return false;

@@ -4,16 +4,17 @@
 
 #include <cstdint>
 
-#include "elf/signal_safe.h"
+#include "capture/thread_flag.h"
 
 namespace jitscope::capture {
 
-// gettid() without the system call. It is stale in a forked child, where nothing is recorded.
+// 0 until it is first needed, and again in the child of a fork.
+inline SIGNAL_SAFE_THREAD_LOCAL uint32_t cached_tid = 0;
+
+// gettid() without the system call.
 SIGNAL_SAFE inline uint32_t own_tid() {
-  // Other TLS models allocate on first use.
-  __attribute__((tls_model("initial-exec"))) static thread_local uint32_t tid = 0;
-  if (tid == 0) tid = gettid();
-  return tid;
+  if (cached_tid == 0) cached_tid = gettid();
+  return cached_tid;
 }
 
 }  // namespace jitscope::capture

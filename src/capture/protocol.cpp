@@ -46,6 +46,16 @@ std::optional<Invitation> Invitation::parse(std::string_view text) {
   return std::has_single_bit(invitation.ring_size) ? std::optional(invitation) : std::nullopt;
 }
 
+std::string CallOptions::to_string() const {
+  return enabled ? std::string(timeline ? "t" : "") + (system_clock ? "s:" : ":") + globs : "";
+}
+
+CallOptions CallOptions::parse(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return {};
+  return {true, text.find('t') < colon, text.find('s') < colon, std::string(text.substr(colon + 1))};
+}
+
 Descriptor listen_on(std::string_view socket_name) {
   Descriptor result = open_socket(socket_name, bind);
   if (result && listen(result.get(), SOMAXCONN) != 0) result.reset();

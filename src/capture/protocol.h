@@ -27,6 +27,20 @@ struct Invitation {
   static std::optional<Invitation> parse(std::string_view text);
 };
 
+// Holds CallOptions::to_string() if calls are to be traced.
+constexpr const char* kCallsVariable = "JITSCOPE_CALLS";
+
+struct CallOptions {
+  bool enabled = false;
+  bool timeline = false;
+  bool system_clock = false;
+  std::string globs;
+
+  // Letters for the flags, a colon, and the globs; "" if not enabled.
+  std::string to_string() const;
+  static CallOptions parse(std::string_view text);
+};
+
 // The first message of a connection. `attach` carries the channel's memory.
 struct Request {
   enum class Action : uint32_t { attach = 1, start = 2, stop = 3 };

@@ -1,7 +1,5 @@
 #include "capture/sampling_session.h"
 
-#include <dirent.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -9,6 +7,7 @@
 
 #include "capture/cpu_sampler.h"
 #include "capture/perf_event.h"
+#include "capture/threads.h"
 #include "format/error.h"
 
 namespace jitscope::capture {
@@ -22,28 +21,6 @@ constexpr Nanos kIdleScanInterval = 50 * kMillisecond;
 
 constexpr Nanos kRenameDelay = 100 * kMillisecond;  // A new thread starts with its creator's name.
 
-// The other threads, sorted; nothing if /proc cannot be read.
-std::optional<std::vector<pid_t>> list_threads() {
-  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir("/proc/self/task"), closedir);
-  if (!directory) return std::nullopt;
-  const pid_t self = gettid();
-  std::vector<pid_t> tids;
-  while (const dirent* entry = readdir(directory.get())) {
-    const auto tid = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
-    if (tid > 0 && tid != self) tids.push_back(tid);
-  }
-  std::sort(tids.begin(), tids.end());
-  return tids;
-}
-
-// A main thread that has ended stays listed, as a zombie.
-bool have_all_ended(const std::vector<pid_t>& tids) {
-  if (tids.size() != 1) return tids.empty();
-  const std::string stat = read_task_file(tids[0], "stat");
-  const size_t name_end = stat.rfind(')');
-  return name_end != std::string::npos && stat.compare(name_end, 3, ") Z") == 0;
-}
-
 // The id that the system gave out last, or 0. While it stays the same, no thread has started.
 long newest_task(const Descriptor& load_average) {
   std::array<char, 128> text{};
@@ -53,17 +30,7 @@ long newest_task(const Descriptor& load_average) {
   return last != nullptr ? std::strtol(last, nullptr, 10) : 0;
 }
 
-Nanos program_cpu() {
-  const Nanos own = now(CLOCK_THREAD_CPUTIME_ID);
-  return now(CLOCK_PROCESS_CPUTIME_ID) - own;
-}
-
 }  // namespace
-
-bool is_last_thread() {
-  const auto tids = list_threads();
-  return tids && have_all_ended(*tids);
-}
 
 SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
     : emitter_(emitter), period_(kSecond / order.hz), sampler_(order.sampler) {
@@ -73,13 +40,15 @@ SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
   }
   if (order.wall) wall_recorder_ = std::make_unique<StackRecorder>();
   StackRecorder::prepare();
-  install_cpu_sampler(emitter_, sampler_, period_);
+  start_cpu_sampler(sampler_, period_);
   emitter_.emit_patiently(format::Sampling{now(), sampler_});
   initial_cpu_ = program_cpu();
+  earlier_cpu_ = emitter_.state().cpu_time;
 }
 
 SamplingSession::~SamplingSession() {
   threads_.clear();
+  stop_cpu_sampler();
   emitter_.emit(format::Sampling{now(), Sampler::off});
 }
 
@@ -96,7 +65,7 @@ bool SamplingSession::tick() {
       return false;
     }
     checked_at_ = time;
-    emitter_.state().cpu_time = std::max(program_cpu(), initial_cpu_) - initial_cpu_;
+    emitter_.state().cpu_time = earlier_cpu_ + std::max(program_cpu(), initial_cpu_) - initial_cpu_;
     const long newest = newest_task(load_average_);
     if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
         time - scanned_at_ >= kIdleScanInterval) {
@@ -111,7 +80,7 @@ bool SamplingSession::tick() {
 }
 
 bool SamplingSession::scan_threads(Nanos time) {
-  const auto tids = list_threads();
+  const auto tids = list_program_threads();
   if (!tids) {
     if (!std::exchange(warned_, true)) emitter_.warn("cannot list threads in /proc: " + errno_text());
     return true;

@@ -13,10 +13,7 @@
 
 namespace jitscope::capture {
 
-// Whether all threads but the caller have ended, so that it alone keeps the process alive.
-bool is_last_thread();
-
-// Keeps every other thread of the process sampled for as long as it exists.
+// Keeps every thread of the program sampled for as long as it exists.
 class SamplingSession {
  public:
   SamplingSession(const StartSampling& order, Emitter& emitter);
@@ -49,6 +46,7 @@ class SamplingSession {
   std::map<pid_t, Thread> threads_;
   Nanos scanned_at_ = 0;
   Nanos initial_cpu_ = 0;
+  Nanos earlier_cpu_ = 0;  // From before a pause.
   Nanos checked_at_ = 0;
   Descriptor load_average_{open("/proc/loadavg", O_RDONLY | O_CLOEXEC)};
   long newest_task_ = 0;

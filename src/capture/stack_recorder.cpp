@@ -24,8 +24,8 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
     for (const Announced& known : owner_.announced_) {
       if (known.identity == identity) return;
     }
-    if (!emitter_.emit(format::Module{object.start, object.end - object.start, object.bias, path_of(object),
-                                      object.build_id(memory_)})) {
+    if (!emitter_.emit_now(format::Module{object.start, object.end - object.start, object.bias,
+                                          path_of(object), object.build_id(memory_)})) {
       ok_ = false;
       return;
     }
@@ -54,12 +54,14 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
 };
 
 void StackRecorder::prepare() {
+  if (executable_path[0] != '\0') return;  // Signal handlers may be reading it.
   const ssize_t size = readlink("/proc/self/exe", executable_path.data(), executable_path.size() - 1);
   executable_path[std::max<ssize_t>(size, 0)] = '\0';
 }
 
 std::optional<Unwinder::Stack> StackRecorder::walk(const elf::Registers& registers, elf::Memory& memory,
                                                    Emitter& emitter) {
+  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) announced_ = {};
   Announcer announcer(*this, memory, emitter);
   const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer);
   if (announcer.ok()) return stack;

@@ -31,6 +31,7 @@ class SIGNAL_SAFE StackRecorder {
 
   Unwinder unwinder_;
   std::array<Announced, 128> announced_{};
+  uint64_t emitter_serial_ = 0;  // Whom they were announced to.
   size_t next_ = 0;
   std::array<char, 4096> path_{};
 };

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "capture/calls/entry_hook.h"
+#include "capture/calls/thunks.h"
 #include "capture/frame_search.h"
 #include "elf/dwarf_expression.h"
 
@@ -55,6 +57,14 @@ Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::M
   return Step::caller;
 }
 
+// A function that has called the entry stub has done nothing else yet.
+Step step_from_entry(elf::Registers& registers, elf::Memory& memory) {
+  const auto pc = memory.word(registers[kSp]);
+  if (!pc) return Step::failed;
+  registers.step(*pc, registers[kSp] + kWord, register_value(registers, kFp));
+  return Step::caller;
+}
+
 int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
   return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
 }
@@ -104,6 +114,12 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
   uint64_t identity = 0;
   bool interrupted = true;
   for (size_t count = 0; count < frames_.size();) {
+    // A thunk has no frame, and stands for a return address.
+    if (is_thunk(registers[kPc])) {
+      registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
+      interrupted = false;
+    }
+    const bool is_at_entry = count > 0 && is_in_entry_stub(frames_[count - 1]);
     // A return address may already belong to the next line, or the next function.
     Address& location = frames_[count++] = registers[kPc] - (interrupted ? 0 : 1);
     if (!object.contains(location)) {
@@ -115,14 +131,16 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
     const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
 
-    const bool needs_fp = !rule.found || (rule.cfa.kind == Kind::in_register && rule.cfa.base == kFp);
+    const bool needs_fp =
+        (!rule.found && !is_at_entry) || (rule.cfa.kind == Kind::in_register && rule.cfa.base == kFp);
     if (needs_fp && !registers.has(kFp)) {
       if (const auto fp = recover_frame_pointer(location, registers[kSp], rule, memory)) {
         registers.set(kFp, *fp);
       }
     }
-    const Step step = rule.found ? step_by_rule(rule, registers, memory)
-                                 : step_by_frame_pointer(interrupted, location, registers, memory);
+    const Step step = is_at_entry  ? step_from_entry(registers, memory)
+                      : rule.found ? step_by_rule(rule, registers, memory)
+                                   : step_by_frame_pointer(interrupted, location, registers, memory);
     if (step != Step::caller || registers[kPc] == 0) {
       return {{frames_.data(), count},
               step == Step::root ? format::StackEnd::root : format::StackEnd::broken};

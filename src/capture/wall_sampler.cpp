@@ -5,6 +5,7 @@
 
 #include "capture/clock.h"
 #include "capture/process_memory.h"
+#include "capture/threads.h"
 
 namespace jitscope::capture {
 namespace {
@@ -32,10 +33,6 @@ std::optional<elf::Registers> parse_blocked_registers(const std::string& text) {
 }
 
 }  // namespace
-
-std::string read_task_file(pid_t tid, const char* name) {
-  return read_file("/proc/self/task/" + std::to_string(tid) + '/' + name).value_or("");
-}
 
 WallSampler::WallSampler(pid_t tid)
     : tid_(tid),

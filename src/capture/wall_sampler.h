@@ -12,9 +12,6 @@
 
 namespace jitscope::capture {
 
-// The content of /proc/self/task/TID/NAME, or "".
-std::string read_task_file(pid_t tid, const char* name);
-
 class WallSampler {
  public:
   explicit WallSampler(pid_t tid);

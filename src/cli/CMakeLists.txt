@@ -1,7 +1,7 @@
 jitscope_layer(cli
   SOURCES
-    control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp record.cpp report.cpp terminal.cpp top.cpp
-    top_json.cpp top_text.cpp
+    calls.cpp control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp record.cpp report.cpp
+    terminal.cpp top.cpp top_json.cpp top_text.cpp
   USES jitscope_interop jitscope_launch)
 
 add_executable(jitscope_program main.cpp)

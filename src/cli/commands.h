@@ -30,6 +30,12 @@ struct TopOptions {
   std::string callers;
 };
 
+struct CallsOptions {
+  std::string callers;
+  std::string callees;
+  bool timeline = false;
+};
+
 struct ExportOptions {
   std::string format;
   std::string output;
@@ -39,6 +45,8 @@ int run_record(const launch::RecordOptions& options);
 int run_start(pid_t pid);
 int run_stop(pid_t pid);
 int run_top(const ReportOptions& report, const TopOptions& options);
+int run_calls(const ReportOptions& report, const CallsOptions& options);
+int run_markers(const ReportOptions& report);
 int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);
 int run_info(const ReportOptions& report);

@@ -23,7 +23,8 @@ int run_export(const ReportOptions& report, const ExportOptions& options) {
     throw Error(fmt::format("{} is the recording itself; give -o another name", options.output));
   }
 
-  const std::string content = exporter->write(open_profile(report));
+  const auto [content, warning] = exporter->write(open_profile(report, exporter->needs));
+  if (!warning.empty()) print_warning(warning);
   if (options.output == "-" || options.output == "/dev/stdout") {
     std::fwrite(content.data(), 1, content.size(), stdout);
     return 0;

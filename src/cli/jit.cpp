@@ -19,6 +19,7 @@ void print_as_json(const Profile& profile, const JitSummary& summary, const Repo
     json.field("loads", summary.loads);
     json.field("existing", summary.existing);
     json.field("moves", summary.moves);
+    json.field("unknown_moves", summary.unknown_moves);
     json.field("evictions", summary.evictions);
     json.field("deopts", summary.deopts);
     json.field("tier_up_exits", summary.tier_up_exits);
@@ -85,6 +86,8 @@ void print_as_text(const Profile& profile, const JitSummary& summary, const Repo
   print_line(fmt::format("Not counted: {} from before the recording, and {} to a higher tier",
                          count_text(summary.existing, "code object"),
                          count_text(summary.tier_up_exits, "planned exit")));
+  if (summary.unknown_moves > 0)
+    print_line(count_text(summary.unknown_moves, "move") + " of code that was never announced");
   if (summary.rows.empty()) return;
   print_line();
   Table tiers({"tier", ">compiles", ">size"});

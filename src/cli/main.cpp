@@ -17,6 +17,7 @@ struct Arguments {
   launch::RecordOptions record{.output = kDefaultFile};
   ReportOptions report;
   TopOptions top;
+  CallsOptions calls;
   ExportOptions exporting;
   pid_t pid = 0;
   std::function<int()> run;
@@ -74,6 +75,18 @@ CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, cons
   return command;
 }
 
+void add_call_options(CLI::App& record, capture::CallOptions& calls) {
+  record.add_flag("--calls", calls.enabled,
+                  "Count and time every call; --calls=GLOB,... picks by name or file");
+  record.add_flag("--calls-timeline", calls.timeline, "Also keep each call, with its time");
+  record
+      .add_option_function<std::string>(
+          "--calls-clock", [&](const std::string& name) { calls.system_clock = name == "system"; },
+          "auto times calls by the cycle counter where that is invariant")
+      ->type_name("auto|system")
+      ->check(CLI::IsMember({"auto", "system"}).description(""));
+}
+
 void add_record(CLI::App& app, Arguments& arguments) {
   launch::RecordOptions& options = arguments.record;
   CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
@@ -86,6 +99,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 20'000).description(""))
       ->capture_default_str();
   command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
+  add_call_options(command, options.calls);
   auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
                             [&](Nanos time) { options.delay = time; });
   add_seconds(command, "--duration", "Finish the file after sampling this long; the program runs on",
@@ -109,6 +123,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.add_option("COMMAND", options.command, "The program and its arguments")->type_name("");
   command.footer("Example: jitscope record -- node app.js");
   command.parse_complete_callback([&] {
+    options.calls.enabled = options.calls.enabled || options.calls.timeline;
     if (options.command.empty())
       throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");
   });
@@ -136,6 +151,16 @@ void add_commands(CLI::App& app, Arguments& a) {
       ->excludes(tree)
       ->excludes(lines);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
+  CLI::App& calls =
+      add_report(app, a, "calls", "Show how often functions were called, and how long they took",
+                 [&] { return run_calls(a.report, a.calls); });
+  auto* timeline = calls.add_flag("--timeline", a.calls.timeline, "Show each call in order");
+  add_pattern(calls, "--callers", a.calls.callers, "Show who calls the matching functions")
+      ->excludes(timeline);
+  add_pattern(calls, "--callees", a.calls.callees, "Show what the matching functions call")
+      ->excludes(timeline);
+  add_report(app, a, "markers", "Show the moments and spans that the program marked",
+             [&] { return run_markers(a.report); });
   add_report(app, a, "jit", "Show compiles, moves, address reuse and deopts",
              [&] { return run_jit(a.report); });
   add_report(app, a, "gc", "Show garbage collection pauses", [&] { return run_gc(a.report); });
@@ -172,6 +197,18 @@ std::vector<std::string> take_command(const CLI::App& record, std::vector<std::s
   return command;
 }
 
+// CLI11 has no option whose value is optional and only ever follows "=". This leaves a plain --calls.
+std::string take_globs(std::vector<std::string>& words) {
+  constexpr std::string_view kPrefix = "--calls=";
+  std::string globs;
+  for (std::string& word : words) {
+    if (!word.starts_with(kPrefix)) continue;
+    globs += (globs.empty() ? "" : ",") + word.substr(kPrefix.size());
+    word = "--calls";
+  }
+  return globs;
+}
+
 int run(std::vector<std::string> words) {
   CLI::App app("A profiler for programs that run on a JIT and a garbage collector.", "jitscope");
   Arguments arguments;
@@ -179,6 +216,7 @@ int run(std::vector<std::string> words) {
   app.require_subcommand(0, 1)->footer("Start with: jitscope record -- node app.js && jitscope top");
   add_commands(app, arguments);
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
+  arguments.record.calls.globs = take_globs(words);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {

@@ -8,8 +8,8 @@
 
 namespace jitscope::cli {
 
-analysis::Profile open_profile(const ReportOptions& options) {
-  analysis::Profile profile = analysis::load_profile(options.file);
+analysis::Profile open_profile(const ReportOptions& options, const analysis::LoadOptions& parts) {
+  analysis::Profile profile = analysis::load_profile(options.file, parts);
   for (const std::string& warning : analysis::all_warnings(profile)) print_warning(warning);
   analysis::narrow(profile, options.selection);
   return profile;

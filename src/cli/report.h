@@ -13,7 +13,7 @@ namespace jitscope::cli {
 using interop::JsonWriter;
 
 // Loads the file, prints its warnings on stderr, and narrows it to the selection.
-analysis::Profile open_profile(const ReportOptions& options);
+analysis::Profile open_profile(const ReportOptions& options, const analysis::LoadOptions& parts = {});
 
 // JSON has every row unless --limit is given; text has `text_limit`.
 template <class Row>

@@ -51,6 +51,8 @@ void print_wrapped(std::string_view lead, std::string_view text) {
 
 std::string duration_text(Nanos time) {
   const double ms = static_cast<double>(time) / 1e6;
+  if (time > 0 && time < 1000) return fmt::format("{} ns", time);
+  if (time > 0 && time < 99'950) return fmt::format("{:.1f} us", ms * 1000);
   if (ms >= 999.5) return fmt::format("{:.2f} s", ms / 1000);
   return fmt::format("{:.{}f} ms", ms, ms >= 99.95 ? 0 : ms >= 9.995 ? 1 : 2);
 }
@@ -67,10 +69,14 @@ std::string percent_text(uint64_t part, uint64_t whole) {
                      whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
-std::string count_text(uint64_t count, std::string_view noun) {
-  std::string digits = std::to_string(count);
+std::string number_text(uint64_t number) {
+  std::string digits = std::to_string(number);
   for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+  return digits;
+}
+
+std::string count_text(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", number_text(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }
 
 std::string place_text(std::string_view file, uint32_t line) {

@@ -23,6 +23,7 @@ void print_warning(std::string_view text);
 std::string duration_text(Nanos time);
 std::string size_text(uint64_t bytes);
 std::string percent_text(uint64_t part, uint64_t whole);
+std::string number_text(uint64_t number);                       // "1,200".
 std::string count_text(uint64_t count, std::string_view noun);  // "1 sample", "1,200 samples".
 
 // "src/app.js:12", from the working folder or a package's.

@@ -1,1 +1,1 @@
-jitscope_layer(codemap)
+jitscope_layer(codemap SOURCES live_map.cpp)

@@ -39,8 +39,7 @@ class CodeMap {
   // Removes every range that overlaps, and returns how many of them were not merely left behind.
   size_t remove(uint64_t start, uint64_t size) {
     if (!is_valid(start, size)) return 0;
-    auto range = ranges_.lower_bound(start);
-    if (range != ranges_.begin() && contains(std::prev(range)->second, start)) --range;
+    auto range = first_overlap(start);
     size_t removed = 0;
     for (; range != ranges_.end() && range->first < start + size; range = ranges_.erase(range)) {
       if (!range->second.left_behind) ++removed;
@@ -83,6 +82,12 @@ class CodeMap {
     return contains(range, address) ? &range : nullptr;
   }
 
+  template <class Visit>
+  void for_each_overlap(uint64_t start, uint64_t size, Visit visit) const {
+    auto range = first_overlap(start);
+    for (; range != ranges_.end() && range->first < start + size; ++range) visit(range->second);
+  }
+
   template <class Predicate>
   void remove_if(Predicate doomed) {
     std::erase_if(ranges_, [&](const auto& entry) { return doomed(entry.second.value); });
@@ -91,6 +96,12 @@ class CodeMap {
  private:
   static bool is_valid(uint64_t start, uint64_t size) { return start + size > start; }
   static bool contains(const Range& range, uint64_t address) { return address - range.start < range.size; }
+
+  // The range that holds `address`, or else the next.
+  typename std::map<uint64_t, Range>::const_iterator first_overlap(uint64_t address) const {
+    const auto range = ranges_.lower_bound(address);
+    return range != ranges_.begin() && contains(std::prev(range)->second, address) ? std::prev(range) : range;
+  }
 
   std::map<uint64_t, Range> ranges_;
   std::vector<uint64_t> left_behind_;

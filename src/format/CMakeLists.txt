@@ -1,6 +1,9 @@
-# The records alone are header-only, so that code in the profiled program needs no compressor.
-jitscope_layer(records)
-jitscope_layer(format
-  SOURCES chunk.cpp reader.cpp sample_codec.cpp writer.cpp
-  USES fmt::fmt
-  PRIVATE_USES PkgConfig::zstd ZLIB::ZLIB)
+# What a program needs to write a recording of itself; it depends on no library.
+jitscope_layer(writer SOURCES chunk.cpp crc32.cpp sample_codec.cpp writer.cpp)
+
+if(JITSCOPE_BUILD_PROGRAM)
+  jitscope_layer(format
+    SOURCES compression.cpp reader.cpp
+    USES jitscope_writer fmt::fmt
+    PRIVATE_USES PkgConfig::zstd)
+endif()

@@ -33,12 +33,14 @@ static_assert(sizeof(ChunkHeader) == 32);
 
 std::string file_header();
 
-std::string pack_chunk(std::string_view records, Codec codec, uint64_t code_records_before);
+// Turns records into the payload of a zstd chunk. It is a parameter so that a program that records itself
+// needs no compressor.
+using Compressor = std::string (*)(std::string_view records);
+
+// Without a compressor, the chunk is raw.
+std::string pack_chunk(std::string_view records, Compressor compress, uint64_t code_records_before);
 
 // Returns nothing unless `bytes` starts with an intact header.
 std::optional<ChunkHeader> parse_chunk_header(std::string_view bytes);
-
-// Throws Error with the cause if the payload is damaged.
-std::string unpack_chunk(const ChunkHeader& header, std::string_view payload);
 
 }  // namespace jitscope::format

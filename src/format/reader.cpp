@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "format/chunk.h"
+#include "format/compression.h"
 #include "format/error.h"
 #include "format/sample_codec.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every record of a recording. docs/format.md is the specification; released numbers and field orders
-// never change.
+// The records of a recording, but for those in call_records.h. docs/format.md is the specification; released
+// numbers and field orders never change.
 
 #include <cstdint>
 #include <string>
@@ -41,9 +41,15 @@ enum class RecordType : uint32_t {
   native_symbol = 19,
   source_map_link = 20,
   source_map = 21,
-  // These two pass through a ring but are rewritten on their way to the file.
+  marker = 22,
+  call_tracing = 23,
+  call_function = 24,
+  calls = 25,
+  call_events = 26,
+  // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
+  raw_call_event = 102,
 };
 
 // Whether a sample's names can depend on having seen this record.
@@ -197,7 +203,7 @@ struct Module {
   JITSCOPE_FIELDS(start, size, bias, path, build_id)
 };
 
-enum class CodeKind : uint32_t { function = 0, stub = 1, dispatch = 2 };
+enum class CodeKind : uint32_t { function = 0, stub = 1, dispatch = 2, trampoline = 3, unknown = 4 };
 
 struct Function {
   std::string_view name;
@@ -280,6 +286,21 @@ struct GcEnd {
   Nanos time = 0;
   uint32_t tid = 0;
   JITSCOPE_FIELDS(time, tid)
+};
+
+// ---- Markers ----
+
+enum class MarkerPhase : uint32_t { moment = 0, begin = 1, end = 2 };
+
+struct Marker {
+  static constexpr RecordType kType = RecordType::marker;
+  Nanos time = 0;
+  uint32_t tid = 0;
+  MarkerPhase phase = MarkerPhase::moment;
+  uint32_t depth = 0;  // Spans that are open around it, so that a lost record cannot pair the wrong two.
+  std::string_view name;
+  std::string_view detail;
+  JITSCOPE_FIELDS(time, tid, phase, depth, name, detail)
 };
 
 // ---- Symbols ----

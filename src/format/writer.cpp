@@ -9,7 +9,7 @@ constexpr size_t kChunkTargetSize = 256U << 10;
 
 }  // namespace
 
-Writer::Writer(Output output, Codec codec) : output_(std::move(output)), codec_(codec) {
+Writer::Writer(Output output, Compressor compress) : output_(std::move(output)), compress_(compress) {
   output_(file_header());
 }
 
@@ -35,7 +35,7 @@ void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view pa
 
 void Writer::flush() {
   if (chunk_.empty()) return;
-  const std::string packed = pack_chunk(chunk_, codec_, code_records_before_chunk_);
+  const std::string packed = pack_chunk(chunk_, compress_, code_records_before_chunk_);
   chunk_.clear();
   samples_.start_chunk();
   stream_ = 0;

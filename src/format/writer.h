@@ -17,7 +17,7 @@ class Writer {
   using Output = std::function<void(std::string_view)>;
 
   // Writes the file header.
-  explicit Writer(Output output, Codec codec = Codec::zstd);
+  explicit Writer(Output output, Compressor compress);
 
   template <Struct Record>
   void write(uint32_t stream, const Record& record) {
@@ -33,7 +33,7 @@ class Writer {
 
  private:
   Output output_;
-  Codec codec_;
+  Compressor compress_;
   std::string chunk_;
   std::string payload_;
   SampleEncoder samples_;

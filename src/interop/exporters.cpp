@@ -6,11 +6,30 @@
 
 namespace jitscope::interop {
 
+namespace {
+
+template <std::string (*kWrite)(const analysis::Profile&)>
+Export without_warning(const analysis::Profile& profile) {
+  return {kWrite(profile)};
+}
+
+}  // namespace
+
 std::span<const Exporter> exporters() {
   static constexpr std::array kExporters = {
-      Exporter{"pprof", export_pprof, "go tool pprof -http=localhost: {}"},
-      Exporter{"firefox", export_firefox, "load {} in the Firefox Profiler"},
-      Exporter{"collapsed", export_collapsed, "flamegraph.pl --countname=ns {} > flames.svg"},
+      Exporter{"pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}"},
+      Exporter{
+          "firefox", without_warning<export_firefox>, "load {} in the Firefox Profiler", {.timeline = true}},
+      Exporter{"collapsed", without_warning<export_collapsed>,
+               "flamegraph.pl --countname=ns {} > flames.svg"},
+      Exporter{"perf-map",
+               export_perf_map,
+               "copy {} to /tmp/perf-PID.map, and run perf report",
+               {.code_history = true}},
+      Exporter{"jitdump",
+               export_jitdump,
+               "put {} in place of the process's jit-PID.dump, and run perf inject --jit",
+               {.code_history = true}},
   };
   return kExporters;
 }

@@ -12,10 +12,20 @@ std::string export_collapsed(const analysis::Profile& profile);
 std::string export_firefox(const analysis::Profile& profile);
 std::string export_pprof(const analysis::Profile& profile);
 
+struct Export {
+  std::string content;
+  std::string warning;  // What the format could not hold, or "".
+};
+
+// These hold code, not samples.
+Export export_jitdump(const analysis::Profile& profile);
+Export export_perf_map(const analysis::Profile& profile);
+
 struct Exporter {
   const char* name;
-  std::string (*write)(const analysis::Profile&);
+  Export (*write)(const analysis::Profile&);
   const char* how_to_view;  // {} is the file.
+  analysis::LoadOptions needs;
 };
 
 std::span<const Exporter> exporters();

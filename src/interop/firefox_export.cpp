@@ -202,6 +202,16 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
     threads[deopt.thread].markers.push_back(
         {"Deopt", deopt.time, {}, categories.intern(tier::kCompiler), text});
   }
+  for (const UserMarker& marker : profile.markers) {
+    const auto end = marker.duration ? std::optional(marker.time + *marker.duration) : std::nullopt;
+    threads[marker.thread].markers.push_back({profile.texts[marker.name], marker.time, end,
+                                              categories.intern("marker"), profile.texts[marker.detail]});
+  }
+  for (const CallSlice& slice : profile.slices) {
+    threads[slice.thread].markers.push_back({"Call", slice.time, slice.time + slice.duration,
+                                             categories.intern("call"),
+                                             profile.functions[slice.function].name});
+  }
   return threads;
 }
 

@@ -3,4 +3,3 @@ jitscope_layer(launch
     agents.cpp command.cpp control.cpp output_file.cpp process_stream.cpp process_watch.cpp recorder.cpp
     sampler_probe.cpp signal_forwarder.cpp
   USES jitscope_channel jitscope_symbols)
-target_compile_definitions(jitscope_launch PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}")

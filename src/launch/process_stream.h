@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 
-#include "capture/channel.h"
+#include "capture/drain.h"
 #include "capture/protocol.h"
 #include "launch/process_watch.h"
 #include "symbols/annotator.h"
@@ -16,6 +15,7 @@ struct Tally {
   uint32_t processes = 0;
   uint64_t samples = 0;
   Nanos sampled_time = 0;
+  uint64_t calls = 0;
   uint64_t lost = 0;
   bool complete = true;
   std::vector<std::string> warnings;  // Each once.
@@ -31,16 +31,21 @@ struct Sinks {
 };
 
 // The recorder's end of one attached process: it moves the process's records into the file.
-class ProcessStream {
+class ProcessStream final : private capture::Drain::Sink {
  public:
   ProcessStream(uint32_t id, const format::Process& process, Descriptor socket,
                 std::unique_ptr<capture::Channel> channel, const Sinks& sinks);
 
   pid_t pid() const { return pid_; }
   const ProcessWatch& watch() const { return watch_; }
+  bool is_busy() const { return drain_->is_busy(); }
 
   void start_sampling(const capture::StartSampling& order);
-  void drain() { drain(capture::Ring::Writers::alive); }
+
+  // Lets the process go on from jitscope_attach. If sampling is to be on from the start, start it first.
+  void welcome();
+
+  void drain();
 
   // Asks the agent to stop, and waits until it has or the deadline has passed.
   void ask_to_stop();
@@ -51,13 +56,10 @@ class ProcessStream {
   void finish(format::Ending ending, uint32_t signal = 0);
 
  private:
-  using Counts = std::array<uint64_t, capture::kKindNames.size()>;
-
-  void drain(capture::Ring::Writers writers);
-  void receive(std::string_view message);
-  bool receive_sample(std::string_view payload);
-  void write_counters(const Counts& lost);
-  Counts dropped() const;
+  bool write(format::RecordType type, std::string_view payload) override;
+  void write(const format::Sample& sample) override;
+  void report_corruption();
+  bool has_hung_up(int timeout_ms) const;
 
   uint32_t id_;
   pid_t pid_;
@@ -65,10 +67,8 @@ class ProcessStream {
   ProcessWatch watch_;
   std::unique_ptr<capture::Channel> channel_;
   Sinks sinks_;
-  format::Sample sample_;
-  Counts written_{};
-  Counts reported_lost_{};
-  bool corrupt_ = false;
+  std::optional<capture::Drain> drain_;  // It writes records, which must follow that of the process.
+  bool reported_corruption_ = false;
 };
 
 }  // namespace jitscope::launch

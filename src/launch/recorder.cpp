@@ -4,9 +4,11 @@
 #include <poll.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <list>
 
 #include "capture/clock.h"
+#include "format/compression.h"
 #include "launch/command.h"
 #include "launch/control.h"
 #include "launch/output_file.h"
@@ -21,7 +23,7 @@ using capture::now;
 using capture::Request;
 
 constexpr Nanos kDrainInterval = 40 * kMillisecond;
-constexpr Nanos kBusyDrainInterval = 4 * kMillisecond;
+constexpr Nanos kStartUpDrainInterval = 4 * kMillisecond;
 constexpr Nanos kStartUpTime = 100 * kMillisecond;
 constexpr Nanos kFlushInterval = 250 * kMillisecond;
 constexpr Nanos kStopTimeout = 250 * kMillisecond;
@@ -44,7 +46,7 @@ class Recorder {
         invitation_(make_invitation(options.ring_size)),
         listener_(capture::listen_on(invitation_.socket_name)),
         file_(options.output),
-        writer_([this](std::string_view bytes) { file_.write(bytes); }),
+        writer_([this](std::string_view bytes) { file_.write(bytes); }, format::compress_zstd),
         annotator_(writer_, [this](const std::string& message) { warn(message); }) {
     if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
     const Nanos time = now();
@@ -54,7 +56,8 @@ class Recorder {
   }
 
   Environment environment() {
-    Environment variables = {{capture::kSessionVariable, invitation_.to_string()}};
+    Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
+                             {capture::kCallsVariable, options_.calls.to_string()}};
     for (const std::string& warning : inject_agents(options_.command, variables)) warn(warning);
     return variables;
   }
@@ -129,7 +132,11 @@ class Recorder {
     const Nanos time = now();
     // A process announces thousands of functions as it starts. If it is short, they would all wait for its
     // end.
-    const Nanos interval = time - attached_at_ < kStartUpTime ? kBusyDrainInterval : kDrainInterval;
+    const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
+                                     [](const ProcessStream& stream) { return stream.is_busy(); });
+    const Nanos interval = is_busy                              ? kMillisecond
+                           : time - attached_at_ < kStartUpTime ? kStartUpDrainInterval
+                                                                : kDrainInterval;
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
@@ -184,6 +191,7 @@ class Recorder {
     ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
                                                   std::move(channel), Sinks{writer_, annotator_, tally_});
     if (started_) stream.start_sampling(order_);
+    stream.welcome();
   }
 
   void drain(Command& command) {
@@ -211,13 +219,18 @@ class Recorder {
 
     if (tally_.processes == 0) {
       warn(
-          "nothing was recorded: no agent was loaded. The command must start Node, directly or through "
-          "a script, and leave NODE_OPTIONS and JITSCOPE_SESSION set; see `jitscope doctor`");
+          "nothing was recorded: no agent was loaded. The command must start Node or a program that calls "
+          "jitscope_attach, directly or through a script, and leave NODE_OPTIONS and JITSCOPE_SESSION set; "
+          "see `jitscope doctor`");
       if (file_.replaces_a_file()) return false;
     } else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
                : "there are no samples: the program ended before --delay had passed");
+    } else if (options_.calls.enabled && tally_.calls == 0) {
+      warn(options_.calls.globs.empty() ? "no calls were traced: the runtime does not report them"
+                                        : "no calls were traced: nothing that matches --calls ran, or the "
+                                          "runtime does not report calls");
     }
     writer_.write(0, format::End{now()});
     writer_.flush();

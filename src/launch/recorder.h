@@ -17,6 +17,7 @@ struct RecordOptions {
   bool paused = false;
   Nanos delay = 0;
   std::optional<Nanos> duration;
+  capture::CallOptions calls;
   bool force_timer = false;
   size_t ring_size = capture::kDefaultRingSize;
 };

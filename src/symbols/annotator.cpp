@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "format/call_records.h"
 #include "format/error.h"
 #include "symbols/source_map_file.h"
 
@@ -54,6 +55,11 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::deopt:
       return decode_then<format::Deopt>(
           payload, [&](const auto& record) { annotate(stream.code.find(record.address)); });
+    case RecordType::call_function:
+      return decode_then<format::CallFunction>(payload, [&](const auto& record) {
+        write_source_map(stream.code.make_function(record.function)->source_map);
+      });
+    case RecordType::marker:
     case RecordType::warning:
     case RecordType::thread:
     case RecordType::sampling:

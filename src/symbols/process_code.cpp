@@ -55,9 +55,9 @@ ProcessCode::Added ProcessCode::apply(const format::CodeAdded& record) {
   return added;
 }
 
-size_t ProcessCode::apply(const format::CodeMoved& record) {
+ProcessCode::Moved ProcessCode::apply(const format::CodeMoved& record) {
   ++generation_;
-  return code_.move(record.from, record.to, record.size, !collecting_threads_.empty()).evicted;
+  return code_.move(record.from, record.to, record.size, !collecting_threads_.empty());
 }
 
 void ProcessCode::apply(const format::CodeRemoved& record) {

@@ -74,8 +74,10 @@ class ProcessCode {
     size_t evicted = 0;
   };
 
+  using Moved = CodeMap<std::shared_ptr<const Code>>::Move;
+
   Added apply(const format::CodeAdded& record);
-  size_t apply(const format::CodeMoved& record);  // Returns the number of evictions.
+  Moved apply(const format::CodeMoved& record);
   void apply(const format::CodeRemoved& record);
   void apply(const format::Module& record);
   void apply(const format::SourceMapLink& record);
@@ -84,6 +86,9 @@ class ProcessCode {
 
   // After records were lost: forgets all code but that in binaries, whose addresses are not reused.
   void forget_generated_code();
+
+  // With the source map that its file has now.
+  std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
 
   Place find(Address address);
   bool has_source_map(std::string_view file) const { return source_maps_.contains(file); }
@@ -96,8 +101,6 @@ class ProcessCode {
     uint64_t generation = 0;
     std::vector<Address> frames;
   };
-
-  std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
 
   CodeMap<std::shared_ptr<const Code>> code_;
   CodeMap<Module> modules_;

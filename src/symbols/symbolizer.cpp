@@ -55,8 +55,7 @@ SourceLine Symbolizer::original_line(const SourceFunction& function, uint32_t li
 
 std::vector<Frame> Symbolizer::code_frames(const Code& code, uint64_t offset) const {
   if (code.kind == format::CodeKind::dispatch) return {};
-  const FunctionKind kind =
-      code.kind == format::CodeKind::function ? FunctionKind::managed : FunctionKind::runtime;
+  const FunctionKind kind = kind_of(code);
   std::vector<Frame> frames;
   for (format::Position position = code.position_at(offset);;) {
     const bool inlined = position.inlined_call - 1 < code.calls.size();

@@ -13,6 +13,10 @@ namespace jitscope::symbols {
 
 enum class FunctionKind : uint8_t { managed, runtime, native, unknown };
 
+inline FunctionKind kind_of(const Code& code) {
+  return code.kind == format::CodeKind::function ? FunctionKind::managed : FunctionKind::runtime;
+}
+
 // A function as its author wrote it.
 struct Function {
   std::string name;

@@ -8,7 +8,7 @@ jitscope_layer(v8
 add_library(jitscope_v8_addon MODULE addon.cpp)
 target_link_libraries(jitscope_v8_addon PRIVATE jitscope_v8 jitscope)
 set_target_properties(jitscope_v8_addon PROPERTIES
-  PREFIX "" OUTPUT_NAME v8 SUFFIX .node LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR})
+  PREFIX "" OUTPUT_NAME v8 SUFFIX .node LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR} INSTALL_RPATH $ORIGIN/..)
 jitscope_in_process(jitscope_v8_addon ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 configure_file(preload.cjs ${JITSCOPE_AGENT_DIR}/v8.cjs COPYONLY)

@@ -20,7 +20,8 @@ TEST(CpuLedger, SplitsTimeBetweenKernelAndUserAsItWasSpent) {
       if (!in_kernel()) user += static_cast<double>(ledger.take_user(cpu, kMillisecond));
       const bool is_tick = cpu % (4 * kMillisecond) == 0;
       if (is_tick && in_kernel())
-        kernel += static_cast<double>(ledger.take_kernel(cpu + kMillisecond / 3, kMillisecond));
+        kernel +=
+            static_cast<double>(ledger.take_kernel(cpu + kMillisecond / 3, kMillisecond, 4 * kMillisecond));
     }
     EXPECT_NEAR((user + kernel) / kTotal, 1, 0.005);
     EXPECT_NEAR(100 * kernel / kTotal, static_cast<double>(kernel_percent), 1.5);
@@ -30,7 +31,20 @@ TEST(CpuLedger, SplitsTimeBetweenKernelAndUserAsItWasSpent) {
 TEST(CpuLedger, DoesNotSetTimeAsideForEver) {
   CpuLedger ledger;
   ledger.open(0);
-  EXPECT_EQ(ledger.take_user(kSecond, kMillisecond), kSecond);
+  Nanos paid = 0;
+  for (Nanos cpu = 0; cpu <= kSecond; cpu += 5 * kMillisecond) paid += ledger.take_user(cpu, kMillisecond);
+  EXPECT_GE(paid, 900 * kMillisecond);
+}
+
+TEST(CpuLedger, GivesAStallToTheCodeThatWasStoppedAndALongSystemCallToTheKernel) {
+  constexpr Nanos kGap = 30 * kMillisecond;
+  constexpr Nanos kTick = 4 * kMillisecond;
+  CpuLedger ledger;
+  ledger.open(0);
+  EXPECT_EQ(ledger.take_user(kGap, kMillisecond), kGap);
+  EXPECT_EQ(ledger.take_kernel(2 * kGap, kMillisecond, kTick), 0U);
+  EXPECT_EQ(ledger.take_user(2 * kGap, kMillisecond), kGap);
+  EXPECT_EQ(ledger.take_kernel(3 * kGap, kMillisecond, kGap - kTick), kGap);
 }
 
 }  // namespace

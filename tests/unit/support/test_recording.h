@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/profile.h"
+#include "format/compression.h"
 #include "format/writer.h"
 
 namespace jitscope::testing {
@@ -18,7 +19,8 @@ inline analysis::Profile load(const std::string& bytes) {
 class TestRecording {
  public:
   explicit TestRecording(format::Codec codec = format::Codec::zstd)
-      : writer_([this](std::string_view part) { bytes_ += part; }, codec) {
+      : writer_([this](std::string_view part) { bytes_ += part; },
+                codec == format::Codec::zstd ? format::compress_zstd : nullptr) {
     writer_.write(0, format::Session{.time = ++time_, .hz = 1000});
     write(format::Process{.pid = 7});
   }

@@ -1,0 +1,63 @@
+# The folders below the prefix are fixed, because the program finds its agents, and they find the library,
+# relative to themselves. So an installed tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+set(doc_dir share/doc/jitscope)
+
+install(TARGETS jitscope jitscope_static EXPORT jitscopeTargets LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(DIRECTORY include/jitscope DESTINATION include)
+
+# A later release serves whoever asks for an earlier one.
+write_basic_package_version_file(jitscopeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT jitscopeTargets NAMESPACE jitscope:: DESTINATION lib/cmake/jitscope)
+install(FILES cmake/jitscopeConfig.cmake ${PROJECT_BINARY_DIR}/jitscopeConfigVersion.cmake
+  DESTINATION lib/cmake/jitscope)
+
+# The build tree is a package too.
+export(EXPORT jitscopeTargets NAMESPACE jitscope:: FILE jitscopeTargets.cmake)
+configure_file(cmake/jitscopeConfig.cmake jitscopeConfig.cmake COPYONLY)
+
+configure_file(cmake/jitscope.pc.in jitscope.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/jitscope.pc DESTINATION lib/pkgconfig)
+
+install(FILES README.md NOTICE.md DESTINATION ${doc_dir})
+install(DIRECTORY docs DESTINATION ${doc_dir})
+install(DIRECTORY examples DESTINATION ${doc_dir} PATTERN "build*" EXCLUDE)
+
+# The Debian packages whose code is linked into ours; see NOTICE.md.
+set(bundled libstdc++6)
+if(JITSCOPE_BUILD_PROGRAM)
+  list(APPEND bundled libcli11-dev libfmt-dev libiberty-dev libprotozero-dev rapidjson-dev)
+  install(TARGETS jitscope_program RUNTIME DESTINATION bin)
+  install(TARGETS jitscope_v8_addon LIBRARY DESTINATION lib/jitscope)
+  install(FILES ${JITSCOPE_AGENT_DIR}/v8.cjs DESTINATION lib/jitscope)
+endif()
+foreach(package ${bundled})
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+    install(FILES ${notice} DESTINATION ${doc_dir}/notices RENAME ${package}.txt)
+  else()
+    message(STATUS "No notice for ${package} was found; add it before you distribute a package")
+  endif()
+endforeach()
+# The notices refer to these by name.
+foreach(license GPL-2 GPL-3 LGPL-2 LGPL-2.1 Apache-2.0)
+  install(FILES /usr/share/common-licenses/${license} DESTINATION ${doc_dir}/notices OPTIONAL)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_VENDOR jitscope)
+  set(CPACK_PACKAGE_CONTACT "jitscope" CACHE STRING "The Maintainer field of the .deb")
+  set(CPACK_PACKAGE_DESCRIPTION
+    "Shows where a program on Node, or on any JIT that uses its C API, spends its time and what it calls.")
+  set(CPACK_PACKAGE_FILE_NAME jitscope-${PROJECT_VERSION}-linux-x86_64)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libc6-dbg)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  include(CPack)
+endif()

@@ -1,0 +1,59 @@
+#pragma once
+
+// Turns one function into x86-64 code that can be moved with memcpy.
+//
+// A caller pushes the arguments, and calls through the callee's Function with that in rdi. The result is in
+// rax. Every frame starts with the caller's rbp, which is how both the collector and the profiler walk them.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "parser.h"
+
+namespace tiny {
+
+struct Frame {
+  Frame* caller;
+  uint64_t return_address;
+
+  int64_t last_argument() const { return *reinterpret_cast<const int64_t*>(this + 1); }
+};
+
+struct Function {
+  const uint8_t* entry = nullptr;  // Its code, or else the stub that calls the machine.
+  bool was_called = false;         // Since the last collection.
+  size_t parameter_count = 0;
+  const Definition* definition = nullptr;  // Null for a builtin.
+  size_t size = 0;                         // 0 while it has no code.
+};
+
+using Functions = std::map<std::string, Function>;
+
+// The code from `offset` on is for this line.
+struct Line {
+  uint32_t offset;
+  uint32_t line;
+};
+
+struct Assembly {
+  std::vector<uint8_t> bytes;
+  std::vector<Line> lines;
+};
+
+// The code starts with the eight bytes of `first_instruction`.
+Assembly compile(const Definition& definition, const Functions& functions, uint64_t first_instruction);
+
+// The two ways between C++ and generated code.
+struct Target {
+  const uint8_t* code;  // Where the call goes on, or null to return `result`.
+  int64_t result;
+};
+using Service = Target (*)(Function* function, Frame* frame);
+using Enter = int64_t (*)(Function* function);
+
+Assembly compile_service_stub(Service service);
+Assembly compile_enter_stub();
+
+}  // namespace tiny

@@ -1,0 +1,102 @@
+#pragma once
+
+// The functions of the C API, as this copy of the library implements them. exports.cpp gives them their
+// names.
+
+#include <jitscope/jitscope.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <exception>
+#include <optional>
+#include <string_view>
+
+#include "format/records.h"
+
+// X(result, name, parameters, arguments). Copies of different releases share this order, so add at the end.
+// clang-format off
+#define JITSCOPE_FUNCTIONS(X)                                                                                \
+  X(const char*, status_text, (jitscope_status status), (status))                                            \
+  X(jitscope_status, attach, (const char* runtime, const char* version), (runtime, version))                 \
+  X(int, is_recording, (), ())                                                                               \
+  X(jitscope_status, name_thread, (const char* name), (name))                                                \
+  X(jitscope_status, warn, (const char* message), (message))                                                 \
+  X(jitscope_status, classify_symbols, (const char* prefix, jitscope_activity activity), (prefix, activity)) \
+  X(jitscope_status, explain_symbols, (const char* prefix, const char* advice), (prefix, advice))            \
+  X(jitscope_status, code_added, (const jitscope_code* code), (code))                                        \
+  X(jitscope_status, code_moved, (uint64_t from, uint64_t to, uint64_t size), (from, to, size))              \
+  X(jitscope_status, code_removed, (uint64_t start, uint64_t size), (start, size))                           \
+  X(jitscope_status, existing_code_begin, (), ())                                                            \
+  X(jitscope_status, existing_code_end, (), ())                                                              \
+  X(jitscope_status, keep_code, (int keep), (keep))                                                          \
+  X(jitscope_status, source_map, (jitscope_text file, jitscope_text url), (file, url))                       \
+  X(jitscope_status, code_deoptimized, (const jitscope_deopt* deopt), (deopt))                               \
+  X(jitscope_status, subscribe, (jitscope_code_callback callback, void* context, int replay),                \
+    (callback, context, replay))                                                                             \
+  X(jitscope_status, unsubscribe, (jitscope_code_callback callback, void* context), (callback, context))     \
+  X(jitscope_status, chunk_created, (uint64_t start, uint64_t size), (start, size))                          \
+  X(jitscope_status, chunk_destroyed, (uint64_t start), (start))                                             \
+  X(jitscope_status, buffer_added, (const jitscope_code* code), (code))                                      \
+  X(jitscope_status, lookup, (uint64_t address, jitscope_buffer* buffer), (address, buffer))                 \
+  X(jitscope_status, gc_begin, (const char* kind, const char* reason), (kind, reason))                       \
+  X(jitscope_status, gc_end, (), ())                                                                         \
+  X(jitscope_status, mark, (const char* name, const char* detail), (name, detail))                           \
+  X(jitscope_status, span_begin, (const char* name, const char* detail), (name, detail))                     \
+  X(jitscope_status, span_end, (), ())                                                                       \
+  X(uint64_t, entry_site, (int on), (on))                                                                    \
+  X(jitscope_status, set_entry_site, (void* site, int on), (site, on))                                       \
+  X(uint64_t, entry_stub, (), ())                                                                            \
+  X(jitscope_status, set_entry_hook, (jitscope_entry_hook hook), (hook))                                     \
+  X(int, wants_calls, (const jitscope_function* function), (function))                                       \
+  X(uint64_t, return_address, (uint64_t value), (value))                                                     \
+  X(jitscope_status, function_id, (const jitscope_function* function, uint32_t* id), (function, id))         \
+  X(void, enter, (uint32_t id), (id))                                                                        \
+  X(void, leave, (uint32_t id), (id))                                                                        \
+  X(void, unwound, (), ())                                                                                   \
+  X(jitscope_status, set_streams, (const jitscope_streams* streams), (streams))                              \
+  X(jitscope_status, start, (jitscope_output output, const jitscope_options* options), (output, options))    \
+  X(jitscope_status, pause, (), ())                                                                          \
+  X(jitscope_status, resume, (), ())                                                                         \
+  X(jitscope_status, stop, (jitscope_output output), (output))                                               \
+  X(jitscope_status, get_state, (jitscope_output output, jitscope_output_state* state), (output, state))     \
+  X(void, set_frame_hook, (jitscope_frame_hook hook), (hook))
+// clang-format on
+
+namespace jitscope::api {
+
+#define JITSCOPE_DECLARE(result, name, parameters, arguments) result name parameters;
+JITSCOPE_FUNCTIONS(JITSCOPE_DECLARE)
+#undef JITSCOPE_DECLARE
+
+// No exception leaves the API.
+template <class Body>
+jitscope_status guarded(Body body) {
+  try {
+    return body();
+  } catch (const std::exception&) {
+    errno = ENOMEM;
+    return JITSCOPE_SYSTEM_ERROR;
+  }
+}
+
+// Whether the caller is a subscriber or a stream's callback, which would wait for itself.
+bool is_in_callback();
+
+// Fields that the caller's header did not have are zero. `first_size` is the size in the first that had T.
+template <class T>
+std::optional<T> read_struct(const T* given, size_t first_size = sizeof(T)) {
+  if (given == nullptr || given->struct_size < first_size) return std::nullopt;
+  T copy{};
+  std::memcpy(&copy, given, std::min(given->struct_size, sizeof copy));
+  return copy;
+}
+
+inline std::string_view view(const char* text) { return text != nullptr ? text : ""; }
+inline std::string_view view(jitscope_text text) { return {text.data, text.data != nullptr ? text.size : 0}; }
+
+inline format::Function convert(const jitscope_function& function) {
+  return {view(function.name), view(function.file), function.line, function.column};
+}
+
+}  // namespace jitscope::api

@@ -1,0 +1,63 @@
+// The entry hook and call tracing.
+
+#include "capture/api/api.h"
+#include "capture/calls/entry_hook.h"
+#include "capture/calls/function_table.h"
+#include "capture/calls/thunks.h"
+#include "capture/calls/trace.h"
+#include "capture/calls/tracer.h"
+#include "capture/output/stream.h"
+
+namespace jitscope::api {
+
+using capture::Trace;
+
+uint64_t entry_site(int on) { return capture::entry_site(on != 0); }
+
+jitscope_status set_entry_site(void* site, int on) {
+  if (site == nullptr || reinterpret_cast<uint64_t>(site) % JITSCOPE_ENTRY_SITE_SIZE != 0)
+    return JITSCOPE_INVALID_ARGUMENT;
+  // One instruction replaces another of its length within a cache line, so a core fetches the one or the
+  // other.
+  std::atomic_ref(*static_cast<uint64_t*>(site)).store(entry_site(on), std::memory_order_release);
+  return JITSCOPE_OK;
+}
+
+uint64_t entry_stub() { return reinterpret_cast<uint64_t>(jitscope_entry_stub_start); }
+
+jitscope_status set_entry_hook(jitscope_entry_hook hook) {
+  return capture::set_host_hook(hook) ? JITSCOPE_OK : JITSCOPE_BUSY;
+}
+
+int wants_calls(const jitscope_function* function) {
+  if (Trace::current() == nullptr) return 0;
+  const auto decide = [&] {
+    return capture::is_selected(convert(*function)) ? JITSCOPE_OK : JITSCOPE_NOT_FOUND;
+  };
+  return function == nullptr || guarded(decide) != JITSCOPE_NOT_FOUND ? 1 : 0;
+}
+
+uint64_t return_address(uint64_t value) { return capture::through_thunk(value); }
+
+jitscope_status function_id(const jitscope_function* function, uint32_t* id) {
+  if (function == nullptr || id == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+  if (capture::is_in_stream_callback()) return JITSCOPE_BUSY;
+  return guarded([&] {
+    *id = capture::function_id(convert(*function));
+    return JITSCOPE_OK;
+  });
+}
+
+void enter(uint32_t id) {
+  if (Trace::current() != nullptr) capture::trace_enter(id);
+}
+
+void leave(uint32_t id) {
+  if (Trace::current() != nullptr) capture::trace_leave(id);
+}
+
+void unwound() {
+  if (Trace::current() != nullptr) capture::trace_unwound();
+}
+
+}  // namespace jitscope::api

@@ -1,0 +1,138 @@
+// The events that go straight into the recording.
+
+#include "capture/active_emitter.h"
+#include "capture/api/api.h"
+#include "capture/code/code_events.h"
+#include "capture/own_tid.h"
+#include "capture/preamble.h"
+#include "capture/unwinder.h"
+
+namespace jitscope::api {
+namespace {
+
+using namespace capture;
+using format::MarkerPhase;
+
+// Of the spans that began in the recording with this serial.
+SIGNAL_SAFE_THREAD_LOCAL uint32_t span_depth = 0;
+SIGNAL_SAFE_THREAD_LOCAL uint64_t span_serial = 0;
+
+jitscope_status status_of(bool emitted) { return emitted ? JITSCOPE_OK : JITSCOPE_LOST; }
+
+template <class Body>
+jitscope_status with_emitter(Body body) {
+  if (!ActiveEmitter::exists()) return JITSCOPE_NOT_RECORDING;
+  const ActiveEmitter emitter;
+  return emitter ? body(*emitter) : JITSCOPE_NOT_RECORDING;
+}
+
+jitscope_status add_rule(const char* prefix, format::SymbolActivity activity, const char* advice,
+                         bool is_valid) {
+  if (!is_valid) return with_emitter([](Emitter& /*emitter*/) { return JITSCOPE_INVALID_ARGUMENT; });
+  return guarded([&] {
+    const format::SymbolRule rule{prefix, activity, advice};
+    remember_rule(rule);
+    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_patiently(rule)); });
+  });
+}
+
+jitscope_status add_marker(MarkerPhase phase, const char* name, const char* detail) {
+  return with_emitter([&](Emitter& emitter) {
+    if (name == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+    if (std::exchange(span_serial, emitter.serial()) != emitter.serial()) span_depth = 0;
+    if (phase == MarkerPhase::end && span_depth == 0) return JITSCOPE_OK;  // It began before the recording.
+    const uint32_t depth = phase == MarkerPhase::begin ? span_depth++
+                           : phase == MarkerPhase::end ? --span_depth
+                                                       : span_depth;
+    return status_of(emitter.emit(format::Marker{now(), own_tid(), phase, depth, name, view(detail)}));
+  });
+}
+
+}  // namespace
+
+const char* status_text(jitscope_status status) {
+  constexpr std::array kTexts = {
+      "success",        "nothing is recording", "invalid argument",     "the event was lost",
+      "a system error", "it is in use",         "no such code or chunk"};
+  return static_cast<size_t>(status) < kTexts.size() ? kTexts[status] : "an unknown status";
+}
+
+int is_recording() { return CodeEvents::are_wanted() ? 1 : 0; }
+
+jitscope_status name_thread(const char* name) {
+  return guarded([&] {
+    if (name != nullptr) remember_thread_name(name);
+    return with_emitter([&](Emitter& emitter) {
+      if (name == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+      return status_of(
+          emitter.emit_patiently(format::Thread{now(), own_tid(), format::ThreadEvent::runtime_name, name}));
+    });
+  });
+}
+
+jitscope_status warn(const char* message) {
+  return with_emitter([&](Emitter& emitter) {
+    if (message == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+    return status_of(emitter.emit_patiently(format::Warning{message}));
+  });
+}
+
+jitscope_status classify_symbols(const char* prefix, jitscope_activity activity) {
+  return add_rule(prefix, static_cast<format::SymbolActivity>(activity), "", !view(prefix).empty());
+}
+
+jitscope_status explain_symbols(const char* prefix, const char* advice) {
+  return add_rule(prefix, format::SymbolActivity::none, advice,
+                  !view(prefix).empty() && !view(advice).empty());
+}
+
+jitscope_status source_map(jitscope_text file, jitscope_text url) {
+  return with_emitter([&](Emitter& emitter) {
+    const size_t piece_size = emitter.max_record_size() / 4;
+    const std::string_view whole = view(url);
+    size_t offset = 0;
+    do {
+      const format::SourceMapUrl record{view(file), offset, whole.size(), whole.substr(offset, piece_size)};
+      if (!emitter.emit_patiently(record)) return JITSCOPE_LOST;
+      offset += piece_size;
+    } while (offset < whole.size());
+    return JITSCOPE_OK;
+  });
+}
+
+jitscope_status code_deoptimized(const jitscope_deopt* deopt) {
+  return with_emitter([&](Emitter& emitter) {
+    const auto given = read_struct(deopt);
+    if (!given) return JITSCOPE_INVALID_ARGUMENT;
+    return status_of(emitter.emit(
+        format::Deopt{now(), own_tid(), given->address, static_cast<format::DeoptKind>(given->kind),
+                      view(given->reason), given->line, given->column, given->inlined_call}));
+  });
+}
+
+jitscope_status gc_begin(const char* kind, const char* reason) {
+  return with_emitter([&](Emitter& emitter) {
+    if (kind == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+    return status_of(emitter.emit(format::GcBegin{now(), own_tid(), kind, view(reason)}));
+  });
+}
+
+jitscope_status gc_end() {
+  return with_emitter([](Emitter& emitter) {
+    return status_of(emitter.emit(format::GcEnd{now(), own_tid()}));
+  });
+}
+
+jitscope_status mark(const char* name, const char* detail) {
+  return add_marker(MarkerPhase::moment, name, detail);
+}
+
+jitscope_status span_begin(const char* name, const char* detail) {
+  return add_marker(MarkerPhase::begin, name, detail);
+}
+
+jitscope_status span_end() { return add_marker(MarkerPhase::end, "", nullptr); }
+
+void set_frame_hook(jitscope_frame_hook hook) { capture::set_frame_hook(hook); }
+
+}  // namespace jitscope::api

@@ -1,0 +1,24 @@
+#pragma once
+
+// What the API's files share about the process as a whole.
+
+#include <jitscope/jitscope.h>
+
+#include "format/records.h"
+
+namespace jitscope::api {
+
+// Joins the `jitscope record` that started this process, if there is one and it has not been tried.
+jitscope_status join_recorder();
+bool is_under_recorder();
+
+// With the names that jitscope_attach was given.
+format::Process describe_process();
+
+void start_outputs_named_in_environment();
+
+void watch_for_forks();
+void forget_recorder_after_fork();
+void forget_outputs_after_fork();
+
+}  // namespace jitscope::api

@@ -1,0 +1,120 @@
+#pragma once
+
+// The counts and times of traced calls. They are in memory that the program shares with the drain, so they
+// are exact even if the program crashes or calls _exit.
+//
+// Each thread owns the rows that it counts in, and stores to them without a lock. The drain only reads them,
+// until their thread has ended.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "elf/signal_safe.h"
+
+namespace jitscope::capture {
+
+using Ticks = uint64_t;  // Of the cycle counter, or nanoseconds without one.
+
+// For a value with one writer, which needs no locked instruction.
+SIGNAL_SAFE inline void add_alone(std::atomic<uint64_t>& value, uint64_t amount) {
+  value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+// Its sum and whether it runs are one word, so that a call that is still open can be read at any moment.
+class SIGNAL_SAFE Stopwatch {
+ public:
+  void start(Ticks now) { add_alone(word_, 1 - 2 * now); }
+  void stop(Ticks now) { add_alone(word_, 2 * now - 1); }
+
+  Ticks read(Ticks now) const {
+    const uint64_t word = word_.load(std::memory_order_relaxed);
+    return std::max<int64_t>(static_cast<int64_t>((word & 1) != 0 ? word + 2 * now : word) >> 1, 0);
+  }
+
+ private:
+  std::atomic<uint64_t> word_ = 0;
+};
+
+// The time that calls are measured in. It stands still while the recording is paused, as it is at first.
+class SIGNAL_SAFE PausableClock {
+ public:
+  struct Reading {
+    Ticks time;
+    bool running;
+  };
+
+  Reading read(Ticks raw) const {
+    const Ticks limit = limit_.load(std::memory_order_acquire);
+    return {std::min(raw - offset_.load(std::memory_order_relaxed), limit), limit == kRunning};
+  }
+
+  void pause(Ticks raw) { limit_ = read(raw).time; }
+
+  void resume(Ticks raw) {
+    if (limit_ == kRunning) return;
+    offset_ = raw - limit_;
+    limit_ = kRunning;
+  }
+
+ private:
+  static constexpr Ticks kRunning = UINT64_MAX;
+
+  std::atomic<Ticks> offset_ = 0;
+  std::atomic<Ticks> limit_ = 0;
+};
+
+// The calls from one function to another or, with kAnyCaller, a function's own total.
+struct alignas(64) CallRow {
+  static constexpr uint32_t kAnyCaller = UINT32_MAX;
+
+  uint32_t caller = 0;
+  uint32_t callee = 0;
+  std::atomic<uint64_t> calls = 0;
+  Stopwatch self;
+  Stopwatch total;
+
+  // For the owning thread alone.
+  uint64_t open = 0;            // `total` runs while this is not 0, so recursion counts once.
+  CallRow* function = nullptr;  // The callee's row with kAnyCaller.
+  CallRow* next = nullptr;      // In the thread's hash table.
+};
+
+using CallBlock = std::array<CallRow, 64>;
+
+// Its blocks follow it in memory.
+struct alignas(4096) CallTable {
+  static constexpr size_t kMaxBlocks = 16384;
+
+  // Other owners are thread ids.
+  static constexpr uint32_t kFree = 0;
+  static constexpr uint32_t kEnded = 1U
+                                     << 31;  // Added to the id. The drain frees the block after reading it.
+
+  struct BlockState {
+    std::atomic<uint32_t> owner;
+    std::atomic<uint32_t> rows;
+  };
+
+  static constexpr size_t size_for(size_t blocks) { return sizeof(CallTable) + blocks * sizeof(CallBlock); }
+  static constexpr size_t blocks_in(size_t size) {
+    return std::min((size - sizeof(CallTable)) / sizeof(CallBlock), kMaxBlocks);
+  }
+  CallBlock& block(size_t index) { return reinterpret_cast<CallBlock*>(this + 1)[index]; }
+
+  PausableClock clock;
+  std::atomic<uint32_t> uses_cycle_counter;
+  std::atomic<uint32_t> has_timeline;
+  std::atomic<uint32_t> is_drained;  // The drain has seen it, and has started the clock if it is to run.
+
+  alignas(64) std::atomic<uint64_t> lost;
+  std::atomic<uint64_t> unwound;
+  std::atomic<uint64_t> unmatched;
+  std::atomic<uint64_t> untimed;
+
+  std::array<BlockState, kMaxBlocks> states;
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,28 @@
+#pragma once
+
+// Who the entry stub calls: nobody, the host's hook, or the call tracer.
+
+#include <jitscope/jitscope.h>
+
+#include "capture/calls/stubs.h"
+
+namespace jitscope::capture {
+
+// Call before jitscope_keep_vectors. Claiming the stub does.
+SIGNAL_SAFE void detect_vectors();
+
+SIGNAL_SAFE uint64_t entry_site(bool on);
+
+SIGNAL_SAFE inline bool is_in_entry_stub(uint64_t address) {
+  return address >= reinterpret_cast<uint64_t>(jitscope_entry_stub_start) &&
+         address < reinterpret_cast<uint64_t>(jitscope_entry_stub_end);
+}
+
+// These return false if the stub is in use.
+SIGNAL_SAFE bool set_host_hook(jitscope_entry_hook hook);
+bool claim_entry_stub(EntryHandler handler);
+
+// Does nothing unless `handler` has it.
+void release_entry_stub(EntryHandler handler);
+
+}  // namespace jitscope::capture

@@ -1,0 +1,81 @@
+#include "capture/calls/function_table.h"
+
+#include <optional>
+#include <unordered_map>
+
+#include "capture/active_emitter.h"
+#include "capture/immortal.h"
+
+namespace jitscope::capture {
+namespace {
+
+constexpr uint32_t kMaxFunctions = 1U << 22;
+
+struct Table {
+  std::mutex mutex;
+  std::optional<std::unordered_map<std::string, uint32_t>> ids;  // By the encoded function.
+  std::optional<CallFilter> filter;
+};
+
+constinit Immortal<Table> table;
+constinit std::array<std::atomic<uint64_t>, kMaxFunctions / 64> traced{};
+
+void select(uint32_t id, const format::Function& function) {
+  const uint64_t bit = uint64_t{1} << (id % 64);
+  if (!table->filter->includes(function.name, function.file)) {
+    traced[id / 64] &= ~bit;
+    return;
+  }
+  if (const ActiveEmitter emitter; emitter) emitter->emit_patiently(format::CallFunction{id, function});
+  traced[id / 64] |= bit;
+}
+
+}  // namespace
+
+uint32_t function_id(const format::Function& function) {
+  std::string key;
+  format::encode(key, function);
+  const std::lock_guard lock(table->mutex);
+  auto& ids = table->ids ? *table->ids : table->ids.emplace();
+  if (const auto known = ids.find(key); known != ids.end()) return known->second;
+  const auto id = static_cast<uint32_t>(format::kUnknownFunction + 1 + ids.size());
+  if (id >= kMaxFunctions) return format::kUnknownFunction;
+  ids.emplace(std::move(key), id);
+  if (table->filter) select(id, function);
+  return id;
+}
+
+bool is_function_traced(uint32_t id) {
+  return id < kMaxFunctions && (traced[id / 64].load(std::memory_order_relaxed) >> (id % 64) & 1) != 0;
+}
+
+void select_functions(CallFilter filter) {
+  const std::lock_guard lock(table->mutex);
+  table->filter = std::move(filter);
+  select(format::kUnknownFunction, {});
+  if (!table->ids) return;
+  for (const auto& [key, id] : *table->ids) {
+    format::Function function;
+    format::decode_record(key, function);
+    select(id, function);
+  }
+}
+
+void deselect_functions() {
+  const std::lock_guard lock(table->mutex);
+  table->filter.reset();
+}
+
+bool is_selected(const format::Function& function) {
+  const std::lock_guard lock(table->mutex);
+  return table->filter && table->filter->includes(function.name, function.file);
+}
+
+void lock_function_table() { table->mutex.lock(); }
+
+void unlock_function_table(bool is_child) {
+  if (is_child) table->filter.reset();
+  table->mutex.unlock();
+}
+
+}  // namespace jitscope::capture

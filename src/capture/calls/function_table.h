@@ -1,0 +1,28 @@
+#pragma once
+
+// Numbers the functions of the process for good, and knows which of them are being traced. The recording
+// gets the name of each that is.
+
+#include "capture/calls/call_filter.h"
+#include "elf/signal_safe.h"
+#include "format/call_records.h"
+
+namespace jitscope::capture {
+
+// Returns kUnknownFunction once four million are known.
+uint32_t function_id(const format::Function& function);
+
+SIGNAL_SAFE bool is_function_traced(uint32_t id);
+
+// Bracket a trace.
+void select_functions(CallFilter filter);
+void deselect_functions();
+
+// False between traces.
+bool is_selected(const format::Function& function);
+
+// Bracket a fork.
+void lock_function_table();
+void unlock_function_table(bool is_child);
+
+}  // namespace jitscope::capture

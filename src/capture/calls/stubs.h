@@ -1,0 +1,49 @@
+#pragma once
+
+// What stubs.S defines and needs.
+
+#define JITSCOPE_THUNK_COUNT 32768
+#define JITSCOPE_THUNK_SIZE 16
+
+// How jitscope_keep_vectors finds out whether the upper halves of the vector registers are in use.
+#define JITSCOPE_VECTORS_SSE 0     // There are none.
+#define JITSCOPE_VECTORS_ASK 1     // By XGETBV 1.
+#define JITSCOPE_VECTORS_ALWAYS 2  // It cannot.
+
+#ifndef __ASSEMBLER__
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "capture/thread_flag.h"
+
+#pragma GCC visibility push(hidden)
+extern "C" {
+
+// The entry stub calls this, unless it is null, with only the general registers saved.
+using EntryHandler = void (*)(uint64_t function, uint64_t* slot);
+extern std::atomic<EntryHandler> jitscope_entry_handler;
+
+// A diverted function has returned through `thunk`, and its caller's stack pointer is `sp`. Likewise.
+void jitscope_on_exit(uint64_t thunk, uint64_t sp);
+
+// The personality routine of the thunks.
+int jitscope_on_unwind(int version, int actions);
+
+// Calls function(first, second) with xmm0 to xmm15 saved at their full width.
+void jitscope_keep_vectors(void (*function)(), uint64_t first, uint64_t second);
+extern std::atomic<uint32_t> jitscope_vector_mode;
+extern std::atomic<uint32_t> jitscope_xsave_size;
+
+// These only mark addresses.
+void jitscope_entry_stub_start();
+void jitscope_entry_stub_end();
+void jitscope_thunks();
+
+// Where each thunk leads.
+extern std::array<std::atomic<uint64_t>, JITSCOPE_THUNK_COUNT> jitscope_thunk_targets;
+}
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,133 @@
+#include "capture/calls/thread_calls.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "capture/active_emitter.h"
+#include "capture/calls/function_table.h"
+#include "capture/calls/thunks.h"
+#include "capture/code/code_events.h"
+#include "capture/own_tid.h"
+
+namespace jitscope::capture {
+namespace {
+
+pthread_key_t exit_key;
+constinit std::atomic<bool> has_exit_key = false;
+
+uint32_t function_at(uint64_t address) {
+  const LiveMap::Reader reader = CodeEvents::read_code();
+  const auto range = reader.find(address);
+  const uint32_t id = range ? static_cast<const KeptCode*>(range->value)->function_id.load() : 0;
+  if (id != 0) return id;
+  Trace::met_unknown_code = true;
+  return format::kUnknownFunction;
+}
+
+}  // namespace
+
+void ThreadCalls::at_thread_exit(void (*function)(void*)) {
+  if (!has_exit_key) has_exit_key = pthread_key_create(&exit_key, function) == 0;
+}
+
+void ThreadCalls::join_current_trace() {
+  leave_trace();
+  Trace* trace = Trace::acquire();
+  if (trace == nullptr) return;
+  auto* thread = static_cast<ThreadCalls*>(map_private(sizeof(ThreadCalls)));
+  if (thread == nullptr) return trace->release();
+  thread->trace = trace;
+  thread->table = &trace->table();
+  thread->cycle_counter = thread->table->uses_cycle_counter != 0;
+  thread->timeline = thread->table->has_timeline != 0;
+  thread->top = thread->frames.data();
+  *thread->top = {.slot = UINT64_MAX, .row = &thread->root_row};
+  // glibc allocates here only for keys past its first 32.
+  if (has_exit_key) pthread_setspecific(exit_key, thread);
+  own = thread;
+}
+
+void ThreadCalls::leave_trace() {
+  ThreadCalls* thread = std::exchange(own, nullptr);
+  if (thread == nullptr) return;
+  if (thread->has_block && thread->trace == Trace::current()) {
+    for (CallTable::BlockState& state :
+         std::span(thread->table->states).first(thread->trace->block_count())) {
+      if (state.owner.load(std::memory_order_relaxed) == own_tid()) state.owner |= CallTable::kEnded;
+    }
+  }
+  thread->trace->release();
+  munmap(thread, sizeof(ThreadCalls));
+}
+
+bool ThreadCalls::take_block() {
+  for (size_t index = 0; index < trace->block_count(); ++index) {
+    std::atomic<uint32_t>& owner = table->states[index].owner;
+    uint32_t free = CallTable::kFree;
+    if (owner.load(std::memory_order_relaxed) != free || !owner.compare_exchange_strong(free, own_tid()))
+      continue;
+    block = index;
+    has_block = true;
+    return true;
+  }
+  return false;
+}
+
+CallRow* ThreadCalls::row_for(uint32_t caller, uint32_t callee) {
+  CallRow*& head = rows[(caller * 0x9e3779b1 + callee) % rows.size()];
+  for (CallRow* row = head; row != nullptr; row = row->next) {
+    if (row->caller == caller && row->callee == callee) return row;
+  }
+  CallRow* function = caller != CallRow::kAnyCaller ? row_for(CallRow::kAnyCaller, callee) : nullptr;
+  if (function == nullptr && caller != CallRow::kAnyCaller) return nullptr;
+  if ((!has_block || table->states[block].rows == std::tuple_size_v<CallBlock>)&&!take_block())
+    return nullptr;
+
+  std::atomic<uint32_t>& count = table->states[block].rows;
+  head = new (&table->block(block)[count])
+      CallRow{.caller = caller, .callee = callee, .function = function, .next = head};
+  ++count;
+  return head;
+}
+
+const ThreadCalls::Site* ThreadCalls::resolve(const SiteKey& key) {
+  const bool is_plain = key.return_address == 0;
+  const uint32_t id = is_plain ? static_cast<uint32_t>(key.function) : function_at(key.function);
+  Site site{key};
+  if (is_function_traced(id)) {
+    site.row = row_for(key.caller, id);
+    if (site.row == nullptr) {
+      ++table->lost;
+      return nullptr;
+    }
+    if (!is_plain)
+      site.thunk = is_thunk(key.return_address) ? key.return_address : thunk_for(key.return_address);
+  }
+  const size_t index = site_index(key);
+  if (sites[index].key.generation == key.generation) sites[index ^ 1] = sites[index];
+  return &(sites[index] = site);
+}
+
+ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp) {
+  const AddressRange mapped = stack.mapped_from(sp);
+  ProcessMemory memory(mapped);
+  Frame* live = top;
+  for (Frame* frame = top; frame != frames.data(); --frame) {
+    if (frame->thunk == 0) {
+      if (frame->slot == UINT64_MAX) break;
+      continue;  // It lives or dies with the frame that it is inside.
+    }
+    const bool is_readable = frame->slot >= mapped.start && frame->slot < mapped.end;
+    if (!is_readable || memory.word(frame->slot) == frame->thunk) break;
+    live = frame - 1;
+  }
+  return live;
+}
+
+void ThreadCalls::emit_event(Ticks ticks, const Frame& frame, uint32_t function) const {
+  const ActiveEmitter emitter;
+  if (!emitter || trace != Trace::current()) return;
+  emitter->emit_call_event({ticks, own_tid(), static_cast<uint32_t>(&frame - frames.data() - 1), function});
+}
+
+}  // namespace jitscope::capture

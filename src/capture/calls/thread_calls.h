@@ -1,0 +1,92 @@
+#pragma once
+
+// One thread's part in a trace: its shadow stack, and its way to the rows of the call table.
+//
+// The shadow stack only keeps the books. Returns find their way through thunks, so nothing that happens to it
+// can send the program astray. tracer.cpp does what every call needs; the rarer work is here, where it may
+// use any register.
+
+#include <array>
+
+#include "capture/calls/trace.h"
+#include "capture/process_memory.h"
+#include "capture/thread_flag.h"
+
+namespace jitscope::capture {
+
+// It starts as zeroed memory, most of which is never touched.
+struct ThreadCalls {
+  struct Frame {
+    // Where its return address is. A frame from jitscope_enter has no such place, and counts as just inside
+    // the nearest frame that has.
+    uint64_t slot;
+    uint64_t thunk;  // 0 for a frame from jitscope_enter.
+    CallRow* row;
+    bool on_timeline;
+  };
+
+  struct SiteKey {
+    uint64_t function;        // Its address, or its number for jitscope_enter.
+    uint64_t return_address;  // As found on the stack; 0 for jitscope_enter.
+    uint32_t caller;
+    uint32_t generation;
+    bool operator==(const SiteKey&) const = default;
+  };
+
+  // What a call comes down to.
+  struct Site {
+    SiteKey key;
+    CallRow* row;    // Null if the function is not traced.
+    uint64_t thunk;  // 0 if none is needed, or none is left.
+  };
+
+  static constexpr unsigned kSiteBits = 12;
+  static constexpr size_t kMaxDepth = size_t{1} << 19;
+
+  // A site is cached at this index or the one beside it.
+  SIGNAL_SAFE static size_t site_index(const SiteKey& key) {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return (key.function * 3 + key.return_address + (uint64_t{key.caller} << 24)) * kGoldenRatio >>
+           (64 - kSiteBits);
+  }
+
+  // Makes `own` belong to the current trace; it is null if there is none, or no memory.
+  SIGNAL_SAFE static void join_current_trace();
+  SIGNAL_SAFE static void leave_trace();
+
+  // Arranges for `function` to run when a thread that has joined a trace ends. Only the first call counts.
+  static void at_thread_exit(void (*function)(void*));
+
+  // Fills the cache. Returns null, and counts a lost call, if the table is full.
+  SIGNAL_SAFE const Site* resolve(const SiteKey& key);
+
+  // The innermost frame that the stack still shows. A longjmp can leave others above it, which the stack
+  // pointer does not give away once the thread has called deeper again.
+  SIGNAL_SAFE Frame* innermost_live_frame(uint64_t sp);
+
+  SIGNAL_SAFE void emit_event(Ticks ticks, const Frame& frame, uint32_t function) const;
+
+  static inline SIGNAL_SAFE_THREAD_LOCAL ThreadCalls* own = nullptr;
+
+  Trace* trace;
+  CallTable* table;
+  Frame* top;
+  Ticks last_time;
+  uint64_t unpushed;  // Open calls of jitscope_enter that have no frame.
+  bool cycle_counter;
+  bool timeline;
+
+  size_t block;  // The one that new rows come from, if `has_block`.
+  bool has_block;
+  OwnStack stack;
+  CallRow root_row;  // Takes the time outside all calls.
+  std::array<CallRow*, 4096> rows;
+  std::array<Site, size_t{1} << kSiteBits> sites;
+  std::array<Frame, kMaxDepth> frames;  // The first is a sentinel.
+
+ private:
+  CallRow* row_for(uint32_t caller, uint32_t callee);
+  bool take_block();
+};
+
+}  // namespace jitscope::capture

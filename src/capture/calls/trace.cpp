@@ -1,0 +1,63 @@
+#include "capture/calls/trace.h"
+
+#include <sys/mman.h>
+
+#include <new>
+
+#include "codemap/grace_period.h"
+
+namespace jitscope::capture {
+namespace {
+
+// Covers the moment between loading the current trace and counting the reference.
+constinit GracePeriod acquiring;
+
+}  // namespace
+
+void* map_private(size_t size) {
+  void* memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, size, MADV_NOHUGEPAGE);
+  return memory;
+}
+
+bool Trace::begin(std::span<char> table) {
+  void* memory = map_private(sizeof(Trace));  // A hook may be the one to free it.
+  if (memory == nullptr) {
+    munmap(table.data(), table.size());
+    return false;
+  }
+  current_trace = new (memory) Trace(table);
+  return true;
+}
+
+void Trace::end() {
+  Trace* trace = current_trace.exchange(nullptr);
+  if (trace != nullptr && await_readers(acquiring)) trace->release();
+}
+
+void Trace::forget_after_fork() {
+  current_trace = nullptr;
+  acquiring.forget_readers();
+}
+
+Trace* Trace::acquire() {
+  const GracePeriod::Reader guard(acquiring);
+  Trace* trace = current_trace.load();
+  if (trace != nullptr) ++trace->references_;
+  return trace;
+}
+
+void Trace::release() {
+  if (--references_ != 0) return;
+  munmap(mapping_.data(), mapping_.size());
+  munmap(this, sizeof(Trace));
+}
+
+void Trace::count_lost_call() {
+  const GracePeriod::Reader guard(acquiring);
+  if (const Trace* trace = current_trace.load()) ++trace->table().lost;
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,21 @@
+#pragma once
+
+// What runs on every traced entry and exit.
+
+#include <cstdint>
+
+#include "elf/signal_safe.h"
+
+namespace jitscope::capture {
+
+// The entry stub's handler. Exits arrive at jitscope_on_exit.
+SIGNAL_SAFE void trace_entry(uint64_t function, uint64_t* slot);
+
+// For jitscope_enter, jitscope_leave and jitscope_unwound.
+SIGNAL_SAFE void trace_enter(uint32_t id);
+SIGNAL_SAFE void trace_leave(uint32_t id);
+SIGNAL_SAFE void trace_unwound();
+
+void trace_thread_exit(void* unused);
+
+}  // namespace jitscope::capture

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+#include "elf/signal_safe.h"
+#include "format/records.h"
+
+namespace jitscope::capture {
+
+// The library's copy of announced code, in one allocation. Its place is not part of it, since that changes.
+class KeptCode {
+ public:
+  struct Free {
+    void operator()(KeptCode* code) const { operator delete(code); }
+  };
+  using Owner = std::unique_ptr<KeptCode, Free>;
+
+  static Owner create(const format::CodeAdded& record, uint64_t serial, void* user_data);
+
+  SIGNAL_SAFE std::string_view name() const { return {bytes(), name_size_}; }
+
+  // Starts fetching what a lookup reads.
+  SIGNAL_SAFE void prefetch() const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(bytes() + 16);
+  }
+
+  // Its text points into this object.
+  format::CodeAdded record_at(Address start, uint64_t size) const;
+
+  uint64_t serial = 0;
+  void* user_data = nullptr;
+  format::CodeKind kind = format::CodeKind::function;
+  std::atomic<uint32_t> function_id = 0;  // For call tracing; 0 until that needs it.
+
+ private:
+  const char* bytes() const { return reinterpret_cast<const char*>(this + 1); }
+
+  size_t name_size_ = 0;
+  size_t rest_size_ = 0;
+};
+
+}  // namespace jitscope::capture

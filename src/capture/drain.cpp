@@ -1,0 +1,115 @@
+#include "capture/drain.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace jitscope::capture {
+namespace {
+
+using format::Ending;
+using format::RecordType;
+
+// What a cut file can miss, and the resolution of `calls --from`.
+constexpr Nanos kCollectInterval = kSecond;
+
+}  // namespace
+
+Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream)
+    : channel_(channel),
+      sink_(sink),
+      writer_(writer),
+      stream_(stream),
+      collect_at_(now() + kCollectInterval) {
+  if (!channel.call_table().empty()) calls_.emplace(channel.call_table(), writer, stream);
+}
+
+void Drain::drain(Ring::Writers writers) {
+  if (corrupt_) return;
+  Ring& ring = channel_.ring();
+  const uint64_t before = ring.consumed();
+  if (calls_) calls_->begin_events();
+  corrupt_ = !ring.drain(writers, [this](std::string_view message) { receive(message); });
+  is_busy_ = !corrupt_ && ring.consumed() - before > ring.capacity() / 32;
+  if (calls_) calls_->end_events();
+
+  const bool collects = calls_ && now() >= collect_at_;
+  if (collects) {
+    calls_->collect();
+    collect_at_ = now() + kCollectInterval;
+  }
+  // Written as it happens, so that a cut file shows its loss too.
+  const Counts lost = dropped();
+  if (lost != reported_lost_ || (collects && calls_->lost() > 0)) write_counters(lost);
+}
+
+void Drain::receive(std::string_view message) {
+  format::Decoder decoder(message);
+  RecordType type{};
+  decoder.read(type);
+  const std::string_view payload = decoder.rest();
+  const bool ok = type == RecordType::raw_sample       ? receive_sample(payload)
+                  : type == RecordType::raw_call_event ? receive_call_event(payload)
+                                                       : sink_.write(type, payload);
+  if (ok) ++written_[static_cast<size_t>(kind_of(type))];
+}
+
+bool Drain::receive_sample(std::string_view payload) {
+  format::RawSample raw;
+  if (!format::decode_record(payload, raw)) return false;
+  sample_.head = raw.head;
+  sample_.frames.resize(raw.frames.size() / sizeof(Address));
+  if (!sample_.frames.empty()) {
+    std::memcpy(sample_.frames.data(), raw.frames.data(), sample_.frames.size() * sizeof(Address));
+  }
+  std::reverse(sample_.frames.begin(), sample_.frames.end());
+  sink_.write(sample_);
+  return true;
+}
+
+bool Drain::receive_call_event(std::string_view payload) {
+  format::RawCallEvent event;
+  if (!calls_ || !format::decode_record(payload, event)) return false;
+  calls_->receive(event);
+  return true;
+}
+
+Drain::Counts Drain::dropped() const {
+  Counts counts{};
+  std::copy_n(channel_.state().dropped.begin(), counts.size(), counts.begin());
+  return counts;
+}
+
+void Drain::write_counters(const Counts& lost) {
+  format::Counters record;
+  const auto add = [&](std::string_view name, uint64_t written, uint64_t missing) {
+    record.counters.push_back({std::string(name), written + missing, written, missing});
+  };
+  for (size_t kind = 0; kind < lost.size(); ++kind) {
+    const bool is_optional = kind > static_cast<size_t>(Kind::other);
+    if (!is_optional || written_[kind] + lost[kind] > 0) add(kKindNames[kind], written_[kind], lost[kind]);
+  }
+  if (calls_) add("calls", calls_->written(), calls_->lost());
+  writer_.write(stream_, record);
+  reported_lost_ = lost;
+}
+
+uint64_t Drain::finish(Ending ending, uint32_t signal) {
+  const bool is_gone = ending != Ending::running;
+  if (calls_) calls_->pause();
+  drain(is_gone ? Ring::Writers::gone : Ring::Writers::alive);
+  if (corrupt_) ending = Ending::cut;
+  if (calls_) calls_->collect();
+
+  // The agent counts what it produces and we count what arrives, so a half-written record shows as lost.
+  Counts lost = corrupt_ ? reported_lost_ : dropped();
+  for (size_t kind = 0; kind < lost.size(); ++kind) {
+    const uint64_t produced = channel_.state().produced[kind];
+    if (is_gone && !corrupt_ && produced >= written_[kind]) lost[kind] = produced - written_[kind];
+  }
+  write_counters(lost);
+  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, channel_.state().cpu_time});
+  return std::accumulate(lost.begin(), lost.end(), lost_calls());
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "capture/clock.h"
+
+namespace jitscope::capture {
+
+// How long a thread of the program waits for room in a full buffer.
+enum class Patience { none, brief, endless };
+
+// After a brief wait has timed out, nobody waits again until the buffer's reader has moved on.
+constexpr Nanos kBriefWait = 250 * kMillisecond;
+
+}  // namespace jitscope::capture

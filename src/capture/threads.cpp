@@ -1,0 +1,140 @@
+#include "capture/threads.h"
+
+#include <dirent.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+
+#include "capture/immortal.h"
+#include "capture/thread_flag.h"
+#include "format/descriptor.h"
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): ThreadSanitizer's name.
+extern "C" __attribute__((weak, visibility("default"))) void __tsan_init();
+
+namespace jitscope::capture {
+namespace {
+
+struct Helpers {
+  std::mutex mutex;
+  std::vector<pid_t> tids;
+  Nanos ended_cpu = 0;
+};
+
+constinit Immortal<Helpers> helpers;
+using InHelper = ThreadFlag<Helpers>;
+
+// Lives on the starting thread's stack until `taken` is set.
+struct Handover {
+  const char* name;
+  Descriptors descriptors;
+  int given;
+  std::function<void()> body;
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool taken = false;
+  bool has_own_table = false;
+};
+
+// Keeps only `fd`. Fails before Linux 5.9.
+bool take_own_descriptor_table(int fd) {
+  // ThreadSanitizer would take equal numbers in two tables for one descriptor, and report races on it.
+  if (__tsan_init != nullptr || close_range(fd + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
+  if (fd > 0) close_range(0, fd - 1, 0);
+  return true;
+}
+
+void* run_helper(void* argument) {
+  const InHelper in_helper;
+  auto& handover = *static_cast<Handover*>(argument);
+  const std::function<void()> body = std::move(handover.body);
+  prctl(PR_SET_NAME, handover.name);
+  {
+    const std::scoped_lock lock(handover.mutex, helpers->mutex);
+    helpers->tids.push_back(gettid());
+    handover.has_own_table =
+        handover.descriptors == Descriptors::own && take_own_descriptor_table(handover.given);
+    handover.taken = true;
+    handover.changed.notify_one();
+  }
+  body();
+  const std::lock_guard lock(helpers->mutex);
+  std::erase(helpers->tids, gettid());
+  helpers->ended_cpu += now(CLOCK_THREAD_CPUTIME_ID);
+  return nullptr;
+}
+
+}  // namespace
+
+int start_helper(const char* name, Descriptors descriptors, int given, std::function<void()> body) {
+  {
+    constexpr size_t kMoreThanEverRun = 16;  // So that the new thread cannot fail to list itself.
+    const std::lock_guard lock(helpers->mutex);
+    helpers->tids.reserve(kMoreThanEverRun);
+  }
+  Handover handover{name, descriptors, given, std::move(body)};
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setsigmask_np(&attributes, &all);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, run_helper, &handover);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) return error;
+
+  std::unique_lock lock(handover.mutex);
+  handover.changed.wait(lock, [&] { return handover.taken; });
+  if (handover.has_own_table && given >= 0) close(given);
+  return 0;
+}
+
+bool is_helper_thread() { return InHelper::is_set(); }
+
+std::optional<std::vector<pid_t>> list_program_threads() {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir("/proc/self/task"), closedir);
+  if (!directory) return std::nullopt;
+  std::vector<pid_t> tids;
+  while (const dirent* entry = readdir(directory.get())) {
+    const auto tid = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
+    if (tid > 0) tids.push_back(tid);
+  }
+  std::sort(tids.begin(), tids.end());
+  const std::lock_guard lock(helpers->mutex);
+  for (const pid_t helper : helpers->tids) std::erase(tids, helper);
+  return tids;
+}
+
+// A main thread that has ended stays listed, as a zombie.
+bool have_all_ended(const std::vector<pid_t>& tids) {
+  if (tids.size() != 1) return tids.empty();
+  const std::string stat = read_task_file(tids[0], "stat");
+  const size_t name_end = stat.rfind(')');
+  return name_end != std::string::npos && stat.compare(name_end, 3, ") Z") == 0;
+}
+
+bool has_program_ended() {
+  const auto tids = list_program_threads();
+  return tids && have_all_ended(*tids);
+}
+
+Nanos program_cpu() {
+  const std::lock_guard lock(helpers->mutex);
+  Nanos own = helpers->ended_cpu;
+  for (const pid_t helper : helpers->tids) own += now(cpu_clock_of(helper));
+  return std::max(now(CLOCK_PROCESS_CPUTIME_ID), own) - own;
+}
+
+std::string read_task_file(pid_t tid, const char* name) {
+  return read_file("/proc/self/task/" + std::to_string(tid) + '/' + name).value_or("");
+}
+
+void forget_helpers_after_fork() { helpers.start_afresh(); }
+
+}  // namespace jitscope::capture

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "format/chunk.h"
+
+namespace jitscope::format {
+
+std::string compress_zstd(std::string_view records);
+
+// Throws Error with the cause if the payload is damaged.
+std::string unpack_chunk(const ChunkHeader& header, std::string_view payload);
+
+}  // namespace jitscope::format

@@ -1,0 +1,1 @@
+jitscope_layer(perf_files SOURCES jitdump.cpp perf_map.cpp)

@@ -1,0 +1,17 @@
+#pragma once
+
+// The text file in which `perf report` looks for the names of generated code. It has no times, so it cannot
+// say that code moved or that an address was reused.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace jitscope::perf_files {
+
+// The name by which perf shows a function: on one line, and with its place if it has no name of its own.
+std::string symbol_name(std::string_view name, std::string_view file, uint32_t line);
+
+std::string perf_map_line(uint64_t start, uint64_t size, std::string_view symbol);
+
+}  // namespace jitscope::perf_files
