@@ -1,7 +1,9 @@
-// code_rate library|map: with a million live code objects, prints millions of events and of lookups a second.
-// "map" does the same with a std::map, which has no lock and is not safe in a signal handler.
+// code_rate library|map random|ordered: with a million live code objects, prints how many million events,
+// lookups and lookups with a name it does in a second. "map" does the same with a std::map, which has no lock
+// and is not safe in a signal handler.
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <jitscope/jitscope.hpp>
@@ -41,9 +43,15 @@ struct Library {
   }
   static bool remove(uint64_t start) { return jitscope_code_removed(start, kCodeSize) == JITSCOPE_OK; }
   bool find(uint64_t address) {
-    return jitscope_lookup(address, &buffer) == JITSCOPE_OK && buffer.name[0] == kName[0];
+    return jitscope_lookup(address, &buffer) == JITSCOPE_OK && buffer.kind == JITSCOPE_CODE_FUNCTION;
   }
 
+  void want_names() {
+    buffer.name = name.data();
+    buffer.name_capacity = name.size();
+  }
+
+  std::array<char, 64> name{};
   jitscope_buffer buffer = jitscope::make<jitscope_buffer>();
 };
 
@@ -53,8 +61,11 @@ struct Map {
   bool remove(uint64_t start) { return map.remove(start, kCodeSize) == 1; }
   bool find(uint64_t address) const {
     const auto* range = map.find(address);
-    return range != nullptr && range->value[0] == kName[0];
+    return range != nullptr && (!wants_names || range->value[0] == kName[0]);
   }
+  void want_names() { wants_names = true; }
+
+  bool wants_names = false;
 
   jitscope::CodeMap<std::string> map;
 };
@@ -67,14 +78,15 @@ double millions_a_second(uint64_t count, Work work) {
          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
-// Every address is random, so nearly every operation misses the processor's caches.
+// With random addresses nearly every event misses the processor's caches; a JIT's mostly come in order. The
+// addresses of lookups are always random.
 template <class Subject>
-int run() {
+int run(bool is_random) {
   Subject subject;
   std::mt19937_64 random(1);
   std::vector<uint64_t> slots(2 * kLive);  // The first half are in use.
   for (uint64_t i = 0; i < slots.size(); ++i) slots[i] = kBase + i * kSlotSize;
-  std::shuffle(slots.begin(), slots.end(), random);
+  if (is_random) std::shuffle(slots.begin(), slots.end(), random);
   bool ok = true;
   for (uint64_t i = 0; i < kLive; ++i) ok = subject.add(slots[i]) && ok;
 
@@ -86,10 +98,12 @@ int run() {
   });
   std::vector<uint64_t> addresses(kLookups);
   for (uint64_t& address : addresses) address = slots[kLive + random() % kLive] + random() % kCodeSize;
-  const double lookups = millions_a_second(kLookups, [&] {
+  const auto look_up = [&] {
     for (const uint64_t address : addresses) ok = subject.find(address) && ok;
-  });
-  std::printf("%.3f %.3f\n", events, lookups);
+  };
+  const double lookups = millions_a_second(kLookups, look_up);
+  subject.want_names();
+  std::printf("%.3f %.3f %.3f\n", events, lookups, millions_a_second(kLookups, look_up));
   return ok ? 0 : 1;
 }
 
@@ -99,6 +113,7 @@ static_assert(kEvents / 3 * 2 == kLive,
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
-  return std::string_view(argv[1]) == "map" ? run<Map>() : run<Library>();
+  if (argc != 3) return 2;
+  const bool is_random = std::string_view(argv[2]) == "random";
+  return std::string_view(argv[1]) == "map" ? run<Map>(is_random) : run<Library>(is_random);
 }

@@ -209,18 +209,20 @@ JITSCOPE_API jitscope_status jitscope_buffer_added(const jitscope_code* code);
 
 typedef struct jitscope_buffer {
   size_t struct_size;
+  /* The caller may set these two to get the name. It ends in a zero byte, and is cut between characters. */
+  char* name;
+  size_t name_capacity;
+
   uint64_t start;
   uint64_t size;
-  uint64_t chunk_start; /* Both are 0 outside chunks. */
-  uint64_t chunk_size;
   void* user_data;
   jitscope_code_kind kind;
-  char name[124]; /* Ends in a zero byte; a longer name is cut between two characters. */
 } jitscope_buffer;
 
-/* Finds the kept code at `address`; see jitscope_keep_code. With JITSCOPE_NOT_FOUND, only the chunk is
- * filled in. It never waits, and is safe in a signal handler or an entry hook while code is being added. */
+/* Find the kept code (see jitscope_keep_code) or the chunk at `address`, or return JITSCOPE_NOT_FOUND. They
+ * never wait, and are safe in a signal handler or an entry hook while any thread is changing code. */
 JITSCOPE_API jitscope_status jitscope_lookup(uint64_t address, jitscope_buffer* buffer);
+JITSCOPE_API jitscope_status jitscope_lookup_chunk(uint64_t address, uint64_t* start, uint64_t* size);
 
 /* ---- Collections and markers ---- */
 
@@ -292,6 +294,16 @@ JITSCOPE_API void jitscope_leave(uint32_t id);
 /* After a longjmp, ends the diverted calls that it skipped. Without this they end at the next traced event.
  */
 JITSCOPE_API void jitscope_unwound(void);
+
+/* These save even the function call while no calls are traced. The variable is only for them. */
+extern JITSCOPE_API int jitscope_may_trace;
+#define JITSCOPE_MAY_TRACE() __builtin_expect(__atomic_load_n(&jitscope_may_trace, __ATOMIC_RELAXED), 0)
+static __inline__ void jitscope_enter_inline(uint32_t id) {
+  if (JITSCOPE_MAY_TRACE()) jitscope_enter(id);
+}
+static __inline__ void jitscope_leave_inline(uint32_t id) {
+  if (JITSCOPE_MAY_TRACE()) jitscope_leave(id);
+}
 
 /* ---- Outputs ---- */
 

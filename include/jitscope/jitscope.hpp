@@ -157,8 +157,8 @@ class EntryHook : Scope {
 // A call in an interpreter. `id` is from jitscope_function_id.
 class Call : Scope {
  public:
-  explicit Call(uint32_t id) noexcept : id_(id) { jitscope_enter(id_); }
-  ~Call() { jitscope_leave(id_); }
+  explicit Call(uint32_t id) noexcept : id_(id) { jitscope_enter_inline(id_); }
+  ~Call() { jitscope_leave_inline(id_); }
 
  private:
   uint32_t id_;

@@ -6,15 +6,12 @@
 //  - A reader finds every range that is in the map for the whole of its lookup.
 //  - Ranges must not overlap; the writer erases what is in the way.
 //
-// It is a B-tree whose nodes are replaced instead of changed. A copy is published by one store into its
-// parent, unless it split or its first key changed; then the parent is copied too. So each key of an inner
-// node is exactly the first below it, and a lookup never has to look left. Nodes are not merged, but they
-// are allocated at their exact size. Replaced nodes are freed after a grace period.
+// It is a burst trie over the address. A slot holds either a bucket of all ranges that touch its span, or,
+// once those are too many, a table that divides the span. A bucket is replaced instead of changed, and freed
+// after a grace period. A lookup is so few instructions that the processor overlaps the cache misses of
+// several; a B-tree's search is too long for that.
 
-#include <algorithm>
-#include <cstring>
-#include <memory>
-#include <new>
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -29,13 +26,16 @@ class LiveMap {
     uint64_t start = 0;
     uint64_t size = 0;
     void* value = nullptr;
+    // What a lookup usually wants of the value, so that it need not wait for that memory too.
+    void* user_data = nullptr;
+    uint32_t kind = 0;
   };
 
   // What find() gives stays valid while this exists.
   class Reader {
    public:
     explicit Reader(LiveMap& map) : map_(map), guard_(map.grace_) {}
-    std::optional<Range> find(uint64_t address) const { return map_.find(address); }
+    const Range* find(uint64_t address) const { return map_.find(address); }
 
    private:
     const LiveMap& map_;
@@ -47,15 +47,18 @@ class LiveMap {
   LiveMap& operator=(const LiveMap&) = delete;
   ~LiveMap();
 
-  // The rest is for the writer. A change that throws std::bad_alloc has not happened.
-  std::optional<Range> find(uint64_t address) const { return last_overlap(address, 1); }
+  // The rest is for the writer.
   std::optional<Range> last_overlap(uint64_t start, uint64_t size) const;
 
-  void insert(const Range& range) { change(range, true); }
-  void erase(uint64_t start) { change({start}, false); }
+  // Starts fetching what a change at this address will read.
+  void prefetch_at(uint64_t address) const { prefetch(bucket_at(address)); }
+
+  // After std::bad_alloc, the range may be found at some of its addresses.
+  void insert(const Range& range) { change(root_, kWhole, range, true); }
+  void erase(const Range& range) { change(root_, kWhole, range, false); }
 
   // Erases all ranges, and retires their values.
-  void clear() noexcept;
+  void clear() noexcept { discard(root_.exchange(0), kWhole, true); }
 
   // Frees memory from operator new once no reader can have found it. For the values of erased ranges.
   void retire(void* memory) noexcept;
@@ -63,13 +66,73 @@ class LiveMap {
   void forget_readers() { grace_.forget_readers(); }
 
  private:
-  struct Node;
-  class Change;
+  static constexpr unsigned kTableBits = 9;
+  static constexpr unsigned kLeafBits = 11;  // The smallest span.
+  static constexpr unsigned kWholeBits = kLeafBits + 6 * kTableBits;
 
-  void change(const Range& range, bool inserts);
-  void retire_tree(Node* node) noexcept;
+  using Link = uintptr_t;  // 0, a Bucket, or a Table plus kTableTag.
+  static constexpr Link kTableTag = 1;
 
-  std::atomic<Node*> root_ = nullptr;
+  struct Table {
+    std::array<std::atomic<Link>, 1U << kTableBits> slots{};
+    size_t used = 0;
+  };
+
+  // Its ranges follow it in memory, in order.
+  struct Bucket {
+    size_t count;
+    std::span<Range> ranges() { return {reinterpret_cast<Range*>(this + 1), count}; }
+  };
+
+  // The addresses of a slot.
+  struct Span {
+    uint64_t start;
+    unsigned bits;
+    size_t index_of(uint64_t address) const;
+    Span child(size_t index) const { return {start + (index << (bits - kTableBits)), bits - kTableBits}; }
+  };
+  static constexpr Span kWhole{0, kWholeBits};
+
+  static Table* table_of(Link link) {
+    return (link & kTableTag) != 0 ? reinterpret_cast<Table*>(link - kTableTag) : nullptr;
+  }
+  static std::span<Range> ranges_of(Link link) {
+    return link != 0 ? reinterpret_cast<Bucket*>(link)->ranges() : std::span<Range>();
+  }
+
+  // The first lines of a bucket arrive together instead of one after the other.
+  static void prefetch(Link bucket) {
+    // GCC drops a function that has only __builtin_prefetch in it.
+    asm volatile("prefetcht0 (%0); prefetcht0 64(%0); prefetcht0 128(%0); prefetcht0 192(%0)"
+                 :
+                 : "r"(bucket));
+  }
+
+  Link bucket_at(uint64_t address) const {
+    Link link = root_.load();
+#pragma GCC unroll 8
+    for (int bits = kWholeBits - kTableBits; bits >= int{kLeafBits}; bits -= kTableBits) {
+      if ((link & kTableTag) == 0) break;
+      link = reinterpret_cast<Table*>(link - kTableTag)->slots[(address >> bits) % (1U << kTableBits)].load();
+    }
+    return link;
+  }
+
+  const Range* find(uint64_t address) const {
+    // Counting has no branch that depends on the ranges.
+    const std::span<const Range> ranges = ranges_of(bucket_at(address));
+    size_t rank = 0;
+    for (const Range& range : ranges) rank += range.start <= address ? 1 : 0;
+    return rank > 0 && address - ranges[rank - 1].start < ranges[rank - 1].size ? &ranges[rank - 1] : nullptr;
+  }
+
+  static const Range* last_overlap(Link link, Span span, uint64_t start, uint64_t last);
+  void change(std::atomic<Link>& slot, Span span, const Range& range, bool inserts);
+  void change(Table& table, Span span, const Range& range, bool inserts);
+  Link burst(std::span<const Range> ranges, Span span);
+  void discard(Link link, Span span, bool with_values) noexcept;
+
+  std::atomic<Link> root_ = 0;
   GracePeriod grace_;
   std::vector<void*> retired_;  // In this phase.
   std::vector<void*> waiting_;  // In the one before.

@@ -39,6 +39,8 @@
   X(jitscope_status, chunk_destroyed, (uint64_t start), (start))                                             \
   X(jitscope_status, buffer_added, (const jitscope_code* code), (code))                                      \
   X(jitscope_status, lookup, (uint64_t address, jitscope_buffer* buffer), (address, buffer))                 \
+  X(jitscope_status, lookup_chunk, (uint64_t address, uint64_t* start, uint64_t* size),                      \
+    (address, start, size))                                                                                  \
   X(jitscope_status, gc_begin, (const char* kind, const char* reason), (kind, reason))                       \
   X(jitscope_status, gc_end, (), ())                                                                         \
   X(jitscope_status, mark, (const char* name, const char* detail), (name, detail))                           \

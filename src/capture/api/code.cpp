@@ -5,6 +5,7 @@
 
 #include "capture/api/api.h"
 #include "capture/clock.h"
+#include "capture/code/live_code.h"
 #include "capture/code/subscribers.h"
 #include "capture/cpu_sampler.h"
 #include "capture/output/stream.h"
@@ -88,7 +89,7 @@ jitscope_status set_muted(bool muted) {
   return CodeEvents::are_wanted() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
 }
 
-void copy_name(std::string_view name, std::span<char> out) {
+__attribute__((noinline)) void copy_name(std::string_view name, std::span<char> out) {
   size_t size = std::min(name.size(), out.size() - 1);
   while (size < name.size() && size > 0 && (name[size] & 0xc0) == 0x80) --size;
   out[name.copy(out.data(), size)] = '\0';
@@ -153,22 +154,31 @@ jitscope_status chunk_destroyed(uint64_t start) {
 }
 
 jitscope_status lookup(uint64_t address, jitscope_buffer* buffer) {
-  if (!CodeEvents::is_code_kept()) return JITSCOPE_NOT_RECORDING;
+  if (!live_code->is_kept.load(std::memory_order_relaxed)) return JITSCOPE_NOT_RECORDING;
   if (buffer == nullptr || buffer->struct_size < sizeof *buffer) return JITSCOPE_INVALID_ARGUMENT;
-  const LiveMap::Reader chunks = CodeEvents::read_chunks();
-  const LiveMap::Reader all_code = CodeEvents::read_code();
-  const LiveMap::Range range = all_code.find(address).value_or(LiveMap::Range());
-  const auto* code = static_cast<const KeptCode*>(range.value);
-  if (code != nullptr) code->prefetch();
-  const LiveMap::Range chunk = chunks.find(address).value_or(LiveMap::Range());
-  buffer->start = range.start;
-  buffer->size = range.size;
-  buffer->chunk_start = chunk.start;
-  buffer->chunk_size = chunk.size;
-  buffer->user_data = code != nullptr ? code->user_data : nullptr;
-  buffer->kind = code != nullptr ? static_cast<jitscope_code_kind>(code->kind) : JITSCOPE_CODE_UNKNOWN;
-  copy_name(code != nullptr ? code->name() : "", buffer->name);
-  return code != nullptr ? JITSCOPE_OK : JITSCOPE_NOT_FOUND;
+
+  const LiveMap::Reader all_code(live_code->code);
+  const LiveMap::Range* range = all_code.find(address);
+  if (range == nullptr) return JITSCOPE_NOT_FOUND;
+
+  buffer->start = range->start;
+  buffer->size = range->size;
+  buffer->user_data = range->user_data;
+  buffer->kind = static_cast<jitscope_code_kind>(range->kind);
+  if (buffer->name != nullptr && buffer->name_capacity > 0) {
+    copy_name(static_cast<const KeptCode*>(range->value)->name(), {buffer->name, buffer->name_capacity});
+  }
+  return JITSCOPE_OK;
+}
+
+jitscope_status lookup_chunk(uint64_t address, uint64_t* start, uint64_t* size) {
+  if (start == nullptr || size == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+  const LiveMap::Reader chunks(live_code->chunks);
+  const LiveMap::Range* chunk = chunks.find(address);
+  if (chunk == nullptr) return JITSCOPE_NOT_FOUND;
+  *start = chunk->start;
+  *size = chunk->size;
+  return JITSCOPE_OK;
 }
 
 }  // namespace jitscope::api

@@ -84,6 +84,7 @@ __attribute__((constructor(101))) void choose_primary() {
   if (search.primary != nullptr) {
     std::memcpy(&jitscope_this_copy.table, &search.primary->table,
                 std::min(search.primary->table_size, sizeof(Table)));
+    __atomic_store_n(&jitscope_may_trace, 1, __ATOMIC_RELAXED);  // Only the primary knows.
     return;
   }
   jitscope_this_copy.is_primary = 1;
@@ -96,5 +97,9 @@ __attribute__((constructor(101))) void choose_primary() {
 }  // namespace jitscope::api
 
 #define JITSCOPE_EXPORT(result, name, parameters, arguments) \
-  result jitscope_##name parameters { return jitscope_this_copy.table.name arguments; }
+  result jitscope_##name parameters {                        \
+    if (jitscope_this_copy.is_primary != 0) [[likely]]       \
+      return jitscope::api::name arguments;                  \
+    return jitscope_this_copy.table.name arguments;          \
+  }
 JITSCOPE_FUNCTIONS(JITSCOPE_EXPORT)

@@ -20,7 +20,7 @@ using Ticks = uint64_t;  // Of the cycle counter, or nanoseconds without one.
 
 // For a value with one writer, which needs no locked instruction.
 SIGNAL_SAFE inline void add_alone(std::atomic<uint64_t>& value, uint64_t amount) {
-  value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+  asm volatile("addq %1, %0" : "+m"(value) : "er"(amount) : "cc");
 }
 
 // Its sum and whether it runs are one word, so that a call that is still open can be read at any moment.

@@ -27,10 +27,11 @@ struct Cpuid {
   Cpuid(unsigned leaf, unsigned subleaf) { __get_cpuid_count(leaf, subleaf, &eax, &ebx, &ecx, &edx); }
 };
 
-void call_host_hook(uint64_t function, uint64_t* slot) {
+uint64_t call_host_hook(uint64_t function, uint64_t* slot) {
   if (const jitscope_entry_hook hook = host_hook.load(std::memory_order_acquire)) {
     jitscope_keep_vectors(reinterpret_cast<void (*)()>(hook), function, reinterpret_cast<uint64_t>(slot));
   }
+  return 0;
 }
 
 }  // namespace

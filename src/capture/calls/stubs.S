@@ -56,25 +56,40 @@
 // On entry, 0(%rsp) is the end of the site, and 8(%rsp) is the function's own return address.
 BEGIN jitscope_entry_stub_start
   cmpq $0, jitscope_entry_handler(%rip)
-  jne 1f
+  jne 3f
   ret
 1:
+  .cfi_remember_state
+  .cfi_def_cfa %rbp, 16
+  .cfi_offset %rbp, -16
+  RESTORE_SCRATCH
+  leave
+  .cfi_restore_state
+  ret
+3:
   ENTER_FRAME
   SAVE_SCRATCH
   mov jitscope_entry_handler(%rip), %rax
   test %rax, %rax
-  jz 2f
+  jz 1b
   mov 8(%rbp), %rdi
   sub $8, %rdi
   lea 16(%rbp), %rsi
   call *%rax
-2:
+  test %rax, %rax
+  jz 1b
+  // The handler has diverted the return to the thunk in %rax. The processor would mispredict that return, so
+  // the function is resumed by the call that precedes the thunk. Both targets wait in the red zone.
+  sub $JITSCOPE_THUNK_LEAD, %rax
+  mov %rax, -8(%rbp)
   RESTORE_SCRATCH
   LEAVE_FRAME
-  ret
+  add $16, %rsp
   .globl jitscope_entry_stub_end
   .hidden jitscope_entry_stub_end
 jitscope_entry_stub_end:
+  .cfi_def_cfa_offset 0
+  jmp *-32(%rsp)
 END jitscope_entry_stub_start
 
 // Called by a thunk, on the stack of the function that is being returned to.
@@ -141,7 +156,7 @@ END jitscope_keep_vectors
 // function gets home whatever has become of the shadow stack, and any unwinder can get past it.
 //
 // The unwind rule reads the target through the thunk's own jump:
-//   thunk = pc & -16;  return address = *(thunk + 11 + *(uint32*)(thunk + 7))
+//   thunk = (pc + 4) & -16;  return address = *(thunk + 11 + *(uint32*)(thunk + 7))
 // The frame has no size, but libgcc tells frames apart by their CFA, so that is given as rsp + 1.
   .p2align 4
   .cfi_startproc simple
@@ -149,18 +164,19 @@ END jitscope_keep_vectors
   .cfi_def_cfa %rsp, 1
   // DW_CFA_val_expression rsp: lit1 minus
   .cfi_escape 0x16, 7, 2, 0x31, 0x1c
-  // DW_CFA_expression rip: breg16(0) const1s(-16) and dup plus_uconst(7) deref_size(4) plus plus_uconst(11)
-  .cfi_escape 0x10, 16, 13, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 7, 0x94, 4, 0x22, 0x23, 11
-  .fill JITSCOPE_THUNK_SIZE, 1, 0xcc  // Unwinders look up the byte before a return address.
+  // DW_CFA_expression rip: breg16(4) const1s(-16) and dup plus_uconst(7) deref_size(4) plus plus_uconst(11)
+  .cfi_escape 0x10, 16, 13, 0x80, 4, 0x09, 0xf0, 0x1a, 0x12, 0x23, 7, 0x94, 4, 0x22, 0x23, 11
+  .fill JITSCOPE_THUNK_SIZE - JITSCOPE_THUNK_LEAD, 1, 0xcc
   .globl jitscope_thunks
   .hidden jitscope_thunks
   .type jitscope_thunks, @function
 jitscope_thunks:
   .set .Lindex, 0
   .rept JITSCOPE_THUNK_COUNT
+    call *-16(%rsp)  // The lead.
     call jitscope_exit_trampoline
     jmp *jitscope_thunk_targets + 8 * .Lindex(%rip)
-    .fill JITSCOPE_THUNK_SIZE - 11, 1, 0xcc
+    int3
     .set .Lindex, .Lindex + 1
   .endr
 END jitscope_thunks

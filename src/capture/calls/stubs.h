@@ -4,6 +4,7 @@
 
 #define JITSCOPE_THUNK_COUNT 32768
 #define JITSCOPE_THUNK_SIZE 16
+#define JITSCOPE_THUNK_LEAD 4  // Bytes of it that come before the address that is returned to.
 
 // How jitscope_keep_vectors finds out whether the upper halves of the vector registers are in use.
 #define JITSCOPE_VECTORS_SSE 0     // There are none.
@@ -21,8 +22,9 @@
 #pragma GCC visibility push(hidden)
 extern "C" {
 
-// The entry stub calls this, unless it is null, with only the general registers saved.
-using EntryHandler = void (*)(uint64_t function, uint64_t* slot);
+// The entry stub calls this, unless it is null, with only the general registers saved. It returns the
+// thunk that it has put in the slot, or 0.
+using EntryHandler = uint64_t (*)(uint64_t function, uint64_t* slot);
 extern std::atomic<EntryHandler> jitscope_entry_handler;
 
 // A diverted function has returned through `thunk`, and its caller's stack pointer is `sp`. Likewise.

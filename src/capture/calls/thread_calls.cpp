@@ -6,7 +6,7 @@
 #include "capture/active_emitter.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thunks.h"
-#include "capture/code/code_events.h"
+#include "capture/code/live_code.h"
 #include "capture/own_tid.h"
 
 namespace jitscope::capture {
@@ -16,9 +16,9 @@ pthread_key_t exit_key;
 constinit std::atomic<bool> has_exit_key = false;
 
 uint32_t function_at(uint64_t address) {
-  const LiveMap::Reader reader = CodeEvents::read_code();
-  const auto range = reader.find(address);
-  const uint32_t id = range ? static_cast<const KeptCode*>(range->value)->function_id.load() : 0;
+  const LiveMap::Reader reader(live_code->code);
+  const LiveMap::Range* range = reader.find(address);
+  const uint32_t id = range != nullptr ? static_cast<const KeptCode*>(range->value)->function_id.load() : 0;
   if (id != 0) return id;
   Trace::met_unknown_code = true;
   return format::kUnknownFunction;
@@ -40,6 +40,7 @@ void ThreadCalls::join_current_trace() {
   thread->table = &trace->table();
   thread->cycle_counter = thread->table->uses_cycle_counter != 0;
   thread->timeline = thread->table->has_timeline != 0;
+  thread->quick_trace = thread->cycle_counter && !thread->timeline ? static_cast<void*>(trace) : thread;
   thread->top = thread->frames.data();
   *thread->top = {.slot = UINT64_MAX, .row = &thread->root_row};
   // glibc allocates here only for keys past its first 32.

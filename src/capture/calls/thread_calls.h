@@ -22,6 +22,7 @@ struct ThreadCalls {
     uint64_t slot;
     uint64_t thunk;  // 0 for a frame from jitscope_enter.
     CallRow* row;
+    uint32_t function;
     bool on_timeline;
   };
 
@@ -30,7 +31,12 @@ struct ThreadCalls {
     uint64_t return_address;  // As found on the stack; 0 for jitscope_enter.
     uint32_t caller;
     uint32_t generation;
-    bool operator==(const SiteKey&) const = default;
+
+    // Not 0 if so. It takes one branch, where == takes four.
+    uint64_t differs_from(const SiteKey& other) const {
+      return (function ^ other.function) | (return_address ^ other.return_address) | (caller ^ other.caller) |
+             (generation ^ other.generation);
+    }
   };
 
   // What a call comes down to.
@@ -48,6 +54,12 @@ struct ThreadCalls {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     return (key.function * 3 + key.return_address + (uint64_t{key.caller} << 24)) * kGoldenRatio >>
            (64 - kSiteBits);
+  }
+
+  SIGNAL_SAFE const Site* cached_site(const SiteKey& key) const {
+    const size_t index = site_index(key);
+    if (__builtin_expect(sites[index].key.differs_from(key), 0) == 0) return &sites[index];
+    return sites[index ^ 1].key.differs_from(key) == 0 ? &sites[index ^ 1] : nullptr;
   }
 
   // Makes `own` belong to the current trace; it is null if there is none, or no memory.
@@ -69,6 +81,8 @@ struct ThreadCalls {
   static inline SIGNAL_SAFE_THREAD_LOCAL ThreadCalls* own = nullptr;
 
   Trace* trace;
+  const void*
+      quick_trace;  // The same if it uses the cycle counter and has no timeline; else no trace at all.
   CallTable* table;
   Frame* top;
   Ticks last_time;

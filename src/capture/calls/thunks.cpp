@@ -81,7 +81,8 @@ uint64_t thunk_for(uint64_t return_address) {
     target_of(link) = return_address;
     insert(link);
   }
-  return reinterpret_cast<uint64_t>(jitscope_thunks) + uint64_t{link - 1} * JITSCOPE_THUNK_SIZE;
+  return reinterpret_cast<uint64_t>(jitscope_thunks) + JITSCOPE_THUNK_LEAD +
+         uint64_t{link - 1} * JITSCOPE_THUNK_SIZE;
 }
 
 void move_thunks(uint64_t from, uint64_t to, uint64_t size) {

@@ -1,10 +1,13 @@
 #include "capture/calls/trace.h"
 
+#include <jitscope/jitscope.h>
 #include <sys/mman.h>
 
 #include <new>
 
 #include "codemap/grace_period.h"
+
+int jitscope_may_trace = 0;
 
 namespace jitscope::capture {
 namespace {
@@ -29,10 +32,12 @@ bool Trace::begin(std::span<char> table) {
     return false;
   }
   current_trace = new (memory) Trace(table);
+  __atomic_store_n(&jitscope_may_trace, 1, __ATOMIC_RELAXED);
   return true;
 }
 
 void Trace::end() {
+  __atomic_store_n(&jitscope_may_trace, 0, __ATOMIC_RELAXED);
   Trace* trace = current_trace.exchange(nullptr);
   if (trace != nullptr && await_readers(acquiring)) trace->release();
 }

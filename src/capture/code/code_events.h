@@ -5,11 +5,9 @@
 #include <jitscope/jitscope.h>
 
 #include <mutex>
-#include <optional>
 
 #include "capture/code/kept_code.h"
 #include "capture/thread_flag.h"
-#include "codemap/live_map.h"
 
 namespace jitscope::capture {
 
@@ -63,11 +61,6 @@ class CodeEvents {
   void remove_listener(CodeListener& listener);
 
   void forget_others_after_fork();
-
-  // These need no lock. The values of the first are KeptCode.
-  SIGNAL_SAFE static bool is_code_kept();
-  SIGNAL_SAFE static LiveMap::Reader read_code();
-  SIGNAL_SAFE static LiveMap::Reader read_chunks();
 
  private:
   using Held = ThreadFlag<CodeEvents>;

@@ -25,13 +25,13 @@ void encode_rest(Sink& sink, const format::CodeAdded& record) {
 
 }  // namespace
 
-KeptCode::Owner KeptCode::create(const format::CodeAdded& record, uint64_t serial, void* user_data) {
+KeptCode::Owner KeptCode::create(const format::CodeAdded& record, uint64_t serial) {
   const std::string_view name = record.function.name;
   format::SizeSink rest;
   encode_rest(rest, record);
   Owner code(new (operator new(sizeof(KeptCode) + name.size() + rest.size)) KeptCode);
   code->serial = serial;
-  code->user_data = user_data;
+
   code->kind = record.kind;
   code->name_size_ = name.size();
   code->rest_size_ = rest.size;

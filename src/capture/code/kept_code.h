@@ -17,21 +17,15 @@ class KeptCode {
   };
   using Owner = std::unique_ptr<KeptCode, Free>;
 
-  static Owner create(const format::CodeAdded& record, uint64_t serial, void* user_data);
+  static Owner create(const format::CodeAdded& record, uint64_t serial);
 
   SIGNAL_SAFE std::string_view name() const { return {bytes(), name_size_}; }
-
-  // Starts fetching what a lookup reads.
-  SIGNAL_SAFE void prefetch() const {
-    __builtin_prefetch(this);
-    __builtin_prefetch(bytes() + 16);
-  }
 
   // Its text points into this object.
   format::CodeAdded record_at(Address start, uint64_t size) const;
 
   uint64_t serial = 0;
-  void* user_data = nullptr;
+
   format::CodeKind kind = format::CodeKind::function;
   std::atomic<uint32_t> function_id = 0;  // For call tracing; 0 until that needs it.
 

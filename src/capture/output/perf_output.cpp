@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#include <span>
+
 #include "capture/own_tid.h"
 #include "format/position_table.h"
 #include "perf_files/jitdump.h"

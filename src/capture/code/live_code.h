@@ -1,0 +1,18 @@
+#pragma once
+
+#include "capture/code/kept_code.h"
+#include "capture/immortal.h"
+#include "codemap/live_map.h"
+
+namespace jitscope::capture {
+
+// What is at each address now. Anyone may read it through a LiveMap::Reader; only CodeEvents changes it.
+struct LiveCode {
+  LiveMap code;  // Its values are KeptCode. It is empty unless `is_kept`.
+  LiveMap chunks;
+  std::atomic<bool> is_kept = false;
+};
+
+inline constinit Immortal<LiveCode> live_code;
+
+}  // namespace jitscope::capture
