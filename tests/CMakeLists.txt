@@ -4,7 +4,8 @@ include(GoogleTest)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope_v8 jitscope GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope_v8 jitscope ZLIB::ZLIB
+  GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # An agent built with a sanitizer cannot be loaded into a stock runtime.
@@ -18,6 +19,11 @@ target_link_libraries(native_host PRIVATE jitscope)
 add_executable(c_api hosts/c_api.c)
 target_compile_options(c_api PRIVATE -std=c99 -pedantic)
 target_link_libraries(c_api PRIVATE jitscope)
+add_executable(static_host hosts/static_host.cpp)
+target_link_libraries(static_host PRIVATE jitscope::static)
+add_library(plugin MODULE hosts/plugin.c)
+target_compile_options(plugin PRIVATE -std=c99 -pedantic)
+target_link_libraries(plugin PRIVATE jitscope)
 add_executable(without_perf hosts/without_perf.c)
 
 # The example is a project of its own. Here its find_package gets the targets of this build.

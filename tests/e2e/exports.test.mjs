@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
-import { assertNear, eventually, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
+import { assertNear, eventually, host, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
 
 const recording = record([node, '--expose-gc', '-e', 'require(process.argv[1]); require(process.argv[2])', program('collect.cjs'), program('nested.cjs')]);
 const watched = ['inner', 'middle', 'outer', 'allocate', 'node::Start'];
@@ -45,14 +45,24 @@ testWith(go, 'Go', 'go tool pprof shows the totals of top', () => {
 });
 
 const node24 = tool('node24', 'node');
-testWith(node24, 'Node 24', "the Firefox Profiler's loader shows the totals of top", async () => {
+
+/** Loads the recording's export, and gives `check` a function that queries the loader. */
+async function inFirefoxProfiler(source, check) {
   // Its daemon's socket needs a short path.
   const options = { cwd: scratch(), env: { PROFILER_CLI_SESSION_DIR: succeed(['mktemp', '-d']).stdout.trim() } };
   const cli = (...args) => run([node24, path.join(root, 'node_modules/.bin/profiler-cli'), ...args], options);
-  const query = (...args) => JSON.parse(cli(...args, '--session', 'test', '--json').stdout);
   try {
-    cli('load', exported('firefox'), '--session', 'test'); // May give up while the daemon goes on loading.
+    cli('load', exported('firefox', source), '--session', 'test'); // May give up while the daemon goes on loading.
     await eventually(() => cli('profile', 'info', '--session', 'test').status === 0);
+    check((...args) => JSON.parse(cli(...args, '--session', 'test', '--json').stdout));
+  } finally {
+    cli('stop', 'test');
+    succeed(['rm', '-r', options.env.PROFILER_CLI_SESSION_DIR]);
+  }
+}
+
+testWith(node24, 'Node 24', "the Firefox Profiler's loader shows the totals of top", () =>
+  inFirefoxProfiler(recording, (query) => {
     const top = recording.top('--thread', 'main');
     const { functions } = query('thread', 'functions', '--thread', 't-0', '--limit', '100000');
     assertNear(functions.reduce((sum, row) => sum + row.selfSamples, 0), top.total / 1e6, 1e-3, 'the total');
@@ -63,8 +73,12 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows the totals of t
     }
     const markers = query('thread', 'markers', '--thread', 't-0').byType;
     assert.equal(markers.find(({ markerName }) => markerName === 'GC major').count, recording.json('gc').rows.filter(({ kind }) => kind === 'major').length);
-  } finally {
-    cli('stop', 'test');
-    succeed(['rm', '-r', options.env.PROFILER_CLI_SESSION_DIR]);
-  }
-});
+  }),
+);
+
+testWith(node24, 'Node 24', "the Firefox Profiler's loader shows a host's spans and calls as markers", () =>
+  inFirefoxProfiler(record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls-timeline'] }), (query) => {
+    const { byType } = query('thread', 'markers', '--thread', 't-0');
+    assert.deepEqual(Object.fromEntries(byType.map(({ markerName, count }) => [markerName, count])), { Call: 7, 'GC code': 2, run: 1 });
+  }),
+);

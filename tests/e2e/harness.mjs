@@ -28,7 +28,7 @@ export const onPath = (name) => spawnSync('sh', ['-c', `command -v ${name}`], { 
 
 /** A test that skips visibly without `needed`, except in CI, where it fails. */
 export function testWith(needed, what, name, body) {
-  const missing = `${what} is not installed; scripts/test installs it where micromamba exists`;
+  const missing = `${what} is missing; scripts/test installs what it can, some of it only where micromamba exists`;
   if (needed) return test(name, body);
   return test(name, { skip: process.env.CI ? false : missing }, () => assert.fail(missing));
 }

@@ -109,7 +109,7 @@ const ThreadCalls::Site* ThreadCalls::resolve(const SiteKey& key) {
   return &(sites[index] = site);
 }
 
-ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp) {
+ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp, Search search) {
   const AddressRange mapped = stack.mapped_from(sp);
   ProcessMemory memory(mapped);
   Frame* live = top;
@@ -119,8 +119,11 @@ ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp) {
       continue;  // It lives or dies with the frame that it is inside.
     }
     const bool is_readable = frame->slot >= mapped.start && frame->slot < mapped.end;
-    if (!is_readable || memory.word(frame->slot) == frame->thunk) break;
-    live = frame - 1;
+    if (is_readable && memory.word(frame->slot) != frame->thunk) {
+      live = frame - 1;
+    } else if (search == Search::quick) {
+      break;
+    }
   }
   return live;
 }

@@ -73,8 +73,10 @@ struct ThreadCalls {
   SIGNAL_SAFE const Site* resolve(const SiteKey& key);
 
   // The innermost frame that the stack still shows. A longjmp can leave others above it, which the stack
-  // pointer does not give away once the thread has called deeper again.
-  SIGNAL_SAFE Frame* innermost_live_frame(uint64_t sp);
+  // pointer does not give away once the thread has called deeper again. A quick search stops at the first
+  // return address that is intact, though that may be by chance.
+  enum class Search { quick, whole_stack };
+  SIGNAL_SAFE Frame* innermost_live_frame(uint64_t sp, Search search);
 
   SIGNAL_SAFE void emit_event(Ticks ticks, const Frame& frame, uint32_t function) const;
 

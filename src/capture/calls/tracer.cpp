@@ -147,9 +147,9 @@ class Event {
     while (top().slot < sp) abandon();
   }
 
-  void abandon_dead(uint64_t sp) const {
+  void abandon_dead(uint64_t sp, ThreadCalls::Search search) const {
     const Frame* live = nullptr;
-    outside([&] { live = thread_.innermost_live_frame(sp); });
+    outside([&] { live = thread_.innermost_live_frame(sp, search); });
     while (thread_.top != live) abandon();
   }
 
@@ -160,7 +160,7 @@ class Event {
     const Site* site = thread_.cached_site(key_for(thread_, function, return_address));
     if (site == nullptr) {
       // A caller that a longjmp has left makes a key that is not cached, so only here is the stack checked.
-      if (!is_thunk(return_address)) abandon_dead(sp);
+      if (!is_thunk(return_address)) abandon_dead(sp, ThreadCalls::Search::quick);
       outside([&] { site = thread_.resolve(key_for(thread_, function, return_address)); });
     }
     return site != nullptr && site->row != nullptr ? site : nullptr;
@@ -310,7 +310,7 @@ void trace_unwound() {
   const uint64_t sp = stack_pointer();
   with_event(Edge::exit, sp, [&](ThreadCalls& /*thread*/, const Event& event) {
     event.abandon_below(sp);
-    event.abandon_dead(sp);
+    event.abandon_dead(sp, ThreadCalls::Search::whole_stack);
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "capture/calls/thunks.h"
 #include "capture/frame_search.h"
 #include "capture/process_memory.h"
 #include "support/random.h"
@@ -71,7 +72,7 @@ TEST_F(UnwinderTest, SurvivesWildRegisters) {
     const uint64_t pc = pointer();
     const uint64_t sp = pointer();
     const Unwinder::Stack stack = walk(pc, sp, random.one_in(20) ? std::nullopt : std::optional(pointer()));
-    ASSERT_EQ(stack.frames[0], pc);
+    ASSERT_EQ(stack.frames[0], is_thunk(pc) ? through_thunk(pc) - 1 : pc);
     ASSERT_NE(stack.end, format::StackEnd::truncated);
   }
 }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "analysis/call_summary.h"
 #include "analysis/health.h"
 #include "analysis/hot_spots.h"
 #include "format/error.h"
@@ -95,7 +96,7 @@ TEST(Reader, SurvivesNonsenseThatHasValidChecksums) {
     for (int i = 0; i < 60; ++i) {
       std::string payload(random.below(24), '\0');
       for (char& byte : payload) byte = static_cast<char>(random.below(random.one_in(8) ? 256 : 4));
-      recording.writer().write_encoded(1, static_cast<format::RecordType>(1 + random.below(22)), payload);
+      recording.writer().write_encoded(1, static_cast<format::RecordType>(1 + random.below(27)), payload);
       if (random.one_in(4)) recording.end_chunk();
     }
     const auto profile = load(recording.finish());
@@ -104,7 +105,14 @@ TEST(Reader, SurvivesNonsenseThatHasValidChecksums) {
     for (const auto& row : hot_spots(profile, analysis::Attribution(profile), analysis::Granularity::line))
       self += row.self;
     ASSERT_EQ(self, analysis::total_time(profile)) << seed;
-    for (const auto& exporter : interop::exporters()) ASSERT_FALSE(exporter.write(profile).empty());
+    analysis::summarize_calls(profile);
+    for (const auto& exporter : interop::exporters()) {
+      try {
+        ASSERT_FALSE(exporter.write(profile).content.empty());
+      } catch (const Error&) {
+        ASSERT_TRUE(exporter.needs.code_history) << "only the formats for one process may refuse";
+      }
+    }
   }
   EXPECT_GT(malformed, 0U);
 }
