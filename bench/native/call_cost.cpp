@@ -54,6 +54,11 @@ int main(int argc, char** argv) {
       const jitscope::Call call(id);
       callee(value);
     });
+  } else if (mode == "clock") {
+    measure(count, [](uint64_t value) {
+      callee(value + __builtin_ia32_rdtsc());
+      asm volatile("rdtsc" : : : "rax", "rdx");
+    });
   } else if (mode == "event") {
     measure(count, [&](uint64_t value) {
       jitscope_code_added(&code);

@@ -291,7 +291,7 @@ JITSCOPE_API jitscope_status jitscope_function_id(const jitscope_function* funct
 JITSCOPE_API void jitscope_enter(uint32_t id);
 JITSCOPE_API void jitscope_leave(uint32_t id);
 
-/* After a longjmp, ends the diverted calls that it skipped. Without this they end at the next traced event.
+/* After a longjmp, ends the diverted calls that it skipped. Without this they end at a later traced event.
  */
 JITSCOPE_API void jitscope_unwound(void);
 

@@ -24,7 +24,7 @@ constexpr timespec to_timespec(Nanos time) {
 
 SIGNAL_SAFE inline void nap(Nanos time) {
   const timespec duration = to_timespec(time);
-  nanosleep(&duration, nullptr);
+  clock_nanosleep(CLOCK_MONOTONIC, 0, &duration, nullptr);  // Unlike nanosleep, it leaves errno alone.
 }
 
 // The kernel's ids for a thread's clocks; glibc makes them only from a pthread_t.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one thread that `jitscope record` adds to the program. It follows the recorder's orders, finds new
+// The thread that works for `jitscope record` in the program. It follows the recorder's orders, finds new
 // threads and gives each its clock, and samples the waiting ones under --wall. It ends the recording when
 // the recorder hangs up or dies.
 

@@ -109,7 +109,7 @@ uint64_t Drain::finish(Ending ending, uint32_t signal) {
   }
   write_counters(lost);
   writer_.write(stream_, format::ProcessEnd{now(), ending, signal, channel_.state().cpu_time});
-  return std::accumulate(lost.begin(), lost.end(), lost_calls());
+  return std::accumulate(lost.begin(), lost.end(), uint64_t{0});
 }
 
 }  // namespace jitscope::capture

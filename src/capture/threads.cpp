@@ -49,23 +49,56 @@ bool take_own_descriptor_table(int fd) {
   return true;
 }
 
-void* run_helper(void* argument) {
-  const InHelper in_helper;
-  auto& handover = *static_cast<Handover*>(argument);
-  const std::function<void()> body = std::move(handover.body);
-  prctl(PR_SET_NAME, handover.name);
-  {
-    const std::scoped_lock lock(handover.mutex, helpers->mutex);
+// Lists the calling thread while it exists.
+class Listing {
+ public:
+  explicit Listing(const char* name) {
+    prctl(PR_SET_NAME, name);
+    const std::lock_guard lock(helpers->mutex);
     helpers->tids.push_back(gettid());
-    handover.has_own_table =
-        handover.descriptors == Descriptors::own && take_own_descriptor_table(handover.given);
+  }
+  Listing(const Listing&) = delete;
+  Listing& operator=(const Listing&) = delete;
+  ~Listing() {
+    const std::lock_guard lock(helpers->mutex);
+    std::erase(helpers->tids, gettid());
+    helpers->ended_cpu += now(CLOCK_THREAD_CPUTIME_ID);
+  }
+
+ private:
+  InHelper in_helper_;
+};
+
+void run_body(Handover& handover, bool has_own_table) {
+  const std::function<void()> body = std::move(handover.body);
+  {
+    const std::lock_guard lock(handover.mutex);
+    handover.has_own_table = has_own_table;
     handover.taken = true;
     handover.changed.notify_one();
   }
   body();
-  const std::lock_guard lock(helpers->mutex);
-  std::erase(helpers->tids, gettid());
-  helpers->ended_cpu += now(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void* run_with_own_table(void* argument) {
+  auto& handover = *static_cast<Handover*>(argument);
+  const Listing listing(handover.name);
+  run_body(handover, take_own_descriptor_table(handover.given));
+  return nullptr;
+}
+
+// The last thread of a process runs exit(), which needs the program's descriptors to flush its output. So a
+// helper with a table of its own is outlived by one that only waits for it.
+void* run_helper(void* argument) {
+  auto& handover = *static_cast<Handover*>(argument);
+  const Listing listing(handover.name);
+  pthread_t inner{};
+  if (handover.descriptors == Descriptors::own &&
+      pthread_create(&inner, nullptr, run_with_own_table, argument) == 0) {
+    pthread_join(inner, nullptr);
+  } else {
+    run_body(handover, false);
+  }
   return nullptr;
 }
 

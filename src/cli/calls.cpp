@@ -144,7 +144,7 @@ void explain_repairs(const Profile& profile) {
   const format::CallRepairs repairs = total_repairs(profile);
   if (repairs.unwound > 0) {
     print_notice(count_text(repairs.unwound, "call") +
-                 " had no exit, as after a longjmp, and ended at the next traced event");
+                 " had no exit, as after a longjmp, and ended at a later traced event");
   }
   if (repairs.unmatched > 0) {
     print_notice(count_text(repairs.unmatched, "exit") +

@@ -297,7 +297,7 @@ struct Marker {
   Nanos time = 0;
   uint32_t tid = 0;
   MarkerPhase phase = MarkerPhase::moment;
-  uint32_t depth = 0;  // Spans that are open around it, so that a lost record cannot pair the wrong two.
+  uint32_t depth = 0;  // How many spans are open around it.
   std::string_view name;
   std::string_view detail;
   JITSCOPE_FIELDS(time, tid, phase, depth, name, detail)

@@ -100,6 +100,8 @@ void ProcessStream::finish(Ending ending, uint32_t signal) {
   report_corruption();
   sinks_.annotator.close_stream(id_);
   if (const capture::CallDrain* calls = drain_->calls()) sinks_.tally.calls += calls->written();
+  if (drain_->lost_calls() > 0)
+    sinks_.tally.add_warning("some calls were not counted; `jitscope info` says why");
   if (!format::is_complete(ending) || drain_->is_corrupt()) sinks_.tally.complete = false;
 }
 

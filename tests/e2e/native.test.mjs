@@ -61,8 +61,9 @@ test('sampling stops, with the reason, when the program takes our signal', () =>
   assert.match(native('takeover').json('info').warnings.join(), /took over SIGURG/);
 });
 
-test('our thread does not keep a process alive', () => {
-  assert.equal(native('main-exits-first').json('info').complete, true);
+test('our threads do not keep a process alive, or its output from being flushed', () => {
+  const recording = native('main-exits-first');
+  assert.deepEqual([recording.stdout, recording.json('info').complete], ['flushed at exit', true]);
 });
 
 test('every record that was finished before a SIGKILL is readable', () => {

@@ -162,7 +162,10 @@ void takeover() {
 }
 
 void main_exits_first() {
-  std::thread([] { spin(100); }).detach();
+  std::thread([] {
+    spin(100);
+    std::printf("flushed at exit");
+  }).detach();
   pthread_exit(nullptr);
 }
 

@@ -65,7 +65,7 @@ bool is_under_recorder() {
 
 jitscope_status join_recorder() {
   const std::lock_guard lock(*mutex);
-  if (!may_join.exchange(false)) return is_under_recorder() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
+  if (!may_join) return is_under_recorder() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
   const auto invitation = Invitation::parse(view(secure_getenv(kSessionVariable)));
   if (!invitation) return JITSCOPE_NOT_RECORDING;
 
@@ -78,6 +78,7 @@ jitscope_status join_recorder() {
       !send_message(socket, Request{.token = invitation->token, .process = describe_process()}, &memory)) {
     return errno == ECONNREFUSED ? JITSCOPE_NOT_RECORDING : JITSCOPE_SYSTEM_ERROR;
   }
+  may_join = false;
   attached = emitter.release();
   begin_recording(*attached, calls, memory);
   if (const int error = start_control_thread(std::move(socket), *attached)) {

@@ -19,7 +19,8 @@ jitscope_status set_entry_site(void* site, int on) {
     return JITSCOPE_INVALID_ARGUMENT;
   // One instruction replaces another of its length within a cache line, so a core fetches the one or the
   // other.
-  std::atomic_ref(*static_cast<uint64_t*>(site)).store(entry_site(on), std::memory_order_release);
+  // The store is in assembly because ThreadSanitizer faults on one to a binary's text.
+  asm volatile("movq %1, %0" : "=m"(*static_cast<uint64_t*>(site)) : "r"(entry_site(on)) : "memory");
   return JITSCOPE_OK;
 }
 

@@ -13,9 +13,15 @@ namespace {
 using namespace capture;
 using format::MarkerPhase;
 
-// Of the spans that began in the recording with this serial.
-SIGNAL_SAFE_THREAD_LOCAL uint32_t span_depth = 0;
-SIGNAL_SAFE_THREAD_LOCAL uint64_t span_serial = 0;
+// The calling thread's open spans.
+struct Spans {
+  uint64_t recording = 0;  // The serial of its emitter.
+  uint32_t depth = 0;
+  uint64_t lost =
+      0;  // A bit for each depth. The end of a lost span would close an earlier one whose end was lost.
+};
+
+SIGNAL_SAFE_THREAD_LOCAL Spans spans;
 
 jitscope_status status_of(bool emitted) { return emitted ? JITSCOPE_OK : JITSCOPE_LOST; }
 
@@ -39,12 +45,16 @@ jitscope_status add_rule(const char* prefix, format::SymbolActivity activity, co
 jitscope_status add_marker(MarkerPhase phase, const char* name, const char* detail) {
   return with_emitter([&](Emitter& emitter) {
     if (name == nullptr) return JITSCOPE_INVALID_ARGUMENT;
-    if (std::exchange(span_serial, emitter.serial()) != emitter.serial()) span_depth = 0;
-    if (phase == MarkerPhase::end && span_depth == 0) return JITSCOPE_OK;  // It began before the recording.
-    const uint32_t depth = phase == MarkerPhase::begin ? span_depth++
-                           : phase == MarkerPhase::end ? --span_depth
-                                                       : span_depth;
-    return status_of(emitter.emit(format::Marker{now(), own_tid(), phase, depth, name, view(detail)}));
+    if (spans.recording != emitter.serial()) spans = {emitter.serial()};
+    if (phase == MarkerPhase::end && spans.depth == 0) return JITSCOPE_OK;  // It began before the recording.
+    const uint32_t depth = phase == MarkerPhase::begin ? spans.depth++
+                           : phase == MarkerPhase::end ? --spans.depth
+                                                       : spans.depth;
+    const uint64_t bit = depth < 64 ? uint64_t{1} << depth : 0;
+    if (phase == MarkerPhase::end && (spans.lost & bit) != 0) return JITSCOPE_LOST;
+    const bool emitted = emitter.emit(format::Marker{now(), own_tid(), phase, depth, name, view(detail)});
+    if (phase == MarkerPhase::begin) spans.lost = emitted ? spans.lost & ~bit : spans.lost | bit;
+    return status_of(emitted);
   });
 }
 

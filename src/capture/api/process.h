@@ -8,7 +8,7 @@
 
 namespace jitscope::api {
 
-// Joins the `jitscope record` that started this process, if there is one and it has not been tried.
+// Joins the `jitscope record` that started this process, if there is one.
 jitscope_status join_recorder();
 bool is_under_recorder();
 

@@ -24,6 +24,16 @@ uint32_t function_at(uint64_t address) {
   return format::kUnknownFunction;
 }
 
+// A signal handler that jumps out of this must not leave one site's key with another's thunk.
+void store(ThreadCalls::Site site, ThreadCalls::Site& place) {
+  const uint32_t generation = std::exchange(site.key.generation, 0);
+  place.key.generation = 0;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  place = site;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  place.key.generation = generation;
+}
+
 }  // namespace
 
 void ThreadCalls::at_thread_exit(void (*function)(void*)) {
@@ -105,8 +115,9 @@ const ThreadCalls::Site* ThreadCalls::resolve(const SiteKey& key) {
       site.thunk = is_thunk(key.return_address) ? key.return_address : thunk_for(key.return_address);
   }
   const size_t index = site_index(key);
-  if (sites[index].key.generation == key.generation) sites[index ^ 1] = sites[index];
-  return &(sites[index] = site);
+  if (sites[index].key.generation == key.generation) store(sites[index], sites[index ^ 1]);
+  store(site, sites[index]);
+  return &sites[index];
 }
 
 ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp, Search search) {

@@ -50,7 +50,13 @@ void name_callees(format::CodeAdded& record) {
 template <class Tell>
 jitscope_status tell_all(Tell tell) {
   bool ok = true;
-  for (const Listener& entry : state->listeners) ok = tell(*entry.listener) && ok;
+  for (const Listener& entry : state->listeners) {
+    try {
+      ok = tell(*entry.listener) && ok;
+    } catch (const std::bad_alloc&) {
+      ok = false;  // The others must still hear of it.
+    }
+  }
   return ok ? JITSCOPE_OK : JITSCOPE_LOST;
 }
 

@@ -118,6 +118,20 @@ TEST_F(StreamsTest, EndTheirOutputWithAnErrorThatTheHostCanRead) {
   }
 }
 
+TEST_F(StreamsTest, DoNotEndOneSpanWithTheEndOfAnother) {
+  streams.set({.stalled = true});
+  start({.buffer_size = kSmallBuffer, .when_full = JITSCOPE_WHEN_FULL_DROP, .flags = JITSCOPE_NO_SAMPLES});
+  while (streams.stalled_writes() == 0) wait_a_little();
+  ASSERT_EQ(jitscope_span_begin("first", nullptr), JITSCOPE_OK);
+  while (jitscope_mark("", nullptr) == JITSCOPE_OK) continue;
+  ASSERT_EQ(jitscope_span_end(), JITSCOPE_LOST);
+  ASSERT_EQ(jitscope_span_begin("second", nullptr), JITSCOPE_LOST);
+  streams.set({});
+  while (jitscope_mark("", nullptr) != JITSCOPE_OK) wait_a_little();
+  jitscope_span_end();
+  EXPECT_FALSE(stop().markers.at(0).duration);
+}
+
 TEST_F(StreamsTest, CarryCollectionsAndNestedSpans) {
   const Span before("from before the recording");
   start();

@@ -153,7 +153,8 @@ std::jmp_buf landing;
 uint64_t jumper;
 uint64_t after;
 
-__attribute__((noinline)) void call_from_deep_stack() {
+// It writes over the skipped frames; a sanitizer would leave gaps.
+__attribute__((noinline, no_sanitize("address"))) void call_from_deep_stack() {
   std::array<volatile char, 8192> filler;
   for (volatile char& byte : filler) byte = 0;
   run(after);

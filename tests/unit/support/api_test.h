@@ -40,6 +40,11 @@ class MemoryStreams {
     return files_.at("prefix-" + name);
   }
 
+  int stalled_writes() {
+    const std::lock_guard lock(mutex_);
+    return stalled_writes_;
+  }
+
   int open_count() {
     const std::lock_guard lock(mutex_);
     return open_count_;
@@ -63,7 +68,9 @@ class MemoryStreams {
   static int write(void* stream, const void* data, size_t size) {
     MemoryStreams& self = get();
     std::unique_lock lock(self.mutex_);
+    ++self.stalled_writes_;
     self.changed_.wait(lock, [&] { return !self.behaviour_.stalled; });
+    --self.stalled_writes_;
     if (self.behaviour_.write_error == 0)
       static_cast<std::string*>(stream)->append(static_cast<const char*>(data), size);
     return self.behaviour_.write_error;
@@ -80,6 +87,7 @@ class MemoryStreams {
   Behaviour behaviour_;
   std::map<std::string, std::string> files_;
   int open_count_ = 0;
+  int stalled_writes_ = 0;
 };
 
 inline jitscope_code code_at(uint64_t start, uint64_t size, std::string_view name) {
