@@ -81,6 +81,13 @@ std::vector<std::string> all_warnings(const Profile& profile) {
   }
   for (const format::Counter& counter : total_counters(profile)) {
     if (counter.lost == 0) continue;
+    if (counter.name == "call_events") {
+      warnings.push_back(
+          fmt::format("{} of {} events of the timeline were lost, so it misses calls and shows others too "
+                      "long; counts are not affected",
+                      counter.lost, counter.produced));
+      continue;
+    }
     if (counter.name == "calls") {
       warnings.push_back(
           fmt::format("{} of {} calls were not counted: they were made by a signal handler that interrupted "

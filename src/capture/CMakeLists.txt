@@ -10,7 +10,7 @@ jitscope_layer(capture
     recording.cpp sampling_session.cpp stack_recorder.cpp thread_clock.cpp threads.cpp unwinder.cpp
     wall_sampler.cpp
     calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
-    calls/thunks.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
+    calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
     code/code_events.cpp code/kept_code.cpp code/subscribers.cpp
     output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
     output/stream.cpp
@@ -19,7 +19,7 @@ jitscope_layer(capture
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
 # a project that builds us, and call nothing that the compiler adds.
 set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COMPILE_OPTIONS
-  "-O2;-mgeneral-regs-only;-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
+  "-O2;-mno-sse;-mno-mmx;-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
 
 jitscope_layer(entry_points
   SOURCES api/attach.cpp api/calls.cpp api/code.cpp api/events.cpp api/exports.cpp api/fork.cpp api/outputs.cpp

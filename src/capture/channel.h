@@ -16,9 +16,9 @@
 namespace jitscope::capture {
 
 // Records are counted by kind.
-enum class Kind : size_t { samples, code, gc, deopts, other, markers, call_events };
-constexpr std::array<std::string_view, 7> kKindNames = {"samples", "code",    "gc",         "deopts",
-                                                        "other",   "markers", "call_events"};
+enum class Kind : size_t { samples, code, gc, deopts, other, markers };
+constexpr std::array<std::string_view, 6> kKindNames = {"samples", "code",  "gc",
+                                                        "deopts",  "other", "markers"};
 
 constexpr Kind kind_of(format::RecordType type) {
   using format::RecordType;
@@ -31,7 +31,7 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::gc_end: return Kind::gc;
     case RecordType::deopt: return Kind::deopts;
     case RecordType::marker: return Kind::markers;
-    case RecordType::raw_call_event: return Kind::call_events;
+
     default: return Kind::other;
   }
 }

@@ -22,6 +22,12 @@ constexpr timespec to_timespec(Nanos time) {
   return {static_cast<time_t>(time / kSecond), static_cast<long>(time % kSecond)};
 }
 
+SIGNAL_SAFE inline Nanos scheduler_tick() {
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+  return resolution.tv_nsec;
+}
+
 SIGNAL_SAFE inline void nap(Nanos time) {
   const timespec duration = to_timespec(time);
   clock_nanosleep(CLOCK_MONOTONIC, 0, &duration, nullptr);  // Unlike nanosleep, it leaves errno alone.

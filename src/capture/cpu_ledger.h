@@ -6,8 +6,9 @@
 // sample would charge one function's system calls to another. So skipped periods are set aside, and paid
 // to the scheduler ticks that land in the kernel, whose signal arrives where the thread returns from it.
 //
-// A thread's clock also runs on while its virtual CPU is descheduled. Such a gap has no ticks in the kernel
-// to match it, and goes to the code that was stopped.
+// Periods are also skipped while a virtual CPU is descheduled, since the thread's clock runs on. That time
+// must not land on some brief system call. So the kernel is paid only what its ticks make plausible, and the
+// rest goes to the code that was stopped.
 
 #include <algorithm>
 #include <utility>
@@ -18,40 +19,46 @@ namespace jitscope::capture {
 
 class SIGNAL_SAFE CpuLedger {
  public:
-  void open(Nanos cpu) {
-    accounted_ = cpu;
-    kernel_ = 0;
-  }
+  constexpr CpuLedger() = default;
+
+  // `period` is the perf event's, and `tick` the scheduler's.
+  CpuLedger(Nanos cpu, Nanos period, Nanos tick) : period_(period), tick_(tick), accounted_(cpu) {}
 
   // Each returns the weight of a sample taken at CPU time `cpu`; 0 means that none is due.
 
   // For a sampler that misses nothing.
   Nanos take_all(Nanos cpu) { return cpu > accounted_ ? cpu - std::exchange(accounted_, cpu) : 0; }
 
-  Nanos take_user(Nanos cpu, Nanos period) {
+  Nanos take_user(Nanos cpu) {
     const Nanos elapsed = take_all(cpu);
-    if (elapsed > period + kLongestTick) return elapsed;
-    const Nanos periods = std::max<Nanos>((elapsed + period / 2) / period, 1);
-    kernel_ += elapsed - elapsed / periods;
-    // Where ticks cannot tell kernel from user time, nobody else would take it.
-    const bool overdue = kernel_ > std::max(kMaxSetAside, 2 * period);
-    return elapsed / periods + (overdue ? std::exchange(kernel_, 0) : 0);
+    if (elapsed > period_ + kLongestTick) return elapsed;  // So long in the kernel would have met a tick.
+    const Nanos own = elapsed / std::max<Nanos>((elapsed + period_ / 2) / period_, 1);
+    const Nanos skipped = set_aside_ + elapsed - own;
+    set_aside_ = std::min(skipped, kTicksSetAside * tick_ + 2 * period_);
+    return own + skipped - set_aside_;
   }
 
   // `ticked` is the system time that the kernel has counted since the last such sample.
-  Nanos take_kernel(Nanos cpu, Nanos period, Nanos ticked) {
-    const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period * period : 0;
-    if (skipped > ticked + kLongestTick) return std::exchange(kernel_, 0);
-    accounted_ += skipped;
-    return skipped + std::exchange(kernel_, 0);
+  Nanos take_kernel(Nanos cpu, Nanos ticked) {
+    const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period_ * period_ : 0;
+    if (skipped <= ticked + period_ + kLongestTick) {
+      accounted_ += skipped;
+      set_aside_ += skipped;
+    }
+    // Twice, so that what was set aside by chance is soon paid off.
+    const Nanos paid = std::min(set_aside_, 2 * ticked);
+    set_aside_ -= paid;
+    return paid;
   }
 
  private:
-  static constexpr Nanos kMaxSetAside = 100 * kMillisecond;
   static constexpr Nanos kLongestTick = 10 * kMillisecond;
+  static constexpr Nanos kTicksSetAside = 4;
 
+  Nanos period_ = 0;
+  Nanos tick_ = 0;
   Nanos accounted_ = 0;
-  Nanos kernel_ = 0;
+  Nanos set_aside_ = 0;
 };
 
 }  // namespace jitscope::capture

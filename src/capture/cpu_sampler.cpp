@@ -62,13 +62,13 @@ SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
   const Nanos cpu = now(CLOCK_THREAD_CPUTIME_ID);
   if (const uint64_t run = settings.run; std::exchange(state.run, run) != run) {
     const auto armed_at = reinterpret_cast<Nanos>(info.si_value.sival_ptr);
-    state.ledger.open(is_tick ? armed_at : cpu - std::min(cpu, period));
+    state.ledger = {is_tick ? armed_at : cpu - std::min(cpu, period), period, scheduler_tick()};
   }
   if (!has_perf_event) return state.ledger.take_all(cpu);
-  if (!is_tick) return state.ledger.take_user(cpu, period);
+  if (!is_tick) return state.ledger.take_user(cpu);
   const Nanos system_time = now(kOwnUserAndSystemTimeClock) - state.user_time;
   const Nanos earlier = std::exchange(state.system_time, system_time);
-  return state.ledger.take_kernel(cpu, period, system_time - std::min(earlier, system_time));
+  return state.ledger.take_kernel(cpu, system_time - std::min(earlier, system_time));
 }
 
 SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {

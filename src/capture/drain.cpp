@@ -28,10 +28,10 @@ void Drain::drain(Ring::Writers writers) {
   if (corrupt_) return;
   Ring& ring = channel_.ring();
   const uint64_t before = ring.consumed();
-  if (calls_) calls_->begin_events();
+
   corrupt_ = !ring.drain(writers, [this](std::string_view message) { receive(message); });
   is_busy_ = !corrupt_ && ring.consumed() - before > ring.capacity() / 32;
-  if (calls_) calls_->end_events();
+  if (calls_ && calls_->collect_events()) is_busy_ = true;
 
   const bool collects = calls_ && now() >= collect_at_;
   if (collects) {
@@ -40,7 +40,8 @@ void Drain::drain(Ring::Writers writers) {
   }
   // Written as it happens, so that a cut file shows its loss too.
   const Counts lost = dropped();
-  if (lost != reported_lost_ || (collects && calls_->lost() > 0)) write_counters(lost);
+  if (lost != reported_lost_ || (collects && calls_->lost() + calls_->lost_events() > 0))
+    write_counters(lost);
 }
 
 void Drain::receive(std::string_view message) {
@@ -48,9 +49,9 @@ void Drain::receive(std::string_view message) {
   RecordType type{};
   decoder.read(type);
   const std::string_view payload = decoder.rest();
-  const bool ok = type == RecordType::raw_sample       ? receive_sample(payload)
-                  : type == RecordType::raw_call_event ? receive_call_event(payload)
-                                                       : sink_.write(type, payload);
+  const bool ok = type == RecordType::raw_sample ? receive_sample(payload)
+
+                                                 : sink_.write(type, payload);
   if (ok) ++written_[static_cast<size_t>(kind_of(type))];
 }
 
@@ -64,13 +65,6 @@ bool Drain::receive_sample(std::string_view payload) {
   }
   std::reverse(sample_.frames.begin(), sample_.frames.end());
   sink_.write(sample_);
-  return true;
-}
-
-bool Drain::receive_call_event(std::string_view payload) {
-  format::RawCallEvent event;
-  if (!calls_ || !format::decode_record(payload, event)) return false;
-  calls_->receive(event);
   return true;
 }
 
@@ -90,6 +84,7 @@ void Drain::write_counters(const Counts& lost) {
     if (!is_optional || written_[kind] + lost[kind] > 0) add(kKindNames[kind], written_[kind], lost[kind]);
   }
   if (calls_) add("calls", calls_->written(), calls_->lost());
+  if (calls_ && calls_->has_timeline()) add("call_events", calls_->written_events(), calls_->lost_events());
   writer_.write(stream_, record);
   reported_lost_ = lost;
 }

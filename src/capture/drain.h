@@ -30,7 +30,7 @@ class Drain {
   // Null unless calls are traced.
   CallDrain* calls() { return calls_ ? &*calls_ : nullptr; }
 
-  uint64_t lost_calls() const { return calls_ ? calls_->lost() : 0; }
+  uint64_t lost_calls() const { return calls_ ? calls_->lost() + calls_->lost_events() : 0; }
 
   void drain(Ring::Writers writers = Ring::Writers::alive);
 
@@ -48,7 +48,7 @@ class Drain {
 
   void receive(std::string_view message);
   bool receive_sample(std::string_view payload);
-  bool receive_call_event(std::string_view payload);
+
   void write_counters(const Counts& lost);
   Counts dropped() const;
 

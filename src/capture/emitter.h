@@ -14,7 +14,6 @@
 #include "capture/channel.h"
 #include "capture/patience.h"
 #include "capture/thread_flag.h"
-#include "format/call_records.h"
 
 namespace jitscope::capture {
 
@@ -27,6 +26,7 @@ class Emitter {
   size_t max_record_size() const { return channel_->ring().max_message_size(); }
   uint64_t serial() const { return serial_; }  // Differs for each emitter of a process, and is never 0.
 
+  SIGNAL_SAFE Patience patience() const { return patience_; }
   void set_patience(Patience patience) { patience_ = patience; }
 
   SIGNAL_SAFE bool is_open() const { return open_.load(std::memory_order_relaxed); }
@@ -56,11 +56,6 @@ class Emitter {
     if (emit_patiently(record)) return true;
     for (const format::CodeRemoved& range : affected) mark_stale(range);
     return false;
-  }
-
-  // These can come faster than any drain takes them, so they leave half of the ring to the others.
-  SIGNAL_SAFE bool emit_call_event(const format::RawCallEvent& event) {
-    return put(event, patience_, channel_->ring().capacity() / 2);
   }
 
   SIGNAL_SAFE bool emit_sample(const format::RawSample& sample);

@@ -77,13 +77,4 @@ struct CallEvents {
   JITSCOPE_FIELDS(time, tid, events)
 };
 
-struct RawCallEvent {
-  static constexpr RecordType kType = RecordType::raw_call_event;
-  uint64_t ticks = 0;  // Of the stream's CallClock.
-  uint32_t tid = 0;
-  uint32_t depth = 0;
-  uint32_t function = 0;
-  JITSCOPE_FIELDS(ticks, tid, depth, function)
-};
-
 }  // namespace jitscope::format

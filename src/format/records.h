@@ -46,10 +46,10 @@ enum class RecordType : uint32_t {
   call_function = 24,
   calls = 25,
   call_events = 26,
-  // These pass through a ring but are rewritten on their way to the file.
+  // These two pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
-  raw_call_event = 102,
+
 };
 
 // Whether a sample's names can depend on having seen this record.

@@ -101,7 +101,7 @@ void ProcessStream::finish(Ending ending, uint32_t signal) {
   sinks_.annotator.close_stream(id_);
   if (const capture::CallDrain* calls = drain_->calls()) sinks_.tally.calls += calls->written();
   if (drain_->lost_calls() > 0)
-    sinks_.tally.add_warning("some calls were not counted; `jitscope info` says why");
+    sinks_.tally.add_warning("some calls were not recorded; `jitscope info` says why");
   if (!format::is_complete(ending) || drain_->is_corrupt()) sinks_.tally.complete = false;
 }
 

@@ -23,7 +23,7 @@ using capture::now;
 using capture::Request;
 
 constexpr Nanos kDrainInterval = 40 * kMillisecond;
-constexpr Nanos kStartUpDrainInterval = 4 * kMillisecond;
+constexpr Nanos kShortDrainInterval = 4 * kMillisecond;
 constexpr Nanos kStartUpTime = 100 * kMillisecond;
 constexpr Nanos kFlushInterval = 250 * kMillisecond;
 constexpr Nanos kStopTimeout = 250 * kMillisecond;
@@ -134,9 +134,10 @@ class Recorder {
     // end.
     const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
                                      [](const ProcessStream& stream) { return stream.is_busy(); });
-    const Nanos interval = is_busy                              ? kMillisecond
-                           : time - attached_at_ < kStartUpTime ? kStartUpDrainInterval
-                                                                : kDrainInterval;
+    const Nanos interval = is_busy ? kMillisecond
+                           : time - attached_at_ < kStartUpTime || options_.calls.timeline
+                               ? kShortDrainInterval
+                               : kDrainInterval;
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);

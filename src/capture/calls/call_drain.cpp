@@ -24,41 +24,61 @@ CallDrain::CallDrain(std::span<char> table, format::Writer& writer, uint32_t str
   writer_.write(stream_, tracing_);
 }
 
-void CallDrain::receive(const format::RawCallEvent& event) {
-  constexpr size_t kMaxEventsInRecord = 16384;
-  Timeline& timeline = timelines_[event.tid];
-  format::CallEvents& record = timeline.pending;
-  const Nanos time = std::max(scale_.time(event.ticks), timeline.last_time);
-  if (record.events.empty()) {
-    record.tid = event.tid;
-    record.time = timeline.last_time = time;
+bool CallDrain::collect_events() {
+  if (!tracing_.timeline) return false;
+  scale_.refresh();
+  // A thread's earlier blocks are complete if a later one was taken before this moment.
+  const uint64_t newest = table_.event_blocks_taken;
+  std::vector<std::pair<uint64_t, size_t>> blocks;
+  for (size_t index = CallTable::row_blocks_of(block_count_); index < block_count_; ++index) {
+    const uint64_t sequence = table_.states[index].sequence;
+    if (sequence != 0 && sequence <= newest) blocks.emplace_back(sequence, index);
   }
-  record.events.push_back({time - std::exchange(timeline.last_time, time), event.depth, event.function});
-  if (record.events.size() < kMaxEventsInRecord) return;
-  writer_.write(stream_, record);
-  record.events.clear();
+  std::sort(blocks.begin(), blocks.end());
+  const uint64_t before = written_events_;
+  for (const auto& [sequence, index] : blocks) collect_event_block(index);
+  write_events();
+  return written_events_ != before;
 }
 
-void CallDrain::end_events() {
-  for (const auto& [tid, timeline] : timelines_) {
-    if (!timeline.pending.events.empty()) writer_.write(stream_, timeline.pending);
+void CallDrain::collect_event_block(size_t index) {
+  constexpr size_t kMaxEventsInRecord = 16384;
+  CallTable::BlockState& state = table_.states[index];
+  const EventBlock& block = table_.events(index);
+  const bool is_done = state.is_done(block.size());
+  const size_t used = std::min<size_t>(state.used, block.size());
+  const uint32_t tid = state.owner & ~CallTable::kEnded;
+  if (tid != events_.tid || events_.events.size() >= kMaxEventsInRecord) write_events();
+  events_.tid = tid;
+  for (size_t& seen = seen_events_[index]; seen < used; ++seen) {
+    const TimelineEvent& event = block[seen];
+    const Nanos time = scale_.time(event.ticks);
+    if (events_.events.empty()) events_.time = last_event_time_ = time;
+    events_.events.push_back({take_increase(last_event_time_, time), event.depth, event.function});
   }
-  timelines_.clear();
+  if (!is_done) return;
+  seen_events_.erase(index);
+  state.free();
+}
+
+void CallDrain::write_events() {
+  if (!events_.events.empty()) writer_.write(stream_, events_);
+  written_events_ += events_.events.size();
+  events_.events.clear();
 }
 
 void CallDrain::collect() {
   scale_.refresh();
   const Ticks time = table_.clock.read(read_ticks(cycle_counter_)).time;
   std::map<uint32_t, format::Calls> threads;
-  for (size_t index = 0; index < block_count_; ++index) {
+  for (size_t index = 0; index < CallTable::row_blocks_of(block_count_); ++index) {
     CallTable::BlockState& state = table_.states[index];
     const uint32_t owner = state.owner.load(std::memory_order_acquire);
     if (owner == CallTable::kFree) continue;
     collect_block(index, time, threads[owner & ~CallTable::kEnded]);
     if ((owner & CallTable::kEnded) == 0) continue;
     seen_.erase(index);
-    state.rows = 0;
-    state.owner.store(CallTable::kFree, std::memory_order_release);
+    state.free();
   }
   for (auto& [tid, record] : threads) {
     record.time = now();
@@ -72,7 +92,7 @@ void CallDrain::collect() {
 void CallDrain::collect_block(size_t index, Ticks time, format::Calls& record) {
   const CallBlock& block = table_.block(index);
   std::vector<Seen>& seen = seen_[index];
-  seen.resize(std::min<size_t>(table_.states[index].rows.load(std::memory_order_acquire), block.size()));
+  seen.resize(std::min<size_t>(table_.states[index].used.load(std::memory_order_acquire), block.size()));
   for (size_t i = 0; i < seen.size(); ++i) {
     const CallRow& row = block[i];
     const uint64_t calls = take_increase(seen[i].calls, row.calls.load(std::memory_order_relaxed));

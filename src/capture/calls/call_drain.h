@@ -1,7 +1,7 @@
 #pragma once
 
-// The drain's end of call tracing: it runs the clock, and turns the call table and the timeline's events into
-// records. Like the ring's reader, it distrusts the memory.
+// The drain's end of call tracing: it runs the clock, and turns the call table into records.
+// Like the ring's reader, it distrusts the memory.
 
 #include <span>
 #include <unordered_map>
@@ -24,16 +24,15 @@ class CallDrain {
   // Lets a process that waits in jitscope_attach go on.
   void acknowledge() { table_.is_drained = 1; }
 
-  // Bracket the events that one pass over the ring yields.
-  void begin_events() { scale_.refresh(); }
-  void receive(const format::RawCallEvent& event);
-  void end_events();
-
-  // Writes what the threads have added since the last time.
+  // These write what the threads have added since the last time. The second returns whether there was any.
   void collect();
+  bool collect_events();
 
   uint64_t written() const { return written_; }
   uint64_t lost() const { return table_.lost; }
+  bool has_timeline() const { return tracing_.timeline; }
+  uint64_t written_events() const { return written_events_; }
+  uint64_t lost_events() const { return table_.lost_events; }
 
  private:
   struct Seen {
@@ -42,12 +41,9 @@ class CallDrain {
     Ticks total = 0;
   };
 
-  struct Timeline {
-    format::CallEvents pending;
-    Nanos last_time = 0;
-  };
-
   void collect_block(size_t index, Ticks time, format::Calls& record);
+  void collect_event_block(size_t index);
+  void write_events();
 
   CallTable& table_;
   size_t block_count_;
@@ -57,8 +53,11 @@ class CallDrain {
   TickScale scale_;
   format::CallTracing tracing_;
   std::unordered_map<size_t, std::vector<Seen>> seen_;  // By block.
-  std::unordered_map<uint32_t, Timeline> timelines_;    // By thread.
+  std::unordered_map<size_t, size_t> seen_events_;      // Likewise.
+  format::CallEvents events_;                           // Of one thread, and not yet written.
+  Nanos last_event_time_ = 0;
   uint64_t written_ = 0;
+  uint64_t written_events_ = 0;
 };
 
 }  // namespace jitscope::capture

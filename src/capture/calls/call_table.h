@@ -1,10 +1,10 @@
 #pragma once
 
-// The counts and times of traced calls. They are in memory that the program shares with the drain, so they
-// are exact even if the program crashes or calls _exit.
+// The counts and times of traced calls, and their timeline. They are in memory that the program shares with
+// the drain, so they are exact even if the program crashes or calls _exit.
 //
-// Each thread owns the rows that it counts in, and stores to them without a lock. The drain only reads them,
-// until their thread has ended.
+// Each thread owns the blocks that it writes to, and needs no lock. The drain only reads them, until their
+// thread is done with them.
 
 #include <algorithm>
 #include <array>
@@ -84,25 +84,48 @@ struct alignas(64) CallRow {
 
 using CallBlock = std::array<CallRow, 64>;
 
-// Its blocks follow it in memory.
+// As format::CallEvent, but with the raw clock.
+struct TimelineEvent {
+  Ticks ticks;
+  uint32_t depth;
+  uint32_t function;
+};
+
+using EventBlock = std::array<TimelineEvent, sizeof(CallBlock) / sizeof(TimelineEvent)>;
+
+// Its blocks follow it in memory: four fifths for rows, and then those for events.
 struct alignas(4096) CallTable {
-  static constexpr size_t kMaxBlocks = 16384;
+  static constexpr size_t kMaxBlocks = 20480;
 
   // Other owners are thread ids.
   static constexpr uint32_t kFree = 0;
-  static constexpr uint32_t kEnded = 1U
-                                     << 31;  // Added to the id. The drain frees the block after reading it.
+  static constexpr uint32_t kEnded = 1U << 31;  // Added to the id.
 
   struct BlockState {
     std::atomic<uint32_t> owner;
-    std::atomic<uint32_t> rows;
+    std::atomic<uint32_t> used;
+    std::atomic<uint64_t> sequence;  // Orders the blocks of events; 0 until it is known.
+
+    bool try_take(uint32_t tid) {
+      uint32_t free = kFree;
+      return owner.load(std::memory_order_relaxed) == free && owner.compare_exchange_strong(free, tid);
+    }
+    bool is_done(size_t capacity) const { return (owner & kEnded) != 0 || used >= capacity; }
+    void free() {
+      used = 0;
+      sequence = 0;
+      owner = kFree;
+    }
   };
 
   static constexpr size_t size_for(size_t blocks) { return sizeof(CallTable) + blocks * sizeof(CallBlock); }
   static constexpr size_t blocks_in(size_t size) {
     return std::min((size - sizeof(CallTable)) / sizeof(CallBlock), kMaxBlocks);
   }
+  static constexpr size_t row_blocks_of(size_t blocks) { return blocks - blocks / 5; }
+
   CallBlock& block(size_t index) { return reinterpret_cast<CallBlock*>(this + 1)[index]; }
+  EventBlock& events(size_t index) { return reinterpret_cast<EventBlock*>(this + 1)[index]; }
 
   PausableClock clock;
   std::atomic<uint32_t> uses_cycle_counter;
@@ -113,6 +136,8 @@ struct alignas(4096) CallTable {
   std::atomic<uint64_t> unwound;
   std::atomic<uint64_t> unmatched;
   std::atomic<uint64_t> untimed;
+  std::atomic<uint64_t> lost_events;
+  std::atomic<uint64_t> event_blocks_taken;
 
   std::array<BlockState, kMaxBlocks> states;
 };

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "capture/active_emitter.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thunks.h"
 #include "capture/code/live_code.h"
@@ -64,7 +63,10 @@ void ThreadCalls::leave_trace() {
   if (thread->has_block && thread->trace == Trace::current()) {
     for (CallTable::BlockState& state :
          std::span(thread->table->states).first(thread->trace->block_count())) {
-      if (state.owner.load(std::memory_order_relaxed) == own_tid()) state.owner |= CallTable::kEnded;
+      // The drain may just be freeing a full block of events.
+      uint32_t tid = own_tid();
+      if (state.owner.load(std::memory_order_relaxed) == tid)
+        state.owner.compare_exchange_strong(tid, tid | CallTable::kEnded);
     }
   }
   thread->trace->release();
@@ -72,11 +74,8 @@ void ThreadCalls::leave_trace() {
 }
 
 bool ThreadCalls::take_block() {
-  for (size_t index = 0; index < trace->block_count(); ++index) {
-    std::atomic<uint32_t>& owner = table->states[index].owner;
-    uint32_t free = CallTable::kFree;
-    if (owner.load(std::memory_order_relaxed) != free || !owner.compare_exchange_strong(free, own_tid()))
-      continue;
+  for (size_t index = 0; index < CallTable::row_blocks_of(trace->block_count()); ++index) {
+    if (!table->states[index].try_take(own_tid())) continue;
     block = index;
     has_block = true;
     return true;
@@ -91,10 +90,10 @@ CallRow* ThreadCalls::row_for(uint32_t caller, uint32_t callee) {
   }
   CallRow* function = caller != CallRow::kAnyCaller ? row_for(CallRow::kAnyCaller, callee) : nullptr;
   if (function == nullptr && caller != CallRow::kAnyCaller) return nullptr;
-  if ((!has_block || table->states[block].rows == std::tuple_size_v<CallBlock>)&&!take_block())
+  if ((!has_block || table->states[block].used == std::tuple_size_v<CallBlock>)&&!take_block())
     return nullptr;
 
-  std::atomic<uint32_t>& count = table->states[block].rows;
+  std::atomic<uint32_t>& count = table->states[block].used;
   head = new (&table->block(block)[count])
       CallRow{.caller = caller, .callee = callee, .function = function, .next = head};
   ++count;
@@ -137,12 +136,6 @@ ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp, Search search
     }
   }
   return live;
-}
-
-void ThreadCalls::emit_event(Ticks ticks, const Frame& frame, uint32_t function) const {
-  const ActiveEmitter emitter;
-  if (!emitter || trace != Trace::current()) return;
-  emitter->emit_call_event({ticks, own_tid(), static_cast<uint32_t>(&frame - frames.data() - 1), function});
 }
 
 }  // namespace jitscope::capture

@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "capture/calls/timeline_writer.h"
 #include "capture/calls/trace.h"
 #include "capture/process_memory.h"
 #include "capture/thread_flag.h"
@@ -78,8 +79,6 @@ struct ThreadCalls {
   enum class Search { quick, whole_stack };
   SIGNAL_SAFE Frame* innermost_live_frame(uint64_t sp, Search search);
 
-  SIGNAL_SAFE void emit_event(Ticks ticks, const Frame& frame, uint32_t function) const;
-
   static inline SIGNAL_SAFE_THREAD_LOCAL ThreadCalls* own = nullptr;
 
   Trace* trace;
@@ -94,6 +93,7 @@ struct ThreadCalls {
 
   size_t block;  // The one that new rows come from, if `has_block`.
   bool has_block;
+  TimelineWriter timeline_writer;
   OwnStack stack;
   CallRow root_row;  // Takes the time outside all calls.
   std::array<CallRow*, 4096> rows;

@@ -126,14 +126,14 @@ class Event {
       return false;
     }
     moment_.push(site, slot, thread_.timeline && moment_.counts());
-    if (top().on_timeline) outside([&] { thread_.emit_event(raw_, top(), top().function); });
+    if (top().on_timeline) add_to_timeline(top(), top().function);
     return true;
   }
 
   void pop() const {
     const Frame& frame = top();
     moment_.pop();
-    if (frame.on_timeline) outside([&] { thread_.emit_event(raw_, frame, format::kNoFunction); });
+    if (frame.on_timeline) add_to_timeline(frame, format::kNoFunction);
   }
 
   // For a call whose exit never came.
@@ -172,6 +172,12 @@ class Event {
     Ticks ticks = 0;
     outside([&] { ticks = now(); });
     return ticks;
+  }
+
+  void add_to_timeline(const Frame& frame, uint32_t function) const {
+    const auto depth = static_cast<uint32_t>(&frame - thread_.frames.data() - 1);
+    if (thread_.timeline_writer.try_append(raw_, depth, function)) return;
+    outside([&] { thread_.timeline_writer.append(*thread_.trace, raw_, depth, function); });
   }
 
   void count(std::atomic<uint64_t>& counter) const {

@@ -384,6 +384,29 @@ TEST_F(TracingTest, PutsTheTimelineOnTheSamplersClock) {
   EXPECT_GE(profile.slices[0].duration + kError, 30 * kMillisecond);
 }
 
+TEST_F(TracingTest, WaitsOrCountsTheLossWhenTheTimelineIsFull) {
+  constexpr uint64_t kCalls = 600'000;  // Their events do not fit.
+  const uint32_t id = id_of("brief");
+  for (const auto when_full : {JITSCOPE_WHEN_FULL_BLOCK, JITSCOPE_WHEN_FULL_DROP}) {
+    streams.set({.stalled = true});
+    start({.when_full = when_full, .flags = JITSCOPE_NO_SAMPLES | JITSCOPE_CALLS_TIMELINE});
+    while (streams.stalled_writes() == 0) nap(kMillisecond);
+    std::atomic<uint64_t> calls = 0;
+    std::jthread thread([&] {
+      for (; calls < kCalls; ++calls) const Call call(id);
+    });
+    while (calls < (when_full == JITSCOPE_WHEN_FULL_DROP ? kCalls : 1U << 19)) nap(kMillisecond);
+    streams.set({});
+    thread.join();
+    const Traced traced(stop());
+    const format::Counter events = counter(traced.profile, "call_events");
+    EXPECT_EQ(traced.edges, (Edges{{">brief", kCalls}}));
+    EXPECT_EQ(events.produced, 2 * kCalls);
+    EXPECT_EQ(events.written, when_full == JITSCOPE_WHEN_FULL_DROP ? 1U << 20 : 2 * kCalls);
+    EXPECT_EQ(traced.profile.slices.size(), events.written / 2);
+  }
+}
+
 TEST_F(TracingTest, LeavesOutAPauseAndTimesACallThatIsStillOpen) {
   trace(JITSCOPE_START_PAUSED);
   const uint64_t inner = wrap("inner", [] {});
