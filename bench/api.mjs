@@ -51,8 +51,8 @@ function code(rounds) {
   const results = interleave(
     {
       'std::map, random': rate('map', 'random'),
-      'std::map again': rate('map', 'random'),
       'library, random': rate('library', 'random'),
+      'the same again': rate('library', 'random'),
       'library, random, recorded': [...record(), ...rate('library', 'random')],
       'library, in order': rate('library', 'ordered'),
       'library, in order, recorded': [...record(), ...rate('library', 'ordered')],
@@ -69,7 +69,7 @@ function code(rounds) {
 }
 
 /** @type {Record<string, { run: (rounds: number) => void, rounds: number }>} */
-const suites = { calls: { run: calls, rounds: 30 }, code: { run: code, rounds: 9 } };
+const suites = { calls: { run: calls, rounds: 30 }, code: { run: code, rounds: 5 } };
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { rounds: { type: 'string' }, help: { type: 'boolean' } } });
 const badRounds = values.rounds !== undefined && !/^[1-9]\d*$/.test(values.rounds);

@@ -17,7 +17,7 @@ namespace {
 
 constexpr uint64_t kLive = 1'000'000;
 constexpr uint64_t kEvents = 1'500'000;
-constexpr uint64_t kLookups = 5'000'000;
+constexpr uint64_t kLookups = 2'000'000;
 constexpr uint64_t kBase = uint64_t{1} << 40;
 constexpr uint64_t kSlotSize = 256;
 constexpr uint64_t kCodeSize = 200;
