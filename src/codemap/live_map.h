@@ -132,8 +132,8 @@ class LiveMap {
   Link burst(std::span<const Range> ranges, Span span);
   void discard(Link link, Span span, bool with_values) noexcept;
 
-  std::atomic<Link> root_ = 0;
   GracePeriod grace_;
+  std::atomic<Link> root_ = 0;
   std::vector<void*> retired_;  // In this phase.
   std::vector<void*> waiting_;  // In the one before.
 };

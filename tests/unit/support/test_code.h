@@ -25,9 +25,10 @@ class TestCode : public Xbyak::CodeGenerator {
   template <class Body>
   uint64_t function(std::string_view name, Body body) {
     align(16);
-    const uint64_t start = here();
+    const size_t offset = getSize();
     if (!name.empty()) dq(jitscope_entry_site(1));
     body();
+    const auto start = reinterpret_cast<uint64_t>(getCode() + offset);
     if (!name.empty()) add_code(start, here() - start, name);
     return start;
   }
