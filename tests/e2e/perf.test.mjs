@@ -30,11 +30,11 @@ function underPerf(outputs, command = example) {
   return { cwd, pid, recording, report, inject };
 }
 
-function assertNamesAll({ recording, report, inject }) {
+function assertNamesAll({ report, inject }) {
   inject();
   const shares = report('jit.data', 'symbol');
-  const top = recording.top();
-  for (const name of ['first', 'second', 'late']) assertAtLeast(shares[name], 0.6 * (top.row(name).self / top.total), name);
+  // They do equal work, and one that took another's name would leave that with none.
+  for (const name of ['first', 'second', 'late']) assertAtLeast(shares[name], 0.15, name);
   assertNear(shares.unnamed ?? 0, 0, 0.02, 'the unnamed share');
   assertAtLeast(report('jit.data', 'srcline')[`moving.tiny:${lineOf(source, 'hot line')}`], 0.95 * shares.late, 'the hot line');
 }

@@ -90,8 +90,8 @@ CallRow* ThreadCalls::row_for(uint32_t caller, uint32_t callee) {
   }
   CallRow* function = caller != CallRow::kAnyCaller ? row_for(CallRow::kAnyCaller, callee) : nullptr;
   if (function == nullptr && caller != CallRow::kAnyCaller) return nullptr;
-  if ((!has_block || table->states[block].used == std::tuple_size_v<CallBlock>)&&!take_block())
-    return nullptr;
+  const bool has_room = has_block && table->states[block].used < std::tuple_size_v<CallBlock>;
+  if (!has_room && !take_block()) return nullptr;
 
   std::atomic<uint32_t>& count = table->states[block].used;
   head = new (&table->block(block)[count])

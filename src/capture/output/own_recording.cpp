@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include <numeric>
+#include <tuple>
 
 #include "capture/active_emitter.h"
 #include "capture/recording.h"
@@ -72,7 +73,6 @@ bool OwnRecording::set_paused(bool paused) {
 
 void OwnRecording::write_until_stopped() {
   Stop stop = Stop::no;
-
   for (Nanos flush_at = 0; stop == Stop::no && !drain_->is_corrupt();) {
     drain_->drain();
     emitter_->repair();
@@ -107,8 +107,7 @@ void OwnRecording::release() noexcept {
   final_lost_ = lost();
   drain_.reset();
   writer_.reset();
-  if (is_in_use_) [[maybe_unused]]
-    const Emitter* leaked = emitter_.release();
+  if (is_in_use_) std::ignore = emitter_.release();
   emitter_.reset();
 }
 
