@@ -130,14 +130,26 @@ test('doctor records a test run, and says when Node is missing', () => {
   assert.match(succeed([binary, 'doctor'], { env: { PATH: scratch() } }).stdout, /missing +node/);
 });
 
+// Later versions may add keys, but not change these.
+function assertIncludes(actual, wanted, where) {
+  if (typeof wanted !== 'object' || wanted === null) return assert.equal(actual, wanted, where);
+  if (Array.isArray(wanted)) assert.equal(actual.length, wanted.length, where);
+  for (const key of Object.keys(wanted)) assertIncludes(actual?.[key], wanted[key], `${where}.${key}`);
+}
+
+function fixture(name) {
+  const file = path.join(root, 'tests/fixtures', name);
+  return { recording: new Recording(`${file}.jitscope`), expected: JSON.parse(fs.readFileSync(`${file}.json`, 'utf8')) };
+}
+
 test('a version 1 recording opens whole', () => {
-  const fixture = new Recording(path.join(root, 'tests/fixtures/version-1.jitscope'));
-  const expected = JSON.parse(fs.readFileSync(path.join(root, 'tests/fixtures/version-1.json'), 'utf8'));
-  // Later versions may add keys, but not change these.
-  const assertIncludes = (actual, wanted, where) => {
-    if (typeof wanted !== 'object' || wanted === null) return assert.equal(actual, wanted, where);
-    if (Array.isArray(wanted)) assert.equal(actual.length, wanted.length, where);
-    for (const key of Object.keys(wanted)) assertIncludes(actual?.[key], wanted[key], `${where}.${key}`);
-  };
-  for (const command of reports) assertIncludes(fixture.json(command, '--limit', '3'), expected[command], command);
+  const { recording, expected } = fixture('version-1');
+  for (const command of reports) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
+});
+
+test('a version 1 recording with calls and markers opens whole', () => {
+  const { recording, expected } = fixture('version-1-calls');
+  assertIncludes(recording.json('calls', '--timeline'), expected.calls, 'calls');
+  assertIncludes(recording.json('markers'), expected.markers, 'markers');
+  assert.deepEqual(recording.json('info').warnings, []);
 });
