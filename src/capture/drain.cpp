@@ -40,8 +40,7 @@ void Drain::drain(Ring::Writers writers) {
   }
   // Written as it happens, so that a cut file shows its loss too.
   const Counts lost = dropped();
-  if (lost != reported_lost_ || (collects && calls_->lost() + calls_->lost_events() > 0))
-    write_counters(lost);
+  if (lost != reported_lost_ || (collects && lost_calls() > 0)) write_counters(lost);
 }
 
 void Drain::receive(std::string_view message) {

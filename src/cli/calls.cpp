@@ -22,10 +22,14 @@ bool any_process(const Profile& profile, bool (*matches)(const format::CallTraci
                      [&](const Process& process) { return process.tracing && matches(*process.tracing); });
 }
 
+Function other_end(const Profile& profile, const CallLink& link) {
+  return link.function ? profile.functions[*link.function] : Function{.name = "[root]"};
+}
+
 void write_links(JsonWriter& json, const char* key, const Profile& profile,
                  const std::vector<CallLink>& links) {
   json.objects(key, links, [&](const CallLink& link) {
-    write_function(json, link.function ? profile.functions[*link.function] : Function{.name = "[root]"});
+    write_function(json, other_end(profile, link));
     json.field("calls", link.calls);
     json.field("total_ns", link.total);
   });
@@ -95,8 +99,7 @@ void print_links(const Profile& profile, const CallSummary& summary, const Repor
                               count_text(row.calls, "call"), duration_text(row.total)));
     Table table({">total", ">calls", "function", "where"});
     for (const CallLink& link : row.*links) {
-      const Function function =
-          link.function ? profile.functions[*link.function] : Function{.name = "[root]"};
+      const Function function = other_end(profile, link);
       table.add({duration_text(link.total), number_text(link.calls), shorten(function.name, kNameWidth),
                  place_text(function.file, function.line)});
     }

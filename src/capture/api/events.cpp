@@ -17,8 +17,8 @@ using format::MarkerPhase;
 struct Spans {
   uint64_t recording = 0;  // The serial of its emitter.
   uint32_t depth = 0;
-  uint64_t lost =
-      0;  // A bit for each depth. The end of a lost span would close an earlier one whose end was lost.
+  // A bit for each depth. The end of a lost span would close an earlier one whose end was lost.
+  uint64_t lost = 0;
 };
 
 SIGNAL_SAFE_THREAD_LOCAL Spans spans;

@@ -1,6 +1,7 @@
 #include "capture/code/subscribers.h"
 
 #include <algorithm>
+#include <jitscope/jitscope.hpp>
 
 #include "capture/immortal.h"
 #include "format/position_table.h"
@@ -8,10 +9,8 @@
 namespace jitscope::capture {
 namespace {
 
-jitscope_text text_of(std::string_view text) { return {text.data(), text.size()}; }
-
 jitscope_function function_of(const format::Function& function) {
-  return {text_of(function.name), text_of(function.file), function.line, function.column};
+  return {text(function.name), text(function.file), function.line, function.column};
 }
 
 class Subscriber final : public CodeListener {
@@ -36,7 +35,7 @@ class Subscriber final : public CodeListener {
                              .start = record.start,
                              .size = record.size,
                              .kind = static_cast<jitscope_code_kind>(record.kind),
-                             .tier = text_of(record.tier),
+                             .tier = text(record.tier),
                              .function = function_of(record.function),
                              .positions = positions.data(),
                              .position_count = positions.size(),
