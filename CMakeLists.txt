@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitscope VERSION 0.2.0 LANGUAGES C CXX ASM
+project(jitscope VERSION 0.3.0 LANGUAGES C CXX ASM
   DESCRIPTION "A profiler for programs that run on a JIT and a garbage collector")
 
 option(JITSCOPE_BUILD_PROGRAM "Build the program and its agents; the library alone depends on nothing"
@@ -32,7 +32,7 @@ if(JITSCOPE_BUILD_PROGRAM)
   find_library(IBERTY_LIBRARY iberty REQUIRED)
   find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-  list(APPEND folders runtimes/v8 symbols launch analysis interop cli)
+  list(APPEND folders runtimes symbols launch analysis interop cli)
 endif()
 foreach(folder ${folders})
   add_subdirectory(src/${folder})

@@ -1,7 +1,24 @@
 // Interleaved measurement, for a machine whose speed drifts.
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 
 /** @typedef {{ cpu: number, wall: number, stdout: string }} Run Times are in seconds. */
+/** @typedef {{ title: string, digits: number, compare: (run: Run, baseline: Run) => number }} Column */
+
+/** @type {Column[]} */
+export const ratios = [
+  { title: 'CPU ratio', digits: 3, compare: (run, baseline) => run.cpu / baseline.cpu },
+  { title: 'wall ratio', digits: 3, compare: (run, baseline) => run.wall / baseline.wall },
+];
+
+/** A folder that is removed at exit. */
+export function scratchFolder() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope-bench-'));
+  process.on('exit', () => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
 
 /**
  * Runs a command to its end. CPU time is user plus system, of the command and all its children.
@@ -52,4 +69,23 @@ export function summarize(values, digits) {
   const median = (sorted[(count - 1) >> 1] + sorted[count >> 1]) / 2;
   const rank = Math.max(0, Math.floor(count / 2 - 0.98 * Math.sqrt(count)));
   return `${median.toFixed(digits)} (${sorted[rank].toFixed(digits)} to ${sorted[count - 1 - rank].toFixed(digits)})`;
+}
+
+export function printMachine() {
+  console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);
+  console.log("Each cell compares a run with its round's baseline: median (95% confidence interval).");
+}
+
+/**
+ * @param {string} title
+ * @param {Record<string, Run[]>} runs One of the variants is called "baseline".
+ * @param {Column[]} columns
+ */
+export function printComparison(title, { baseline, ...others }, columns) {
+  console.log(`\n${title}, ${baseline.length} rounds; baseline ${summarize(baseline.map((run) => run.cpu), 2)} s of CPU\n`);
+  console.log(`| | ${columns.map((column) => column.title).join(' | ')} |\n|${'---|'.repeat(columns.length + 1)}`);
+  for (const [variant, runs] of Object.entries(others)) {
+    const cells = columns.map(({ compare, digits }) => summarize(runs.map((run, i) => compare(run, baseline[i])), digits));
+    console.log(`| ${variant} | ${cells.join(' | ')} |`);
+  }
 }

@@ -1,28 +1,18 @@
 // Measures what recording costs, beside Node's own profiler and beside the baseline run twice.
 import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { interleave, summarize } from './measure.mjs';
+import { interleave, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
 
-/** @typedef {import('./measure.mjs').Run} Run */
-/** @typedef {{ title: string, digits: number, compare: (run: Run, baseline: Run) => number }} Column */
+/** @typedef {import('./measure.mjs').Column} Column */
 
 /** @type {Column['compare']} */
 const printedDifference = (run, baseline) => Number(run.stdout) - Number(baseline.stdout);
 
 /** @type {Record<string, { workload: string, rounds: number, columns: Column[] }>} */
 const suites = {
-  tsc: {
-    workload: 'tsc.cjs',
-    rounds: 30,
-    columns: [
-      { title: 'CPU ratio', digits: 3, compare: (run, baseline) => run.cpu / baseline.cpu },
-      { title: 'wall ratio', digits: 3, compare: (run, baseline) => run.wall / baseline.wall },
-    ],
-  },
+  tsc: { workload: 'tsc.cjs', rounds: 30, columns: ratios },
   startup: {
     workload: 'startup.cjs',
     rounds: 60,
@@ -50,11 +40,9 @@ if (values.help || badRounds || positionals.some((name) => !(name in suites))) {
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 const jitscope = path.join(here, '../build/bin/jitscope');
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope-bench-'));
-process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
+const scratch = scratchFolder();
 
-console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);
-console.log("Each cell compares a run with its round's baseline: median (95% confidence interval).");
+printMachine();
 for (const node of values.node ?? [process.execPath]) {
   for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) {
     const { workload, columns, rounds: defaultRounds } = suites[name];
@@ -66,14 +54,7 @@ for (const node of values.node ?? [process.execPath]) {
       'jitscope record': [jitscope, 'record', '--hz', '1000', '--', node, script],
       'node --cpu-prof': [node, '--cpu-prof', '--cpu-prof-interval=1000', '--cpu-prof-name=out.cpuprofile', script],
     };
-    const { baseline, ...others } = interleave(variants, rounds, scratch);
-
     const version = execFileSync(node, ['--version'], { encoding: 'utf8' }).trim();
-    console.log(`\n${name} on Node ${version}, ${rounds} rounds; baseline ${summarize(baseline.map((run) => run.cpu), 2)} s of CPU\n`);
-    console.log(`| | ${columns.map(({ title }) => title).join(' | ')} |\n|${'---|'.repeat(columns.length + 1)}`);
-    for (const [variant, runs] of Object.entries(others)) {
-      const cells = columns.map(({ compare, digits }) => summarize(runs.map((run, i) => compare(run, baseline[i])), digits));
-      console.log(`| ${variant} | ${cells.join(' | ')} |`);
-    }
+    printComparison(`${name} on Node ${version}`, interleave(variants, rounds, scratch), columns);
   }
 }

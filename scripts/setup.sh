@@ -32,11 +32,12 @@ install_debian() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_build_packages [MORE...]. libc6-dbg names libc's own functions, such as memcpy's variants, and xbyak
-# is the example's assembler.
+# install_build_packages [MORE...]. The -dbg packages name the functions of libc and of Mono itself, and xbyak is
+# the example's assembler.
 install_build_packages() {
   install_debian g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev rapidjson-dev zlib1g-dev "$@"
+    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev rapidjson-dev zlib1g-dev \
+    libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.

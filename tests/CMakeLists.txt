@@ -4,8 +4,9 @@ include(GoogleTest)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope_v8 jitscope ZLIB::ZLIB
-  GTest::gmock_main)
+target_compile_definitions(unit_tests PRIVATE JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope ZLIB::ZLIB
+  jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # An agent built with a sanitizer cannot be loaded into a stock runtime.
@@ -25,6 +26,12 @@ add_library(plugin MODULE hosts/plugin.c)
 target_compile_options(plugin PRIVATE -std=c99 -pedantic)
 target_link_libraries(plugin PRIVATE jitscope)
 add_executable(without_perf hosts/without_perf.c)
+
+pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)
+if(mozjs_FOUND)
+  add_executable(mozjs_host hosts/mozjs_host.cpp)
+  target_link_libraries(mozjs_host PRIVATE PkgConfig::mozjs)
+endif()
 
 # The example is a project of its own. Here its find_package gets the targets of this build.
 file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/jitscope-config.cmake "")

@@ -9,3 +9,5 @@ target_link_libraries(call_cost_uftrace PRIVATE jitscope)
 
 add_executable(code_rate code_rate.cpp)
 target_link_libraries(code_rate PRIVATE jitscope jitscope_codemap)
+add_library(empty_sampler MODULE empty_sampler.c)
+target_compile_definitions(empty_sampler PRIVATE _GNU_SOURCE)

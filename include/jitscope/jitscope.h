@@ -22,7 +22,7 @@ extern "C" {
 #endif
 
 #define JITSCOPE_VERSION_MAJOR 0
-#define JITSCOPE_VERSION_MINOR 2
+#define JITSCOPE_VERSION_MINOR 3
 
 #define JITSCOPE_API __attribute__((visibility("default")))
 
@@ -63,7 +63,11 @@ JITSCOPE_API jitscope_status jitscope_name_thread(const char* name);
 /* Adds a one-line warning to the recording, such as why a feature is off. */
 JITSCOPE_API jitscope_status jitscope_warn(const char* message);
 
-typedef enum jitscope_activity { JITSCOPE_ACTIVITY_GC = 1, JITSCOPE_ACTIVITY_COMPILE = 2 } jitscope_activity;
+typedef enum jitscope_activity {
+  JITSCOPE_ACTIVITY_GC = 1,
+  JITSCOPE_ACTIVITY_COMPILE = 2,
+  JITSCOPE_ACTIVITY_SDK = 3 /* A tool that the runtime runs beside the program, with all that it causes. */
+} jitscope_activity;
 
 /* Counts time below native functions whose demangled name starts with `prefix` as `activity`. Like the
  * next function's, this rule is also kept for recordings that start later. */
@@ -107,6 +111,15 @@ typedef struct jitscope_position {
   uint32_t inlined_call;
 } jitscope_position;
 
+/* Where the caller is while the bytes from `offset` up to the next rule run. Offsets must not decrease. An
+ * epilogue needs no rule if it is `leave` or `add rsp`, followed at once by a return or a jump. */
+typedef struct jitscope_frame_rule {
+  uint32_t offset;
+  uint32_t uses_fp;        /* 1 if the frame is addressed from rbp, 0 if from rsp. */
+  uint32_t return_address; /* How many bytes above that register it is. */
+  uint32_t saved_fp; /* How many bytes below the return address the caller's rbp is; 0 if still in rbp. */
+} jitscope_frame_rule;
+
 typedef struct jitscope_code {
   size_t struct_size;
   uint64_t start;
@@ -119,6 +132,9 @@ typedef struct jitscope_code {
   const jitscope_inlined_call* inlined_calls;
   size_t inlined_call_count;
   void* user_data; /* Not looked at; lookups and subscribers get it back. */
+  /* For code that keeps no frame pointer. Only the sampler gets these. */
+  const jitscope_frame_rule* frame_rules;
+  size_t frame_rule_count;
 } jitscope_code;
 
 /* Announces code once its bytes are in place, and before it runs. It replaces all code that it overlaps. */
@@ -161,9 +177,33 @@ typedef struct jitscope_deopt {
   uint32_t line; /* Where it happened, as in jitscope_position. */
   uint32_t column;
   uint32_t inlined_call;
+  /* For code that was never announced: with a name here, `address` and `inlined_call` are not used. */
+  jitscope_function function;
+  jitscope_text tier;
+  jitscope_text file; /* Of `line`, if that is not the function's own. */
 } jitscope_deopt;
 
 JITSCOPE_API jitscope_status jitscope_code_deoptimized(const jitscope_deopt* deopt);
+
+/* ---- Binaries ---- */
+
+/* An ELF file in memory. The sampler finds those of the dynamic loader by itself; describe one to say more
+ * about it, or if the host has mapped it. The file is read outside the program, and only for sampled code. */
+typedef struct jitscope_binary {
+  size_t struct_size;
+  uint64_t address;     /* Any address in it; with `path`, that of its ELF header. */
+  const char* path;     /* Null if the dynamic loader has loaded it. */
+  uint64_t file_offset; /* Where it starts, if it is part of a larger file. */
+  /* Each of the rest may be null. */
+  const char* name;        /* What to call code that has no symbol, such as "[our engine]". */
+  const char* symbol_file; /* Names for a stripped file; docs/embedding.md has the format. */
+  const char* tier;        /* Makes its functions the program's own, compiled ahead of time. */
+} jitscope_binary;
+
+/* Call it before the binary's code can be sampled; that may be before jitscope_attach. It is kept for
+ * recordings that start later, until another is described at the same place. Returns JITSCOPE_NOT_FOUND if
+ * there is no such binary at `address`. */
+JITSCOPE_API jitscope_status jitscope_binary_added(const jitscope_binary* binary);
 
 /* ---- Subscribers ---- */
 
@@ -230,6 +270,9 @@ JITSCOPE_API jitscope_status jitscope_lookup_chunk(uint64_t address, uint64_t* s
  * "minor"; `reason` may be null. Both are safe in a signal handler. */
 JITSCOPE_API jitscope_status jitscope_gc_begin(const char* kind, const char* reason);
 JITSCOPE_API jitscope_status jitscope_gc_end(void);
+
+/* As jitscope_gc_end, for a collector that tells its reason only then. */
+JITSCOPE_API jitscope_status jitscope_gc_end_with_reason(const char* reason);
 
 /* Mark a moment or a span of the calling thread, such as a request. Spans nest. `detail` may be null.
  * All three are safe in a signal handler. */
@@ -385,7 +428,7 @@ JITSCOPE_API jitscope_status jitscope_get_state(jitscope_output output, jitscope
 
 /* ---- Stack walks ---- */
 
-/* A frame without unwind tables. The sampler steps over these by the frame pointer. */
+/* A frame without unwind tables or frame rules. The sampler steps over these by the frame pointer. */
 typedef struct jitscope_frame {
   size_t struct_size;
   uint64_t pc;
@@ -409,6 +452,52 @@ typedef void (*jitscope_frame_hook)(jitscope_frame* frame);
 /* Sets the one hook of the process; null clears it. Works before jitscope_attach too, and is safe
  * in a signal handler. */
 JITSCOPE_API void jitscope_set_frame_hook(jitscope_frame_hook hook);
+
+#define JITSCOPE_FRAME_INLINED 0x1u /* It is inlined into the next frame. */
+#define JITSCOPE_FRAME_COMPILED                                               \
+  0x2u /* It runs compiled code that was not announced; `jit` counts it once. \
+        */
+
+/* A frame that only the host can see, such as an interpreter's. */
+typedef struct jitscope_named_frame {
+  size_t struct_size;
+  uint64_t stack_address; /* Any address in its part of the stack, to place it among the native frames. */
+  jitscope_code_kind kind;
+  uint32_t flags;
+  jitscope_text tier;
+  jitscope_function function;
+} jitscope_named_frame;
+
+/* A thread's stack, about to be sampled. Its functions are for the hook alone. */
+typedef struct jitscope_stack {
+  size_t struct_size;
+  uint32_t tid;
+  /* Under --wall this is 0 for a waiting thread. That one may wake at any moment, so look at its data only
+   * through `read`. */
+  int is_own_thread;
+  uint64_t pc;
+  uint64_t sp;
+  uint64_t fp; /* 0 if unknown. */
+
+  /* Copies memory, and returns 0 instead of faulting. */
+  int (*read)(const struct jitscope_stack* stack, uint64_t address, void* out, size_t size);
+  /* Add frames innermost first. Returns 0 when there is no room for more. */
+  int (*add_frame)(struct jitscope_stack* stack, const jitscope_named_frame* frame);
+  /* The registers of a native function that has called generated code, as they will be when that returns.
+   * Add these innermost first too. */
+  void (*add_entry)(struct jitscope_stack* stack, uint64_t pc, uint64_t sp, uint64_t fp);
+  void* walker; /* For those three. */
+
+  /* The hook may set this to 1 if its frames stand for all generated code. The sampler then does not step
+   * through that code, and goes on at the next entry. */
+  int names_generated_code;
+} jitscope_stack;
+
+/* Runs once for each sample, before the walk, in a signal handler or on another thread. */
+typedef void (*jitscope_stack_hook)(jitscope_stack* stack);
+
+/* As jitscope_set_frame_hook. */
+JITSCOPE_API void jitscope_set_stack_hook(jitscope_stack_hook hook);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 jitscope_layer(analysis
   SOURCES
     attribution.cpp call_replay.cpp call_summary.cpp call_tree.cpp code_history.cpp gc_summary.cpp health.cpp
-    hot_spots.cpp jit_summary.cpp profile_builder.cpp selection.cpp stack_table.cpp text.cpp
+    hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_table.cpp
+    text.cpp
   USES jitscope_symbols
   PRIVATE_USES PkgConfig::re2)

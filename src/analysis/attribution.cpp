@@ -30,8 +30,9 @@ Attribution::Attribution(const Profile& profile) : profile_(profile), contexts_(
     if (!own) own = context_of_function(function);
     Context& context = contexts_[id] = contexts_[node.parent];
     if (context.advice == kNone) context.advice = own->advice;
-    // The compiler can cause a collection, but not the other way round.
-    if (own->activity != SymbolActivity::none && context.activity != SymbolActivity::gc)
+    // The compiler can cause a collection, but not the other way round. A tool of the SDK can cause both.
+    if (own->activity != SymbolActivity::none && context.activity != SymbolActivity::gc &&
+        context.activity != SymbolActivity::sdk)
       context.activity = own->activity;
   }
 }
@@ -46,6 +47,7 @@ std::string_view Attribution::tier_of(const Sample& sample) const {
 }
 
 std::string_view Attribution::tier_of(StackId stack) const {
+  if (contexts_[stack].activity == SymbolActivity::sdk) return tier::kSdk;
   if (contexts_[stack].activity == SymbolActivity::gc) return tier::kGc;
   if (contexts_[stack].activity == SymbolActivity::compile) return tier::kCompiler;
   const Frame& frame = profile_.frames[profile_.stacks[stack].frame];

@@ -13,6 +13,7 @@ namespace jitscope::analysis {
 namespace tier {
 constexpr std::string_view kGc = "gc";
 constexpr std::string_view kCompiler = "compiler";
+constexpr std::string_view kSdk = "sdk";
 constexpr std::string_view kNative = "native";
 constexpr std::string_view kUnknown = "unknown";
 constexpr std::string_view kWaiting = "waiting";

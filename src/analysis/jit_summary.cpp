@@ -32,6 +32,7 @@ JitSummary summarize_jit(const Profile& profile) {
     summary.evictions += load.evicted;
     ++(load.existing ? summary.existing : summary.loads);
     if (load.existing) continue;
+    summary.inferred += load.is_inferred ? 1 : 0;
     const std::string_view tier = profile.texts[load.tier];
     ++summary.tiers[tier].loads;
     summary.tiers[tier].bytes += load.size;

@@ -30,6 +30,7 @@ struct TierTotal {
 
 struct JitSummary {
   uint64_t loads = 0;     // Compiled during the recording.
+  uint64_t inferred = 0;  // Those of them that are known only from samples, so that there were more.
   uint64_t existing = 0;  // Already there when it began.
   uint64_t moves = 0;
   uint64_t unknown_moves = 0;  // Of code that was never announced.

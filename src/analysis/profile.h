@@ -67,6 +67,7 @@ struct CodeLoad {
   uint64_t size = 0;
   uint32_t evicted = 0;
   bool existing = false;
+  bool is_inferred = false;  // It was never announced; a sample showed it, at `time`. Its size is unknown.
 };
 
 struct CodeMove {

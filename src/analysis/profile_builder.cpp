@@ -9,6 +9,7 @@
 
 #include "analysis/call_replay.h"
 #include "analysis/code_history.h"
+#include "analysis/nameless_frames.h"
 #include "analysis/profile.h"
 #include "analysis/record_dispatch.h"
 #include "analysis/text.h"
@@ -72,7 +73,7 @@ class Builder final : public format::RecordHandler {
     return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
-                           CallFunction, Calls, CallEvents>(
+                           CallFunction, Calls, CallEvents, Binary, Label>(
         type, payload, [this](auto record) { this->on(std::move(record)); });
   }
 
@@ -124,6 +125,7 @@ class Builder final : public format::RecordHandler {
   }
   void on(format::Counters record) { profile_.processes[process().id].counters = std::move(record.counters); }
   void on(const format::Module& record) { process().code.apply(record); }
+  void on(const format::Binary& record) { process().code.apply(record); }
   void on(const format::CodeRemoved& record) { process().code.apply(record); }
   void on(const format::SourceMapLink& record) { process().code.apply(record); }
   void on(format::NativeSymbol record) { symbolizer_.add(std::move(record)); }
@@ -161,6 +163,16 @@ class Builder final : public format::RecordHandler {
                               record.size, static_cast<uint32_t>(evicted), record.existing});
   }
 
+  void on(const format::Label& record) {
+    const symbols::Code* code = process().code.apply(record);
+    if (code == nullptr || !record.compiled || record.inlined) return;
+    profile_.loads.push_back({.time = since_start(record.time),
+                              .thread = thread(record.tid).id,
+                              .function = loaded_.intern({*code->function, symbols::kind_of(*code)}),
+                              .tier = text(record.tier),
+                              .is_inferred = true});
+  }
+
   void on(const format::CodeMoved& record) {
     const auto [known, evicted] = process().code.apply(record);
     const Nanos time = since_start(record.time);
@@ -196,16 +208,18 @@ class Builder final : public format::RecordHandler {
   }
 
   void on(const format::Deopt& record) {
-    const symbols::Code* code = process().code.find(record.address).code;
+    const symbols::Code* code =
+        record.function.name.empty() ? process().code.find(record.address).code : nullptr;
     // Code that is thrown away once is left once for each of its frames on the stack.
     const bool is_first = code == nullptr || process().deoptimized.insert(code->serial).second;
     if (!is_first && record.kind == format::DeoptKind::lazy) return;
-    const symbols::SourceFunction unknown;
-    const auto& outer = code != nullptr ? *code->function : unknown;
-    const auto& inner = code != nullptr ? code->function_of(record.inlined_call) : unknown;
-    const symbols::Frame frame{symbolizer_.original_function(inner, FunctionKind::managed),
-                               symbolizer_.original_line(inner, record.line, record.column),
-                               code != nullptr ? code->tier : "", &inner != &outer};
+    const auto named = process().code.make_function(record.function);
+    const auto& outer = code != nullptr ? *code->function : *named;
+    const auto& inner = code != nullptr ? code->function_of(record.inlined_call) : *named;
+    symbols::Frame frame{symbolizer_.original_function(inner, FunctionKind::managed),
+                         symbolizer_.original_line(inner, record.line, record.column),
+                         code != nullptr ? code->tier : std::string(record.tier), &inner != &outer};
+    if (!record.file.empty()) frame.place = {std::string(record.file), record.line};
     profile_.deopts.push_back({since_start(record.time), thread(record.tid).id,
                                intern(symbolizer_.original_function(outer, FunctionKind::managed)),
                                intern(frame), record.kind,
@@ -227,6 +241,7 @@ class Builder final : public format::RecordHandler {
     if (open.empty()) return;
     GcPause& pause = profile_.pauses.emplace_back(open.back());
     pause.duration = std::max(since_start(record.time), pause.time) - pause.time;
+    if (!record.reason.empty()) pause.reason = text(record.reason);
     open.pop_back();
   }
 
@@ -248,10 +263,12 @@ class Builder final : public format::RecordHandler {
       const symbols::Place place = owner.code.find(sample.frames[stacks.size()]);
       const auto [entry, is_new] = owner.frames.try_emplace({place.serial(), place.offset});
       if (is_new) {
-        for (const symbols::Frame& frame : symbolizer_.frames_at(place))
+        for (const symbols::Frame& frame : symbolizer_.frames_at(place)) {
           entry->second.push_back(intern(frame));
+          if (frame.is_nameless) nameless_.add(entry->second.back());
+        }
       }
-      for (const FrameId frame : entry->second) stack = profile_.stacks.push(stack, frame);
+      for (const FrameId frame : entry->second) stack = nameless_.push(stack, frame);
       stacks.push_back(stack);
     }
     return stack;
@@ -310,6 +327,7 @@ class Builder final : public format::RecordHandler {
   Profile profile_;
   CallReplay calls_{profile_};
   CodeHistory history_{profile_};
+  NamelessFrames nameless_{profile_};
   symbols::Symbolizer symbolizer_;
   std::map<uint32_t, ProcessReplay> processes_;
   uint32_t stream_ = 0;

@@ -6,12 +6,12 @@ target_compile_definitions(jitscope_channel PUBLIC JITSCOPE_VERSION="${PROJECT_V
 
 jitscope_layer(capture
   SOURCES
-    control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp preamble.cpp process_memory.cpp
-    recording.cpp sampling_session.cpp stack_recorder.cpp thread_clock.cpp threads.cpp unwinder.cpp
-    wall_sampler.cpp
+    binaries.cpp control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp host_stack.cpp preamble.cpp
+    process_memory.cpp recording.cpp sampling_session.cpp stack_recorder.cpp thread_clock.cpp threads.cpp
+    unwinder.cpp wall_sampler.cpp
     calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
     calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
-    code/code_events.cpp code/kept_code.cpp code/subscribers.cpp
+    code/code_events.cpp code/frame_rules.cpp code/kept_code.cpp code/subscribers.cpp
     output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
     output/stream.cpp
   USES jitscope_api jitscope_channel jitscope_codemap jitscope_perf_files)

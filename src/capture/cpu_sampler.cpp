@@ -81,7 +81,7 @@ SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
     if (workspace.busy.exchange(true, std::memory_order_acquire)) continue;
     const elf::Registers registers = registers_of(context);
     ProcessMemory memory(thread_state.stack.mapped_from(registers[elf::kSp]));
-    if (const auto stack = workspace.recorder.walk(registers, memory, emitter)) {
+    if (const auto stack = workspace.recorder.walk(own_tid(), registers, memory, emitter)) {
       StackRecorder::emit({.time = now(), .tid = own_tid(), .weight = weight}, *stack, emitter);
     }
     workspace.busy.store(false, std::memory_order_release);

@@ -99,6 +99,19 @@ std::optional<uint64_t> return_slot_of_frameless(uint64_t sp, uint64_t fp, elf::
   return std::nullopt;
 }
 
+bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory) {
+  constexpr size_t kBefore = 7;
+  std::array<char, kBefore + 3> buffer{};
+  const std::string_view code = read_code(pc - kBefore, buffer, memory);
+  if (code.empty()) return false;
+  const std::string_view next = code.substr(kBefore + (code[kBefore] == '\x48' ? 1 : 0));
+  if (code[kBefore] == '\xc3') return true;
+  const bool jumps = next[0] == '\xe9' || (next[0] == '\xff' && (next[1] >> 3 & 7) == 4);
+  return jumps &&
+         (uses_fp ? code[kBefore - 1] == '\xc9'
+                  : code.starts_with("\x48\x81\xc4") || code.substr(kBefore - 4).starts_with("\x48\x83\xc4"));
+}
+
 std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp, const elf::UnwindRule& rule,
                                               elf::Memory& memory) {
   // Locals can hold the return addresses of earlier calls, so the search starts above them.

@@ -20,6 +20,10 @@ SIGNAL_SAFE std::optional<uint64_t> return_slot_outside_frame(uint64_t pc, uint6
 // The same for code that is known to have no frame, but may have pushed a few values.
 SIGNAL_SAFE std::optional<uint64_t> return_slot_of_frameless(uint64_t sp, uint64_t fp, elf::Memory& memory);
 
+// Whether interrupted code has just freed its frame, by `leave` if it `uses_fp` and else by `add rsp`, and is
+// about to return or jump.
+SIGNAL_SAFE bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory);
+
 // The frame pointer of a function that is in a call. The kernel tells only a waiting thread's pc and sp.
 SIGNAL_SAFE std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp,
                                                           const elf::UnwindRule& rule, elf::Memory& memory);

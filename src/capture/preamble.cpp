@@ -20,6 +20,7 @@ struct Preamble {
   std::mutex mutex;
   std::vector<ThreadName> threads;
   std::vector<format::SymbolRule> rules;
+  std::vector<format::Binary> binaries;
 };
 
 constinit Immortal<Preamble> preamble;
@@ -48,12 +49,21 @@ void remember_rule(const format::SymbolRule& rule) {
   if (std::none_of(preamble->rules.begin(), preamble->rules.end(), is_same)) preamble->rules.push_back(rule);
 }
 
+void remember_binary(const format::Binary& binary) {
+  const std::lock_guard lock(preamble->mutex);
+  std::erase_if(preamble->binaries, [&](const format::Binary& known) {
+    return known.start < binary.start + binary.size && binary.start < known.start + known.size;
+  });
+  preamble->binaries.push_back(binary);
+}
+
 void emit_preamble(Emitter& emitter) {
   const std::lock_guard lock(preamble->mutex);
   for (const ThreadName& thread : preamble->threads) {
     emitter.emit_patiently(format::Thread{now(), thread.tid, format::ThreadEvent::runtime_name, thread.name});
   }
   for (const format::SymbolRule& rule : preamble->rules) emitter.emit_patiently(rule);
+  for (const format::Binary& binary : preamble->binaries) emitter.emit_patiently(binary);
 }
 
 void lock_preamble() { preamble->mutex.lock(); }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a host says once, and every later recording needs: the names of its threads and its symbol rules.
+// What a host says once, and every later recording needs: its threads' names, symbol rules and binaries.
 
 #include <string_view>
 
@@ -11,6 +11,7 @@ namespace jitscope::capture {
 // It is forgotten when the calling thread ends.
 void remember_thread_name(std::string_view name);
 void remember_rule(const format::SymbolRule& rule);
+void remember_binary(const format::Binary& binary);
 
 void emit_preamble(Emitter& emitter);
 

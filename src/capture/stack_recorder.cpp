@@ -59,12 +59,14 @@ void StackRecorder::prepare() {
   executable_path[std::max<ssize_t>(size, 0)] = '\0';
 }
 
-std::optional<Unwinder::Stack> StackRecorder::walk(const elf::Registers& registers, elf::Memory& memory,
-                                                   Emitter& emitter) {
+std::optional<Unwinder::Stack> StackRecorder::walk(uint32_t tid, const elf::Registers& registers,
+                                                   elf::Memory& memory, Emitter& emitter) {
   if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) announced_ = {};
   Announcer announcer(*this, memory, emitter);
-  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer);
-  if (announcer.ok()) return stack;
+  if (const auto host = host_.collect(tid, registers, memory, emitter)) {
+    const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host);
+    if (announcer.ok()) return stack;
+  }
   emitter.drop_sample();
   return std::nullopt;
 }

@@ -14,9 +14,10 @@ class SIGNAL_SAFE StackRecorder {
   // Call before the first sample; not signal-safe.
   static void prepare();
 
-  // The stack is valid until the next walk. Returns nothing, and counts a lost sample, if a binary could
-  // not be announced.
-  std::optional<Unwinder::Stack> walk(const elf::Registers& registers, elf::Memory& memory, Emitter& emitter);
+  // The stack is valid until the next walk. Returns nothing, and counts a lost sample, if a binary or a
+  // label could not be announced.
+  std::optional<Unwinder::Stack> walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
+                                      Emitter& emitter);
 
   static bool emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter);
 
@@ -30,6 +31,7 @@ class SIGNAL_SAFE StackRecorder {
   };
 
   Unwinder unwinder_;
+  HostStack host_;
   std::array<Announced, 128> announced_{};
   uint64_t emitter_serial_ = 0;  // Whom they were announced to.
   size_t next_ = 0;

@@ -4,6 +4,7 @@
 
 #include "capture/calls/entry_hook.h"
 #include "capture/calls/thunks.h"
+#include "capture/code/live_code.h"
 #include "capture/frame_search.h"
 #include "elf/dwarf_expression.h"
 
@@ -13,7 +14,7 @@ namespace {
 using elf::kFp;
 using elf::kPc;
 using elf::kSp;
-using Kind = elf::Location::Kind;
+using Where = elf::Location::Kind;
 
 constexpr uint64_t kWord = 8;
 constexpr elf::UnwindRule kNoRule;
@@ -33,10 +34,10 @@ elf::ByteCursor expression_of(const elf::Location& location) {
 std::optional<uint64_t> callers_value(const elf::Location& location, unsigned number, uint64_t cfa,
                                       const elf::Registers& registers, elf::Memory& memory) {
   switch (location.kind) {
-    case Kind::unchanged: return register_value(registers, number);
-    case Kind::in_register: return register_value(registers, location.base);
-    case Kind::at_cfa: return memory.word(cfa + location.offset);
-    case Kind::expression: {
+    case Where::unchanged: return register_value(registers, number);
+    case Where::in_register: return register_value(registers, location.base);
+    case Where::at_cfa: return memory.word(cfa + location.offset);
+    case Where::expression: {
       const auto address = elf::evaluate(expression_of(location), registers, memory, cfa);
       return address ? memory.word(*address) : std::nullopt;
     }
@@ -45,8 +46,8 @@ std::optional<uint64_t> callers_value(const elf::Location& location, unsigned nu
 }
 
 Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::Memory& memory) {
-  if (rule.return_address.kind == Kind::undefined) return Step::root;
-  const auto cfa = rule.cfa.kind == Kind::expression
+  if (rule.return_address.kind == Where::undefined) return Step::root;
+  const auto cfa = rule.cfa.kind == Where::expression
                        ? elf::evaluate(expression_of(rule.cfa), registers, memory)
                        : register_value(registers, rule.cfa.base, rule.cfa.offset);
   // A signal handler may run on a stack of its own.
@@ -65,12 +66,23 @@ Step step_from_entry(elf::Registers& registers, elf::Memory& memory) {
   return Step::caller;
 }
 
+Step step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,
+                        elf::Memory& memory) {
+  if (interrupted && has_freed_frame(registers[kPc], rule.uses_fp != 0, memory)) rule = {};
+  const auto slot = register_value(registers, rule.uses_fp != 0 ? kFp : kSp, rule.return_address);
+  const auto pc = slot && *slot >= registers[kSp] ? memory.word(*slot) : std::nullopt;
+  if (!pc) return Step::failed;
+  registers.step(*pc, *slot + kWord,
+                 rule.saved_fp != 0 ? memory.word(*slot - rule.saved_fp) : register_value(registers, kFp));
+  return Step::caller;
+}
+
 int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
   return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
 }
 
 // The hook may replace `location`.
-Step step_by_frame_pointer(bool interrupted, Address& location, elf::Registers& registers,
+Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& location, elf::Registers& registers,
                            elf::Memory& memory) {
   if (!registers.has(kFp)) return Step::failed;
   jitscope_frame frame{.struct_size = sizeof frame,
@@ -88,7 +100,12 @@ Step step_by_frame_pointer(bool interrupted, Address& location, elf::Registers& 
     slot = frame.frameless != 0 ? return_slot_of_frameless(frame.sp, frame.fp, memory)
                                 : return_slot_outside_frame(frame.pc, frame.sp, memory);
   }
-  if (!slot && (frame.fp < frame.sp || frame.fp % kWord != 0)) return Step::failed;
+  if (!slot && (frame.fp < frame.sp || frame.fp % kWord != 0)) {
+    // Some compilers leave small functions with neither a table nor a frame pointer, as Rust does for C
+    // wrappers.
+    if (is_in_binary) slot = return_slot_of_frameless(frame.sp, UINT64_MAX, memory);
+    if (!slot) return Step::failed;
+  }
   const uint64_t return_slot = slot.value_or(frame.fp + kWord);
   const auto pc = memory.word(return_slot);
   if (!pc) return Step::failed;
@@ -109,19 +126,40 @@ const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& o
   return cached.rule;
 }
 
-Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener) {
+void Unwinder::add(Address frame) {
+  if (count_ < frames_.size()) frames_[count_] = frame;
+  ++count_;
+}
+
+void Unwinder::add_host_frames_below(uint64_t sp, HostStack::View& host) {
+  for (; !host.frames.empty() && host.frames.front().stack_address < sp;
+       host.frames = host.frames.subspan(1)) {
+    add(host.frames.front().label);
+  }
+}
+
+Unwinder::Stack Unwinder::finish(format::StackEnd end, HostStack::View& host) {
+  for (const HostStack::Frame& frame : host.frames) add(frame.label);
+  if (count_ > frames_.size()) return {frames_, format::StackEnd::truncated};
+  return {{frames_.data(), count_}, end};
+}
+
+Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener,
+                               HostStack::View host) {
+  const FrameRules::Reader frame_rules(live_code->frame_rules);
   elf::LoadedObject object;
   uint64_t identity = 0;
   bool interrupted = true;
-  for (size_t count = 0; count < frames_.size();) {
+  Address location = 0;
+  for (count_ = 0; count_ < frames_.size();) {
     // A thunk has no frame, and stands for a return address.
     if (is_thunk(registers[kPc])) {
       registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
       interrupted = false;
     }
-    const bool is_at_entry = count > 0 && is_in_entry_stub(frames_[count - 1]);
+    const bool is_at_entry = is_in_entry_stub(location);
     // A return address may already belong to the next line, or the next function.
-    Address& location = frames_[count++] = registers[kPc] - (interrupted ? 0 : 1);
+    location = registers[kPc] - (interrupted ? 0 : 1);
     if (!object.contains(location)) {
       if (const auto found = elf::find_loaded_object(location)) {
         object = *found;
@@ -129,21 +167,37 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
         listener.on_object(object, identity);
       }
     }
-    const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
 
-    const bool needs_fp =
-        (!rule.found && !is_at_entry) || (rule.cfa.kind == Kind::in_register && rule.cfa.base == kFp);
+    if (host.names_generated_code && !object.contains(location)) {
+      const HostStack::Entry* entry = host.take_entry_above(registers[kSp]);
+      add_host_frames_below(entry != nullptr ? entry->sp : UINT64_MAX, host);
+      if (count_ == 0) add(location);
+      if (entry == nullptr) return finish(format::StackEnd::broken, host);
+      registers.step(entry->pc, entry->sp, entry->fp);
+      interrupted = false;
+      continue;
+    }
+
+    const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
+    const jitscope_frame_rule* frame_rule = rule.found ? nullptr : frame_rules.find(location);
+    const bool needs_fp = rule.found ? rule.cfa.kind == Where::in_register && rule.cfa.base == kFp
+                                     : !is_at_entry && (frame_rule == nullptr || frame_rule->uses_fp != 0);
     if (needs_fp && !registers.has(kFp)) {
       if (const auto fp = recover_frame_pointer(location, registers[kSp], rule, memory)) {
         registers.set(kFp, *fp);
       }
     }
-    const Step step = is_at_entry  ? step_from_entry(registers, memory)
-                      : rule.found ? step_by_rule(rule, registers, memory)
-                                   : step_by_frame_pointer(interrupted, location, registers, memory);
+    const Step step =
+        is_at_entry  ? step_from_entry(registers, memory)
+        : rule.found ? step_by_rule(rule, registers, memory)
+        : frame_rule != nullptr
+            ? step_by_frame_rule(*frame_rule, interrupted, registers, memory)
+            : step_by_frame_pointer(interrupted, object.contains(location), location, registers, memory);
+    // A host's frame that lies in this one's part of the stack is something that this one is doing.
+    if (step == Step::caller) add_host_frames_below(registers[kSp], host);
+    add(location);
     if (step != Step::caller || registers[kPc] == 0) {
-      return {{frames_.data(), count},
-              step == Step::root ? format::StackEnd::root : format::StackEnd::broken};
+      return finish(step == Step::root ? format::StackEnd::root : format::StackEnd::broken, host);
     }
     interrupted = rule.signal_frame;
   }

@@ -1,21 +1,20 @@
 #pragma once
 
-// Walks a stack that mixes native and generated code: by unwind tables where there are any, and by the
-// frame pointer elsewhere. An instance serves one walk at a time. It is all zeros until first used, so an
-// idle one takes no memory.
+// Walks a stack that mixes native and generated code: by unwind tables or frame rules where there are
+// any, and by the frame pointer elsewhere. An instance serves one walk at a time. It is all zeros until first
+// used, so an idle one takes no memory.
 
 #include <jitscope/jitscope.h>
 
 #include <array>
 #include <span>
 
+#include "capture/host_stack.h"
 #include "elf/loaded_object.h"
 #include "elf/unwind_table.h"
 #include "format/records.h"
 
 namespace jitscope::capture {
-
-constexpr size_t kMaxFrames = 4096;
 
 void set_frame_hook(jitscope_frame_hook hook);
 
@@ -35,7 +34,8 @@ class SIGNAL_SAFE Unwinder {
     ~Listener() = default;
   };
 
-  Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener);
+  // The frames of `host` go among those that the walk finds.
+  Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener, HostStack::View host = {});
 
  private:
   struct CachedRule {
@@ -46,7 +46,12 @@ class SIGNAL_SAFE Unwinder {
 
   const elf::UnwindRule& rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity);
 
+  void add(Address frame);
+  void add_host_frames_below(uint64_t sp, HostStack::View& host);
+  Stack finish(format::StackEnd end, HostStack::View& host);
+
   std::array<Address, kMaxFrames> frames_{};
+  size_t count_ = 0;  // It goes on past the last that has room.
   std::array<CachedRule, 2048> rules_{};
 };
 

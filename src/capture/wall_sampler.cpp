@@ -87,7 +87,7 @@ void WallSampler::tick(StackRecorder& recorder, Emitter& emitter) {
   std::optional<Unwinder::Stack> stack = Unwinder::Stack{{}, format::StackEnd::broken};
   if (const auto registers = parse_blocked_registers(state)) {
     ProcessMemory memory;
-    stack = recorder.walk(*registers, memory, emitter);
+    stack = recorder.walk(tid_, *registers, memory, emitter);
   }
   if (!stack || now(cpu_clock_of(tid_)) != cpu) return;
   has_stack_ =

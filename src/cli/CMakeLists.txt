@@ -8,4 +8,4 @@ add_executable(jitscope_program main.cpp)
 target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
-add_dependencies(jitscope_program jitscope_v8_addon)
+add_dependencies(jitscope_program jitscope_agents)

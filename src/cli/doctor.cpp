@@ -1,9 +1,10 @@
 // Checks this machine by recording each runtime for a moment.
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <fstream>
 
 #include "analysis/health.h"
 #include "cli/commands.h"
@@ -15,16 +16,37 @@ namespace jitscope::cli {
 namespace {
 
 using namespace analysis;
+namespace fs = std::filesystem;
 
 void print_check(const char* verdict, std::string_view subject, std::string_view text) {
-  print_wrapped(fmt::format("{:<8}{:<9}", verdict, subject), text);
+  print_wrapped(fmt::format("{:<8}{:<14}", verdict, subject), text);
 }
 
-Profile record_busy_loop(const launch::Agent& agent) {
-  const Descriptor file(memfd_create("jitscope-doctor", MFD_CLOEXEC));
-  if (!file) throw Error("cannot make a file in memory: " + errno_text());
-  const launch::RecordOptions options{.output = fmt::format("/proc/self/fd/{}", file.get()),
-                                      .command = {agent.runtime, agent.busy_loop[0], agent.busy_loop[1]}};
+// A private folder, removed with all that a probe leaves in it.
+class Workplace {
+ public:
+  Workplace() : path_(fs::temp_directory_path() / "jitscope-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) throw Error(fmt::format("cannot make {}: {}", path_, errno_text()));
+  }
+  Workplace(const Workplace&) = delete;
+  Workplace& operator=(const Workplace&) = delete;
+  ~Workplace() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::string file(const char* name) const { return path_ + '/' + name; }
+
+ private:
+  std::string path_;
+};
+
+Profile record_probe(const launch::Probe& probe) {
+  const Workplace workplace;
+  const std::string source = workplace.file(probe.file);
+  if (!(std::ofstream(source) << probe.content << std::flush)) throw Error("cannot write " + source);
+  const launch::RecordOptions options{.output = workplace.file("probe.jitscope"),
+                                      .command = {probe.program, source}};
   std::string failure;
   const int status = launch::record(options, [&](const auto& result) { failure = result.failure; });
   if (!failure.empty()) throw Error(failure);
@@ -39,10 +61,17 @@ bool has_managed_frames(const Profile& profile) {
   return false;
 }
 
-// A runtime that is not installed is no fault.
+// A runtime that is not installed, or that the build has left out, is no fault.
 bool check_runtime(const launch::Agent& agent) {
+  if (std::error_code ignored;
+      agent.headers != nullptr && !fs::exists(launch::agent_folder() / agent.file, ignored)) {
+    print_check(
+        "missing", agent.runtime,
+        fmt::format("this jitscope was built without it; install {}, and build again", agent.headers));
+    return true;
+  }
   try {
-    const Profile profile = record_busy_loop(agent);
+    const Profile profile = record_probe(agent.probe);
     const bool works = has_managed_frames(profile);
     print_check(works ? "ok" : "FAILED", agent.runtime,
                 works ? fmt::format("{}: a test run gave {}", profile.processes[0].identity.version,
@@ -51,9 +80,10 @@ bool check_runtime(const launch::Agent& agent) {
     for (const std::string& warning : all_warnings(profile)) print_check("note", agent.runtime, warning);
     return works;
   } catch (const launch::LaunchError& error) {
-    print_check("missing", agent.runtime, fmt::format("{}; install it, or put it on PATH", error.what()));
+    print_check("missing", agent.runtime,
+                fmt::format("{}; install {}, or put it on PATH", error.what(), agent.probe.package));
     return true;
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     print_check("FAILED", agent.runtime, error.what());
     return false;
   }

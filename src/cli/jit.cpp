@@ -17,6 +17,7 @@ void print_as_json(const Profile& profile, const JitSummary& summary, const Repo
   JsonWriter json;
   json.object([&] {
     json.field("loads", summary.loads);
+    json.field("inferred_loads", summary.inferred);
     json.field("existing", summary.existing);
     json.field("moves", summary.moves);
     json.field("unknown_moves", summary.unknown_moves);
@@ -63,6 +64,10 @@ void print_deopts(const Profile& profile, std::span<const JitRow> rows) {
 }
 
 void print_compiles(const Profile& profile, std::vector<JitRow> rows, const ReportOptions& report) {
+  // A runtime has thousands of trampolines with one name.
+  std::erase_if(rows, [&](const JitRow& row) {
+    return row.loads == 0 || profile.functions[row.function].kind != FunctionKind::managed;
+  });
   std::stable_sort(rows.begin(), rows.end(),
                    [](const JitRow& a, const JitRow& b) { return a.loads > b.loads; });
   Table table({">compiles", "function", "tiers", "where"});
@@ -86,13 +91,20 @@ void print_as_text(const Profile& profile, const JitSummary& summary, const Repo
   print_line(fmt::format("Not counted: {} from before the recording, and {} to a higher tier",
                          count_text(summary.existing, "code object"),
                          count_text(summary.tier_up_exits, "planned exit")));
+  if (summary.inferred > 0) {
+    print_line(
+        fmt::format("There were more: the runtime does not announce its code, so {} of these compiles are "
+                    "known from samples",
+                    summary.inferred));
+  }
   if (summary.unknown_moves > 0)
     print_line(count_text(summary.unknown_moves, "move") + " of code that was never announced");
   if (summary.rows.empty()) return;
   print_line();
   Table tiers({"tier", ">compiles", ">size"});
   for (const auto& [tier, total] : summary.tiers)
-    tiers.add({std::string(tier), std::to_string(total.loads), size_text(total.bytes)});
+    tiers.add(
+        {std::string(tier), std::to_string(total.loads), total.bytes > 0 ? size_text(total.bytes) : ""});
   tiers.print();
   print_deopts(profile, first_rows(summary.rows, report, kTextRows));
   print_compiles(profile, summary.rows, report);

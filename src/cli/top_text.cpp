@@ -137,8 +137,16 @@ void print_advice(const Top& top) {
            "is garbage collection. Allocate less, or keep less alive; see `jitscope gc`");
   }
   if (const Nanos compiler = time_in(top, tier::kCompiler); compiler >= top.total / 5) {
+    const auto& threads = top.profile.threads;
+    const bool has_main = std::any_of(threads.begin(), threads.end(),
+                                      [](const Thread& thread) { return thread.name == "main"; });
     advise(percent_text(compiler, top.total),
-           "is compilation: the program is still warming up. `--thread main` hides the helper threads");
+           fmt::format("is compilation: the program is still warming up{}",
+                       has_main ? ". `--thread main` hides the helper threads" : ""));
+  }
+  if (const Nanos sdk = time_in(top, tier::kSdk); sdk >= top.total / 10) {
+    advise(percent_text(sdk, top.total),
+           "is the SDK's own work, such as reading the program's source, and none of the program's");
   }
   const JitSummary jit = summarize_jit(top.profile);
   if (!jit.rows.empty() && jit.rows[0].deopts >= kDeoptLoop) {

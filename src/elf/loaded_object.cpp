@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -30,6 +31,19 @@ std::string_view find_build_id(uint64_t position, uint64_t end, Memory& memory) 
   return {};
 }
 
+struct SegmentTable {
+  uint64_t address;
+  uint64_t count;
+};
+
+std::optional<SegmentTable> segments_of(uint64_t start, Memory& memory) {
+  Elf64_Ehdr header{};
+  if (!memory.read(start, &header, sizeof header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    return std::nullopt;
+  }
+  return SegmentTable{start + header.e_phoff, header.e_phnum};
+}
+
 }  // namespace
 
 uint64_t LoadedObject::identity() const {
@@ -43,18 +57,12 @@ uint64_t LoadedObject::identity() const {
 
 std::string_view LoadedObject::build_id(Memory& memory) const {
   // An executable with gaps is reported one segment at a time, so its header need not be at `start`.
-  uint64_t table = getauxval(AT_PHDR);
-  uint64_t count = getauxval(AT_PHNUM);
-  if (*name != '\0') {
-    Elf64_Ehdr header{};
-    if (!memory.read(start, &header, sizeof header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
-      return {};
-    }
-    table = start + header.e_phoff;
-    count = header.e_phnum;
-  }
+  const auto table =
+      *name == '\0' ? SegmentTable{getauxval(AT_PHDR), getauxval(AT_PHNUM)} : segments_of(start, memory);
+  if (!table) return {};
   Elf64_Phdr segment{};
-  for (uint64_t i = 0; i < count && memory.read(table + i * sizeof segment, &segment, sizeof segment); ++i) {
+  for (uint64_t i = 0;
+       i < table->count && memory.read(table->address + i * sizeof segment, &segment, sizeof segment); ++i) {
     if (segment.p_type != PT_NOTE) continue;
     const uint64_t notes = bias + segment.p_vaddr;
     const std::string_view id = find_build_id(notes, notes + segment.p_memsz, memory);
@@ -71,6 +79,20 @@ std::optional<LoadedObject> find_loaded_object(uint64_t address) {
                       .bias = found.dlfo_link_map->l_addr,
                       .name = found.dlfo_link_map->l_name,
                       .eh_frame_hdr = static_cast<const uint8_t*>(found.dlfo_eh_frame)};
+}
+
+std::optional<LoadedObject> object_with_header(uint64_t header, const char* name, Memory& memory) {
+  const auto table = segments_of(header, memory);
+  if (!table) return std::nullopt;
+  LoadedObject object{.start = header, .end = header, .name = name};
+  Elf64_Phdr segment{};
+  for (uint64_t i = 0;
+       i < table->count && memory.read(table->address + i * sizeof segment, &segment, sizeof segment); ++i) {
+    if (segment.p_type != PT_LOAD) continue;
+    if (object.end == header) object.bias = header - (segment.p_vaddr - segment.p_offset);
+    object.end = std::max(object.end, object.bias + segment.p_vaddr + segment.p_memsz);
+  }
+  return object.end > header ? std::optional(object) : std::nullopt;
 }
 
 }  // namespace jitscope::elf

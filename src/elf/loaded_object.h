@@ -27,4 +27,7 @@ struct LoadedObject {
 
 SIGNAL_SAFE std::optional<LoadedObject> find_loaded_object(uint64_t address);
 
+// With all its segments, where find_loaded_object may give one. Nothing if no ELF header is at `header`.
+std::optional<LoadedObject> object_with_header(uint64_t header, const char* name, Memory& memory);
+
 }  // namespace jitscope::elf

@@ -46,15 +46,16 @@ enum class RecordType : uint32_t {
   call_function = 24,
   calls = 25,
   call_events = 26,
+  binary = 27,
+  label = 28,
   // These two pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
-
 };
 
 // Whether a sample's names can depend on having seen this record.
 constexpr bool changes_code(RecordType type) {
-  return type >= RecordType::module && type <= RecordType::code_removed;
+  return (type >= RecordType::module && type <= RecordType::code_removed) || type == RecordType::binary;
 }
 
 // ---- The recording ----
@@ -203,6 +204,21 @@ struct Module {
   JITSCOPE_FIELDS(start, size, bias, path, build_id)
 };
 
+// A module as the host described it. Module records for its addresses add nothing.
+struct Binary {
+  static constexpr RecordType kType = RecordType::binary;
+  Address start = 0;
+  uint64_t size = 0;
+  Address bias = 0;
+  std::string path;
+  std::string build_id;
+  uint64_t file_offset = 0;
+  std::string name;
+  std::string symbol_file;
+  std::string tier;
+  JITSCOPE_FIELDS(start, size, bias, path, build_id, file_offset, name, symbol_file, tier)
+};
+
 enum class CodeKind : uint32_t { function = 0, stub = 1, dispatch = 2, trampoline = 3, unknown = 4 };
 
 struct Function {
@@ -255,6 +271,23 @@ struct CodeRemoved {
   JITSCOPE_FIELDS(time, start, size)
 };
 
+// No code has an address with this bit.
+constexpr Address kLabelBit = Address{1} << 63;
+
+// Gives a frame without an address one to appear under in samples. It may be repeated, and never changes.
+struct Label {
+  static constexpr RecordType kType = RecordType::label;
+  Nanos time = 0;
+  uint32_t tid = 0;
+  Address address = 0;
+  CodeKind kind = CodeKind::function;
+  bool inlined = false;
+  bool compiled = false;
+  std::string_view tier;
+  Function function;
+  JITSCOPE_FIELDS(time, tid, address, kind, inlined, compiled, tier, function)
+};
+
 enum class DeoptKind : uint32_t { eager = 0, lazy = 1, tier_up = 2 };
 
 struct Deopt {
@@ -267,7 +300,10 @@ struct Deopt {
   uint32_t line = 0;
   uint32_t column = 0;
   uint32_t inlined_call = 0;
-  JITSCOPE_FIELDS(time, tid, address, kind, reason, line, column, inlined_call)
+  Function function;  // If it has a name, it stands for the code at `address`.
+  std::string_view tier;
+  std::string_view file;
+  JITSCOPE_FIELDS(time, tid, address, kind, reason, line, column, inlined_call, function, tier, file)
 };
 
 // ---- Collections ----
@@ -285,7 +321,8 @@ struct GcEnd {
   static constexpr RecordType kType = RecordType::gc_end;
   Nanos time = 0;
   uint32_t tid = 0;
-  JITSCOPE_FIELDS(time, tid)
+  std::string_view reason;  // If not empty, it replaces GcBegin's.
+  JITSCOPE_FIELDS(time, tid, reason)
 };
 
 // ---- Markers ----
@@ -305,7 +342,7 @@ struct Marker {
 
 // ---- Symbols ----
 
-enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2 };
+enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2, sdk = 3 };
 
 struct SymbolRule {
   static constexpr RecordType kType = RecordType::symbol_rule;

@@ -2,7 +2,6 @@
 
 // The table of runtimes, and how each one's agent gets into every process of the command.
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <span>
@@ -13,13 +12,21 @@ namespace jitscope::launch {
 
 using Environment = std::map<std::string, std::string>;  // Variables to set for the command.
 
+// A short run of a runtime, for `doctor`.
+struct Probe {
+  const char* program;  // It gets the file as its one argument.
+  const char* file;
+  const char* content;
+  const char* package;  // What to install for the program.
+};
+
 struct Agent {
-  const char* runtime;                   // Also the name of its executable.
-  const char* file;                      // In agent_folder().
-  std::array<const char*, 2> busy_loop;  // Arguments that make it compute for a moment, for `doctor`.
-  // Returns why the agent is left out, or "".
-  std::string (*inject)(const std::filesystem::path& file, std::span<const std::string> command,
-                        Environment&);
+  const char* runtime;
+  const char* file;     // In agent_folder().
+  const char* headers;  // The package without which it is left out of a build; null if it is always there.
+  // Null for an agent that the preload brings in.
+  void (*inject)(const std::filesystem::path& file, Environment&);
+  Probe probe;
 };
 
 std::span<const Agent> agents();
@@ -27,7 +34,8 @@ std::span<const Agent> agents();
 // ../lib/jitscope, from this program.
 std::filesystem::path agent_folder();
 
-// Adds every agent to `environment`, and returns the warnings. Throws Error if an agent's file is missing.
-std::vector<std::string> inject_agents(std::span<const std::string> command, Environment& environment);
+// Adds every agent to `environment`, and returns the warnings. Throws Error if a file is missing that every
+// build has.
+std::vector<std::string> inject_agents(Environment& environment);
 
 }  // namespace jitscope::launch

@@ -58,7 +58,7 @@ class Recorder {
   Environment environment() {
     Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
                              {capture::kCallsVariable, options_.calls.to_string()}};
-    for (const std::string& warning : inject_agents(options_.command, variables)) warn(warning);
+    for (const std::string& warning : inject_agents(variables)) warn(warning);
     return variables;
   }
 
@@ -220,9 +220,9 @@ class Recorder {
 
     if (tally_.processes == 0) {
       warn(
-          "nothing was recorded: no agent was loaded. The command must start Node or a program that calls "
-          "jitscope_attach, directly or through a script, and leave NODE_OPTIONS and JITSCOPE_SESSION set; "
-          "see `jitscope doctor`");
+          "nothing was recorded: no agent was loaded. The command must start Node, Mono, SpiderMonkey, Dart "
+          "or a program that calls jitscope_attach, directly or through a script, and leave "
+          "JITSCOPE_SESSION, LD_PRELOAD and NODE_OPTIONS set; see `jitscope doctor`");
       if (file_.replaces_a_file()) return false;
     } else if (!started_) {
       warn(options_.paused

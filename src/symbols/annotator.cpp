@@ -47,14 +47,18 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
   const bool skip = !stream.has_source_maps;
   switch (type) {
     case RecordType::module: stream.annotated.clear(); return decode_then<format::Module>(payload, apply);
+    case RecordType::binary: stream.annotated.clear(); return decode_then<format::Binary>(payload, apply);
+    case RecordType::label: return skip || decode_then<format::Label>(payload, apply);
     case RecordType::code_added: return skip || decode_then<format::CodeAdded>(payload, apply);
     case RecordType::code_moved: return skip || decode_then<format::CodeMoved>(payload, apply);
     case RecordType::code_removed: return skip || decode_then<format::CodeRemoved>(payload, apply);
     case RecordType::gc_begin: return decode_then<format::GcBegin>(payload, apply);
     case RecordType::gc_end: return decode_then<format::GcEnd>(payload, apply);
     case RecordType::deopt:
-      return decode_then<format::Deopt>(
-          payload, [&](const auto& record) { annotate(stream.code.find(record.address)); });
+      return decode_then<format::Deopt>(payload, [&](const auto& record) {
+        annotate(stream.code.find(record.address));
+        write_source_map(stream.code.make_function(record.function)->source_map);
+      });
     case RecordType::call_function:
       return decode_then<format::CallFunction>(payload, [&](const auto& record) {
         write_source_map(stream.code.make_function(record.function)->source_map);

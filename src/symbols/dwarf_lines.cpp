@@ -25,15 +25,6 @@ uint32_t number(Dwarf_Die& die, unsigned name) {
   return static_cast<uint32_t>(value);
 }
 
-format::NativeFrame frame_of(Dwarf_Die& function) {
-  Dwarf_Attribute attribute;
-  const char* name = dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
-  if (name == nullptr) name = dwarf_diename(&function);
-  const char* file = dwarf_decl_file(&function);
-  return {demangle(name != nullptr ? name : ""), file != nullptr ? file : "",
-          number(function, DW_AT_decl_line)};
-}
-
 std::optional<Dwarf_Die> child_at(Dwarf_Die& scope, Address address) {
   Dwarf_Die child;
   for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
@@ -44,7 +35,17 @@ std::optional<Dwarf_Die> child_at(Dwarf_Die& scope, Address address) {
 
 }  // namespace
 
-DwarfLines::DwarfLines(Dwarf* dwarf) {
+format::NativeFrame DwarfLines::frame_of(Dwarf_Die& function) const {
+  Dwarf_Attribute attribute;
+  const char* name = dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
+  if (name == nullptr) name = dwarf_diename(&function);
+  if (name == nullptr) name = "";
+  const char* file = dwarf_decl_file(&function);
+  return {are_names_mangled_ ? demangle(name) : name, file != nullptr ? file : "",
+          number(function, DW_AT_decl_line)};
+}
+
+DwarfLines::DwarfLines(Dwarf* dwarf, bool are_names_mangled) : are_names_mangled_(are_names_mangled) {
   Dwarf_CU* unit = nullptr;
   Dwarf_Die die;
   while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0) add_ranges(die, units_);

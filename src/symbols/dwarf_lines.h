@@ -14,12 +14,15 @@ namespace jitscope::symbols {
 // each address, so this indexes a unit's functions once.
 class DwarfLines {
  public:
-  explicit DwarfLines(Dwarf* dwarf);
+  DwarfLines(Dwarf* dwarf, bool are_names_mangled);
 
   // Outermost first; empty if the address has no debug information.
   std::vector<format::NativeFrame> frames_at(Address address);
 
  private:
+  format::NativeFrame frame_of(Dwarf_Die& function) const;
+
+  bool are_names_mangled_;
   CodeMap<Dwarf_Die> units_;
   std::map<Dwarf_Off, CodeMap<Dwarf_Die>> functions_;  // By unit.
 };

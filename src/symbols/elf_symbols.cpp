@@ -2,11 +2,12 @@
 
 #include <elfutils/libdwelf.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
-
 #include <cstring>
 #include <filesystem>
 #include <numeric>
@@ -20,12 +21,26 @@
 namespace jitscope::symbols {
 namespace {
 
+constexpr const char* kSystemDebugFolder = "/usr/lib/debug";
+
 // The path comes from a recording, and opening a FIFO or a device could block.
 Descriptor open_regular_file(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
   errno = EINVAL;
   return S_ISREG(status.st_mode) ? Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)) : Descriptor();
+}
+
+// libdw reads only whole files.
+Descriptor copy_from(const Descriptor& file, uint64_t offset) {
+  constexpr size_t kStep = 1U << 30;
+  Descriptor copy(memfd_create("jitscope-binary", MFD_CLOEXEC));
+  for (auto position = static_cast<off_t>(offset); copy;) {
+    const ssize_t size = sendfile(copy.get(), file.get(), &position, kStep);
+    if (size == 0) break;
+    if (size < 0) return {};
+  }
+  return copy;
 }
 
 std::string build_id_of(const Descriptor& file) {
@@ -38,7 +53,7 @@ std::string build_id_of(const Descriptor& file) {
 std::string system_debug_path(std::string_view build_id) {
   std::string hex;
   for (const char byte : build_id) hex += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", hex.substr(0, 2), hex.substr(2));
+  return fmt::format("{}/.build-id/{}/{}.debug", kSystemDebugFolder, hex.substr(0, 2), hex.substr(2));
 }
 
 // Of several names for one address, `read` reads better than `__GI___libc_read`.
@@ -62,23 +77,27 @@ int ElfSymbols::find_debug_file(Dwfl_Module* module, void** self, const char* /*
   std::vector<std::string> candidates = {system_debug_path(build_id)};
   if (link != nullptr && path != nullptr) {
     const auto folder = std::filesystem::path(path).parent_path();
-    candidates.insert(candidates.begin(), {folder / link, folder / ".debug" / link});
+    candidates.insert(candidates.begin(), {folder / link, folder / ".debug" / link,
+                                           kSystemDebugFolder / folder.relative_path() / link});
   }
   for (const std::string& candidate : candidates) {
     Descriptor file = open_regular_file(candidate);
-    if (!file || build_id_of(file) != build_id) continue;
-    symbols.has_system_debug_file_ = &candidate == &candidates.back();
+    if (!file || (path != nullptr && candidate == path) || build_id_of(file) != build_id) continue;
+    symbols.has_system_debug_file_ = candidate.starts_with(kSystemDebugFolder);
     return file.release();
   }
   return -1;
 }
 
-ElfSymbols::ElfSymbols(const std::string& path, std::string_view build_id) : session_(nullptr, dwfl_end) {
+ElfSymbols::ElfSymbols(const Module& module)
+    : session_(nullptr, dwfl_end), are_names_mangled_(module.tier.empty()) {
   static constexpr Dwfl_Callbacks kCallbacks = {.find_debuginfo = find_debug_file};
   session_.reset(dwfl_begin(&kCallbacks));
+  const std::string& path = module.path;
   Descriptor file = open_regular_file(path);
+  if (file && module.file_offset != 0) file = copy_from(file, module.file_offset);
   if (!file) throw Error(errno_text());
-  if (build_id_of(file) != build_id) throw Error("it is not the build that was recorded");
+  if (build_id_of(file) != module.build_id) throw Error("it is not the build that was recorded");
   module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file.get(), 0, true);
   if (module_ == nullptr) throw Error(dwfl_errmsg(-1));
   file.release();
@@ -89,10 +108,12 @@ ElfSymbols::ElfSymbols(const std::string& path, std::string_view build_id) : ses
 
   read_sections();
   read_symbols();
+  if (!module.symbol_file.empty()) read_symbol_file(module.symbol_file);
+  sort_symbols();
   // The distribution's debug files give names only: unpacking libc's lines takes longer than most runs.
   Dwarf_Addr bias = 0;
   Dwarf* dwarf = has_system_debug_file_ ? nullptr : dwfl_module_getdwarf(module_, &bias);
-  if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf);
+  if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf, are_names_mangled_);
 }
 
 void ElfSymbols::read_sections() {
@@ -126,7 +147,6 @@ void ElfSymbols::read_symbols() {
   for (Elf* file : files) {
     if (!read_table(file, SHT_SYMTAB)) read_table(file, SHT_DYNSYM);
   }
-  sort_symbols();
 }
 
 bool ElfSymbols::read_table(Elf* file, unsigned type) {
@@ -151,6 +171,26 @@ bool ElfSymbols::read_table(Elf* file, unsigned type) {
     return true;
   }
   return false;
+}
+
+void ElfSymbols::read_symbol_file(const std::string& path) {
+  struct Entry {
+    uint32_t start;
+    uint32_t size;
+    uint32_t name;
+  };
+  if (!open_regular_file(path)) throw Error(fmt::format("{}: {}", path, errno_text()));
+  symbol_file_ = read_file(path).value_or("");
+  uint32_t count = 0;
+  symbol_file_.copy(reinterpret_cast<char*>(&count), sizeof count);
+  const size_t names = sizeof count + count * sizeof(Entry);
+  if (names > symbol_file_.size()) throw Error(fmt::format("{} is not a symbol file, or is cut short", path));
+  for (size_t position = sizeof count; position < names; position += sizeof(Entry)) {
+    Entry entry{};
+    std::memcpy(&entry, &symbol_file_[position], sizeof entry);
+    if (names + entry.name < symbol_file_.size())
+      symbols_.push_back({entry.start, entry.size, &symbol_file_[names + entry.name]});
+  }
 }
 
 void ElfSymbols::sort_symbols() {
@@ -192,7 +232,7 @@ format::NativeSymbol ElfSymbols::look_up(Address address) {
   if (address >= end) return result;
 
   if (result.frames.empty()) result = {.start = best.start, .size = end - best.start, .frames = {{}}};
-  result.frames.front().name = demangle(best.name);
+  result.frames.front().name = are_names_mangled_ ? demangle(best.name) : best.name;
   return result;
 }
 

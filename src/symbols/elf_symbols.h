@@ -9,14 +9,15 @@
 
 #include "format/records.h"
 #include "symbols/dwarf_lines.h"
+#include "symbols/process_code.h"
 
 namespace jitscope::symbols {
 
 // The names in one binary on disk, and in its separate debug file if there is one. Never uses the network.
 class ElfSymbols {
  public:
-  // Throws Error if the file cannot be read, or is not the build that `build_id` names.
-  ElfSymbols(const std::string& path, std::string_view build_id);
+  // Throws Error if the file cannot be read, or is not the build that was recorded.
+  explicit ElfSymbols(const Module& module);
   ElfSymbols(const ElfSymbols&) = delete;
   ElfSymbols& operator=(const ElfSymbols&) = delete;
 
@@ -41,6 +42,7 @@ class ElfSymbols {
   void read_sections();
   void read_symbols();
   bool read_table(Elf* file, unsigned type);
+  void read_symbol_file(const std::string& path);
   void sort_symbols();
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
@@ -49,7 +51,9 @@ class ElfSymbols {
   bool has_system_debug_file_ = false;
   std::vector<Section> sections_;
   std::vector<Symbol> symbols_;  // Sorted; libdw's lookup by address is linear.
+  std::string symbol_file_;      // The content, which holds the names of its symbols.
   std::optional<DwarfLines> lines_;
+  bool are_names_mangled_;
 };
 
 }  // namespace jitscope::symbols

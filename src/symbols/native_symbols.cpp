@@ -37,7 +37,7 @@ NativeSymbols::Found NativeSymbols::look_up(const Module& module, Address addres
   const bool is_vdso = module.path.starts_with("linux-vdso");  // Mapped by the kernel; it has no file.
   if (!is_vdso && !std::exchange(entry.was_opened, true)) {
     try {
-      entry.file = std::make_unique<ElfSymbols>(module.path, module.build_id);
+      entry.file = std::make_unique<ElfSymbols>(module);
     } catch (const Error& error) {
       warn_(fmt::format("functions in {} are not named: {}", module.path, error.what()));
     }

@@ -67,13 +67,34 @@ void ProcessCode::apply(const format::CodeRemoved& record) {
 
 void ProcessCode::apply(const format::Module& record) {
   const auto* known = modules_.find(record.start);
-  if (known != nullptr && known->start == record.start && known->value.path == record.path &&
-      known->value.build_id == record.build_id) {
+  if (known != nullptr && known->value.build_id == record.build_id &&
+      (known->value.is_described ? known->value.bias == record.bias
+                                 : known->start == record.start && known->value.path == record.path)) {
     return;
   }
   ++generation_;
   modules_.add(record.start, record.size,
                {++serial_, record.bias, std::string(record.path), std::string(record.build_id)});
+}
+
+void ProcessCode::apply(const format::Binary& record) {
+  ++generation_;
+  modules_.add(record.start, record.size,
+               {++serial_, record.bias, record.path, record.build_id, true, record.file_offset, record.name,
+                record.symbol_file, record.tier});
+}
+
+const Code* ProcessCode::apply(const format::Label& record) {
+  const auto [entry, is_new] = labels_.try_emplace(record.address);
+  if (!is_new) return nullptr;
+  Code& code = entry->second;
+  code.serial = ++serial_;
+  code.kind = record.kind;
+  code.inlined = record.inlined;
+  code.tier = record.tier;
+  code.function = make_function(record.function);
+  if (std::exchange(found_nothing_, false)) ++generation_;
+  return &code;
 }
 
 void ProcessCode::apply(const format::SourceMapLink& record) {
@@ -95,6 +116,9 @@ void ProcessCode::forget_generated_code() {
 }
 
 Place ProcessCode::find(Address address) {
+  if ((address & format::kLabelBit) != 0) {
+    if (const auto label = labels_.find(address); label != labels_.end()) return {.code = &label->second};
+  }
   const auto* code = code_.find(address);
   const auto* module = modules_.find(address);
   // A library can be loaded where generated code was freed without notice.

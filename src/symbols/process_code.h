@@ -37,6 +37,7 @@ struct Code {
   uint64_t serial = 0;
   format::CodeKind kind = format::CodeKind::function;
   bool in_module = false;
+  bool inlined = false;  // Only a label can be.
   std::string tier;
   std::shared_ptr<const SourceFunction> function;
   std::vector<Call> calls;
@@ -55,6 +56,12 @@ struct Module {
   Address bias = 0;
   std::string path;
   std::string build_id;
+  // The rest is from format::Binary.
+  bool is_described = false;
+  uint64_t file_offset = 0;
+  std::string name;
+  std::string symbol_file;
+  std::string tier;
 };
 
 // At most one of `code` and `module` is set. Both stay valid until the next record is applied.
@@ -80,6 +87,8 @@ class ProcessCode {
   Moved apply(const format::CodeMoved& record);
   void apply(const format::CodeRemoved& record);
   void apply(const format::Module& record);
+  void apply(const format::Binary& record);
+  const Code* apply(const format::Label& record);  // Null if it is known already.
   void apply(const format::SourceMapLink& record);
   void apply(const format::GcBegin& record);
   void apply(const format::GcEnd& record);
@@ -104,6 +113,7 @@ class ProcessCode {
 
   CodeMap<std::shared_ptr<const Code>> code_;
   CodeMap<Module> modules_;
+  std::unordered_map<Address, Code> labels_;
   std::map<std::string, uint32_t, std::less<>> source_maps_;
   std::set<uint32_t> collecting_threads_;
   uint64_t serial_ = 0;

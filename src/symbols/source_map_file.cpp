@@ -136,6 +136,8 @@ format::SourceMapSection read_section(const Json& map, const Json& offset, const
 
 }  // namespace
 
+std::string path_of_file_url(std::string_view url) { return resolve({}, url); }
+
 bool source_map_exists(const std::string& script_path, std::string_view url) {
   std::error_code ignored;
   return url.starts_with("data:") || fs::exists(map_path(script_path, url), ignored);

@@ -14,4 +14,6 @@ std::vector<format::SourceMapSection> load_source_map(const std::string& script_
 
 bool source_map_exists(const std::string& script_path, std::string_view url);
 
+std::string path_of_file_url(std::string_view url);
+
 }  // namespace jitscope::symbols

@@ -5,8 +5,20 @@
 #include <algorithm>
 
 #include "format/error.h"
+#include "symbols/source_map_file.h"
 
 namespace jitscope::symbols {
+namespace {
+
+// Some compilers name sources by URL, which libdw joins to an empty folder.
+std::string source_path(std::string_view file) {
+  const size_t colon = file.find(':');
+  if (colon == std::string_view::npos) return std::string(file);
+  if (file.rfind('/', colon) == 0) file.remove_prefix(1);
+  return file.starts_with("file://") ? path_of_file_url(file) : std::string(file);
+}
+
+}  // namespace
 
 void Symbolizer::add(format::SourceMap map) {
   const uint32_t id = map.id;
@@ -61,7 +73,8 @@ std::vector<Frame> Symbolizer::code_frames(const Code& code, uint64_t offset) co
     const bool inlined = position.inlined_call - 1 < code.calls.size();
     const SourceFunction& function = code.function_of(position.inlined_call);
     frames.push_back({original_function(function, kind),
-                      original_line(function, position.line, position.column), code.tier, inlined});
+                      original_line(function, position.line, position.column), code.tier,
+                      inlined || code.inlined, code.kind == format::CodeKind::unknown});
     if (!inlined) break;
     const Code::Call& call = code.calls[position.inlined_call - 1];
     position = {0, call.line, call.column, call.caller};
@@ -73,16 +86,23 @@ std::vector<Frame> Symbolizer::code_frames(const Code& code, uint64_t offset) co
 std::vector<Frame> Symbolizer::native_frames(const Module& module, Address address) {
   std::vector<Frame> frames;
   for (const format::NativeFrame& frame : natives_.look_up(module, address).symbol.frames) {
-    const std::string& file = frame.file.empty() ? module.path : frame.file;
-    frames.push_back({.function = {frame.name, file, frame.function_line, 0, FunctionKind::native},
+    const std::string file = frame.file.empty() ? module.path : source_path(frame.file);
+    // Among functions that were compiled ahead of time, those without a source are the runtime's stubs.
+    const FunctionKind kind = module.tier.empty()  ? FunctionKind::native
+                              : frame.file.empty() ? FunctionKind::runtime
+                                                   : FunctionKind::managed;
+    frames.push_back({.function = {frame.name, file, frame.function_line, 0, kind},
                       .place = {file, frame.line},
+                      .tier = module.tier,
                       .inlined = !frames.empty()});
   }
-  if (frames.empty()) {
-    const std::string name = fmt::format("[unknown in {}]", module.path.substr(module.path.rfind('/') + 1));
-    frames.push_back({.function = {name, module.path}, .place = {module.path}});
-  }
-  return frames;
+  if (!frames.empty()) return frames;
+  const Function nameless =
+      module.name.empty()
+          ? Function{fmt::format("[unknown in {}]", module.path.substr(module.path.rfind('/') + 1)),
+                     module.path}
+          : Function{.name = module.name, .file = module.path, .kind = FunctionKind::native};
+  return {{.function = nameless, .place = {module.path}, .is_nameless = true}};
 }
 
 std::vector<Frame> Symbolizer::frames_at(const Place& place) {

@@ -38,6 +38,7 @@ struct Frame {
   SourceLine place;  // In a bundle, it can be in another file than the function.
   std::string tier;
   bool inlined = false;
+  bool is_nameless = false;  // It stands for many functions that cannot be told apart.
 };
 
 // Turns places in code into frames, with inlined calls and through source maps.

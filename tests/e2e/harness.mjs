@@ -43,6 +43,14 @@ export function testEachNode(name, body) {
 }
 
 export const node = process.execPath;
+export const gjs = onPath('gjs');
+export const dart = tool('dart', 'dart');
+
+export const monos = [{ label: "this machine's Mono", path: onPath('mono') }, { label: 'Mono 6.12', path: tool('mono', 'mono') }];
+
+export function testEachMono(name, body) {
+  for (const mono of monos) testWith(mono.path && onPath('mcs'), mono.label, `${name}, on ${mono.label}`, () => body(mono.path));
+}
 
 const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope test '));
 process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
@@ -65,6 +73,20 @@ export function succeed(command, options) {
   const result = run(command, options);
   assert.equal(result.status, 0, `${command.join(' ')}\n${result.stderr}`);
   return result;
+}
+
+/** Compiles tests/programs/mono/NAME.cs, with an mdb, into a new folder. */
+export function assembly(name, compiler = ['mcs', '-debug']) {
+  const file = path.join(scratch(), `${name}.exe`);
+  succeed([...compiler, '-optimize', `-out:${file}`, program(`mono/${name}.cs`), program('mono/Burn.cs')]);
+  return file;
+}
+
+/** Runs `dart compile KIND` on tests/programs/dart/NAME.dart. A JIT snapshot is trained with the argument 1. */
+export function compileDart(kind, name) {
+  const file = path.join(scratch(), `${name}.${kind === 'kernel' ? 'dill' : kind}`);
+  succeed([dart, 'compile', kind, '-o', file, program(`dart/${name}.dart`), ...(kind === 'jit-snapshot' ? ['1'] : [])]);
+  return file;
 }
 
 export class Recording {
@@ -147,6 +169,21 @@ export function assertAtLeast(actual, least, what = 'value') {
 
 export const totalOf = (stacks) => stacks.reduce((sum, stack) => sum + stack.ns, 0);
 export const shareOf = (stacks, matches) => totalOf(stacks.filter(({ names }) => matches(names))) / totalOf(stacks);
+
+/** Checks the own time of the three functions of a program that splits its time 60/30/10. */
+export function assertSplit(recording, names = ['sixty', 'thirty', 'ten'], leastShare = 0.9) {
+  const top = recording.top();
+  const whole = top.sum('self', (row) => names.includes(row.name));
+  assertAtLeast(whole / top.total, leastShare, 'the share of the three functions');
+  names.forEach((name, i) => assertNear((100 * top.sum('self', (row) => row.name === name)) / whole, [60, 30, 10][i], 3, name));
+}
+
+/** Checks that the last of `chain` has samples, and that in nearly all the others stand above it in that order. */
+export function assertCalls(stacks, ...chain) {
+  const inner = stacks.filter(({ names }) => names.includes(chain.at(-1)));
+  const hasChain = (names) => chain.reduce((from, name) => (from < 0 ? -1 : names.indexOf(name, from)), 0) >= 0;
+  assertAtLeast(shareOf(inner, hasChain), 0.9, `the share of ${chain.join(' > ')}`);
+}
 
 /** The number of the first line of `file` that contains `text`. */
 export function lineOf(file, text) {

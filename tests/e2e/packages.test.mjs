@@ -43,7 +43,7 @@ test('the example is built and profiled from the unpacked .deb', () => {
   assert.ok(libraryOf(tinyJit).startsWith(prefix));
   assertProfiles(path.join(prefix, 'bin/jitscope'), tinyJit);
 
-  assert.match(succeed(['dpkg-deb', '-f', deb, 'Depends']).stdout, /libc6.*libdw1/);
+  assert.match(succeed(['dpkg-deb', '-f', deb, 'Depends']).stdout, /^(?!.*(mozjs|mono)).*libc6.*libdw1/);
   for (const name of ['libstdc++6', 'libcli11-dev', 'libiberty-dev', 'libprotozero-dev', 'rapidjson-dev']) {
     assert.match(fs.readFileSync(path.join(docs, 'notices', `${name}.txt`), 'utf8'), /copyright/i);
   }

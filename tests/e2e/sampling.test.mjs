@@ -2,15 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assertAtLeast, assertNear, build, host, node, program, record, scratch, shareOf, succeed, testEachNode } from './harness.mjs';
-
-function assertSplit(recording) {
-  const top = recording.top();
-  const expected = { sixty: 60, thirty: 30, ten: 10 };
-  const whole = top.sum('self', (row) => row.name in expected);
-  assertAtLeast(whole / top.total, 0.9, 'the share of the three functions');
-  for (const [name, percent] of Object.entries(expected)) assertNear((100 * top.row(name).self) / whole, percent, 3, name);
-}
+import { Recording, assertAtLeast, assertNear, assertSplit, build, host, node, program, record, scratch, shareOf, succeed, testEachNode } from './harness.mjs';
 
 // Another user may not be able to reach the checkout or the runtimes.
 function copyForAnyUser(nodePath) {

@@ -77,6 +77,14 @@ testEachNode("V8's own profiler can run at the same time", (node) => {
   assert.match(fs.readFileSync(path.join(folder, 'own.json'), 'utf8'), /"sixty"/);
 });
 
+testEachNode('--permission does no harm deep in a script, and means nothing as an argument of the program', (node, major) => {
+  const flag = major === 20 ? '--experimental-permission' : '--permission';
+  const hidden = record(['sh', '-c', 'NODE_OPTIONS="$NODE_OPTIONS $FLAG" exec "$0" -p "6 * 7"', node], { env: { FLAG: flag } });
+  assert.equal(hidden.stdout, '42\n');
+  assert.match(hidden.stderr, /cannot be recorded under/);
+  assert.equal(record([node, program('split.cjs'), '1', flag]).top().rows[0].name, 'sixty');
+});
+
 testEachNode('a Node that may not load the agent runs, and the reason is given', (node, major) => {
   for (const flag of ['--no-addons', major === 20 ? '--experimental-permission' : '--permission']) {
     const recording = record([node, flag, '-p', '6 * 7']);

@@ -18,10 +18,10 @@ function inUser() {
 
 const used = { inKernel: 0, inUser: 0 };
 for (const end = cpuMs() + 3000; cpuMs() < end; ) {
-  for (const step of [inKernel, inUser]) {
-    const start = cpuMs();
-    step();
-    used[step.name] += cpuMs() - start;
-  }
+  // How fast each is depends on the machine, so the one that is behind its share goes next.
+  const step = 2 * used.inKernel < used.inUser ? inKernel : inUser;
+  const start = cpuMs();
+  step();
+  used[step.name] += cpuMs() - start;
 }
 console.log(JSON.stringify(used));

@@ -12,7 +12,7 @@
 #include <optional>
 #include <string_view>
 
-#include "format/records.h"
+#include "capture/host_values.h"
 
 // X(result, name, parameters, arguments). Copies of different releases share this order, so add at the end.
 // clang-format off
@@ -62,7 +62,10 @@
   X(jitscope_status, resume, (), ())                                                                         \
   X(jitscope_status, stop, (jitscope_output output), (output))                                               \
   X(jitscope_status, get_state, (jitscope_output output, jitscope_output_state* state), (output, state))     \
-  X(void, set_frame_hook, (jitscope_frame_hook hook), (hook))
+  X(void, set_frame_hook, (jitscope_frame_hook hook), (hook))                                                \
+  X(void, set_stack_hook, (jitscope_stack_hook hook), (hook))                                                \
+  X(jitscope_status, binary_added, (const jitscope_binary* binary), (binary))                                \
+  X(jitscope_status, gc_end_with_reason, (const char* reason), (reason))
 // clang-format on
 
 namespace jitscope::api {
@@ -94,11 +97,7 @@ std::optional<T> read_struct(const T* given, size_t first_size = sizeof(T)) {
   return copy;
 }
 
-inline std::string_view view(const char* text) { return text != nullptr ? text : ""; }
-inline std::string_view view(jitscope_text text) { return {text.data, text.data != nullptr ? text.size : 0}; }
-
-inline format::Function convert(const jitscope_function& function) {
-  return {view(function.name), view(function.file), function.line, function.column};
-}
+using capture::convert;
+using capture::view;
 
 }  // namespace jitscope::api

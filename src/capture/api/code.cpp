@@ -77,9 +77,10 @@ __attribute__((noinline)) jitscope_status add(const jitscope_code* given, bool i
     if (is_buffer && record.function.name.empty()) record.function.name = name_for(code->kind);
     format::PositionPacker positions;
     if (!convert_tables(*code, record, positions)) return JITSCOPE_INVALID_ARGUMENT;
+    if (!FrameRules::are_valid(code->frame_rules, code->frame_rule_count)) return JITSCOPE_INVALID_ARGUMENT;
     return with_events([&](CodeEvents& events) {
       if (is_buffer && !events.is_in_one_chunk(record.start, record.size)) return JITSCOPE_NOT_FOUND;
-      return events.add(record, code->user_data);
+      return events.add(record, code->user_data, {code->frame_rules, code->frame_rule_count});
     });
   });
 }

@@ -2,6 +2,7 @@
 
 #include "capture/active_emitter.h"
 #include "capture/api/api.h"
+#include "capture/binaries.h"
 #include "capture/code/code_events.h"
 #include "capture/own_tid.h"
 #include "capture/preamble.h"
@@ -96,6 +97,17 @@ jitscope_status explain_symbols(const char* prefix, const char* advice) {
                   !view(prefix).empty() && !view(advice).empty());
 }
 
+jitscope_status binary_added(const jitscope_binary* binary) {
+  const auto given = read_struct(binary);
+  if (!given) return JITSCOPE_INVALID_ARGUMENT;
+  return guarded([&] {
+    const auto record = describe_binary(*given);
+    if (!record) return JITSCOPE_NOT_FOUND;
+    remember_binary(*record);
+    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_patiently(*record)); });
+  });
+}
+
 jitscope_status source_map(jitscope_text file, jitscope_text url) {
   return with_emitter([&](Emitter& emitter) {
     const size_t piece_size = emitter.max_record_size() / 4;
@@ -112,11 +124,12 @@ jitscope_status source_map(jitscope_text file, jitscope_text url) {
 
 jitscope_status code_deoptimized(const jitscope_deopt* deopt) {
   return with_emitter([&](Emitter& emitter) {
-    const auto given = read_struct(deopt);
+    const auto given = read_struct(deopt, offsetof(jitscope_deopt, function));
     if (!given) return JITSCOPE_INVALID_ARGUMENT;
     return status_of(emitter.emit(
         format::Deopt{now(), own_tid(), given->address, static_cast<format::DeoptKind>(given->kind),
-                      view(given->reason), given->line, given->column, given->inlined_call}));
+                      view(given->reason), given->line, given->column, given->inlined_call,
+                      convert(given->function), view(given->tier), view(given->file)}));
   });
 }
 
@@ -127,9 +140,11 @@ jitscope_status gc_begin(const char* kind, const char* reason) {
   });
 }
 
-jitscope_status gc_end() {
-  return with_emitter([](Emitter& emitter) {
-    return status_of(emitter.emit(format::GcEnd{now(), own_tid()}));
+jitscope_status gc_end() { return gc_end_with_reason(nullptr); }
+
+jitscope_status gc_end_with_reason(const char* reason) {
+  return with_emitter([&](Emitter& emitter) {
+    return status_of(emitter.emit(format::GcEnd{now(), own_tid(), view(reason)}));
   });
 }
 
@@ -144,5 +159,7 @@ jitscope_status span_begin(const char* name, const char* detail) {
 jitscope_status span_end() { return add_marker(MarkerPhase::end, "", nullptr); }
 
 void set_frame_hook(jitscope_frame_hook hook) { capture::set_frame_hook(hook); }
+
+void set_stack_hook(jitscope_stack_hook hook) { capture::set_stack_hook(hook); }
 
 }  // namespace jitscope::api

@@ -76,7 +76,9 @@ void replay_to(CodeListener& listener) {
 
 CodeEvents::CodeEvents() : lock_(state->mutex) {}
 
-jitscope_status CodeEvents::add(format::CodeAdded& record, void* user_data) {
+jitscope_status CodeEvents::add(format::CodeAdded& record, void* user_data,
+                                std::span<const jitscope_frame_rule> rules) {
+  live_code->frame_rules.set(record.start, record.size, rules);
   if (!live_code->is_kept)
     return tell_all([&](CodeListener& each) { return each.on_added({record, user_data}); });
   live_code->code.prefetch_at(record.start);
@@ -99,6 +101,7 @@ jitscope_status CodeEvents::move(const format::CodeMoved& move) {
       source && source->start == move.from && source->size == move.size ? code_of(*source) : nullptr;
   // Listeners come first: diverted returns must follow the code even if the map runs out of memory.
   const jitscope_status status = tell_all([&](CodeListener& each) { return each.on_moved(move, code); });
+  live_code->frame_rules.move(move.from, move.to, move.size);
   if (code != nullptr) live_code->code.erase(*source);
   if (code == nullptr) evict(move.from, move.size);
   evict(move.to, move.size);
@@ -108,6 +111,7 @@ jitscope_status CodeEvents::move(const format::CodeMoved& move) {
 
 jitscope_status CodeEvents::remove(const format::CodeRemoved& range) {
   evict(range.start, range.size);
+  live_code->frame_rules.remove(range.start, range.size);
   return tell_all([&](CodeListener& each) { return each.on_removed(range); });
 }
 
@@ -147,6 +151,7 @@ void CodeEvents::remove_listener(CodeListener& listener) {
 void CodeEvents::forget_others_after_fork() {
   live_code->code.forget_readers();
   live_code->chunks.forget_readers();
+  live_code->frame_rules.forget_readers();
   std::erase_if(state->listeners, [](const Listener& entry) { return !entry.how.survives_fork; });
   settle_demand();
 }
@@ -157,6 +162,7 @@ void CodeEvents::settle_demand() {
   wanted = keeps || !state->listeners.empty();
   live_code->is_kept = keeps;
   if (!keeps) live_code->code.clear();  // It would go stale.
+  if (!wanted) live_code->frame_rules.clear();
 }
 
 }  // namespace jitscope::capture

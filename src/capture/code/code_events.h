@@ -5,6 +5,7 @@
 #include <jitscope/jitscope.h>
 
 #include <mutex>
+#include <span>
 
 #include "capture/code/kept_code.h"
 #include "capture/thread_flag.h"
@@ -48,7 +49,7 @@ class CodeEvents {
   CodeEvents();
 
   // Arguments are valid. Inlined calls that name their callee by address may be rewritten.
-  jitscope_status add(format::CodeAdded& record, void* user_data);
+  jitscope_status add(format::CodeAdded& record, void* user_data, std::span<const jitscope_frame_rule> rules);
   jitscope_status move(const format::CodeMoved& move);
   jitscope_status remove(const format::CodeRemoved& range);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/code/frame_rules.h"
 #include "capture/code/kept_code.h"
 #include "capture/immortal.h"
 #include "codemap/live_map.h"
@@ -10,6 +11,7 @@ namespace jitscope::capture {
 struct LiveCode {
   LiveMap code;  // Its values are KeptCode. It is empty unless `is_kept`.
   LiveMap chunks;
+  FrameRules frame_rules;
   std::atomic<bool> is_kept = false;
 };
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdlib>
 #include <fstream>
+#include <jitscope/jitscope.hpp>
 
 #include "v8/heap.h"
-#include "v8/text.h"
 
 namespace jitscope::v8 {
 CodeRange code_range_of(Isolate* isolate) {

@@ -2,12 +2,12 @@
 
 #include <array>
 #include <atomic>
+#include <jitscope/jitscope.hpp>
 #include <new>
 
 #include "v8/code_positions.h"
 #include "v8/deopt_exits.h"
 #include "v8/hidden_symbols.h"
-#include "v8/text.h"
 
 namespace jitscope::v8 {
 namespace {

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/flat_string.h"
 #include "v8/engine.h"
 #include "v8/layout.h"
 
@@ -44,14 +45,10 @@ class Object {
   uint64_t address_ = 0;
 };
 
-// The characters of a string that is in one piece; one of the two is empty.
-struct FlatString {
-  std::string_view latin1;
-  std::u16string_view utf16;
-};
+using runtimes::FlatString;
+using runtimes::to_utf8;
 
 FlatString flat_string(Object string);
-std::string to_utf8(FlatString string);
 std::string to_utf8(Object string);
 
 struct LineColumn {

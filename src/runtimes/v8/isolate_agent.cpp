@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
+#include <jitscope/jitscope.hpp>
 #include <new>
 #include <utility>
 
 #include "v8/code_positions.h"
 #include "v8/hidden_symbols.h"
-#include "v8/text.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -170,7 +170,8 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   // process. Its baseline code comes a little later, and would be the first to need hidden_symbols().
   const bool is_internal = name.file.starts_with("node:");
   if (!info.outline) info.outline.emplace(is_internal ? FlatString() : script.source());
-  name.name = qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
+  name.name =
+      runtimes::qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
   const bool is_baseline = name.tier == tier::kBaseline;
   if (is_internal && (is_starting_ || (is_baseline && !has_read_baseline_))) return announce(event, name);
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "common/class_outline.h"
 #include "v8/builtin_code.h"
-#include "v8/class_outline.h"
 #include "v8/deopt_listener.h"
 #include "v8/heap.h"
 
@@ -26,7 +26,7 @@ class IsolateAgent {
  private:
   struct ScriptInfo {
     bool has_source_map = false;
-    std::optional<ClassOutline> outline;
+    std::optional<runtimes::ClassOutline> outline;
   };
 
   static void on_code_event(const CodeEvent* event);

@@ -1,33 +1,19 @@
 #include "v8/symbol_rules.h"
 
-#include <jitscope/jitscope.h>
-
-#include <initializer_list>
-#include <string>
+#include "common/symbol_rules.h"
 
 namespace jitscope::v8 {
-namespace {
 
-using Prefixes = std::initializer_list<const char*>;
-
-void classify(jitscope_activity activity, Prefixes prefixes) {
-  for (const char* prefix : prefixes) {
-    jitscope_classify_symbols((std::string("v8::internal::") + prefix).c_str(), activity);
-  }
-}
-
-void explain(const char* advice, Prefixes prefixes) {
-  for (const char* prefix : prefixes) jitscope_explain_symbols(prefix, advice);
-}
-
-}  // namespace
+using runtimes::classify;
+using runtimes::explain;
 
 void describe_symbols() {
-  classify(JITSCOPE_ACTIVITY_GC, {"Heap::CollectGarbage", "Heap::PerformGarbageCollection", "Scavenger",
-                                  "MarkCompact", "MinorMarkSweep", "MinorMarkCompact", "ConcurrentMarking",
-                                  "IncrementalMarking", "Sweeper", "ArrayBufferSweeper", "PageEvacuationJob",
-                                  "PointersUpdatingJob", "ParallelClearingJob", "MemoryAllocator::Unmapper"});
-  classify(JITSCOPE_ACTIVITY_COMPILE,
+  classify(
+      JITSCOPE_ACTIVITY_GC, "v8::internal::",
+      {"Heap::CollectGarbage", "Heap::PerformGarbageCollection", "Scavenger", "MarkCompact", "MinorMarkSweep",
+       "MinorMarkCompact", "ConcurrentMarking", "IncrementalMarking", "Sweeper", "ArrayBufferSweeper",
+       "PageEvacuationJob", "PointersUpdatingJob", "ParallelClearingJob", "MemoryAllocator::Unmapper"});
+  classify(JITSCOPE_ACTIVITY_COMPILE, "v8::internal::",
            {"compiler::", "maglev::", "baseline::", "Compiler::", "OptimizingCompile",
             "OptimizedCompilationJob", "BackgroundCompileTask", "CodeSerializer",
             "Parser::", "RegExpImpl::Compile", "wasm::WasmCompilationUnit", "wasm::CompileLazy"});

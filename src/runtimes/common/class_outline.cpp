@@ -1,10 +1,10 @@
-#include "v8/class_outline.h"
+#include "common/class_outline.h"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-namespace jitscope::v8 {
+namespace jitscope::runtimes {
 namespace {
 
 constexpr int32_t kNoClass = -1;
@@ -304,17 +304,21 @@ std::string_view ClassOutline::class_at(int64_t position) const {
   return names_[next[-1].name];
 }
 
-std::string qualify(std::string_view name, std::string_view class_name) {
+std::optional<size_t> place_for_class(std::string_view name, std::string_view class_name) {
   const bool is_accessor = name.starts_with("get ") || name.starts_with("set ");
   const std::string_view member = name.substr(is_accessor ? 4 : 0);
   const bool is_constructor = name == class_name || (name.starts_with('_') && name.substr(1) == class_name);
   const bool is_qualified =
       member.starts_with(class_name) && member.substr(class_name.size()).starts_with('.');
-  if (class_name.empty() || is_constructor || is_qualified || name.starts_with('(')) return std::string(name);
-  return std::string(name.substr(0, name.size() - member.size()))
-      .append(class_name)
-      .append(".")
-      .append(member);
+  if (class_name.empty() || is_constructor || is_qualified || name.starts_with('(')) return std::nullopt;
+  return name.size() - member.size();
 }
 
-}  // namespace jitscope::v8
+std::string qualify(std::string_view name, std::string_view class_name) {
+  std::string result(name);
+  if (const auto place = place_for_class(name, class_name))
+    result.insert(*place, std::string(class_name) + '.');
+  return result;
+}
+
+}  // namespace jitscope::runtimes

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "common/class_outline.h"
 #include "support/random.h"
-#include "v8/class_outline.h"
 
-namespace jitscope::v8 {
+namespace jitscope::runtimes {
 namespace {
 
 // The class of the function `m`, which starts at its parenthesis. Both string widths must agree.
@@ -70,4 +70,4 @@ TEST(ClassOutline, QualifiesMembersButNotConstructors) {
 }
 
 }  // namespace
-}  // namespace jitscope::v8
+}  // namespace jitscope::runtimes

@@ -1,16 +1,17 @@
 #pragma once
 
-// V8 names a method without its class, and keeps no link to it. This finds the class bodies in a script by
-// matching brackets, which takes a tokenizer but no parser.
+// JavaScript engines name a method without its class, and keep no link to it. This finds the class bodies in
+// a script by matching brackets, which takes a tokenizer but no parser.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "v8/heap.h"
+#include "common/flat_string.h"
 
-namespace jitscope::v8 {
+namespace jitscope::runtimes {
 
 class ClassOutline {
  public:
@@ -34,4 +35,7 @@ class ClassOutline {
 // "get size" in class List becomes "get List.size". A constructor keeps the name of its class.
 std::string qualify(std::string_view name, std::string_view class_name);
 
-}  // namespace jitscope::v8
+// Where in `name` that puts the class, if anywhere. Safe in a signal handler.
+std::optional<size_t> place_for_class(std::string_view name, std::string_view class_name);
+
+}  // namespace jitscope::runtimes

@@ -1,0 +1,79 @@
+// The real programs that the tests and benchmarks run on Mono, SpiderMonkey and Dart.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** @typedef {{ command: string[], output?: string }} Workload `output` is the file that it makes. */
+
+const here = path.dirname(fileURLToPath(import.meta.url));
+
+/** @param {string} program */
+const prefixOf = (program) => path.dirname(path.dirname(fs.realpathSync(program)));
+
+/**
+ * A generic class with loops, switches, lambdas, LINQ, handlers and an iterator.
+ * @param {number} number
+ */
+function csharpClass(number) {
+  const methods = [0, 1, 2, 3].map(
+    (variant) => `
+    public int Score${variant}(int rounds, string key) {
+      int score = new Store${Math.max(number - 1, 0)}<long>().Version;
+      for (int round = 0; round < rounds; round++) {
+        switch (round % 3) {
+          case 0: score += round * ${number}; break;
+          case 1: score -= key.Length; break;
+          default: scores[key + round] = score; break;
+        }
+      }
+      try {
+        return score + items.Where(item => item.CompareTo(items[0]) > ${variant}).Select(item => item.GetHashCode() ^ rounds).Sum();
+      } catch (OverflowException error) {
+        Console.Error.WriteLine(error.Message + score);
+        return 0;
+      }
+    }`,
+  );
+  return `
+  public class Store${number}<T> where T : IComparable<T> {
+    readonly List<T> items = new List<T>();
+    readonly Dictionary<string, int> scores = new Dictionary<string, int>();
+    public int Version { get; set; }
+    public IEnumerable<T> All() { foreach (T item in items) yield return item; }
+    ${methods.join('')}
+  }`;
+}
+
+/**
+ * Mono's C# compiler builds a library of 300 classes.
+ * @param {string} mono
+ * @param {string} folder
+ * @returns {Workload}
+ */
+export function mcsWorkload(mono, folder) {
+  const source = path.join(folder, 'stores.cs');
+  const classes = Array.from({ length: 300 }, (_, number) => csharpClass(number));
+  fs.writeFileSync(source, `using System; using System.Collections.Generic; using System.Linq;\nnamespace Stores {${classes.join('')}\n}\n`);
+  const output = path.join(folder, 'stores.dll');
+  return { command: [mono, path.join(prefixOf(mono), 'lib/mono/4.5/mcs.exe'), '-target:library', `-out:${output}`, source], output };
+}
+
+/**
+ * Dart's development compiler, as an app-JIT snapshot, turns the SDK's libraries into JavaScript.
+ * @param {string} dart
+ * @param {string} folder
+ * @returns {Workload}
+ */
+export function ddcWorkload(dart, folder) {
+  const sdk = prefixOf(dart);
+  const output = path.join(folder, 'sdk.js');
+  const flags = ['--multi-root-scheme=org-dartlang-sdk', '--modules=es6', '-o', output];
+  return { command: [dart, path.join(sdk, 'bin/snapshots/dartdevc.dart.snapshot'), ...flags, path.join(sdk, 'lib/_internal/ddc_platform.dill')], output };
+}
+
+/**
+ * @param {string} gjs
+ * @param {'records' | 'checksums'} name
+ * @returns {Workload}
+ */
+export const gjsWorkload = (gjs, name) => ({ command: [gjs, '-m', path.join(here, 'workloads', `${name}.js`)] });

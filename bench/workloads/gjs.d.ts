@@ -1,0 +1,1 @@
+declare function print(...values: unknown[]): void;

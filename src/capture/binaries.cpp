@@ -1,0 +1,51 @@
+#include "capture/binaries.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "capture/host_values.h"
+#include "capture/process_memory.h"
+#include "elf/loaded_object.h"
+
+namespace jitscope::capture {
+namespace {
+
+// The recorder has another working directory.
+std::string absolute(const char* path) {
+  if (path == nullptr) return {};
+  const std::unique_ptr<char, void (*)(void*)> resolved(realpath(path, nullptr), std::free);
+  return resolved ? resolved.get() : path;
+}
+
+}  // namespace
+
+std::optional<format::Binary> describe_binary(const jitscope_binary& binary) {
+  uint64_t header = binary.address;
+  const char* path = binary.path;
+  if (path == nullptr) {
+    Dl_info loaded{};
+    void* map = nullptr;
+    if (dladdr1(reinterpret_cast<void*>(binary.address), &loaded, &map, RTLD_DL_LINKMAP) == 0)
+      return std::nullopt;
+    header = reinterpret_cast<uint64_t>(loaded.dli_fbase);
+    path = static_cast<const link_map*>(map)->l_name;
+    if (*path == '\0') path = "/proc/self/exe";
+  }
+  ProcessMemory memory;
+  const auto object = elf::object_with_header(header, path, memory);
+  if (!object || *path == '\0') return std::nullopt;
+  return format::Binary{.start = object->start,
+                        .size = object->end - object->start,
+                        .bias = object->bias,
+                        .path = absolute(path),
+                        .build_id = std::string(object->build_id(memory)),
+                        .file_offset = binary.file_offset,
+                        .name = std::string(view(binary.name)),
+                        .symbol_file = absolute(binary.symbol_file),
+                        .tier = std::string(view(binary.tier))};
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <span>
+
+#include "codemap/live_map.h"
+#include "elf/signal_safe.h"
+
+namespace jitscope::capture {
+
+// The frame rules of the code that has any. One thread at a time changes them.
+class FrameRules {
+ public:
+  // What find() gives stays valid while this exists.
+  class SIGNAL_SAFE Reader {
+   public:
+    explicit Reader(FrameRules& rules) : map_(rules.map_) {}
+    const jitscope_frame_rule* find(uint64_t address) const;
+
+   private:
+    LiveMap::Reader map_;
+  };
+
+  static bool are_valid(const jitscope_frame_rule* rules, size_t count);
+
+  // These follow the code: each drops the rules of all that it overlaps.
+  void set(uint64_t start, uint64_t size, std::span<const jitscope_frame_rule> rules);
+  void move(uint64_t from, uint64_t to, uint64_t size);
+  void remove(uint64_t start, uint64_t size);
+
+  void clear() { map_.clear(); }
+  void forget_readers() { map_.forget_readers(); }
+
+ private:
+  LiveMap map_;  // A value is an array of rules, and `kind` their number.
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,20 @@
+#pragma once
+
+// The C API's values as those of records. The results borrow their text.
+
+#include <jitscope/jitscope.h>
+
+#include <string_view>
+
+#include "format/records.h"
+
+namespace jitscope::capture {
+
+inline std::string_view view(const char* text) { return text != nullptr ? text : ""; }
+inline std::string_view view(jitscope_text text) { return {text.data, text.data != nullptr ? text.size : 0}; }
+
+inline format::Function convert(const jitscope_function& function) {
+  return {view(function.name), view(function.file), function.line, function.column};
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,27 @@
+add_custom_target(jitscope_agents)
+
+# jitscope_agent(NAME FILE SOURCES ... USES ...) declares a library that is loaded into a runtime. The current
+# folder's exports.map lists what it exports.
+function(jitscope_agent name file)
+  cmake_parse_arguments(PARSE_ARGV 2 agent "" "" "SOURCES;USES")
+  set(target jitscope_${name}_agent)
+  add_library(${target} MODULE ${agent_SOURCES})
+  target_link_libraries(${target} PRIVATE ${agent_USES} jitscope)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR} INSTALL_RPATH $ORIGIN/..)
+  jitscope_in_process(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  add_dependencies(jitscope_agents ${target})
+  if(JITSCOPE_INSTALL)
+    install(TARGETS ${target} LIBRARY DESTINATION lib/jitscope)
+  endif()
+endfunction()
+
+# For an agent whose engine's headers are missing. `doctor` and the preload tell the user by its absence.
+function(jitscope_leave_out runtime file package)
+  message(NOTICE "jitscope is built without ${runtime}; install ${package} and build again to add it")
+  file(REMOVE ${JITSCOPE_AGENT_DIR}/${file})
+endfunction()
+
+foreach(folder common preload v8 mono spidermonkey dart)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <new>
+
+namespace jitscope::runtimes {
+
+// For a callback from an engine, which no exception may cross.
+template <class Body>
+void guard(Body body) noexcept {
+  try {
+    body();
+  } catch (const std::bad_alloc&) {
+    jitscope_warn("some code is not named: out of memory");
+  }
+}
+
+}  // namespace jitscope::runtimes

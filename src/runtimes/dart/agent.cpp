@@ -1,0 +1,98 @@
+// Gets between Dart's `main` and its VM. That calls the VM directly, so two functions are patched, each until
+// its one call.
+
+#include <jitscope/jitscope.h>
+
+#include <string>
+#include <vector>
+
+#include "common/guard.h"
+#include "common/symbol_rules.h"
+#include "dart/code_observer.h"
+#include "dart/frame_hook.h"
+#include "dart/function_reader.h"
+#include "dart/isolates.h"
+#include "dart/patch.h"
+#include "dart/snapshots.h"
+#include "dart/timeline.h"
+#include "dart/vm.h"
+#include "dart/vm_symbols.h"
+
+namespace jitscope::dart {
+namespace {
+
+using runtimes::guard;
+
+Patch flags_patch;
+Patch initialize_patch;
+const char* vm_version = "";
+
+void warn(const std::string& message) { jitscope_warn(message.c_str()); }
+
+// Adding flags here keeps them out of Platform.executableArguments, and so out of the program's children.
+char* set_flags(int count, const char** given) {
+  flags_patch.remove();
+  std::vector<const char*> flags(given, given + count);
+  add_timeline_flags(vm_version, flags);
+  return vm().set_flags(static_cast<int>(flags.size()), flags.data());
+}
+
+void observe_jit_code(InitializeParams& params) {
+  const std::string refusal = read_functions_with(VmSymbols(), vm_version);
+  if (!refusal.empty()) warn(refusal + ", so functions have approximate names, and no tiers or files");
+  params.code_observer = chain_code_observer(params.code_observer);
+}
+
+char* initialize(InitializeParams* params) {
+  initialize_patch.remove();
+  guard([&] {
+    if (vm().is_precompiled()) announce_snapshots();
+    if (!params->has_known_version()) {
+      return warn(std::string("Dart ") + vm_version +
+                  " is not a version that we know, so its isolates and JIT code are not named");
+    }
+    follow_isolates(*params);
+    if (!vm().is_precompiled()) observe_jit_code(*params);
+    install_frame_hook(vm().is_precompiled());
+  });
+  return vm().initialize(params);
+}
+
+void describe_vm() {
+  const VmSymbols symbols;
+  const jitscope_binary binary{.struct_size = sizeof binary,
+                               .address = reinterpret_cast<uint64_t>(vm().initialize),
+                               .name = "[Dart VM]",
+                               .symbol_file = symbols.empty() ? nullptr : symbols.path().c_str()};
+  jitscope_binary_added(&binary);
+  runtimes::classify(JITSCOPE_ACTIVITY_GC, "dart::",
+                     {"Heap::Collect", "Scavenger", "ParallelScavengerTask", "GCMarker", "ConcurrentMarkTask",
+                      "ParallelMarkTask", "ConcurrentSweeperTask", "ParallelSweepTask", "GCSweeper",
+                      "GCCompactor", "CompactorTask", "GCIncrementalCompactor", "EpilogueTask"});
+  runtimes::classify(
+      JITSCOPE_ACTIVITY_COMPILE, "dart::",
+      {"Compiler::", "CompileFunctionHelper", "CompileParsedFunctionHelper", "BackgroundCompiler::Run"});
+  runtimes::classify(JITSCOPE_ACTIVITY_SDK, "", {kSdkCompilerName, kSdkServiceName});
+  runtimes::explain("throwing exceptions. Throw fewer, or from nearer to the handler",
+                    {"dart::DRT_Throw", "dart::DRT_ReThrow"});
+}
+
+void start(const char* version) {
+  describe_vm();
+  if (jitscope_attach("dart", version) != JITSCOPE_OK) return;
+  vm_version = (new std::string(version))->c_str();
+  if (!vm().is_complete) {
+    return warn(std::string("Dart ") + version +
+                " is not a version that we know, so only its native code is named");
+  }
+  if (!flags_patch.apply(vm().set_flags, set_flags) || !initialize_patch.apply(vm().initialize, initialize)) {
+    warn("the system does not let us patch Dart's start-up, so only its native code is named");
+  }
+}
+
+}  // namespace
+}  // namespace jitscope::dart
+
+extern "C" JITSCOPE_API void jitscope_dart_start(const char* version) {
+  jitscope::runtimes::guard([&] { jitscope::dart::start(version); });
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace jitscope::dart {
+
+// Has the VM send us its collections and deopts, unless the user has a timeline of their own.
+void add_timeline_flags(std::string_view version, std::vector<const char*>& flags);
+
+}  // namespace jitscope::dart

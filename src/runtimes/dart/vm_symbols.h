@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/mapped_file.h"
+
+namespace jitscope::dart {
+
+// The VM is stripped, and the SDK ships its symbols beside it, as in dartvm.sym.
+class VmSymbols {
+ public:
+  using Code = std::span<const uint8_t>;
+
+  // The file counts only if it has Dart_Initialize where the VM has.
+  VmSymbols();
+
+  bool empty() const { return entries_.empty(); }
+  const std::string& path() const { return path_; }
+
+  // Names have no parameters, so overloads share one.
+  std::vector<Code> find(std::string_view name) const;
+
+ private:
+  struct Entry {
+    uint32_t offset;
+    uint32_t size;
+    uint32_t name;
+  };
+
+  std::string path_;
+  runtimes::MappedFile file_;
+  uint64_t base_ = 0;
+  std::span<const Entry> entries_;
+  std::string_view names_;
+};
+
+}  // namespace jitscope::dart

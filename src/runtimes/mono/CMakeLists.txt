@@ -1,0 +1,14 @@
+# What needs no Mono.
+jitscope_layer(mono SOURCES mdb_file.cpp method_name.cpp portable_pdb.cpp prologue.cpp sequence_points.cpp
+  USES jitscope_common)
+target_sources(jitscope_preload PRIVATE preload.c)
+
+# It is linked to no Mono, and takes the functions of the one that it is loaded into.
+pkg_check_modules(mono QUIET mono-2)
+if(mono_FOUND)
+  jitscope_agent(mono libmono-profiler-jitscope.so
+    SOURCES agent.cpp aot_images.cpp methods.cpp source_lines.cpp trampolines.cpp USES jitscope_mono)
+  target_include_directories(jitscope_mono_agent SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
+else()
+  jitscope_leave_out(Mono libmono-profiler-jitscope.so libmono-2.0-dev)
+endif()

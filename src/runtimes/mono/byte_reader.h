@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace jitscope::mono {
+
+// Reads untrusted bytes. Past the end it yields zeros and ok() is false.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes, uint64_t offset = 0) : rest_(bytes) { take(offset); }
+
+  bool ok() const { return ok_; }
+  bool done() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
+
+  std::string_view take(uint64_t size) {
+    if (size > rest_.size()) {
+      ok_ = false;
+      return rest_ = {};
+    }
+    const std::string_view bytes = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return bytes;
+  }
+
+  // Little-endian, of up to eight bytes.
+  uint64_t fixed(size_t size) {
+    uint64_t value = 0;
+    take(size).copy(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+  }
+
+  uint8_t byte() { return static_cast<uint8_t>(fixed(1)); }
+
+  // A negative number is stored as its 32 bits.
+  uint32_t leb128() {
+    uint32_t value = 0;
+    for (unsigned shift = 0; shift < 32; shift += 7) {
+      const uint8_t part = byte();
+      value |= static_cast<uint32_t>(part & 0x7f) << shift;
+      if (part < 0x80) return value;
+    }
+    take(UINT64_MAX);
+    return 0;
+  }
+
+ private:
+  std::string_view rest_;
+  bool ok_ = true;
+};
+
+}  // namespace jitscope::mono

@@ -1,0 +1,76 @@
+#include "mono/methods.h"
+
+#include <mono/metadata/class.h>
+#include <mono/metadata/debug-helpers.h>
+#include <mono/metadata/image.h>
+#include <mono/metadata/loader.h>
+
+#include <algorithm>
+#include <jitscope/jitscope.hpp>
+#include <memory>
+
+#include "mono/method_name.h"
+#include "mono/prologue.h"
+#include "mono/source_lines.h"
+
+namespace jitscope::mono {
+namespace {
+
+MethodName name_of(MonoMethod* method) {
+  // Only what Mono has made up lacks a token, and only its full name tells what that is.
+  if (mono_method_get_token(method) == 0) {
+    const std::unique_ptr<char, void (*)(void*)> full(mono_method_full_name(method, 0), mono_free);
+    return name_of_wrapper(full.get(), mono_method_get_name(method));
+  }
+  std::vector<std::string_view> types;
+  MonoClass* outermost = nullptr;
+  for (MonoClass* type = mono_method_get_class(method); type != nullptr;
+       type = mono_class_get_nesting_type(type)) {
+    types.emplace_back(mono_class_get_name(type));
+    outermost = type;
+  }
+  std::reverse(types.begin(), types.end());
+  return {name_as_written(mono_class_get_namespace(outermost), types, mono_method_get_name(method)), false};
+}
+
+}  // namespace
+
+std::span<const uint8_t> code_of(MonoJitInfo* info) {
+  return {static_cast<const uint8_t*>(mono_jit_info_get_code_start(info)),
+          static_cast<size_t>(mono_jit_info_get_code_size(info))};
+}
+
+void announce_method(MonoJitInfo* info, Origin origin) {
+  MonoMethod* method = mono_jit_info_get_method(info);
+  const MethodName name = name_of(method);
+  const uint32_t token = mono_method_get_token(method);
+  MonoImage* image = mono_class_get_image(mono_method_get_class(method));
+  const MethodLines lines = token != 0 ? lines_of(image, token, info) : MethodLines();
+  const char* assembly = token != 0 ? mono_image_get_filename(image) : nullptr;
+
+  const std::span<const uint8_t> bytes = code_of(info);
+  const FrameRules rules = rules_of_prologue(bytes);
+  const jitscope_code code{
+      .struct_size = sizeof code,
+      .start = reinterpret_cast<uint64_t>(bytes.data()),
+      .size = bytes.size(),
+      .kind = name.is_stub ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
+      .tier = text(name.is_stub            ? "wrapper"
+                   : origin == Origin::jit ? "jit"
+                                           : "aot"),
+      .function = {text(name.text),
+                   text(lines.file.empty() && assembly != nullptr ? assembly : std::string_view(lines.file)),
+                   lines.first},
+      .positions = lines.positions.data(),
+      .position_count = lines.positions.size(),
+      .frame_rules = rules.data(),
+      .frame_rule_count = rules.size()};
+  if (origin == Origin::jit) {
+    jitscope_buffer_added(&code);
+  } else {
+    const ExistingCode existing;
+    jitscope_code_added(&code);
+  }
+}
+
+}  // namespace jitscope::mono

@@ -1,0 +1,23 @@
+#pragma once
+
+// The table from machine code to IL that Mono keeps for its stack traces. Its place and format are private.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace jitscope::mono {
+
+struct SequencePoint {
+  uint32_t native_offset = 0;
+  int32_t il_offset = 0;  // Beyond the method's IL for its prologue and epilogue.
+};
+
+// Whether this version is known to lay them out as we expect.
+bool has_known_sequence_points(std::string_view version);
+
+// `jit_info` is the MonoJitInfo of `code`. Empty if it has none, or does not look as expected.
+std::vector<SequencePoint> sequence_points_of(const void* jit_info, std::span<const uint8_t> code);
+
+}  // namespace jitscope::mono

@@ -1,0 +1,28 @@
+#pragma once
+
+// Lines from the mdb or portable PDB beside an assembly.
+//
+// Mono can read these itself, but only in its debug mode. That would change the program: its stack traces
+// would gain file names, and a stale file would be complained about on its standard output.
+
+#include <jitscope/jitscope.h>
+#include <mono/metadata/appdomain.h>
+
+#include <string>
+#include <vector>
+
+namespace jitscope::mono {
+
+struct MethodLines {
+  std::string file;
+  uint32_t first = 0;
+  std::vector<jitscope_position> positions;
+};
+
+// On a Mono that we do not know, methods get only their first line.
+void enable_lines_for(const char* version);
+
+MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info);
+void forget_lines_of(MonoImage* image);
+
+}  // namespace jitscope::mono

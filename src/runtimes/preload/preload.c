@@ -1,0 +1,66 @@
+#include "preload/preload.h"
+
+#include <dlfcn.h>
+#include <jitscope/jitscope.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { kMaxMessageSize = 1024 };
+
+/* AddressSanitizer ends a program in which another library comes before it, unless told otherwise. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
+JITSCOPE_API const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }
+
+static void find_beside_preload(const char* file, char path[PATH_MAX]) {
+  Dl_info own = {0};
+  dladdr((void*)is_invited, &own);
+  const char* name = own.dli_fname != NULL ? own.dli_fname : "";
+  const char* slash = strrchr(name, '/');
+  snprintf(path, PATH_MAX, "%.*s%s", slash != NULL ? (int)(slash + 1 - name) : 0, name, file);
+}
+
+bool is_invited(void) { return getenv("JITSCOPE_SESSION") != NULL; }
+
+void record_without_agent(struct Runtime runtime, const char* reason) {
+  char path[PATH_MAX];
+  find_beside_preload("../libjitscope.so.0", path);
+  void* library = dlopen(path, RTLD_NOW);
+  if (library == NULL) {
+    fprintf(stderr, "jitscope: cannot record process %d: %s\n", (int)getpid(), dlerror());
+    return;
+  }
+  __typeof__(jitscope_attach)* attach = dlsym(library, "jitscope_attach");
+  __typeof__(jitscope_warn)* warn = dlsym(library, "jitscope_warn");
+  char message[kMaxMessageSize];
+  snprintf(message, sizeof message, "%s, so only its native code is named", reason);
+  if (attach(runtime.name, runtime.version) == JITSCOPE_OK) warn(message);
+}
+
+static void* load_agent(struct Runtime runtime, const char* file, const char* package) {
+  char path[PATH_MAX];
+  find_beside_preload(file, path);
+  void* agent = dlopen(path, RTLD_NOW);
+  if (agent != NULL) return agent;
+
+  const char* error = dlerror();
+  char reason[kMaxMessageSize / 2];
+  if (package != NULL && access(path, F_OK) != 0) {
+    snprintf(reason, sizeof reason, "this jitscope was built without %s (install %s, and build again)",
+             runtime.name, package);
+  } else {
+    snprintf(reason, sizeof reason, "the agent for %s %s does not load (%s)", runtime.name, runtime.version,
+             error);
+  }
+  record_without_agent(runtime, reason);
+  return NULL;
+}
+
+void* start_agent(struct Runtime runtime, const char* file, const char* package, const char* entry) {
+  void* agent = load_agent(runtime, file, package);
+  void (*start)(const char*) = agent != NULL ? dlsym(agent, entry) : NULL;
+  if (start != NULL) start(runtime.version);
+  return agent;
+}

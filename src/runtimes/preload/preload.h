@@ -1,0 +1,26 @@
+/* What the preload offers to the files that recognise runtimes. */
+#ifndef JITSCOPE_PRELOAD_H
+#define JITSCOPE_PRELOAD_H
+
+#include <stdbool.h>
+
+/* For the declaration of a function that is null unless the process has it. */
+#define IF_PRESENT __attribute__((weak, visibility("default")))
+
+struct Runtime {
+  const char* name;
+  const char* version;
+};
+
+/* Whether the process belongs to a recorded command. */
+bool is_invited(void);
+
+/* Loads the agent `file` from the preload's folder, calls its `entry` with the version, and returns its
+ * handle. If it cannot, it records the process without one and returns null. `package` has the headers that
+ * the agent is built from; null if it needs none. */
+void* start_agent(struct Runtime runtime, const char* file, const char* package, const char* entry);
+
+/* Samples the process's native code, and gives the reason why there is no more. */
+void record_without_agent(struct Runtime runtime, const char* reason);
+
+#endif

@@ -1,0 +1,128 @@
+// The hooks that preload.c passes the host's calls to. Each gets the real function first.
+
+#include <dlfcn.h>
+#include <jitscope/jitscope.h>
+#include <js/CompileOptions.h>
+#include <js/SourceText.h>
+#include <jsapi.h>
+
+#include "common/guard.h"
+#include "common/symbol_rules.h"
+#include "spidermonkey/builtins.h"
+#include "spidermonkey/context.h"
+#include "spidermonkey/script_classes.h"
+#include "spidermonkey/stack_hook.h"
+
+namespace jitscope::spidermonkey {
+namespace {
+
+void describe_binary(const void* address, const char* name) {
+  const jitscope_binary binary{
+      .struct_size = sizeof binary, .address = reinterpret_cast<uint64_t>(address), .name = name};
+  if (address != nullptr) jitscope_binary_added(&binary);
+}
+
+void describe_engine() {
+  describe_binary(reinterpret_cast<const void*>(&JS_GetImplementationVersion), "[SpiderMonkey]");
+  describe_binary(dlsym(RTLD_DEFAULT, "gjs_context_new"), "[gjs]");
+  // The labels that the engine gives its own work, and the symbols of a build that has them.
+  runtimes::classify(JITSCOPE_ACTIVITY_COMPILE, "",
+                     {"Baseline script compilation", "Ion script compilation", "script parsing",
+                      "script emit", "script delazify", "js::jit::IonCompileTask", "js::frontend::"});
+  runtimes::classify(JITSCOPE_ACTIVITY_GC, "",
+                     {"js::gc::GCRuntime::", "js::GCParallelTask", "js::Nursery::collect"});
+  runtimes::explain("JSON. Parse or stringify less, or less often", {"JSON.parse", "JSON.stringify"});
+  runtimes::explain("capturing stack traces. Create fewer Errors", {"js::SavedStacks::saveCurrentStack"});
+}
+
+template <class Unit>
+using Compile = void* (*)(JSContext*, const JS::ReadOnlyCompileOptions&, JS::SourceText<Unit>&, void*);
+
+template <class Unit>
+void* compile(Compile<Unit> real, JSContext* engine, const JS::ReadOnlyCompileOptions& options,
+              JS::SourceText<Unit>& source, void* result) {
+  if (options.filename() != nullptr && jitscope_is_recording() != 0) {
+    runtimes::guard([&] {
+      note_script(options.filename(), options.lineno, std::basic_string_view(source.get(), source.length()));
+    });
+  }
+  return real(engine, options, source, result);
+}
+
+// The engine has one slot for each callback. Ours stays there, and calls the host's.
+template <class Callback>
+Callback replace(Callback (*real)(JSContext*, Callback), JSContext* engine, Callback callback,
+                 Callback Context::HostCallbacks::*slot) {
+  Context* context = Context::of(engine);
+  return context != nullptr ? std::exchange(context->host.*slot, callback) : real(engine, callback);
+}
+
+}  // namespace
+
+extern "C" {
+
+JITSCOPE_API void jitscope_mozjs_start(const char* version) {
+  runtimes::guard(describe_engine);
+  if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return;
+  runtimes::guard(announce_builtins);
+  jitscope_set_stack_hook(name_stack);
+}
+
+JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real, uint32_t max_bytes,
+                                                   JSRuntime* parent) {
+  JSContext* engine = real(max_bytes, parent);
+  if (engine != nullptr && jitscope_is_recording() != 0) runtimes::guard([&] { Context::adopt(engine); });
+  return engine;
+}
+
+JITSCOPE_API void jitscope_mozjs_destroy_context(decltype(&JS_DestroyContext) real, JSContext* engine) {
+  const auto context = Context::release(engine);  // The engine uses its stack to the last.
+  real(engine);
+}
+
+JITSCOPE_API void jitscope_mozjs_set_stack(decltype(&js::SetContextProfilingStack) real, JSContext* engine,
+                                           ProfilingStack* stack) {
+  Context* context = Context::of(engine);
+  real(engine, context != nullptr ? context->switch_stack(stack) : stack);
+}
+
+// The host's own profiler may stop; ours does not.
+JITSCOPE_API void jitscope_mozjs_enable_stack(decltype(&js::EnableContextProfilingStack) real,
+                                              JSContext* engine, bool enabled) {
+  if (Context::of(engine) == nullptr) real(engine, enabled);
+}
+
+JITSCOPE_API void jitscope_mozjs_set_marker(decltype(&js::RegisterContextProfilingEventMarker) real,
+                                            JSContext* engine, EventMarker marker) {
+  Context* context = Context::of(engine);
+  if (context == nullptr) return real(engine, marker);
+  context->host.marker = marker;
+}
+
+JITSCOPE_API JS::GCSliceCallback jitscope_mozjs_set_slice_callback(decltype(&JS::SetGCSliceCallback) real,
+                                                                   JSContext* engine,
+                                                                   JS::GCSliceCallback callback) {
+  return replace(real, engine, callback, &Context::HostCallbacks::slice);
+}
+
+JITSCOPE_API JS::GCNurseryCollectionCallback jitscope_mozjs_set_nursery_callback(
+    decltype(&JS::SetGCNurseryCollectionCallback) real, JSContext* engine,
+    JS::GCNurseryCollectionCallback callback) {
+  return replace(real, engine, callback, &Context::HostCallbacks::nursery);
+}
+
+JITSCOPE_API void* jitscope_mozjs_compile_utf8(Compile<mozilla::Utf8Unit> real, JSContext* engine,
+                                               const JS::ReadOnlyCompileOptions& options,
+                                               JS::SourceText<mozilla::Utf8Unit>& source, void* result) {
+  return compile(real, engine, options, source, result);
+}
+
+JITSCOPE_API void* jitscope_mozjs_compile_utf16(Compile<char16_t> real, JSContext* engine,
+                                                const JS::ReadOnlyCompileOptions& options,
+                                                JS::SourceText<char16_t>& source, void* result) {
+  return compile(real, engine, options, source, result);
+}
+
+}  // extern "C"
+
+}  // namespace jitscope::spidermonkey

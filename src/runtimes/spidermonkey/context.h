@@ -1,0 +1,60 @@
+#pragma once
+
+#include <js/GCAPI.h>
+#include <js/ProfilingStack.h>
+
+#include <atomic>
+#include <memory>
+
+#include "spidermonkey/jit_frames.h"
+
+namespace jitscope::spidermonkey {
+
+using EventMarker = void (*)(const char*, const char*);
+
+// What we keep for one JSContext. A thread has at most one, and only that thread uses it.
+class Context {
+ public:
+  struct HostCallbacks {
+    JS::GCSliceCallback slice = nullptr;
+    JS::GCNurseryCollectionCallback nursery = nullptr;
+    EventMarker marker = nullptr;
+  };
+
+  // Turns on the engine's profiling, and its events.
+  static void adopt(JSContext* engine);
+  static std::unique_ptr<Context> release(JSContext* engine);
+
+  // These are safe in a signal handler, and give null if there is none.
+  static Context* current();
+  static Context* of(JSContext* engine);
+  static const ProfilingStack* stack_of_thread(uint32_t tid);  // It may be freed at any time.
+
+  // Makes the host's stack, or with null ours, the one in use. Returns it, with the frames that are open.
+  ProfilingStack* switch_stack(ProfilingStack* stack);
+  const ProfilingStack& stack() const { return *stack_; }
+
+  // For the signal handler.
+  const JitFrames& jit_frames(const JitFrames::Registers& registers);
+
+  HostCallbacks host;
+
+ private:
+  explicit Context(JSContext* engine) : engine_(engine) {}
+
+  static void on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason);
+  static void on_slice(JSContext* engine, JS::GCProgress progress, const JS::GCDescription& description);
+  static void on_marker(const char* event, const char* details);
+  void begin_pause(const char* kind, JS::GCReason reason);
+  void end_pause();
+
+  JSContext* engine_;
+  ProfilingStack own_stack_;
+  ProfilingStack* stack_ = &own_stack_;
+  JitFrames sampled_;
+  // The engine refuses to walk its stack during parts of a collection, but no script runs until it is over.
+  JitFrames before_pause_;
+  std::atomic<int> open_pauses_ = 0;
+};
+
+}  // namespace jitscope::spidermonkey

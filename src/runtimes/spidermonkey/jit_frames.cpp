@@ -1,0 +1,75 @@
+#include "spidermonkey/jit_frames.h"
+
+#include <atomic>
+#include <optional>
+
+namespace jitscope::spidermonkey {
+namespace {
+
+using Iterator = JitFrames::Iterator;
+
+using InlinedFrames = std::array<Iterator::Frame, 24>;
+
+// The head of a frame in version 102, which is private.
+struct FrameHead {
+  uint64_t return_address;
+  uint64_t descriptor;
+
+  enum CallerType { kNative = 3, kArgumentsRectifier = 4 };
+  uint64_t caller_type() const { return descriptor & 0xf; }
+  uint64_t caller() const {
+    return reinterpret_cast<uint64_t>(this) + (descriptor >> 4 & 7) * sizeof(void*) + (descriptor >> 8);
+  }
+
+  // Where the return address of the native caller is, above the registers that it had saved.
+  uint64_t native_return_slot() const { return caller() + 7 * sizeof(void*); }
+};
+
+// Cleared if the above is ever seen to disagree with the engine.
+std::atomic<bool> trusts_frame_heads = true;
+
+std::optional<JitFrames::Entry> entry_of(const Iterator& iterator) {
+  if (!iterator.isJSJit()) return std::nullopt;
+  const auto* head = static_cast<const FrameHead*>(iterator.stackAddress());
+  if (const auto registers = iterator.getCppEntryRegisters()) {
+    const auto sp = reinterpret_cast<uint64_t>(registers->sp);
+    if (head->caller_type() != FrameHead::kNative || head->native_return_slot() + sizeof(void*) != sp)
+      trusts_frame_heads = false;
+    return JitFrames::Entry{reinterpret_cast<uint64_t>(registers->pc), sp,
+                            reinterpret_cast<uint64_t>(registers->fp)};
+  }
+  // The engine does not tell if native code has passed too few arguments, as it does to most callbacks.
+  if (!trusts_frame_heads || head->caller_type() != FrameHead::kArgumentsRectifier) return std::nullopt;
+  const auto* rectifier = reinterpret_cast<const FrameHead*>(head->caller());
+  if (rectifier->caller_type() != FrameHead::kNative) return std::nullopt;
+  const auto* slot = reinterpret_cast<const uint64_t*>(rectifier->native_return_slot());
+  return JitFrames::Entry{slot[0], reinterpret_cast<uint64_t>(slot + 1), slot[-1]};
+}
+
+}  // namespace
+
+void JitFrames::capture(JSContext* engine, const Registers& registers) {
+  frame_count_ = 0;
+  entry_count_ = 0;
+  InlinedFrames found;
+  for (Iterator iterator(engine, registers); !iterator.done() && frame_count_ + found.size() <= kCapacity;
+       ++iterator) {
+    const uint32_t count = iterator.extractStack(found.data(), 0, found.size());
+    for (uint32_t i = 0; i < count; ++i) {
+      if (found[i].label == nullptr) continue;
+      frames_[frame_count_++] = {found[i].label, reinterpret_cast<uint64_t>(found[i].stackAddress),
+                                 found[i].kind, i + 1 < count};
+    }
+    if (const auto entry = entry_of(iterator); entry && entry_count_ < entries_.size())
+      entries_[entry_count_++] = *entry;
+  }
+}
+
+const char* JitFrames::innermost_compiled(JSContext* engine) {
+  const Iterator iterator(engine, Registers());
+  InlinedFrames found;
+  const uint32_t count = iterator.done() ? 0 : iterator.extractStack(found.data(), 0, found.size());
+  return count > 0 ? found[count - 1].label : nullptr;
+}
+
+}  // namespace jitscope::spidermonkey

@@ -1,0 +1,97 @@
+// Runs each script that it is given in a context and thread of its own, as any program that links libmozjs
+// might. Scripts get print(), gc() and profile(on), which switches a profiler of the host's own. At the end
+// it prints how many collections each context's own callbacks saw.
+
+#include <js/CompilationAndEvaluation.h>
+#include <js/Conversions.h>
+#include <js/Initialization.h>
+#include <js/ProfilingStack.h>
+#include <js/SourceText.h>
+#include <jsapi.h>
+
+#include <atomic>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+namespace {
+
+constexpr uint32_t kHeapSize = 1U << 30;
+const JSClass kGlobalClass = {"global", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps};
+
+std::atomic<int> slices = 0;
+std::atomic<int> minor_collections = 0;
+std::atomic<bool> has_failed = false;
+thread_local ProfilingStack own_stack;
+
+bool print(JSContext* context, unsigned count, JS::Value* values) {
+  const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
+  const JS::RootedString text(context, JS::ToString(context, arguments.get(0)));
+  std::puts(JS_EncodeStringToUTF8(context, text).get());
+  arguments.rval().setUndefined();
+  return true;
+}
+
+bool collect(JSContext* context, unsigned count, JS::Value* values) {
+  JS_GC(context);
+  JS::CallArgsFromVp(count, values).rval().setUndefined();
+  return true;
+}
+
+bool profile(JSContext* context, unsigned count, JS::Value* values) {
+  const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
+  const bool is_on = JS::ToBoolean(arguments.get(0));
+  if (is_on) js::SetContextProfilingStack(context, &own_stack);
+  js::EnableContextProfilingStack(context, is_on);
+  if (!is_on) js::SetContextProfilingStack(context, nullptr);
+  arguments.rval().setUndefined();
+  return true;
+}
+
+bool evaluate(JSContext* context, const char* path) {
+  const JS::RootedObject global(context, JS_NewGlobalObject(context, &kGlobalClass, nullptr,
+                                                            JS::FireOnNewGlobalHook, JS::RealmOptions()));
+  const JSAutoRealm realm(context, global);
+  JS_DefineFunction(context, global, "print", print, 1, 0);
+  JS_DefineFunction(context, global, "gc", collect, 0, 0);
+  JS_DefineFunction(context, global, "profile", profile, 1, 0);
+
+  std::ostringstream content;
+  content << std::ifstream(path).rdbuf();
+  const std::string text = content.str();
+  JS::SourceText<mozilla::Utf8Unit> source;
+  JS::CompileOptions options(context);
+  options.setFileAndLine(path, 1);
+  JS::RootedValue result(context);
+  return source.init(context, text.data(), text.size(), JS::SourceOwnership::Borrowed) &&
+         JS::Evaluate(context, options, source, &result);
+}
+
+void run(JSRuntime* parent, const char* path) {
+  JSContext* context = JS_NewContext(kHeapSize, parent);
+  JS::SetGCSliceCallback(
+      context, [](JSContext* /*context*/, JS::GCProgress progress, const JS::GCDescription& description) {
+        if (progress == JS::GC_SLICE_BEGIN && description.reason_ == JS::GCReason::API) ++slices;
+      });
+  JS::SetGCNurseryCollectionCallback(context, [](JSContext* /*context*/, JS::GCNurseryProgress /*progress*/,
+                                                 JS::GCReason /*reason*/) { ++minor_collections; });
+  if (!JS::InitSelfHostedCode(context) || !evaluate(context, path)) has_failed = true;
+  JS_DestroyContext(context);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  if (!JS_Init()) return 1;
+  JSContext* first = JS_NewContext(kHeapSize);
+  if (!JS::InitSelfHostedCode(first)) return 1;
+  std::vector<std::thread> threads;
+  for (int i = 1; i < count; ++i) threads.emplace_back(run, JS_GetRuntime(first), arguments[i]);
+  for (std::thread& thread : threads) thread.join();
+  JS_DestroyContext(first);
+  JS_ShutDown();
+  std::printf("%d forced, %s minor\n", slices.load(), minor_collections > 0 ? "some" : "no");
+  return has_failed ? 1 : 0;
+}
