@@ -1,5 +1,5 @@
 // Interleaved measurement, for a machine whose speed drifts.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -12,6 +12,9 @@ export const ratios = [
   { title: 'CPU ratio', digits: 3, compare: (run, baseline) => run.cpu / baseline.cpu },
   { title: 'wall ratio', digits: 3, compare: (run, baseline) => run.wall / baseline.wall },
 ];
+
+/** @param {string} program */
+export const locate = (program) => execFileSync('sh', ['-c', 'command -v "$0" || { echo "$0 is not installed" >&2; exit 1; }', program], { encoding: 'utf8' }).trim();
 
 /** A folder that is removed at exit. */
 export function scratchFolder() {

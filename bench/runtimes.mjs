@@ -1,9 +1,8 @@
 // Measures what recording costs on Mono, SpiderMonkey and Dart, beside perf and each runtime's own profiler.
-import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { interleave, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { interleave, locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
 
 const { values, positionals } = parseArgs({
@@ -18,9 +17,6 @@ const { values, positionals } = parseArgs({
 });
 
 const scratch = scratchFolder();
-
-/** @param {string} program */
-const locate = (program) => execFileSync('sh', ['-c', 'command -v "$0" || { echo "$0 is not installed" >&2; exit 1; }', program], { encoding: 'utf8' }).trim();
 
 /**
  * `peer` is the flags that turn on the runtime's own profiler, at 1,000 Hz.

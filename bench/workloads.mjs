@@ -45,14 +45,15 @@ function csharpClass(number) {
 }
 
 /**
- * Mono's C# compiler builds a library of 300 classes.
+ * Mono's C# compiler builds a library.
  * @param {string} mono
  * @param {string} folder
+ * @param {number} classCount
  * @returns {Workload}
  */
-export function mcsWorkload(mono, folder) {
+export function mcsWorkload(mono, folder, classCount = 300) {
   const source = path.join(folder, 'stores.cs');
-  const classes = Array.from({ length: 300 }, (_, number) => csharpClass(number));
+  const classes = Array.from({ length: classCount }, (_, number) => csharpClass(number));
   fs.writeFileSync(source, `using System; using System.Collections.Generic; using System.Linq;\nnamespace Stores {${classes.join('')}\n}\n`);
   const output = path.join(folder, 'stores.dll');
   return { command: [mono, path.join(prefixOf(mono), 'lib/mono/4.5/mcs.exe'), '-target:library', `-out:${output}`, source], output };

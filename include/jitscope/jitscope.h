@@ -280,6 +280,163 @@ JITSCOPE_API jitscope_status jitscope_mark(const char* name, const char* detail)
 JITSCOPE_API jitscope_status jitscope_span_begin(const char* name, const char* detail);
 JITSCOPE_API jitscope_status jitscope_span_end(void);
 
+/* ---- Allocations ----
+ *
+ * The host asks jitscope_sample about each new object, and reports those that are chosen. Each gets an id,
+ * which the host keeps beside a weak pointer, to tell when the object moves and when it is freed. */
+
+typedef enum jitscope_sampling_mode {
+  JITSCOPE_SAMPLE_BY_BYTES = 0, /* A Poisson process, so a larger object has a larger chance. */
+  JITSCOPE_SAMPLE_BY_OBJECT = 1,
+  JITSCOPE_SAMPLE_ALL = 2
+} jitscope_sampling_mode;
+
+#define JITSCOPE_DEFAULT_INTERVAL 524288u
+#define JITSCOPE_MAX_INTERVAL 1073741824u
+
+typedef struct jitscope_sampling {
+  size_t struct_size;
+  jitscope_sampling_mode mode;
+  uint64_t interval;  /* By bytes: the mean distance between samples, from 1 to JITSCOPE_MAX_INTERVAL. */
+  double probability; /* By object: from 0 to 1. */
+  uint64_t seed;      /* If not 0, the choices can be repeated. */
+} jitscope_sampling;
+
+/* Makes the running recording take allocations, until it ends or this is called with null. Returns
+ * JITSCOPE_BUSY if `jitscope record` has chosen a rate. */
+JITSCOPE_API jitscope_status jitscope_record_allocations(const jitscope_sampling* sampling);
+
+/* Gives the rate that holds now: the recording's, also while it is paused, or else the watcher's. */
+JITSCOPE_API jitscope_status jitscope_get_sampling(jitscope_sampling* sampling);
+
+/* Chooses objects for one thread at a time. It follows every change of the rate. */
+typedef struct jitscope_sampler {
+  uint64_t countdown; /* Only for jitscope_sample. */
+} jitscope_sampler;
+
+/* These work whether or not anything records. The first returns null if there is no memory. */
+JITSCOPE_API jitscope_sampler* jitscope_sampler_create(void);
+JITSCOPE_API void jitscope_sampler_destroy(jitscope_sampler* sampler);
+
+/* One word counts down both objects and bytes. Generated code may do the same as jitscope_sample. */
+#define JITSCOPE_COUNTDOWN_OBJECT (UINT64_C(1) << 40)
+#define JITSCOPE_COUNTDOWN_EXPIRED (UINT64_C(1) << 63 | UINT64_C(1) << 39)
+JITSCOPE_API double jitscope_sampler_expired(jitscope_sampler* sampler, uint64_t size);
+
+/* Returns 0 unless the object is chosen, and else the chance that it had. `size` is below 512 GiB. */
+static __inline__ double jitscope_sample(jitscope_sampler* sampler, uint64_t size) {
+  const uint64_t left =
+      __atomic_load_n(&sampler->countdown, __ATOMIC_RELAXED) - (JITSCOPE_COUNTDOWN_OBJECT + size);
+  if (__builtin_expect((left & JITSCOPE_COUNTDOWN_EXPIRED) != 0, 0))
+    return jitscope_sampler_expired(sampler, size);
+  __atomic_store_n(&sampler->countdown, left, __ATOMIC_RELAXED);
+  return 0;
+}
+
+/* Text in either encoding, or in neither for none. It is recorded up to 512 bytes of UTF-8. */
+typedef struct jitscope_name {
+  const char* utf8;
+  const uint16_t* utf16;
+  size_t size; /* In code units; 0 if it ends in a zero. */
+} jitscope_name;
+
+typedef enum jitscope_coarse_type {
+  JITSCOPE_COARSE_OBJECT = 0,
+  JITSCOPE_COARSE_STRING = 1,
+  JITSCOPE_COARSE_SCRIPT = 2,
+  JITSCOPE_COARSE_OTHER = 3
+} jitscope_coarse_type;
+
+/* Reports show the first of the three names that is given. */
+typedef struct jitscope_object_type {
+  jitscope_name class_name;       /* The class or constructor, as in "Order". */
+  jitscope_name descriptive_name; /* What else tells such objects apart. */
+  jitscope_name type_name;        /* The engine's own type, as in "JSObject". */
+  jitscope_coarse_type coarse;
+} jitscope_object_type;
+
+#define JITSCOPE_IN_NURSERY 0x1u
+#define JITSCOPE_SPACE_UNKNOWN 0x2u /* The host cannot tell whether it is in the nursery. */
+#define JITSCOPE_NOT_FOLLOWED 0x4u  /* Its death will not be reported, so it has no lifetime. */
+
+typedef struct jitscope_allocation {
+  size_t struct_size;
+  double probability; /* From jitscope_sample, or from the host's own sampler. Above 0, and up to 1. */
+  uint64_t size;
+  uint64_t address; /* Only the watcher gets it. */
+  uint32_t flags;
+  uint32_t heap; /* As in jitscope_heap_collected. */
+  jitscope_object_type type;
+
+  /* The stack is that of the caller. To leave out the allocator's frames, give the registers of an outer
+   * function as they will be when its call returns. */
+  uint64_t pc;
+  uint64_t sp;
+  uint64_t fp;
+  /* Or give the whole stack, innermost first. */
+  const jitscope_function* functions;
+  size_t function_count;
+} jitscope_allocation;
+
+/* Sets `*id` to a number that no other object of the process gets, or to 0 if nothing took the object. `id`
+ * may be null. */
+JITSCOPE_API jitscope_status jitscope_object_allocated(const jitscope_allocation* allocation, uint64_t* id);
+
+/* The rest of this section takes no lock and does not call malloc, so it may be called while other threads
+ * are suspended anywhere. Ids that are 0 or unknown are ignored. */
+
+/* Replaces the type, for an engine that knows it only once the object is initialised. */
+JITSCOPE_API jitscope_status jitscope_object_typed(uint64_t id, const jitscope_object_type* type);
+
+typedef struct jitscope_move {
+  uint64_t id;
+  uint64_t address; /* Where it is now; only the watcher gets it. */
+  int in_nursery;
+} jitscope_move;
+
+/* Reports need only the move that takes an object out of the nursery. */
+JITSCOPE_API jitscope_status jitscope_objects_moved(const jitscope_move* moves, size_t count);
+JITSCOPE_API jitscope_status jitscope_objects_freed(const uint64_t* ids, size_t count);
+
+/* The host can no longer follow these, as if they had had JITSCOPE_NOT_FOLLOWED. */
+JITSCOPE_API jitscope_status jitscope_objects_abandoned(const uint64_t* ids, size_t count);
+
+/* Call it after a collection's moves and deaths: all other objects of `heap` have survived it. A host with
+ * one heap uses 0. A collection is full if it looked at all generations. */
+JITSCOPE_API jitscope_status jitscope_heap_collected(uint32_t heap, int is_full);
+
+typedef enum jitscope_object_event_type {
+  JITSCOPE_OBJECT_ALLOCATED = 0,
+  JITSCOPE_OBJECT_TYPED = 1,
+  JITSCOPE_OBJECT_MOVED = 2,
+  JITSCOPE_OBJECT_FREED = 3,
+  JITSCOPE_OBJECT_ABANDONED = 4
+} jitscope_object_event_type;
+
+/* Each pointer is null unless the event has such a part. */
+typedef struct jitscope_object_event {
+  size_t struct_size;
+  jitscope_object_event_type type;
+  uint64_t id;
+  const jitscope_allocation* allocation;
+  const jitscope_object_type* object_type;
+  const jitscope_move* move;
+  /* Addresses for jitscope_lookup, innermost first. A frame that only has a name has the top bit set. */
+  const uint64_t* stack;
+  size_t stack_size;
+} jitscope_object_event;
+
+/* Runs on the thread that reports the event, so on several at once, and borrows all of `event`. Objects
+ * that it reports itself are ignored. */
+typedef void (*jitscope_object_callback)(void* context, const jitscope_object_event* event);
+
+/* Sets the one watcher of the process, or changes its rate; it needs no recording. While a recording takes
+ * allocations the watcher gets those, at the recording's rate, and afterwards its own rate is back. With a
+ * null `sampling` the callback is removed, and is not running once this has returned JITSCOPE_OK. Returns
+ * JITSCOPE_BUSY for a second watcher, and inside the callback. */
+JITSCOPE_API jitscope_status jitscope_watch_allocations(const jitscope_sampling* sampling,
+                                                        jitscope_object_callback callback, void* context);
+
 /* ---- The entry hook ----
  *
  * A function that can be hooked starts with a site: one instruction of 8 bytes, which is a no-op when off
@@ -406,7 +563,7 @@ typedef struct jitscope_options {
  * joins as jitscope_attach does, and which the host can neither pause nor stop. */
 JITSCOPE_API jitscope_status jitscope_start(jitscope_output output, const jitscope_options* options);
 
-/* While a recording is paused it takes no samples, and neither counts nor times calls. */
+/* While a recording is paused it takes no samples or allocations, and neither counts nor times calls. */
 JITSCOPE_API jitscope_status jitscope_pause(void);
 JITSCOPE_API jitscope_status jitscope_resume(void);
 
@@ -493,7 +650,8 @@ typedef struct jitscope_stack {
   int names_generated_code;
 } jitscope_stack;
 
-/* Runs once for each sample, before the walk, in a signal handler or on another thread. */
+/* Runs once for each sample, before the walk, in a signal handler or on another thread, and inside
+ * jitscope_object_allocated. It never interrupts itself. */
 typedef void (*jitscope_stack_hook)(jitscope_stack* stack);
 
 /* As jitscope_set_frame_hook. */

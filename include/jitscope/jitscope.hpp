@@ -172,6 +172,19 @@ class Collection : Scope {
   ~Collection() { jitscope_gc_end(); }
 };
 
+// Chooses objects for one thread at a time. Without memory it chooses none.
+class Sampler : Scope {
+ public:
+  Sampler() noexcept : sampler_(jitscope_sampler_create()) {}
+  ~Sampler() { jitscope_sampler_destroy(sampler_); }
+
+  // As jitscope_sample.
+  double sample(uint64_t size) noexcept { return sampler_ != nullptr ? jitscope_sample(sampler_, size) : 0; }
+
+ private:
+  jitscope_sampler* sampler_;
+};
+
 class Span : Scope {
  public:
   explicit Span(const char* name, const char* detail = nullptr) noexcept {

@@ -88,6 +88,13 @@ std::vector<std::string> all_warnings(const Profile& profile) {
                       counter.lost, counter.produced));
       continue;
     }
+    if (counter.name == "allocations" || counter.name == "objects") {
+      warnings.push_back(fmt::format(
+          "{} of {} {}; a larger --buffer or fewer allocation samples help", counter.lost, counter.produced,
+          counter.name == "objects" ? "records of moves and deaths were lost, so some dead objects look alive"
+                                    : "sampled allocations were lost, so counts are too low"));
+      continue;
+    }
     if (counter.name == "calls") {
       warnings.push_back(
           fmt::format("{} of {} calls were not counted: they were made by a signal handler that interrupted "

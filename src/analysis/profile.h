@@ -10,6 +10,7 @@
 
 #include "analysis/interner.h"
 #include "analysis/stack_table.h"
+#include "format/allocation_records.h"
 #include "format/call_records.h"
 #include "format/reader.h"
 #include "symbols/symbolizer.h"
@@ -149,6 +150,64 @@ struct CallSlice {
   uint32_t depth = 0;
 };
 
+struct ObjectType {
+  std::string name;  // The best of the next three.
+  std::string class_name;
+  std::string descriptive_name;
+  std::string type_name;
+  format::CoarseType coarse = format::CoarseType::object;
+
+  auto operator<=>(const ObjectType&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+struct Collection {
+  Nanos time = 0;
+  bool is_full = false;
+};
+
+struct Heap {
+  ProcessId process = 0;
+  std::vector<Collection> collections;
+};
+
+enum class Space : uint8_t { young, old, unknown };
+
+// One sampled object.
+struct Allocation {
+  static constexpr Nanos kNever = UINT64_MAX;
+
+  uint64_t id = 0;
+  Nanos time = 0;
+  Nanos died = kNever;
+  uint64_t size = 0;
+  StackId stack = kEmptyStack;  // Never empty; it ends in the function that allocates.
+  ThreadId thread = 0;
+  uint32_t type = 0;
+  uint32_t heap = 0;
+  // Indexes of the heap's collections: the first after its birth, and the one that freed it.
+  uint32_t first_collection = 0;
+  uint32_t last_collection = 0;
+  float probability = 1;
+  Space space = Space::unknown;  // At birth.
+  bool is_promoted = false;
+  bool is_followed = true;  // Otherwise nothing is known of its death.
+
+  // What it stands for.
+  double count() const { return 1 / double{probability}; }
+  double bytes() const { return static_cast<double>(size) / probability; }
+
+  bool is_alive() const { return died == kNever; }
+};
+
+// A time during which a process took allocations.
+struct AllocationPeriod {
+  ProcessId process = 0;
+  Nanos from = 0;
+  Nanos to = UINT64_MAX;
+  uint64_t interval = 0;  // If 0, objects were chosen with `probability`.
+  float probability = 0;
+};
+
 struct StackQuality {
   uint64_t truncated = 0;
   uint64_t broken = 0;
@@ -159,6 +218,7 @@ struct Profile {
   format::Session session;
   format::ReadReport file;
   Nanos duration = 0;
+  Nanos selected_until = UINT64_MAX;
   std::set<format::Sampler> samplers;
   std::vector<std::string> warnings;  // From recording and symbolising; see health.h for all of them.
   std::vector<format::SymbolRule> rules;
@@ -167,6 +227,7 @@ struct Profile {
   Interner<std::string> texts;
   Interner<Function> functions;
   Interner<Frame> frames;
+  Interner<ObjectType> types;
   StackTable stacks;
 
   std::vector<Process> processes;
@@ -181,7 +242,10 @@ struct Profile {
   std::vector<CallTotal> call_totals;
   std::vector<CallSlice> slices;         // See LoadOptions.
   std::vector<CodeChange> code_history;  // Likewise.
-  std::vector<bool> focus;               // By FunctionId; empty if all are.
+  std::vector<Allocation> allocations;   // Likewise.
+  std::vector<AllocationPeriod> allocation_periods;
+  std::vector<Heap> heaps;
+  std::vector<bool> focus;  // By FunctionId; empty if all are.
 
   bool is_in_focus(FunctionId function) const { return focus.empty() || focus[function]; }
 
@@ -189,17 +253,19 @@ struct Profile {
   bool is_managed(FrameId frame) const { return function_of(frame).kind == FunctionKind::managed; }
   uint32_t pid_of(ThreadId thread) const { return processes[threads[thread].process].identity.pid; }
 
-  // When the recording of its process ends.
-  Nanos end_of(ThreadId thread) const {
-    const auto& end = processes[threads[thread].process].end;
+  // When the recording of a process ends.
+  Nanos end_of_process(ProcessId process) const {
+    const auto& end = processes[process].end;
     return end && end->time > session.time ? end->time - session.time : duration;
   }
+  Nanos end_of(ThreadId thread) const { return end_of_process(threads[thread].process); }
 };
 
 // The parts that can be huge, and that most reports do without.
 struct LoadOptions {
   bool timeline = false;
   bool code_history = false;
+  bool allocations = false;
 };
 
 // Reads whatever is whole. Throws Error if the file cannot be read or is not a recording.

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <unordered_map>
 
+#include "analysis/allocation_replay.h"
 #include "analysis/call_replay.h"
 #include "analysis/code_history.h"
 #include "analysis/nameless_frames.h"
@@ -61,6 +62,7 @@ class Builder final : public format::RecordHandler {
     history_.finish(
         symbolizer_, [&](const Function& function) { return intern(function); },
         [&](std::string_view value) { return text(value); });
+    allocations_.finish();
     std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
                      [](const GcPause& a, const GcPause& b) { return a.time < b.time; });
     return std::move(profile_);
@@ -73,8 +75,9 @@ class Builder final : public format::RecordHandler {
     return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
-                           CallFunction, Calls, CallEvents, Binary, Label>(
-        type, payload, [this](auto record) { this->on(std::move(record)); });
+                           CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
+                           ObjectEvents, HeapCollected>(type, payload,
+                                                        [this](auto record) { this->on(std::move(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
@@ -88,6 +91,8 @@ class Builder final : public format::RecordHandler {
     } else if (head.state == ThreadState::still_waiting) {
       sample.stack = replay.waiting_stack;
     } else {
+      if (head.end == StackEnd::truncated) ++profile_.quality.truncated;
+      if (head.end == StackEnd::broken) ++profile_.quality.broken;
       sample.stack = resolve(record, replay);
       if (head.state == ThreadState::waiting) replay.waiting_stack = sample.stack;
     }
@@ -100,6 +105,15 @@ class Builder final : public format::RecordHandler {
       ++profile_.quality.unknown_leaves;
     }
     profile_.samples.push_back(sample);
+  }
+
+  void on_allocation(uint32_t stream, const format::Allocation& record) override {
+    const Nanos time = since_start(record.site.head.time);
+    if (!options_.allocations) return;
+    stream_ = stream;
+    ThreadReplay& replay = thread(record.site.head.tid);
+    const StackId stack = resolve(record.site, replay);
+    allocations_.add(record, time, replay.id, stack != kEmptyStack ? stack : marker("[unknown]"));
   }
 
   void on_damage(bool lost_code) override {
@@ -193,6 +207,17 @@ class Builder final : public format::RecordHandler {
     calls_.add(record, since_start(record.time), thread(record.tid).id);
   }
 
+  void on(const format::AllocationSampling& record) {
+    allocations_.add(process().id, record, since_start(record.time));
+  }
+  void on(const format::ObjectTyped& record) { allocations_.add(process().id, record); }
+  void on(const format::ObjectEvents& record) {
+    allocations_.add(process().id, record, since_start(record.time));
+  }
+  void on(const format::HeapCollected& record) {
+    allocations_.add(process().id, record, since_start(record.time));
+  }
+
   void on(const format::Marker& record) {
     ThreadReplay& replay = thread(record.tid);
     const Nanos time = since_start(record.time);
@@ -247,8 +272,6 @@ class Builder final : public format::RecordHandler {
 
   StackId resolve(const format::Sample& sample, ThreadReplay& replay) {
     const StackEnd end = sample.head.end;
-    if (end == StackEnd::truncated) ++profile_.quality.truncated;
-    if (end == StackEnd::broken) ++profile_.quality.broken;
     if (sample.frames.empty()) return kEmptyStack;
 
     ProcessReplay& owner = process();
@@ -326,6 +349,7 @@ class Builder final : public format::RecordHandler {
   LoadOptions options_;
   Profile profile_;
   CallReplay calls_{profile_};
+  AllocationReplay allocations_{profile_};
   CodeHistory history_{profile_};
   NamelessFrames nameless_{profile_};
   symbols::Symbolizer symbolizer_;

@@ -44,12 +44,42 @@ void focus(Profile& profile, const std::string& pattern) {
     has_match[id] = has_match[node.parent] || matches[profile.frames[node.frame].function];
   }
   std::erase_if(profile.samples, [&](const Sample& sample) { return !has_match[sample.stack]; });
+  std::erase_if(profile.allocations, [&](const Allocation& object) { return !has_match[object.stack]; });
   std::erase_if(profile.slices, [&](const CallSlice& slice) { return !matches[slice.function]; });
   profile.focus = matches;
   std::erase_if(profile.loads, [&](const CodeLoad& load) { return !matches[load.function]; });
   std::erase_if(profile.deopts, [&](const Deopt& deopt) {
     return !matches[deopt.function] && !matches[profile.frames[deopt.frame].function];
   });
+}
+
+RE2 compile(const std::string& pattern) {
+  if (const std::string error = pattern_error(pattern); !error.empty())
+    throw Error(fmt::format("{} is not a regular expression: {}", pattern, error));
+  return {pattern, RE2::Quiet};
+}
+
+// What happens after the span is not known in it.
+void narrow_heaps(Profile& profile, const Selection& selection) {
+  profile.selected_until = selection.to;
+  for (Allocation& object : profile.allocations) {
+    if (object.died >= selection.to) object.died = Allocation::kNever;
+  }
+  for (Heap& heap : profile.heaps)
+    std::erase_if(heap.collections,
+                  [&](const Collection& collection) { return collection.time >= selection.to; });
+  for (AllocationPeriod& period : profile.allocation_periods) {
+    period.from = std::max(period.from, selection.from);
+    period.to = std::max(std::min(period.to, selection.to), period.from);
+    if (selection.pid && profile.processes[period.process].identity.pid != *selection.pid)
+      period.to = period.from;
+  }
+  if (selection.type.empty()) return;
+  const RE2 expression = compile(selection.type);
+  std::vector<bool> matches(profile.types.size());
+  for (uint32_t id = 0; id < matches.size(); ++id)
+    matches[id] = RE2::PartialMatch(profile.types[id].name, expression);
+  std::erase_if(profile.allocations, [&](const Allocation& object) { return !matches[object.type]; });
 }
 
 }  // namespace
@@ -68,6 +98,8 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.calls, is_outside);
   std::erase_if(profile.call_totals, is_outside);
   std::erase_if(profile.slices, is_outside);
+  std::erase_if(profile.allocations, is_outside);
+  narrow_heaps(profile, selection);
   const auto is_other_process = [&](ProcessId id) {
     return selection.pid && profile.processes[id].identity.pid != *selection.pid;
   };
@@ -82,9 +114,7 @@ void narrow(Profile& profile, const Selection& selection) {
 }
 
 std::vector<bool> match_functions(const Profile& profile, const std::string& pattern) {
-  const RE2 expression(pattern, RE2::Quiet);
-  if (!expression.ok())
-    throw Error(fmt::format("{} is not a regular expression: {}", pattern, expression.error()));
+  const RE2 expression = compile(pattern);
   std::vector<bool> matches(profile.functions.size());
   for (FunctionId id = 0; id < matches.size(); ++id)
     matches[id] = RE2::PartialMatch(profile.functions[id].name, expression);

@@ -15,6 +15,7 @@ struct Selection {
   Nanos from = 0;
   Nanos to = UINT64_MAX;
   std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
+  std::string type;   // Keeps the objects whose type this matches.
 };
 
 // Drops the samples and events outside the selection. Throws Error if it names a process or a thread that

@@ -16,9 +16,9 @@
 namespace jitscope::capture {
 
 // Records are counted by kind.
-enum class Kind : size_t { samples, code, gc, deopts, other, markers };
-constexpr std::array<std::string_view, 6> kKindNames = {"samples", "code",  "gc",
-                                                        "deopts",  "other", "markers"};
+enum class Kind : size_t { samples, code, gc, deopts, other, markers, allocations, objects };
+constexpr std::array<std::string_view, 8> kKindNames = {"samples", "code",    "gc",          "deopts",
+                                                        "other",   "markers", "allocations", "objects"};
 
 constexpr Kind kind_of(format::RecordType type) {
   using format::RecordType;
@@ -31,7 +31,10 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::gc_end: return Kind::gc;
     case RecordType::deopt: return Kind::deopts;
     case RecordType::marker: return Kind::markers;
-
+    case RecordType::raw_allocation: return Kind::allocations;
+    case RecordType::object_typed:
+    case RecordType::object_events:
+    case RecordType::heap_collected: return Kind::objects;
     default: return Kind::other;
   }
 }

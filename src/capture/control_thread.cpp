@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "capture/allocations/rate.h"
 #include "capture/recording.h"
 #include "capture/sampling_session.h"
 #include "capture/threads.h"
@@ -23,6 +24,7 @@ void serve(const Descriptor& socket, Emitter& emitter) {
   const auto order = receive_message<StartSampling>(socket);
   if (!order || order->hz == 0) return;
 
+  pause_allocations(false);
   SamplingSession session(*order, emitter);
   const timespec interval = to_timespec(session.interval());
   while (emitter.is_open() && session.tick() && !wait_until_readable(socket, &interval)) emitter.repair();

@@ -73,7 +73,7 @@ SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
 
 SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
   const ActiveEmitter active;
-  if (!active || settings.sampler == format::Sampler::off) return;
+  if (!active || settings.sampler == format::Sampler::off || HostStack::is_collecting()) return;
   Emitter& emitter = *active;
   const Nanos weight = take_weight(info);
   if (weight == 0 || thread_state.muted) return;

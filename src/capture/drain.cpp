@@ -13,6 +13,14 @@ using format::RecordType;
 // What a cut file can miss, and the resolution of `calls --from`.
 constexpr Nanos kCollectInterval = kSecond;
 
+// `frames` is outermost first, and `raw` innermost first.
+void replace_inner_frames(std::vector<Address>& frames, size_t kept, std::string_view raw) {
+  const size_t count = raw.size() / sizeof(Address);
+  frames.resize(kept + count);
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(&frames[frames.size() - 1 - i], &raw[i * sizeof(Address)], sizeof(Address));
+}
+
 }  // namespace
 
 Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream)
@@ -48,9 +56,9 @@ void Drain::receive(std::string_view message) {
   RecordType type{};
   decoder.read(type);
   const std::string_view payload = decoder.rest();
-  const bool ok = type == RecordType::raw_sample ? receive_sample(payload)
-
-                                                 : sink_.write(type, payload);
+  const bool ok = type == RecordType::raw_sample       ? receive_sample(payload)
+                  : type == RecordType::raw_allocation ? receive_allocation(payload)
+                                                       : sink_.write(type, payload);
   if (ok) ++written_[static_cast<size_t>(kind_of(type))];
 }
 
@@ -58,12 +66,22 @@ bool Drain::receive_sample(std::string_view payload) {
   format::RawSample raw;
   if (!format::decode_record(payload, raw)) return false;
   sample_.head = raw.head;
-  sample_.frames.resize(raw.frames.size() / sizeof(Address));
-  if (!sample_.frames.empty()) {
-    std::memcpy(sample_.frames.data(), raw.frames.data(), sample_.frames.size() * sizeof(Address));
-  }
-  std::reverse(sample_.frames.begin(), sample_.frames.end());
+  replace_inner_frames(sample_.frames, 0, raw.frames);
   sink_.write(sample_);
+  return true;
+}
+
+bool Drain::receive_allocation(std::string_view payload) {
+  format::RawAllocation raw;
+  if (!format::decode_record(payload, raw) || raw.lane >= format::RawAllocation::kLanes) return false;
+  if (raw.lane >= allocations_.size()) allocations_.resize(raw.lane + 1);
+  format::Allocation& allocation = allocations_[raw.lane];
+  if (raw.kept_frames > allocation.site.frames.size()) return false;
+  allocation.head = raw.head;
+  allocation.type = raw.type;
+  allocation.site.head = raw.site;
+  replace_inner_frames(allocation.site.frames, raw.kept_frames, raw.frames);
+  sink_.write(allocation);
   return true;
 }
 

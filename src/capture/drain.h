@@ -20,6 +20,7 @@ class Drain {
     // Returns false if the record is malformed.
     virtual bool write(format::RecordType type, std::string_view payload) = 0;
     virtual void write(const format::Sample& sample) = 0;
+    virtual void write(const format::Allocation& allocation) = 0;
 
    protected:
     ~Sink() = default;
@@ -48,6 +49,7 @@ class Drain {
 
   void receive(std::string_view message);
   bool receive_sample(std::string_view payload);
+  bool receive_allocation(std::string_view payload);
 
   void write_counters(const Counts& lost);
   Counts dropped() const;
@@ -59,6 +61,7 @@ class Drain {
   std::optional<CallDrain> calls_;
   Nanos collect_at_ = 0;
   format::Sample sample_;
+  std::vector<format::Allocation> allocations_;  // The last of each lane.
   Counts written_{};
   Counts reported_lost_{};
   bool is_busy_ = false;

@@ -22,6 +22,14 @@ bool Emitter::emit_sample(const format::RawSample& sample) {
 
 void Emitter::drop_sample() { put(format::RawSample{}, Patience::none, channel_->ring().capacity()); }
 
+bool Emitter::emit_allocation(const format::RawAllocation& allocation) {
+  if (!has_stale_) return put(allocation, patience_, channel_->ring().capacity() / 8 * 3);
+  drop_allocation();
+  return false;
+}
+
+void Emitter::drop_allocation() { put(format::RawAllocation{}, Patience::none, channel_->ring().capacity()); }
+
 Ring::Slot Emitter::reserve(size_t size, Patience patience, size_t keep_free) {
   Ring& ring = channel_->ring();
   for (Nanos deadline = 0;; nap(kMillisecond / 4)) {

@@ -14,6 +14,7 @@
 #include "capture/channel.h"
 #include "capture/patience.h"
 #include "capture/thread_flag.h"
+#include "format/allocation_records.h"
 
 namespace jitscope::capture {
 
@@ -60,6 +61,10 @@ class Emitter {
 
   SIGNAL_SAFE bool emit_sample(const format::RawSample& sample);
   SIGNAL_SAFE void drop_sample();
+
+  // These wait as code events do, but leave room for samples and for what a stack walk announces.
+  bool emit_allocation(const format::RawAllocation& allocation);
+  void drop_allocation();
 
   void warn(std::string_view message) { emit_patiently(format::Warning{message}); }
 

@@ -42,7 +42,7 @@ const HostStack::Entry* HostStack::View::take_entry_above(uint64_t sp) {
 struct HostStack::Collection {
   HostStack& owner;
   elf::Memory& memory;
-  Emitter& emitter;
+  Emitter* emitter;
   size_t frames = 0;
   size_t entries = 0;
   bool ok = true;
@@ -74,21 +74,34 @@ struct HostStack::Collection {
   }
 };
 
-bool HostStack::announce(format::Label& label, Emitter& emitter) {
+bool HostStack::announce(format::Label& label, Emitter* emitter) {
   label.address = address_for(label);
+  if (emitter == nullptr) return true;
+  if (std::exchange(emitter_serial_, emitter->serial()) != emitter->serial()) announced_.fill(0);
   Address& slot = announced_[label.address % announced_.size()];
   if (slot == label.address) return true;
   label.time = now();
-  if (!emitter.emit_now(label)) return false;
+  if (!emitter->emit_now(label)) return false;
   slot = label.address;
   return true;
 }
 
+std::optional<HostStack::View> HostStack::label(std::span<const jitscope_function> functions,
+                                                Emitter* emitter) {
+  const size_t count = std::min(functions.size(), frames_.size());
+  for (size_t i = 0; i < count; ++i) {
+    format::Label label{.tid = own_tid(), .function = convert(functions[i])};
+    if (!announce(label, emitter)) return std::nullopt;
+    frames_[i] = {0, label.address};
+  }
+  return View{{frames_.data(), count}};
+}
+
 std::optional<HostStack::View> HostStack::collect(uint32_t tid, const elf::Registers& registers,
-                                                  elf::Memory& memory, Emitter& emitter) {
+                                                  elf::Memory& memory, Emitter* emitter) {
   const jitscope_stack_hook hook = stack_hook.load(std::memory_order_acquire);
   if (hook == nullptr) return View();
-  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) announced_.fill(0);
+  const ThreadFlag<HostStack> collecting;
   Collection collection{*this, memory, emitter};
   jitscope_stack stack{.struct_size = sizeof stack,
                        .tid = tid,

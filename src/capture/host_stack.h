@@ -41,14 +41,18 @@ class SIGNAL_SAFE HostStack {
     const Entry* take_entry_above(uint64_t sp);
   };
 
-  // The view is valid until the next call. Returns nothing if a label could not be announced.
+  // The view is valid until the next call. These return nothing if a label could not be announced.
   std::optional<View> collect(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
-                              Emitter& emitter);
+                              Emitter* emitter);
+  std::optional<View> label(std::span<const jitscope_function> functions, Emitter* emitter);
+
+  // Whether the calling thread is inside the hook, which a sample must not enter again.
+  static bool is_collecting() { return ThreadFlag<HostStack>::is_set(); }
 
  private:
   struct Collection;
 
-  bool announce(format::Label& label, Emitter& emitter);
+  bool announce(format::Label& label, Emitter* emitter);
 
   std::array<Frame, kMaxFrames + 1> frames_{};  // One more shows that the stack is too deep.
   std::array<Entry, kMaxFrames / 2> entries_{};

@@ -56,6 +56,22 @@ CallOptions CallOptions::parse(std::string_view text) {
   return {true, text.find('t') < colon, text.find('s') < colon, std::string(text.substr(colon + 1))};
 }
 
+std::string AllocationOptions::to_string() const {
+  if (!enabled) return {};
+  return std::to_string(interval) + ',' + std::to_string(std::bit_cast<uint64_t>(probability)) +
+         (all ? ",1" : ",0") + (paused ? ",1" : ",0");
+}
+
+AllocationOptions AllocationOptions::parse(std::string_view text) {
+  std::array<uint64_t, 4> numbers{};
+  for (uint64_t& number : numbers) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc()) return {};
+    text.remove_prefix(std::min<size_t>(end - text.data() + 1, text.size()));
+  }
+  return {true, numbers[0], std::bit_cast<double>(numbers[1]), numbers[2] != 0, numbers[3] != 0};
+}
+
 Descriptor listen_on(std::string_view socket_name) {
   Descriptor result = open_socket(socket_name, bind);
   if (result && listen(result.get(), SOMAXCONN) != 0) result.reset();

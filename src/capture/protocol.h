@@ -41,6 +41,21 @@ struct CallOptions {
   static CallOptions parse(std::string_view text);
 };
 
+// Holds AllocationOptions::to_string() if allocations are to be recorded.
+constexpr const char* kAllocationsVariable = "JITSCOPE_ALLOCS";
+
+struct AllocationOptions {
+  bool enabled = false;
+  uint64_t interval = 0;  // If 0, objects are chosen with `probability`.
+  double probability = 0;
+  bool all = false;
+  bool paused = false;  // Until StartSampling arrives.
+
+  // The interval, the bits of the probability and the two flags, with commas between; "" if not enabled.
+  std::string to_string() const;
+  static AllocationOptions parse(std::string_view text);
+};
+
 // The first message of a connection. `attach` carries the channel's memory.
 struct Request {
   enum class Action : uint32_t { attach = 1, start = 2, stop = 3 };

@@ -1,6 +1,7 @@
 #include "capture/recording.h"
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/rate.h"
 #include "capture/calls/ticks.h"
 #include "capture/calls/tracing.h"
 #include "capture/code/code_events.h"
@@ -63,6 +64,7 @@ void end_recording(Emitter& emitter) {
   CodeEvents events;
   if (!ActiveEmitter::is(emitter)) return;
   stop_tracing(events);
+  forget_recorded_rate();
   events.remove_listener(recorded_code);
   ActiveEmitter::set(nullptr);
 }

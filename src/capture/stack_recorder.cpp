@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "capture/own_tid.h"
+
 namespace jitscope::capture {
 namespace {
 
@@ -15,17 +17,18 @@ std::array<char, PATH_MAX> executable_path;
 
 class StackRecorder::Announcer final : public Unwinder::Listener {
  public:
-  Announcer(StackRecorder& owner, elf::Memory& memory, Emitter& emitter)
+  Announcer(StackRecorder& owner, elf::Memory& memory, Emitter* emitter)
       : owner_(owner), memory_(memory), emitter_(emitter) {}
 
   bool ok() const { return ok_; }
 
   void on_object(const elf::LoadedObject& object, uint64_t identity) override {
+    if (emitter_ == nullptr) return;
     for (const Announced& known : owner_.announced_) {
       if (known.identity == identity) return;
     }
-    if (!emitter_.emit_now(format::Module{object.start, object.end - object.start, object.bias,
-                                          path_of(object), object.build_id(memory_)})) {
+    if (!emitter_->emit_now(format::Module{object.start, object.end - object.start, object.bias,
+                                           path_of(object), object.build_id(memory_)})) {
       ok_ = false;
       return;
     }
@@ -49,26 +52,44 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
 
   StackRecorder& owner_;
   elf::Memory& memory_;
-  Emitter& emitter_;
+  Emitter* emitter_;
   bool ok_ = true;
 };
 
 void StackRecorder::prepare() {
-  if (executable_path[0] != '\0') return;  // Signal handlers may be reading it.
-  const ssize_t size = readlink("/proc/self/exe", executable_path.data(), executable_path.size() - 1);
-  executable_path[std::max<ssize_t>(size, 0)] = '\0';
+  // Only once, since signal handlers may be reading it. Its last byte stays zero.
+  [[maybe_unused]] static const ssize_t size =
+      readlink("/proc/self/exe", executable_path.data(), executable_path.size() - 1);
+}
+
+std::optional<Unwinder::Stack> StackRecorder::try_walk(uint32_t tid, const elf::Registers& registers,
+                                                       elf::Memory& memory, Emitter* emitter,
+                                                       bool interrupted) {
+  if (emitter != nullptr && std::exchange(emitter_serial_, emitter->serial()) != emitter->serial())
+    announced_ = {};
+  const auto host = host_.collect(tid, registers, memory, emitter);
+  if (!host) return std::nullopt;
+  Announcer announcer(*this, memory, emitter);
+  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host, interrupted);
+  return announcer.ok() ? std::optional(stack) : std::nullopt;
 }
 
 std::optional<Unwinder::Stack> StackRecorder::walk(uint32_t tid, const elf::Registers& registers,
                                                    elf::Memory& memory, Emitter& emitter) {
-  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) announced_ = {};
-  Announcer announcer(*this, memory, emitter);
-  if (const auto host = host_.collect(tid, registers, memory, emitter)) {
-    const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host);
-    if (announcer.ok()) return stack;
-  }
-  emitter.drop_sample();
-  return std::nullopt;
+  const auto stack = try_walk(tid, registers, memory, &emitter, true);
+  if (!stack) emitter.drop_sample();
+  return stack;
+}
+
+std::optional<Unwinder::Stack> StackRecorder::walk_from_call(const elf::Registers& registers,
+                                                             elf::Memory& memory, Emitter* emitter) {
+  return try_walk(own_tid(), registers, memory, emitter, false);
+}
+
+std::optional<Unwinder::Stack> StackRecorder::label(std::span<const jitscope_function> functions,
+                                                    Emitter* emitter) {
+  const auto host = host_.label(functions, emitter);
+  return host ? std::optional(unwinder_.take(*host)) : std::nullopt;
 }
 
 bool StackRecorder::emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter) {

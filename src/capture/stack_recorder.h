@@ -19,6 +19,14 @@ class SIGNAL_SAFE StackRecorder {
   std::optional<Unwinder::Stack> walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
                                       Emitter& emitter);
 
+  // For the calling thread, from a return address. Without an emitter nothing is announced. No loss is
+  // counted.
+  std::optional<Unwinder::Stack> walk_from_call(const elf::Registers& registers, elf::Memory& memory,
+                                                Emitter* emitter);
+
+  // Labels for a stack that the host has walked itself.
+  std::optional<Unwinder::Stack> label(std::span<const jitscope_function> functions, Emitter* emitter);
+
   static bool emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter);
 
  private:
@@ -29,6 +37,9 @@ class SIGNAL_SAFE StackRecorder {
     Address end = 0;
     uint64_t identity = 0;
   };
+
+  std::optional<Unwinder::Stack> try_walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
+                                          Emitter* emitter, bool interrupted);
 
   Unwinder unwinder_;
   HostStack host_;

@@ -144,12 +144,16 @@ Unwinder::Stack Unwinder::finish(format::StackEnd end, HostStack::View& host) {
   return {{frames_.data(), count_}, end};
 }
 
+Unwinder::Stack Unwinder::take(HostStack::View host) {
+  count_ = 0;
+  return finish(format::StackEnd::root, host);
+}
+
 Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener,
-                               HostStack::View host) {
+                               HostStack::View host, bool interrupted) {
   const FrameRules::Reader frame_rules(live_code->frame_rules);
   elf::LoadedObject object;
   uint64_t identity = 0;
-  bool interrupted = true;
   Address location = 0;
   for (count_ = 0; count_ < frames_.size();) {
     // A thunk has no frame, and stands for a return address.

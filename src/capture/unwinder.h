@@ -34,8 +34,13 @@ class SIGNAL_SAFE Unwinder {
     ~Listener() = default;
   };
 
-  // The frames of `host` go among those that the walk finds.
-  Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener, HostStack::View host = {});
+  // The frames of `host` go among those that the walk finds. Unless the first frame was interrupted, its pc
+  // is a return address.
+  Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener, HostStack::View host = {},
+             bool interrupted = true);
+
+  // A stack of these frames alone.
+  Stack take(HostStack::View host);
 
  private:
   struct CachedRule {

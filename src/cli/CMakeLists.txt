@@ -1,5 +1,6 @@
 jitscope_layer(cli
   SOURCES
+    allocation_rate.cpp allocs.cpp leaks.cpp lifetimes.cpp object_report.cpp
     calls.cpp control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp record.cpp report.cpp
     terminal.cpp top.cpp top_json.cpp top_text.cpp
   USES jitscope_interop jitscope_launch)

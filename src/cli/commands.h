@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/allocation_sites.h"
 #include "analysis/selection.h"
 #include "launch/recorder.h"
 
@@ -36,6 +37,12 @@ struct CallsOptions {
   bool timeline = false;
 };
 
+struct ObjectOptions {
+  analysis::Grouping grouping = analysis::Grouping::site;
+  bool objects = false;
+  bool leaks = false;
+};
+
 struct ExportOptions {
   std::string format;
   std::string output;
@@ -46,6 +53,8 @@ int run_start(pid_t pid);
 int run_stop(pid_t pid);
 int run_top(const ReportOptions& report, const TopOptions& options);
 int run_calls(const ReportOptions& report, const CallsOptions& options);
+int run_allocs(const ReportOptions& report, const ObjectOptions& options);
+int run_lifetimes(const ReportOptions& report, const ObjectOptions& options);
 int run_markers(const ReportOptions& report);
 int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);

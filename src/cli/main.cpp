@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "cli/allocation_rate.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "format/error.h"
@@ -18,6 +19,8 @@ struct Arguments {
   ReportOptions report;
   TopOptions top;
   CallsOptions calls;
+  ObjectOptions objects;
+  std::optional<std::string> allocation_rate;  // What follows --allocs=.
   ExportOptions exporting;
   pid_t pid = 0;
   std::function<int()> run;
@@ -87,6 +90,47 @@ void add_call_options(CLI::App& record, capture::CallOptions& calls) {
       ->check(CLI::IsMember({"auto", "system"}).description(""));
 }
 
+void add_allocation_options(CLI::App& record, Arguments& arguments) {
+  const auto set = [&arguments](const char* name, auto parse, const std::string& text) {
+    try {
+      arguments.record.allocations = parse(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  auto* allocs = record.add_flag_callback(
+      "--allocs",
+      [set, &arguments] { set("--allocs", parse_interval, arguments.allocation_rate.value_or("512k")); },
+      "Sample allocations and their deaths; --allocs=BYTES sets the mean interval (512k), and =all takes "
+      "each");
+  record
+      .add_option_function<std::string>(
+          "--alloc-probability",
+          [set](const std::string& text) { set("--alloc-probability", parse_probability, text); },
+          "Sample each object with this chance instead")
+      ->type_name("P")
+      ->excludes(allocs);
+}
+
+CLI::App& add_object_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                            const std::function<int()>& run) {
+  using analysis::Grouping;
+  static const std::map<std::string, Grouping> kGroupings = {{"site", Grouping::site},
+                                                             {"type", Grouping::type},
+                                                             {"function", Grouping::function},
+                                                             {"line", Grouping::line},
+                                                             {"stack", Grouping::stack}};
+  CLI::App& command = add_report(app, arguments, name, help, run);
+  command
+      .add_option_function<std::string>(
+          "--by", [&](const std::string& text) { arguments.objects.grouping = kGroupings.at(text); },
+          "What a row is; a site is a type in a function")
+      ->type_name("site|type|function|line|stack")
+      ->check(CLI::IsMember(kGroupings).description(""));
+  add_pattern(command, "--type", arguments.report.selection.type, "Only objects whose type matches");
+  return command;
+}
+
 void add_record(CLI::App& app, Arguments& arguments) {
   launch::RecordOptions& options = arguments.record;
   CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
@@ -100,6 +144,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->capture_default_str();
   command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
   add_call_options(command, options.calls);
+  add_allocation_options(command, arguments);
   auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
                             [&](Nanos time) { options.delay = time; });
   add_seconds(command, "--duration", "Finish the file after sampling this long; the program runs on",
@@ -159,6 +204,13 @@ void add_commands(CLI::App& app, Arguments& a) {
       ->excludes(timeline);
   add_pattern(calls, "--callees", a.calls.callees, "Show what the matching functions call")
       ->excludes(timeline);
+  add_object_report(app, a, "allocs", "Show who allocates what",
+                    [&] { return run_allocs(a.report, a.objects); });
+  CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
+                                          [&] { return run_lifetimes(a.report, a.objects); });
+  auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each sampled object");
+  lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
+      ->excludes(objects);
   add_report(app, a, "markers", "Show the moments and spans that the program marked",
              [&] { return run_markers(a.report); });
   add_report(app, a, "jit", "Show compiles, moves, address reuse and deopts",
@@ -197,16 +249,16 @@ std::vector<std::string> take_command(const CLI::App& record, std::vector<std::s
   return command;
 }
 
-// CLI11 has no option whose value is optional and only ever follows "=". This leaves a plain --calls.
-std::string take_globs(std::vector<std::string>& words) {
-  constexpr std::string_view kPrefix = "--calls=";
-  std::string globs;
+// CLI11 has no option whose value is optional and only ever follows "=". This leaves the plain flag, and
+// joins its values with commas.
+std::optional<std::string> take_values(std::vector<std::string>& words, const std::string& flag) {
+  std::optional<std::string> values;
   for (std::string& word : words) {
-    if (!word.starts_with(kPrefix)) continue;
-    globs += (globs.empty() ? "" : ",") + word.substr(kPrefix.size());
-    word = "--calls";
+    if (!word.starts_with(flag + '=')) continue;
+    values = (values && !values->empty() ? *values + ',' : "") + word.substr(flag.size() + 1);
+    word = flag;
   }
-  return globs;
+  return values;
 }
 
 int run(std::vector<std::string> words) {
@@ -216,7 +268,8 @@ int run(std::vector<std::string> words) {
   app.require_subcommand(0, 1)->footer("Start with: jitscope record -- node app.js && jitscope top");
   add_commands(app, arguments);
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
-  arguments.record.calls.globs = take_globs(words);
+  arguments.record.calls.globs = take_values(words, "--calls").value_or("");
+  arguments.allocation_rate = take_values(words, "--allocs");
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {

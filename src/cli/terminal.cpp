@@ -59,9 +59,10 @@ std::string duration_text(Nanos time) {
 
 std::string size_text(uint64_t bytes) {
   const double kb = static_cast<double>(bytes) / 1000;
-  return bytes < 1000 ? fmt::format("{} B", bytes)
-         : kb < 999.5 ? fmt::format("{:.0f} kB", kb)
-                      : fmt::format("{:.1f} MB", kb / 1000);
+  return bytes < 1000   ? fmt::format("{} B", bytes)
+         : kb < 999.5   ? fmt::format("{:.0f} kB", kb)
+         : kb < 999'950 ? fmt::format("{:.1f} MB", kb / 1000)
+                        : fmt::format("{:.2f} GB", kb / 1e6);
 }
 
 std::string percent_text(uint64_t part, uint64_t whole) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "format/allocation_codec.h"
 #include "format/chunk.h"
 #include "format/compression.h"
 #include "format/error.h"
@@ -149,6 +150,8 @@ class Reader {
   void read_records(std::string_view records) {
     SampleDecoder samples;
     bool samples_ok = true;  // Each builds on those before it.
+    AllocationDecoder allocations;
+    bool allocations_ok = true;
     Stream stream;
     for (Decoder decoder(records); !decoder.done();) {
       const auto type = static_cast<RecordType>(std::min<uint64_t>(decoder.integer(), UINT32_MAX));
@@ -161,6 +164,9 @@ class Reader {
       } else if (type == RecordType::sample) {
         ok = samples_ok = samples_ok && samples.decode(payload, sample_);
         if (ok) handler_.on_sample(stream.id, sample_);
+      } else if (type == RecordType::allocation) {
+        ok = allocations_ok = allocations_ok && allocations.decode(payload, allocation_);
+        if (ok) handler_.on_allocation(stream.id, allocation_);
       } else {
         if (changes_code(type)) ++code_records_;
         if (type == RecordType::end) report_.ended = true;
@@ -176,6 +182,7 @@ class Reader {
   RecordHandler& handler_;
   ReadReport report_;
   Sample sample_;
+  Allocation allocation_;
   uint64_t code_records_ = 0;
   bool after_damage_ = false;
 };

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "format/allocation_records.h"
 #include "format/records.h"
 
 namespace jitscope::format {
@@ -17,6 +18,7 @@ class RecordHandler {
   virtual ~RecordHandler() = default;
   virtual Result on_record(uint32_t stream, RecordType type, std::string_view payload) = 0;
   virtual void on_sample(uint32_t stream, const Sample& sample) = 0;
+  virtual void on_allocation(uint32_t /*stream*/, const Allocation& /*allocation*/) {}
   // Records were skipped before the next one. With `lost_code`, what is known of addresses is out of date.
   virtual void on_damage(bool lost_code) = 0;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-// The records of a recording, but for those in call_records.h. docs/format.md is the specification; released
-// numbers and field orders never change.
+// The records of a recording, but for those of calls and allocations. docs/format.md is the specification;
+// released numbers and field orders never change.
 
 #include <cstdint>
 #include <string>
@@ -48,9 +48,15 @@ enum class RecordType : uint32_t {
   call_events = 26,
   binary = 27,
   label = 28,
-  // These two pass through a ring but are rewritten on their way to the file.
+  allocation_sampling = 29,
+  allocation = 30,
+  object_typed = 31,
+  object_events = 32,
+  heap_collected = 33,
+  // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
+  raw_allocation = 102,
 };
 
 // Whether a sample's names can depend on having seen this record.

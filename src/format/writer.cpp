@@ -19,6 +19,12 @@ void Writer::write(uint32_t stream, const Sample& sample) {
   write_encoded(stream, RecordType::sample, payload_);
 }
 
+void Writer::write(uint32_t stream, const Allocation& allocation) {
+  payload_.clear();
+  allocations_.encode(allocation, payload_);
+  write_encoded(stream, RecordType::allocation, payload_);
+}
+
 void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view payload) {
   if (stream != stream_) {
     const Stream selection{stream};
@@ -38,6 +44,7 @@ void Writer::flush() {
   const std::string packed = pack_chunk(chunk_, compress_, code_records_before_chunk_);
   chunk_.clear();
   samples_.start_chunk();
+  allocations_.start_chunk();
   stream_ = 0;
   code_records_before_chunk_ = code_records_;
   output_(packed);

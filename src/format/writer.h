@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "format/allocation_codec.h"
 #include "format/chunk.h"
 #include "format/records.h"
 #include "format/sample_codec.h"
@@ -26,6 +27,7 @@ class Writer {
     write_encoded(stream, Record::kType, payload_);
   }
   void write(uint32_t stream, const Sample& sample);
+  void write(uint32_t stream, const Allocation& allocation);
   void write_encoded(uint32_t stream, RecordType type, std::string_view payload);
 
   // Ends the current chunk, if it holds anything.
@@ -37,6 +39,7 @@ class Writer {
   std::string chunk_;
   std::string payload_;
   SampleEncoder samples_;
+  AllocationEncoder allocations_;
   uint32_t stream_ = 0;
   uint64_t code_records_ = 0;
   uint64_t code_records_before_chunk_ = 0;

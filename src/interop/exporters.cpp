@@ -17,9 +17,12 @@ Export without_warning(const analysis::Profile& profile) {
 
 std::span<const Exporter> exporters() {
   static constexpr std::array kExporters = {
-      Exporter{"pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}"},
       Exporter{
-          "firefox", without_warning<export_firefox>, "load {} in the Firefox Profiler", {.timeline = true}},
+          "pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}", {.allocations = true}},
+      Exporter{"firefox",
+               without_warning<export_firefox>,
+               "load {} in the Firefox Profiler",
+               {.timeline = true, .allocations = true}},
       Exporter{"collapsed", without_warning<export_collapsed>,
                "flamegraph.pl --countname=ns {} > flames.svg"},
       Exporter{"perf-map",

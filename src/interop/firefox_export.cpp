@@ -10,6 +10,7 @@
 #include "analysis/attribution.h"
 #include "format/error.h"
 #include "interop/exporters.h"
+#include "interop/firefox_memory.h"
 #include "interop/json_writer.h"
 
 namespace jitscope::interop {
@@ -22,7 +23,6 @@ constexpr int kGeckoVersion = 24;
 constexpr int kProcessedVersion = 55;
 constexpr std::array<int, 0> kEmpty{};
 
-double milliseconds(Nanos time) { return static_cast<double>(time) / 1e6; }
 Index known(uint32_t number) { return number != 0 ? Index(number) : std::nullopt; }
 
 std::vector<uint32_t> indexes(size_t count) {
@@ -49,6 +49,7 @@ struct Marker {
 struct ThreadData {
   std::vector<const Sample*> samples;
   std::vector<Marker> markers;
+  std::vector<const Allocation*> objects;
 };
 
 // Each thread has tables of its own, holding only what it uses.
@@ -74,6 +75,8 @@ class ThreadWriter {
     json_.values("pausedRanges", kEmpty);
     json_.object("samples", [&] { write_samples(data.samples); });
     json_.object("markers", [&] { write_markers(data.markers); });
+    write_allocation_tables(
+        profile_, data.objects, [&](StackId stack) { return stack_index(stack); }, json_);
     json_.object("stackTable", [&] { write_stacks(); });
     json_.object("frameTable", [&] { write_frames(); });
     json_.object("funcTable", [&] { write_functions(); });
@@ -191,6 +194,20 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
     std::stable_sort(data.samples.begin(), data.samples.end(),
                      [](auto* a, auto* b) { return a->time < b->time; });
   }
+  // The tables have every object; a marker for each would make the file too large to open.
+  constexpr size_t kMaxObjectMarkers = 20'000;
+  const size_t step = profile.allocations.size() / kMaxObjectMarkers + 1;
+  for (size_t i = 0; i < profile.allocations.size(); ++i) {
+    const Allocation& object = profile.allocations[i];
+    ThreadData& data = threads[object.thread];
+    data.objects.push_back(&object);
+    if (i % step != 0) continue;
+    data.markers.push_back({"Allocation",
+                            object.time,
+                            {},
+                            categories.intern("allocation"),
+                            fmt::format("{}, {} bytes", profile.types[object.type].name, object.size)});
+  }
   for (const GcPause& pause : profile.pauses) {
     threads[pause.thread].markers.push_back({"GC " + profile.texts[pause.kind], pause.time,
                                              pause.time + pause.duration, categories.intern(tier::kGc),
@@ -257,6 +274,10 @@ std::string export_firefox(const Profile& profile) {
     json.objects("threads", threads, [&](const auto& entry) {
       ThreadWriter(profile, attribution, categories, json).write(entry.first, entry.second);
     });
+    std::vector<ThreadId> order;
+    order.reserve(threads.size());
+    for (const auto& [id, data] : threads) order.push_back(id);
+    write_memory_counters(profile, order, json);
     json.object("meta", [&] { write_meta(profile, categories, json); });
   });
   return std::string(json.text());

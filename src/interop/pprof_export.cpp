@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <protozero/pbf_writer.hpp>
 
@@ -27,7 +28,8 @@ enum ProfileField {
   kTime = 9,
   kDuration,
   kPeriodType,
-  kPeriod
+  kPeriod,
+  kDefaultSampleType = 14
 };
 enum ValueTypeField { kType = 1, kUnit };
 enum SampleField { kLocationIds = 1, kValues, kLabel };
@@ -66,11 +68,19 @@ class PprofWriter {
     const char* clock = profile_.session.wall ? "wall" : "cpu";
     write_value_type(kSampleType, "samples", "count");
     write_value_type(kSampleType, clock, "nanoseconds");
+    if (has_objects()) {
+      for (const std::string prefix : {"alloc", "inuse"}) {
+        write_value_type(kSampleType, prefix + "_objects", "count");
+        write_value_type(kSampleType, prefix + "_space", "bytes");
+      }
+      out_.add_uint64(kDefaultSampleType, strings_.intern(clock));
+    }
     write_value_type(kPeriodType, clock, "nanoseconds");
     out_.add_uint64(kPeriod, 1'000'000'000 / std::max(profile_.session.hz, 1U));
     out_.add_uint64(kTime, profile_.session.unix_time);
     out_.add_uint64(kDuration, profile_.duration);
     write_samples();
+    write_objects();
     write_mapping();
     write_locations();
     for (uint32_t i = 0; i < strings_.size(); ++i) out_.add_string(kStringTable, strings_[i]);
@@ -78,7 +88,11 @@ class PprofWriter {
   }
 
  private:
-  void write_value_type(ProfileField field, const char* type, const char* unit) {
+  using Values = std::array<uint64_t, 6>;
+
+  bool has_objects() const { return !profile_.allocations.empty(); }
+
+  void write_value_type(ProfileField field, const std::string& type, const char* unit) {
     pbf_writer value_type(out_, field);
     value_type.add_uint64(kType, strings_.intern(type));
     value_type.add_uint64(kUnit, strings_.intern(unit));
@@ -90,23 +104,50 @@ class PprofWriter {
     label.add_uint64(field, value);
   }
 
+  void write_sample(analysis::ThreadId thread, analysis::StackId stack, const Values& values,
+                    const std::string& type = {}) {
+    std::vector<uint32_t> ids = profile_.stacks.frames_of(stack);
+    for (uint32_t& id : ids) id = frames_.intern(id) + 1;
+    pbf_writer sample(out_, kSample);
+    sample.add_packed_uint64(kLocationIds, ids.rbegin(), ids.rend());
+    sample.add_packed_uint64(kValues, values.begin(), has_objects() ? values.end() : values.begin() + 2);
+    write_label(sample, "thread", kText, strings_.intern(profile_.threads[thread].name));
+    write_label(sample, "pid", kNumber, profile_.pid_of(thread));
+    write_label(sample, "tid", kNumber, profile_.threads[thread].tid);
+    if (!type.empty()) write_label(sample, "type", kText, strings_.intern(type));
+  }
+
   void write_samples() {
-    std::map<std::pair<analysis::ThreadId, analysis::StackId>, std::array<uint64_t, 2>> groups;
+    std::map<std::pair<analysis::ThreadId, analysis::StackId>, Values> groups;
     for (const analysis::Sample& sample : profile_.samples) {
-      auto& [count, time] = groups[{analysis::ThreadId{sample.thread}, sample.stack}];
-      ++count;
-      time += sample.weight;
+      Values& values = groups[{analysis::ThreadId{sample.thread}, sample.stack}];
+      ++values[0];
+      values[1] += sample.weight;
     }
-    for (const auto& [key, values] : groups) {
-      const auto [thread, stack] = key;
-      std::vector<uint32_t> ids = profile_.stacks.frames_of(stack);
-      for (uint32_t& id : ids) id = frames_.intern(id) + 1;
-      pbf_writer sample(out_, kSample);
-      sample.add_packed_uint64(kLocationIds, ids.rbegin(), ids.rend());
-      sample.add_packed_uint64(kValues, values.begin(), values.end());
-      write_label(sample, "thread", kText, strings_.intern(profile_.threads[thread].name));
-      write_label(sample, "pid", kNumber, profile_.pid_of(thread));
-      write_label(sample, "tid", kNumber, profile_.threads[thread].tid);
+    for (const auto& [key, values] : groups) write_sample(key.first, key.second, values);
+  }
+
+  void write_objects() {
+    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>, std::array<double, 4>> groups;
+    for (const analysis::Allocation& object : profile_.allocations) {
+      auto& [count, bytes, live_count, live_bytes] = groups[{object.thread, object.stack, object.type}];
+      count += object.count();
+      bytes += object.bytes();
+      if (!object.is_followed || !object.is_alive()) continue;
+      live_count += object.count();
+      live_bytes += object.bytes();
+    }
+    // Each passes its fraction on to the next, so that rounding does not bias the totals.
+    std::array<double, 4> carried{};
+    for (const auto& [key, sums] : groups) {
+      Values values{};
+      for (size_t i = 0; i < sums.size(); ++i) {
+        const double whole = sums[i] > 0 ? std::round(sums[i] + carried[i]) : 0;
+        carried[i] += sums[i] - whole;
+        values[2 + i] = static_cast<uint64_t>(std::max(whole, 0.0));
+      }
+      const auto [thread, stack, type] = key;
+      write_sample(thread, stack, values, profile_.types[type].name);
     }
   }
 

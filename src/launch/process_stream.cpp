@@ -71,6 +71,11 @@ void ProcessStream::write(const format::Sample& sample) {
   sinks_.tally.sampled_time += sample.head.weight;
 }
 
+void ProcessStream::write(const format::Allocation& allocation) {
+  sinks_.annotator.write(id_, allocation);
+  ++sinks_.tally.allocations;
+}
+
 void ProcessStream::ask_to_stop() {
   if (capture::CallDrain* calls = drain_->calls()) calls->pause();
   shutdown(socket_.get(), SHUT_WR);

@@ -16,6 +16,7 @@ struct Tally {
   uint64_t samples = 0;
   Nanos sampled_time = 0;
   uint64_t calls = 0;
+  uint64_t allocations = 0;
   uint64_t lost = 0;
   bool complete = true;
   std::vector<std::string> warnings;  // Each once.
@@ -58,6 +59,7 @@ class ProcessStream final : private capture::Drain::Sink {
  private:
   bool write(format::RecordType type, std::string_view payload) override;
   void write(const format::Sample& sample) override;
+  void write(const format::Allocation& allocation) override;
   void report_corruption();
   bool has_hung_up(int timeout_ms) const;
 

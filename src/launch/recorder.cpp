@@ -38,6 +38,12 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Whether allocations may fill a ring within the usual interval.
+bool is_dense(const capture::AllocationOptions& allocations) {
+  constexpr uint64_t kSparseInterval = 4096;
+  return allocations.enabled && allocations.interval < kSparseInterval;
+}
+
 // Drains every attached process into one file, and decides when sampling starts and the recording ends.
 class Recorder {
  public:
@@ -56,8 +62,11 @@ class Recorder {
   }
 
   Environment environment() {
+    capture::AllocationOptions allocations = options_.allocations;
+    allocations.paused = options_.paused || options_.delay > 0;
     Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
-                             {capture::kCallsVariable, options_.calls.to_string()}};
+                             {capture::kCallsVariable, options_.calls.to_string()},
+                             {capture::kAllocationsVariable, allocations.to_string()}};
     for (const std::string& warning : inject_agents(variables)) warn(warning);
     return variables;
   }
@@ -134,10 +143,11 @@ class Recorder {
     // end.
     const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
                                      [](const ProcessStream& stream) { return stream.is_busy(); });
-    const Nanos interval = is_busy ? kMillisecond
-                           : time - attached_at_ < kStartUpTime || options_.calls.timeline
-                               ? kShortDrainInterval
-                               : kDrainInterval;
+    const Nanos interval =
+        is_busy ? kMillisecond
+        : time - attached_at_ < kStartUpTime || options_.calls.timeline || is_dense(options_.allocations)
+            ? kShortDrainInterval
+            : kDrainInterval;
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
@@ -232,6 +242,10 @@ class Recorder {
       warn(options_.calls.globs.empty() ? "no calls were traced: the runtime does not report them"
                                         : "no calls were traced: nothing that matches --calls ran, or the "
                                           "runtime does not report calls");
+    } else if (options_.allocations.enabled && tally_.allocations == 0) {
+      warn(
+          "no allocations were recorded: too few were made for this rate, or the runtime does not report "
+          "them");
     }
     writer_.write(0, format::End{now()});
     writer_.flush();

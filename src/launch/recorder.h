@@ -18,6 +18,7 @@ struct RecordOptions {
   Nanos delay = 0;
   std::optional<Nanos> duration;
   capture::CallOptions calls;
+  capture::AllocationOptions allocations;
   bool force_timer = false;
   size_t ring_size = capture::kDefaultRingSize;
 };

@@ -63,6 +63,10 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
       return decode_then<format::CallFunction>(payload, [&](const auto& record) {
         write_source_map(stream.code.make_function(record.function)->source_map);
       });
+    case RecordType::allocation_sampling:
+    case RecordType::object_typed:
+    case RecordType::object_events:
+    case RecordType::heap_collected:
     case RecordType::marker:
     case RecordType::warning:
     case RecordType::thread:
@@ -72,16 +76,24 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
   }
 }
 
-void Annotator::write(uint32_t stream_id, const format::Sample& sample) {
+void Annotator::write(uint32_t stream, const format::Sample& sample) {
+  annotate(streams_[stream], sample);
+  writer_.write(stream, sample);
+}
+
+void Annotator::write(uint32_t stream, const format::Allocation& allocation) {
+  annotate(streams_[stream], allocation.site);
+  writer_.write(stream, allocation);
+}
+
+void Annotator::annotate(Stream& stream, const format::Sample& sample) {
   constexpr size_t kMaxRemembered = 1U << 18;
-  Stream& stream = streams_[stream_id];
   if (stream.annotated.size() > kMaxRemembered) stream.annotated.clear();
   for (size_t i = stream.code.unchanged_frames(sample); i < sample.frames.size(); ++i) {
     const bool may_need_map = stream.has_source_maps && !pending_maps_.empty();
     if (stream.annotated.intern(sample.frames[i]).is_new || may_need_map)
       annotate(stream.code.find(sample.frames[i]));
   }
-  writer_.write(stream_id, sample);
 }
 
 void Annotator::on_url(uint32_t stream_id, const format::SourceMapUrl& record) {

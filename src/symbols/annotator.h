@@ -23,6 +23,7 @@ class Annotator {
   // Returns false if the payload is malformed.
   bool write(uint32_t stream, format::RecordType type, std::string_view payload);
   void write(uint32_t stream, const format::Sample& sample);
+  void write(uint32_t stream, const format::Allocation& allocation);
 
   void close_stream(uint32_t stream) { streams_.erase(stream); }
 
@@ -41,6 +42,7 @@ class Annotator {
 
   bool follow(Stream& stream, format::RecordType type, std::string_view payload);
   void on_url(uint32_t stream, const format::SourceMapUrl& record);
+  void annotate(Stream& stream, const format::Sample& sample);
   void annotate(const Place& place);
   void write_source_map(uint32_t id);
 

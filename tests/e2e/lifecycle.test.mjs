@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assertAtLeast, binary, eventually, node, program, record, recordServer, run, scratch, succeed, testWith, tool } from './harness.mjs';
+import { Recording, assertAtLeast, binary, eventually, node, program, record, recordServer, run, scratch, succeed } from './harness.mjs';
 
 const names = (recording) => recording.top().rows.map((row) => row.name);
 
@@ -147,11 +147,8 @@ test('when the output fills up the program finishes, and what was written opens'
   assertAtLeast(recording.json('jit').existing, 1000);
 });
 
-const dart = tool('dart', 'dart');
-testWith(dart, 'Dart', 'a runtime without an agent runs unharmed, and the recording says why it is empty', () => {
-  const file = path.join(scratch(), 'hello.dart');
-  fs.writeFileSync(file, 'void main() => print("hello");');
-  const recording = record([dart, file]);
+test('a program without an agent runs unharmed, and the recording says why it is empty', () => {
+  const recording = record(['sh', '-c', 'echo hello']);
   assert.equal(recording.stdout, 'hello\n');
   assert.match(recording.json('info').warnings.join(), /no agent was loaded/);
 });

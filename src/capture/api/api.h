@@ -65,7 +65,22 @@
   X(void, set_frame_hook, (jitscope_frame_hook hook), (hook))                                                \
   X(void, set_stack_hook, (jitscope_stack_hook hook), (hook))                                                \
   X(jitscope_status, binary_added, (const jitscope_binary* binary), (binary))                                \
-  X(jitscope_status, gc_end_with_reason, (const char* reason), (reason))
+  X(jitscope_status, gc_end_with_reason, (const char* reason), (reason))                                     \
+  X(jitscope_status, record_allocations, (const jitscope_sampling* sampling), (sampling))                    \
+  X(jitscope_status, get_sampling, (jitscope_sampling* sampling), (sampling))                                \
+  X(jitscope_sampler*, sampler_create, (), ())                                                               \
+  X(void, sampler_destroy, (jitscope_sampler* sampler), (sampler))                                           \
+  X(double, sampler_expired, (jitscope_sampler* sampler, uint64_t size), (sampler, size))                    \
+  X(jitscope_status, object_allocated, (const jitscope_allocation* allocation, uint64_t* id),                \
+    (allocation, id))                                                                                        \
+  X(jitscope_status, object_typed, (uint64_t id, const jitscope_object_type* type), (id, type))              \
+  X(jitscope_status, objects_moved, (const jitscope_move* moves, size_t count), (moves, count))              \
+  X(jitscope_status, objects_freed, (const uint64_t* ids, size_t count), (ids, count))                       \
+  X(jitscope_status, objects_abandoned, (const uint64_t* ids, size_t count), (ids, count))                   \
+  X(jitscope_status, heap_collected, (uint32_t heap, int is_full), (heap, is_full))                          \
+  X(jitscope_status, watch_allocations,                                                                      \
+    (const jitscope_sampling* sampling, jitscope_object_callback callback, void* context),                   \
+    (sampling, callback, context))
 // clang-format on
 
 namespace jitscope::api {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
 #include "capture/calls/ticks.h"
@@ -81,6 +82,7 @@ jitscope_status join_recorder() {
   may_join = false;
   attached = emitter.release();
   begin_recording(*attached, calls, memory);
+  impose_allocation_rate(AllocationOptions::parse(view(secure_getenv(kAllocationsVariable))));
   if (const int error = start_control_thread(std::move(socket), *attached)) {
     end_recording(*attached);
     errno = error;

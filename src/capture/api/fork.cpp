@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
 #include "capture/calls/function_table.h"
@@ -25,6 +26,7 @@ void before() {
   if (held == nullptr) return;
   lock_preamble();
   lock_function_table();
+  lock_allocation_rate();
 }
 
 void after(bool is_child) {
@@ -35,8 +37,10 @@ void after(bool is_child) {
     forget_helpers_after_fork();
     forget_recorder_after_fork();
     forget_outputs_after_fork();
+    forget_watcher_calls_after_fork();
   }
   if (held == nullptr) return;
+  unlock_allocation_rate(is_child);
   unlock_function_table(is_child);
   unlock_preamble(is_child);
   if (is_child) held->forget_others_after_fork();

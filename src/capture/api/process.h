@@ -20,5 +20,6 @@ void start_outputs_named_in_environment();
 void watch_for_forks();
 void forget_recorder_after_fork();
 void forget_outputs_after_fork();
+void forget_watcher_calls_after_fork();
 
 }  // namespace jitscope::api

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/rate.h"
 #include "capture/recording.h"
 
 namespace jitscope::capture {
@@ -61,6 +62,7 @@ void OwnRecording::connect() {
 bool OwnRecording::set_paused(bool paused) {
   const std::lock_guard lock(control_mutex_);
   if (!emitter_ || !emitter_->is_open()) return false;
+  pause_allocations(paused);
   if (paused) {
     if (CallDrain* calls = drain_->calls()) calls->pause();
     sampling_.reset();
@@ -128,5 +130,7 @@ bool OwnRecording::write(RecordType type, std::string_view payload) {
 }
 
 void OwnRecording::write(const format::Sample& sample) { writer_->write(kStream, sample); }
+
+void OwnRecording::write(const format::Allocation& allocation) { writer_->write(kStream, allocation); }
 
 }  // namespace jitscope::capture

@@ -34,6 +34,7 @@ class OwnRecording final : public Output, private Drain::Sink {
 
   bool write(format::RecordType type, std::string_view payload) override;
   void write(const format::Sample& sample) override;
+  void write(const format::Allocation& allocation) override;
 
   void disconnect();
 

@@ -1,2 +1,3 @@
-jitscope_layer(common SOURCES class_outline.cpp file_url.cpp flat_string.cpp mapped_file.cpp symbol_rules.cpp
+jitscope_layer(common
+  SOURCES allocations.cpp class_outline.cpp file_url.cpp flat_string.cpp mapped_file.cpp patch.cpp symbol_rules.cpp
   USES jitscope_api)

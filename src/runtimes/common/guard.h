@@ -12,7 +12,7 @@ void guard(Body body) noexcept {
   try {
     body();
   } catch (const std::bad_alloc&) {
-    jitscope_warn("some code is not named: out of memory");
+    jitscope_warn("some code or objects are missing: out of memory");
   }
 }
 

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "common/guard.h"
+#include "common/patch.h"
 #include "common/symbol_rules.h"
+#include "dart/allocations.h"
 #include "dart/code_observer.h"
 #include "dart/frame_hook.h"
 #include "dart/function_reader.h"
 #include "dart/isolates.h"
-#include "dart/patch.h"
 #include "dart/snapshots.h"
 #include "dart/timeline.h"
 #include "dart/vm.h"
@@ -22,10 +23,12 @@ namespace jitscope::dart {
 namespace {
 
 using runtimes::guard;
+using runtimes::Patch;
 
 Patch flags_patch;
 Patch initialize_patch;
 const char* vm_version = "";
+bool has_timeline = false;
 
 void warn(const std::string& message) { jitscope_warn(message.c_str()); }
 
@@ -33,7 +36,7 @@ void warn(const std::string& message) { jitscope_warn(message.c_str()); }
 char* set_flags(int count, const char** given) {
   flags_patch.remove();
   std::vector<const char*> flags(given, given + count);
-  add_timeline_flags(vm_version, flags);
+  has_timeline = add_timeline_flags(vm_version, flags);
   return vm().set_flags(static_cast<int>(flags.size()), flags.data());
 }
 
@@ -54,6 +57,7 @@ char* initialize(InitializeParams* params) {
     follow_isolates(*params);
     if (!vm().is_precompiled()) observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
+    sample_allocations(vm_version, has_timeline);
   });
   return vm().initialize(params);
 }

@@ -4,38 +4,13 @@
 #include <array>
 #include <cstring>
 
-#include "dart/patch.h"
-
-// Runs the instructions that the patch has replaced, and then the rest of the function.
-extern "C" {
-__attribute__((used, visibility("hidden"))) const void* jitscope_dart_notify_rest;
-void jitscope_dart_notify_original(const char* name, const void* code, bool is_optimized);
-}
-
-asm(R"(
-  .pushsection .text
-  .hidden jitscope_dart_notify_original
-  .globl jitscope_dart_notify_original
-jitscope_dart_notify_original:
-  push %rbp
-  mov %rsp, %rbp
-  push %r15
-  push %r14
-  push %r13
-  push %r12
-  push %rbx
-  jmp *jitscope_dart_notify_rest(%rip)
-  .popsection
-)");
+#include "common/patch.h"
 
 namespace jitscope::dart {
 namespace {
 
-using namespace std::string_view_literals;
+using runtimes::Patch;
 using Code = VmSymbols::Code;
-
-constexpr auto kNotifyPrologue = "\x55\x48\x89\xe5\x41\x57\x41\x56\x41\x55\x41\x54\x53"sv;
-static_assert(kNotifyPrologue.size() >= Patch::kSize);
 
 // Offsets count from a tagged pointer.
 struct Layout {
@@ -72,6 +47,7 @@ struct Notification {
 };
 
 Internals internals;
+void (*notify_original)(const char* name, const void* code, bool is_optimized);
 thread_local Notification notification;
 
 template <class Value>
@@ -87,11 +63,9 @@ bool has_class(Object object, uint32_t id) {
 
 void notify(const char* name, const void* code, bool is_optimized) {
   notification = {static_cast<const ObjectHandle*>(code), is_optimized};
-  jitscope_dart_notify_original(name, code, is_optimized);
+  notify_original(name, code, is_optimized);
   notification = {};
 }
-
-std::string_view bytes_of(Code code) { return {reinterpret_cast<const char*>(code.data()), code.size()}; }
 
 // The overload of `callees` that `caller` calls.
 const uint8_t* called_by(Code caller, const std::vector<Code>& callees) {
@@ -106,18 +80,9 @@ const uint8_t* called_by(Code caller, const std::vector<Code>& callees) {
   return nullptr;
 }
 
-template <class Function>
-bool bind(Function& function, const uint8_t* address) {
-  function = reinterpret_cast<Function>(const_cast<uint8_t*>(address));
-  return address != nullptr;
-}
-
 // Returns the function to patch, or null if this build is not as `layout` says.
 const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
-  const auto only = [&](std::string_view name) {
-    const std::vector<Code> found = symbols.find(name);
-    return found.size() == 1 ? found[0].data() : nullptr;
-  };
+  const auto only = [&](std::string_view name) { return symbols.only(name).data(); };
   // One overload reads the code's owner and checks that it is a function; another calls the observers.
   const std::string load_owner = {'\x48', '\x8b', '\x78', static_cast<char>(layout.code_owner)};
   const std::string check_class = {'\xc1', '\xe8', '\x0c',
@@ -126,7 +91,7 @@ const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
   const uint8_t* function_handle = nullptr;
   for (const Code& overload : symbols.find("dart::Code::NotifyCodeObservers")) {
     const std::string_view bytes = bytes_of(overload);
-    if (bytes.starts_with(kNotifyPrologue)) {
+    if (bytes.starts_with(Patch::kFullPrologue)) {
       if (to_patch != nullptr) return nullptr;
       to_patch = overload.data();
     } else if (bytes.find(load_owner) != bytes.npos && bytes.find(check_class) != bytes.npos) {
@@ -158,8 +123,7 @@ std::string read_functions_with(const VmSymbols& symbols, std::string_view versi
   if (symbols.empty()) return symbols.path() + " is missing or is from another build";
   decltype(&notify) target = nullptr;
   if (!bind(target, find_internals(symbols, *layout))) return "this build of Dart failed the self-check";
-  jitscope_dart_notify_rest = reinterpret_cast<const char*>(target) + kNotifyPrologue.size();
-  return Patch().apply(target, notify) ? "" : "the system does not let us patch Dart";
+  return Patch::wrap(target, notify, notify_original) ? "" : "the system does not let us patch Dart";
 }
 
 std::optional<ReadFunction> read_observed_function() {

@@ -30,6 +30,7 @@ std::array<SdkPart, 2> sdk_parts = {
 std::array<NamedIsolate, 1024> isolates;
 std::atomic<size_t> used_slots = 0;
 std::atomic<bool> has_unnamed = false;
+std::atomic<bool> has_main_ended = false;
 InitializeParams embedder;
 
 struct Creation {
@@ -92,7 +93,11 @@ bool initialize_isolate(void** data, char** error) {
 
 void shutdown_isolate(void* group_data, void* data) {
   if (embedder.shutdown_isolate != nullptr) embedder.shutdown_isolate(group_data, data);
-  if (NamedIsolate* entry = find(vm().current_isolate())) entry->isolate = nullptr;
+  if (NamedIsolate* entry = find(vm().current_isolate())) {
+    entry->isolate = nullptr;
+  } else if (sdk_part_of_thread() == nullptr && !has_unnamed) {
+    has_main_ended = true;
+  }
 }
 
 const char* label_of_thread() {
@@ -126,6 +131,8 @@ const char* sdk_part_of_thread() {
   }
   return nullptr;
 }
+
+bool is_shutting_down() { return has_main_ended; }
 
 void hold_isolate(bool is_held) { held_isolate = is_held ? vm().current_isolate() : nullptr; }
 

@@ -17,6 +17,9 @@ void follow_isolates(InitializeParams& params);
 // The name of the part of the SDK that the calling thread works for, or null. Safe in a signal handler.
 const char* sdk_part_of_thread();
 
+// Whether the main isolate has ended.
+bool is_shutting_down();
+
 // A thread leaves its isolate for much of a collection that it has started. Call this at both ends of one.
 void hold_isolate(bool is_held);
 

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "common/guard.h"
+#include "dart/allocations.h"
 #include "dart/code_observer.h"
 #include "dart/isolates.h"
 #include "dart/vm.h"
@@ -17,11 +18,13 @@ namespace {
 struct Pause {
   std::string_view label;
   const char* kind;
+  bool frees;
+  bool is_full;
 };
 
-constexpr std::array kPauses = {Pause{"CollectNewGeneration", "minor"},
-                                Pause{"CollectOldGeneration", "major"},
-                                Pause{"StartConcurrentMarking", "incremental"}};
+constexpr std::array kPauses = {Pause{"CollectNewGeneration", "minor", true, false},
+                                Pause{"CollectOldGeneration", "major", true, true},
+                                Pause{"StartConcurrentMarking", "incremental", false, false}};
 
 const char* argument_of(const TimelineEvent& event, std::string_view name) {
   for (const TimelineEvent::Argument& argument : std::span(event.arguments, event.argument_count)) {
@@ -43,7 +46,9 @@ void on_event(TimelineEvent* event) {
     if (label != pause.label) continue;
     hold_isolate(event->type == TimelineEvent::Type::begin);
     if (event->type == TimelineEvent::Type::begin) jitscope_gc_begin(pause.kind, nullptr);
-    if (event->type == TimelineEvent::Type::end) jitscope_gc_end_with_reason(argument_of(*event, "Reason"));
+    if (event->type != TimelineEvent::Type::end) continue;
+    jitscope_gc_end_with_reason(argument_of(*event, "Reason"));
+    if (pause.frees) runtimes::guard([&] { on_collected(pause.is_full); });
   }
 }
 
@@ -53,7 +58,7 @@ bool is_about_timeline(std::string_view flag) {
 
 }  // namespace
 
-void add_timeline_flags(std::string_view version, std::vector<const char*>& flags) {
+bool add_timeline_flags(std::string_view version, std::vector<const char*>& flags) {
   // A VM that does not know a flag refuses to start.
   if (!version.starts_with("3.")) {
     jitscope_warn("this is not Dart 3, so the recording has no collections or deopts");
@@ -63,7 +68,9 @@ void add_timeline_flags(std::string_view version, std::vector<const char*>& flag
     vm().set_timeline_callback(on_event);
     // The other streams crash with this recorder.
     flags.insert(flags.end(), {"--timeline_recorder=callback", "--timeline_streams=GC,Compiler"});
+    return true;
   }
+  return false;
 }
 
 }  // namespace jitscope::dart

@@ -6,6 +6,7 @@
 namespace jitscope::dart {
 
 // Has the VM send us its collections and deopts, unless the user has a timeline of their own.
-void add_timeline_flags(std::string_view version, std::vector<const char*>& flags);
+// Returns whether the events will come.
+bool add_timeline_flags(std::string_view version, std::vector<const char*>& flags);
 
 }  // namespace jitscope::dart

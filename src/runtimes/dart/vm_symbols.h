@@ -24,6 +24,12 @@ class VmSymbols {
   // Names have no parameters, so overloads share one.
   std::vector<Code> find(std::string_view name) const;
 
+  // Empty unless just one function has this name.
+  Code only(std::string_view name) const {
+    const std::vector<Code> found = find(name);
+    return found.size() == 1 ? found[0] : Code();
+  }
+
  private:
   struct Entry {
     uint32_t offset;
@@ -37,5 +43,15 @@ class VmSymbols {
   std::span<const Entry> entries_;
   std::string_view names_;
 };
+
+inline std::string_view bytes_of(VmSymbols::Code code) {
+  return {reinterpret_cast<const char*>(code.data()), code.size()};
+}
+
+template <class Function>
+bool bind(Function& function, const uint8_t* address) {
+  function = reinterpret_cast<Function>(const_cast<uint8_t*>(address));
+  return address != nullptr;
+}
 
 }  // namespace jitscope::dart

@@ -12,6 +12,7 @@
 
 #include "common/guard.h"
 #include "common/symbol_rules.h"
+#include "mono/allocations.h"
 #include "mono/aot_images.h"
 #include "mono/methods.h"
 #include "mono/source_lines.h"
@@ -114,6 +115,7 @@ void start(const char* version) {
   mono_profiler_set_jit_done_callback(handle, on_method_ready);
   mono_profiler_set_gc_event_callback(handle, on_gc_event);
   mono_profiler_set_thread_name_callback(handle, on_thread_name);
+  sample_allocations();
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <jitscope/jitscope.h>
 #include <js/CompileOptions.h>
+#include <js/Debug.h>
+#include <js/GlobalObject.h>
 #include <js/SourceText.h>
 #include <jsapi.h>
 
@@ -57,6 +59,11 @@ Callback replace(Callback (*real)(JSContext*, Callback), JSContext* engine, Call
   return context != nullptr ? std::exchange(context->host.*slot, callback) : real(engine, callback);
 }
 
+Allocations* allocations_of(JSContext* engine) {
+  Context* context = Context::of(engine);
+  return context != nullptr ? context->allocations.get() : nullptr;
+}
+
 }  // namespace
 
 extern "C" {
@@ -109,6 +116,45 @@ JITSCOPE_API JS::GCNurseryCollectionCallback jitscope_mozjs_set_nursery_callback
     decltype(&JS::SetGCNurseryCollectionCallback) real, JSContext* engine,
     JS::GCNurseryCollectionCallback callback) {
   return replace(real, engine, callback, &Context::HostCallbacks::nursery);
+}
+
+JITSCOPE_API JSObject* jitscope_mozjs_new_global(decltype(&JS_NewGlobalObject) real, JSContext* engine,
+                                                 const JSClass* type, JSPrincipals* principals,
+                                                 JS::OnNewGlobalHookOption hook,
+                                                 const JS::RealmOptions& options) {
+  const JS::RootedObject global(engine, real(engine, type, principals, hook, options));
+  if (Allocations* allocations = allocations_of(engine); allocations != nullptr && global != nullptr)
+    allocations->add_realm(global);
+  return global;
+}
+
+JITSCOPE_API bool jitscope_mozjs_define_debugger(decltype(&JS_DefineDebuggerObject) real, JSContext* engine,
+                                                 JS::HandleObject global) {
+  if (!real(engine, global)) return false;
+  if (Allocations* allocations = allocations_of(engine)) allocations->add_debugger(global);
+  return true;
+}
+
+JITSCOPE_API void jitscope_mozjs_set_tenured_callback(decltype(&JS_SetObjectsTenuredCallback) real,
+                                                      JSContext* engine, JSObjectsTenuredCallback callback,
+                                                      void* data) {
+  Allocations* allocations = allocations_of(engine);
+  if (allocations == nullptr) return real(engine, callback, data);
+  allocations->followed().chain(callback, data);
+}
+
+JITSCOPE_API void jitscope_mozjs_enable_recording(decltype(&JS::EnableRecordingAllocations) real,
+                                                  JSContext* engine, JS::RecordAllocationsCallback callback,
+                                                  double probability) {
+  Allocations* allocations = allocations_of(engine);
+  if (allocations == nullptr || !allocations->set_hosts_recorder(callback, probability))
+    real(engine, callback, probability);
+}
+
+JITSCOPE_API void jitscope_mozjs_disable_recording(decltype(&JS::DisableRecordingAllocations) real,
+                                                   JSContext* engine) {
+  Allocations* allocations = allocations_of(engine);
+  if (allocations == nullptr || !allocations->set_hosts_recorder(nullptr, 0)) real(engine);
 }
 
 JITSCOPE_API void* jitscope_mozjs_compile_utf8(Compile<mozilla::Utf8Unit> real, JSContext* engine,

@@ -79,6 +79,7 @@ void Context::adopt(JSContext* engine) {
   context->host.slice = JS::SetGCSliceCallback(engine, on_slice);
   context->host.nursery = JS::SetGCNurseryCollectionCallback(engine, on_nursery);
   if (gettid() == getpid()) jitscope_name_thread("main");
+  context->allocations = Allocations::start(engine);
   list_stack(context->stack_);
   current_context = context;
 }
@@ -88,6 +89,7 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
   if (!context) return nullptr;
   current_context = nullptr;
   list_stack(nullptr);
+  context->allocations.reset();
   js::RegisterContextProfilingEventMarker(engine, context->host.marker);
   JS::SetGCSliceCallback(engine, context->host.slice);
   JS::SetGCNurseryCollectionCallback(engine, context->host.nursery);
@@ -127,6 +129,7 @@ void Context::end_pause() {
 void Context::on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason) {
   Context& context = *current();
   if (progress == JS::GCNurseryProgress::GC_NURSERY_COLLECTION_END) context.end_pause();
+  if (context.allocations) context.allocations->stop_soon_if_ended();
   if (context.host.nursery != nullptr) context.host.nursery(engine, progress, reason);
   if (progress == JS::GCNurseryProgress::GC_NURSERY_COLLECTION_START) context.begin_pause("minor", reason);
 }
@@ -134,6 +137,8 @@ void Context::on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::
 void Context::on_slice(JSContext* engine, JS::GCProgress progress, const JS::GCDescription& description) {
   Context& context = *current();
   if (progress == JS::GC_SLICE_END) context.end_pause();
+  if (progress == JS::GC_CYCLE_END && context.allocations)
+    context.allocations->followed().after_major_collection();
   if (context.host.slice != nullptr) context.host.slice(engine, progress, description);
   if (progress == JS::GC_SLICE_BEGIN) context.begin_pause("major", description.reason_);
 }

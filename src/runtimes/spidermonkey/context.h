@@ -6,6 +6,7 @@
 #include <atomic>
 #include <memory>
 
+#include "spidermonkey/allocations.h"
 #include "spidermonkey/jit_frames.h"
 
 namespace jitscope::spidermonkey {
@@ -38,6 +39,7 @@ class Context {
   const JitFrames& jit_frames(const JitFrames::Registers& registers);
 
   HostCallbacks host;
+  std::unique_ptr<Allocations> allocations;  // Null unless they are recorded.
 
  private:
   explicit Context(JSContext* engine) : engine_(engine) {}

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* All that we stand in for take up to five integers or pointers, and return at most one. */
-typedef void* (*Function)(void*, void*, void*, void*, void*);
-typedef void* (*Hook)(Function, void*, void*, void*, void*, void*);
+/* All that we stand in for take up to five integers or pointers and one double, and return at most one. */
+typedef void* (*Function)(void*, void*, void*, void*, void*, double);
+typedef void* (*Hook)(Function, void*, void*, void*, void*, void*, double);
 
 static const char kNewContext[] = "_Z13JS_NewContextjP9JSRuntime";
 
@@ -76,16 +76,16 @@ static struct Target find_target(const char* symbol, const char* hook, const voi
 }
 
 /* Finding the target is slow, so each thread remembers it for the last caller. */
-#define STAND_IN(name, hook_name, symbol)                                                              \
-  JITSCOPE_API void* name(void* a, void* b, void* c, void* d, void* e) __asm__(symbol);                \
-  void* name(void* a, void* b, void* c, void* d, void* e) {                                            \
-    static __thread const void* caller;                                                                \
-    static __thread struct Target target;                                                              \
-    if (caller != __builtin_return_address(0) || first_engine == NULL) {                               \
-      caller = __builtin_return_address(0);                                                            \
-      target = find_target(symbol, "jitscope_mozjs_" hook_name, caller);                               \
-    }                                                                                                  \
-    return target.hook != NULL ? target.hook(target.real, a, b, c, d, e) : target.real(a, b, c, d, e); \
+#define STAND_IN(name, hook_name, symbol)                                                                    \
+  JITSCOPE_API void* name(void* a, void* b, void* c, void* d, void* e, double x) __asm__(symbol);            \
+  void* name(void* a, void* b, void* c, void* d, void* e, double x) {                                        \
+    static __thread const void* caller;                                                                      \
+    static __thread struct Target target;                                                                    \
+    if (caller != __builtin_return_address(0) || first_engine == NULL) {                                     \
+      caller = __builtin_return_address(0);                                                                  \
+      target = find_target(symbol, "jitscope_mozjs_" hook_name, caller);                                     \
+    }                                                                                                        \
+    return target.hook != NULL ? target.hook(target.real, a, b, c, d, e, x) : target.real(a, b, c, d, e, x); \
   }
 
 #define OPTIONS "EP9JSContextRKNS_22ReadOnlyCompileOptionsE"
@@ -102,6 +102,15 @@ STAND_IN(set_slice_callback, "set_slice_callback",
          "_ZN2JS18SetGCSliceCallbackEP9JSContextPFvS1_NS_10GCProgressERKNS_13GCDescriptionEE")
 STAND_IN(set_nursery_callback, "set_nursery_callback",
          "_ZN2JS30SetGCNurseryCollectionCallbackEP9JSContextPFvS1_NS_17GCNurseryProgressENS_8GCReasonEE")
+STAND_IN(new_global, "new_global",
+         "_Z18JS_NewGlobalObjectP9JSContextPK7JSClassP12JSPrincipalsN2JS21OnNewGlobalHookOptionERKNS6_"
+         "12RealmOptionsE")
+STAND_IN(define_debugger, "define_debugger", "_Z23JS_DefineDebuggerObjectP9JSContextN2JS6HandleIP8JSObjectEE")
+STAND_IN(set_tenured_callback, "set_tenured_callback",
+         "_Z28JS_SetObjectsTenuredCallbackP9JSContextPFvS0_PvES1_")
+STAND_IN(enable_recording, "enable_recording",
+         "_ZN2JS26EnableRecordingAllocationsEP9JSContextPFvONS_20RecordAllocationInfoEEd")
+STAND_IN(disable_recording, "disable_recording", "_ZN2JS27DisableRecordingAllocationsEP9JSContext")
 STAND_IN(compile_utf16, "compile_utf16", "_ZN2JS7Compile" OPTIONS UTF16)
 STAND_IN(compile_utf8, "compile_utf8", "_ZN2JS7Compile" OPTIONS UTF8)
 STAND_IN(compile_module_utf16, "compile_utf16", "_ZN2JS13CompileModule" OPTIONS UTF16)

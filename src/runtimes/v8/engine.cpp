@@ -24,6 +24,7 @@ Engine find_engine() {
   const auto require = [&](auto& function, const char* name) {
     if (!bind(function, {name})) e.refusal = std::string("this runtime does not export ") + name;
   };
+  require(e.create_array, "napi_create_array_with_length");
   require(e.get_property, "napi_get_named_property");
   require(e.get_string, "napi_get_value_string_utf8");
   require(e.open_scope, "napi_open_handle_scope");
@@ -47,6 +48,17 @@ Engine find_engine() {
   bind(e.enable_handler, {"_ZN2v816CodeEventHandler6EnableEv"});
   bind(e.disable_handler, {"_ZN2v816CodeEventHandler7DisableEv"});
   bind(e.destruct_handler, {"_ZN2v816CodeEventHandlerD2Ev"});
+
+  e.has_sampler =
+      bind(e.heap_profiler, {"_ZN2v87Isolate15GetHeapProfilerEv"}) &&
+      bind(e.start_sampler, {"_ZN2v812HeapProfiler25StartSamplingHeapProfilerEmiNS0_13SamplingFlagsE"}) &&
+      bind(e.stop_sampler, {"_ZN2v812HeapProfiler24StopSamplingHeapProfilerEv"}) &&
+      bind(e.allocation_profile, {"_ZN2v812HeapProfiler20GetAllocationProfileEv"}) &&
+      bind(e.make_weak,
+           {"_ZN2v812api_internal8MakeWeakEPmPvPFvRKNS_16WeakCallbackInfoIvEEENS_16WeakCallbackTypeE"}) &&
+      bind(e.constructor_name, {"_ZN2v86Object18GetConstructorNameEv"}) &&
+      bind(e.request_interrupt, {"_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_"}) &&
+      bind(e.set_flags, {"_ZN2v82V818SetFlagsFromStringEPKc"});
 
   const char* (*version)() = nullptr;
   require(version, "_ZN2v82V810GetVersionEv");

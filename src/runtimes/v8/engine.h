@@ -11,6 +11,8 @@
 namespace jitscope::v8 {
 
 struct Isolate;
+struct HeapProfiler;
+struct AllocationProfile;
 struct NapiEnv;
 struct NapiScope;
 
@@ -44,6 +46,12 @@ struct CodeEventHandler {
   const void** listener = nullptr;  // Its first word is its vtable.
 };
 
+// v8::WeakCallbackInfo.
+struct WeakInfo {
+  Isolate* isolate;
+  void* parameter;
+};
+
 struct Engine {
   using GcCallback = void (*)(Isolate*, int type, int flags);
 
@@ -64,6 +72,18 @@ struct Engine {
   void (*disable_handler)(CodeEventHandler*) = nullptr;
   void (*destruct_handler)(CodeEventHandler*) = nullptr;
 
+  using WeakCallback = void (*)(const WeakInfo&);
+  HeapProfiler* (*heap_profiler)(Isolate*) = nullptr;
+  bool (*start_sampler)(HeapProfiler*, uint64_t interval, int depth, int flags) = nullptr;
+  void (*stop_sampler)(HeapProfiler*) = nullptr;
+  AllocationProfile* (*allocation_profile)(HeapProfiler*) = nullptr;
+  void (*make_weak)(Tagged* location, void* parameter, WeakCallback, int type) = nullptr;
+  Handle (*constructor_name)(Handle object) = nullptr;
+  void (*request_interrupt)(Isolate*, void (*)(Isolate*, void*), void* data) = nullptr;
+  void (*set_flags)(const char* flags) = nullptr;
+  bool has_sampler = false;  // All of these exist.
+
+  int (*create_array)(NapiEnv*, size_t length, Handle* array) = nullptr;
   int (*get_property)(NapiEnv*, Handle object, const char* name, Handle* value) = nullptr;
   int (*get_string)(NapiEnv*, Handle value, char* buffer, size_t capacity, size_t* size) = nullptr;
   int (*open_scope)(NapiEnv*, NapiScope**) = nullptr;

@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include "common/guard.h"
 #include "v8/code_positions.h"
 #include "v8/hidden_symbols.h"
 
@@ -22,7 +23,7 @@ enum GcType { kScavenge = 1, kMinorMarkSweep = 2, kMarkSweepCompact = 4, kIncrem
 enum GcFlag { kForced = 4, kAllAvailableGarbage = 16, kExternalMemory = 32, kLastResort = 128 };
 constexpr int kPauses = kScavenge | kMinorMarkSweep | kMarkSweepCompact | kIncrementalMarking;
 
-void on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
+void begin_pause(int type, int flags) {
   const char* kind = type == kMarkSweepCompact     ? "major"
                      : type == kIncrementalMarking ? "incremental"
                                                    : "minor";
@@ -32,8 +33,6 @@ void on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
                                                                              : "automatic";
   jitscope_gc_begin(kind, reason);
 }
-
-void on_gc_end(Isolate* /*isolate*/, int /*type*/, int /*flags*/) { jitscope_gc_end(); }
 
 void announce(const CodeEvent& event, const CodeName& name, const CodePositions* positions = nullptr) {
   jitscope_code code{.struct_size = sizeof code,
@@ -86,15 +85,29 @@ IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
   if (heap_ && DeoptListener::is_supported()) deopts_.emplace(isolate_, heap_->layout());
   jitscope_existing_code_end();
   is_starting_ = false;
+  allocations_ = AllocationSampler::start(env_, heap_.has_value());
 }
 
 IsolateAgent::~IsolateAgent() {
+  allocations_.reset();
   engine().set_code_event_handler(isolate_, 0, nullptr);
   current_agent = nullptr;
   // The next worker may get the same addresses, and run code there before its agent loads. Only builds that
   // we have no layout for share a code range between isolates.
   const CodeRange range = code_range_of(isolate_);
   if (heap_) jitscope_code_removed(range.start, range.end - range.start);
+}
+
+void IsolateAgent::on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
+  if (current_agent != nullptr && current_agent->allocations_ && type != kIncrementalMarking)
+    runtimes::guard([] { current_agent->allocations_->before_collection(); });
+  begin_pause(type, flags);
+}
+
+void IsolateAgent::on_gc_end(Isolate* /*isolate*/, int type, int /*flags*/) {
+  jitscope_gc_end();
+  if (current_agent != nullptr && current_agent->allocations_ && type != kIncrementalMarking)
+    runtimes::guard([&] { current_agent->allocations_->after_collection(type == kMarkSweepCompact); });
 }
 
 // Moves arrive on the collector's threads, everything else on the isolate's.

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "common/class_outline.h"
+#include "v8/allocation_sampler.h"
 #include "v8/builtin_code.h"
 #include "v8/deopt_listener.h"
 #include "v8/heap.h"
@@ -29,6 +30,8 @@ class IsolateAgent {
     std::optional<runtimes::ClassOutline> outline;
   };
 
+  static void on_gc_begin(Isolate* isolate, int type, int flags);
+  static void on_gc_end(Isolate* isolate, int type, int flags);
   static void on_code_event(const CodeEvent* event);
   void add_code(const CodeEvent& event);
   void add_function(const CodeEvent& event);
@@ -43,6 +46,7 @@ class IsolateAgent {
   bool has_read_baseline_ = false;
   BuiltinCode builtins_;
   std::optional<DeoptListener> deopts_;
+  std::unique_ptr<AllocationSampler> allocations_;
   std::unordered_map<int, ScriptInfo> scripts_;  // A cache, by script id.
 };
 

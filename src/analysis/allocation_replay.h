@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "analysis/profile.h"
+
+namespace jitscope::analysis {
+
+// Joins the records of each object into one of Profile::allocations.
+class AllocationReplay {
+ public:
+  explicit AllocationReplay(Profile& profile) : profile_(profile) {}
+
+  void add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack);
+  void add(ProcessId process, const format::AllocationSampling& record, Nanos time);
+  void add(ProcessId process, const format::ObjectTyped& record);
+  void add(ProcessId process, const format::ObjectEvents& record, Nanos time);
+  void add(ProcessId process, const format::HeapCollected& record, Nanos time);
+
+  void finish();
+
+ private:
+  struct ProcessState {
+    std::unordered_map<uint64_t, size_t> live;  // By id.
+    std::map<uint32_t, uint32_t> heaps;         // By the host's number.
+    std::optional<size_t> open_period;
+  };
+
+  uint32_t heap_of(ProcessId process, uint32_t number);
+  uint32_t type_of(std::string_view encoded);
+  void cut_stacks();
+
+  Profile& profile_;
+  std::map<ProcessId, ProcessState> processes_;
+  std::map<std::string, uint32_t, std::less<>> types_;  // By their encoding.
+};
+
+}  // namespace jitscope::analysis

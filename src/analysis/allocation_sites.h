@@ -1,0 +1,39 @@
+#pragma once
+
+// Groups sampled objects, and estimates all that each group stands for. An object counts as one over the
+// chance that it had to be chosen, which is unbiased at any mix of sizes and rates.
+
+#include <optional>
+#include <vector>
+
+#include "analysis/profile.h"
+
+namespace jitscope::analysis {
+
+// All but `function` keep types apart.
+enum class Grouping { site, type, function, line, stack };
+
+struct SitePlace {
+  FunctionId function = 0;
+  TextId file = 0;  // Both are 0 unless lines are told apart.
+  uint32_t line = 0;
+
+  auto operator<=>(const SitePlace&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+struct Site {
+  const ObjectType* type = nullptr;
+  std::vector<SitePlace> places;  // Innermost first.
+  std::vector<const Allocation*> objects;
+  double count = 0;
+  double bytes = 0;
+  std::optional<double> young_share;  // Of the objects whose space is known.
+};
+
+// Most bytes first.
+std::vector<Site> group_allocations(const Profile& profile, Grouping grouping);
+
+// For how long any process took allocations.
+Nanos allocation_time(const Profile& profile);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,79 @@
+#include "capture/allocations/lane.h"
+
+#include <algorithm>
+#include <new>
+
+#include "capture/allocations/type_text.h"
+#include "capture/clock.h"
+#include "capture/own_tid.h"
+#include "capture/process_memory.h"
+
+namespace jitscope::capture {
+namespace {
+
+struct Slot {
+  std::atomic<bool> is_busy = false;
+  Lane* lane = nullptr;  // Never freed.
+};
+
+constinit std::array<Slot, format::RawAllocation::kLanes> slots;
+
+// A thread tries its last lane first, whose last stack is the most like its next.
+SIGNAL_SAFE_THREAD_LOCAL uint32_t last_lane = 0;
+SIGNAL_SAFE_THREAD_LOCAL OwnStack own_stack;
+
+}  // namespace
+
+void Lane::Release::operator()(Lane* lane) const {
+  slots[lane->number_].is_busy.store(false, std::memory_order_release);
+}
+
+Lane::Held Lane::acquire() {
+  for (uint32_t attempt = 0; attempt <= slots.size(); ++attempt) {
+    const uint32_t number = attempt == 0 ? last_lane : attempt - 1;
+    Slot& slot = slots[number];
+    if (slot.is_busy.exchange(true, std::memory_order_acquire)) continue;
+    if (slot.lane == nullptr) {
+      StackRecorder::prepare();
+      slot.lane = new (std::nothrow) Lane(number);
+    }
+    if (slot.lane == nullptr) slot.is_busy = false;
+    last_lane = number;
+    return Held(slot.lane);
+  }
+  return nullptr;
+}
+
+std::optional<Unwinder::Stack> Lane::walk(const jitscope_allocation& allocation, Emitter* emitter) {
+  if (allocation.function_count > 0)
+    return recorder_.label({allocation.functions, allocation.function_count}, emitter);
+  elf::Registers registers;
+  registers.step(allocation.pc, allocation.sp, allocation.fp);
+  ProcessMemory memory(own_stack.mapped_from(allocation.sp));
+  return recorder_.walk_from_call(registers, memory, emitter);
+}
+
+bool Lane::emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,
+                Emitter& emitter) {
+  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) sent_count_ = 0;
+  const std::span<const Address> frames = stack.frames;
+  const std::span<const Address> sent = std::span(sent_).last(sent_count_);
+  const auto kept = static_cast<uint32_t>(
+      std::mismatch(frames.rbegin(), frames.rend(), sent.rbegin(), sent.rend()).first - frames.rbegin());
+  const std::span<const Address> fresh = frames.first(frames.size() - kept);
+  const TypeText type(allocation.type);
+  if (!emitter.emit_allocation(
+          {.head = {id, format::pack_probability(allocation.probability), allocation.flags, allocation.heap},
+           .type = type.view(),
+           .site = {.time = now(), .tid = own_tid(), .weight = allocation.size, .end = stack.end},
+           .lane = number_,
+           .kept_frames = kept,
+           .frames = {reinterpret_cast<const char*>(fresh.data()), fresh.size_bytes()}})) {
+    return false;
+  }
+  sent_count_ = frames.size();
+  std::copy(fresh.begin(), fresh.end(), std::span(sent_).last(sent_count_).begin());
+  return true;
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "capture/stack_recorder.h"
+
+namespace jitscope::capture {
+
+// What it takes to record one allocation. Threads share lanes, so memory follows how many record at once.
+class Lane {
+ public:
+  struct Release {
+    void operator()(Lane* lane) const;
+  };
+  using Held = std::unique_ptr<Lane, Release>;
+
+  // Null if all are in use, or there is no memory.
+  static Held acquire();
+
+  // Valid until the next walk. Nothing if the emitter had no room for what the stack needs.
+  std::optional<Unwinder::Stack> walk(const jitscope_allocation& allocation, Emitter* emitter);
+
+  bool emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,
+            Emitter& emitter);
+
+ private:
+  explicit Lane(uint32_t number) : number_(number) {}
+
+  uint32_t number_;
+  StackRecorder recorder_;
+  // The last stack that reached the drain. Its outermost frame is the last element.
+  std::array<Address, kMaxFrames> sent_{};
+  size_t sent_count_ = 0;
+  uint64_t emitter_serial_ = 0;
+};
+
+}  // namespace jitscope::capture

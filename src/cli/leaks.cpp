@@ -1,0 +1,69 @@
+#include "analysis/leaks.h"
+
+#include <fmt/core.h>
+
+#include "cli/object_report.h"
+
+namespace jitscope::cli {
+namespace {
+
+using namespace analysis;
+
+constexpr size_t kRows = 20;
+
+void print_as_json(const Profile& profile, const Leaks& leaks, const ReportOptions& report,
+                   Grouping grouping) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("precision", "gc");
+    write_sampling(json, profile);
+    json.field("full_collections", leaks.full_collections);
+    json.field("judged_until_ns", leaks.judged_until);
+    json.objects("rows", first_rows(leaks.rows, report), [&](const Leak& leak) {
+      write_site(json, profile, *leak.site, grouping);
+      json.field("count", whole(leak.site->count));
+      json.field("alive", whole(leak.count));
+      json.field("alive_bytes", whole(leak.bytes));
+      json.field("growth_bytes", whole(leak.growth));
+      json.field("bytes_per_second", whole(leak.bytes_per_second));
+      json.field("samples", leak.samples);
+    });
+  });
+  print_json(json);
+}
+
+void print_as_text(const Profile& profile, const Leaks& leaks, const ReportOptions& report,
+                   Grouping grouping) {
+  if (!leaks.judged_until) return;
+  print_allocation_overview(profile);
+  const std::string basis =
+      fmt::format("up to the last of {}, {} into the recording",
+                  count_text(leaks.full_collections, "full collection"), duration_text(*leaks.judged_until));
+  if (leaks.rows.empty()) return print_line("No site kept growing " + basis + '.');
+  print_heading("Sites that kept growing " + basis);
+  SiteTable table(profile, grouping, {">growth", ">live", ">objects", ">samples"});
+  for (const Leak& leak : first_rows(leaks.rows, report, kRows)) {
+    table.add({size_text(whole(leak.bytes_per_second)) + "/s", size_text(whole(leak.bytes)),
+               number_text(whole(leak.count)), number_text(leak.samples)},
+              *leak.site);
+  }
+  table.print(leaks.rows.size());
+}
+
+}  // namespace
+
+void print_leaks(const Profile& profile, const ReportOptions& report, Grouping grouping) {
+  const std::vector<Site> sites = group_allocations(profile, grouping);
+  const Leaks leaks = find_leaks(profile, sites);
+  const Nanos end = std::min(profile.duration, profile.selected_until);
+  const char* remedy = "; record for longer, or have the program force one near its end";
+  if (!leaks.judged_until) {
+    print_warning(std::string("no full collection ran, so leaks cannot be told from garbage") + remedy);
+  } else if (*leaks.judged_until < end / 2) {
+    print_warning(fmt::format("no full collection ran after {} of {}, so later growth is not judged{}",
+                              duration_text(*leaks.judged_until), duration_text(end), remedy));
+  }
+  (report.json ? print_as_json : print_as_text)(profile, leaks, report, grouping);
+}
+
+}  // namespace jitscope::cli

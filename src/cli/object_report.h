@@ -1,0 +1,48 @@
+#pragma once
+
+// What `allocs` and `lifetimes` share.
+
+#include <span>
+
+#include "analysis/allocation_sites.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+namespace jitscope::cli {
+
+// Throws Error if the recording has no allocations.
+analysis::Profile open_allocations(const ReportOptions& report);
+
+uint64_t whole(double estimate);
+
+// The command, how objects were chosen, and with several processes their shares.
+void print_allocation_overview(const analysis::Profile& profile);
+
+// interval and probability.
+void write_sampling(JsonWriter& json, const analysis::Profile& profile);
+
+// The type and the place; a part that the grouping leaves out is null.
+void write_site(JsonWriter& json, const analysis::Profile& profile, const analysis::Site& site,
+                analysis::Grouping grouping);
+
+// A table with columns of numbers, and then those of a site.
+class SiteTable {
+ public:
+  SiteTable(const analysis::Profile& profile, analysis::Grouping grouping, std::vector<std::string> headings);
+
+  void add(std::vector<std::string> cells, const analysis::Site& site);
+
+  // Says how many rows are left out.
+  void print(size_t total_rows) const;
+
+ private:
+  const analysis::Profile& profile_;
+  Table table_;
+  size_t rows_ = 0;
+};
+
+std::string bar(double part, double longest);
+
+void print_leaks(const analysis::Profile& profile, const ReportOptions& report, analysis::Grouping grouping);
+
+}  // namespace jitscope::cli

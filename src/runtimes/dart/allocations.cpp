@@ -1,0 +1,112 @@
+#include "dart/allocations.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+#include "common/allocations.h"
+#include "common/guard.h"
+#include "dart/allocation_hooks.h"
+#include "dart/isolates.h"
+
+namespace jitscope::dart {
+namespace {
+
+struct Group {
+  Heap* heap = nullptr;
+  uint32_t number = runtimes::new_heap_number();
+};
+
+struct Tracker {
+  uint64_t interval = 0;
+  bool follows = false;  // Without the timeline there are no collections to count.
+  std::mutex mutex;
+  std::map<IsolateGroup*, Group> groups;
+  std::unordered_map<uint64_t, Heap*> young;  // By id.
+};
+
+Tracker* tracker = nullptr;  // Never freed.
+
+// The VM keeps the result beside the object.
+void* on_sample(Isolate* /*isolate*/, IsolateGroup* group, const char* class_name, intptr_t size) {
+  const Choice choice = last_choice();
+  const std::string_view name = class_name != nullptr ? class_name : "";
+  jitscope_allocation allocation{
+      .struct_size = sizeof allocation,
+      .probability = runtimes::chance_by_bytes(size, tracker->interval),
+      .size = static_cast<uint64_t>(size),
+      .flags = (choice.is_young ? JITSCOPE_IN_NURSERY : 0) | (tracker->follows ? 0 : JITSCOPE_NOT_FOLLOWED),
+      .type = {.class_name = runtimes::name(name),
+               .coarse = name.empty()       ? JITSCOPE_COARSE_OTHER
+                         : name == "String" ? JITSCOPE_COARSE_STRING
+                                            : JITSCOPE_COARSE_OBJECT}};
+  runtimes::start_stack_above(__builtin_frame_address(0), allocation);
+  uint64_t id = 0;
+  runtimes::guard([&] {
+    std::unique_lock lock(tracker->mutex);
+    Group& known = tracker->groups[group];
+    known.heap = choice.heap;
+    allocation.heap = known.number;
+    lock.unlock();
+    if (jitscope_object_allocated(&allocation, &id) == JITSCOPE_NOT_RECORDING && !runtimes::wanted_sampling())
+      stop_choosing();
+    if (!tracker->follows) id = 0;
+    lock.lock();
+    if (id != 0 && choice.is_young) tracker->young[id] = choice.heap;
+  });
+  return reinterpret_cast<void*>(id);
+}
+
+// It also comes for the survivors of a heap that is destroyed.
+void on_death(void* value) {
+  const auto id = reinterpret_cast<uint64_t>(value);
+  if (!is_shutting_down()) jitscope_objects_freed(&id, 1);
+  const std::lock_guard lock(tracker->mutex);
+  tracker->young.erase(id);
+}
+
+}  // namespace
+
+void sample_allocations(std::string_view version, bool has_timeline) {
+  const auto sampling = runtimes::wanted_sampling();
+  if (!sampling) return;
+  using Register = void (*)(decltype(&on_sample), decltype(&on_death));
+  const auto register_callbacks =
+      reinterpret_cast<Register>(dlsym(RTLD_DEFAULT, "Dart_RegisterHeapSamplingCallback"));
+  std::string refusal = "Dart's AOT runtime has no heap sampler; use `dart run`";
+  if (!vm().is_precompiled() && register_callbacks != nullptr) {
+    tracker = new Tracker{runtimes::interval_for("Dart", *sampling), has_timeline};
+    refusal = hook_allocations(VmSymbols(), version, tracker->interval);
+  }
+  if (refusal.empty()) return register_callbacks(on_sample, on_death);
+  delete std::exchange(tracker, nullptr);
+  jitscope_warn(("allocations are not recorded: " + refusal).c_str());
+}
+
+void on_collected(bool is_full) {
+  if (tracker == nullptr) return;
+  std::unique_lock lock(tracker->mutex);
+  const auto group = tracker->groups.find(vm().current_group());
+  if (group == tracker->groups.end()) return;
+  const auto [heap, number] = group->second;
+  const auto is_own = [&, own = heap](const auto& entry) { return entry.second == own; };
+  // A group that has died has no young objects, so its heap is not read for one that has its address.
+  if (std::any_of(tracker->young.begin(), tracker->young.end(), is_own)) {
+    std::vector<uint64_t> still_young = young_samples(heap);
+    std::sort(still_young.begin(), still_young.end());
+    std::vector<jitscope_move> promoted;
+    for (const auto& entry : tracker->young) {
+      if (is_own(entry) && !std::binary_search(still_young.begin(), still_young.end(), entry.first))
+        promoted.push_back({.id = entry.first});
+    }
+    for (const jitscope_move& move : promoted) tracker->young.erase(move.id);
+    jitscope_objects_moved(promoted.data(), promoted.size());
+  }
+  jitscope_heap_collected(number, is_full ? 1 : 0);
+}
+
+}  // namespace jitscope::dart

@@ -1,0 +1,15 @@
+#pragma once
+
+// Reports the objects that allocation_hooks.h chooses, with their promotions and deaths.
+
+#include <string_view>
+
+namespace jitscope::dart {
+
+// Does nothing unless allocations are wanted, and warns if they cannot be had. Call it before the VM starts.
+void sample_allocations(std::string_view version, bool has_timeline);
+
+// For the end of a collection of the calling thread's isolate group.
+void on_collected(bool is_full);
+
+}  // namespace jitscope::dart

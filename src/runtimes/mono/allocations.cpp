@@ -1,0 +1,125 @@
+#include "mono/allocations.h"
+
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/mono-gc.h>
+#include <mono/metadata/profiler.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <jitscope/jitscope.hpp>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "common/allocations.h"
+#include "common/guard.h"
+#include "mono/followed_objects.h"
+
+namespace jitscope::mono {
+namespace {
+
+struct Type {
+  std::string name;
+  jitscope_coarse_type coarse = JITSCOPE_COARSE_OBJECT;
+};
+
+struct ThreadState {
+  Sampler sampler;
+  std::unordered_map<const MonoVTable*, Type> types;
+  uint64_t unloads = 0;  // When `types` was last right.
+};
+
+// Mono allocates while a thread ends, after the destructors of thread_local objects have run.
+pthread_key_t thread_key;
+__attribute__((tls_model("initial-exec"))) thread_local ThreadState* thread_state = nullptr;
+
+MonoProfilerHandle profiler;
+FollowedObjects* followed;
+std::atomic<uint64_t> unloads = 0;
+
+// The oldest generation that the calling thread's pause has collected, until that is reported.
+thread_local int collected_generation = -1;
+
+const Type& type_of(MonoObject* object, ThreadState& state) {
+  if (const uint64_t count = unloads; std::exchange(state.unloads, count) != count) state.types.clear();
+  if (const auto known = state.types.find(object->vtable); known != state.types.end()) return known->second;
+  MonoClass* type = mono_object_get_class(object);
+  const std::unique_ptr<char, void (*)(void*)> name(mono_type_get_name(mono_class_get_type(type)), mono_free);
+  return state.types[object->vtable] = {
+             name.get(), type == mono_get_string_class() ? JITSCOPE_COARSE_STRING : JITSCOPE_COARSE_OBJECT};
+}
+
+__attribute__((noinline)) void record(MonoObject* object, uint64_t size, double probability,
+                                      const void* frame) {
+  runtimes::guard([&] {
+    const Type& type = type_of(object, *thread_state);
+    const bool is_young = mono_gc_get_generation(object) == 0;
+    jitscope_allocation allocation{.struct_size = sizeof allocation,
+                                   .probability = probability,
+                                   .size = size,
+                                   .address = reinterpret_cast<uint64_t>(object),
+                                   .flags = is_young ? JITSCOPE_IN_NURSERY : 0,
+                                   .type = {.class_name = runtimes::name(type.name), .coarse = type.coarse}};
+    runtimes::start_stack_above(frame, allocation);
+    uint64_t id = 0;
+    jitscope_object_allocated(&allocation, &id);
+    if (id != 0) followed->add(object, id, is_young);
+  });
+}
+
+void on_allocation(MonoProfiler* /*profiler*/, MonoObject* object) {
+  if (thread_state == nullptr) {
+    thread_state = new (std::nothrow) ThreadState;
+    if (thread_state == nullptr) return;
+    pthread_setspecific(thread_key, thread_state);
+  }
+  constexpr uint64_t kAlignment = 8;
+  const uint64_t size = (mono_object_get_size(object) + kAlignment - 1) & ~(kAlignment - 1);
+  const double probability = thread_state->sampler.sample(size);
+  if (probability == 0) return;
+  record(object, size, probability, __builtin_frame_address(0));
+  asm volatile("");  // The frame must outlast that call.
+}
+
+void stop() {
+  mono_profiler_set_gc_allocation_callback(profiler, nullptr);
+  mono_profiler_set_gc_event_callback(profiler, nullptr);
+}
+
+// Deaths are reported while the world is stopped, so that no object is born between them and the collection.
+void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
+                 mono_bool /*is_serial*/) {
+  if (event == MONO_GC_EVENT_END)
+    collected_generation = std::max(collected_generation, static_cast<int>(generation));
+  if ((event == MONO_GC_EVENT_PRE_START_WORLD || event == MONO_GC_EVENT_POST_START_WORLD) &&
+      collected_generation >= 0 &&
+      followed->sweep(collected_generation > 0, event == MONO_GC_EVENT_POST_START_WORLD)) {
+    collected_generation = -1;
+  }
+  if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED && !runtimes::wanted_sampling()) {
+    stop();
+    followed->clear();
+  }
+}
+
+}  // namespace
+
+void sample_allocations() {
+  if (!runtimes::wanted_sampling()) return;
+  const auto end_thread = [](void* /*state*/) { delete std::exchange(thread_state, nullptr); };
+  if (mono_profiler_enable_allocations() == 0 || pthread_key_create(&thread_key, end_thread) != 0) {
+    jitscope_warn("allocations are not recorded: Mono had started before its agent");
+    return;
+  }
+  followed = new FollowedObjects;
+  profiler = mono_profiler_create(nullptr);
+  mono_profiler_set_gc_allocation_callback(profiler, on_allocation);
+  mono_profiler_set_gc_event_callback(profiler, on_gc_event);
+  mono_profiler_set_domain_unloaded_callback(
+      profiler, [](MonoProfiler* /*profiler*/, MonoDomain* /*domain*/) { ++unloads; });
+  // What Mono frees as it shuts down was alive to the program's end.
+  mono_profiler_set_runtime_shutdown_begin_callback(profiler, [](MonoProfiler* /*profiler*/) { stop(); });
+}
+
+}  // namespace jitscope::mono

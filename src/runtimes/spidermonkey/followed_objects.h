@@ -1,0 +1,46 @@
+#pragma once
+
+#include <js/GCAPI.h>
+
+#include <vector>
+
+#include "common/allocations.h"
+
+namespace jitscope::spidermonkey {
+
+// The sampled objects of one context that are not freed yet, as pointers that the collector does not know of.
+class FollowedObjects {
+ public:
+  explicit FollowedObjects(JSContext* engine);
+  FollowedObjects(const FollowedObjects&) = delete;
+  FollowedObjects& operator=(const FollowedObjects&) = delete;
+  ~FollowedObjects();
+
+  uint32_t heap() const { return heap_; }
+
+  void add(JSObject* object, uint64_t id);
+  void after_major_collection();
+  void clear();
+
+  // The engine has one slot for this callback. Ours stays there, and calls the host's.
+  void chain(JSObjectsTenuredCallback callback, void* data);
+
+ private:
+  struct Entry {
+    JSObject* object;
+    uint64_t id;
+  };
+
+  static void on_tenured(JSContext* engine, void* self);
+  static void on_sweep(JSTracer* tracer, void* self);
+
+  JSContext* engine_;
+  uint32_t heap_ = runtimes::new_heap_number();
+  std::vector<Entry> young_;
+  std::vector<Entry> old_;
+  std::optional<bool> is_full_;  // Of the major collection that is under way, once it sweeps.
+  JSObjectsTenuredCallback hosts_callback_ = nullptr;
+  void* hosts_data_ = nullptr;
+};
+
+}  // namespace jitscope::spidermonkey

@@ -1,0 +1,57 @@
+#include "spidermonkey/object_type.h"
+
+#include <js/PropertyAndElement.h>
+#include <js/PropertyDescriptor.h>
+#include <js/Proxy.h>
+#include <js/UbiNode.h>
+#include <js/experimental/TypedData.h>
+#include <jsapi.h>
+#include <jsfriendapi.h>
+#include <malloc.h>
+
+#include "common/flat_string.h"
+
+namespace jitscope::spidermonkey {
+
+uint64_t rough_size_of(JSObject* object) {
+  const auto* head = reinterpret_cast<const JS::shadow::Object*>(object);
+  const JSClass* type = JS::GetClass(object);
+  if (!type->isNativeObject()) return sizeof *head;
+  // Elements have a header whose third number is their capacity.
+  const uint64_t values = head->numFixedSlots() + static_cast<const uint32_t*>(head->_1)[-2];
+  const uint64_t contents = type == JS::ArrayBuffer::UnsharedClass ? JS::GetArrayBufferByteLength(object) : 0;
+  return sizeof *head + values * sizeof(JS::Value) + contents;
+}
+
+uint64_t size_of(JSObject* object) {
+  return JS::ubi::Node(object).size(
+      [](const void* block) { return malloc_usable_size(const_cast<void*>(block)); });
+}
+
+std::string constructor_name(JSContext* engine, JS::HandleObject object) {
+  if (js::IsProxy(object) || JS_IsExceptionPending(engine)) return {};
+  const JS::RootedObject prototype(engine, js::GetStaticPrototype(object));
+  if (prototype == nullptr || !JS::GetClass(prototype)->isNativeObject()) return {};
+  // Asking first keeps the host's resolve hook from running.
+  bool has_one = false;
+  JS::Rooted<mozilla::Maybe<JS::PropertyDescriptor>> property(engine);
+  if (!JS_AlreadyHasOwnProperty(engine, prototype, "constructor", &has_one) ||
+      (has_one && !JS_GetOwnPropertyDescriptor(engine, prototype, "constructor", &property))) {
+    JS_ClearPendingException(engine);
+  }
+  if (property.isNothing() || !property->hasValue() || !property->value().isObject()) return {};
+  JSFunction* function = JS_GetObjectFunction(&property->value().toObject());
+  JSString* name = function != nullptr ? JS_GetFunctionDisplayId(function) : nullptr;
+  if (name == nullptr) return {};
+
+  const JS::AutoCheckCannotGC no_collection;
+  JSLinearString* letters = JS_ASSERT_STRING_IS_LINEAR(name);
+  const size_t length = JS::GetLinearStringLength(letters);
+  if (!JS::LinearStringHasLatin1Chars(letters))
+    return runtimes::to_utf8({.utf16 = {JS::GetTwoByteLinearStringChars(no_collection, letters), length}});
+  return runtimes::to_utf8(
+      {.latin1 = {reinterpret_cast<const char*>(JS::GetLatin1LinearStringChars(no_collection, letters)),
+                  length}});
+}
+
+}  // namespace jitscope::spidermonkey
