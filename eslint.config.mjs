@@ -5,5 +5,5 @@ export default [
   { ignores: ['build*/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['bench/workloads/*.js', 'tests/programs/gjs/*'], languageOptions: { globals: { print: 'readonly', ARGV: 'readonly' } } },
+  { files: ['bench/workloads/*.js', 'tests/programs/gjs/*'], languageOptions: { globals: { print: 'readonly', ARGV: 'readonly', imports: 'readonly' } } },
 ];

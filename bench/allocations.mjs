@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { interleave, locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { interleave, locate, printComparison, printMachine, ratios, scratchFolder, timed } from './measure.mjs';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
 
 const { values, positionals } = parseArgs({
@@ -37,11 +37,27 @@ function sampled(name, command, peer) {
 
 function everyObject() {
   const { command } = mcsWorkload(locate('mono'), scratch, 30);
-  const logged = [command[0], '--profile=log:alloc,output=-out.mlpd', ...command.slice(1)];
+  const logged = [command[0], '--profile=log:alloc,output=out.mlpd', ...command.slice(1)];
   const runs = interleave({ baseline: logged, 'baseline again': logged, '--allocs=all': [...record, '--allocs=all', '--', ...command], 'no profiler': command }, rounds, scratch);
   printComparison('mcs on 30 classes, against log:alloc', runs, ratios);
   const [ours, theirs] = ['profile.jitscope', 'out.mlpd'].map((file) => fs.statSync(path.join(scratch, file)).size / 1e6);
   console.log(`\nFiles: ${ours.toFixed(1)} MB against ${theirs.toFixed(1)} MB, a ratio of ${(ours / theirs).toFixed(3)}`);
+}
+
+// Each program makes that many million objects, and keeps few.
+function memory() {
+  const churn = path.join(here, 'workloads/churn');
+  timed(['mcs', '-optimize', '-out:churn.exe', `${churn}.cs`], scratch);
+  const commands = { node: [process.execPath, `${churn}.js`], mono: ['mono', 'churn.exe'], gjs: ['gjs', '-m', `${churn}.js`], dart: ['dart', 'run', `${churn}.dart`] };
+  console.log('\nPeak resident MB at --allocs=1k\n\n| | 20 million objects | 200 million | 200 million, without --allocs |\n|---|---|---|---|');
+  for (const [name, command] of Object.entries(commands)) {
+    /** @type {(millions: number, flags: string[]) => string} */
+    const peak = (millions, flags) => {
+      timed([...record, ...flags, '--', 'env', `MILLIONS=${millions}`, 'time', '-o', 'peak', '-f', '%M', ...command], scratch);
+      return (Number(fs.readFileSync(path.join(scratch, 'peak'), 'utf8')) / 1000).toFixed(0);
+    };
+    console.log(`| ${name} | ${peak(20, ['--allocs=1k'])} | ${peak(200, ['--allocs=1k'])} | ${peak(200, [])} |`);
+  }
 }
 
 /** @type {Record<string, () => void>} */
@@ -51,6 +67,7 @@ const suites = {
   records: () => sampled('records on gjs', gjsWorkload(locate('gjs'), 'records').command),
   ddc: () => sampled('ddc', ddcWorkload(locate('dart'), scratch).command),
   all: everyObject,
+  memory,
 };
 
 if (values.help || !/^[1-9]\d*$/.test(values.rounds) || positionals.some((name) => !(name in suites))) {

@@ -23,7 +23,7 @@ const scratch = scratchFolder();
  * @type {Record<string, { workload: () => import('./workloads.mjs').Workload, peer?: string[] }>}
  */
 const suites = {
-  mcs: { workload: () => mcsWorkload(locate(values.mono), scratch), peer: ['--profile=log:sample=1000,output=-out.mlpd'] },
+  mcs: { workload: () => mcsWorkload(locate(values.mono), scratch), peer: ['--profile=log:sample=1000,output=out.mlpd'] },
   records: { workload: () => gjsWorkload(locate(values.gjs), 'records') },
   checksums: { workload: () => gjsWorkload(locate(values.gjs), 'checksums') },
   ddc: { workload: () => ddcWorkload(locate(values.dart), scratch), peer: ['--profiler'] },

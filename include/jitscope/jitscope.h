@@ -405,6 +405,10 @@ JITSCOPE_API jitscope_status jitscope_objects_abandoned(const uint64_t* ids, siz
  * one heap uses 0. A collection is full if it looked at all generations. */
 JITSCOPE_API jitscope_status jitscope_heap_collected(uint32_t heap, int is_full);
 
+/* For a full collection that runs beside the program. What is born from now on survives it without being
+ * looked at, and so is no sign of a leak. */
+JITSCOPE_API jitscope_status jitscope_heap_marking_started(uint32_t heap);
+
 typedef enum jitscope_object_event_type {
   JITSCOPE_OBJECT_ALLOCATED = 0,
   JITSCOPE_OBJECT_TYPED = 1,

@@ -101,10 +101,17 @@ void AllocationReplay::add(ProcessId process, const format::ObjectEvents& record
   }
 }
 
+void AllocationReplay::add(ProcessId process, const format::MarkingStarted& record, Nanos time) {
+  processes_[process].marking_since.try_emplace(record.heap, time);
+}
+
 void AllocationReplay::add(ProcessId process, const format::HeapCollected& record, Nanos time) {
   std::vector<Collection>& collections = profile_.heaps[heap_of(process, record.heap)].collections;
   collections.push_back(
       {collections.empty() ? time : std::max(time, collections.back().time), record.is_full});
+  if (!record.is_full) return;
+  if (const auto marking = processes_[process].marking_since.extract(record.heap))
+    collections.back().marking_time = time - std::min(time, marking.mapped());
 }
 
 // The allocator's own frames say nothing, nor does the object's constructor. A host without managed code

@@ -17,6 +17,7 @@ class AllocationReplay {
   void add(ProcessId process, const format::AllocationSampling& record, Nanos time);
   void add(ProcessId process, const format::ObjectTyped& record);
   void add(ProcessId process, const format::ObjectEvents& record, Nanos time);
+  void add(ProcessId process, const format::MarkingStarted& record, Nanos time);
   void add(ProcessId process, const format::HeapCollected& record, Nanos time);
 
   void finish();
@@ -25,6 +26,7 @@ class AllocationReplay {
   struct ProcessState {
     std::unordered_map<uint64_t, size_t> live;  // By id.
     std::map<uint32_t, uint32_t> heaps;         // By the host's number.
+    std::map<uint32_t, Nanos> marking_since;    // Likewise.
     std::optional<size_t> open_period;
   };
 

@@ -10,9 +10,10 @@ namespace jitscope::analysis {
 namespace {
 
 constexpr size_t kLeastSamples = 8;
-constexpr double kLeastGrowth = 64 << 10;
+constexpr double kLeastGrowth = 256 << 10;
 constexpr double kLeastShareOfHeap = 0.01;
-constexpr double kLeastShareOfQuarter = 0.08;  // An even leak has 0.25 in each.
+constexpr double kLeastShareOfHeapForCode = 0.1;  // It grows for as long as a JIT warms up.
+constexpr double kLeastShareOfQuarter = 0.08;     // An even leak has 0.25 in each.
 
 using Objects = std::vector<const Allocation*>;
 using Quarters = std::array<Nanos, 3>;  // When the second, third and fourth start.
@@ -36,7 +37,8 @@ bool survived(const Profile& profile, const Allocation& object, uint32_t collect
 std::optional<Run> run_of(const Profile& profile, const Heap& heap, Objects objects) {
   std::optional<Run> run;
   for (uint32_t i = 0; i < heap.collections.size(); ++i) {
-    if (heap.collections[i].is_full) run = Run{.last_full = i, .end = heap.collections[i].time};
+    if (heap.collections[i].is_full)
+      run = Run{.last_full = i, .end = heap.collections[i].time - heap.collections[i].marking_time};
   }
   if (!run) return std::nullopt;
   std::erase_if(objects, [&](const Allocation* object) { return object->time >= run->end; });
@@ -54,6 +56,8 @@ std::optional<Run> run_of(const Profile& profile, const Heap& heap, Objects obje
   }
   const Nanos start = objects.front()->time;
   for (size_t i = 0; i < 3; ++i) run->by_time[i] = start + (run->end - start) / 4 * (i + 1);
+  // A last burst of allocation is not a whole run.
+  if (run->end - run->by_bytes[0] < (run->end - start) / 10) run->by_bytes = run->by_time;
   for (uint32_t i = 0; i < run->last_full; ++i) {
     if (heap.collections[i].is_full && heap.collections[i].time <= run->by_bytes[2]) run->earlier_full = i;
   }
@@ -66,6 +70,7 @@ bool has_levelled_off(const Profile& profile, const Run& run, const Objects& obj
   double came = 0;
   double went = 0;
   for (const Allocation* object : objects) {
+    if (object->time >= run.end) continue;
     const bool was_live = survived(profile, *object, *run.earlier_full);
     if (was_live != survived(profile, *object, run.last_full)) (was_live ? went : came) += object->bytes();
   }
@@ -78,7 +83,8 @@ std::optional<Leak> judge(const Profile& profile, const Run& run, const Objects&
   Leak leak;
   std::array<double, 4> born{};
   for (const Allocation* object : objects) {
-    if (!object->is_alive() || !survived(profile, *object, run.last_full)) continue;
+    if (!object->is_alive() || object->time >= run.end || !survived(profile, *object, run.last_full))
+      continue;
     born[std::upper_bound(quarters.begin(), quarters.end(), object->time) - quarters.begin()] +=
         object->bytes();
     leak.count += object->count();
@@ -86,8 +92,10 @@ std::optional<Leak> judge(const Profile& profile, const Run& run, const Objects&
     ++leak.samples;
   }
   leak.growth = leak.bytes - born[0];
+  const bool is_code = profile.types[objects.front()->type].coarse == format::CoarseType::script;
   if (leak.samples < kLeastSamples ||
-      leak.growth < std::max(kLeastGrowth, kLeastShareOfHeap * run.live_bytes) ||
+      leak.growth <
+          std::max(kLeastGrowth, (is_code ? kLeastShareOfHeapForCode : kLeastShareOfHeap) * run.live_bytes) ||
       std::min({born[1], born[2], born[3]}) < kLeastShareOfQuarter * leak.growth * 4 / 3 ||
       has_levelled_off(profile, run, objects)) {
     return std::nullopt;

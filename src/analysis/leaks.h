@@ -2,8 +2,8 @@
 
 // Finds the sites whose live bytes keep growing.
 //
-// Dead objects pile up between full collections, so only the survivors of a heap's last full collection count
-// as live. Those of a leak were born all through the run. Those of a cache were born at its start, or lately,
+// Dead objects pile up between full collections, so only those that a heap's last full collection found alive
+// count. Those of a leak were born all through the run. Those of a cache were born at its start, or lately,
 // or else have replaced older ones.
 
 #include <optional>

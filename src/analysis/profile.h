@@ -163,6 +163,7 @@ struct ObjectType {
 struct Collection {
   Nanos time = 0;
   bool is_full = false;
+  Nanos marking_time = 0;  // What was born this long before `time` was not looked at.
 };
 
 struct Heap {

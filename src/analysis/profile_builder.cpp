@@ -76,8 +76,8 @@ class Builder final : public format::RecordHandler {
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
                            CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
-                           ObjectEvents, HeapCollected>(type, payload,
-                                                        [this](auto record) { this->on(std::move(record)); });
+                           ObjectEvents, MarkingStarted, HeapCollected>(
+        type, payload, [this](auto record) { this->on(std::move(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
@@ -212,6 +212,9 @@ class Builder final : public format::RecordHandler {
   }
   void on(const format::ObjectTyped& record) { allocations_.add(process().id, record); }
   void on(const format::ObjectEvents& record) {
+    allocations_.add(process().id, record, since_start(record.time));
+  }
+  void on(const format::MarkingStarted& record) {
     allocations_.add(process().id, record, since_start(record.time));
   }
   void on(const format::HeapCollected& record) {

@@ -7,8 +7,8 @@ target_compile_definitions(jitscope_channel PUBLIC JITSCOPE_VERSION="${PROJECT_V
 jitscope_layer(capture
   SOURCES
     binaries.cpp control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp host_stack.cpp preamble.cpp
-    process_memory.cpp recording.cpp sampling_session.cpp stack_recorder.cpp thread_clock.cpp threads.cpp
-    unwinder.cpp wall_sampler.cpp
+    process_memory.cpp recording.cpp sampling_session.cpp stack_recorder.cpp step_cache.cpp thread_clock.cpp
+    threads.cpp unwinder.cpp wall_sampler.cpp
     allocations/lane.cpp allocations/rate.cpp allocations/type_text.cpp
     calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
     calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp

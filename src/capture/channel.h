@@ -34,6 +34,7 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::raw_allocation: return Kind::allocations;
     case RecordType::object_typed:
     case RecordType::object_events:
+    case RecordType::marking_started:
     case RecordType::heap_collected: return Kind::objects;
     default: return Kind::other;
   }

@@ -26,10 +26,6 @@ __attribute__((no_sanitize("address", "thread"))) void copy_unchecked(void* out,
   asm volatile("rep movsb" : "+D"(out), "+S"(from), "+c"(size) : : "memory");
 }
 
-__attribute__((no_sanitize("address", "thread", "undefined"))) uint64_t load_unchecked(uint64_t address) {
-  return *reinterpret_cast<const volatile uint64_t*>(address);
-}
-
 // The range lies within one page.
 bool copy_through_kernel(uint64_t address, void* out, size_t size) {
   const iovec local{out, size};

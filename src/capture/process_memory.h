@@ -12,6 +12,12 @@ struct AddressRange {
   uint64_t end = 0;
 };
 
+// For a stack, whose other functions' variables a sanitizer would object to reading.
+__attribute__((no_sanitize("address", "thread", "undefined"))) inline uint64_t load_unchecked(
+    uint64_t address) {
+  return *reinterpret_cast<const volatile uint64_t*>(address);
+}
+
 // Reads this process's memory during one stack walk, and never faults. A range that is known to be mapped
 // is read directly, and anything else through the kernel, a line at a time.
 class SIGNAL_SAFE ProcessMemory final : public elf::Memory {

@@ -46,6 +46,8 @@ Ring::Slot Ring::reserve(size_t size, size_t keep_free) {
 
   header_at(start).store(size << kSizeShift | kReserved, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);  // No byte may be stored before its header.
+  // The reader had these lines last. Asking early spares a busy writer the wait at its next atomic operation.
+  for (const uint64_t ahead : {256, 320, 384}) asm volatile("prefetchw (%0)" : : "r"(at(start + ahead)));
   Slot slot;
   slot.ring_ = this;
   slot.start_ = start;

@@ -64,26 +64,28 @@ void StackRecorder::prepare() {
 
 std::optional<Unwinder::Stack> StackRecorder::try_walk(uint32_t tid, const elf::Registers& registers,
                                                        elf::Memory& memory, Emitter* emitter,
-                                                       bool interrupted) {
+                                                       const Unwinder::FromCall* from_call) {
   if (emitter != nullptr && std::exchange(emitter_serial_, emitter->serial()) != emitter->serial())
     announced_ = {};
   const auto host = host_.collect(tid, registers, memory, emitter);
   if (!host) return std::nullopt;
   Announcer announcer(*this, memory, emitter);
-  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host, interrupted);
+  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host, from_call);
   return announcer.ok() ? std::optional(stack) : std::nullopt;
 }
 
 std::optional<Unwinder::Stack> StackRecorder::walk(uint32_t tid, const elf::Registers& registers,
                                                    elf::Memory& memory, Emitter& emitter) {
-  const auto stack = try_walk(tid, registers, memory, &emitter, true);
+  const auto stack = try_walk(tid, registers, memory, &emitter, nullptr);
   if (!stack) emitter.drop_sample();
   return stack;
 }
 
 std::optional<Unwinder::Stack> StackRecorder::walk_from_call(const elf::Registers& registers,
-                                                             elf::Memory& memory, Emitter* emitter) {
-  return try_walk(own_tid(), registers, memory, emitter, false);
+                                                             const Unwinder::FromCall& from_call,
+                                                             Emitter* emitter) {
+  ProcessMemory memory(from_call.stack);
+  return try_walk(own_tid(), registers, memory, emitter, &from_call);
 }
 
 std::optional<Unwinder::Stack> StackRecorder::label(std::span<const jitscope_function> functions,

@@ -21,8 +21,8 @@ class SIGNAL_SAFE StackRecorder {
 
   // For the calling thread, from a return address. Without an emitter nothing is announced. No loss is
   // counted.
-  std::optional<Unwinder::Stack> walk_from_call(const elf::Registers& registers, elf::Memory& memory,
-                                                Emitter* emitter);
+  std::optional<Unwinder::Stack> walk_from_call(const elf::Registers& registers,
+                                                const Unwinder::FromCall& from_call, Emitter* emitter);
 
   // Labels for a stack that the host has walked itself.
   std::optional<Unwinder::Stack> label(std::span<const jitscope_function> functions, Emitter* emitter);
@@ -39,7 +39,7 @@ class SIGNAL_SAFE StackRecorder {
   };
 
   std::optional<Unwinder::Stack> try_walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
-                                          Emitter* emitter, bool interrupted);
+                                          Emitter* emitter, const Unwinder::FromCall* from_call);
 
   Unwinder unwinder_;
   HostStack host_;

@@ -113,6 +113,21 @@ Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& locatio
   return Step::caller;
 }
 
+void remember(StepCache& cache, Address pc, const elf::UnwindRule& rule,
+              const jitscope_frame_rule* frame_rule) {
+  if (frame_rule != nullptr)
+    return cache.add(pc, frame_rule->uses_fp != 0, frame_rule->return_address, frame_rule->saved_fp);
+  if (rule.found && rule.return_address.kind == Where::undefined) return cache.set_root(pc);
+  const bool is_plain = rule.found && !rule.signal_frame && rule.cfa.kind == Where::in_register &&
+                        (rule.cfa.base == kSp || rule.cfa.base == kFp) &&
+                        rule.return_address.kind == Where::at_cfa &&
+                        rule.return_address.offset == -int64_t{kWord} &&
+                        (rule.fp.kind == Where::unchanged || rule.fp.kind == Where::at_cfa);
+  if (!is_plain) return;
+  cache.add(pc, rule.cfa.base == kFp, rule.cfa.offset - int64_t{kWord},
+            rule.fp.kind == Where::at_cfa ? rule.return_address.offset - rule.fp.offset : 0);
+}
+
 }  // namespace
 
 void set_frame_hook(jitscope_frame_hook hook) { frame_hook.store(hook, std::memory_order_release); }
@@ -150,12 +165,18 @@ Unwinder::Stack Unwinder::take(HostStack::View host) {
 }
 
 Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener,
-                               HostStack::View host, bool interrupted) {
+                               HostStack::View host, const FromCall* from_call) {
   const FrameRules::Reader frame_rules(live_code->frame_rules);
   elf::LoadedObject object;
   uint64_t identity = 0;
+  bool interrupted = from_call == nullptr;
+  const bool uses_cache = from_call != nullptr && host.frames.empty() && !host.names_generated_code;
   Address location = 0;
   for (count_ = 0; count_ < frames_.size();) {
+    // This leaves room for the step that follows.
+    if (uses_cache && !interrupted)
+      count_ += from_call->cache.walk(registers, from_call->stack,
+                                      std::span(frames_).first(frames_.size() - 1).subspan(count_));
     // A thunk has no frame, and stands for a return address.
     if (is_thunk(registers[kPc])) {
       registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
@@ -191,6 +212,8 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
         registers.set(kFp, *fp);
       }
     }
+    if (uses_cache && !interrupted && !is_at_entry)
+      remember(from_call->cache, registers[kPc], rule, frame_rule);
     const Step step =
         is_at_entry  ? step_from_entry(registers, memory)
         : rule.found ? step_by_rule(rule, registers, memory)

@@ -10,6 +10,8 @@
 #include <span>
 
 #include "capture/host_stack.h"
+#include "capture/process_memory.h"
+#include "capture/step_cache.h"
 #include "elf/loaded_object.h"
 #include "elf/unwind_table.h"
 #include "format/records.h"
@@ -34,10 +36,15 @@ class SIGNAL_SAFE Unwinder {
     ~Listener() = default;
   };
 
-  // The frames of `host` go among those that the walk finds. Unless the first frame was interrupted, its pc
-  // is a return address.
+  // For a walk of the calling thread that starts at a return address, and not at an interrupt.
+  struct FromCall {
+    StepCache& cache;
+    AddressRange stack;  // It can be read directly.
+  };
+
+  // The frames of `host` go among those that the walk finds.
   Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener, HostStack::View host = {},
-             bool interrupted = true);
+             const FromCall* from_call = nullptr);
 
   // A stack of these frames alone.
   Stack take(HostStack::View host);

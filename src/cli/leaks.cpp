@@ -41,10 +41,10 @@ void print_as_text(const Profile& profile, const Leaks& leaks, const ReportOptio
                   count_text(leaks.full_collections, "full collection"), duration_text(*leaks.judged_until));
   if (leaks.rows.empty()) return print_line("No site kept growing " + basis + '.');
   print_heading("Sites that kept growing " + basis);
-  SiteTable table(profile, grouping, {">growth", ">live", ">objects", ">samples"});
+  SiteTable table(profile, grouping, {">grew by", ">rate", ">live", ">objects", ">samples"});
   for (const Leak& leak : first_rows(leaks.rows, report, kRows)) {
-    table.add({size_text(whole(leak.bytes_per_second)) + "/s", size_text(whole(leak.bytes)),
-               number_text(whole(leak.count)), number_text(leak.samples)},
+    table.add({size_text(whole(leak.growth)), size_text(whole(leak.bytes_per_second)) + "/s",
+               size_text(whole(leak.bytes)), number_text(whole(leak.count)), number_text(leak.samples)},
               *leak.site);
   }
   table.print(leaks.rows.size());

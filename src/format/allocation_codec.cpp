@@ -4,7 +4,11 @@
 
 namespace jitscope::format {
 
-void AllocationEncoder::encode(const Allocation& allocation, std::string& out) {
+void AllocationEncoder::encode(const Allocation& allocation, std::string& bytes) {
+  site_.clear();
+  sites_.encode(allocation.site, site_);
+  constexpr size_t kIntegers = 7;
+  BoundedSink out(bytes, kIntegers * kMaxIntegerSize + allocation.type.size() + site_.size());
   AllocationHead head = allocation.head;
   head.id = zigzag(head.id - std::exchange(last_id_, head.id));
   format::encode(out, head);
@@ -16,8 +20,6 @@ void AllocationEncoder::encode(const Allocation& allocation, std::string& out) {
     format::encode(out, 0U);
     format::encode(out, allocation.type);
   }
-  site_.clear();
-  sites_.encode(allocation.site, site_);
   format::encode(out, site_);
 }
 

@@ -14,7 +14,7 @@ namespace jitscope::format {
 
 class AllocationEncoder {
  public:
-  void encode(const Allocation& allocation, std::string& out);
+  void encode(const Allocation& allocation, std::string& bytes);
   void start_chunk();
 
  private:

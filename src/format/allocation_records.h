@@ -91,6 +91,13 @@ struct ObjectEvents {
   JITSCOPE_FIELDS(time, event, ids)
 };
 
+struct MarkingStarted {
+  static constexpr RecordType kType = RecordType::marking_started;
+  Nanos time = 0;
+  uint32_t heap = 0;
+  JITSCOPE_FIELDS(time, heap)
+};
+
 struct HeapCollected {
   static constexpr RecordType kType = RecordType::heap_collected;
   Nanos time = 0;

@@ -3,6 +3,7 @@
 // How values become bytes: unsigned LEB128 integers, length-prefixed text, counted lists, and structs as
 // their fields in order. Encoding allocates only if the sink does, so it can run in a signal handler.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,6 +34,27 @@ struct SizeSink {
   size_t size = 0;
   void push_back(char /*byte*/) { ++size; }
   void append(const char* /*bytes*/, size_t count) { size += count; }
+};
+
+constexpr size_t kMaxIntegerSize = 10;
+
+// Appends to a string that it has made room in once, where checking for each byte would be most of the cost.
+class BoundedSink {
+ public:
+  BoundedSink(std::string& out, size_t max_size) : out_(out) {
+    out.resize(out.size() + max_size);
+    next_ = out.data() + out.size() - max_size;
+  }
+  BoundedSink(const BoundedSink&) = delete;
+  BoundedSink& operator=(const BoundedSink&) = delete;
+  ~BoundedSink() { out_.resize(next_ - out_.data()); }
+
+  void push_back(char byte) { *next_++ = byte; }
+  void append(const char* bytes, size_t count) { next_ = std::copy_n(bytes, count, next_); }
+
+ private:
+  std::string& out_;
+  char* next_;
 };
 
 constexpr uint64_t zigzag(uint64_t difference) { return difference << 1 ^ (0 - (difference >> 63)); }

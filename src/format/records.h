@@ -53,6 +53,7 @@ enum class RecordType : uint32_t {
   object_typed = 31,
   object_events = 32,
   heap_collected = 33,
+  marking_started = 34,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,

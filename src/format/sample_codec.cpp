@@ -5,15 +5,17 @@
 
 namespace jitscope::format {
 
-void SampleEncoder::encode(const Sample& sample, std::string& out) {
+void SampleEncoder::encode(const Sample& sample, std::string& bytes) {
   SampleHead head = sample.head;
   head.time = zigzag(sample.head.time - last_time_);
   last_time_ = sample.head.time;
-  format::encode(out, head);
 
   std::vector<Address>& previous = stacks_[head.tid];
   const auto& frames = sample.frames;
   const auto fresh = std::mismatch(frames.begin(), frames.end(), previous.begin(), previous.end()).first;
+  constexpr size_t kFixedIntegers = 7;
+  BoundedSink out(bytes, (kFixedIntegers + 2 * (frames.end() - fresh)) * kMaxIntegerSize);
+  format::encode(out, head);
   format::encode(out, static_cast<size_t>(fresh - frames.begin()));
   format::encode(out, static_cast<size_t>(frames.end() - fresh));
   for (auto frame = fresh; frame != frames.end(); ++frame) {
@@ -24,7 +26,9 @@ void SampleEncoder::encode(const Sample& sample, std::string& out) {
       last_address_ = *frame;
     }
   }
-  if (!frames.empty()) previous = frames;
+  if (frames.empty()) return;
+  previous.resize(fresh - frames.begin());
+  previous.insert(previous.end(), fresh, frames.end());
 }
 
 void SampleEncoder::start_chunk() {

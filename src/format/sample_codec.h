@@ -16,7 +16,7 @@ namespace jitscope::format {
 
 class SampleEncoder {
  public:
-  void encode(const Sample& sample, std::string& out);
+  void encode(const Sample& sample, std::string& bytes);
   void start_chunk();
 
  private:

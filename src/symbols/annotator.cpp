@@ -66,6 +66,7 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::allocation_sampling:
     case RecordType::object_typed:
     case RecordType::object_events:
+    case RecordType::marking_started:
     case RecordType::heap_collected:
     case RecordType::marker:
     case RecordType::warning:

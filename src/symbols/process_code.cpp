@@ -138,7 +138,8 @@ size_t ProcessCode::unchanged_frames(const format::Sample& sample) {
   const size_t count =
       std::mismatch(frames.begin(), frames.end(), last.frames.begin(), last.frames.end()).first -
       frames.begin();
-  last.frames = frames;
+  last.frames.resize(count);
+  last.frames.insert(last.frames.end(), frames.begin() + static_cast<std::ptrdiff_t>(count), frames.end());
   return count;
 }
 

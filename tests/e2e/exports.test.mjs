@@ -25,9 +25,10 @@ test('collapsed stacks add up to the totals of top', () => {
 });
 
 const go = tool('go', 'go') ?? onPath('go');
+const pprof = (file, ...flags) =>
+  succeed([go, 'tool', 'pprof', '-top', '-symbolize=none', '-nodefraction=0', ...flags, file], { env: { CGO_ENABLED: '0', GOROOT: undefined }, timeout: 900_000 }).stdout;
+
 testWith(go, 'Go', 'go tool pprof shows the totals of top', () => {
-  const pprof = (file, ...flags) =>
-    succeed([go, 'tool', 'pprof', '-top', '-symbolize=none', '-nodefraction=0', ...flags, file], { env: { CGO_ENABLED: '0', GOROOT: undefined }, timeout: 900_000 }).stdout;
   const file = exported('pprof');
   const top = recording.top();
   const table = pprof(file, '-unit=ns');
@@ -42,6 +43,22 @@ testWith(go, 'Go', 'go tool pprof shows the totals of top', () => {
   const place = hottest.line === 0 ? hottest.file : `${hottest.file}:${hottest.line}`;
   assert.ok(pprof(file, '-lines').includes(`${hottest.name} ${place}\n`), place);
   assert.match(pprof(exported('pprof', record([node, program('names.mjs')]))), /semi;colon/);
+});
+
+const objects = record([node, '--expose-gc', program('objects.cjs'), 'lives'], { flags: ['--allocs=1k'] });
+const sumOf = (rows, key) => rows.reduce((sum, row) => sum + row[key], 0);
+
+testWith(go, 'Go', 'go tool pprof shows the totals of allocs and lifetimes', () => {
+  const file = exported('pprof', objects);
+  const { rows } = objects.json('lifetimes', '--by', 'type');
+  for (const [index, key] of Object.entries({ alloc_objects: 'count', alloc_space: 'bytes', inuse_objects: 'alive', inuse_space: 'alive_bytes' })) {
+    const table = pprof(file, `-sample_index=${index}`, '-tagfocus=type=^Immortal$', ...(index.endsWith('space') ? ['-unit=B'] : []));
+    const [, shown, total] = /accounting for (\d+)B?, \S+ of (\d+)B? total/.exec(table);
+    assertNear(Number(total), sumOf(rows, key), rows.length, index);
+    assertNear(Number(shown), rows.find(({ type }) => type === 'Immortal')[key], 20, `${index} of Immortal`);
+    assert.match(table, new RegExp(`flat%.*\\n +${shown}B? .* make\\n`));
+  }
+  assert.equal(Number(/of (\d+)ns total/.exec(pprof(file, '-unit=ns'))[1]), objects.top().total);
 });
 
 const node24 = tool('node24', 'node');
@@ -80,5 +97,18 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows a host's spans 
   inFirefoxProfiler(record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls-timeline'] }), (query) => {
     const { byType } = query('thread', 'markers', '--thread', 't-0');
     assert.deepEqual(Object.fromEntries(byType.map(({ markerName, count }) => [markerName, count])), { Call: 7, 'GC code': 2, run: 1 });
+  }),
+);
+
+testWith(node24, 'Node 24', "the Firefox Profiler's loader shows allocated and retained bytes, a memory track and markers", () =>
+  inFirefoxProfiler(objects, (query) => {
+    const { rows, samples } = objects.json('lifetimes', '--by', 'function');
+    const make = rows.find(({ name }) => name === 'make');
+    for (const [strategy, key] of [['js-allocations', 'bytes'], ['native-retained-allocations', 'alive_bytes']]) {
+      const { functions } = query('thread', 'functions', '--thread', 't-0', '--strategy', strategy, '--limit', '100000');
+      assertNear(functions.find(({ name }) => name === 'make').selfSamples, make[key], samples, strategy);
+    }
+    assert.deepEqual(query('counter', 'list').counters.map(({ category }) => category), ['Memory']);
+    assert.equal(query('thread', 'markers', '--thread', 't-0').byType.find(({ markerName }) => markerName === 'Allocation').count, samples);
   }),
 );

@@ -114,6 +114,15 @@ test('bad usage gets exit status 2 and names the option', () => {
     [['record'], /needs a command/],
     [['record', '--hz', '0', '--', 'true'], /--hz/],
     [['record', '--duration', 'soon', '--', 'true'], /--duration/],
+    [['record', '--allocs=0', '--', 'true'], /--allocs.* from 1 to 1073741824 bytes/],
+    [['record', '--allocs=', '--', 'true'], /--allocs.* from 1 to/],
+    [['record', '--allocs=2g', '--', 'true'], /--allocs.* from 1 to/],
+    [['record', '--allocs=often', '--', 'true'], /--allocs.* from 1 to/],
+    [['record', '--alloc-probability', '1.5', '--', 'true'], /--alloc-probability.* from 0 to 1/],
+    [['record', '--alloc-probability', '-0.1', '--', 'true'], /--alloc-probability.* from 0 to 1/],
+    [['record', '--alloc-probability=nan', '--', 'true'], /--alloc-probability.* from 0 to 1/],
+    [['record', '--allocs', '--alloc-probability', '0.1', '--', 'true'], /excludes/],
+    [['allocs', '--by', 'colour'], /--by/],
     [['top', '--focus', '('], /--focus/],
     [['top', '--from', '2', '--to', '1'], /--from/],
     [['export', '--format', 'gif', '-o', 'x'], /pprof,firefox,collapsed/],
@@ -151,5 +160,11 @@ test('a version 1 recording with calls and markers opens whole', () => {
   const { recording, expected } = fixture('version-1-calls');
   assertIncludes(recording.json('calls', '--timeline'), expected.calls, 'calls');
   assertIncludes(recording.json('markers'), expected.markers, 'markers');
+  assert.deepEqual(recording.json('info').warnings, []);
+});
+
+test('a version 1 recording with labels, binaries and objects opens whole', () => {
+  const { recording, expected } = fixture('version-1-objects');
+  for (const command of ['top', 'allocs', 'lifetimes']) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
   assert.deepEqual(recording.json('info').warnings, []);
 });

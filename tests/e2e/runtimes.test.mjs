@@ -23,6 +23,8 @@ for (const [name, needed, workload, contentOf = fs.readFileSync] of [
     const resultOf = ({ stdout }) => [stdout, output && contentOf(output)];
     const expected = resultOf(succeed(command));
     if (output) fs.rmSync(output);
+    assert.deepEqual(resultOf(record(command, { flags: ['--allocs=64k'] })), expected);
+    if (output) fs.rmSync(output);
     const recording = record(command);
     assert.deepEqual(resultOf(recording), expected);
 
@@ -44,11 +46,13 @@ for (const [name, needed, commandOf] of [
   ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
   ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
 ]) {
-  testWith(needed, name, `50 runs of ${name} at 5,000 Hz, with threads, exceptions and collections, all give the right result`, () => {
+  testWith(needed, name, `50 runs of ${name} at 5,000 Hz and 10 more with --allocs, with threads, exceptions and collections, all give the right result`, () => {
     const command = commandOf();
     const { stdout } = succeed(command);
     const recording = new Recording();
     for (let i = 0; i < 50; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
+    for (let i = 0; i < 10; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
+    assertAtLeast(recording.json('lifetimes').samples, 100, 'sampled objects');
     assertAtLeast(recording.top().threads.length, 2, 'threads');
     assertAtLeast(recording.json('gc').rows.length, 2, 'collections');
   });

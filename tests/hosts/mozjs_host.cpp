@@ -1,9 +1,12 @@
 // Runs each script that it is given in a context and thread of its own, as any program that links libmozjs
-// might. Scripts get print(), gc() and profile(on), which switches a profiler of the host's own. At the end
-// it prints how many collections each context's own callbacks saw.
+// might. Scripts get Debugger, newGlobal(), print(), gc() and shell(command). profile(on) switches a profiler
+// of the host's own, record(probability) starts its own allocation recorder, and recorded() counts what that
+// has got. At the end it prints how many collections each context's own callbacks saw.
 
+#include <js/AllocationRecording.h>
 #include <js/CompilationAndEvaluation.h>
 #include <js/Conversions.h>
+#include <js/Debug.h>
 #include <js/Initialization.h>
 #include <js/ProfilingStack.h>
 #include <js/SourceText.h>
@@ -11,9 +14,11 @@
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -25,6 +30,7 @@ std::atomic<int> slices = 0;
 std::atomic<int> minor_collections = 0;
 std::atomic<bool> has_failed = false;
 thread_local ProfilingStack own_stack;
+thread_local int recorded_count = 0;
 
 bool print(JSContext* context, unsigned count, JS::Value* values) {
   const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
@@ -50,10 +56,44 @@ bool profile(JSContext* context, unsigned count, JS::Value* values) {
   return true;
 }
 
+bool shell(JSContext* context, unsigned count, JS::Value* values) {
+  const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
+  const JS::RootedString command(context, JS::ToString(context, arguments.get(0)));
+  arguments.rval().setInt32(std::system(JS_EncodeStringToUTF8(context, command).get()));
+  return true;
+}
+
+bool record(JSContext* context, unsigned count, JS::Value* values) {
+  const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
+  JS::EnableRecordingAllocations(
+      context, [](JS::RecordAllocationInfo&& /*info*/) { ++recorded_count; }, arguments.get(0).toNumber());
+  arguments.rval().setUndefined();
+  return true;
+}
+
+bool recorded(JSContext* /*context*/, unsigned count, JS::Value* values) {
+  JS::CallArgsFromVp(count, values).rval().setInt32(std::exchange(recorded_count, 0));
+  return true;
+}
+
+JSObject* make_global(JSContext* context) {
+  return JS_NewGlobalObject(context, &kGlobalClass, nullptr, JS::FireOnNewGlobalHook, JS::RealmOptions());
+}
+
+bool new_global(JSContext* context, unsigned count, JS::Value* values) {
+  JS::MutableHandleValue result = JS::CallArgsFromVp(count, values).rval();
+  result.setObject(*make_global(context));
+  return JS_WrapValue(context, result);
+}
+
 bool evaluate(JSContext* context, const char* path) {
-  const JS::RootedObject global(context, JS_NewGlobalObject(context, &kGlobalClass, nullptr,
-                                                            JS::FireOnNewGlobalHook, JS::RealmOptions()));
+  const JS::RootedObject global(context, make_global(context));
   const JSAutoRealm realm(context, global);
+  JS_DefineDebuggerObject(context, global);
+  JS_DefineFunction(context, global, "newGlobal", new_global, 0, 0);
+  JS_DefineFunction(context, global, "shell", shell, 1, 0);
+  JS_DefineFunction(context, global, "record", record, 1, 0);
+  JS_DefineFunction(context, global, "recorded", recorded, 0, 0);
   JS_DefineFunction(context, global, "print", print, 1, 0);
   JS_DefineFunction(context, global, "gc", collect, 0, 0);
   JS_DefineFunction(context, global, "profile", profile, 1, 0);

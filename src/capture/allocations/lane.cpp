@@ -5,6 +5,7 @@
 
 #include "capture/allocations/type_text.h"
 #include "capture/clock.h"
+#include "capture/code/live_code.h"
 #include "capture/own_tid.h"
 #include "capture/process_memory.h"
 
@@ -45,12 +46,21 @@ Lane::Held Lane::acquire() {
 }
 
 std::optional<Unwinder::Stack> Lane::walk(const jitscope_allocation& allocation, Emitter* emitter) {
+  time_ = now();
   if (allocation.function_count > 0)
     return recorder_.label({allocation.functions, allocation.function_count}, emitter);
   elf::Registers registers;
   registers.step(allocation.pc, allocation.sp, allocation.fp);
-  ProcessMemory memory(own_stack.mapped_from(allocation.sp));
-  return recorder_.walk_from_call(registers, memory, emitter);
+  // A cached step skips the announcement of its binary. Nothing tells of a library that is unloaded, so steps
+  // also age.
+  constexpr Nanos kMaxStepAge = 50 * kMillisecond;
+  const std::array<uint64_t, 3> epoch = {emitter != nullptr ? emitter->serial() : 0,
+                                         live_code->frame_rules.removals(), time_ / kMaxStepAge};
+  if (std::exchange(epoch_, epoch) != epoch) steps_.clear();
+  const auto stack =
+      recorder_.walk_from_call(registers, {steps_, own_stack.mapped_from(allocation.sp)}, emitter);
+  if (!stack) steps_.clear();
+  return stack;
 }
 
 bool Lane::emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,
@@ -65,7 +75,7 @@ bool Lane::emit(const jitscope_allocation& allocation, uint64_t id, const Unwind
   if (!emitter.emit_allocation(
           {.head = {id, format::pack_probability(allocation.probability), allocation.flags, allocation.heap},
            .type = type.view(),
-           .site = {.time = now(), .tid = own_tid(), .weight = allocation.size, .end = stack.end},
+           .site = {.time = time_, .tid = own_tid(), .weight = allocation.size, .end = stack.end},
            .lane = number_,
            .kept_frames = kept,
            .frames = {reinterpret_cast<const char*>(fresh.data()), fresh.size_bytes()}})) {

@@ -31,7 +31,10 @@ class Lane {
   explicit Lane(uint32_t number) : number_(number) {}
 
   uint32_t number_;
+  Nanos time_ = 0;  // Of the last walk.
   StackRecorder recorder_;
+  StepCache steps_;
+  std::array<uint64_t, 3> epoch_{};  // What the steps hold for.
   // The last stack that reached the drain. Its outermost frame is the last element.
   std::array<Address, kMaxFrames> sent_{};
   size_t sent_count_ = 0;

@@ -58,9 +58,8 @@ class EventBatch {
   EventBatch(Emitter& emitter, ObjectEvent event) : emitter_(emitter), event_(event) {}
 
   void add(uint64_t id) {
-    constexpr size_t kMaxIntegerSize = 10;
     if (id == 0) return;
-    if (size_ + kMaxIntegerSize > bytes_.size()) flush();
+    if (size_ + format::kMaxIntegerSize > bytes_.size()) flush();
     format::encode(*this, format::zigzag(id - std::exchange(last_, id)));
   }
 
@@ -241,6 +240,12 @@ jitscope_status objects_abandoned(const uint64_t* ids, size_t count) {
 jitscope_status heap_collected(uint32_t heap, int is_full) {
   return record([&](Emitter& emitter) {
     return emitter.emit_patiently(format::HeapCollected{now(), heap, is_full != 0});
+  });
+}
+
+jitscope_status heap_marking_started(uint32_t heap) {
+  return record([&](Emitter& emitter) {
+    return emitter.emit_patiently(format::MarkingStarted{now(), heap});
   });
 }
 

@@ -78,6 +78,7 @@
   X(jitscope_status, objects_freed, (const uint64_t* ids, size_t count), (ids, count))                       \
   X(jitscope_status, objects_abandoned, (const uint64_t* ids, size_t count), (ids, count))                   \
   X(jitscope_status, heap_collected, (uint32_t heap, int is_full), (heap, is_full))                          \
+  X(jitscope_status, heap_marking_started, (uint32_t heap), (heap))                                          \
   X(jitscope_status, watch_allocations,                                                                      \
     (const jitscope_sampling* sampling, jitscope_object_callback callback, void* context),                   \
     (sampling, callback, context))
@@ -107,8 +108,9 @@ bool is_in_callback();
 template <class T>
 std::optional<T> read_struct(const T* given, size_t first_size = sizeof(T)) {
   if (given == nullptr || given->struct_size < first_size) return std::nullopt;
+  if (given->struct_size >= sizeof(T)) return *given;
   T copy{};
-  std::memcpy(&copy, given, std::min(given->struct_size, sizeof copy));
+  std::memcpy(&copy, given, given->struct_size);
   return copy;
 }
 

@@ -33,7 +33,10 @@ void FrameRules::set(uint64_t start, uint64_t size, std::span<const jitscope_fra
 void FrameRules::move(uint64_t from, uint64_t to, uint64_t size) {
   auto range = map_.last_overlap(from, 1);
   const bool is_known = range && range->start == from && range->size == size;
-  if (is_known) map_.erase(*range);
+  if (is_known) {
+    map_.erase(*range);
+    ++removals_;
+  }
   remove(from, size);
   remove(to, size);
   if (!is_known) return;
@@ -45,6 +48,7 @@ void FrameRules::remove(uint64_t start, uint64_t size) {
   while (const auto range = map_.last_overlap(start, size)) {
     map_.erase(*range);
     map_.retire(range->value);
+    ++removals_;
   }
 }
 

@@ -29,11 +29,18 @@ class FrameRules {
   void move(uint64_t from, uint64_t to, uint64_t size);
   void remove(uint64_t start, uint64_t size);
 
-  void clear() { map_.clear(); }
+  // Grows whenever an earlier answer of find() may have become wrong.
+  uint64_t removals() const { return removals_.load(std::memory_order_acquire); }
+
+  void clear() {
+    map_.clear();
+    ++removals_;
+  }
   void forget_readers() { map_.forget_readers(); }
 
  private:
   LiveMap map_;  // A value is an array of rules, and `kind` their number.
+  std::atomic<uint64_t> removals_ = 0;
 };
 
 }  // namespace jitscope::capture

@@ -87,12 +87,13 @@ void sample_allocations(std::string_view version, bool has_timeline) {
   jitscope_warn(("allocations are not recorded: " + refusal).c_str());
 }
 
-void on_collected(bool is_full) {
+void after_pause(PauseEffect effect) {
   if (tracker == nullptr) return;
   std::unique_lock lock(tracker->mutex);
   const auto group = tracker->groups.find(vm().current_group());
   if (group == tracker->groups.end()) return;
   const auto [heap, number] = group->second;
+  if (effect == PauseEffect::marking_started) return void(jitscope_heap_marking_started(number));
   const auto is_own = [&, own = heap](const auto& entry) { return entry.second == own; };
   // A group that has died has no young objects, so its heap is not read for one that has its address.
   if (std::any_of(tracker->young.begin(), tracker->young.end(), is_own)) {
@@ -106,7 +107,7 @@ void on_collected(bool is_full) {
     for (const jitscope_move& move : promoted) tracker->young.erase(move.id);
     jitscope_objects_moved(promoted.data(), promoted.size());
   }
-  jitscope_heap_collected(number, is_full ? 1 : 0);
+  jitscope_heap_collected(number, effect == PauseEffect::full_collection ? 1 : 0);
 }
 
 }  // namespace jitscope::dart

@@ -18,13 +18,12 @@ namespace {
 struct Pause {
   std::string_view label;
   const char* kind;
-  bool frees;
-  bool is_full;
+  PauseEffect effect;
 };
 
-constexpr std::array kPauses = {Pause{"CollectNewGeneration", "minor", true, false},
-                                Pause{"CollectOldGeneration", "major", true, true},
-                                Pause{"StartConcurrentMarking", "incremental", false, false}};
+constexpr std::array kPauses = {Pause{"CollectNewGeneration", "minor", PauseEffect::minor_collection},
+                                Pause{"CollectOldGeneration", "major", PauseEffect::full_collection},
+                                Pause{"StartConcurrentMarking", "incremental", PauseEffect::marking_started}};
 
 const char* argument_of(const TimelineEvent& event, std::string_view name) {
   for (const TimelineEvent::Argument& argument : std::span(event.arguments, event.argument_count)) {
@@ -48,7 +47,7 @@ void on_event(TimelineEvent* event) {
     if (event->type == TimelineEvent::Type::begin) jitscope_gc_begin(pause.kind, nullptr);
     if (event->type != TimelineEvent::Type::end) continue;
     jitscope_gc_end_with_reason(argument_of(*event, "Reason"));
-    if (pause.frees) runtimes::guard([&] { on_collected(pause.is_full); });
+    runtimes::guard([&] { after_pause(pause.effect); });
   }
 }
 

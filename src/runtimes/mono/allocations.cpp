@@ -90,6 +90,7 @@ void stop() {
 // Deaths are reported while the world is stopped, so that no object is born between them and the collection.
 void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
                  mono_bool /*is_serial*/) {
+  if (event == MONO_GC_EVENT_START && generation > 0) jitscope_heap_marking_started(0);
   if (event == MONO_GC_EVENT_END)
     collected_generation = std::max(collected_generation, static_cast<int>(generation));
   if ((event == MONO_GC_EVENT_PRE_START_WORLD || event == MONO_GC_EVENT_POST_START_WORLD) &&

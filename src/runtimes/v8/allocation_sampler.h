@@ -16,6 +16,7 @@ class AllocationSampler {
   AllocationSampler& operator=(const AllocationSampler&) = delete;
   virtual ~AllocationSampler() = default;
 
+  virtual void before_marking() = 0;
   virtual void before_collection() = 0;
   virtual void after_collection(bool is_full) = 0;
 

@@ -19,6 +19,7 @@ class HookedSampler final : public AllocationSampler {
   HookedSampler(NapiEnv* env, uint64_t interval);
   ~HookedSampler() override;
 
+  void before_marking() override { jitscope_heap_marking_started(heap_); }
   void before_collection() override;
   void after_collection(bool is_full) override;
 

@@ -99,8 +99,9 @@ IsolateAgent::~IsolateAgent() {
 }
 
 void IsolateAgent::on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
-  if (current_agent != nullptr && current_agent->allocations_ && type != kIncrementalMarking)
-    runtimes::guard([] { current_agent->allocations_->before_collection(); });
+  if (AllocationSampler* sampler = current_agent != nullptr ? current_agent->allocations_.get() : nullptr)
+    runtimes::guard(
+        [&] { type == kIncrementalMarking ? sampler->before_marking() : sampler->before_collection(); });
   begin_pause(type, flags);
 }
 

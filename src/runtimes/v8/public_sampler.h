@@ -12,6 +12,7 @@ class PublicSampler final : public AllocationSampler {
   PublicSampler(NapiEnv* env, uint64_t interval);
   ~PublicSampler() override;
 
+  void before_marking() override {}
   void before_collection() override;
   void after_collection(bool /*is_full*/) override {}
 

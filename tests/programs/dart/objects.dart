@@ -35,14 +35,14 @@ void audit() {
   for (var i = 0; i < 20; i++) kept.add(Audit());
 }
 
-// Dart has no call for it, so this fills old space until a full collection has ended.
+// Dart has no call for it, so this fills old space until a full collection has begun and ended.
 void collect() {
-  for (final before = reachabilityBarrier; reachabilityBarrier == before;) sink[0] = Uint8List(1 << 22);
+  for (final before = reachabilityBarrier; reachabilityBarrier < before + 2;) sink[0] = Uint8List(300000);
 }
 
 @pragma('vm:never-inline')
 void step(int round) {
-  List.generate(5000, (_) => Short());
+  if (round < 9) List.generate(5000, (_) => Short());
   mediums[round % 6] = round < 9 ? List.generate(5000, (_) => Medium()) : null;
   if (round < 9) kept.add(List.generate(5000, (_) => Immortal()));
   if (round >= 5) mediums[(round - 5) % 6] = null;
@@ -53,7 +53,7 @@ void serve(bool leaks) {
   for (var request = 1; request <= 6000; request++) {
     cache[request % 500] = Answer();
     if (leaks) audit();
-    if (request % 1500 == 0) collect();
+    if (request % 300 == 0) collect();
   }
 }
 

@@ -106,6 +106,7 @@ class ApiTest : public ::testing::Test {
     for (const auto output : {JITSCOPE_OUTPUT_RECORDING, JITSCOPE_OUTPUT_PERF_MAP, JITSCOPE_OUTPUT_JITDUMP})
       jitscope_stop(output);
     jitscope_keep_code(0);
+    jitscope_watch_allocations(nullptr, nullptr, nullptr);
     jitscope_set_entry_hook(nullptr);
     EXPECT_EQ(streams.open_count(), 0);
   }
@@ -126,7 +127,7 @@ class ApiTest : public ::testing::Test {
     EXPECT_EQ(jitscope_stop(JITSCOPE_OUTPUT_RECORDING), JITSCOPE_OK);
     std::istringstream input(streams.content("profile.jitscope"));
     analysis::Profile profile =
-        analysis::load_profile(input, "test", {.timeline = true, .code_history = true});
+        analysis::load_profile(input, "test", {.timeline = true, .code_history = true, .allocations = true});
     EXPECT_TRUE(profile.file.complete());
     EXPECT_THAT(profile.file.problems, ::testing::IsEmpty());
     return profile;

@@ -12,7 +12,7 @@ namespace jitscope::testing {
 
 inline analysis::Profile load(const std::string& bytes) {
   std::istringstream input(bytes);
-  return analysis::load_profile(input, "test", {.timeline = true, .code_history = true});
+  return analysis::load_profile(input, "test", {.timeline = true, .code_history = true, .allocations = true});
 }
 
 // A recording of one process, written by hand.

@@ -1,0 +1,132 @@
+#include "analysis/lifetimes.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "analysis/leaks.h"
+#include "analysis/live_heap.h"
+#include "support/random.h"
+
+namespace jitscope::analysis {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+constexpr Nanos kNever = Allocation::kNever;
+constexpr Nanos kEnd = 4000;
+
+// When an object that is born at this time becomes garbage.
+using Life = std::function<Nanos(Nanos born)>;
+
+// Each type gets an object at each tick. A minor collection frees only what was born since the last one.
+Profile simulate(const std::map<std::string, Life>& types, Nanos full_interval) {
+  constexpr Nanos kMinorInterval = 50;
+  Profile profile;
+  profile.duration = kEnd;
+  profile.texts.intern("");
+  profile.processes.emplace_back();
+  profile.threads.emplace_back();
+  const StackId stack =
+      profile.stacks.push(kEmptyStack, profile.frames.intern({profile.functions.intern({"make"})}));
+  std::vector<Collection>& collections = profile.heaps.emplace_back().collections;
+  for (Nanos time = kMinorInterval; time <= kEnd; time += kMinorInterval)
+    collections.push_back({time, time % full_interval == 0});
+  for (Nanos time = 0; time < kEnd; ++time) {
+    for (const auto& [name, life] : types) {
+      Allocation object{.time = time,
+                        .size = 100,
+                        .stack = stack,
+                        .type = profile.types.intern({name}),
+                        .first_collection = static_cast<uint32_t>(time / kMinorInterval),
+                        .probability = 0.125,
+                        .space = Space::young};
+      const Nanos garbage = life(time);
+      for (uint32_t i = object.first_collection; i < collections.size() && object.is_alive(); ++i) {
+        if (garbage >= collections[i].time || (object.is_promoted && !collections[i].is_full)) {
+          object.is_promoted = true;
+          continue;
+        }
+        object.died = collections[i].time;
+        object.last_collection = i;
+      }
+      profile.allocations.push_back(object);
+    }
+  }
+  return profile;
+}
+
+std::vector<std::string> leaks_in(const Profile& profile) {
+  const std::vector<Site> sites = group_allocations(profile, Grouping::site);
+  std::vector<std::string> names;
+  for (const Leak& leak : find_leaks(profile, sites).rows) names.push_back(leak.site->type->name);
+  return names;
+}
+
+TEST(Leaks, AreToldFromCachesAndOldGarbage) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    testing::Random random(seed);
+    std::map<std::string, Life> types = {
+        {"temporary", [](Nanos born) { return born; }},
+        {"promoted garbage", [](Nanos born) { return born + 60; }},
+        {"recent", [](Nanos born) { return born + 1200; }},
+        {"filled once", [](Nanos born) { return born < 1500 ? kNever : born; }},
+        {"replaced at random",
+         [&](Nanos born) {
+           while (!random.one_in(60)) born += 10;
+           return born;
+         }},
+    };
+    for (const Nanos full_interval : {500, 1900, 4000})
+      EXPECT_THAT(leaks_in(simulate(types, full_interval)), IsEmpty()) << seed;
+    types["slow"] = [&](Nanos born) { return random.one_in(6) ? kNever : born; };
+    types["fast"] = [](Nanos born) { return born > 500 ? kNever : born; };
+    for (const Nanos full_interval : {500, 1900, 4000})
+      EXPECT_THAT(leaks_in(simulate(types, full_interval)), ElementsAre("fast", "slow")) << seed;
+  }
+}
+
+TEST(Leaks, AreNotMadeOfWhatWasBornDuringMarking) {
+  Profile profile = simulate({{"floating", [](Nanos born) { return born < 1000 ? born : kNever; }}}, kEnd);
+  EXPECT_THAT(leaks_in(profile), ElementsAre("floating"));
+  profile.heaps[0].collections.back().marking_time = kEnd - 1000;
+  EXPECT_THAT(leaks_in(profile), IsEmpty());
+}
+
+TEST(Leaks, NeedAFullCollection) {
+  const Profile profile = simulate({{"leak", [](Nanos /*born*/) { return kNever; }}}, 2 * kEnd);
+  const Leaks leaks = find_leaks(profile, group_allocations(profile, Grouping::site));
+  EXPECT_FALSE(leaks.judged_until);
+  EXPECT_THAT(leaks.rows, IsEmpty());
+}
+
+TEST(LiveHeap, EqualsACountAtEachCollection) {
+  testing::Random random(1);
+  const Profile profile =
+      simulate({{"any", [&](Nanos born) { return born + random.below(random.one_in(3) ? 3000 : 30); }}}, 700);
+  const std::vector<LivePoint> points = live_heap(profile);
+  ASSERT_EQ(points.size(), profile.heaps[0].collections.size());
+  for (const LivePoint& point : points) {
+    double bytes = 0;
+    for (const Allocation& object : profile.allocations)
+      bytes += object.time < point.time && object.died > point.time ? 800 : 0;
+    EXPECT_EQ(point.bytes, bytes);
+  }
+}
+
+// Over a third of these are alive at the end, and the dead alone would give too short a life.
+TEST(Lifetimes, PercentilesAllowForThoseThatAreStillAlive) {
+  testing::Random random(1);
+  const Profile profile = simulate({{"any", [&](Nanos born) { return born + random.below(3000); }}}, 50);
+  const Lifetimes lifetimes =
+      summarize_lifetimes(profile, group_allocations(profile, Grouping::type).at(0).objects);
+  EXPECT_GT(lifetimes.alive, 8.0 * kEnd / 3);
+  EXPECT_EQ(lifetimes.alive + lifetimes.died_old + lifetimes.died_young, 8.0 * kEnd);
+  EXPECT_NEAR(lifetimes.time[0].value_or(0), 1525, 75);
+  EXPECT_NEAR(lifetimes.time[1].value_or(0), 2725, 75);
+  EXPECT_NEAR(lifetimes.collections[0].value_or(0), 30, 2);
+}
+
+}  // namespace
+}  // namespace jitscope::analysis
