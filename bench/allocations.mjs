@@ -49,15 +49,16 @@ function memory() {
   const churn = path.join(here, 'workloads/churn');
   timed(['mcs', '-optimize', '-out:churn.exe', `${churn}.cs`], scratch);
   const commands = { node: [process.execPath, `${churn}.js`], mono: ['mono', 'churn.exe'], gjs: ['gjs', '-m', `${churn}.js`], dart: ['dart', 'run', `${churn}.dart`] };
-  console.log('\nPeak resident MB at --allocs=1k\n\n| | 20 million objects | 200 million | 200 million, without --allocs |\n|---|---|---|---|');
+  console.log('\nMB that --allocs=2k adds to the peak\n\n| | 20 million objects | 100 million |\n|---|---|---|');
   for (const [name, command] of Object.entries(commands)) {
-    /** @type {(millions: number, flags: string[]) => string} */
+    /** @type {(millions: number, flags: string[]) => number} */
     const peak = (millions, flags) => {
       timed([...record, ...flags, '--', 'env', `MILLIONS=${millions}`, 'time', '-o', 'peak', '-f', '%M', ...command], scratch);
-      return (Number(fs.readFileSync(path.join(scratch, 'peak'), 'utf8')) / 1000).toFixed(0);
+      return Number(fs.readFileSync(path.join(scratch, 'peak'), 'utf8')) / 1000;
     };
-    console.log(`| ${name} | ${peak(20, ['--allocs=1k'])} | ${peak(200, ['--allocs=1k'])} | ${peak(200, [])} |`);
-  }
+        const added = [20, 100].map((millions) => (peak(millions, ['--allocs=2k']) - peak(millions, [])).toFixed(0));
+    console.log(`| ${name} | ${added.join(' | ')} |`);
+}
 }
 
 /** @type {Record<string, () => void>} */

@@ -13,7 +13,7 @@ constexpr size_t kLeastSamples = 8;
 constexpr double kLeastGrowth = 256 << 10;
 constexpr double kLeastShareOfHeap = 0.01;
 constexpr double kLeastShareOfHeapForCode = 0.1;  // It grows for as long as a JIT warms up.
-constexpr double kLeastShareOfQuarter = 0.08;     // An even leak has 0.25 in each.
+constexpr double kLeastShareOfQuarter = 0.1;      // Of the growth; an even leak has a third in each.
 
 using Objects = std::vector<const Allocation*>;
 using Quarters = std::array<Nanos, 3>;  // When the second, third and fourth start.
@@ -96,7 +96,7 @@ std::optional<Leak> judge(const Profile& profile, const Run& run, const Objects&
   if (leak.samples < kLeastSamples ||
       leak.growth <
           std::max(kLeastGrowth, (is_code ? kLeastShareOfHeapForCode : kLeastShareOfHeap) * run.live_bytes) ||
-      std::min({born[1], born[2], born[3]}) < kLeastShareOfQuarter * leak.growth * 4 / 3 ||
+      std::min({born[1], born[2], born[3]}) < kLeastShareOfQuarter * leak.growth ||
       has_levelled_off(profile, run, objects)) {
     return std::nullopt;
   }

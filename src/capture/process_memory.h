@@ -32,7 +32,7 @@ class SIGNAL_SAFE ProcessMemory final : public elf::Memory {
 
   AddressRange mapped_;
   uint64_t line_address_ = kNoLine;
-  std::array<char, kLineSize> line_{};
+  std::array<char, kLineSize> line_;
 };
 
 // Finds the part of the calling thread's own stack that is known to be mapped. It is empty while the

@@ -36,8 +36,11 @@ class SIGNAL_SAFE StepCache {
   // A return address that has no caller.
   void set_root(uint64_t pc) { root_pc_ = pc; }
 
+  bool is_root(uint64_t pc) const { return pc == root_pc_ && pc != 0; }
+
   void clear() {
     ++epoch_;
+    root_pc_ = 0;
     trail_size_ = 0;
   }
 

@@ -166,17 +166,22 @@ Unwinder::Stack Unwinder::take(HostStack::View host) {
 
 Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener,
                                HostStack::View host, const FromCall* from_call) {
-  const FrameRules::Reader frame_rules(live_code->frame_rules);
+  std::optional<FrameRules::Reader> frame_rules;
   elf::LoadedObject object;
   uint64_t identity = 0;
   bool interrupted = from_call == nullptr;
   const bool uses_cache = from_call != nullptr && host.frames.empty() && !host.names_generated_code;
   Address location = 0;
   for (count_ = 0; count_ < frames_.size();) {
-    // This leaves room for the step that follows.
-    if (uses_cache && !interrupted)
+    if (uses_cache && !interrupted) {
+      // This leaves room for the step that follows.
       count_ += from_call->cache.walk(registers, from_call->stack,
                                       std::span(frames_).first(frames_.size() - 1).subspan(count_));
+      if (from_call->cache.is_root(registers[kPc])) {
+        add(registers[kPc] - 1);
+        return finish(format::StackEnd::root, host);
+      }
+    }
     // A thunk has no frame, and stands for a return address.
     if (is_thunk(registers[kPc])) {
       registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
@@ -204,7 +209,8 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
 
     const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
-    const jitscope_frame_rule* frame_rule = rule.found ? nullptr : frame_rules.find(location);
+    if (!rule.found && !frame_rules) frame_rules.emplace(live_code->frame_rules);
+    const jitscope_frame_rule* frame_rule = rule.found ? nullptr : frame_rules->find(location);
     const bool needs_fp = rule.found ? rule.cfa.kind == Where::in_register && rule.cfa.base == kFp
                                      : !is_at_entry && (frame_rule == nullptr || frame_rule->uses_fp != 0);
     if (needs_fp && !registers.has(kFp)) {

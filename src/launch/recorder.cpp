@@ -23,6 +23,7 @@ using capture::now;
 using capture::Request;
 
 constexpr Nanos kDrainInterval = 40 * kMillisecond;
+constexpr Nanos kDenseDrainInterval = 12 * kMillisecond;
 constexpr Nanos kShortDrainInterval = 4 * kMillisecond;
 constexpr Nanos kStartUpTime = 100 * kMillisecond;
 constexpr Nanos kFlushInterval = 250 * kMillisecond;
@@ -143,11 +144,11 @@ class Recorder {
     // end.
     const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
                                      [](const ProcessStream& stream) { return stream.is_busy(); });
-    const Nanos interval =
-        is_busy ? kMillisecond
-        : time - attached_at_ < kStartUpTime || options_.calls.timeline || is_dense(options_.allocations)
-            ? kShortDrainInterval
-            : kDrainInterval;
+    const Nanos interval = is_busy ? kMillisecond
+                           : time - attached_at_ < kStartUpTime || options_.calls.timeline
+                               ? kShortDrainInterval
+                           : is_dense(options_.allocations) ? kDenseDrainInterval
+                                                            : kDrainInterval;
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
