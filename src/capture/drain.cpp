@@ -79,6 +79,7 @@ bool Drain::receive_allocation(std::string_view payload) {
   if (raw.kept_frames > allocation.site.frames.size()) return false;
   allocation.head = raw.head;
   allocation.type = raw.type;
+  allocation.known_frames = raw.kept_frames;
   allocation.site.head = raw.site;
   replace_inner_frames(allocation.site.frames, raw.kept_frames, raw.frames);
   sink_.write(allocation);

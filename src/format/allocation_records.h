@@ -52,8 +52,9 @@ struct AllocationHead {
 // Stored through AllocationEncoder.
 struct Allocation {
   AllocationHead head;
-  std::string_view type;  // An encoded ObjectType.
-  Sample site;            // Its weight is the object's size.
+  std::string_view type;    // An encoded ObjectType.
+  Sample site;              // Its weight is the object's size.
+  size_t known_frames = 0;  // Not stored: so many outer ones were in an earlier allocation of the stream.
 };
 
 // A lane carries one allocation at a time, so each need bring only the frames that differ from the last.

@@ -78,22 +78,22 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
 }
 
 void Annotator::write(uint32_t stream, const format::Sample& sample) {
-  annotate(streams_[stream], sample);
+  Stream& own = streams_[stream];
+  annotate(own, std::span(sample.frames).subspan(own.code.unchanged_frames(sample)));
   writer_.write(stream, sample);
 }
 
 void Annotator::write(uint32_t stream, const format::Allocation& allocation) {
-  annotate(streams_[stream], allocation.site);
+  annotate(streams_[stream], std::span(allocation.site.frames).subspan(allocation.known_frames));
   writer_.write(stream, allocation);
 }
 
-void Annotator::annotate(Stream& stream, const format::Sample& sample) {
+void Annotator::annotate(Stream& stream, std::span<const Address> frames) {
   constexpr size_t kMaxRemembered = 1U << 18;
   if (stream.annotated.size() > kMaxRemembered) stream.annotated.clear();
-  for (size_t i = stream.code.unchanged_frames(sample); i < sample.frames.size(); ++i) {
+  for (const Address frame : frames) {
     const bool may_need_map = stream.has_source_maps && !pending_maps_.empty();
-    if (stream.annotated.intern(sample.frames[i]).is_new || may_need_map)
-      annotate(stream.code.find(sample.frames[i]));
+    if (stream.annotated.intern(frame).is_new || may_need_map) annotate(stream.code.find(frame));
   }
 }
 

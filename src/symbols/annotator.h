@@ -5,6 +5,7 @@
 // has its names, and maps of code that never ran are not read at all.
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,7 @@ class Annotator {
 
   bool follow(Stream& stream, format::RecordType type, std::string_view payload);
   void on_url(uint32_t stream, const format::SourceMapUrl& record);
-  void annotate(Stream& stream, const format::Sample& sample);
+  void annotate(Stream& stream, std::span<const Address> frames);
   void annotate(const Place& place);
   void write_source_map(uint32_t id);
 

@@ -53,7 +53,7 @@ std::optional<Unwinder::Stack> Lane::walk(const jitscope_allocation& allocation,
   registers.step(allocation.pc, allocation.sp, allocation.fp);
   // A cached step skips the announcement of its binary. Nothing tells of a library that is unloaded, so steps
   // also age.
-  constexpr Nanos kMaxStepAge = 50 * kMillisecond;
+  constexpr Nanos kMaxStepAge = 500 * kMillisecond;
   const std::array<uint64_t, 3> epoch = {emitter != nullptr ? emitter->serial() : 0,
                                          live_code->frame_rules.removals(), time_ / kMaxStepAge};
   if (std::exchange(epoch_, epoch) != epoch) steps_.clear();
