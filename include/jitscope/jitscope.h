@@ -441,6 +441,77 @@ typedef void (*jitscope_object_callback)(void* context, const jitscope_object_ev
 JITSCOPE_API jitscope_status jitscope_watch_allocations(const jitscope_sampling* sampling,
                                                         jitscope_object_callback callback, void* context);
 
+/* ---- Heap snapshots ----
+ *
+ * The host walks its heap and describes each object with its references. One thread makes a snapshot from
+ * begin to end, and is not sampled meanwhile. These functions call malloc, and wait while the recording
+ * catches up. */
+
+/* Whether `jitscope record --heap` wants one as the program ends, while its globals are still alive. */
+JITSCOPE_API int jitscope_wants_snapshot_at_exit(void);
+
+/* Runs on a thread of the library, with all signals blocked, when `jitscope record` wants a snapshot of each
+ * heap. It returns once they are made, which may be on other threads. */
+typedef void (*jitscope_snapshot_hook)(void);
+
+/* Call it once, after jitscope_attach. A second call returns JITSCOPE_BUSY. */
+JITSCOPE_API jitscope_status jitscope_set_snapshot_hook(jitscope_snapshot_hook hook);
+
+typedef struct jitscope_snapshot jitscope_snapshot;
+
+#define JITSCOPE_SNAPSHOT_SECONDARY \
+  0x1u                               /* Of a worker or a launcher, so not the one that `heap` shows first. */
+#define JITSCOPE_SNAPSHOT_BYTES 0x2u /* The host has a file in a format that `heap` reads. */
+
+/* Zero is the default for every field. */
+typedef struct jitscope_snapshot_options {
+  size_t struct_size;
+  uint32_t flags;
+  uint64_t memory_needed; /* About how many bytes making it will take. */
+  /* Gets a file for `jitscope heap` in place of the recording. It takes all the bytes, or returns an errno.
+   */
+  int (*write)(void* context, const void* data, size_t size);
+  void* context;
+} jitscope_snapshot_options;
+
+/* `options` may be null. If so much memory is not free, this warns, and returns JITSCOPE_SYSTEM_ERROR with
+ * ENOMEM. After any status but JITSCOPE_OK there is no snapshot to end. */
+JITSCOPE_API jitscope_status jitscope_snapshot_begin(const jitscope_snapshot_options* options,
+                                                     jitscope_snapshot** snapshot);
+
+typedef struct jitscope_node {
+  size_t struct_size;
+  uint64_t key; /* Any number that no other object of the snapshot has, such as its address. */
+  uint64_t size;
+  jitscope_text type;
+  jitscope_text name; /* A string's content, of which 1,024 bytes are kept, or a function's name. */
+  int is_string;
+} jitscope_node;
+
+typedef struct jitscope_edge {
+  size_t struct_size;
+  uint64_t to;         /* The key of an object, which may come later. */
+  jitscope_text field; /* If it is empty, this is the element at `index`. */
+  uint64_t index;
+  int is_weak;
+} jitscope_edge;
+
+/* Once one of these five has failed the snapshot is lost, and all give that status. An edge leaves the last
+ * node. A root is of a `kind` such as "stack"; an ephemeron's value lives as long as its key. */
+JITSCOPE_API jitscope_status jitscope_snapshot_node(jitscope_snapshot* snapshot, const jitscope_node* node);
+JITSCOPE_API jitscope_status jitscope_snapshot_edge(jitscope_snapshot* snapshot, const jitscope_edge* edge);
+JITSCOPE_API jitscope_status jitscope_snapshot_root(jitscope_snapshot* snapshot, const char* kind,
+                                                    const jitscope_edge* edge);
+JITSCOPE_API jitscope_status jitscope_snapshot_ephemeron(jitscope_snapshot* snapshot, uint64_t key,
+                                                         uint64_t value);
+
+/* With JITSCOPE_SNAPSHOT_BYTES, this takes the place of those four. */
+JITSCOPE_API jitscope_status jitscope_snapshot_bytes(jitscope_snapshot* snapshot, const void* data,
+                                                     size_t size);
+
+/* Frees it. `failure` is null, or why the host has given up. */
+JITSCOPE_API jitscope_status jitscope_snapshot_end(jitscope_snapshot* snapshot, const char* failure);
+
 /* ---- The entry hook ----
  *
  * A function that can be hooked starts with a site: one instruction of 8 bytes, which is a no-op when off

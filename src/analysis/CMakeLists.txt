@@ -1,6 +1,7 @@
 jitscope_layer(analysis
   SOURCES
     allocation_replay.cpp allocation_sites.cpp leaks.cpp lifetimes.cpp live_heap.cpp
+    dominators.cpp heap_graph.cpp heap_summary.cpp retaining_paths.cpp snapshot_content.cpp
     attribution.cpp call_replay.cpp call_summary.cpp call_tree.cpp code_history.cpp gc_summary.cpp health.cpp
     hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_table.cpp
     text.cpp

@@ -20,7 +20,7 @@ void warn_of_missing_cpu(const Profile& profile, std::vector<std::string>& warni
   Nanos sampled = 0;
   for (const Process& process : profile.processes) {
     used += process.end ? process.end->cpu_time : 0;
-    sampled += process.end ? std::min(process.sampled_cpu, process.end->cpu_time) : 0;
+    sampled += process.end ? std::min(process.sampled_cpu + process.snapshot_cpu, process.end->cpu_time) : 0;
   }
   const Nanos missing = used - sampled;
   if (missing < kNegligibleCpu || missing < used / 10 || !profile.file.complete()) return;

@@ -51,6 +51,7 @@ struct Process {
   std::optional<format::ProcessEnd> end;
   std::vector<format::Counter> counters;
   Nanos sampled_cpu = 0;
+  Nanos snapshot_cpu = 0;  // It is not sampled.
   std::optional<format::CallTracing> tracing;
 };
 
@@ -209,6 +210,17 @@ struct AllocationPeriod {
   float probability = 0;
 };
 
+struct Snapshot {
+  Nanos time = 0;
+  Nanos duration = 0;
+  ThreadId thread = 0;
+  uint32_t stream = 0;  // These two find its records.
+  uint32_t number = 0;
+  uint64_t size = 0;
+  bool is_secondary = false;
+  std::string failure = "it was cut off";  // Empty if it is whole.
+};
+
 struct StackQuality {
   uint64_t truncated = 0;
   uint64_t broken = 0;
@@ -246,6 +258,7 @@ struct Profile {
   std::vector<Allocation> allocations;   // Likewise.
   std::vector<AllocationPeriod> allocation_periods;
   std::vector<Heap> heaps;
+  std::vector<Snapshot> snapshots;
   std::vector<bool> focus;  // By FunctionId; empty if all are.
 
   bool is_in_focus(FunctionId function) const { return focus.empty() || focus[function]; }

@@ -15,6 +15,7 @@
 #include "analysis/record_dispatch.h"
 #include "analysis/text.h"
 #include "format/error.h"
+#include "format/snapshot_records.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -36,7 +37,8 @@ struct ThreadReplay {
 struct ProcessReplay {
   ProcessId id = 0;
   symbols::ProcessCode code;
-  std::set<uint64_t> deoptimized;  // By Code::serial.
+  std::set<uint64_t> deoptimized;             // By Code::serial.
+  std::map<uint32_t, size_t> open_snapshots;  // Their indexes, by number.
   std::unordered_map<uint32_t, ThreadReplay> threads;
   std::map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>> frames;  // By Place.
 };
@@ -76,8 +78,8 @@ class Builder final : public format::RecordHandler {
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
                            CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
-                           ObjectEvents, MarkingStarted, HeapCollected>(
-        type, payload, [this](auto record) { this->on(std::move(record)); });
+                           ObjectEvents, MarkingStarted, HeapCollected, SnapshotBegin, SnapshotData,
+                           SnapshotEnd>(type, payload, [this](auto record) { this->on(std::move(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
@@ -219,6 +221,27 @@ class Builder final : public format::RecordHandler {
   }
   void on(const format::HeapCollected& record) {
     allocations_.add(process().id, record, since_start(record.time));
+  }
+
+  void on(const format::SnapshotBegin& record) {
+    process().open_snapshots[record.number] = profile_.snapshots.size();
+    profile_.snapshots.push_back(
+        {since_start(record.time), 0, thread(record.tid).id, stream_, record.number, 0, record.is_secondary});
+  }
+
+  void on(const format::SnapshotData& record) {
+    const auto open = process().open_snapshots.find(record.number);
+    if (open != process().open_snapshots.end()) profile_.snapshots[open->second].size += record.bytes.size();
+  }
+
+  void on(const format::SnapshotEnd& record) {
+    profile_.processes[process().id].snapshot_cpu += record.cpu_time;
+    const auto open = process().open_snapshots.extract(record.number);
+    if (open.empty()) return;
+    Snapshot& snapshot = profile_.snapshots[open.mapped()];
+    snapshot.duration = std::max(since_start(record.time), snapshot.time) - snapshot.time;
+    snapshot.failure =
+        record.failure.empty() && record.size != snapshot.size ? "a part of it was lost" : record.failure;
   }
 
   void on(const format::Marker& record) {

@@ -99,6 +99,7 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.call_totals, is_outside);
   std::erase_if(profile.slices, is_outside);
   std::erase_if(profile.allocations, is_outside);
+  std::erase_if(profile.snapshots, is_outside);
   narrow_heaps(profile, selection);
   const auto is_other_process = [&](ProcessId id) {
     return selection.pid && profile.processes[id].identity.pid != *selection.pid;

@@ -15,6 +15,7 @@ jitscope_layer(capture
     code/code_events.cpp code/frame_rules.cpp code/kept_code.cpp code/subscribers.cpp
     output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
     output/stream.cpp
+    snapshots/free_memory.cpp snapshots/snapshot_stream.cpp
   USES jitscope_api jitscope_channel jitscope_codemap jitscope_perf_files)
 
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
@@ -25,7 +26,7 @@ set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COM
 jitscope_layer(entry_points
   SOURCES
     api/allocations.cpp api/attach.cpp api/calls.cpp api/code.cpp api/events.cpp api/exports.cpp api/fork.cpp
-    api/outputs.cpp
+    api/outputs.cpp api/snapshots.cpp
   USES jitscope_capture)
 # Link-time optimisation would part the note from the table that it names.
 set_source_files_properties(api/exports.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)

@@ -1,8 +1,10 @@
 #include "capture/channel.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <bit>
 #include <cstddef>
@@ -22,6 +24,16 @@ std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size)
 }
 
 }  // namespace
+
+// std::atomic's own wait does not reach across processes.
+void ChannelState::request_snapshot() {
+  ++snapshot_requests;
+  syscall(SYS_futex, &snapshot_requests, FUTEX_WAKE, 1);
+}
+
+void ChannelState::await_snapshot_request(uint32_t seen) {
+  syscall(SYS_futex, &snapshot_requests, FUTEX_WAIT, seen, nullptr);
+}
 
 Channel::Channel(std::span<char> mapping, size_t ring_size)
     : mapping_(mapping), ring_(state().cursors, mapping.subspan(kStateSize, ring_size)) {}

@@ -16,9 +16,9 @@
 namespace jitscope::capture {
 
 // Records are counted by kind.
-enum class Kind : size_t { samples, code, gc, deopts, other, markers, allocations, objects };
-constexpr std::array<std::string_view, 8> kKindNames = {"samples", "code",    "gc",          "deopts",
-                                                        "other",   "markers", "allocations", "objects"};
+enum class Kind : size_t { samples, code, gc, deopts, other, markers, allocations, objects, snapshots };
+constexpr std::array<std::string_view, 9> kKindNames = {
+    "samples", "code", "gc", "deopts", "other", "markers", "allocations", "objects", "snapshots"};
 
 constexpr Kind kind_of(format::RecordType type) {
   using format::RecordType;
@@ -36,6 +36,9 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::object_events:
     case RecordType::marking_started:
     case RecordType::heap_collected: return Kind::objects;
+    case RecordType::snapshot_begin:
+    case RecordType::snapshot_data:
+    case RecordType::snapshot_end: return Kind::snapshots;
     default: return Kind::other;
   }
 }
@@ -49,6 +52,13 @@ struct ChannelState {
   std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
   std::atomic<uint32_t> exited;  // The process ran its exit handlers.
   std::atomic<uint64_t> ring_size;
+  std::atomic<uint32_t> takes_snapshots;    // The host has a hook for the next.
+  std::atomic<uint32_t> snapshot_requests;  // A futex.
+  std::atomic<uint32_t> snapshot_requests_served;
+
+  // The second returns once the count is not `seen`, and may return sooner.
+  void request_snapshot();
+  void await_snapshot_request(uint32_t seen);
 };
 
 class Channel {

@@ -41,6 +41,7 @@ int start_control_thread(Descriptor socket, Emitter& emitter) {
       emitter.warn("sampling stopped: out of memory");
     }
     end_recording(emitter);
+    emitter.state().request_snapshot();  // The thread that waits for one then ends.
   });
   if (error == 0) socket.release();
   return error;

@@ -23,7 +23,7 @@ bool Emitter::emit_sample(const format::RawSample& sample) {
 void Emitter::drop_sample() { put(format::RawSample{}, Patience::none, channel_->ring().capacity()); }
 
 bool Emitter::emit_allocation(const format::RawAllocation& allocation) {
-  if (!has_stale_) return put(allocation, patience_, channel_->ring().capacity() / 8 * 3);
+  if (!has_stale_) return put(allocation, patience_, bulk_margin());
   drop_allocation();
   return false;
 }

@@ -66,6 +66,11 @@ class Emitter {
   bool emit_allocation(const format::RawAllocation& allocation);
   void drop_allocation();
 
+  template <class Record>
+  bool emit_bulk(const Record& record) {
+    return put(record, std::max(patience(), Patience::brief), bulk_margin());
+  }
+
   void warn(std::string_view message) { emit_patiently(format::Warning{message}); }
 
   // Tells the recorder about the addresses of lost code events, if there is room now.
@@ -93,6 +98,7 @@ class Emitter {
     return true;
   }
 
+  size_t bulk_margin() const { return channel_->ring().capacity() / 8 * 3; }
   SIGNAL_SAFE Ring::Slot reserve(size_t size, Patience patience, size_t keep_free);
   void mark_stale(const format::CodeRemoved& range);
 

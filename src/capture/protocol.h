@@ -56,9 +56,14 @@ struct AllocationOptions {
   static AllocationOptions parse(std::string_view text);
 };
 
-// The first message of a connection. `attach` carries the channel's memory.
+// Has a letter for each of these.
+constexpr const char* kHeapVariable = "JITSCOPE_HEAP";
+constexpr char kSnapshotAtExit = 'e';
+constexpr char kSnapshotWithoutRoom = 'f';
+
+// The first message of a connection. `attach` carries the channel's memory, and `snapshot` a pid.
 struct Request {
-  enum class Action : uint32_t { attach = 1, start = 2, stop = 3 };
+  enum class Action : uint32_t { attach = 1, start = 2, stop = 3, snapshot = 4 };
 
   Action action = Action::attach;
   std::string token;
@@ -74,7 +79,7 @@ struct StartSampling {
   JITSCOPE_FIELDS(hz, wall, sampler)
 };
 
-// The answer to `start` and `stop`.
+// The answer to `start`, `stop` and `snapshot`.
 struct Reply {
   bool ok = false;
   std::string message;

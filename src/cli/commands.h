@@ -21,6 +21,7 @@ struct ReportOptions {
   std::string file = kDefaultFile;
   bool json = false;
   std::optional<size_t> limit;
+  std::optional<size_t> snapshot;  // From 1.
   analysis::Selection selection;
 };
 
@@ -43,6 +44,20 @@ struct ObjectOptions {
   bool leaks = false;
 };
 
+struct HeapOptions {
+  bool tree = false;
+  bool strings = false;
+  std::optional<std::string> why;
+};
+
+struct DiffOptions {
+  std::string old_file = kDefaultFile;
+  std::string new_file;
+  std::vector<size_t> snapshots;
+};
+
+constexpr const char* kHeapSnapshotFormat = "heapsnapshot";
+
 struct ExportOptions {
   std::string format;
   std::string output;
@@ -51,10 +66,13 @@ struct ExportOptions {
 int run_record(const launch::RecordOptions& options);
 int run_start(pid_t pid);
 int run_stop(pid_t pid);
+int run_snapshot(pid_t pid);
 int run_top(const ReportOptions& report, const TopOptions& options);
 int run_calls(const ReportOptions& report, const CallsOptions& options);
 int run_allocs(const ReportOptions& report, const ObjectOptions& options);
 int run_lifetimes(const ReportOptions& report, const ObjectOptions& options);
+int run_heap(const ReportOptions& report, const HeapOptions& options);
+int run_diff(const ReportOptions& report, const DiffOptions& options);
 int run_markers(const ReportOptions& report);
 int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);

@@ -20,4 +20,11 @@ int run_stop(pid_t pid) {
   return 0;
 }
 
+int run_snapshot(pid_t pid) {
+  const std::string file = launch::control_recording(pid, capture::Request::Action::snapshot);
+  print_notice(fmt::format("the snapshot is in {}, and the recording goes on", file));
+  print_notice("next: jitscope heap " + command_text({file}));
+  return 0;
+}
+
 }  // namespace jitscope::cli

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "cli/heap_input.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "format/error.h"
@@ -12,29 +13,44 @@
 
 namespace jitscope::cli {
 
+namespace {
+
+using Write = std::function<void(std::string_view)>;
+
+void write_output(const std::string& path, const char* how_to_view,
+                  const std::function<void(const Write&)>& content) {
+  if (path == "-" || path == "/dev/stdout")
+    return content([](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stdout); });
+  launch::OutputFile file(path);
+  content([&](std::string_view bytes) { file.write(bytes); });
+  file.close();
+  file.publish(launch::OutputFile::Earlier::replace);
+  print_notice(fmt::format("wrote {} ({})", path, size_text(file.size())));
+  print_notice("next: " + fmt::format(fmt::runtime(how_to_view), command_text({path})));
+}
+
+}  // namespace
+
 int run_export(const ReportOptions& report, const ExportOptions& options) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(report.file, options.output, ignored)) {
+    throw Error(fmt::format("{} is the recording itself; give -o another name", options.output));
+  }
+  if (options.format == kHeapSnapshotFormat) {
+    const OpenHeap heap = open_heap(report);
+    write_output(options.output, "load {} in the Memory panel of Chrome's DevTools",
+                 [&](const Write& write) { interop::export_v8_heap(heap.graph, write); });
+    return 0;
+  }
+
   const auto exporters = interop::exporters();
   const auto exporter = std::find_if(exporters.begin(), exporters.end(), [&](const interop::Exporter& known) {
     return known.name == options.format;
   });
   if (exporter == exporters.end()) throw Error("there is no format " + options.format);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(report.file, options.output, ignored)) {
-    throw Error(fmt::format("{} is the recording itself; give -o another name", options.output));
-  }
-
-  const auto [content, warning] = exporter->write(open_profile(report, exporter->needs));
-  if (!warning.empty()) print_warning(warning);
-  if (options.output == "-" || options.output == "/dev/stdout") {
-    std::fwrite(content.data(), 1, content.size(), stdout);
-    return 0;
-  }
-  launch::OutputFile file(options.output);
-  file.write(content);
-  file.close();
-  file.publish(launch::OutputFile::Earlier::replace);
-  print_notice(fmt::format("wrote {} ({})", options.output, size_text(content.size())));
-  print_notice("next: " + fmt::format(fmt::runtime(exporter->how_to_view), command_text({options.output})));
+  const interop::Export result = exporter->write(open_profile(report, exporter->needs));
+  if (!result.warning.empty()) print_warning(result.warning);
+  write_output(options.output, exporter->how_to_view, [&](const Write& write) { write(result.content); });
   return 0;
 }
 

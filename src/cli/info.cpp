@@ -83,7 +83,7 @@ void write_counters(JsonWriter& json, const Profile& profile) {
 }
 
 void print_as_json(const Profile& profile, std::span<const ProcessRow> rows,
-                   const std::vector<std::string>& warnings) {
+                   const std::vector<Snapshot>& snapshots, const std::vector<std::string>& warnings) {
   JsonWriter json;
   json.object([&] {
     json.field("complete", is_complete(profile));
@@ -95,6 +95,17 @@ void print_as_json(const Profile& profile, std::span<const ProcessRow> rows,
     json.field("hz", profile.session.hz);
     json.field("wall", profile.session.wall);
     json.objects("processes", rows, [&](const ProcessRow& row) { write_process(json, row); });
+    size_t number = 0;
+    json.objects("snapshots", snapshots, [&](const Snapshot& snapshot) {
+      json.field("number", ++number);
+      json.field("time_ns", snapshot.time);
+      json.field("duration_ns", snapshot.duration);
+      json.field("pid", profile.pid_of(snapshot.thread));
+      json.field("thread", profile.threads[snapshot.thread].name);
+      json.field("bytes", snapshot.size);
+      json.field("main", !snapshot.is_secondary);
+      json.field("failure", snapshot.failure.empty() ? std::nullopt : std::optional(snapshot.failure));
+    });
     json.object("counters", [&] { write_counters(json, profile); });
     json.values("warnings", warnings);
   });
@@ -116,8 +127,20 @@ void print_process(const ProcessRow& row) {
   if (!table.empty()) table.print();
 }
 
+void print_snapshots(const Profile& profile, const std::vector<Snapshot>& snapshots) {
+  Table table({">snapshot", ">at", ">took", ">pid", "thread", ""});
+  for (size_t i = 0; i < snapshots.size(); ++i) {
+    const Snapshot& snapshot = snapshots[i];
+    table.add({std::to_string(i + 1), duration_text(snapshot.time), duration_text(snapshot.duration),
+               std::to_string(profile.pid_of(snapshot.thread)), profile.threads[snapshot.thread].name,
+               snapshot.failure});
+  }
+  print_line();
+  table.print();
+}
+
 void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
-                   const std::vector<std::string>& warnings) {
+                   const std::vector<Snapshot>& snapshots, const std::vector<std::string>& warnings) {
   print_heading(shorten(command_text(profile.session.command), 100));
   print_line(fmt::format("  recording  {}, {} long", is_complete(profile) ? "complete" : "incomplete",
                          duration_text(profile.duration)));
@@ -128,6 +151,8 @@ void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
   print_line(fmt::format("  stacks     {} truncated, {} short of their root, {} in unknown code",
                          profile.quality.truncated, profile.quality.broken, profile.quality.unknown_leaves));
   for (const ProcessRow& row : rows) print_process(row);
+
+  if (!snapshots.empty()) print_snapshots(profile, snapshots);
 
   Table counters({"records", ">produced", ">written", ">lost"});
   for (const format::Counter& counter : total_counters(profile)) {
@@ -147,9 +172,10 @@ void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
 int run_info(const ReportOptions& report) {
   Profile profile = load_profile(report.file);
   const std::vector<std::string> warnings = all_warnings(profile);
+  const std::vector<Snapshot> snapshots = profile.snapshots;  // All of them, to keep their numbers.
   narrow(profile, report.selection);
   const std::vector<ProcessRow> rows = process_rows(profile, report.selection);
-  (report.json ? print_as_json : print_as_text)(profile, first_rows(rows, report), warnings);
+  (report.json ? print_as_json : print_as_text)(profile, first_rows(rows, report), snapshots, warnings);
   return 0;
 }
 

@@ -20,25 +20,30 @@ struct Arguments {
   TopOptions top;
   CallsOptions calls;
   ObjectOptions objects;
-  std::optional<std::string> allocation_rate;  // What follows --allocs=.
+  std::optional<std::string> allocation_rate;    // What follows --allocs=.
+  std::optional<std::string> snapshot_interval;  // What follows --heap=.
+  HeapOptions heap;
+  DiffOptions diff;
   ExportOptions exporting;
   pid_t pid = 0;
   std::function<int()> run;
 };
 
+Nanos parse_seconds(const std::string& name, const std::string& text) {
+  char* unit = nullptr;
+  const double number = std::strtod(text.c_str(), &unit);
+  const std::map<std::string, double> scales = {
+      {"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"m", 60e9}, {"h", 3600e9}};
+  const auto scale = scales.find(unit);
+  if (unit == text.c_str() || scale == scales.end() || !(number >= 0 && number * scale->second < 1e18)) {
+    throw CLI::ValidationError(name, text + " is not a number of seconds, such as 2.5 or 200ms");
+  }
+  return static_cast<Nanos>(std::llround(number * scale->second));
+}
+
 CLI::Option* add_seconds(CLI::App& command, const std::string& name, const std::string& help,
                          const std::function<void(Nanos)>& store) {
-  const auto parse = [name, store](const std::string& text) {
-    char* unit = nullptr;
-    const double number = std::strtod(text.c_str(), &unit);
-    const std::map<std::string, double> scales = {
-        {"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"m", 60e9}, {"h", 3600e9}};
-    const auto scale = scales.find(unit);
-    if (unit == text.c_str() || scale == scales.end() || !(number >= 0 && number * scale->second < 1e18)) {
-      throw CLI::ValidationError(name, text + " is not a number of seconds, such as 2.5 or 200ms");
-    }
-    store(static_cast<Nanos>(std::llround(number * scale->second)));
-  };
+  const auto parse = [name, store](const std::string& text) { store(parse_seconds(name, text)); };
   return command.add_option_function<std::string>(name, parse, help)->type_name("SECONDS");
 }
 
@@ -67,15 +72,65 @@ void add_selection(CLI::App& command, ReportOptions& report) {
   });
 }
 
+void add_report_output(CLI::App& command, ReportOptions& report) {
+  command.add_option("--limit", report.limit, "Show at most this many rows")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  command.add_flag("--json", report.json, "Print one JSON object");
+}
+
 CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                      const std::function<int()>& run) {
   CLI::App& command = add_command(app, arguments, name, help, run);
   add_selection(command, arguments.report);
-  command.add_option("--limit", arguments.report.limit, "Show at most this many rows")
-      ->type_name("N")
-      ->check(CLI::Range(0, INT32_MAX).description(""));
-  command.add_flag("--json", arguments.report.json, "Print one JSON object");
+  add_report_output(command, arguments.report);
   return command;
+}
+
+void add_snapshot_choice(CLI::App& command, ReportOptions& report) {
+  command.add_option("--snapshot", report.snapshot, "Which heap snapshot of a recording; `info` lists them")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+}
+
+void add_heap_options(CLI::App& record, Arguments& arguments) {
+  launch::SnapshotOptions& snapshots = arguments.record.snapshots;
+  record.add_flag_callback(
+      "--heap",
+      [&] {
+        snapshots.at_exit = true;
+        if (arguments.snapshot_interval)
+          snapshots.interval = parse_seconds("--heap", *arguments.snapshot_interval);
+        if (snapshots.interval == 0) throw CLI::ValidationError("--heap", "it must be more than 0");
+      },
+      "Take a heap snapshot at exit; --heap=SECONDS also takes one that often");
+  record.add_flag("--force-heap", snapshots.without_room, "Take snapshots even if memory seems too short");
+}
+
+void add_heap_commands(CLI::App& app, Arguments& a) {
+  CLI::App& heap =
+      add_report(app, a, "heap", "Show what keeps memory alive, in a recording or a V8 or Dart snapshot",
+                 [&] { return run_heap(a.report, a.heap); });
+  heap.remove_option(heap.get_option("--focus"));
+  add_snapshot_choice(heap, a.report);
+  auto* tree = heap.add_flag("--tree", a.heap.tree, "Show the largest retainers as a tree");
+  auto* strings = heap.add_flag("--strings", a.heap.strings, "Show duplicate strings")->excludes(tree);
+  heap.add_option("--why", a.heap.why, "Show the paths that hold a type, or the object with this id")
+      ->type_name("TYPE|@ID")
+      ->excludes(tree)
+      ->excludes(strings);
+
+  CLI::App& diff = add_command(app, a, "diff", "Show what grew between two heap snapshots, and what holds it",
+                               [&] { return run_diff(a.report, a.diff); });
+  diff.add_option("OLD", a.diff.old_file, "A snapshot or a recording")->type_name("")->capture_default_str();
+  diff.add_option("NEW", a.diff.new_file, "Without it, OLD's first and last snapshots are compared")
+      ->type_name("");
+  diff.add_option("--snapshots", a.diff.snapshots, "Which snapshot of each; `info` lists them")
+      ->type_name("OLD,NEW")
+      ->delimiter(',')
+      ->expected(2)
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_report_output(diff, a.report);
 }
 
 void add_call_options(CLI::App& record, capture::CallOptions& calls) {
@@ -145,6 +200,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
   add_call_options(command, options.calls);
   add_allocation_options(command, arguments);
+  add_heap_options(command, arguments);
   auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
                             [&](Nanos time) { options.delay = time; });
   add_seconds(command, "--duration", "Finish the file after sampling this long; the program runs on",
@@ -180,7 +236,9 @@ void add_commands(CLI::App& app, Arguments& a) {
       add_command(app, a, "start", "Start sampling in a paused recording", [&] { return run_start(a.pid); });
   CLI::App& stop = add_command(app, a, "stop", "Finish a recording and leave its program running",
                                [&] { return run_stop(a.pid); });
-  for (CLI::App* command : {&start, &stop}) {
+  CLI::App& snapshot = add_command(app, a, "snapshot", "Add a heap snapshot to a running recording",
+                                   [&] { return run_snapshot(a.pid); });
+  for (CLI::App* command : {&start, &stop, &snapshot}) {
     command->add_option("PID", a.pid, "The recorder, or any process below it")
         ->type_name("")
         ->required()
@@ -211,6 +269,7 @@ void add_commands(CLI::App& app, Arguments& a) {
   auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each sampled object");
   lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
       ->excludes(objects);
+  add_heap_commands(app, a);
   add_report(app, a, "markers", "Show the moments and spans that the program marked",
              [&] { return run_markers(a.report); });
   add_report(app, a, "jit", "Show compiles, moves, address reuse and deopts",
@@ -223,6 +282,7 @@ void add_commands(CLI::App& app, Arguments& a) {
                                     [&] { return run_export(a.report, a.exporting); });
   std::vector<std::string> formats;
   for (const interop::Exporter& exporter : interop::exporters()) formats.emplace_back(exporter.name);
+  formats.emplace_back(kHeapSnapshotFormat);
   exporting.add_option("--format", a.exporting.format, "The format")
       ->type_name("NAME")
       ->required()
@@ -231,6 +291,7 @@ void add_commands(CLI::App& app, Arguments& a) {
       ->type_name("FILE")
       ->required();
   add_selection(exporting, a.report);
+  add_snapshot_choice(exporting, a.report);
 
   add_command(app, a, "doctor", "Check that this machine can record", run_doctor);
 }
@@ -270,6 +331,7 @@ int run(std::vector<std::string> words) {
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
   arguments.record.calls.globs = take_values(words, "--calls").value_or("");
   arguments.allocation_rate = take_values(words, "--allocs");
+  arguments.snapshot_interval = take_values(words, "--heap");
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {

@@ -19,14 +19,16 @@ void print_summary(const launch::RecordOptions& options, const launch::RecordRes
     print_warning(count_text(tally.lost, "record") + " lost; a larger --buffer or a lower --hz helps");
   if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
   print_notice(fmt::format(
-      "wrote {} ({}): {}, {} of {} time, {}{}{}", options.output, size_text(result.file_size),
+      "wrote {} ({}): {}, {} of {} time, {}{}{}{}", options.output, size_text(result.file_size),
       count_text(tally.samples, "sample"), duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
       options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
       options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", " : "",
+      tally.snapshots > 0 ? count_text(tally.snapshots, "heap snapshot") + ", " : "",
       count_text(tally.processes, "process")));
-  print_notice((tally.allocations > 0 ? "next: jitscope allocs"
-                : tally.calls > 0     ? "next: jitscope calls"
-                                      : "next: jitscope top") +
+  print_notice((tally.snapshots > 0     ? "next: jitscope heap"
+                : tally.allocations > 0 ? "next: jitscope allocs"
+                : tally.calls > 0       ? "next: jitscope calls"
+                                        : "next: jitscope top") +
                (options.output == kDefaultFile ? "" : ' ' + command_text({options.output})));
 }
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "analysis/text.h"
+#include "capture/clock.h"
 
 namespace jitscope::cli {
 namespace {
@@ -114,6 +115,22 @@ std::string shorten(std::string_view text, size_t width) {
   size_t end = 0;
   for (size_t kept = 0; !starts_character(text[end]) || ++kept < width;) ++end;
   return std::string(text.substr(0, end)) + "…";
+}
+
+ProgressLine::ProgressLine(std::string task)
+    : task_(std::move(task)),
+      next_time_(isatty(STDERR_FILENO) != 0 ? capture::now() + capture::kSecond / 2 : UINT64_MAX) {}
+
+ProgressLine::~ProgressLine() {
+  if (is_shown_) std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressLine::show(double share) {
+  if (capture::now() < next_time_) return;
+  next_time_ = capture::now() + capture::kSecond / 10;
+  is_shown_ = true;
+  std::fputs(fmt::format("\rjitscope: {}: {:.0f}%", shorten(printable(task_), 60), 100 * share).c_str(),
+             stderr);
 }
 
 Table::Table(const std::vector<std::string>& headings) : rows_(1) {

@@ -35,6 +35,22 @@ std::string command_text(const std::vector<std::string>& words);
 // Cuts the end off a text that is wider than `width`.
 std::string shorten(std::string_view text, size_t width);
 
+// A percentage on stderr if that is a terminal, and once the work has proved slow. It goes away at the end.
+class ProgressLine {
+ public:
+  explicit ProgressLine(std::string task);
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  void show(double share);
+
+ private:
+  std::string task_;
+  Nanos next_time_;
+  bool is_shown_ = false;
+};
+
 class Table {
  public:
   // A heading that starts with '>' aligns its column right.

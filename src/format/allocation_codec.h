@@ -18,10 +18,6 @@ class AllocationEncoder {
   void start_chunk();
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name.
-  };
-
   SampleEncoder sites_;
   std::unordered_map<std::string, uint32_t, TextHash, std::equal_to<>> types_;
   std::string site_;

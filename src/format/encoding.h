@@ -29,6 +29,11 @@ concept Struct = requires(T value) {
   value.fields();
 };
 
+// Lets a map of strings be searched for a view.
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name.
+};
+
 // A sink is anything with std::string's push_back and append. This one only measures.
 struct SizeSink {
   size_t size = 0;

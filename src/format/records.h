@@ -1,7 +1,7 @@
 #pragma once
 
-// The records of a recording, but for those of calls and allocations. docs/format.md is the specification;
-// released numbers and field orders never change.
+// The records of a recording, but for those of calls, allocations and snapshots. docs/format.md is the
+// specification; released numbers and field orders never change.
 
 #include <cstdint>
 #include <string>
@@ -54,6 +54,9 @@ enum class RecordType : uint32_t {
   object_events = 32,
   heap_collected = 33,
   marking_started = 34,
+  snapshot_begin = 35,
+  snapshot_data = 36,
+  snapshot_end = 37,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,

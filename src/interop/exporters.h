@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
+#include "analysis/heap_graph.h"
 #include "analysis/profile.h"
 
 namespace jitscope::interop {
@@ -20,6 +22,9 @@ struct Export {
 // These hold code, not samples.
 Export export_jitdump(const analysis::Profile& profile);
 Export export_perf_map(const analysis::Profile& profile);
+
+// V8's .heapsnapshot, a piece at a time.
+void export_v8_heap(const analysis::HeapGraph& graph, const std::function<void(std::string_view)>& write);
 
 struct Exporter {
   const char* name;

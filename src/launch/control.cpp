@@ -78,12 +78,15 @@ std::string control_recording(pid_t pid, capture::Request::Action action) {
   if (!socket) {
     throw Error(
         fmt::format("process {} is not being recorded, or its recording has ended; start it with `jitscope "
-                    "record --paused`",
+                    "record`",
                     pid));
   }
   pollfd answer{socket.get(), POLLIN, 0};
+  const int timeout_ms = action == capture::Request::Action::snapshot ? -1 : kAnswerTimeoutMs;
   const bool answered =
-      capture::send_message(socket, capture::Request{action}) && poll(&answer, 1, kAnswerTimeoutMs) > 0;
+      capture::send_message(
+          socket, capture::Request{.action = action, .process = {.pid = static_cast<uint32_t>(pid)}}) &&
+      poll(&answer, 1, timeout_ms) > 0;
   const auto reply = answered ? capture::receive_message<capture::Reply>(socket) : std::nullopt;
   if (!reply) throw Error(fmt::format("the recorder of process {} did not answer", pid));
   if (!reply->ok) throw Error(reply->message);

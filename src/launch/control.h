@@ -1,6 +1,6 @@
 #pragma once
 
-// How `start` and `stop` find the recorder of a process.
+// How `start`, `stop` and `snapshot` find the recorder of a process.
 
 #include <sys/socket.h>
 #include <sys/types.h>

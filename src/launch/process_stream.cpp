@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "capture/clock.h"
+#include "format/snapshot_records.h"
 
 namespace jitscope::launch {
 
@@ -38,6 +39,13 @@ void ProcessStream::start_sampling(const capture::StartSampling& order) {
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
 }
 
+bool ProcessStream::request_snapshot() {
+  if (channel_->state().takes_snapshots == 0) return false;
+  channel_->state().request_snapshot();
+  snapshots_.is_busy = true;
+  return true;
+}
+
 void ProcessStream::welcome() {
   if (capture::CallDrain* calls = drain_->calls()) calls->acknowledge();
 }
@@ -45,6 +53,9 @@ void ProcessStream::welcome() {
 void ProcessStream::drain() {
   // After an exec, the calls that were open would go on gathering time.
   if (capture::CallDrain* calls = drain_->calls(); calls != nullptr && has_hung_up(0)) calls->pause();
+  const capture::ChannelState& state = channel_->state();
+  if (snapshots_.is_busy && (state.snapshot_requests_served == state.snapshot_requests || has_hung_up(0)))
+    snapshots_.is_busy = false;
   drain_->drain();
   report_corruption();
 }
@@ -61,6 +72,11 @@ void ProcessStream::report_corruption() {
 bool ProcessStream::write(RecordType type, std::string_view payload) {
   if (format::Warning warning; type == RecordType::warning && format::decode_record(payload, warning)) {
     sinks_.tally.add_warning(warning.message);
+  }
+  if (format::SnapshotEnd end; type == RecordType::snapshot_end && format::decode_record(payload, end)) {
+    ++(end.failure.empty() ? snapshots_.made : snapshots_.failed);
+    if (end.failure.empty()) ++sinks_.tally.snapshots;
+    if (!end.failure.empty()) snapshots_.last_failure = end.failure;
   }
   return sinks_.annotator.write(id_, type, payload);
 }

@@ -17,6 +17,7 @@ struct Tally {
   Nanos sampled_time = 0;
   uint64_t calls = 0;
   uint64_t allocations = 0;
+  uint64_t snapshots = 0;
   uint64_t lost = 0;
   bool complete = true;
   std::vector<std::string> warnings;  // Each once.
@@ -31,6 +32,14 @@ struct Sinks {
   Tally& tally;
 };
 
+// Of one process.
+struct SnapshotProgress {
+  bool is_busy = false;  // A request is not served yet, or its records not drained.
+  uint64_t made = 0;
+  uint64_t failed = 0;
+  std::string last_failure;
+};
+
 // The recorder's end of one attached process: it moves the process's records into the file.
 class ProcessStream final : private capture::Drain::Sink {
  public:
@@ -40,6 +49,10 @@ class ProcessStream final : private capture::Drain::Sink {
   pid_t pid() const { return pid_; }
   const ProcessWatch& watch() const { return watch_; }
   bool is_busy() const { return drain_->is_busy(); }
+
+  // Returns false if the process has no hook for it.
+  bool request_snapshot();
+  const SnapshotProgress& snapshots() const { return snapshots_; }
 
   void start_sampling(const capture::StartSampling& order);
 
@@ -70,6 +83,7 @@ class ProcessStream final : private capture::Drain::Sink {
   std::unique_ptr<capture::Channel> channel_;
   Sinks sinks_;
   std::optional<capture::Drain> drain_;  // It writes records, which must follow that of the process.
+  SnapshotProgress snapshots_;
   bool reported_corruption_ = false;
 };
 

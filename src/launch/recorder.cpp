@@ -67,7 +67,8 @@ class Recorder {
     allocations.paused = options_.paused || options_.delay > 0;
     Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
                              {capture::kCallsVariable, options_.calls.to_string()},
-                             {capture::kAllocationsVariable, allocations.to_string()}};
+                             {capture::kAllocationsVariable, allocations.to_string()},
+                             {capture::kHeapVariable, options_.snapshots.to_string()}};
     for (const std::string& warning : inject_agents(variables)) warn(warning);
     return variables;
   }
@@ -85,6 +86,7 @@ class Recorder {
     }
     // Hanging up tells the agents to stop.
     streams_.clear();
+    snapshots_.answer([] {});
     listener_.reset();
     const bool ok = result.failure.empty();
     for (const Descriptor& waiting : stop_requests_) {
@@ -127,6 +129,8 @@ class Recorder {
     if (wait_for_news(program) || !can_accept_) accept_callers();
     serve_callers();
     drain(command);
+    if (started_) snapshots_.ask_if_due();
+    snapshots_.answer([&] { writer_.flush(); });
     if (now() >= flush_at_) {
       writer_.flush();
       flush_at_ = now() + kFlushInterval;
@@ -184,6 +188,8 @@ class Recorder {
     } else if (request->action == Request::Action::start) {
       if (!started_) start_sampling();
       capture::send_message(socket, capture::Reply{true, options_.output});
+    } else if (request->action == Request::Action::snapshot) {
+      snapshots_.ask(static_cast<pid_t>(request->process.pid), std::move(socket));
     } else if (request->action == Request::Action::stop) {
       stop_at_ = 0;
       stop_requests_.push_back(std::move(socket));
@@ -248,6 +254,11 @@ class Recorder {
           "no allocations were recorded: too few were made for this rate, or the runtime does not report "
           "them");
     }
+    if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
+      warn(
+          "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
+          "was recorded; `jitscope snapshot PID` takes one at any time");
+    }
     writer_.write(0, format::End{now()});
     writer_.flush();
     file_.publish(OutputFile::Earlier::keep_as_old);
@@ -265,6 +276,7 @@ class Recorder {
 
   std::list<Caller> callers_;  // Connected, but yet to say why.
   std::list<ProcessStream> streams_;
+  SnapshotRequests snapshots_{streams_, options_.snapshots.interval, options_.output};
   std::vector<Descriptor> stop_requests_;
   bool can_accept_ = true;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "launch/process_stream.h"
+#include "launch/snapshot_requests.h"
 
 namespace jitscope::launch {
 
@@ -19,6 +20,7 @@ struct RecordOptions {
   std::optional<Nanos> duration;
   capture::CallOptions calls;
   capture::AllocationOptions allocations;
+  SnapshotOptions snapshots;
   bool force_timer = false;
   size_t ring_size = capture::kDefaultRingSize;
 };

@@ -68,6 +68,9 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::object_events:
     case RecordType::marking_started:
     case RecordType::heap_collected:
+    case RecordType::snapshot_begin:
+    case RecordType::snapshot_data:
+    case RecordType::snapshot_end:
     case RecordType::marker:
     case RecordType::warning:
     case RecordType::thread:

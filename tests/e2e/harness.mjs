@@ -127,9 +127,9 @@ export function record(command, { flags = [], status = 0, prefix = [], recording
   return Object.assign(recording, { stdout: result.stdout, stderr: result.stderr });
 }
 
-/** Records server.cjs in a process group of its own, and ends that group with the test. */
-export async function recordServer(context, { flags = [], args = [], recording = new Recording() } = {}) {
-  const recorder = spawn(binary, ['record', '-o', recording.file, ...flags, '--', node, program('server.cjs'), ...args], { detached: true, env: environment });
+/** Records server.cjs, or a command that also prints its pid first, in a process group of its own, and ends that group with the test. */
+export async function recordServer(context, { flags = [], args = [], command = [node, program('server.cjs'), ...args], recording = new Recording() } = {}) {
+  const recorder = spawn(binary, ['record', '-o', recording.file, ...flags, '--', ...command], { detached: true, env: environment });
   const closed = once(recorder, 'close');
   let running = true;
   closed.then(() => (running = false));

@@ -122,6 +122,7 @@ test('bad usage gets exit status 2 and names the option', () => {
     [['record', '--alloc-probability', '-0.1', '--', 'true'], /--alloc-probability.* from 0 to 1/],
     [['record', '--alloc-probability=nan', '--', 'true'], /--alloc-probability.* from 0 to 1/],
     [['record', '--allocs', '--alloc-probability', '0.1', '--', 'true'], /excludes/],
+    [['record', '--heap=0', '--', 'true'], /--heap.*more than 0/],
     [['allocs', '--by', 'colour'], /--by/],
     [['top', '--focus', '('], /--focus/],
     [['top', '--from', '2', '--to', '1'], /--from/],

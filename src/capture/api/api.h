@@ -81,7 +81,22 @@
   X(jitscope_status, heap_marking_started, (uint32_t heap), (heap))                                          \
   X(jitscope_status, watch_allocations,                                                                      \
     (const jitscope_sampling* sampling, jitscope_object_callback callback, void* context),                   \
-    (sampling, callback, context))
+    (sampling, callback, context))                                                                           \
+  X(int, wants_snapshot_at_exit, (), ())                                                                     \
+  X(jitscope_status, set_snapshot_hook, (jitscope_snapshot_hook hook), (hook))                               \
+  X(jitscope_status, snapshot_begin,                                                                         \
+    (const jitscope_snapshot_options* options, jitscope_snapshot** snapshot), (options, snapshot))           \
+  X(jitscope_status, snapshot_node, (jitscope_snapshot* snapshot, const jitscope_node* node),                \
+    (snapshot, node))                                                                                        \
+  X(jitscope_status, snapshot_edge, (jitscope_snapshot* snapshot, const jitscope_edge* edge),                \
+    (snapshot, edge))                                                                                        \
+  X(jitscope_status, snapshot_root,                                                                          \
+    (jitscope_snapshot* snapshot, const char* kind, const jitscope_edge* edge), (snapshot, kind, edge))      \
+  X(jitscope_status, snapshot_ephemeron, (jitscope_snapshot* snapshot, uint64_t key, uint64_t value),        \
+    (snapshot, key, value))                                                                                  \
+  X(jitscope_status, snapshot_bytes, (jitscope_snapshot* snapshot, const void* data, size_t size),           \
+    (snapshot, data, size))                                                                                  \
+  X(jitscope_status, snapshot_end, (jitscope_snapshot* snapshot, const char* failure), (snapshot, failure))
 // clang-format on
 
 namespace jitscope::api {

@@ -64,6 +64,8 @@ bool is_under_recorder() {
   return emitter != nullptr && ActiveEmitter::is(*emitter);
 }
 
+Emitter* recorders_emitter() { return attached; }
+
 jitscope_status join_recorder() {
   const std::lock_guard lock(*mutex);
   if (!may_join) return is_under_recorder() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;

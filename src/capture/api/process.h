@@ -4,6 +4,7 @@
 
 #include <jitscope/jitscope.h>
 
+#include "capture/emitter.h"
 #include "format/records.h"
 
 namespace jitscope::api {
@@ -11,6 +12,9 @@ namespace jitscope::api {
 // Joins the `jitscope record` that started this process, if there is one.
 jitscope_status join_recorder();
 bool is_under_recorder();
+
+// Null unless it has joined. It is never freed.
+capture::Emitter* recorders_emitter();
 
 // With the names that jitscope_attach was given.
 format::Process describe_process();

@@ -2,7 +2,7 @@
 jitscope_layer(dart
   SOURCES
     allocation_hooks.cpp allocations.cpp code_observer.cpp frame_hook.cpp function_reader.cpp isolates.cpp
-    mappings.cpp observed_name.cpp snapshots.cpp timeline.cpp vm.cpp vm_symbols.cpp
+    heap_snapshots.cpp mappings.cpp observed_name.cpp snapshots.cpp timeline.cpp vm.cpp vm_symbols.cpp
   USES jitscope_common ${CMAKE_DL_LIBS})
 jitscope_agent(dart dart.so SOURCES agent.cpp USES jitscope_dart)
 target_sources(jitscope_preload PRIVATE preload.c)

@@ -13,6 +13,7 @@
 #include "dart/code_observer.h"
 #include "dart/frame_hook.h"
 #include "dart/function_reader.h"
+#include "dart/heap_snapshots.h"
 #include "dart/isolates.h"
 #include "dart/snapshots.h"
 #include "dart/timeline.h"
@@ -57,6 +58,7 @@ char* initialize(InitializeParams* params) {
     follow_isolates(*params);
     if (!vm().is_precompiled()) observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
+    offer_snapshots();
     sample_allocations(vm_version, has_timeline);
   });
   return vm().initialize(params);

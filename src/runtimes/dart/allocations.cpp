@@ -81,8 +81,8 @@ void sample_allocations(std::string_view version, bool has_timeline) {
   if (!vm().is_precompiled() && register_callbacks != nullptr) {
     tracker = new Tracker{runtimes::interval_for("Dart", *sampling), has_timeline};
     refusal = hook_allocations(VmSymbols(), version, tracker->interval);
+    if (refusal.empty()) return register_callbacks(on_sample, on_death);
   }
-  if (refusal.empty()) return register_callbacks(on_sample, on_death);
   delete std::exchange(tracker, nullptr);
   jitscope_warn(("allocations are not recorded: " + refusal).c_str());
 }

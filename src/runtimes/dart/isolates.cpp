@@ -9,6 +9,7 @@
 #include <span>
 
 #include "common/guard.h"
+#include "dart/heap_snapshots.h"
 #include "dart/snapshots.h"
 
 namespace jitscope::dart {
@@ -92,12 +93,13 @@ bool initialize_isolate(void** data, char** error) {
 }
 
 void shutdown_isolate(void* group_data, void* data) {
-  if (embedder.shutdown_isolate != nullptr) embedder.shutdown_isolate(group_data, data);
-  if (NamedIsolate* entry = find(vm().current_isolate())) {
-    entry->isolate = nullptr;
-  } else if (sdk_part_of_thread() == nullptr && !has_unnamed) {
+  if (is_snapshot_thread()) return;
+  if (find(vm().current_isolate()) == nullptr && sdk_part_of_thread() == nullptr && !has_unnamed) {
     has_main_ended = true;
+    runtimes::guard(before_main_ends);
   }
+  if (embedder.shutdown_isolate != nullptr) embedder.shutdown_isolate(group_data, data);
+  if (NamedIsolate* entry = find(vm().current_isolate())) entry->isolate = nullptr;
 }
 
 const char* label_of_thread() {

@@ -7,7 +7,9 @@ target_sources(jitscope_preload PRIVATE preload.c)
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
   jitscope_agent(mono libmono-profiler-jitscope.so
-    SOURCES agent.cpp allocations.cpp aot_images.cpp followed_objects.cpp methods.cpp source_lines.cpp trampolines.cpp
+    SOURCES
+      agent.cpp allocations.cpp aot_images.cpp class_layouts.cpp followed_objects.cpp heap_copy.cpp
+      heap_snapshots.cpp methods.cpp source_lines.cpp trampolines.cpp
     USES jitscope_mono)
   target_include_directories(jitscope_mono_agent SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
 else()

@@ -14,6 +14,7 @@
 #include "common/symbol_rules.h"
 #include "mono/allocations.h"
 #include "mono/aot_images.h"
+#include "mono/heap_snapshots.h"
 #include "mono/methods.h"
 #include "mono/source_lines.h"
 #include "mono/trampolines.h"
@@ -115,6 +116,7 @@ void start(const char* version) {
   mono_profiler_set_jit_done_callback(handle, on_method_ready);
   mono_profiler_set_gc_event_callback(handle, on_gc_event);
   mono_profiler_set_thread_name_callback(handle, on_thread_name);
+  offer_snapshots();  // First, so that at shutdown it runs last.
   sample_allocations();
 }
 

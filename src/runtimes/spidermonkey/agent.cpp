@@ -73,6 +73,7 @@ JITSCOPE_API void jitscope_mozjs_start(const char* version) {
   if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return;
   runtimes::guard(announce_builtins);
   jitscope_set_stack_hook(name_stack);
+  HeapSnapshots::offer();
 }
 
 JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real, uint32_t max_bytes,
@@ -83,8 +84,15 @@ JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real
 }
 
 JITSCOPE_API void jitscope_mozjs_destroy_context(decltype(&JS_DestroyContext) real, JSContext* engine) {
+  if (Context* ending = Context::of(engine)) ending->snapshots->take_at_exit();
   const auto context = Context::release(engine);  // The engine uses its stack to the last.
   real(engine);
+}
+
+JITSCOPE_API void jitscope_mozjs_collect(decltype(&JS_GC) real, JSContext* engine, JS::GCReason reason) {
+  if (Context* context = Context::of(engine); context != nullptr && is_gjs_shutdown(reason))
+    context->snapshots->take_at_exit();
+  real(engine, reason);
 }
 
 JITSCOPE_API void jitscope_mozjs_set_stack(decltype(&js::SetContextProfilingStack) real, JSContext* engine,

@@ -95,7 +95,7 @@ void Allocations::add(JS::HandleObject object, double probability) {
   const jitscope_allocation allocation{
       .struct_size = sizeof allocation,
       .probability = probability,
-      .size = size_of(object),
+      .size = size_of(JS::ubi::Node(object.get())),
       .address = reinterpret_cast<uint64_t>(object.get()),
       .flags = js::gc::IsInsideNursery(object.get()) ? JITSCOPE_IN_NURSERY : 0,
       .heap = followed_.heap(),

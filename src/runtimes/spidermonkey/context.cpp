@@ -79,6 +79,7 @@ void Context::adopt(JSContext* engine) {
   context->host.slice = JS::SetGCSliceCallback(engine, on_slice);
   context->host.nursery = JS::SetGCNurseryCollectionCallback(engine, on_nursery);
   if (gettid() == getpid()) jitscope_name_thread("main");
+  context->snapshots = std::make_unique<HeapSnapshots>(engine);
   context->allocations = Allocations::start(engine);
   list_stack(context->stack_);
   current_context = context;
@@ -90,6 +91,7 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
   current_context = nullptr;
   list_stack(nullptr);
   context->allocations.reset();
+  context->snapshots.reset();
   js::RegisterContextProfilingEventMarker(engine, context->host.marker);
   JS::SetGCSliceCallback(engine, context->host.slice);
   JS::SetGCNurseryCollectionCallback(engine, context->host.nursery);

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "spidermonkey/allocations.h"
+#include "spidermonkey/heap_snapshots.h"
 #include "spidermonkey/jit_frames.h"
 
 namespace jitscope::spidermonkey {
@@ -40,6 +41,7 @@ class Context {
 
   HostCallbacks host;
   std::unique_ptr<Allocations> allocations;  // Null unless they are recorded.
+  std::unique_ptr<HeapSnapshots> snapshots;
 
  private:
   explicit Context(JSContext* engine) : engine_(engine) {}

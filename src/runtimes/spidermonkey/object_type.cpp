@@ -3,7 +3,6 @@
 #include <js/PropertyAndElement.h>
 #include <js/PropertyDescriptor.h>
 #include <js/Proxy.h>
-#include <js/UbiNode.h>
 #include <js/experimental/TypedData.h>
 #include <jsapi.h>
 #include <jsfriendapi.h>
@@ -23,9 +22,8 @@ uint64_t rough_size_of(JSObject* object) {
   return sizeof *head + values * sizeof(JS::Value) + contents;
 }
 
-uint64_t size_of(JSObject* object) {
-  return JS::ubi::Node(object).size(
-      [](const void* block) { return malloc_usable_size(const_cast<void*>(block)); });
+uint64_t size_of(const JS::ubi::Node& node) {
+  return node.size([](const void* block) { return malloc_usable_size(const_cast<void*>(block)); });
 }
 
 std::string constructor_name(JSContext* engine, JS::HandleObject object) {
@@ -40,13 +38,19 @@ std::string constructor_name(JSContext* engine, JS::HandleObject object) {
     JS_ClearPendingException(engine);
   }
   if (property.isNothing() || !property->hasValue() || !property->value().isObject()) return {};
-  JSFunction* function = JS_GetObjectFunction(&property->value().toObject());
-  JSString* name = function != nullptr ? JS_GetFunctionDisplayId(function) : nullptr;
-  if (name == nullptr) return {};
+  return function_name(&property->value().toObject());
+}
 
+std::string function_name(JSObject* object) {
+  JSFunction* function = JS_GetObjectFunction(object);
+  JSString* name = function != nullptr ? JS_GetFunctionDisplayId(function) : nullptr;
+  return name != nullptr ? start_of(name, SIZE_MAX) : "";
+}
+
+std::string start_of(JSString* string, size_t limit) {
   const JS::AutoCheckCannotGC no_collection;
-  JSLinearString* letters = JS_ASSERT_STRING_IS_LINEAR(name);
-  const size_t length = JS::GetLinearStringLength(letters);
+  JSLinearString* letters = JS_ASSERT_STRING_IS_LINEAR(string);
+  const size_t length = std::min(JS::GetLinearStringLength(letters), limit);
   if (!JS::LinearStringHasLatin1Chars(letters))
     return runtimes::to_utf8({.utf16 = {JS::GetTwoByteLinearStringChars(no_collection, letters), length}});
   return runtimes::to_utf8(

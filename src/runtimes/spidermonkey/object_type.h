@@ -2,6 +2,7 @@
 
 #include <js/ArrayBuffer.h>
 #include <js/Object.h>
+#include <js/UbiNode.h>
 
 #include <string>
 
@@ -11,9 +12,15 @@ namespace jitscope::spidermonkey {
 uint64_t rough_size_of(JSObject* object);
 
 // With the slots, elements and contents that it has now.
-uint64_t size_of(JSObject* object);
+uint64_t size_of(const JS::ubi::Node& node);
 
 // The name of its prototype's own `constructor`, or "". It runs no script, but may collect.
 std::string constructor_name(JSContext* engine, JS::HandleObject object);
+
+// Empty unless it is a function with a name.
+std::string function_name(JSObject* object);
+
+// So many characters of a linear string, as UTF-8.
+std::string start_of(JSString* string, size_t limit);
 
 }  // namespace jitscope::spidermonkey

@@ -102,6 +102,7 @@ STAND_IN(set_slice_callback, "set_slice_callback",
          "_ZN2JS18SetGCSliceCallbackEP9JSContextPFvS1_NS_10GCProgressERKNS_13GCDescriptionEE")
 STAND_IN(set_nursery_callback, "set_nursery_callback",
          "_ZN2JS30SetGCNurseryCollectionCallbackEP9JSContextPFvS1_NS_17GCNurseryProgressENS_8GCReasonEE")
+STAND_IN(collect, "collect", "_Z5JS_GCP9JSContextN2JS8GCReasonE")
 STAND_IN(new_global, "new_global",
          "_Z18JS_NewGlobalObjectP9JSContextPK7JSClassP12JSPrincipalsN2JS21OnNewGlobalHookOptionERKNS6_"
          "12RealmOptionsE")

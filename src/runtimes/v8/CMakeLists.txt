@@ -1,7 +1,7 @@
 # One binary for every Node: it uses no V8 header and finds the engine's functions at run time.
 jitscope_layer(v8
   SOURCES
-    allocation_sampler.cpp hooked_sampler.cpp object_types.cpp public_sampler.cpp
+    allocation_sampler.cpp heap_snapshots.cpp hooked_sampler.cpp object_types.cpp public_sampler.cpp
     builtin_code.cpp code_name.cpp code_positions.cpp deopt_exits.cpp deopt_listener.cpp
     engine.cpp frame_hook.cpp heap.cpp hidden_symbols.cpp isolate_agent.cpp layout.cpp symbol_rules.cpp
   USES jitscope_common ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "v8/heap_snapshots.h"
 #include "v8/isolate_agent.h"
 #include "v8/symbol_rules.h"
 
@@ -39,6 +40,7 @@ std::string attach(NapiEnv* env, Handle settings) {
   static const Layout* const layout = set_up_process();
   v8.add_cleanup_hook(
       env, [](void* agent) { delete static_cast<IsolateAgent*>(agent); }, new IsolateAgent(env, layout));
+  offer_snapshots(env, settings, setting("thread") != "main" || !setting("launcher").empty());
   return {};
 }
 

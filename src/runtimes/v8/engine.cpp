@@ -24,6 +24,8 @@ Engine find_engine() {
   const auto require = [&](auto& function, const char* name) {
     if (!bind(function, {name})) e.refusal = std::string("this runtime does not export ") + name;
   };
+  require(e.create_function, "napi_create_function");
+  require(e.set_property, "napi_set_named_property");
   require(e.create_array, "napi_create_array_with_length");
   require(e.get_property, "napi_get_named_property");
   require(e.get_string, "napi_get_value_string_utf8");
@@ -59,6 +61,19 @@ Engine find_engine() {
       bind(e.constructor_name, {"_ZN2v86Object18GetConstructorNameEv"}) &&
       bind(e.request_interrupt, {"_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_"}) &&
       bind(e.set_flags, {"_ZN2v82V818SetFlagsFromStringEPKc"});
+
+  e.has_snapshots =
+      e.heap_profiler != nullptr &&
+      bind(e.take_snapshot,
+           {"_ZN2v812HeapProfiler16TakeHeapSnapshotEPNS_15ActivityControlEPNS0_18ObjectNameResolverEbb",
+            "_ZN2v812HeapProfiler16TakeHeapSnapshotEPNS_15ActivityControlEPNS0_19ContextNameResolverEbb"}) &&
+      bind(e.serialize_snapshot,
+           {"_ZNK2v812HeapSnapshot9SerializeEPNS_12OutputStreamENS0_19SerializationFormatE"}) &&
+      bind(e.delete_snapshot, {"_ZN2v812HeapSnapshot6DeleteEv"}) &&
+      bind(e.heap_statistics, {"_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE"}) &&
+      bind(e.current_context, {"_ZN2v87Isolate17GetCurrentContextEv"}) &&
+      bind(e.environment_of, {"_ZN4node21GetCurrentEnvironmentEN2v85LocalINS0_7ContextEEE"}) &&
+      bind(e.interrupt_node, {"_ZN4node16RequestInterruptEPNS_11EnvironmentEPFvPvES2_"});
 
   const char* (*version)() = nullptr;
   require(version, "_ZN2v82V810GetVersionEv");

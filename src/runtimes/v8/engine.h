@@ -13,6 +13,8 @@ namespace jitscope::v8 {
 struct Isolate;
 struct HeapProfiler;
 struct AllocationProfile;
+struct Environment;
+struct HeapSnapshot;
 struct NapiEnv;
 struct NapiScope;
 
@@ -83,6 +85,20 @@ struct Engine {
   void (*set_flags)(const char* flags) = nullptr;
   bool has_sampler = false;  // All of these exist.
 
+  HeapSnapshot* (*take_snapshot)(HeapProfiler*, void* control, void* resolver, bool hide_internals,
+                                 bool numbers) = nullptr;
+  void (*serialize_snapshot)(HeapSnapshot*, void* stream, int format) = nullptr;
+  void (*delete_snapshot)(HeapSnapshot*) = nullptr;
+  void (*heap_statistics)(Isolate*, size_t* numbers) = nullptr;
+  Handle (*current_context)(Isolate*) = nullptr;
+  Environment* (*environment_of)(Handle context) = nullptr;
+  void (*interrupt_node)(Environment*, void (*)(void*),
+                         void* data) = nullptr;  // It also wakes the event loop.
+  bool has_snapshots = false;                    // Likewise.
+
+  int (*create_function)(NapiEnv*, const char* name, size_t size, Handle (*)(NapiEnv*, void*), void* data,
+                         Handle* function) = nullptr;
+  int (*set_property)(NapiEnv*, Handle object, const char* name, Handle value) = nullptr;
   int (*create_array)(NapiEnv*, size_t length, Handle* array) = nullptr;
   int (*get_property)(NapiEnv*, Handle object, const char* name, Handle* value) = nullptr;
   int (*get_string)(NapiEnv*, Handle value, char* buffer, size_t capacity, size_t* size) = nullptr;

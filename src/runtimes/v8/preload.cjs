@@ -10,13 +10,18 @@ function threadName() {
   return 'disabled' in process.chdir ? `worker ${require('worker_threads').threadId}` : 'main';
 }
 
+// A package manager only starts the program whose heap is wanted.
+const launcher = /\/(npm|npx|yarn|yarnpkg|pnpm|pnpx|corepack)(-cli|-[\d.]+)?(\.[cm]?js)?$/.exec(process.argv[1] ?? '')?.[1];
+
 // A start-up snapshot cannot hold an addon.
 const buildsSnapshot = process.execArgv.some((flag) => /^--(build-snapshot|experimental-sea-config)/.test(flag));
 
 if (process.env.JITSCOPE_SESSION && !buildsSnapshot) {
   try {
-    const settings = { version: process.versions.node, thread: threadName() };
+    /** @type {{ version: string, thread: string, launcher?: string, atExit?: () => void }} */
+    const settings = { version: process.versions.node, thread: threadName(), launcher };
     process.dlopen({ exports: settings }, `${__dirname}/v8.node`);
+    if (settings.atExit) process.on('exit', settings.atExit);
   } catch (error) {
     const reason = error instanceof Error ? error.message : String(error);
     try {

@@ -1,0 +1,153 @@
+#include "analysis/dominators.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace jitscope::analysis {
+namespace {
+
+// Ranks are the order of a depth-first search.
+struct Search {
+  std::vector<uint32_t> parents;
+  // For now, the lowest rank with an edge to each.
+  std::vector<uint32_t> semi;
+  // The edges that lead to a lower rank, as (to, from).
+  std::vector<std::pair<uint32_t, uint32_t>> back_edges;
+};
+
+Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
+  struct Visit {
+    uint32_t rank;
+    uint32_t next_edge;
+    uint32_t edges_end;
+  };
+  Search search;
+  tree.ranks.assign(graph.nodes.size(), kNoNode);
+  for (auto* array : {&tree.nodes, &search.parents, &search.semi}) array->reserve(graph.nodes.size());
+  search.back_edges.reserve(graph.edges.size());
+  std::vector<Visit> path;
+  const auto enter = [&](NodeId node, uint32_t parent) {
+    const auto rank = static_cast<uint32_t>(tree.nodes.size());
+    tree.ranks[node] = rank;
+    tree.nodes.push_back(node);
+    search.parents.push_back(parent);
+    search.semi.push_back(parent);
+    path.push_back({rank, graph.edges_start(node), graph.nodes[node].edges_end});
+  };
+  enter(kRootNode, 0);
+  while (!path.empty()) {
+    Visit& visit = path.back();
+    if (visit.next_edge == visit.edges_end) {
+      path.pop_back();
+      continue;
+    }
+    const HeapEdge edge = graph.edges[visit.next_edge++];
+    if (!edge.retains()) continue;
+    const uint32_t target = tree.ranks[edge.target];
+    if (target == kNoNode) {
+      enter(edge.target, visit.rank);
+    } else if (visit.rank < target) {
+      search.semi[target] = std::min(search.semi[target], visit.rank);
+    } else if (search.semi[target] != 0) {  // Nothing can lower that.
+      search.back_edges.emplace_back(target, visit.rank);
+    }
+  }
+  return search;
+}
+
+// The sources of those edges, by their targets.
+struct Predecessors {
+  std::vector<uint32_t> starts;
+  std::vector<uint32_t> sources;
+
+  Predecessors(size_t count, std::vector<std::pair<uint32_t, uint32_t>> edges)
+      : starts(count + 1), sources(edges.size()) {
+    for (const auto& [to, from] : edges) ++starts[to];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const auto& [to, from] : edges) sources[--starts[to]] = from;
+  }
+
+  std::span<const uint32_t> of(uint32_t rank) const {
+    return {sources.data() + starts[rank], sources.data() + starts[rank + 1]};
+  }
+};
+
+// The part of the search tree from some rank up, with compressed paths.
+class Forest {
+ public:
+  struct Least {
+    uint32_t semi;
+    uint32_t rank;
+  };
+
+  explicit Forest(size_t count) : links_(count) {}
+
+  void link(uint32_t rank, uint32_t parent, uint32_t semi) {
+    links_[rank] = {parent, {semi, rank}};
+    lowest_ = rank;
+  }
+
+  // Of the linked ranks on the way up from this one, that with the lowest semidominator.
+  Least least_above(uint32_t rank) {
+    for (uint32_t at = rank; links_[at].ancestor >= lowest_; at = links_[at].ancestor) path_.push_back(at);
+    for (; !path_.empty(); path_.pop_back()) {
+      Link& own = links_[path_.back()];
+      const Link& above = links_[own.ancestor];
+      own = {above.ancestor, above.least.semi < own.least.semi ? above.least : own.least};
+    }
+    return links_[rank].least;
+  }
+
+ private:
+  struct Link {
+    uint32_t ancestor;
+    Least least;
+  };
+
+  std::vector<Link> links_;
+  std::vector<uint32_t> path_;
+  uint32_t lowest_ = kNoNode;
+};
+
+std::vector<uint32_t> dominators_of(Search search) {
+  const auto count = static_cast<uint32_t>(search.parents.size());
+  std::vector<uint32_t>& semi = search.semi;
+  const Predecessors predecessors(count, std::move(search.back_edges));
+  Forest forest(count);
+  // Until a rank has its dominator, its place links it to the next that waits for the same semidominator.
+  std::vector<uint32_t> dominators(count);
+  std::vector<uint32_t> waiting(count, kNoNode);
+  for (uint32_t rank = count; rank-- > 0;) {
+    for (uint32_t other = waiting[rank]; other != kNoNode;) {
+      const Forest::Least least = forest.least_above(other);
+      other = std::exchange(dominators[other], least.semi < rank ? least.rank : rank);
+    }
+    if (rank == 0) break;
+    for (const uint32_t source : predecessors.of(rank)) {
+      if (source != rank) semi[rank] = std::min(semi[rank], forest.least_above(source).semi);
+    }
+    forest.link(rank, search.parents[rank], semi[rank]);
+    dominators[rank] =
+        semi[rank] == search.parents[rank] ? semi[rank] : std::exchange(waiting[semi[rank]], rank);
+  }
+  for (uint32_t rank = 1; rank < count; ++rank) {
+    if (dominators[rank] != semi[rank]) dominators[rank] = dominators[dominators[rank]];
+  }
+  return dominators;
+}
+
+}  // namespace
+
+DominatorTree find_dominators(const HeapGraph& graph) {
+  DominatorTree tree;
+  tree.dominators = dominators_of(search_depth_first(graph, tree));
+  tree.retained.resize(tree.nodes.size());
+  for (size_t rank = tree.nodes.size(); rank-- > 0;) {
+    tree.retained[rank] += graph.nodes[tree.nodes[rank]].size;
+    if (rank > 0) tree.retained[tree.dominators[rank]] += tree.retained[rank];
+  }
+  return tree;
+}
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/heap_graph.h"
+
+namespace jitscope::analysis {
+
+// The objects that strong edges reach, each below the nearest one that all paths to it pass through. The
+// arrays are indexed by rank. The root's is 0, and an object's is above its dominator's.
+struct DominatorTree {
+  std::vector<NodeId> nodes;
+  std::vector<uint32_t> dominators;  // Ranks.
+  std::vector<uint64_t> retained;
+  std::vector<uint32_t> ranks;  // By NodeId; kNoNode if it is unreachable.
+};
+
+// Lengauer and Tarjan's algorithm, without recursion. Its faster variant, Semi-NCA, takes quadratic time on a
+// long list whose items are also in an array.
+DominatorTree find_dominators(const HeapGraph& graph);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,89 @@
+#pragma once
+
+// One heap snapshot of any runtime, as arrays: 24 bytes for an object and 8 for a reference.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/interner.h"
+
+namespace jitscope::analysis {
+
+using NodeId = uint32_t;  // An index into HeapGraph::nodes.
+constexpr NodeId kRootNode = 0;
+constexpr NodeId kNoNode = UINT32_MAX;
+
+// Texts by number, in one block. Number 0 is empty.
+class TextPool {
+ public:
+  // Build a text in this, and then call finish().
+  std::string& bytes() { return bytes_; }
+  uint32_t finish() {
+    ends_.push_back(bytes_.size());
+    return size() - 1;
+  }
+
+  uint32_t add(std::string_view text) {
+    bytes_ += text;
+    return finish();
+  }
+
+  uint32_t size() const { return static_cast<uint32_t>(ends_.size() - 1); }
+  std::string_view operator[](uint32_t id) const {
+    return std::string_view(bytes_).substr(ends_[id], ends_[id + 1] - ends_[id]);
+  }
+
+ private:
+  std::string bytes_;
+  std::vector<uint64_t> ends_ = {0, 0};
+};
+
+enum class EdgeKind : uint32_t {
+  field,
+  element,    // Its label is an index, not a text.
+  ephemeron,  // From the key of a weak table to its value.
+  weak,
+};
+
+struct HeapEdge {
+  static constexpr uint32_t kMaxLabel = (1U << 29) - 1;
+
+  NodeId target = 0;
+  uint32_t label : 29 = 0;
+  EdgeKind kind : 3 = EdgeKind::field;
+
+  bool retains() const { return kind != EdgeKind::weak; }
+};
+
+struct HeapNode {
+  uint64_t size = 0;
+  uint32_t id = 0;  // The runtime's own.
+  uint32_t type = 0;
+  uint32_t name : 31 = 0;  // A string's content, or the name of a function or a root.
+  uint32_t is_string : 1 = 0;
+  uint32_t edges_end = 0;  // Its edges follow those of the node before.
+};
+
+struct HeapGraph {
+  static constexpr uint64_t kMaxCount = UINT32_MAX - 1;
+  static constexpr uint64_t kMaxBytes = uint64_t{1} << 62;
+
+  std::vector<HeapNode> nodes;  // Never empty.
+  std::vector<HeapEdge> edges;
+  TextPool texts;
+  Interner<std::string> types;
+  size_t string_limit = SIZE_MAX;  // A string's content is cut at about this many characters.
+
+  // Gives each key an edge to its value.
+  void add_ephemerons(std::vector<std::pair<NodeId, NodeId>> pairs);
+
+  uint32_t edges_start(NodeId node) const { return node == 0 ? 0 : nodes[node - 1].edges_end; }
+  std::span<const HeapEdge> edges_of(NodeId node) const {
+    return {edges.data() + edges_start(node), edges.data() + nodes[node].edges_end};
+  }
+};
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,93 @@
+#include "analysis/retaining_paths.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace jitscope::analysis {
+namespace {
+
+constexpr int kLongestCycle = 6;
+
+uint64_t mix(uint64_t hash, uint64_t part) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 + part; }
+
+// Hashes the text of steps, since the numbers of texts and types differ between snapshots.
+class StepHasher {
+ public:
+  explicit StepHasher(const HeapGraph& graph) : graph_(graph), types_(graph.types.size()) {
+    for (uint32_t type = 0; type < types_.size(); ++type)
+      types_[type] = std::hash<std::string>()(graph.types[type]);
+  }
+
+  uint64_t operator()(HeapEdge edge) const {
+    const HeapNode& target = graph_.nodes[edge.target];
+    const std::hash<std::string_view> hash_text;
+    const uint64_t label =
+        edge.kind == EdgeKind::field ? hash_text(graph_.texts[edge.label]) : static_cast<uint64_t>(edge.kind);
+    // Roots, which have no size, are told apart by their names.
+    const bool is_root = target.size == 0 && target.is_string == 0;
+    return mix(mix(label, types_[target.type]), is_root ? hash_text(graph_.texts[target.name]) : 0);
+  }
+
+ private:
+  const HeapGraph& graph_;
+  std::vector<uint64_t> types_;
+};
+
+}  // namespace
+
+RetainingPaths::RetainingPaths(const HeapGraph& graph)
+    : graph_(graph), arrivals_(graph.nodes.size()), groups_{{kRootNode, 1, graph.nodes[kRootNode].size}} {
+  const StepHasher hash_step(graph);
+  std::vector<uint64_t> last_steps = {0};        // By group.
+  std::unordered_map<uint64_t, uint32_t> known;  // By shape, with those that lead back to an earlier group.
+  const auto group_after = [&](uint32_t parent, HeapEdge edge) {
+    const uint64_t step = hash_step(edge);
+    const auto [entry, is_new] = known.try_emplace(mix(groups_[parent].shape, step), groups_.size());
+    if (!is_new) return entry->second;
+    // An element or an engine's own field says too little to tell a cycle from mere nesting.
+    uint32_t earlier = edge.kind == EdgeKind::field ? parent : 0;
+    for (int i = 0; i < kLongestCycle && earlier != 0; ++i, earlier = groups_[earlier].parent) {
+      if (last_steps[earlier] != step || graph.types[graph.nodes[edge.target].type].starts_with('('))
+        continue;
+      groups_[earlier].repeats = true;
+      return entry->second = earlier;
+    }
+    groups_.push_back({.example = edge.target, .shape = entry->first, .parent = parent});
+    last_steps.push_back(step);
+    return entry->second;
+  };
+
+  std::vector<std::pair<NodeId, uint32_t>> queue = {{kRootNode, 0}};  // With their groups.
+  queue.reserve(graph.nodes.size());
+  arrivals_[kRootNode].from = kRootNode;
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const auto [node, group] = queue[next];
+    for (uint32_t index = graph.edges_start(node); index < graph.nodes[node].edges_end; ++index) {
+      const HeapEdge edge = graph.edges[index];
+      if (!edge.retains() || arrivals_[edge.target].from != kNoNode) continue;
+      arrivals_[edge.target] = {node, index};
+      const uint32_t own = group_after(group, edge);
+      ++groups_[own].count;
+      groups_[own].self += graph.nodes[edge.target].size;
+      queue.emplace_back(edge.target, own);
+    }
+  }
+}
+
+std::vector<PathStep> RetainingPaths::path_to(NodeId node) const {
+  std::vector<PathStep> steps;
+  for (; node != kRootNode && arrivals_[node].from != kNoNode; node = arrivals_[node].from)
+    steps.push_back({graph_.edges[arrivals_[node].edge]});
+  std::reverse(steps.begin(), steps.end());
+  return steps;
+}
+
+std::vector<PathStep> RetainingPaths::path_to(const PathGroup& group) const {
+  std::vector<PathStep> steps;
+  for (const PathGroup* at = &group; at->example != kRootNode; at = &groups_[at->parent])
+    steps.push_back({graph_.edges[arrivals_[at->example].edge], at->repeats});
+  std::reverse(steps.begin(), steps.end());
+  return steps;
+}
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <istream>
+
+#include "analysis/profile.h"
+#include "format/descriptor.h"
+
+namespace jitscope::analysis {
+
+// Reads the recording again, and gives the snapshot as a private temporary file, at its start. Throws Error.
+Descriptor extract_snapshot(std::istream& recording, const std::string& name, const Snapshot& snapshot);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,157 @@
+// Heap snapshots, and the recorder's requests for them.
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "capture/api/api.h"
+#include "capture/api/process.h"
+#include "capture/protocol.h"
+#include "capture/snapshots/free_memory.h"
+#include "capture/snapshots/snapshot_stream.h"
+#include "capture/threads.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): the C API's name.
+struct jitscope_snapshot : jitscope::capture::SnapshotStream {
+  using SnapshotStream::SnapshotStream;
+};
+
+namespace jitscope::api {
+namespace {
+
+using namespace capture;
+
+constexpr uint32_t kKnownFlags = JITSCOPE_SNAPSHOT_SECONDARY | JITSCOPE_SNAPSHOT_BYTES;
+
+// The program may change its environment later.
+bool recorder_asks(char letter) {
+  static const std::string& letters = *new std::string(view(secure_getenv(kHeapVariable)));
+  return is_under_recorder() && letters.find(letter) != std::string::npos;
+}
+
+void serve_requests(Emitter& emitter, jitscope_snapshot_hook hook) {
+  ChannelState& state = emitter.state();
+  for (uint32_t seen = 0; emitter.is_open();) {
+    state.await_snapshot_request(seen);
+    const uint32_t count = state.snapshot_requests;
+    if (std::exchange(seen, count) != count && emitter.is_open()) hook();
+    state.snapshot_requests_served = count;
+  }
+}
+
+// Returns why the snapshot should not be made, or "".
+std::string check_memory(uint64_t needed) {
+  const uint64_t available = needed > 0 ? free_memory() : 0;
+  if (needed <= available) return {};
+  const std::string shortage = "it would take about " + std::to_string(needed / 1'000'000) +
+                               " MB of memory, and " + std::to_string(available / 1'000'000) + " MB are free";
+  if (!recorder_asks(kSnapshotWithoutRoom)) return shortage + "; `record --force-heap` takes it all the same";
+  // If it is right, nothing after this gets the chance to say so.
+  std::fprintf(stderr, "jitscope: warning: a heap snapshot may exhaust memory: %s\n", shortage.c_str());
+  return {};
+}
+
+// `add` returns false for an invalid argument.
+template <class Add>
+jitscope_status add_to(jitscope_snapshot* snapshot, Add add) {
+  if (snapshot == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+  if (snapshot->status() != JITSCOPE_OK) return snapshot->status();
+  const jitscope_status status = guarded([&] {
+    if (!add(snapshot->encoder())) return JITSCOPE_INVALID_ARGUMENT;
+    snapshot->flush_if_full();
+    return JITSCOPE_OK;
+  });
+  if (status != JITSCOPE_OK)
+    snapshot->fail(status, status == JITSCOPE_INVALID_ARGUMENT ? "the runtime passed an invalid argument"
+                                                               : "out of memory");
+  return snapshot->status();
+}
+
+format::HeapReference reference_of(const jitscope_edge& edge) {
+  return {edge.to, view(edge.field), edge.index, edge.is_weak != 0};
+}
+
+}  // namespace
+
+int wants_snapshot_at_exit() { return recorder_asks(kSnapshotAtExit) ? 1 : 0; }
+
+jitscope_status set_snapshot_hook(jitscope_snapshot_hook hook) {
+  if (hook == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+  if (!is_under_recorder()) return JITSCOPE_NOT_RECORDING;
+  Emitter& emitter = *recorders_emitter();
+  if (emitter.state().takes_snapshots.exchange(1) != 0) return JITSCOPE_BUSY;
+  return guarded([&] {
+    recorder_asks(kSnapshotAtExit);
+    errno = start_helper("jitscope-heap", Descriptors::shared, -1,
+                         [&emitter, hook] { serve_requests(emitter, hook); });
+    if (errno == 0) return JITSCOPE_OK;
+    emitter.state().takes_snapshots = 0;
+    return JITSCOPE_SYSTEM_ERROR;
+  });
+}
+
+jitscope_status snapshot_begin(const jitscope_snapshot_options* options, jitscope_snapshot** snapshot) {
+  if (snapshot != nullptr) *snapshot = nullptr;
+  const auto given = options != nullptr ? read_struct(options) : jitscope_snapshot_options();
+  if (snapshot == nullptr || !given || (given->flags & ~kKnownFlags) != 0) return JITSCOPE_INVALID_ARGUMENT;
+  return guarded([&] {
+    auto made = std::make_unique<jitscope_snapshot>(*given);
+    if (made->status() != JITSCOPE_OK) return made->status();
+    if (const std::string refusal = check_memory(given->memory_needed); !refusal.empty()) {
+      made->end(refusal.c_str());
+      errno = ENOMEM;
+      return JITSCOPE_SYSTEM_ERROR;
+    }
+    *snapshot = made.release();
+    return JITSCOPE_OK;
+  });
+}
+
+jitscope_status snapshot_node(jitscope_snapshot* snapshot, const jitscope_node* node) {
+  return add_to(snapshot, [&](format::HeapStreamEncoder* encoder) {
+    const auto given = read_struct(node);
+    if (encoder == nullptr || !given) return false;
+    encoder->node(given->key, given->size, view(given->type), view(given->name), given->is_string != 0);
+    return snapshot->has_node = true;
+  });
+}
+
+jitscope_status snapshot_edge(jitscope_snapshot* snapshot, const jitscope_edge* edge) {
+  return add_to(snapshot, [&](format::HeapStreamEncoder* encoder) {
+    const auto given = read_struct(edge);
+    if (!snapshot->has_node || !given) return false;
+    encoder->edge(reference_of(*given));
+    return true;
+  });
+}
+
+jitscope_status snapshot_root(jitscope_snapshot* snapshot, const char* kind, const jitscope_edge* edge) {
+  return add_to(snapshot, [&](format::HeapStreamEncoder* encoder) {
+    const auto given = read_struct(edge);
+    if (encoder == nullptr || kind == nullptr || !given) return false;
+    encoder->root(kind, reference_of(*given));
+    return true;
+  });
+}
+
+jitscope_status snapshot_ephemeron(jitscope_snapshot* snapshot, uint64_t key, uint64_t value) {
+  return add_to(snapshot, [&](format::HeapStreamEncoder* encoder) {
+    if (encoder != nullptr) encoder->ephemeron(key, value);
+    return encoder != nullptr;
+  });
+}
+
+jitscope_status snapshot_bytes(jitscope_snapshot* snapshot, const void* data, size_t size) {
+  return add_to(snapshot, [&](format::HeapStreamEncoder* encoder) {
+    if (encoder != nullptr || (data == nullptr && size > 0)) return false;
+    snapshot->append({static_cast<const char*>(data), size});
+    return true;
+  });
+}
+
+jitscope_status snapshot_end(jitscope_snapshot* snapshot, const char* failure) {
+  const std::unique_ptr<jitscope_snapshot> owned(snapshot);
+  return owned ? guarded([&] { return owned->end(failure); }) : JITSCOPE_INVALID_ARGUMENT;
+}
+
+}  // namespace jitscope::api

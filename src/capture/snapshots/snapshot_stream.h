@@ -1,0 +1,52 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <optional>
+#include <string>
+
+#include "capture/clock.h"
+#include "format/heap_stream.h"
+
+namespace jitscope::capture {
+
+// Carries one heap snapshot to the host's callback, or to the recording that was running at its start.
+class SnapshotStream {
+ public:
+  explicit SnapshotStream(const jitscope_snapshot_options& options);
+  SnapshotStream(const SnapshotStream&) = delete;
+  SnapshotStream& operator=(const SnapshotStream&) = delete;
+  ~SnapshotStream();
+
+  jitscope_status status() const { return status_; }
+  bool has_node = false;
+
+  // Null if the host brings the bytes.
+  format::HeapStreamEncoder* encoder() { return encoder_ ? &*encoder_ : nullptr; }
+  void append(std::string_view bytes) { pending_ += bytes; }
+  void flush_if_full();
+
+  // The first failure stands.
+  void fail(jitscope_status status, const char* cause);
+
+  jitscope_status end(const char* failure);
+
+ private:
+  template <class Body>
+  void with_emitter(Body body);
+  void flush();
+
+  jitscope_snapshot_options options_;
+  uint32_t number_;
+  uint64_t emitter_serial_ = 0;
+  Nanos cpu_at_start_ = now(CLOCK_THREAD_CPUTIME_ID);
+  bool was_muted_;
+  std::string pending_;
+  std::optional<format::HeapStreamEncoder> encoder_;
+  uint64_t size_ = 0;
+  jitscope_status status_ = JITSCOPE_OK;
+  int error_ = 0;
+  const char* cause_ = nullptr;
+};
+
+}  // namespace jitscope::capture

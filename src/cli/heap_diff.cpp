@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "cli/heap_input.h"
+#include "cli/heap_report.h"
+#include "cli/terminal.h"
+
+namespace jitscope::cli {
+namespace {
+
+using namespace analysis;
+
+constexpr size_t kRows = 15;
+constexpr size_t kPaths = 3;
+constexpr size_t kTypeWidth = 60;
+
+struct Amount {
+  int64_t count = 0;
+  int64_t self = 0;
+
+  void add(const PathGroup& group, int sign) {
+    count += sign * static_cast<int64_t>(group.count);
+    self += sign * static_cast<int64_t>(group.self);
+  }
+};
+
+struct TypeChange {
+  std::string type;
+  Amount now;
+  Amount change;
+  const PathGroup* holder = nullptr;  // The one that grew most.
+  Amount holders_change;
+};
+
+// It keeps so little of the old snapshot that the two need never be in memory together.
+class Changes {
+ public:
+  explicit Changes(const HeapGraph& old) {
+    const RetainingPaths paths(old);
+    for (const PathGroup& group : paths.groups()) {
+      by_shape_[group.shape].add(group, -1);
+      by_type_[old.types[old.nodes[group.example].type]].change.add(group, -1);
+    }
+  }
+
+  // Most growth first.
+  std::vector<TypeChange> up_to(const HeapGraph& graph, const RetainingPaths& paths) {
+    for (const PathGroup& group : paths.groups()) {
+      TypeChange& type = by_type_[graph.types[graph.nodes[group.example].type]];
+      Amount& change = by_shape_[group.shape];
+      for (Amount* amount : {&change, &type.now, &type.change}) amount->add(group, 1);
+      if (change.self <= type.holders_change.self) continue;
+      type.holder = &group;
+      type.holders_change = change;
+    }
+    std::vector<TypeChange> rows;
+    for (auto& [name, type] : by_type_) {
+      type.type = name;
+      if (type.change.self <= 0) type.holder = nullptr;
+      if (type.change.count != 0 || type.change.self != 0) rows.push_back(type);
+    }
+    std::stable_sort(rows.begin(), rows.end(),
+                     [](const TypeChange& a, const TypeChange& b) { return a.change.self > b.change.self; });
+    return rows;
+  }
+
+ private:
+  std::unordered_map<uint64_t, Amount> by_shape_;
+  std::map<std::string, TypeChange> by_type_;
+};
+
+std::string with_sign(int64_t change, std::string (*text)(uint64_t)) {
+  return (change < 0 ? '-' : '+') + text(std::abs(change));
+}
+
+int64_t total_change(const std::vector<TypeChange>& rows) {
+  int64_t bytes = 0;
+  for (const TypeChange& row : rows) bytes += row.change.self;
+  return bytes;
+}
+
+void print_as_json(const HeapGraph& graph, const RetainingPaths& paths, const std::vector<TypeChange>& rows,
+                   const ReportOptions& report) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("kind", "heap");
+    json.field("change", total_change(rows));
+    json.objects("rows", first_rows(rows, report), [&](const TypeChange& row) {
+      json.field("type", row.type);
+      json.field("count", row.now.count);
+      json.field("self", row.now.self);
+      json.field("count_change", row.change.count);
+      json.field("self_change", row.change.self);
+      write_path(json, graph, row.holder != nullptr ? paths.path_to(*row.holder) : std::vector<PathStep>(),
+                 PathOf::group);
+    });
+  });
+  print_json(json);
+}
+
+void print_as_text(const HeapGraph& graph, const RetainingPaths& paths, const std::vector<TypeChange>& rows,
+                   const ReportOptions& report) {
+  if (rows.empty()) return print_line("The two have the same reachable objects of each type.");
+  print_heading("Reachable objects changed by " + with_sign(total_change(rows), size_text));
+  Table table({">change", ">objects", ">now", ">count", "type"});
+  const auto shown = first_rows(rows, report, kRows);
+  for (const TypeChange& row : shown) {
+    table.add({with_sign(row.change.self, size_text), with_sign(row.change.count, number_text),
+               size_text(row.now.self), number_text(row.now.count), shorten(row.type, kTypeWidth)});
+  }
+  table.print();
+  for (const TypeChange& row : shown.first(std::min(shown.size(), kPaths))) {
+    if (row.holder == nullptr) continue;
+    print_line();
+    print_heading(
+        fmt::format("{} of {} is held like this", with_sign(row.holders_change.self, size_text), row.type));
+    print_path(graph, paths.path_to(*row.holder), PathOf::group);
+  }
+}
+
+}  // namespace
+
+int run_diff(const ReportOptions& report, const DiffOptions& options) {
+  ReportOptions before = report;
+  ReportOptions after = report;
+  before.file = options.old_file;
+  after.file = options.new_file.empty() ? options.old_file : options.new_file;
+  if (!options.snapshots.empty()) {
+    before.snapshot = options.snapshots.front();
+    after.snapshot = options.snapshots.back();
+  }
+  std::string old_title;
+  Changes changes = [&] {
+    const auto [old, title] =
+        open_heap(before, options.new_file.empty() ? Pick::first_of_several : Pick::last);
+    old_title = title;
+    return Changes(old);
+  }();
+  const auto [graph, title] = open_heap(after);
+  if (!report.json) print_line(fmt::format("From {} to {}", old_title, title));
+  const RetainingPaths paths(graph);
+  (report.json ? print_as_json : print_as_text)(graph, paths, changes.up_to(graph, paths), report);
+  return 0;
+}
+
+}  // namespace jitscope::cli

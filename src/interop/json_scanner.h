@@ -1,0 +1,54 @@
+#pragma once
+
+// Reads JSON in one pass and constant memory. A heap snapshot is nearly all integers in two arrays, for which
+// a general parser's events are most of the cost.
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "interop/byte_source.h"
+
+namespace jitscope::interop {
+
+class JsonScanner {
+ public:
+  explicit JsonScanner(ByteSource& source) : source_(source) {}
+
+  // These two skip white space first.
+  char peek();
+  void expect(char token);
+
+  // Calls `read_item` for each item of the array or object that `open` starts.
+  template <class ReadItem>
+  void each(char open, ReadItem read_item) {
+    expect(open);
+    const char close = open == '[' ? ']' : '}';
+    for (bool is_first = true; peek() != close; is_first = false) {
+      if (!is_first) expect(',');
+      read_item();
+    }
+    source_.skip(1);
+  }
+
+  // Integers from 0 up, with commas between.
+  void read_integers(std::span<uint64_t> values);
+
+  // Appends it as UTF-8, with U+FFFD for a lone surrogate.
+  void read_string(std::string& out);
+
+  std::string read_key();
+
+  // With `copy`, it keeps the text there, and fails if that is very long.
+  void skip_value(std::string* copy = nullptr);
+
+ private:
+  bool read_integers_quickly(std::span<uint64_t> values);
+  uint64_t read_integer();
+  void read_escape(std::string& out);
+  uint32_t read_code_unit();
+
+  ByteSource& source_;
+};
+
+}  // namespace jitscope::interop

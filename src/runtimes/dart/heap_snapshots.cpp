@@ -1,0 +1,133 @@
+#include "dart/heap_snapshots.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "common/guard.h"
+#include "common/patch.h"
+#include "common/snapshot.h"
+#include "dart/vm.h"
+#include "dart/vm_symbols.h"
+
+namespace jitscope::dart {
+namespace {
+
+using runtimes::Patch;
+
+struct Functions {
+  char* (*write_snapshot)(void (*write)(void* context, uint8_t* bytes, intptr_t size, bool is_last),
+                          void* context);
+  void (*shut_down_isolate)();
+  int64_t (*old_space_used)(IsolateGroup*);
+  Handle (*run_loop)();
+  // Dart_CreateIsolateInGroup needs a member of the group that is not running.
+  Isolate* (*create_in_group)(IsolateGroup*, const char* name, char** error);
+  // dart:io's exit(), which shuts no isolate down.
+  void (*exit)(void* arguments);
+};
+
+struct State {
+  Functions functions{};
+  Patch loop_patch;
+  Patch exit_patch;
+  std::mutex mutex;
+  IsolateGroup* group = nullptr;  // The main isolate's, while that runs.
+};
+
+State* state = nullptr;  // Never freed.
+thread_local bool is_in_own_isolate = false;
+
+// The calling thread must be in an isolate.
+void take() {
+  runtimes::Snapshot snapshot(JITSCOPE_SNAPSHOT_BYTES,
+                              state->functions.old_space_used(vm().current_group()) / 2);
+  if (!snapshot) return;
+  vm().enter_scope();
+  char* error = state->functions.write_snapshot(
+      [](void* context, uint8_t* bytes, intptr_t size, bool /*is_last*/) {
+        static_cast<runtimes::Snapshot*>(context)->bytes(bytes, size);
+        std::free(bytes);
+      },
+      &snapshot);
+  vm().exit_scope();
+  if (error != nullptr) snapshot.fail("the VM refused");
+  std::free(error);
+}
+
+// Isolates of a group share a heap, so one of our own can stop the others and describe it. The mutex is held.
+void take_from_outside() {
+  char* error = nullptr;
+  is_in_own_isolate = true;
+  if (state->functions.create_in_group != nullptr &&
+      state->functions.create_in_group(state->group, "jitscope", &error) != nullptr) {
+    runtimes::guard(take);
+    state->functions.shut_down_isolate();
+  } else {
+    runtimes::Snapshot(0, 0).fail("this Dart can make one only as its main isolate ends");
+  }
+  is_in_own_isolate = false;
+  std::free(error);
+}
+
+void on_request() {
+  const std::lock_guard lock(state->mutex);
+  if (state->group != nullptr) take_from_outside();
+}
+
+// The embedder runs `main` from here. Its other isolates have no loop of this kind.
+Handle run_loop() {
+  state->loop_patch.remove();
+  {
+    const std::lock_guard lock(state->mutex);
+    state->group = vm().current_group();
+  }
+  return state->functions.run_loop();
+}
+
+void on_exit(void* arguments) {
+  {
+    const std::lock_guard lock(state->mutex);
+    state->exit_patch.remove();
+    if (state->group != nullptr && vm().current_isolate() != nullptr &&
+        jitscope_wants_snapshot_at_exit() != 0)
+      runtimes::guard(take);
+    state->group = nullptr;
+  }
+  state->functions.exit(arguments);
+}
+
+}  // namespace
+
+void offer_snapshots() {
+  Functions functions{};
+  const auto find = [](auto& function, const char* name) {
+    return bind(function, static_cast<const uint8_t*>(dlsym(RTLD_DEFAULT, name)));
+  };
+  if (vm().is_precompiled() || !find(functions.write_snapshot, "Dart_WriteHeapSnapshot") ||
+      !find(functions.shut_down_isolate, "Dart_ShutdownIsolate") ||
+      !find(functions.run_loop, "Dart_RunLoop") ||
+      !find(functions.old_space_used, "Dart_IsolateGroupHeapOldUsedMetric")) {
+    if (jitscope_wants_snapshot_at_exit() != 0)
+      jitscope_warn("Dart's AOT runtime makes no heap snapshots; use `dart run`");
+    return;
+  }
+  const VmSymbols symbols;
+  bind(functions.create_in_group, symbols.only("dart::CreateWithinExistingIsolateGroup").data());
+  bind(functions.exit, symbols.only("dart::bin::Builtin_Process_Exit").data());
+  state = new State{functions};
+  if (functions.exit != nullptr) state->exit_patch.apply(functions.exit, on_exit);
+  if (state->loop_patch.apply(functions.run_loop, run_loop)) jitscope_set_snapshot_hook(on_request);
+}
+
+void before_main_ends() {
+  if (state == nullptr) return;
+  const std::lock_guard lock(state->mutex);
+  if (std::exchange(state->group, nullptr) != nullptr && jitscope_wants_snapshot_at_exit() != 0) take();
+}
+
+bool is_snapshot_thread() { return is_in_own_isolate; }
+
+}  // namespace jitscope::dart

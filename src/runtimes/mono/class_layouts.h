@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mono/metadata/class.h>
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+namespace jitscope::mono {
+
+// With its type arguments, as in "System.Collections.Generic.List<Order>".
+std::string class_name(MonoClass* type);
+
+struct ClassLayout {
+  std::string name;
+  uint64_t element_size = 0;               // 0 unless it is an array.
+  std::map<uint64_t, std::string> fields;  // These two by offset.
+  std::map<uint64_t, std::string> statics;
+
+  explicit ClassLayout(MonoClass* type);
+};
+
+// The field that starts at the offset or, as a struct, has it inside; "" if there is none.
+std::string_view field_at(const std::map<uint64_t, std::string>& fields, uint64_t offset);
+
+}  // namespace jitscope::mono

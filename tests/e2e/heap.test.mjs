@@ -1,0 +1,142 @@
+// Snapshots of a known heap, on each runtime.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachNode, testWith } from './harness.mjs';
+
+const script = program('known_heap.cjs');
+const runtimes = [
+  ...nodes.map(({ label, path: file }) => ({ label, needed: file, command: () => [file, script] })),
+  ...monos.map(({ label, path: file }) => ({ label, needed: file && onPath('mcs'), command: () => [file, assembly('KnownHeap')] })),
+  { label: 'gjs', needed: gjs, command: () => [gjs, '-m', program('gjs/known_heap.js')] },
+  { label: 'Dart', needed: dart, command: () => [dart, 'run', program('dart/known_heap.dart')] },
+];
+
+const countOf = (heap, type, ...flags) => heap.json('heap', ...flags).rows.find((row) => row.type === type)?.count ?? 0;
+const edgesOf = ({ path: steps }) => steps.map(({ edge }) => edge);
+
+function assertKnownHeap(heap) {
+  const { rows } = heap.json('heap');
+  const row = (type) => rows.find((each) => each.type === type);
+  assert.deepEqual(['Session', 'Registry', 'Key', 'Value', 'Garbage'].map((type) => row(type)?.count), [1234, 1, 1, 1, undefined]);
+  assertAtLeast(row('Registry').retained, row('Session').retained + 1234 * 8);
+  assertAtLeast(row('Key').retained, row('Key').self + row('Value').self);
+
+  const [sessions] = heap.json('heap', '--why', 'Session').rows;
+  assertAtLeast(sessions.count, 1230);
+  assert.ok(edgesOf(sessions).includes('forgotten'), edgesOf(sessions).join());
+  assert.deepEqual(edgesOf(heap.json('heap', '--why', 'Value').rows[0]).slice(-2), ['theKey', '(value in a weak table)']);
+  assertAtLeast(heap.json('heap', '--strings').strings.find(({ text }) => text.startsWith('one of many')).count, 1234);
+}
+
+for (const { label, needed, command } of runtimes) {
+  testWith(needed, label, `a snapshot at either kind of exit has the exact counts, and the field that holds them, on ${label}`, () => {
+    for (const ending of ['return', 'exit']) {
+      const recording = record([...command(), ending], { flags: ['--heap'] });
+      assertKnownHeap(recording);
+      assert.deepEqual(recording.json('info').snapshots.map(({ failure }) => failure), [null]);
+    }
+  });
+
+  testWith(needed, label, `snapshots on demand of an idle program show what grew, and what holds it, on ${label}`, async (context) => {
+    const server = await recordServer(context, { command: [...command(), 'serve'] });
+    succeed([binary, 'snapshot', `${server.pid}`]);
+    assert.equal(countOf(server, 'Session'), 1234);
+    await server.work('grow', 0);
+    succeed([binary, 'snapshot', `${server.recorder.pid}`]);
+    assert.equal(await server.finish(), 0);
+    assert.deepEqual([countOf(server, 'Session'), countOf(server, 'Session', '--snapshot', '1')], [2234, 1234]);
+    const grown = server.json('diff').rows.find(({ type }) => type === 'Session');
+    assert.equal(grown.count_change, 1000);
+    assert.ok(edgesOf(grown).includes('forgotten'));
+  });
+}
+
+const stress = program('gjs/stress.js');
+for (const [name, needed, commandOf] of [
+  ['Node', true, () => [node, '--expose-gc', program('stress.cjs')]],
+  ['Mono', onPath('mcs'), () => ['mono', assembly('Stress')]],
+  ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
+  ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
+]) {
+  testWith(needed, name, `constant snapshots of a busy ${name} program with threads leave its result as it is`, () => {
+    const command = commandOf();
+    const { stdout } = succeed(command);
+    for (let i = 0; i < (name === 'Node' ? 1 : 3); i++) {
+      const recording = record(command, { flags: ['--heap=20ms', '--allocs'] });
+      assert.equal(recording.stdout, stdout);
+      const { snapshots } = recording.json('info');
+      assertAtLeast(snapshots.length, 2, 'snapshots');
+      for (const { number } of [snapshots[0], snapshots.at(-1)]) assertAtLeast(recording.json('heap', '--snapshot', `${number}`).nodes, 10);
+    }
+  });
+}
+
+testEachNode("a worker has snapshots of its own, and the main thread's comes first", (runtime) => {
+  const recording = record([runtime, script, 'worker'], { flags: ['--heap'] });
+  assert.deepEqual([countOf(recording, 'InWorker'), countOf(recording, 'InWorker', '--thread', 'worker')], [0, 77]);
+});
+
+testWith(onPath('npm'), 'npm', "the program's heap comes before its launcher's", () => {
+  const cwd = scratch();
+  fs.writeFileSync(path.join(cwd, 'package.json'), JSON.stringify({ scripts: { test: `node "${script}"` } }));
+  const recording = record(['npm', 'test', '--offline', '--no-update-notifier'], { flags: ['--heap'], cwd });
+  assert.equal(recording.json('info').snapshots.length, 2);
+  assert.equal(countOf(recording, 'Session'), 1234);
+});
+
+test('periodic snapshots come while the program waits, through the smallest buffer', async (context) => {
+  const server = await recordServer(context, { command: [node, script, 'serve'], flags: ['--heap=50ms', '--buffer', '16'] });
+  await eventually(() => server.json('info').snapshots.filter(({ failure }) => failure === null).length >= 2);
+  assert.equal(await server.finish(), 0);
+  assertKnownHeap(server);
+});
+
+test('a snapshot that would exhaust memory is left out, with a warning', () => {
+  const command = ['sh', '-c', 'ulimit -d 900000; exec "$0" -e "globalThis.kept = Array.from({ length: 12 }, () => new Array(1e6).fill(0))"', node];
+  const recording = record(command, { flags: ['--heap'] });
+  assert.match(recording.stderr, /would take about \d+ MB of memory, and \d+ MB are free; `record --force-heap`/);
+  assert.match(run([binary, 'heap', recording.file]).stderr, /snapshot 1 of 1 .* is missing/);
+  const forced = record(command, { flags: ['--heap', '--force-heap'] });
+  assert.match(forced.stderr, /^jitscope: warning: a heap snapshot may exhaust memory/);
+  assertAtLeast(forced.json('heap').total, 96e6);
+});
+
+test('a program that makes no snapshots says so', async (context) => {
+  assert.match(record([host('c_api')], { flags: ['--heap'] }).stderr, /there is no heap snapshot/);
+  const { status, stderr } = run([binary, 'heap', record([node, '-e', '0']).file]);
+  assert.equal(status, 1);
+  assert.match(stderr, /record --heap/);
+  const server = await recordServer(context, { command: ['sh', '-c', 'echo $$; read line; true'] });
+  assert.match(run([binary, 'snapshot', `${server.pid}`]).stderr, /no runtime there can make a heap snapshot/);
+  assert.equal(await server.finish(), 0);
+});
+
+testWith(dart, 'Dart', "Dart's own snapshot file opens", () => {
+  const file = path.join(scratch(), 'dart.heap');
+  succeed([dart, 'run', program('dart/known_heap.dart'), 'write', file]);
+  assertKnownHeap(new Recording(file));
+});
+
+test("V8's own file opens plain, gzipped, piped and rewritten by other tools, and the text reports name the leak", () => {
+  const file = path.join(scratch(), 'a heap');
+  succeed([node, '-e', 'require(process.argv[1]); v8.writeHeapSnapshot(process.argv[2])', script, file]);
+  const heap = new Recording(file);
+  assertKnownHeap(heap);
+  const expected = heap.text('heap', '--json');
+  assert.equal(succeed(['sh', '-c', 'gzip -1 <"$1" | "$0" heap - --json', binary, file]).stdout, expected);
+  const sorted = Object.fromEntries(Object.entries(JSON.parse(fs.readFileSync(file, 'utf8'))).sort());
+  const other = new Recording(`${file}.json`);
+  fs.writeFileSync(other.file, `\ufeff${JSON.stringify(sorted, null, '\t').replaceAll('\n', '\r\n')}`);
+  assert.equal(other.text('heap', '--json'), expected);
+
+  assert.match(heap.text('heap', '--limit', '100'), /\d+\.\d% .* 1,234 +Session\n/);
+  assert.match(heap.text('heap', '--tree'), /100\.0% .*\(root\)\n[^]* {2}Registry\n/);
+  assert.match(heap.text('heap', '--strings'), /1,234 .* one of many\n/);
+  const why = heap.text('heap', '--why', 'Session');
+  assert.match(why, /^1,234 of 1,234 Session[^]*registry +Registry\n +forgotten +Array\n +\[\] +Session\n/);
+  assert.match(heap.text('heap', '--why', /@\d+/.exec(why)[0]), /forgotten +Array @\d+\n +\[\d+\] +Session @\d+\n/);
+  assert.match(run([binary, 'heap', file, '--why', 'sessio']).stderr, /no type sessio; it has: .*Session/);
+  assert.match(heap.text('diff', other.file), /have the same/);
+});
