@@ -56,9 +56,9 @@ function memory() {
       timed([...record, ...flags, '--', 'env', `MILLIONS=${millions}`, 'time', '-o', 'peak', '-f', '%M', ...command], scratch);
       return Number(fs.readFileSync(path.join(scratch, 'peak'), 'utf8')) / 1000;
     };
-        const added = [20, 100].map((millions) => (peak(millions, ['--allocs=2k']) - peak(millions, [])).toFixed(0));
+    const added = [20, 100].map((millions) => (peak(millions, ['--allocs=2k']) - peak(millions, [])).toFixed(0));
     console.log(`| ${name} | ${added.join(' | ')} |`);
-}
+  }
 }
 
 /** @type {Record<string, () => void>} */

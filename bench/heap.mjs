@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { heapPeers, writeShopSnapshot } from './heap_peers.mjs';
-import { interleave, printMachine, scratchFolder, summarize, timed } from './measure.mjs';
+import { interleave, printMachine, scratchFolder, summarize, timed, withPeak } from './measure.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -12,12 +12,6 @@ const { values, positionals } = parseArgs({
 });
 const jitscope = path.join(path.dirname(fileURLToPath(import.meta.url)), '../build/bin/jitscope');
 const scratch = scratchFolder();
-
-/**
- * The same command, with only its peak resident kilobytes as its output.
- * @param {string[]} command
- */
-const withPeak = (command) => ['sh', '-c', 'env time -f %M -o peak "$@" >/dev/null 2>&1 && cat peak', 'sh', ...command];
 
 /** @param {string} file */
 const megabytes = (file) => (fs.statSync(file).size / 1e6).toFixed(0);

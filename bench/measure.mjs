@@ -40,6 +40,12 @@ export function timed(command, cwd) {
 }
 
 /**
+ * The same command, with only its peak resident kilobytes as its output.
+ * @param {string[]} command
+ */
+export const withPeak = (command) => ['sh', '-c', 'env time -f %M -o peak "$@" >/dev/null 2>&1 && cat peak', 'sh', ...command];
+
+/**
  * Runs every variant once in each round, after one round of warm-up. The order rotates.
  * @param {Record<string, string[]>} variants
  * @param {number} rounds

@@ -17,8 +17,17 @@ namespace tiny {
 struct Frame {
   Frame* caller;
   uint64_t return_address;
+};
 
-  int64_t last_argument() const { return *reinterpret_cast<const int64_t*>(this + 1); }
+using Value = int64_t;
+
+// The words of all generated frames, while a builtin runs.
+struct Stack {
+  Frame* frame;  // The builtin's own.
+  Value* end;
+
+  // The last comes first.
+  Value* arguments() const { return reinterpret_cast<Value*>(frame + 1); }
 };
 
 struct Function {
@@ -27,6 +36,7 @@ struct Function {
   size_t parameter_count = 0;
   const Definition* definition = nullptr;  // Null for a builtin.
   size_t size = 0;                         // 0 while it has no code.
+  Value (*builtin)(const Stack& stack) = nullptr;
 };
 
 using Functions = std::map<std::string, Function>;

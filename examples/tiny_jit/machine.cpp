@@ -45,13 +45,44 @@ Machine::Machine(std::string file, std::string_view source)
       service_stub_(add_stub("call the machine", JITSCOPE_CODE_STUB, compile_service_stub(serve))),
       enter_stub_(add_stub("enter", JITSCOPE_CODE_TRAMPOLINE, compile_enter_stub())) {
   current = this;
-  functions_["print"] = {service_stub_, false, 1};
-  functions_["collect"] = {service_stub_, false, 0};
+  add_builtins();
   for (const Definition& definition : definitions_) {
-    const Function function{service_stub_, false, definition.parameters.size(), &definition};
-    if (!functions_.emplace(definition.name, function).second)
-      throw Error(definition.line, definition.name + " exists already");
+    Function& function = functions_[definition.name];  // It may hide a builtin.
+    if (function.definition != nullptr) throw Error(definition.line, definition.name + " exists already");
+    function = {service_stub_, false, definition.parameters.size(), &definition};
   }
+}
+
+void Machine::add_builtins() {
+  const auto add = [&](const char* name, size_t parameter_count, Value (*builtin)(const Stack&)) {
+    functions_[name] = {service_stub_, false, parameter_count, nullptr, 0, builtin};
+  };
+  add("print", 1, [](const Stack& stack) -> Value {
+    std::printf("%" PRId64 "\n", stack.arguments()[0]);
+    return 0;
+  });
+  add("collect", 0, [](const Stack& stack) -> Value {
+    current->collect(stack.frame, "requested", 0);
+    return 0;
+  });
+  add("collect_objects", 0, [](const Stack& stack) -> Value {
+    current->heap_.collect(stack, "requested");
+    return 0;
+  });
+  add("new", 1, [](const Stack& stack) { return current->heap_.allocate(stack.arguments()[0], stack); });
+  add("weak", 2, [](const Stack& stack) { return current->heap_.allocate_weak(stack); });
+  add("keep", 1, [](const Stack& stack) { return current->heap_.keep(stack.arguments()[0]); });
+  add("get", 2, [](const Stack& stack) {
+    return current->heap_.get(stack.arguments()[1], stack.arguments()[0], stack);
+  });
+  add("set", 3, [](const Stack& stack) -> Value {
+    current->heap_.set(stack.arguments()[2], stack.arguments()[1], stack.arguments()[0]);
+    return 0;
+  });
+  add("copy", 2, [](const Stack& stack) -> Value {
+    current->heap_.copy(stack.arguments()[1], stack.arguments()[0]);
+    return 0;
+  });
 }
 
 const uint8_t* Machine::add_stub(const char* name, jitscope_code_kind kind, const Assembly& assembly) {
@@ -65,18 +96,19 @@ int64_t Machine::run_main() {
   if (main == functions_.end() || main->second.parameter_count != 0)
     throw std::runtime_error("there is no main()");
   const jitscope::Span span("run", "main");
-  return reinterpret_cast<Enter>(address_of(enter_stub_))(&main->second);
+  const Value result = reinterpret_cast<Enter>(address_of(enter_stub_))(&main->second);
+  heap_.describe_at_exit();
+  return result;
 }
 
 Target Machine::serve(Function* function, Frame* frame) noexcept {
+  if (current->outermost_ == nullptr) current->outermost_ = frame->caller;
   try {
     if (function->definition != nullptr) {
       current->compile_now(*function, frame);
       return {function->entry, 0};
     }
-    if (function == &current->functions_["collect"]) current->collect(frame, "requested", 0);
-    if (function == &current->functions_["print"]) std::printf("%" PRId64 "\n", frame->last_argument());
-    return {nullptr, 0};
+    return {nullptr, function->builtin({frame, reinterpret_cast<Value*>(current->outermost_)})};
   } catch (const std::exception& error) {
     // Generated code has no unwind tables, so an exception cannot pass through it.
     std::fprintf(stderr, "tiny_jit: %s\n", error.what());

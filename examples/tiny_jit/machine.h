@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "compiler.h"
+#include "heap.h"
 #include "profiler.h"
 
 namespace tiny {
@@ -38,6 +39,7 @@ class Machine {
 
  private:
   static Target serve(Function* function, Frame* frame) noexcept;
+  void add_builtins();
   const uint8_t* add_stub(const char* name, jitscope_code_kind kind, const Assembly& assembly);
   void compile_now(Function& function, Frame* frame);
   void collect(Frame* innermost, const char* reason, size_t room_needed);
@@ -52,6 +54,8 @@ class Machine {
   std::unique_ptr<Space> code_;
   const uint8_t* service_stub_;
   const uint8_t* enter_stub_;
+  Heap heap_;
+  Frame* outermost_ = nullptr;  // The enter stub's.
 };
 
 }  // namespace tiny

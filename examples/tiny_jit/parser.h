@@ -1,6 +1,6 @@
 #pragma once
 
-// The language has 64-bit integers and nothing else:
+// The language has 64-bit integers, some of which refer to objects:
 //
 //   program    = { "fn" name "(" [ name { "," name } ] ")" block }
 //   block      = "{" { statement } "}"
@@ -9,7 +9,8 @@
 //   expression = numbers, names, calls, parentheses, and  * / %  + -  < > <= >= == !=
 //
 // A variable belongs to the function that assigns it, and starts as 0. A comment runs from # to the line's
-// end.
+// end. The builtins are print(value), collect() for code, and those of heap.h: new(length), weak(key, value),
+// get(object, index), set(object, index, value), copy(from, to), keep(value) and collect_objects().
 
 #include <cstdint>
 #include <stdexcept>

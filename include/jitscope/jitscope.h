@@ -441,6 +441,74 @@ typedef void (*jitscope_object_callback)(void* context, const jitscope_object_ev
 JITSCOPE_API jitscope_status jitscope_watch_allocations(const jitscope_sampling* sampling,
                                                         jitscope_object_callback callback, void* context);
 
+/* ---- Heap tracing ----
+ *
+ * From every birth and every change of a reference, `jitscope lifetimes` works out at which allocation each
+ * object was last reachable. An object is named by any number but 0 that no other has at the time, such as
+ * its address; 0 is null. Events take effect in the order of the calls, across threads, so two threads that
+ * race for one slot must make the store and the call as one step. Mistakes in a trace are not refused here:
+ * the report counts them, and gives their positions. After JITSCOPE_LOST the trace has ended. */
+
+typedef struct jitscope_trace_request {
+  size_t struct_size;
+  uint32_t every; /* A host that must search for changes may do so only at every so many allocations. */
+  int verify;     /* Call jitscope_trace_marked now and then. */
+} jitscope_trace_request;
+
+/* Returns JITSCOPE_OK under `jitscope record --exact-lifetimes`. `request` may be null. */
+JITSCOPE_API jitscope_status jitscope_wants_heap_trace(jitscope_trace_request* request);
+
+/* Starts the one trace of the running recording, before the first object that it will name is born. Samplers
+ * choose every object from here on. `error_bound` is by how many allocations a change may be reported late.
+ */
+JITSCOPE_API jitscope_status jitscope_heap_trace_begin(uint64_t error_bound);
+
+/* What the roots reach now counts as alive at exit. The end of the recording also does this. */
+JITSCOPE_API jitscope_status jitscope_heap_trace_end(void);
+
+/* Advances the clock. The object has no references yet. `id` is from jitscope_object_allocated, which gives
+ * it a type and a stack, or 0. */
+JITSCOPE_API jitscope_status jitscope_trace_born(uint64_t object, uint64_t size, uint64_t id);
+
+/* A strong reference changes. `slot` tells those of one object apart; small, close numbers cost least. */
+JITSCOPE_API jitscope_status jitscope_trace_store(uint64_t object, uint64_t slot, uint64_t old_value,
+                                                  uint64_t new_value);
+
+/* The same for `count` slots in a row. An array that is null stands for nulls. */
+JITSCOPE_API jitscope_status jitscope_trace_copy(uint64_t object, uint64_t first_slot,
+                                                 const uint64_t* old_values, const uint64_t* new_values,
+                                                 size_t count);
+
+/* A global, a strong handle or a local changes. It is made from null, and dropped to null. */
+JITSCOPE_API jitscope_status jitscope_trace_root(uint64_t old_value, uint64_t new_value);
+
+/* For roots whose changes are not reported, such as stacks: call it with what they hold after each birth, and
+ * after jitscope_trace_revived. */
+JITSCOPE_API jitscope_status jitscope_trace_held(const uint64_t* objects, size_t count);
+
+/* Call it before a root takes objects that may have been unreachable: for their finalizers, or out of weak
+ * references. Plain weak references need no other call. */
+JITSCOPE_API jitscope_status jitscope_trace_revived(const uint64_t* objects, size_t count);
+
+/* Sets an entry of a weak table, which holds `value` while both the table and `key` are reachable. These
+ * slots are apart from those of stores. */
+JITSCOPE_API jitscope_status jitscope_trace_ephemeron(uint64_t table, uint64_t slot, uint64_t key,
+                                                      uint64_t value);
+
+/* The program or the collector has emptied such an entry, or a plain weak reference. */
+JITSCOPE_API jitscope_status jitscope_trace_weak_cleared(uint64_t table, uint64_t slot);
+
+/* A collection of any part of the heap. Its moves take effect together at its end, so until then objects go
+ * by their old names. References and roots follow their objects by themselves. */
+JITSCOPE_API jitscope_status jitscope_trace_collection_begin(void);
+JITSCOPE_API jitscope_status jitscope_trace_moved(uint64_t from, uint64_t to);
+JITSCOPE_API jitscope_status jitscope_trace_freed(const uint64_t* objects, size_t count);
+JITSCOPE_API jitscope_status jitscope_trace_collection_end(void);
+
+/* All that a full mark reaches, right after a birth and with that object. Lifetimes are checked against it.
+ */
+JITSCOPE_API jitscope_status jitscope_trace_marked(const uint64_t* objects, size_t count);
+
 /* ---- Heap snapshots ----
  *
  * The host walks its heap and describes each object with its references. One thread makes a snapshot from

@@ -1,9 +1,11 @@
 jitscope_layer(analysis
   SOURCES
     allocation_replay.cpp allocation_sites.cpp leaks.cpp lifetimes.cpp live_heap.cpp
+    merlin/distribution.cpp merlin/exact_lifetimes.cpp merlin/heap_curves.cpp merlin/merlin.cpp
+    merlin/trace_replay.cpp
     dominators.cpp heap_graph.cpp heap_summary.cpp retaining_paths.cpp snapshot_content.cpp
     attribution.cpp call_replay.cpp call_summary.cpp call_tree.cpp code_history.cpp gc_summary.cpp health.cpp
     hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_table.cpp
     text.cpp
-  USES jitscope_symbols
+  USES jitscope_symbols tsl::robin_map
   PRIVATE_USES PkgConfig::re2)

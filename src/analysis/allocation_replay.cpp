@@ -114,32 +114,35 @@ void AllocationReplay::add(ProcessId process, const format::HeapCollected& recor
     collections.back().marking_time = time - std::min(time, marking.mapped());
 }
 
-// The allocator's own frames say nothing, nor does the object's constructor. A host without managed code
-// keeps its native stacks.
-void AllocationReplay::cut_stacks() {
-  std::vector<StackId> owners(profile_.stacks.size(), kEmptyStack);
-  for (StackId id = 1; id < owners.size(); ++id) {
+StackId AllocationReplay::owner_of(StackId stack) {
+  for (auto id = static_cast<StackId>(owners_.size()); id <= stack; ++id) {
     const StackTable::Node& node = profile_.stacks[id];
-    owners[id] = profile_.is_managed(node.frame) ? id : owners[node.parent];
+    owners_.push_back(profile_.is_managed(node.frame) ? id : StackId{owners_[node.parent]});
   }
+  return owners_[stack];
+}
+
+StackId AllocationReplay::cut(StackId stack, uint32_t type, bool has_managed_code) {
+  if (const StackId owner = owner_of(stack); owner != kEmptyStack) {
+    const StackTable::Node& node = profile_.stacks[owner];
+    const bool is_its_own = is_constructor(profile_.function_of(node.frame).name, profile_.types[type].name);
+    return is_its_own && owners_[node.parent] != kEmptyStack ? owners_[node.parent] : owner;
+  }
+  if (!has_managed_code) return stack;
+  if (!runtime_)
+    runtime_ = profile_.frames.intern(
+        {profile_.functions.intern({.name = "[runtime]", .kind = FunctionKind::runtime})});
+  return profile_.stacks.push(stack, *runtime_);
+}
+
+void AllocationReplay::cut_stacks() {
   std::vector<bool> has_managed_code(profile_.processes.size());
   for (const Allocation& object : profile_.allocations) {
-    if (owners[object.stack] != kEmptyStack) has_managed_code[profile_.threads[object.thread].process] = true;
+    if (owner_of(object.stack) != kEmptyStack)
+      has_managed_code[profile_.threads[object.thread].process] = true;
   }
-  std::optional<FrameId> runtime;
-  for (Allocation& object : profile_.allocations) {
-    if (const StackId owner = owners[object.stack]; owner != kEmptyStack) {
-      const StackTable::Node& node = profile_.stacks[owner];
-      const bool is_its_own =
-          is_constructor(profile_.function_of(node.frame).name, profile_.types[object.type].name);
-      object.stack = is_its_own && owners[node.parent] != kEmptyStack ? owners[node.parent] : owner;
-    } else if (has_managed_code[profile_.threads[object.thread].process]) {
-      if (!runtime)
-        runtime = profile_.frames.intern(
-            {profile_.functions.intern({.name = "[runtime]", .kind = FunctionKind::runtime})});
-      object.stack = profile_.stacks.push(object.stack, *runtime);
-    }
-  }
+  for (Allocation& object : profile_.allocations)
+    object.stack = cut(object.stack, object.type, has_managed_code[profile_.threads[object.thread].process]);
 }
 
 void AllocationReplay::finish() {

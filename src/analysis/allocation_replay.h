@@ -22,6 +22,12 @@ class AllocationReplay {
 
   void finish();
 
+  uint32_t type_of(std::string_view encoded);
+
+  // The allocator's own frames say nothing, nor does the object's constructor. A host without managed code
+  // keeps its native stacks.
+  StackId cut(StackId stack, uint32_t type, bool has_managed_code);
+
  private:
   struct ProcessState {
     std::unordered_map<uint64_t, size_t> live;  // By id.
@@ -31,12 +37,14 @@ class AllocationReplay {
   };
 
   uint32_t heap_of(ProcessId process, uint32_t number);
-  uint32_t type_of(std::string_view encoded);
+  StackId owner_of(StackId stack);
   void cut_stacks();
 
   Profile& profile_;
   std::map<ProcessId, ProcessState> processes_;
   std::map<std::string, uint32_t, std::less<>> types_;  // By their encoding.
+  std::vector<StackId> owners_ = {kEmptyStack};  // For each stack, the part up to its last managed frame.
+  std::optional<FrameId> runtime_;
 };
 
 }  // namespace jitscope::analysis

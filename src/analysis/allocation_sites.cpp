@@ -1,7 +1,6 @@
 #include "analysis/allocation_sites.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace jitscope::analysis {
 namespace {
@@ -35,19 +34,27 @@ void add_up(Site& site) {
 
 }  // namespace
 
+uint32_t SiteIndex::number_of(const Profile& profile, uint32_t type, StackId stack) {
+  const auto [entry, is_new] = known_.try_emplace(uint64_t{type} << 32 | stack);
+  if (is_new) {
+    entry->second = keys_.intern(
+        {by_type_ ? profile.types[type].name : std::string_view(), places_of(profile, stack, grouping_)});
+    if (entry->second == types_.size()) types_.push_back(type);
+  }
+  return entry->second;
+}
+
+Site SiteIndex::site(const Profile& profile, uint32_t number) const {
+  return {by_type_ ? &profile.types[types_[number]] : nullptr, places(number)};
+}
+
 std::vector<Site> group_allocations(const Profile& profile, Grouping grouping) {
   std::vector<Site> sites;
-  Interner<std::pair<std::string_view, std::vector<SitePlace>>> keys;
-  std::unordered_map<uint64_t, uint32_t> known;  // By type and stack.
+  SiteIndex index(grouping, grouping != Grouping::function);
   for (const Allocation& object : profile.allocations) {
-    const auto [entry, is_new] = known.try_emplace(uint64_t{object.type} << 32 | object.stack);
-    if (is_new) {
-      const ObjectType* type = grouping != Grouping::function ? &profile.types[object.type] : nullptr;
-      entry->second = keys.intern(
-          {type != nullptr ? type->name : std::string_view(), places_of(profile, object.stack, grouping)});
-      if (entry->second == sites.size()) sites.push_back({type, keys[entry->second].second});
-    }
-    sites[entry->second].objects.push_back(&object);
+    const uint32_t number = index.number_of(profile, object.type, object.stack);
+    if (number == sites.size()) sites.push_back(index.site(profile, number));
+    sites[number].objects.push_back(&object);
   }
   for (Site& site : sites) add_up(site);
   std::stable_sort(sites.begin(), sites.end(),

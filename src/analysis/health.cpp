@@ -95,6 +95,10 @@ std::vector<std::string> all_warnings(const Profile& profile) {
                                     : "sampled allocations were lost, so counts are too low"));
       continue;
     }
+    if (counter.name == "heap_trace") {
+      warnings.emplace_back("a heap trace ends early, since its buffer stayed full; a larger --buffer helps");
+      continue;
+    }
     if (counter.name == "calls") {
       warnings.push_back(
           fmt::format("{} of {} calls were not counted: they were made by a signal handler that interrupted "

@@ -3,25 +3,18 @@
 #include <algorithm>
 
 namespace jitscope::analysis {
-namespace {
 
-struct Life {
-  uint64_t length;
-  bool is_open;  // At equal lengths these come last.
-  double weight;
-};
-
-Percentiles percentiles_of(std::vector<Life>& lives) {
-  std::sort(lives.begin(), lives.end(), [](const Life& a, const Life& b) {
+Percentiles percentiles_of(std::vector<WeightedLength>& lives) {
+  std::sort(lives.begin(), lives.end(), [](const WeightedLength& a, const WeightedLength& b) {
     return std::tie(a.length, a.is_open) < std::tie(b.length, b.is_open);
   });
   double at_risk = 0;
-  for (const Life& life : lives) at_risk += life.weight;
+  for (const WeightedLength& life : lives) at_risk += life.weight;
   constexpr double kRounding = 1e-9;
   Percentiles result;
   size_t next = 0;
   double surviving = 1;
-  for (const Life& life : lives) {
+  for (const WeightedLength& life : lives) {
     if (!life.is_open) surviving *= 1 - life.weight / std::max(at_risk, life.weight);
     at_risk -= life.weight;
     while (next < result.size() && surviving <= 1 - kLifetimePercentiles[next] / 100.0 + kRounding)
@@ -29,8 +22,6 @@ Percentiles percentiles_of(std::vector<Life>& lives) {
   }
   return result;
 }
-
-}  // namespace
 
 Nanos age_of(const Profile& profile, const Allocation& object) {
   const Nanos end =
@@ -46,8 +37,8 @@ uint32_t collections_survived(const Profile& profile, const Allocation& object) 
 
 Lifetimes summarize_lifetimes(const Profile& profile, std::span<const Allocation* const> objects) {
   Lifetimes result;
-  std::vector<Life> times;
-  std::vector<Life> collections;
+  std::vector<WeightedLength> times;
+  std::vector<WeightedLength> collections;
   for (const Allocation* object : objects) {
     const double count = object->count();
     const bool is_young = object->space == Space::young && !object->is_promoted;

@@ -15,6 +15,15 @@ constexpr std::array kLifetimePercentiles = {50, 90, 99};
 // Null where that share of the objects was not seen to die.
 using Percentiles = std::array<std::optional<uint64_t>, kLifetimePercentiles.size()>;
 
+struct WeightedLength {
+  uint64_t length;
+  bool is_open;  // It has lasted at least that long.
+  double weight;
+};
+
+// Kaplan-Meier estimates. It sorts `lives`.
+Percentiles percentiles_of(std::vector<WeightedLength>& lives);
+
 struct Lifetimes {
   double died_young = 0;
   double died_old = 0;  // Promoted first, or born outside the nursery.
@@ -29,8 +38,7 @@ struct Lifetimes {
 Nanos age_of(const Profile& profile, const Allocation& object);
 uint32_t collections_survived(const Profile& profile, const Allocation& object);
 
-// Percentiles are Kaplan-Meier estimates: an object that is alive at the end counts as living at least to its
-// age.
+// An object that is alive at the end counts as living at least to its age.
 Lifetimes summarize_lifetimes(const Profile& profile, std::span<const Allocation* const> objects);
 
 }  // namespace jitscope::analysis

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/interner.h"
+#include "analysis/merlin/life.h"
 #include "analysis/stack_table.h"
 #include "format/allocation_records.h"
 #include "format/call_records.h"
@@ -258,6 +259,7 @@ struct Profile {
   std::vector<Allocation> allocations;   // Likewise.
   std::vector<AllocationPeriod> allocation_periods;
   std::vector<Heap> heaps;
+  std::vector<TraceSummary> traces;  // Their events are read only for LoadOptions::lives.
   std::vector<Snapshot> snapshots;
   std::vector<bool> focus;  // By FunctionId; empty if all are.
 
@@ -275,11 +277,14 @@ struct Profile {
   Nanos end_of(ThreadId thread) const { return end_of_process(threads[thread].process); }
 };
 
+class LifeSink;
+
 // The parts that can be huge, and that most reports do without.
 struct LoadOptions {
   bool timeline = false;
   bool code_history = false;
   bool allocations = false;
+  LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
 };
 
 // Reads whatever is whole. Throws Error if the file cannot be read or is not a recording.

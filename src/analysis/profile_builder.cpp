@@ -10,6 +10,7 @@
 #include "analysis/allocation_replay.h"
 #include "analysis/call_replay.h"
 #include "analysis/code_history.h"
+#include "analysis/merlin/trace_replay.h"
 #include "analysis/nameless_frames.h"
 #include "analysis/profile.h"
 #include "analysis/record_dispatch.h"
@@ -65,6 +66,7 @@ class Builder final : public format::RecordHandler {
         symbolizer_, [&](const Function& function) { return intern(function); },
         [&](std::string_view value) { return text(value); });
     allocations_.finish();
+    traces_.finish();
     std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
                      [](const GcPause& a, const GcPause& b) { return a.time < b.time; });
     return std::move(profile_);
@@ -79,7 +81,8 @@ class Builder final : public format::RecordHandler {
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
                            CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
                            ObjectEvents, MarkingStarted, HeapCollected, SnapshotBegin, SnapshotData,
-                           SnapshotEnd>(type, payload, [this](auto record) { this->on(std::move(record)); });
+                           SnapshotEnd, TraceBegin, TraceEvents>(
+        type, payload, [this](auto record) { this->on(std::move(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
@@ -111,11 +114,16 @@ class Builder final : public format::RecordHandler {
 
   void on_allocation(uint32_t stream, const format::Allocation& record) override {
     const Nanos time = since_start(record.site.head.time);
-    if (!options_.allocations) return;
     stream_ = stream;
+    const bool is_traced = options_.lives != nullptr && traces_.takes(process().id);
+    if (!options_.allocations && !is_traced) return;
     ThreadReplay& replay = thread(record.site.head.tid);
-    const StackId stack = resolve(record.site, replay);
-    allocations_.add(record, time, replay.id, stack != kEmptyStack ? stack : marker("[unknown]"));
+    StackId stack = resolve(record.site, replay);
+    if (stack == kEmptyStack) stack = marker("[unknown]");
+    if (!is_traced) return allocations_.add(record, time, replay.id, stack);
+    const uint32_t type = allocations_.type_of(record.type);
+    traces_.add(process().id, record.head.id,
+                {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id});
   }
 
   void on_damage(bool lost_code) override {
@@ -137,6 +145,7 @@ class Builder final : public format::RecordHandler {
   void on(format::Process record) { profile_.processes[process().id].identity = std::move(record); }
   void on(const format::ProcessEnd& record) {
     profile_.processes[process().id].end = record;
+    traces_.finish(process().id);
     processes_.erase(stream_);
   }
   void on(format::Counters record) { profile_.processes[process().id].counters = std::move(record.counters); }
@@ -221,6 +230,13 @@ class Builder final : public format::RecordHandler {
   }
   void on(const format::HeapCollected& record) {
     allocations_.add(process().id, record, since_start(record.time));
+  }
+
+  void on(const format::TraceBegin& record) { traces_.add(process().id, record); }
+  void on(const format::TraceEvents& record) { traces_.add(process().id, record); }
+
+  Merlin::Birth unknown_birth() {
+    return {profile_.types.intern({.name = "(unknown)"}), 0, marker("[unknown]"), thread(0).id};
   }
 
   void on(const format::SnapshotBegin& record) {
@@ -376,6 +392,7 @@ class Builder final : public format::RecordHandler {
   Profile profile_;
   CallReplay calls_{profile_};
   AllocationReplay allocations_{profile_};
+  TraceReplay traces_{profile_, options_.lives, [this] { return unknown_birth(); }};
   CodeHistory history_{profile_};
   NamelessFrames nameless_{profile_};
   symbols::Symbolizer symbolizer_;

@@ -114,6 +114,35 @@ void narrow(Profile& profile, const Selection& selection) {
   if (!selection.focus.empty()) focus(profile, selection.focus);
 }
 
+ObjectFilter::ObjectFilter(Selection selection)
+    : selection_(std::move(selection)),
+      type_(selection_.type.empty() ? nullptr : new RE2(compile(selection_.type))),
+      focus_(selection_.focus.empty() ? nullptr : new RE2(compile(selection_.focus))) {}
+
+ObjectFilter::~ObjectFilter() = default;
+
+bool ObjectFilter::keeps(const Profile& profile, const Life& life) {
+  const Moment& born = life.born;
+  if (born.time < selection_.from || born.time >= selection_.to ||
+      (selection_.pid && profile.pid_of(born.thread) != *selection_.pid) ||
+      (!selection_.thread.empty() && !has_name(profile.threads[born.thread], selection_.thread))) {
+    return false;
+  }
+  if (type_) {
+    for (auto id = static_cast<uint32_t>(types_.size()); id <= life.type; ++id)
+      types_.push_back(RE2::PartialMatch(profile.types[id].name, *type_));
+    if (!types_[life.type]) return false;
+  }
+  if (!focus_) return true;
+  for (auto id = static_cast<FunctionId>(functions_.size()); id < profile.functions.size(); ++id)
+    functions_.push_back(RE2::PartialMatch(profile.functions[id].name, *focus_));
+  for (auto id = static_cast<StackId>(stacks_.size()); id <= born.stack; ++id) {
+    const StackTable::Node& node = profile.stacks[id];
+    stacks_.push_back(stacks_[node.parent] || functions_[profile.frames[node.frame].function]);
+  }
+  return stacks_[born.stack];
+}
+
 std::vector<bool> match_functions(const Profile& profile, const std::string& pattern) {
   const RE2 expression = compile(pattern);
   std::vector<bool> matches(profile.functions.size());

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/profile.h"
+
+namespace re2 {
+class RE2;
+}
 
 namespace jitscope::analysis {
 
@@ -21,6 +26,23 @@ struct Selection {
 // Drops the samples and events outside the selection. Throws Error if it names a process or a thread that
 // is not there.
 void narrow(Profile& profile, const Selection& selection);
+
+// The same choice, for traced objects that go by while the profile is still being read.
+class ObjectFilter {
+ public:
+  explicit ObjectFilter(Selection selection);
+  ~ObjectFilter();
+
+  bool keeps(const Profile& profile, const Life& life);
+
+ private:
+  Selection selection_;
+  std::unique_ptr<re2::RE2> type_;  // These two are null if all match.
+  std::unique_ptr<re2::RE2> focus_;
+  std::vector<bool> types_;
+  std::vector<bool> functions_;
+  std::vector<bool> stacks_ = {false};
+};
 
 // By FunctionId: whether the regular expression is found in the name.
 std::vector<bool> match_functions(const Profile& profile, const std::string& pattern);

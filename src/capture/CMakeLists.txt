@@ -9,7 +9,7 @@ jitscope_layer(capture
     binaries.cpp control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp host_stack.cpp preamble.cpp
     process_memory.cpp recording.cpp sampling_session.cpp stack_recorder.cpp step_cache.cpp thread_clock.cpp
     threads.cpp unwinder.cpp wall_sampler.cpp
-    allocations/lane.cpp allocations/rate.cpp allocations/type_text.cpp
+    allocations/heap_trace.cpp allocations/lane.cpp allocations/rate.cpp allocations/type_text.cpp
     calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
     calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
     code/code_events.cpp code/frame_rules.cpp code/kept_code.cpp code/subscribers.cpp
@@ -26,7 +26,7 @@ set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COM
 jitscope_layer(entry_points
   SOURCES
     api/allocations.cpp api/attach.cpp api/calls.cpp api/code.cpp api/events.cpp api/exports.cpp api/fork.cpp
-    api/outputs.cpp api/snapshots.cpp
+    api/heap_trace.cpp api/outputs.cpp api/snapshots.cpp
   USES jitscope_capture)
 # Link-time optimisation would part the note from the table that it names.
 set_source_files_properties(api/exports.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)

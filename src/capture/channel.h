@@ -16,9 +16,21 @@
 namespace jitscope::capture {
 
 // Records are counted by kind.
-enum class Kind : size_t { samples, code, gc, deopts, other, markers, allocations, objects, snapshots };
-constexpr std::array<std::string_view, 9> kKindNames = {
-    "samples", "code", "gc", "deopts", "other", "markers", "allocations", "objects", "snapshots"};
+enum class Kind : size_t {
+  samples,
+  code,
+  gc,
+  deopts,
+  other,
+  markers,
+  allocations,
+  objects,
+  snapshots,
+  heap_trace
+};
+constexpr std::array<std::string_view, 10> kKindNames = {"samples",   "code",      "gc",          "deopts",
+                                                         "other",     "markers",   "allocations", "objects",
+                                                         "snapshots", "heap_trace"};
 
 constexpr Kind kind_of(format::RecordType type) {
   using format::RecordType;
@@ -39,6 +51,8 @@ constexpr Kind kind_of(format::RecordType type) {
     case RecordType::snapshot_begin:
     case RecordType::snapshot_data:
     case RecordType::snapshot_end: return Kind::snapshots;
+    case RecordType::trace_begin:
+    case RecordType::trace_events: return Kind::heap_trace;
     default: return Kind::other;
   }
 }

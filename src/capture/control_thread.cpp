@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/recording.h"
 #include "capture/sampling_session.h"
@@ -40,6 +41,7 @@ int start_control_thread(Descriptor socket, Emitter& emitter) {
     } catch (const std::bad_alloc&) {
       emitter.warn("sampling stopped: out of memory");
     }
+    end_heap_trace(Patience::brief);
     end_recording(emitter);
     emitter.state().request_snapshot();  // The thread that waits for one then ends.
   });

@@ -38,7 +38,7 @@ Ring::Slot Emitter::reserve(size_t size, Patience patience, size_t keep_free) {
     // A stream's callback would be waiting for itself.
     if (patience == Patience::endless && !is_helper_thread()) continue;
     if (stalled_at_ == ring.consumed()) return slot;
-    if (deadline == 0) deadline = now() + kBriefWait;
+    if (deadline == 0) deadline = now() + (patience == Patience::lasting ? kLastingWait : kBriefWait);
     if (now() > deadline) {
       stalled_at_ = ring.consumed();
       return slot;

@@ -6,6 +6,7 @@
 // later samples a wrong name, so those wait for the drain as long as the patience allows. If one is lost all
 // the same, samples are dropped until the addresses that it concerned have been declared unknown.
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -67,8 +68,8 @@ class Emitter {
   void drop_allocation();
 
   template <class Record>
-  bool emit_bulk(const Record& record) {
-    return put(record, std::max(patience(), Patience::brief), bulk_margin());
+  bool emit_bulk(const Record& record, Patience most = Patience::endless) {
+    return put(record, std::clamp(patience(), Patience::brief, most), bulk_margin());
   }
 
   void warn(std::string_view message) { emit_patiently(format::Warning{message}); }

@@ -72,6 +72,16 @@ AllocationOptions AllocationOptions::parse(std::string_view text) {
   return {true, numbers[0], std::bit_cast<double>(numbers[1]), numbers[2] != 0, numbers[3] != 0};
 }
 
+std::string TraceOptions::to_string() const {
+  return every != 0 ? std::to_string(every) + (verify ? "v" : "") : "";
+}
+
+TraceOptions TraceOptions::parse(std::string_view text) {
+  TraceOptions options{.verify = text.ends_with('v')};
+  std::from_chars(text.data(), text.data() + text.size(), options.every);
+  return options;
+}
+
 Descriptor listen_on(std::string_view socket_name) {
   Descriptor result = open_socket(socket_name, bind);
   if (result && listen(result.get(), SOMAXCONN) != 0) result.reset();

@@ -56,6 +56,18 @@ struct AllocationOptions {
   static AllocationOptions parse(std::string_view text);
 };
 
+// Holds TraceOptions::to_string() if the heap is to be traced.
+constexpr const char* kTraceVariable = "JITSCOPE_EXACT";
+
+struct TraceOptions {
+  uint32_t every = 0;  // 0 if it is not.
+  bool verify = false;
+
+  // The number, and "v" to verify; "" if not enabled.
+  std::string to_string() const;
+  static TraceOptions parse(std::string_view text);
+};
+
 // Has a letter for each of these.
 constexpr const char* kHeapVariable = "JITSCOPE_HEAP";
 constexpr char kSnapshotAtExit = 'e';

@@ -1,6 +1,6 @@
 jitscope_layer(cli
   SOURCES
-    allocation_rate.cpp allocs.cpp leaks.cpp lifetimes.cpp object_report.cpp
+    allocation_rate.cpp allocs.cpp exact_lifetimes.cpp leaks.cpp lifetimes.cpp object_report.cpp
     heap.cpp heap_diff.cpp heap_input.cpp heap_report.cpp heap_why.cpp
     calls.cpp control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp record.cpp report.cpp
     terminal.cpp top.cpp top_json.cpp top_text.cpp

@@ -57,6 +57,7 @@ struct DiffOptions {
 };
 
 constexpr const char* kHeapSnapshotFormat = "heapsnapshot";
+constexpr const char* kHeapTraceFormat = "heap-trace";
 
 struct ExportOptions {
   std::string format;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "analysis/merlin/exact_lifetimes.h"
 #include "cli/heap_input.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
@@ -26,7 +27,8 @@ void write_output(const std::string& path, const char* how_to_view,
   file.close();
   file.publish(launch::OutputFile::Earlier::replace);
   print_notice(fmt::format("wrote {} ({})", path, size_text(file.size())));
-  print_notice("next: " + fmt::format(fmt::runtime(how_to_view), command_text({path})));
+  if (how_to_view != nullptr)
+    print_notice("next: " + fmt::format(fmt::runtime(how_to_view), command_text({path})));
 }
 
 }  // namespace
@@ -40,6 +42,17 @@ int run_export(const ReportOptions& report, const ExportOptions& options) {
     const OpenHeap heap = open_heap(report);
     write_output(options.output, "load {} in the Memory panel of Chrome's DevTools",
                  [&](const Write& write) { interop::export_v8_heap(heap.graph, write); });
+    return 0;
+  }
+  if (options.format == kHeapTraceFormat) {
+    analysis::LifeList list(report.selection);
+    const analysis::Profile profile = open_profile(report, {.lives = &list});
+    if (profile.traces.empty()) {
+      throw Error(report.file +
+                  " has no heap trace; record one with `jitscope record --exact-lifetimes -- COMMAND`");
+    }
+    write_output(options.output, nullptr,
+                 [&](const Write& write) { interop::export_heap_trace(profile, list.take(profile), write); });
     return 0;
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/live_heap.h"
+#include "cli/exact_lifetimes.h"
 #include "cli/object_report.h"
 #include "format/error.h"
 
@@ -35,11 +36,6 @@ struct Histogram {
       dead.try_emplace(limit);
   }
 };
-
-void write_percentiles(JsonWriter& json, const Percentiles& values, const char* unit) {
-  for (size_t i = 0; i < values.size(); ++i)
-    json.field(fmt::format("p{}_{}", kLifetimePercentiles[i], unit), values[i]);
-}
 
 void print_as_json(const Profile& profile, const ReportOptions& report, Grouping grouping) {
   const std::vector<Site> sites = group_allocations(profile, grouping);
@@ -194,10 +190,32 @@ void drop_unfollowed(Profile& profile) {
                             dropped, total));
 }
 
+// Whether the selection has a process with a heap trace. The objects of others have another clock.
+bool is_exact(const Profile& profile, const Selection& selection) {
+  const bool has_trace =
+      std::any_of(profile.traces.begin(), profile.traces.end(), [&](const TraceSummary& trace) {
+        return !selection.pid || profile.processes[trace.process].identity.pid == *selection.pid;
+      });
+  if (has_trace && !profile.allocations.empty()) {
+    print_warning(
+        fmt::format("processes without a heap trace are left out; see them with --pid, as in --pid {}",
+                    profile.pid_of(profile.allocations.front().thread)));
+  }
+  return has_trace;
+}
+
 }  // namespace
 
 int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
-  Profile profile = open_allocations(report);
+  ExactLifetimes sums(report.selection, options.grouping);
+  LifeList list(report.selection);
+  LifeSink* lives = options.leaks ? nullptr : options.objects ? static_cast<LifeSink*>(&list) : &sums;
+  Profile profile = open_allocations(report, lives);
+  if (lives != nullptr && is_exact(profile, report.selection)) {
+    if (options.objects) print_exact_objects(profile, list.take(profile), report);
+    if (!options.objects) print_exact_lifetimes(profile, sums, report, options.grouping);
+    return 0;
+  }
   drop_unfollowed(profile);
   if (options.objects) {
     (report.json ? print_objects_as_json : print_objects_as_text)(profile, report);

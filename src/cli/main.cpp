@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 
@@ -22,6 +23,7 @@ struct Arguments {
   ObjectOptions objects;
   std::optional<std::string> allocation_rate;    // What follows --allocs=.
   std::optional<std::string> snapshot_interval;  // What follows --heap=.
+  std::optional<std::string> trace_interval;     // What follows --exact-lifetimes=.
   HeapOptions heap;
   DiffOptions diff;
   ExportOptions exporting;
@@ -167,6 +169,25 @@ void add_allocation_options(CLI::App& record, Arguments& arguments) {
       ->excludes(allocs);
 }
 
+void add_trace_options(CLI::App& record, Arguments& arguments) {
+  capture::TraceOptions& trace = arguments.record.trace;
+  auto* exact = record.add_flag_callback(
+      "--exact-lifetimes",
+      [&] {
+        const std::string text = arguments.trace_interval.value_or("1");
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), trace.every);
+        if (error != std::errc() || *end != '\0' || trace.every == 0)
+          throw CLI::ValidationError("--exact-lifetimes",
+                                     "'" + text + "' is not a number of allocations, such as 100");
+      },
+      "Find when each object became unreachable; --exact-lifetimes=EVERY is faster, and right to within that "
+      "many allocations");
+  auto* verify = record.add_flag("--verify-lifetimes", trace.verify,
+                                 "The same, and check the result against full marks of the heap");
+  // A trace must see every object's birth.
+  for (CLI::Option* option : {exact, verify}) option->excludes("--delay", "--paused");
+}
+
 CLI::App& add_object_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                             const std::function<int()>& run) {
   using analysis::Grouping;
@@ -209,6 +230,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
                 options.duration = time;
               });
   command.add_flag("--paused", options.paused, "Sample only after `jitscope start`")->excludes(delay);
+  add_trace_options(command, arguments);
   command
       .add_option_function<std::string>(
           "--sampler", [&](const std::string& name) { options.force_timer = name == "timer"; },
@@ -225,6 +247,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.footer("Example: jitscope record -- node app.js");
   command.parse_complete_callback([&] {
     options.calls.enabled = options.calls.enabled || options.calls.timeline;
+    if (options.trace.verify && options.trace.every == 0) options.trace.every = 1;
     if (options.command.empty())
       throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");
   });
@@ -266,7 +289,7 @@ void add_commands(CLI::App& app, Arguments& a) {
                     [&] { return run_allocs(a.report, a.objects); });
   CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
                                           [&] { return run_lifetimes(a.report, a.objects); });
-  auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each sampled object");
+  auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each recorded object");
   lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
       ->excludes(objects);
   add_heap_commands(app, a);
@@ -282,7 +305,7 @@ void add_commands(CLI::App& app, Arguments& a) {
                                     [&] { return run_export(a.report, a.exporting); });
   std::vector<std::string> formats;
   for (const interop::Exporter& exporter : interop::exporters()) formats.emplace_back(exporter.name);
-  formats.emplace_back(kHeapSnapshotFormat);
+  formats.insert(formats.end(), {kHeapSnapshotFormat, kHeapTraceFormat});
   exporting.add_option("--format", a.exporting.format, "The format")
       ->type_name("NAME")
       ->required()
@@ -332,6 +355,7 @@ int run(std::vector<std::string> words) {
   arguments.record.calls.globs = take_values(words, "--calls").value_or("");
   arguments.allocation_rate = take_values(words, "--allocs");
   arguments.snapshot_interval = take_values(words, "--heap");
+  arguments.trace_interval = take_values(words, "--exact-lifetimes");
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {

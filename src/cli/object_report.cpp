@@ -56,9 +56,9 @@ void print_process_shares(const Profile& profile, double total) {
 
 }  // namespace
 
-Profile open_allocations(const ReportOptions& report) {
-  Profile profile = open_profile(report, {.allocations = true});
-  if (profile.allocation_periods.empty())
+Profile open_allocations(const ReportOptions& report, LifeSink* lives) {
+  Profile profile = open_profile(report, {.allocations = true, .lives = lives});
+  if (profile.allocation_periods.empty() && (lives == nullptr || profile.traces.empty()))
     throw Error(report.file + " has no allocations; record them with `jitscope record --allocs -- COMMAND`");
   return profile;
 }
@@ -104,11 +104,21 @@ void write_site(JsonWriter& json, const Profile& profile, const Site& site, Grou
   } else {
     json.field("type", nullptr);
   }
-  if (site.places.empty()) return json.field("name", nullptr);
-  write_function(json, function_at(profile, site.places.front()));
+  write_places(json, profile, site.places, grouping);
+}
+
+void write_places(JsonWriter& json, const Profile& profile, const std::vector<SitePlace>& places,
+                  Grouping grouping) {
+  if (places.empty()) return json.field("name", nullptr);
+  write_function(json, function_at(profile, places.front()));
   if (grouping != Grouping::stack) return;
-  json.objects("stack", site.places,
+  json.objects("stack", places,
                [&](const SitePlace& place) { write_function(json, function_at(profile, place)); });
+}
+
+void write_percentiles(JsonWriter& json, const Percentiles& values, const char* unit) {
+  for (size_t i = 0; i < values.size(); ++i)
+    json.field(fmt::format("p{}_{}", kLifetimePercentiles[i], unit), values[i]);
 }
 
 SiteTable::SiteTable(const Profile& profile, Grouping grouping, std::vector<std::string> headings)
@@ -133,10 +143,10 @@ void SiteTable::print(size_t total_rows) const {
     print_line(fmt::format("  and {}; see --limit", count_text(total_rows - rows_, "smaller row")));
 }
 
-std::string bar(double part, double longest) {
+std::string bar(double part, double longest, const char* mark) {
   constexpr double kWidth = 40;
   std::string text;
-  for (uint64_t left = longest > 0 ? whole(kWidth * part / longest) : 0; left > 0; --left) text += "█";
+  for (uint64_t left = longest > 0 ? whole(kWidth * part / longest) : 0; left > 0; --left) text += mark;
   return text;
 }
 

@@ -5,13 +5,14 @@
 #include <span>
 
 #include "analysis/allocation_sites.h"
+#include "analysis/lifetimes.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
 namespace jitscope::cli {
 
 // Throws Error if the recording has no allocations.
-analysis::Profile open_allocations(const ReportOptions& report);
+analysis::Profile open_allocations(const ReportOptions& report, analysis::LifeSink* lives = nullptr);
 
 uint64_t whole(double estimate);
 
@@ -24,6 +25,13 @@ void write_sampling(JsonWriter& json, const analysis::Profile& profile);
 // The type and the place; a part that the grouping leaves out is null.
 void write_site(JsonWriter& json, const analysis::Profile& profile, const analysis::Site& site,
                 analysis::Grouping grouping);
+
+// The innermost, and with Grouping::stack all of them.
+void write_places(JsonWriter& json, const analysis::Profile& profile,
+                  const std::vector<analysis::SitePlace>& places, analysis::Grouping grouping);
+
+// As in p50_UNIT.
+void write_percentiles(JsonWriter& json, const analysis::Percentiles& values, const char* unit);
 
 // A table with columns of numbers, and then those of a site.
 class SiteTable {
@@ -41,7 +49,7 @@ class SiteTable {
   size_t rows_ = 0;
 };
 
-std::string bar(double part, double longest);
+std::string bar(double part, double longest, const char* mark = "█");
 
 void print_leaks(const analysis::Profile& profile, const ReportOptions& report, analysis::Grouping grouping);
 

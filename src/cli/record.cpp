@@ -1,11 +1,20 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "cli/commands.h"
+#include "cli/exact_lifetimes.h"
 #include "cli/terminal.h"
 #include "launch/command.h"
 
 namespace jitscope::cli {
 namespace {
+
+void print_verification(const std::string& file) {
+  analysis::LifeSink ignored;
+  const std::string text = verification_text(analysis::load_profile(file, {.lives = &ignored}));
+  print_notice(text.empty() ? "lifetimes were not verified: the runtime made no full mark" : text);
+}
 
 void print_summary(const launch::RecordOptions& options, const launch::RecordResult& result) {
   const launch::Tally& tally = result.tally;
@@ -22,10 +31,16 @@ void print_summary(const launch::RecordOptions& options, const launch::RecordRes
       "wrote {} ({}): {}, {} of {} time, {}{}{}{}", options.output, size_text(result.file_size),
       count_text(tally.samples, "sample"), duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
       options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
-      options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", " : "",
+      tally.traces > 0              ? count_text(tally.allocations, "object") + ", "
+      : options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", "
+                                    : "",
       tally.snapshots > 0 ? count_text(tally.snapshots, "heap snapshot") + ", " : "",
       count_text(tally.processes, "process")));
-  print_notice((tally.snapshots > 0     ? "next: jitscope heap"
+  std::error_code ignored;
+  if (options.trace.verify && tally.traces > 0 && std::filesystem::is_regular_file(options.output, ignored))
+    print_verification(options.output);
+  print_notice((tally.traces > 0        ? "next: jitscope lifetimes"
+                : tally.snapshots > 0   ? "next: jitscope heap"
                 : tally.allocations > 0 ? "next: jitscope allocs"
                 : tally.calls > 0       ? "next: jitscope calls"
                                         : "next: jitscope top") +

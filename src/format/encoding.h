@@ -109,6 +109,13 @@ class Decoder {
     return fail();
   }
 
+  uint8_t byte() {
+    if (rest_.empty()) return static_cast<uint8_t>(fail());
+    const auto value = static_cast<uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return value;
+  }
+
   // A count of things that each take at least one of the remaining bytes.
   size_t count() {
     const uint64_t value = integer();

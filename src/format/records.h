@@ -57,6 +57,8 @@ enum class RecordType : uint32_t {
   snapshot_begin = 35,
   snapshot_data = 36,
   snapshot_end = 37,
+  trace_begin = 38,
+  trace_events = 39,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,

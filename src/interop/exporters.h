@@ -26,6 +26,10 @@ Export export_perf_map(const analysis::Profile& profile);
 // V8's .heapsnapshot, a piece at a time.
 void export_v8_heap(const analysis::HeapGraph& graph, const std::function<void(std::string_view)>& write);
 
+// Births and deaths as text, a piece at a time. `lives` is sorted as LifeList gives it.
+void export_heap_trace(const analysis::Profile& profile, std::span<const analysis::Life> lives,
+                       const std::function<void(std::string_view)>& write);
+
 struct Exporter {
   const char* name;
   Export (*write)(const analysis::Profile&);

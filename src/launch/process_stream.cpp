@@ -78,6 +78,7 @@ bool ProcessStream::write(RecordType type, std::string_view payload) {
     if (end.failure.empty()) ++sinks_.tally.snapshots;
     if (!end.failure.empty()) snapshots_.last_failure = end.failure;
   }
+  if (type == RecordType::trace_begin) ++sinks_.tally.traces;
   return sinks_.annotator.write(id_, type, payload);
 }
 

@@ -18,6 +18,7 @@ struct Tally {
   uint64_t calls = 0;
   uint64_t allocations = 0;
   uint64_t snapshots = 0;
+  uint32_t traces = 0;
   uint64_t lost = 0;
   bool complete = true;
   std::vector<std::string> warnings;  // Each once.

@@ -40,9 +40,10 @@ void raise_descriptor_limit() {
 }
 
 // Whether allocations may fill a ring within the usual interval.
-bool is_dense(const capture::AllocationOptions& allocations) {
+bool is_dense(const RecordOptions& options) {
   constexpr uint64_t kSparseInterval = 4096;
-  return allocations.enabled && allocations.interval < kSparseInterval;
+  return options.trace.every != 0 ||
+         (options.allocations.enabled && options.allocations.interval < kSparseInterval);
 }
 
 // Drains every attached process into one file, and decides when sampling starts and the recording ends.
@@ -68,6 +69,7 @@ class Recorder {
     Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
                              {capture::kCallsVariable, options_.calls.to_string()},
                              {capture::kAllocationsVariable, allocations.to_string()},
+                             {capture::kTraceVariable, options_.trace.to_string()},
                              {capture::kHeapVariable, options_.snapshots.to_string()}};
     for (const std::string& warning : inject_agents(variables)) warn(warning);
     return variables;
@@ -151,8 +153,8 @@ class Recorder {
     const Nanos interval = is_busy ? kMillisecond
                            : time - attached_at_ < kStartUpTime || options_.calls.timeline
                                ? kShortDrainInterval
-                           : is_dense(options_.allocations) ? kDenseDrainInterval
-                                                            : kDrainInterval;
+                           : is_dense(options_) ? kDenseDrainInterval
+                                                : kDrainInterval;
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
@@ -253,6 +255,15 @@ class Recorder {
       warn(
           "no allocations were recorded: too few were made for this rate, or the runtime does not report "
           "them");
+    }
+    const bool has_reason = std::any_of(tally_.warnings.begin(), tally_.warnings.end(), [](const auto& text) {
+      return text.find("no exact lifetimes") != std::string::npos;
+    });
+    if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && !has_reason) {
+      warn(
+          "there are no exact lifetimes: the runtime does not trace its heap. --allocs gives lifetimes up to "
+          "the "
+          "collection that frees each object");
     }
     if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
       warn(

@@ -20,6 +20,7 @@ struct RecordOptions {
   std::optional<Nanos> duration;
   capture::CallOptions calls;
   capture::AllocationOptions allocations;
+  capture::TraceOptions trace;
   SnapshotOptions snapshots;
   bool force_timer = false;
   size_t ring_size = capture::kDefaultRingSize;

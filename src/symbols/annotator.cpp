@@ -71,6 +71,8 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::snapshot_begin:
     case RecordType::snapshot_data:
     case RecordType::snapshot_end:
+    case RecordType::trace_begin:
+    case RecordType::trace_events:
     case RecordType::marker:
     case RecordType::warning:
     case RecordType::thread:

@@ -82,6 +82,9 @@ export function assembly(name, compiler = ['mcs', '-debug']) {
   return file;
 }
 
+/** An assembly as text, without the new id and the time of day that mcs gives each build. */
+export const disassembled = (file) => succeed(['monodis', file]).stdout.replace(/GUID = \{.*\}/, '');
+
 /** Runs `dart compile KIND` on tests/programs/dart/NAME.dart. A JIT snapshot is trained with the argument 1. */
 export function compileDart(kind, name) {
   const file = path.join(scratch(), `${name}.${kind === 'kernel' ? 'dill' : kind}`);

@@ -4,13 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from '../../bench/workloads.mjs';
-import { Recording, assembly, assertAtLeast, binary, build, compileDart, dart, gjs, host, monos, node, onPath, program, record, run, scratch, succeed, testWith } from './harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, build, compileDart, dart, disassembled, gjs, host, monos, node, onPath, program, record, run, scratch, succeed, testWith } from './harness.mjs';
 
 const hasMono = onPath('mono') && onPath('mcs');
 const hasAll = hasMono && gjs && dart;
-
-// mcs gives each build a new id and the time of day.
-const disassembled = (file) => succeed(['monodis', file]).stdout.replace(/GUID = \{.*\}/, '');
 
 for (const [name, needed, workload, contentOf = fs.readFileSync] of [
   ...monos.map(({ label, path: mono }) => [`mcs on ${label}`, mono && onPath('monodis'), () => mcsWorkload(mono, scratch()), disassembled]),

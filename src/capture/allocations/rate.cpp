@@ -165,6 +165,14 @@ void impose_allocation_rate(const AllocationOptions& options) {
   });
 }
 
+void record_every_object() {
+  change_recording([&] {
+    state->recorded = {.struct_size = sizeof(jitscope_sampling), .mode = JITSCOPE_SAMPLE_ALL};
+    state->is_imposed = true;
+    return true;
+  });
+}
+
 void pause_allocations(bool paused) {
   change_recording([&] { return std::exchange(state->is_paused, paused) != paused; });
 }

@@ -22,8 +22,9 @@ Rate current_rate();
 void set_watched_rate(const Rate& rate);
 jitscope_status set_recorded_rate(const Rate& rate);
 
-// The rate of `jitscope record`, which the host cannot change.
+// The rates of `jitscope record` and of a heap trace, which the host cannot change.
 void impose_allocation_rate(const AllocationOptions& options);
+void record_every_object();
 void pause_allocations(bool paused);
 void forget_recorded_rate();
 

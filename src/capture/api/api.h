@@ -96,7 +96,27 @@
     (snapshot, key, value))                                                                                  \
   X(jitscope_status, snapshot_bytes, (jitscope_snapshot* snapshot, const void* data, size_t size),           \
     (snapshot, data, size))                                                                                  \
-  X(jitscope_status, snapshot_end, (jitscope_snapshot* snapshot, const char* failure), (snapshot, failure))
+  X(jitscope_status, snapshot_end, (jitscope_snapshot* snapshot, const char* failure), (snapshot, failure))  \
+  X(jitscope_status, wants_heap_trace, (jitscope_trace_request* request), (request))                         \
+  X(jitscope_status, heap_trace_begin, (uint64_t error_bound), (error_bound))                                \
+  X(jitscope_status, heap_trace_end, (), ())                                                                 \
+  X(jitscope_status, trace_born, (uint64_t object, uint64_t size, uint64_t id), (object, size, id))          \
+  X(jitscope_status, trace_store, (uint64_t object, uint64_t slot, uint64_t old_value, uint64_t new_value),  \
+    (object, slot, old_value, new_value))                                                                    \
+  X(jitscope_status, trace_copy,                                                                             \
+    (uint64_t object, uint64_t first_slot, const uint64_t* old_values, const uint64_t* new_values,           \
+     size_t count), (object, first_slot, old_values, new_values, count))                                     \
+  X(jitscope_status, trace_root, (uint64_t old_value, uint64_t new_value), (old_value, new_value))           \
+  X(jitscope_status, trace_held, (const uint64_t* objects, size_t count), (objects, count))                  \
+  X(jitscope_status, trace_revived, (const uint64_t* objects, size_t count), (objects, count))               \
+  X(jitscope_status, trace_ephemeron, (uint64_t table, uint64_t slot, uint64_t key, uint64_t value),         \
+    (table, slot, key, value))                                                                               \
+  X(jitscope_status, trace_weak_cleared, (uint64_t table, uint64_t slot), (table, slot))                     \
+  X(jitscope_status, trace_collection_begin, (), ())                                                         \
+  X(jitscope_status, trace_moved, (uint64_t from, uint64_t to), (from, to))                                  \
+  X(jitscope_status, trace_freed, (const uint64_t* objects, size_t count), (objects, count))                 \
+  X(jitscope_status, trace_collection_end, (), ())                                                           \
+  X(jitscope_status, trace_marked, (const uint64_t* objects, size_t count), (objects, count))
 // clang-format on
 
 namespace jitscope::api {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
@@ -45,6 +46,7 @@ void await_recorder(Emitter& emitter) {
 __attribute__((destructor)) void on_exit() {
   Emitter* emitter = attached;
   if (emitter == nullptr) return;
+  end_heap_trace(Patience::lasting);
   if (CallTable* table = call_table_of(*emitter))
     table->clock.pause(read_ticks(table->uses_cycle_counter != 0));
   emitter->state().exited = 1;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "capture/active_emitter.h"
+#include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
@@ -34,6 +35,7 @@ void after(bool is_child) {
     cached_tid = 0;
     ActiveEmitter::forget_after_fork();
     stop_tracing_after_fork();
+    forget_heap_trace_after_fork();
     forget_helpers_after_fork();
     forget_recorder_after_fork();
     forget_outputs_after_fork();

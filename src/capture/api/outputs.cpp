@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "capture/allocations/heap_trace.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
 #include "capture/immortal.h"
@@ -48,6 +49,7 @@ Slot* slot_of(jitscope_output output) {
 
 void finish_at_exit() {
   if (is_in_callback()) return;
+  if (!is_under_recorder()) end_heap_trace(Patience::brief);
   for (Slot& slot : *slots) {
     if (const auto output = slot.get()) output->ask_to_stop(Output::Stop::exiting);
   }
@@ -178,6 +180,7 @@ jitscope_status stop(jitscope_output output) {
   const std::lock_guard lock(slot->change_mutex);
   const auto running = slot->get();
   if (!running) return JITSCOPE_NOT_RECORDING;
+  if (output == JITSCOPE_OUTPUT_RECORDING) end_heap_trace(Patience::endless);
   running->ask_to_stop(Output::Stop::asked);
   running->await_end();
   const jitscope_output_state state = running->state();

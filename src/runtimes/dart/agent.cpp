@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/guard.h"
+#include "common/heap_trace.h"
 #include "common/patch.h"
 #include "common/symbol_rules.h"
 #include "dart/allocations.h"
@@ -86,6 +87,7 @@ void describe_vm() {
 void start(const char* version) {
   describe_vm();
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return;
+  runtimes::refuse_heap_trace("Dart tells of neither stores nor roots");
   vm_version = (new std::string(version))->c_str();
   if (!vm().is_complete) {
     return warn(std::string("Dart ") + version +

@@ -17,6 +17,7 @@
 #include "mono/heap_snapshots.h"
 #include "mono/methods.h"
 #include "mono/source_lines.h"
+#include "mono/trace/trace_events.h"
 #include "mono/trampolines.h"
 
 namespace jitscope::mono {
@@ -117,7 +118,7 @@ void start(const char* version) {
   mono_profiler_set_gc_event_callback(handle, on_gc_event);
   mono_profiler_set_thread_name_callback(handle, on_thread_name);
   offer_snapshots();  // First, so that at shutdown it runs last.
-  sample_allocations();
+  if (!trace_heap(version)) sample_allocations();
 }
 
 }  // namespace

@@ -1,33 +1,23 @@
 #include "mono/allocations.h"
 
-#include <mono/metadata/appdomain.h>
-#include <mono/metadata/mono-gc.h>
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
 
-#include <atomic>
+#include <algorithm>
 #include <jitscope/jitscope.hpp>
-#include <memory>
-#include <string>
-#include <unordered_map>
 #include <utility>
 
 #include "common/allocations.h"
 #include "common/guard.h"
 #include "mono/followed_objects.h"
+#include "mono/object_types.h"
 
 namespace jitscope::mono {
 namespace {
 
-struct Type {
-  std::string name;
-  jitscope_coarse_type coarse = JITSCOPE_COARSE_OBJECT;
-};
-
 struct ThreadState {
   Sampler sampler;
-  std::unordered_map<const MonoVTable*, Type> types;
-  uint64_t unloads = 0;  // When `types` was last right.
+  ObjectTypes types;
 };
 
 // Mono allocates while a thread ends, after the destructors of thread_local objects have run.
@@ -36,35 +26,18 @@ __attribute__((tls_model("initial-exec"))) thread_local ThreadState* thread_stat
 
 MonoProfilerHandle profiler;
 FollowedObjects* followed;
-std::atomic<uint64_t> unloads = 0;
 
 // The oldest generation that the calling thread's pause has collected, until that is reported.
 thread_local int collected_generation = -1;
 
-const Type& type_of(MonoObject* object, ThreadState& state) {
-  if (const uint64_t count = unloads; std::exchange(state.unloads, count) != count) state.types.clear();
-  if (const auto known = state.types.find(object->vtable); known != state.types.end()) return known->second;
-  MonoClass* type = mono_object_get_class(object);
-  const std::unique_ptr<char, void (*)(void*)> name(mono_type_get_name(mono_class_get_type(type)), mono_free);
-  return state.types[object->vtable] = {
-             name.get(), type == mono_get_string_class() ? JITSCOPE_COARSE_STRING : JITSCOPE_COARSE_OBJECT};
-}
-
 __attribute__((noinline)) void record(MonoObject* object, uint64_t size, double probability,
                                       const void* frame) {
   runtimes::guard([&] {
-    const Type& type = type_of(object, *thread_state);
-    const bool is_young = mono_gc_get_generation(object) == 0;
-    jitscope_allocation allocation{.struct_size = sizeof allocation,
-                                   .probability = probability,
-                                   .size = size,
-                                   .address = reinterpret_cast<uint64_t>(object),
-                                   .flags = is_young ? JITSCOPE_IN_NURSERY : 0,
-                                   .type = {.class_name = runtimes::name(type.name), .coarse = type.coarse}};
+    jitscope_allocation allocation = describe(object, size, probability, thread_state->types.of(object));
     runtimes::start_stack_above(frame, allocation);
     uint64_t id = 0;
     jitscope_object_allocated(&allocation, &id);
-    if (id != 0) followed->add(object, id, is_young);
+    if (id != 0) followed->add(object, id, (allocation.flags & JITSCOPE_IN_NURSERY) != 0);
   });
 }
 
@@ -74,8 +47,7 @@ void on_allocation(MonoProfiler* /*profiler*/, MonoObject* object) {
     if (thread_state == nullptr) return;
     pthread_setspecific(thread_key, thread_state);
   }
-  constexpr uint64_t kAlignment = 8;
-  const uint64_t size = (mono_object_get_size(object) + kAlignment - 1) & ~(kAlignment - 1);
+  const uint64_t size = size_of(object);
   const double probability = thread_state->sampler.sample(size);
   if (probability == 0) return;
   record(object, size, probability, __builtin_frame_address(0));
@@ -117,8 +89,7 @@ void sample_allocations() {
   profiler = mono_profiler_create(nullptr);
   mono_profiler_set_gc_allocation_callback(profiler, on_allocation);
   mono_profiler_set_gc_event_callback(profiler, on_gc_event);
-  mono_profiler_set_domain_unloaded_callback(
-      profiler, [](MonoProfiler* /*profiler*/, MonoDomain* /*domain*/) { ++unloads; });
+  ObjectTypes::follow_unloads();
   // What Mono frees as it shuts down was alive to the program's end.
   mono_profiler_set_runtime_shutdown_begin_callback(profiler, [](MonoProfiler* /*profiler*/) { stop(); });
 }

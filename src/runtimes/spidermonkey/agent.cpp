@@ -9,6 +9,7 @@
 #include <jsapi.h>
 
 #include "common/guard.h"
+#include "common/heap_trace.h"
 #include "common/symbol_rules.h"
 #include "spidermonkey/builtins.h"
 #include "spidermonkey/context.h"
@@ -71,6 +72,7 @@ extern "C" {
 JITSCOPE_API void jitscope_mozjs_start(const char* version) {
   runtimes::guard(describe_engine);
   if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return;
+  runtimes::guard([] { runtimes::refuse_heap_trace("SpiderMonkey tells of neither stores nor roots"); });
   runtimes::guard(announce_builtins);
   jitscope_set_stack_hook(name_stack);
   HeapSnapshots::offer();

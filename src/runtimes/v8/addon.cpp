@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "common/heap_trace.h"
 #include "v8/heap_snapshots.h"
 #include "v8/isolate_agent.h"
 #include "v8/symbol_rules.h"
@@ -37,6 +38,7 @@ std::string attach(NapiEnv* env, Handle settings) {
   if (status != JITSCOPE_OK || IsolateAgent::exists_on_this_thread()) return {};
 
   jitscope_name_thread(setting("thread").c_str());
+  runtimes::refuse_heap_trace("V8 tells of neither stores nor roots");
   static const Layout* const layout = set_up_process();
   v8.add_cleanup_hook(
       env, [](void* agent) { delete static_cast<IsolateAgent*>(agent); }, new IsolateAgent(env, layout));

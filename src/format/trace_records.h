@@ -1,0 +1,83 @@
+#pragma once
+
+// The records of a heap trace. docs/format.md is the specification.
+
+#include <array>
+
+#include "format/records.h"
+
+namespace jitscope::format {
+
+enum class TraceKind : uint8_t {
+  born = 0,              // object, size, id
+  store = 1,             // object, slot, old value, new value
+  root = 2,              // old value, new value
+  held = 3,              // object
+  revived = 4,           // object
+  ephemeron = 5,         // table, slot, key, value
+  weak_cleared = 6,      // table, slot
+  collection_begin = 7,  //
+  moved = 8,             // from, to
+  freed = 9,             // object
+  collection_end = 10,   //
+  marked = 11,           // object
+  mark_end = 12,         //
+  end = 13,              //
+};
+
+struct TraceEvent {
+  static constexpr size_t kOperands = 4;
+
+  TraceKind kind = TraceKind::end;
+  std::array<uint64_t, kOperands> operands{};
+};
+
+struct TraceBegin {
+  static constexpr RecordType kType = RecordType::trace_begin;
+  uint64_t error_bound = 0;
+  JITSCOPE_FIELDS(error_bound)
+};
+
+struct TraceEvents {
+  static constexpr RecordType kType = RecordType::trace_events;
+  uint64_t position = 0;  // How many events came before these.
+  std::string_view events;
+  JITSCOPE_FIELDS(position, events)
+};
+
+// Writes or reads the events of one record. An operand that is not 0 is stored as its difference from the
+// last such one of its kind of event.
+class TraceCodec {
+ public:
+  static constexpr size_t kMaxEventSize = 1 + TraceEvent::kOperands * kMaxIntegerSize;
+
+  template <class Sink>
+  void write(Sink& sink, const TraceEvent& event) {
+    auto head = static_cast<unsigned>(event.kind);
+    auto& last = last_[head];
+    for (size_t i = 0; i < TraceEvent::kOperands; ++i) head |= event.operands[i] != 0 ? kKinds << i : 0;
+    sink.push_back(static_cast<char>(head));
+    for (size_t i = 0; i < TraceEvent::kOperands; ++i) {
+      if (event.operands[i] == 0) continue;
+      encode(sink, zigzag(event.operands[i] - last[i]));
+      last[i] = event.operands[i];
+    }
+  }
+
+  TraceEvent read(Decoder& decoder) {
+    const unsigned head = decoder.byte();
+    TraceEvent event{static_cast<TraceKind>(head % kKinds)};
+    auto& last = last_[head % kKinds];
+    for (size_t i = 0; i < TraceEvent::kOperands; ++i) {
+      if ((head & kKinds << i) != 0) event.operands[i] = last[i] += unzigzag(decoder.integer());
+    }
+    return event;
+  }
+
+ private:
+  static constexpr unsigned kKinds = 16;
+
+  std::array<std::array<uint64_t, TraceEvent::kOperands>, kKinds> last_{};
+};
+
+}  // namespace jitscope::format

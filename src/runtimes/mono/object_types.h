@@ -1,0 +1,41 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+#include <mono/metadata/object.h>
+
+#include <string>
+#include <unordered_map>
+
+namespace jitscope::mono {
+
+struct ReferenceMap;
+
+struct ObjectType {
+  std::string name;
+  jitscope_coarse_type coarse = JITSCOPE_COARSE_OBJECT;
+  const ReferenceMap* references = nullptr;  // The heap tracer fills it in.
+};
+
+// One thread's cache.
+class ObjectTypes {
+ public:
+  // Call it once, before Mono starts.
+  static void follow_unloads();
+
+  ObjectType& of(MonoObject* object);
+
+ private:
+  std::unordered_map<const MonoVTable*, ObjectType> types_;
+  uint64_t unloads_ = 0;  // When `types_` was last right.
+};
+
+// With the padding up to the next object.
+inline uint64_t size_of(MonoObject* object) {
+  constexpr uint64_t kAlignment = 8;
+  return (mono_object_get_size(object) + kAlignment - 1) & ~(kAlignment - 1);
+}
+
+// All but its stack. It borrows from `type`.
+jitscope_allocation describe(MonoObject* object, uint64_t size, double probability, const ObjectType& type);
+
+}  // namespace jitscope::mono

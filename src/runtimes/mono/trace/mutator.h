@@ -1,0 +1,94 @@
+#pragma once
+
+#include <sys/types.h>
+#include <ucontext.h>
+
+#include <atomic>
+
+#include "mono/object_types.h"
+#include "mono/trace/roots.h"
+
+namespace jitscope::mono {
+
+// A thread that has run managed code or allocated. The tracer's lock guards all but the atomics.
+//
+// Its roots can be read while it rests, which is when it waits for that lock or holds it, and while a signal
+// has it stopped. A thread is parked while it is in native code, and keeps the roots that it went in with.
+class Mutator {
+ public:
+  // Null if the calling thread has none.
+  static Mutator* current();
+
+  // For the calling thread.
+  Mutator();
+  Mutator(const Mutator&) = delete;
+  Mutator& operator=(const Mutator&) = delete;
+  ~Mutator();
+
+  // Its callee-saved registers are at `registers`, on its stack. Null when it goes on.
+  void rest_at(const uint64_t* registers) { rest_.store(registers); }
+
+  // Call it once it has the lock.
+  void note_progress() { is_current_ = false; }
+
+  bool is_parked() const { return levels_.empty() || levels_.back().is_native; }
+
+  // It passes through a wrapper, into native code or out of it.
+  void enter(MonoMethod* wrapper, bool is_native, ShadowHeap& heap, RootCounts& counts);
+  void leave(MonoMethod* wrapper, ShadowHeap& heap, RootCounts& counts);
+
+  // Mono's runtime keeps its own references to objects there.
+  void set_handle_stack(const void* stack) { handle_stack_ = stack; }
+  const void* handle_stack() const { return handle_stack_; }
+
+  // These two do not call malloc. The second reads memory afresh where it can.
+  void update(RootCounts& counts);
+  void list_roots(const ShadowHeap& heap, MappedVector<ObjectId>& roots);
+
+  void follow_collection(RootCounts& counts);
+  void drop_all(ShadowHeap& heap, RootCounts& counts);
+
+  ObjectTypes types;  // Only for the thread itself, which needs no lock for it.
+
+ private:
+  friend class StoppedWorld;
+
+  struct Level {
+    MonoMethod* wrapper;
+    bool is_native;
+    std::vector<uint64_t> exposed;
+  };
+
+  struct Words {
+    std::span<const uint64_t> stack;
+    std::span<const uint64_t> registers;
+  };
+
+  // Empty if they cannot be read now.
+  Words readable_words() const;
+  std::span<const uint64_t> copy_handles();
+  void expose_buffers(ShadowHeap& heap);
+  void pop_level(ShadowHeap& heap);
+
+  pid_t tid_;
+  const uint64_t* stack_start_ = nullptr;
+  const uint64_t* stack_end_ = nullptr;
+  const void* handle_stack_ = nullptr;
+  std::vector<Level> levels_;
+
+  std::atomic<const uint64_t*> rest_ = nullptr;
+  std::atomic<const ucontext_t*> stopped_at_ = nullptr;
+  std::atomic<bool> is_in_handler_ = false;
+  bool is_current_ = false;  // It has not run since its roots were read.
+
+  RootStack stack_;
+  RootStack registers_;
+  RootStack handles_;
+  MappedVector<uint64_t> handle_words_;
+};
+
+// The pages at which native code could write into an object that `address` is in. Those between are never
+// protected, or hold references.
+std::array<uint64_t, 2> buffer_pages(const ShadowHeap::Object& object, uint64_t address);
+
+}  // namespace jitscope::mono

@@ -1,0 +1,110 @@
+#include "mono/trace/roots.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mono/trace/changes.h"
+
+namespace jitscope::mono {
+
+void RootCounts::set(ObjectId& held, ObjectId target) {
+  const ObjectId old = std::exchange(held, target);
+  if (old == target) return;
+  if (target != 0) {
+    if (target >= counts_.size()) counts_.resize(2 * heap_.id_limit());
+    Count& count = counts_[target];
+    ++count.roots;
+    if (count.is_reported == 0) events_.root(0, target);
+    count.is_reported = 1;
+  }
+  if (old != 0 && --counts_[old].roots == 0) dropped_.push_back(old);
+}
+
+void RootCounts::settle() {
+  for (const ObjectId id : dropped_) {
+    if (counts_[id].roots > 0 || counts_[id].is_reported == 0) continue;
+    counts_[id].is_reported = 0;
+    events_.root(id, 0);
+  }
+  dropped_.clear();
+}
+
+void RootStack::update(std::span<const uint64_t> words, RootCounts& counts) {
+  const ShadowHeap& heap = counts.heap();
+  if (words.size() > words_.size()) {
+    const size_t more = std::max(2 * words.size(), kPageSize / sizeof(ObjectId)) - words_.size();
+    words_.insert(words_.begin(), more, 0);
+    targets_.insert(targets_.begin(), more, 0);
+  }
+  const size_t first = words_.size() - words.size();
+  for (size_t i = words_.size() - std::exchange(size_, words.size()); i < first; ++i) {
+    words_[i] = 0;
+    if (targets_[i] != 0) counts.set(targets_[i], 0);
+  }
+  // A word can have an object's address before that is born, and so never change.
+  const auto see = [&](size_t i, uint64_t value) {
+    const ObjectId target = heap.owner(value);
+    words_[first + i] = target == 0 && heap.is_in_known_page(value) ? kUnseen : value;
+    if (target != targets_[first + i]) counts.set(targets_[first + i], target);
+  };
+  if (std::exchange(page_epoch_, heap.page_epoch()) != heap.page_epoch()) {
+    for (size_t i = 0; i < words.size(); ++i) see(i, words[i]);
+  } else if (!words.empty()) {
+    for_each_change(words.data(), &words_[first], words.size(), see);
+  }
+}
+
+void RootStack::follow_collection(RootCounts& counts) {
+  for (size_t i = words_.size() - size_; i < words_.size(); ++i) {
+    words_[i] = kUnseen;
+    if (counts.heap()[targets_[i]].address == 0) counts.set(targets_[i], 0);
+  }
+}
+
+void RootRanges::add(const uint64_t* start, size_t count, RootCounts& counts) {
+  constexpr size_t kMaxCells = 16;
+  remove(start, counts);
+  sizes_[start] = count;
+  if (count > kMaxCells)
+    return ranges_.push_back({start, std::vector<uint64_t>(count), std::vector<ObjectId>(count)});
+  for (size_t i = 0; i < count; ++i) cells_.push_back({start + i, 0, 0});
+}
+
+void RootRanges::remove(const uint64_t* start, RootCounts& counts) {
+  const auto removed = sizes_.extract(start);
+  if (removed.empty()) return;
+  std::erase_if(cells_, [&](Cell& cell) {
+    if (cell.place < start || cell.place >= start + removed.mapped()) return false;
+    counts.set(cell.target, 0);
+    return true;
+  });
+  std::erase_if(ranges_, [&](Range& range) {
+    if (range.start != start) return false;
+    for (ObjectId& target : range.targets) counts.set(target, 0);
+    return true;
+  });
+}
+
+void RootRanges::update(RootCounts& counts) {
+  for (Cell& cell : cells_) {
+    const uint64_t value = __atomic_load_n(cell.place, __ATOMIC_RELAXED);
+    if (value == cell.word) [[likely]]
+      continue;
+    cell.word = value;
+    counts.set(cell.target, counts.heap().owner(value));
+  }
+  for (Range& range : ranges_) {
+    for_each_change(range.start, range.words.data(), range.words.size(), [&](size_t i, uint64_t value) {
+      range.words[i] = value;
+      counts.set(range.targets[i], counts.heap().owner(value));
+    });
+  }
+}
+
+void RootRanges::follow_collection(RootCounts& counts) {
+  for (Cell& cell : cells_) cell.word = kUnseen;
+  for (Range& range : ranges_) std::fill(range.words.begin(), range.words.end(), kUnseen);
+  update(counts);
+}
+
+}  // namespace jitscope::mono

@@ -1,0 +1,91 @@
+#pragma once
+
+// Mono's roots, also found by comparison. As in its collector, any word that points into an object holds it.
+
+#include <map>
+#include <span>
+
+#include "mono/trace/shadow_heap.h"
+
+namespace jitscope::mono {
+
+// To the trace, all roots of an object are one, so a reference that merely changes its place is no event.
+class RootCounts {
+ public:
+  RootCounts(const ShadowHeap& heap, EventQueue& events) : heap_(heap), events_(events) {}
+
+  const ShadowHeap& heap() const { return heap_; }
+
+  // Points the root `held` at `target`.
+  void set(ObjectId& held, ObjectId target);
+
+  // Queues the losses.
+  void settle();
+
+ private:
+  struct Count {
+    uint32_t roots : 31 = 0;
+    uint32_t is_reported : 1 = 0;
+  };
+
+  const ShadowHeap& heap_;
+  EventQueue& events_;
+  MappedVector<Count> counts_;
+  MappedVector<ObjectId> dropped_;
+};
+
+// A stack, or other words whose number changes at their start. It does not call malloc.
+class RootStack {
+ public:
+  void update(std::span<const uint64_t> words, RootCounts& counts);
+
+  // Drops the objects that are gone, and has the next update look at every word.
+  void follow_collection(RootCounts& counts);
+
+  // As of the last update.
+  std::span<const ObjectId> targets() const { return std::span(targets_).last(size_); }
+
+ private:
+  MappedVector<uint64_t> words_;  // The last `size_` of both are in use.
+  MappedVector<ObjectId> targets_;
+  size_t size_ = 0;
+  uint64_t page_epoch_ = 0;
+};
+
+// The memory that Mono registers with its collector: static fields, and its own tables.
+class RootRanges {
+ public:
+  void add(const uint64_t* start, size_t count, RootCounts& counts);
+  void remove(const uint64_t* start, RootCounts& counts);
+
+  // These do not call malloc.
+  void update(RootCounts& counts);
+  void follow_collection(RootCounts& counts);
+
+  template <class Visit>
+  void for_each_word(Visit visit) const {
+    for (const auto& [start, count] : sizes_) {
+      for (const uint64_t word : std::span(start, count)) visit(word);
+    }
+  }
+
+ private:
+  // Most ranges are a word or two, and a list of those is compared faster.
+  struct Cell {
+    const uint64_t* place;
+    uint64_t word;
+    ObjectId target;
+  };
+
+  struct Range {
+    const uint64_t* start;
+    std::vector<uint64_t> words;
+    std::vector<ObjectId> targets;
+  };
+
+  std::map<const uint64_t*, size_t> sizes_;
+  std::vector<Cell> cells_;
+  std::vector<Range> ranges_;
+};
+
+}  // namespace jitscope::mono

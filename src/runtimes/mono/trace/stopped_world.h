@@ -1,0 +1,36 @@
+#pragma once
+
+#include <csignal>
+#include <memory>
+#include <span>
+
+#include "mono/trace/mutator.h"
+
+namespace jitscope::mono {
+
+// While it exists, every mutator rests, is parked, or is stopped by a signal. That can be anywhere, so take
+// no lock meanwhile. It is for the holder of the tracer's lock.
+class StoppedWorld {
+ public:
+  // Takes a real-time signal that is not in use. Returns false if there is none.
+  static bool prepare();
+
+  explicit StoppedWorld(std::span<const std::unique_ptr<Mutator>> mutators);
+  StoppedWorld(const StoppedWorld&) = delete;
+  StoppedWorld& operator=(const StoppedWorld&) = delete;
+  ~StoppedWorld();
+
+  // False if a thread did not answer.
+  bool is_whole() const { return is_whole_; }
+
+ private:
+  static void on_signal(int signal, siginfo_t* info, void* context);
+  static bool runs(const Mutator& mutator);
+  void let_them_run() const;
+
+  std::span<const std::unique_ptr<Mutator>> mutators_;
+  bool has_signalled_ = false;
+  bool is_whole_ = true;
+};
+
+}  // namespace jitscope::mono

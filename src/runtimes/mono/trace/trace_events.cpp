@@ -1,0 +1,326 @@
+// One lock keeps the tracer to one thread. Its holder takes none of Mono's locks, so it may be taken under
+// any of them. A collection holds it from before the world stops until after it has started.
+
+#include "mono/trace/trace_events.h"
+
+#include <mono/metadata/profiler.h>
+#include <pthread.h>
+
+#include <cerrno>
+#include <mutex>
+
+#include "common/guard.h"
+#include "common/heap_trace.h"
+#include "mono/trace/heap_tracer.h"
+#include "mono/trace/settings.h"
+#include "mono/trace/stopped_world.h"
+#include "mono/trace/wrappers.h"
+#include "mono/trace/write_guard.h"
+
+// Each of these callbacks pushes the registers that calls keep, and calls its namesake with its second
+// argument and their address. Then it clears the stack that the tracer has used, where addresses of objects
+// would otherwise turn up in later frames.
+asm(R"(
+  .macro with_registers name, body
+  .pushsection .text
+  .globl \name
+  .hidden \name
+  .type \name, @function
+\name:
+  .cfi_startproc
+  .irp register, %rbp, %rbx, %r12, %r13, %r14, %r15
+  push \register
+  .cfi_adjust_cfa_offset 8
+  .cfi_rel_offset \register, 0
+  .endr
+  push $0
+  .cfi_adjust_cfa_offset 8
+  mov %rsi, %rdi
+  mov %rsp, %rsi
+  push %rdi
+  push %rdi
+  .cfi_adjust_cfa_offset 16
+  call \body
+  add $72, %rsp
+  .cfi_adjust_cfa_offset -72
+  .irp register, %rbp, %rbx, %r12, %r13, %r14, %r15
+  .cfi_restore \register
+  .endr
+  lea -2048(%rsp), %rdi
+  xor %eax, %eax
+  mov $256, %ecx
+  rep stosq
+  ret
+  .cfi_endproc
+  .size \name, . - \name
+  .popsection
+  .endm
+
+  with_registers jitscope_mono_allocated, jitscope_mono_allocated_at
+  with_registers jitscope_mono_entered, jitscope_mono_entered_at
+  with_registers jitscope_mono_left, jitscope_mono_left_at
+  with_registers jitscope_mono_ended, jitscope_mono_ended_at
+)");
+
+extern "C" {
+void jitscope_mono_allocated(MonoProfiler* profiler, MonoObject* object);
+void jitscope_mono_entered(MonoProfiler* profiler, MonoMethod* method, MonoProfilerCallContext* context);
+void jitscope_mono_left(MonoProfiler* profiler, MonoMethod* method, MonoProfilerCallContext* context);
+void jitscope_mono_ended(MonoProfiler* profiler);
+}
+
+namespace jitscope::mono {
+namespace {
+
+// Among the words that those push.
+constexpr size_t kFramePointer = 6;
+constexpr size_t kReturnAddress = 7;
+
+struct State {
+  HeapTracer tracer;
+  MonoProfilerHandle profiler = mono_profiler_create(nullptr);
+  std::recursive_mutex mutex;
+  std::atomic<bool> is_on = true;
+  pthread_key_t thread_key = 0;
+  std::unordered_map<MonoMethod*, Wrapper> wrappers;
+};
+
+State* state;  // Never freed.
+
+// Of the collection for which the calling thread holds the lock.
+thread_local bool is_collecting = false;
+thread_local std::optional<bool> is_full;
+
+thread_local bool has_made_handle = false;
+
+void stop(const char* reason) {
+  state->is_on = false;
+  state->tracer.open_heap();
+  mono_profiler_set_gc_allocation_callback(state->profiler, nullptr);
+  jitscope_heap_trace_end();
+  if (reason != nullptr) jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str());
+}
+
+// Runs `body` under the lock, while the trace is on.
+template <class Body>
+void trace(Body body) {
+  if (!state->is_on) return;
+  const int saved_errno = errno;
+  const std::lock_guard lock(state->mutex);
+  try {
+    if (state->is_on) body(state->tracer);
+  } catch (const HeapTracer::Stop& cause) {
+    stop(cause.reason);
+  } catch (const std::bad_alloc&) {
+    runtimes::guard([] { stop("out of memory"); });
+  }
+  errno = saved_errno;
+}
+
+// Null once the trace is off.
+Mutator* own_mutator() {
+  if (Mutator::current() == nullptr)
+    trace([](HeapTracer& tracer) { pthread_setspecific(state->thread_key, &tracer.add_mutator()); });
+  return state->is_on ? Mutator::current() : nullptr;
+}
+
+// The same as `trace`, with the thread's roots on show while it waits.
+template <class Body>
+void trace_at(const uint64_t* registers, Body body) {
+  Mutator* own = own_mutator();
+  if (own == nullptr) return;
+  own->rest_at(registers);
+  trace([&](HeapTracer& tracer) {
+    own->note_progress();
+    body(tracer);
+    own->note_progress();
+    own->rest_at(nullptr);
+  });
+}
+
+Wrapper kind_of(MonoMethod* method) {
+  const auto found = state->wrappers.find(method);
+  return found != state->wrappers.end() ? found->second : Wrapper::none;
+}
+
+void on_allocation(MonoObject* object, const uint64_t* registers) {
+  Mutator* own = own_mutator();
+  if (own == nullptr) return;
+  ObjectType* type = nullptr;
+  runtimes::guard([&] {
+    ObjectType& found = own->types.of(object);
+    if (found.references == nullptr) {
+      const ReferenceMap references(mono_object_get_class(object));
+      trace([&](HeapTracer& tracer) { found.references = &tracer.keep(references); });
+    }
+    type = &found;
+  });
+  if (type == nullptr) return trace([](HeapTracer& /*tracer*/) { throw std::bad_alloc(); });
+  jitscope_allocation allocation = describe(object, size_of(object), 1, *type);
+  allocation.fp = registers[kFramePointer];
+  allocation.pc = registers[kReturnAddress];
+  allocation.sp = reinterpret_cast<uint64_t>(registers + kReturnAddress + 1);
+  trace_at(registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); });
+}
+
+void on_enter(MonoMethod* method, const uint64_t* registers) {
+  has_made_handle = false;
+  trace_at(registers, [&](HeapTracer& tracer) {
+    const Wrapper kind = kind_of(method);
+    if (kind == Wrapper::to_native || kind == Wrapper::to_managed)
+      tracer.enter(method, kind == Wrapper::to_native);
+  });
+}
+
+void on_leave(MonoMethod* method, const uint64_t* registers) {
+  trace_at(registers, [&](HeapTracer& tracer) {
+    const Wrapper kind = kind_of(method);
+    if (kind == Wrapper::handle_setter && !has_made_handle) tracer.reread_handles();
+    if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.leave(method);
+    if (kind == Wrapper::to_native && write_guard::is_displaced())
+      throw HeapTracer::Stop{"native code has taken over SIGSEGV"};
+  });
+}
+
+MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, MonoMethod* method) {
+  Wrapper kind = Wrapper::none;
+  if (state->is_on) kind = classify_wrapper(method);
+  trace([&](HeapTracer& /*tracer*/) {
+    if (kind != Wrapper::none) state->wrappers[method] = kind;
+    if (kind == Wrapper::none) state->wrappers.erase(method);
+  });
+  return kind == Wrapper::none
+             ? MONO_PROFILER_CALL_INSTRUMENTATION_NONE
+             : static_cast<MonoProfilerCallInstrumentationFlags>(
+                   MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
+                   MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
+}
+
+void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
+                 mono_bool /*is_serial*/) {
+  if (event == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED) {
+    is_full.reset();
+    trace([](HeapTracer& tracer) {
+      state->mutex.lock();
+      is_collecting = true;
+      tracer.open_heap();
+    });
+  }
+  if (!is_collecting) return;
+  if (event == MONO_GC_EVENT_START) is_full = generation > 0 || is_full.value_or(false);
+  if (event == MONO_GC_EVENT_PRE_START_WORLD) state->tracer.note_survivors();
+  if (event == MONO_GC_EVENT_POST_START_WORLD) {
+    trace([](HeapTracer& tracer) { tracer.follow_collection(is_full); });
+    is_collecting = false;
+    state->mutex.unlock();
+  }
+}
+
+void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t size,
+                   MonoGCRootSource source, const void* /*key*/, const char* /*name*/) {
+  if (source == MONO_ROOT_SOURCE_HANDLE) {
+    if (Mutator* own = own_mutator()) trace([&](HeapTracer& /*tracer*/) { own->set_handle_stack(start); });
+  } else if (source != MONO_ROOT_SOURCE_STACK && size >= sizeof(uint64_t)) {
+    trace([&](HeapTracer& tracer) {
+      tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t));
+    });
+  }
+}
+
+bool is_strong(MonoGCHandleType type) {
+  return type == MONO_GC_HANDLE_NORMAL || type == MONO_GC_HANDLE_PINNED;
+}
+
+void listen_to_roots(MonoProfilerHandle profiler) {
+  mono_profiler_set_gc_root_register_callback(profiler, on_root_range);
+  mono_profiler_set_gc_root_unregister_callback(
+      profiler, [](MonoProfiler* /*profiler*/, const mono_byte* start) {
+        trace([&](HeapTracer& tracer) { tracer.remove_range(start); });
+      });
+  mono_profiler_set_gc_handle_created_callback(profiler, [](MonoProfiler* /*profiler*/, uint32_t handle,
+                                                            MonoGCHandleType type, MonoObject* object) {
+    has_made_handle = true;
+    if (is_strong(type))
+      trace([&](HeapTracer& tracer) { tracer.add_handle(handle, object, type == MONO_GC_HANDLE_PINNED); });
+  });
+  mono_profiler_set_gc_handle_deleted_callback(
+      profiler, [](MonoProfiler* /*profiler*/, uint32_t handle, MonoGCHandleType type) {
+        if (is_strong(type)) trace([&](HeapTracer& tracer) { tracer.remove_handle(handle); });
+      });
+  mono_profiler_set_gc_finalizing_object_callback(
+      profiler, [](MonoProfiler* /*profiler*/, MonoObject* object) {
+        trace([&](HeapTracer& tracer) { tracer.finalize(object); });
+      });
+}
+
+void listen(MonoProfilerHandle profiler) {
+  mono_profiler_set_gc_allocation_callback(profiler, jitscope_mono_allocated);
+  mono_profiler_set_call_instrumentation_filter_callback(profiler, choose_calls);
+  mono_profiler_set_method_enter_callback(profiler, jitscope_mono_entered);
+  mono_profiler_set_method_leave_callback(profiler, jitscope_mono_left);
+  mono_profiler_set_method_exception_leave_callback(
+      profiler, [](MonoProfiler* own, MonoMethod* method, MonoObject* /*exception*/) {
+        jitscope_mono_left(own, method, nullptr);
+      });
+  mono_profiler_set_gc_event_callback(profiler, on_gc_event);
+  mono_profiler_set_gc_moves_callback(
+      profiler, [](MonoProfiler* /*profiler*/, MonoObject* const* pairs, uint64_t count) {
+        if (is_collecting) state->tracer.note_moves({pairs, count});
+      });
+  mono_profiler_set_runtime_initialized_callback(profiler, [](MonoProfiler* /*profiler*/) {
+    restore_environment();
+    trace([](HeapTracer& /*tracer*/) { write_guard::install(); });
+  });
+  // What Mono frees as it shuts down was alive to the program's end.
+  mono_profiler_set_runtime_shutdown_begin_callback(profiler, jitscope_mono_ended);
+  listen_to_roots(profiler);
+}
+
+bool refuse(const std::string& reason) {
+  runtimes::refuse_heap_trace(reason);
+  return false;
+}
+
+}  // namespace
+
+bool trace_heap(std::string_view version) {
+  jitscope_trace_request request{.struct_size = sizeof request};
+  if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK) return false;
+  if (!version.starts_with("6.8.") && !version.starts_with("6.12."))
+    return refuse("Mono " + std::string(version) + " is not a version that we know");
+  if (!StoppedWorld::prepare()) return refuse("no real-time signal is free");
+  if (mono_profiler_enable_allocations() == 0) return refuse("Mono had started before its agent");
+  if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return false;
+
+  state = new State{HeapTracer(request)};
+  pthread_key_create(&state->thread_key,
+                     [](void* /*mutator*/) { trace([](HeapTracer& tracer) { tracer.remove_mutator(); }); });
+  pthread_atfork(nullptr, nullptr, [] { state->is_on = false; });
+  apply_trace_settings();
+  ObjectTypes::follow_unloads();
+  listen(state->profiler);
+  return true;
+}
+
+}  // namespace jitscope::mono
+
+extern "C" {
+__attribute__((used)) void jitscope_mono_allocated_at(MonoObject* object, const uint64_t* registers) {
+  jitscope::mono::on_allocation(object, registers);
+}
+
+__attribute__((used)) void jitscope_mono_entered_at(MonoMethod* method, const uint64_t* registers) {
+  jitscope::mono::on_enter(method, registers);
+}
+
+__attribute__((used)) void jitscope_mono_left_at(MonoMethod* method, const uint64_t* registers) {
+  jitscope::mono::on_leave(method, registers);
+}
+
+__attribute__((used)) void jitscope_mono_ended_at(void* /*nothing*/, const uint64_t* registers) {
+  jitscope::mono::trace_at(registers, [](jitscope::mono::HeapTracer& tracer) {
+    tracer.find_changes();
+    jitscope::mono::stop(nullptr);
+  });
+}
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <mono/metadata/class.h>
+
+#include <cstdint>
+
+namespace jitscope::mono {
+
+// What the tracer must know of a method that Mono has made up.
+enum class Wrapper : uint8_t {
+  none,
+  to_native,  // It may wait, or have the kernel write into an object.
+  to_managed,
+  handle_setter,  // It may give a GC handle another target, for which Mono has no event.
+};
+
+Wrapper classify_wrapper(MonoMethod* method);
+
+}  // namespace jitscope::mono

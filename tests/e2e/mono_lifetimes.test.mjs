@@ -1,0 +1,100 @@
+// Exact lifetimes on stock Mono.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { mcsWorkload } from '../../bench/workloads.mjs';
+import { assembly, assertAtLeast, disassembled, record, scratch, succeed, testEachMono } from './harness.mjs';
+
+const built = {};
+const unsafe = (name) => (built[name] ??= assembly(name, ['mcs', '-debug', '-unsafe']));
+const objectsOf = (recording, type) => recording.json('lifetimes', '--objects', '--type', `^${type}$`).rows;
+
+/** Records a whole and consistent trace, which is checked against full marks. */
+function verified(command, { flags = [], ...options } = {}) {
+  const recording = record(command, { flags: ['--verify-lifetimes', ...flags], ...options });
+  const { verification, complete, first_inconsistencies } = recording.json('lifetimes', '--limit', '1');
+  assert.deepEqual([complete, first_inconsistencies, verification.early], [true, [], 0], recording.stderr);
+  assertAtLeast(1 - verification.late / verification.checked, 0.999, 'the share that agrees with full marks');
+  return Object.assign(recording, { verification });
+}
+
+/** For each probe that Lifetimes.cs dropped: its way, its death, and the first and last clock that would be right. */
+function drops(recording) {
+  const probes = objectsOf(recording, 'Probe');
+  return recording.stdout.trim().split('\n').map((line) => {
+    const [number, count, way] = line.split(',');
+    return { way, died: probes[number - 1].died ?? Infinity, first: probes[count - 1].born, last: probes[count].born - 1 };
+  });
+}
+
+testEachMono('objects that are dropped in 24 ways never die early, and 99% of each way die on time', (mono) => {
+  const ways = Map.groupBy(drops(verified([mono, unsafe('Lifetimes')])), ({ way }) => way);
+  assert.equal(ways.size, 24);
+  for (const [way, all] of ways) {
+    assert.deepEqual(all.filter(({ died, first }) => died < first), [], way);
+    assertAtLeast(all.filter(({ died, last }) => died <= last).length / all.length, 0.99, way);
+  }
+});
+
+testEachMono('=EVERY keeps within the bound that it reports', (mono) => {
+  const recording = verified([mono, unsafe('Lifetimes')], { flags: ['--exact-lifetimes=50'] });
+  const { precision, error_bound } = recording.json('lifetimes');
+  assert.deepEqual([precision, error_bound], ['bounded', 50]);
+  assert.match(recording.text('lifetimes'), /right to within 50 allocations/);
+  const all = drops(recording);
+  assert.deepEqual(all.filter(({ died, first }) => died < first - 50), []);
+  assertAtLeast(all.filter(({ died, last }) => died <= last + 50).length / all.length, 0.99);
+});
+
+testEachMono("the C# compiler's output is the same, and 99.9% of its objects agree with full marks", (mono) => {
+  const { command, output } = mcsWorkload(mono, scratch(), 30);
+  succeed(command);
+  const expected = disassembled(output);
+  fs.rmSync(output);
+  const recording = verified(command);
+  assert.equal(disassembled(output), expected);
+  assertAtLeast(recording.verification.checked, 100_000);
+  assertAtLeast(recording.json('allocs').count, recording.verification.checked);
+});
+
+for (const [part, what] of [
+  ['SystemCalls', 'system calls write into the heap'],
+  ['Threads', 'threads, exceptions, an abort and collections work'],
+  ['Domains', 'domains are loaded and unloaded'],
+  ['Environment', "the program and its children see the user's own settings"],
+]) {
+  testEachMono(`under tracing, ${what}`, (mono) => {
+    const command = [mono, unsafe('Traced'), part];
+    const env = { MONO_GC_PARAMS: 'nursery-size=1m' };
+    assert.equal(verified(command, { env }).stdout, succeed(command, { env }).stdout);
+  });
+}
+
+testEachMono('an object that only another thread holds lives as long as that, whether it spins or waits', (mono) => {
+  const recording = verified([mono, unsafe('Traced'), 'HandOver']);
+  const ticks = objectsOf(recording, 'Tick');
+  const probes = objectsOf(recording, 'Probe');
+  assert.equal(probes.length, 40);
+  probes.forEach(({ died }, round) => assertAtLeast(died, ticks[100 * round + 49].born, `the death in round ${round}`));
+  assertAtLeast(probes.filter(({ died }, round) => died < ticks[100 * round + 50].born).length, 39);
+});
+
+testEachMono('what a finalizer revives lives until it is dropped again', (mono) => {
+  const recording = verified([mono, unsafe('Traced'), 'Resurrect']);
+  assert.equal(recording.stdout, 'True\n');
+  const ticks = objectsOf(recording, 'Tick');
+  for (const { died } of objectsOf(recording, 'Probe|Phoenix')) assert.ok(died >= ticks[199].born && died < ticks[200].born, `${died}`);
+});
+
+testEachMono('when native code takes SIGSEGV the trace ends, and the program goes on', (mono) => {
+  const { stdout, stderr } = record([mono, unsafe('Traced'), 'TakeSignal'], { flags: ['--exact-lifetimes'] });
+  assert.equal(stdout, 'unharmed\n');
+  assert.match(stderr, /the heap trace ends early: native code has taken over SIGSEGV/);
+});
+
+testEachMono('a trace goes with a heap snapshot, and ends with --duration', (mono) => {
+  const command = [mono, unsafe('Traced'), 'Threads'];
+  const { stdout } = succeed(command);
+  assertAtLeast(verified(command, { flags: ['--heap=300ms'] }).json('heap').nodes, 100);
+  const short = record(command, { flags: ['--exact-lifetimes', '--duration', '150ms'] });
+  assert.deepEqual([short.stdout, short.json('lifetimes').inconsistencies], [stdout, 0]);
+});
