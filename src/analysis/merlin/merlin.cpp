@@ -109,7 +109,9 @@ void Merlin::change_root(uint64_t old_key, uint64_t new_key) {
 void Merlin::revive(uint64_t key) {
   constexpr uint64_t kFreeWork = 20'000'000;
   constexpr uint64_t kWorkPerEvent = 4;
-  if (!find_object(key, "an unknown object is revived") || ephemerons_.empty() || log_.empty()) return;
+  const ObjectRef object = find_object(key, "an unknown object is revived");
+  forgive_misses(object);
+  if (!object || ephemerons_.empty() || log_.empty()) return;
   if (revival_work_ > kFreeWork + kWorkPerEvent * summary_.events) return void(++summary_.unsure_revivals);
   run_pass(false);
   revival_work_ += pass_cost_;
@@ -169,6 +171,19 @@ void Merlin::end_mark() {
     Details& details = details_[index];
     if (details.marked != summary_.last.clock && details.missed == 0 && details.life.freed == Life::kNever)
       details.missed = summary_.last.clock;
+  }
+}
+
+// The marks were right to miss what has been revived since.
+void Merlin::forgive_misses(ObjectRef revived) {
+  const auto visit = [&](ObjectRef object) {
+    if (object && exists(object) && std::exchange(details_[object.index].missed, 0) != 0)
+      reached_.push_back(object.index);
+  };
+  for (visit(revived); !reached_.empty();) {
+    const uint32_t index = reached_.back();
+    reached_.pop_back();
+    nodes_[index].slots.for_each(visit);
   }
 }
 

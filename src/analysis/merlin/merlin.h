@@ -82,6 +82,7 @@ class Merlin {
   void free(ObjectRef object);
   void note_mark(uint64_t key);
   void end_mark();
+  void forgive_misses(ObjectRef revived);
 
   // Null for the key 0, and for an unknown one, which is reported with `what`.
   ObjectRef find(uint64_t key, const char* what);

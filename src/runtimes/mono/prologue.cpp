@@ -74,6 +74,12 @@ class Prologue {
     return pages && take(kBody);
   }
 
+  // With init-stacks, a pattern is written over the frame before any register is saved in it.
+  bool take_fill() {
+    return take("\x48\xb8********") && take_with<int32_t>("\xb9") &&
+           take("\x48\x8b\xfc\xfc\xf3\x48\xab\x48\x8b\x7c\x24\xf8\x48\x8b\x4c\x24\xf0");
+  }
+
   bool step() {
     if (take("\x55")) {  // push rbp
       rule_.return_address += kWord;
@@ -88,8 +94,8 @@ class Prologue {
     } else if (const auto large = take_with<int32_t>("\x48\x81\xec")) {
       rule_.return_address += *large;
     } else {
-      return take("\x48\x85\x24\x24") || take_store() ||
-             take_probe_loop();  // The first touches the new page.
+      // The first touches the new page.
+      return take("\x48\x85\x24\x24") || take_store() || take_probe_loop() || take_fill();
     }
     return true;
   }

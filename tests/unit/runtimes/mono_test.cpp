@@ -60,6 +60,20 @@ struct ModelledPrologue : Xbyak::CodeGenerator {
     note();
   }
 
+  void fill(uint32_t size) {
+    mov(qword[rsp - 8], rdi);
+    mov(qword[rsp - 16], rcx);
+    mov(rax, 0x2a2a2a2a2a2a2a2a);
+    mov(ecx, size / 8);
+    db(0xfc8b48, 3);  // mov rdi, rsp, as Mono encodes it.
+    cld();
+    rep();
+    stosq();
+    mov(rdi, qword[rsp - 8]);
+    mov(rcx, qword[rsp - 16]);
+    note();
+  }
+
   explicit ModelledPrologue(testing::Random& random) {
     if (random.one_in(3)) {
       push(rbp);
@@ -75,6 +89,7 @@ struct ModelledPrologue : Xbyak::CodeGenerator {
     }
     const auto size = static_cast<uint32_t>(8 * (6 + random.below(100)));
     allocate(size);
+    if (random.one_in(3)) fill(size);
     uint32_t slot = random.one_in(2) ? 0 : size - 48;
     for (const Xbyak::Reg64& saved : {rbx, rbp, r12, r13, r14, r15}) {
       if (random.one_in(2) || state.uses_fp != 0) continue;

@@ -34,7 +34,9 @@ class HeapTracer {
   void enter(MonoMethod* wrapper, bool is_native);
   void leave(MonoMethod* wrapper);
 
-  void add_range(const uint64_t* start, size_t count) { ranges_.add(start, count, counts_); }
+  void add_range(const uint64_t* start, size_t count, bool may_protect) {
+    ranges_.add(start, count, may_protect, counts_);
+  }
   void remove_range(const void* start);
   void add_handle(uint32_t handle, MonoObject* object, bool is_pinned);
   void remove_handle(uint32_t handle);
@@ -42,7 +44,10 @@ class HeapTracer {
   void finalize(MonoObject* object);
 
   // The first three run while Mono's world is stopped, and do not call malloc.
-  void open_heap() { heap_.open_all(); }
+  void open_heap() {
+    heap_.open_all();
+    ranges_.open_all();
+  }
   void note_moves(std::span<MonoObject* const> pairs);
   void note_survivors();
   void follow_collection(std::optional<bool> is_full);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mono/trace/changes.h"
+#include "mono/trace/write_guard.h"
 
 namespace jitscope::mono {
 
@@ -61,13 +62,22 @@ void RootStack::follow_collection(RootCounts& counts) {
   }
 }
 
-void RootRanges::add(const uint64_t* start, size_t count, RootCounts& counts) {
-  constexpr size_t kMaxCells = 16;
+void RootRanges::add(const uint64_t* start, size_t count, bool may_protect, RootCounts& counts) {
+  constexpr size_t kMaxCells = 4;
+  constexpr size_t kPageWords = kPageSize / 8;
   remove(start, counts);
   sizes_[start] = count;
-  if (count > kMaxCells)
-    return ranges_.push_back({start, std::vector<uint64_t>(count), std::vector<ObjectId>(count)});
-  for (size_t i = 0; i < count; ++i) cells_.push_back({start + i, 0, 0});
+  for (const uint64_t* end = start + count; start < end;) {
+    const size_t size =
+        std::min<size_t>(end - start, kPageWords - reinterpret_cast<uint64_t>(start) / 8 % kPageWords);
+    if (size > kMaxCells) {
+      ranges_.push_back({start, std::vector<uint64_t>(size), std::vector<ObjectId>(size),
+                         may_protect && size == kPageWords});
+    } else {
+      for (size_t i = 0; i < size; ++i) cells_.push_back({start + i, 0, 0});
+    }
+    start += size;
+  }
 }
 
 void RootRanges::remove(const uint64_t* start, RootCounts& counts) {
@@ -79,7 +89,8 @@ void RootRanges::remove(const uint64_t* start, RootCounts& counts) {
     return true;
   });
   std::erase_if(ranges_, [&](Range& range) {
-    if (range.start != start) return false;
+    if (range.start < start || range.start >= start + removed.mapped()) return false;
+    if (range.is_page) write_guard::open(range.address());
     for (ObjectId& target : range.targets) counts.set(target, 0);
     return true;
   });
@@ -93,11 +104,25 @@ void RootRanges::update(RootCounts& counts) {
     cell.word = value;
     counts.set(cell.target, counts.heap().owner(value));
   }
+  constexpr uint32_t kPatience = 128;
   for (Range& range : ranges_) {
-    for_each_change(range.start, range.words.data(), range.words.size(), [&](size_t i, uint64_t value) {
-      range.words[i] = value;
-      counts.set(range.targets[i], counts.heap().owner(value));
-    });
+    if (range.is_page && write_guard::is_protected(range.address())) continue;
+    if (range.compare(counts)) range.quiet = 0;
+    if (range.is_page && ++range.quiet % kPatience == 0 && write_guard::protect(range.address(), 1))
+      range.compare(counts);
+  }
+}
+
+bool RootRanges::Range::compare(RootCounts& counts) {
+  return for_each_change(start, words.data(), words.size(), [&](size_t i, uint64_t value) {
+    words[i] = value;
+    counts.set(targets[i], counts.heap().owner(value));
+  });
+}
+
+void RootRanges::open_all() {
+  for (const Range& range : ranges_) {
+    if (range.is_page) write_guard::open_run(range.address());
   }
 }
 

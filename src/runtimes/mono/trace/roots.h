@@ -55,11 +55,13 @@ class RootStack {
 // The memory that Mono registers with its collector: static fields, and its own tables.
 class RootRanges {
  public:
-  void add(const uint64_t* start, size_t count, RootCounts& counts);
+  // Whole pages may be write-protected, if the kernel never writes there.
+  void add(const uint64_t* start, size_t count, bool may_protect, RootCounts& counts);
   void remove(const uint64_t* start, RootCounts& counts);
 
   // These do not call malloc.
   void update(RootCounts& counts);
+  void open_all();
   void follow_collection(RootCounts& counts);
 
   template <class Visit>
@@ -81,6 +83,11 @@ class RootRanges {
     const uint64_t* start;
     std::vector<uint64_t> words;
     std::vector<ObjectId> targets;
+    bool is_page = false;  // And may be protected.
+    uint32_t quiet = 0;    // Comparisons since it changed.
+
+    uint64_t address() const { return reinterpret_cast<uint64_t>(start); }
+    bool compare(RootCounts& counts);
   };
 
   std::map<const uint64_t*, size_t> sizes_;

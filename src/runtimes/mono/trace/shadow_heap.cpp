@@ -1,5 +1,7 @@
 #include "mono/trace/shadow_heap.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -141,6 +143,11 @@ void ShadowHeap::see(Page& page, size_t word, uint64_t value) {
   if (!object.references->has_ephemerons)
     return events_.store(holder, own_word - ReferenceMap::kHeaderWords, old_target, target);
   const uint64_t key = object.address + own_word / 2 * 16;
+  // Half of a change would pair the old value with a new key, such as that of all empty entries.
+  const uint64_t partner = own_word % 2 == 0 ? key + 8 : key;
+  uint64_t& copy = page_at(partner)->words[word_in_page(partner)];
+  copy = __atomic_load_n(memory_at(partner), __ATOMIC_RELAXED);
+  target_at(partner) = owner(copy);
   events_.ephemeron(holder, own_word / 2, target_at(key), target_at(key + 8));
 }
 
@@ -161,15 +168,16 @@ void ShadowHeap::open_all() {
 // By id; 0 for those that are gone.
 std::vector<uint64_t> ShadowHeap::find_new_addresses(std::span<const uint64_t> moves,
                                                      std::span<const uint64_t> survivors) const {
-  std::unordered_map<uint64_t, ObjectId> arrived(moves.size() / 2);
+  // An object may move twice, or to where another was, so each move is looked up among the earlier ones.
+  tsl::robin_map<uint64_t, ObjectId> arrived(moves.size());
   const auto id_at = [&](uint64_t address) {
-    if (const auto found = arrived.find(address); found != arrived.end()) return found->second;
+    if (const auto found = arrived.find(address / 8); found != arrived.end()) return found->second;
     const ObjectId id = owner(address);
     return objects_[id].address == address ? id : 0;
   };
   for (size_t i = 0; i + 1 < moves.size(); i += 2) {
     const ObjectId id = id_at(moves[i]);
-    arrived.insert_or_assign(moves[i + 1], id);
+    arrived.insert_or_assign(moves[i + 1] / 8, id);
   }
   std::vector<uint64_t> addresses(objects_.size());
   for (const uint64_t address : survivors) addresses[id_at(address)] = address;

@@ -189,11 +189,11 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
     if (kind != Wrapper::none) state->wrappers[method] = kind;
     if (kind == Wrapper::none) state->wrappers.erase(method);
   });
-  return kind == Wrapper::none
-             ? MONO_PROFILER_CALL_INSTRUMENTATION_NONE
-             : static_cast<MonoProfilerCallInstrumentationFlags>(
-                   MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
-                   MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
+  if (kind == Wrapper::none) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+  if (kind == Wrapper::allocator) return MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
+  return static_cast<MonoProfilerCallInstrumentationFlags>(
+      MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
+      MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
 }
 
 void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
@@ -222,7 +222,8 @@ void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t
     if (Mutator* own = own_mutator()) trace([&](HeapTracer& /*tracer*/) { own->set_handle_stack(start); });
   } else if (source != MONO_ROOT_SOURCE_STACK && size >= sizeof(uint64_t)) {
     trace([&](HeapTracer& tracer) {
-      tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t));
+      tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t),
+                       source == MONO_ROOT_SOURCE_DOMAIN);
     });
   }
 }

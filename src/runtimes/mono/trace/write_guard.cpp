@@ -133,6 +133,8 @@ bool protect(uint64_t first_page, uint64_t count) {
   return true;
 }
 
+bool is_protected(uint64_t page) { return state != nullptr && state->is_protected.get(page); }
+
 void open(uint64_t page) {
   if (state == nullptr) return;
   const std::lock_guard lock(state->lock);

@@ -18,6 +18,8 @@ bool is_displaced();
 // Returns false before `install`, and where it would take too many of the process's mappings.
 bool protect(uint64_t first_page, uint64_t count);
 
+bool is_protected(uint64_t page);
+
 // These count as writes. The second also opens the protected pages that follow on both sides.
 void open(uint64_t page);
 void open_run(uint64_t page);
