@@ -22,7 +22,9 @@ constexpr std::array kSettings = {
     Setting{"MONO_GC_PARAMS", "major=marksweep,minor=simple,no-concurrent-sweep,no-lazy-sweep", ","},
     // A new frame would hold whatever an earlier one left behind.
     Setting{"MONO_DEBUG", "init-stacks", ","},
-    // Precompiled code has neither that, nor wrappers that call the tracer.
+    // When its buffer is full, the inline allocator has a pointer past that in its frame, into any object.
+    Setting{"MONO_GC_DEBUG", "no-managed-allocator", ","},
+    // Precompiled code has neither clean frames, nor wrappers that call the tracer.
     Setting{"MONO_ENV_OPTIONS", "-O=-aot", " "},
 };
 

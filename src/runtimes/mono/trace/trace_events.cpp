@@ -190,7 +190,6 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
     if (kind == Wrapper::none) state->wrappers.erase(method);
   });
   if (kind == Wrapper::none) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
-  if (kind == Wrapper::allocator) return MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
   return static_cast<MonoProfilerCallInstrumentationFlags>(
       MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
       MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
