@@ -179,19 +179,26 @@ void HeapTracer::note_moves(std::span<MonoObject* const> pairs) {
   for (const MonoObject* object : pairs) moves_.add(address_of(object));
 }
 
-void HeapTracer::note_survivors() {
+void HeapTracer::note_survivors(bool is_minor) {
+  struct Walk {
+    WordBuffer& survivors;
+    bool is_minor;
+  } walk{survivors_, is_minor};
   const auto on_object = [](MonoObject* object, MonoClass* /*type*/, uintptr_t size, uintptr_t /*count*/,
-                            MonoObject** /*targets*/, uintptr_t* /*offsets*/, void* survivors) {
-    if (size != 0) static_cast<WordBuffer*>(survivors)->add(address_of(object));
+                            MonoObject** /*targets*/, uintptr_t* /*offsets*/, void* context) {
+    const Walk& own = *static_cast<Walk*>(context);
+    if (size != 0 && (!own.is_minor || mono_gc_get_generation(object) == 0))
+      own.survivors.add(address_of(object));
     return 0;
   };
-  mono_gc_walk_heap(0, on_object, &survivors_);
+  mono_gc_walk_heap(0, on_object, &walk);
 }
 
 // The clock stands still, so it does not matter that other threads run again.
 void HeapTracer::follow_collection(std::optional<bool> is_full) {
   if (!moves_.is_whole() || !survivors_.is_whole()) throw std::bad_alloc();
-  const std::vector<ObjectId> gone = heap_.follow_collection(moves_.words(), survivors_.words());
+  const std::vector<ObjectId> gone =
+      heap_.follow_collection({is_full == false, moves_.words(), survivors_.words()});
   moves_.clear();
   survivors_.clear();
   for (const auto& mutator : mutators_) mutator->follow_collection(counts_);

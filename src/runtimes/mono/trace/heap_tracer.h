@@ -49,7 +49,7 @@ class HeapTracer {
     ranges_.open_all();
   }
   void note_moves(std::span<MonoObject* const> pairs);
-  void note_survivors();
+  void note_survivors(bool is_minor);
   void follow_collection(std::optional<bool> is_full);
 
  private:

@@ -11,9 +11,10 @@
 namespace jitscope::mono {
 namespace {
 
-// A fault and two calls of mprotect cost about as much as a hundred comparisons of a page.
-constexpr uint32_t kFirstPatience = 16;
-constexpr uint32_t kMaxPatience = 512;
+// A fault and two calls of mprotect cost about as much as two hundred comparisons of a page.
+constexpr uint32_t kFirstPatience = 32;
+constexpr uint32_t kMaxPatience = 1024;
+constexpr uint32_t kTooSoon = 256;
 
 const uint64_t* memory_at(uint64_t address) { return reinterpret_cast<const uint64_t*>(address); }
 
@@ -96,7 +97,7 @@ void ShadowHeap::unplace(ObjectId id) {
 void ShadowHeap::heat(Page& page) {
   if (std::exchange(page.is_hot, true)) return;
   // It waits longer next time if it cooled too soon.
-  const bool is_soon = page.patience != 0 && comparisons_ - page.last_seen < 128;
+  const bool is_soon = page.patience != 0 && comparisons_ - page.last_seen < kTooSoon;
   page.patience = std::clamp(is_soon ? 2 * page.patience : page.patience / 2, kFirstPatience, kMaxPatience);
   page.last_seen = comparisons_;
   page.next_hot = std::exchange(hot_, &page);
@@ -166,8 +167,11 @@ void ShadowHeap::open_all() {
 }
 
 // By id; 0 for those that are gone.
-std::vector<uint64_t> ShadowHeap::find_new_addresses(std::span<const uint64_t> moves,
-                                                     std::span<const uint64_t> survivors) const {
+std::vector<uint64_t> ShadowHeap::find_new_addresses(const Collection& collection) const {
+  const auto& [is_minor, moves, survivors] = collection;
+  std::vector<uint64_t> addresses(objects_.size());
+  for (ObjectId id = 1; is_minor && id < objects_.size(); ++id)
+    addresses[id] = objects_[id].is_young ? 0 : objects_[id].address;
   // An object may move twice, or to where another was, so each move is looked up among the earlier ones.
   tsl::robin_map<uint64_t, ObjectId> arrived(moves.size());
   const auto id_at = [&](uint64_t address) {
@@ -178,15 +182,14 @@ std::vector<uint64_t> ShadowHeap::find_new_addresses(std::span<const uint64_t> m
   for (size_t i = 0; i + 1 < moves.size(); i += 2) {
     const ObjectId id = id_at(moves[i]);
     arrived.insert_or_assign(moves[i + 1] / 8, id);
+    if (is_minor) addresses[id] = moves[i + 1];
   }
-  std::vector<uint64_t> addresses(objects_.size());
   for (const uint64_t address : survivors) addresses[id_at(address)] = address;
   return addresses;
 }
 
-std::vector<ObjectId> ShadowHeap::follow_collection(std::span<const uint64_t> moves,
-                                                    std::span<const uint64_t> survivors) {
-  const std::vector<uint64_t> addresses = find_new_addresses(moves, survivors);
+std::vector<ObjectId> ShadowHeap::follow_collection(const Collection& collection) {
+  const std::vector<uint64_t> addresses = find_new_addresses(collection);
   std::vector<ObjectId> gone;
   std::vector<ObjectId> moved;
   std::vector<ObjectId> targets;
@@ -209,13 +212,16 @@ std::vector<ObjectId> ShadowHeap::follow_collection(std::span<const uint64_t> mo
   auto target = targets.begin();
   for (const ObjectId id : moved) {
     place(id);
-    for_each_reference(objects_[id], [&](uint64_t at) { target_at(at) = *target++; });
+    for_each_reference(objects_[id], [&](uint64_t at) {
+      target_at(at) = *target++;
+      page_at(at)->words[word_in_page(at)] = kUnseen;
+    });
   }
-  protect_and_compare_all();
+  protect_and_compare_all(collection.is_minor);
   return gone;
 }
 
-void ShadowHeap::protect_and_compare_all() {
+void ShadowHeap::protect_and_compare_all(bool is_minor) {
   write_guard::take_written();
   std::vector<Page*> watched;
   for (const auto& page : pages_) {
@@ -230,10 +236,10 @@ void ShadowHeap::protect_and_compare_all() {
     end = std::max(end, first + 1);
     for (size_t i = first; i < end; ++i) heat(*watched[i]);
   }
-  // The same address can now mean another object, so no word is taken as unchanged.
   for (Page* page : watched) {
-    for (size_t word = 0; word < kWords; ++word)
-      see(*page, word, __atomic_load_n(memory_at(page->start) + word, __ATOMIC_RELAXED));
+    // Only a major collection moves one object to where another was, so that an unchanged word means another.
+    if (!is_minor) page->words.fill(kUnseen);
+    compare(*page);
   }
 }
 

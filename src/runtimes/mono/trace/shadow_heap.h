@@ -25,6 +25,13 @@ class ShadowHeap {
     bool is_young = false;
   };
 
+  struct Collection {
+    bool is_minor;
+    std::span<const uint64_t> moves;  // Pairs of addresses, in order.
+    std::span<const uint64_t>
+        survivors;  // The address of each object that is left; if it is minor, in the nursery.
+  };
+
   explicit ShadowHeap(EventQueue& events) : events_(events) {}
 
   ObjectId add(const Object& object);
@@ -54,11 +61,9 @@ class ShadowHeap {
   // It does not call malloc.
   void open_all();
 
-  // After open_all and a collection: `moves` has pairs of addresses, in order, and `survivors` the address of
-  // each object that is left. This queues the stores up to now, and gives the objects that are gone. They
-  // keep their ids until `release`.
-  std::vector<ObjectId> follow_collection(std::span<const uint64_t> moves,
-                                          std::span<const uint64_t> survivors);
+  // After open_all and a collection, this queues the stores up to now, and gives the objects that are gone.
+  // They keep their ids until `release`.
+  std::vector<ObjectId> follow_collection(const Collection& collection);
   void release(std::span<const ObjectId> ids);
 
  private:
@@ -95,9 +100,8 @@ class ShadowHeap {
   bool try_to_cool(Page& page);
   bool compare(Page& page);
   void see(Page& page, size_t word, uint64_t value);
-  std::vector<uint64_t> find_new_addresses(std::span<const uint64_t> moves,
-                                           std::span<const uint64_t> survivors) const;
-  void protect_and_compare_all();
+  std::vector<uint64_t> find_new_addresses(const Collection& collection) const;
+  void protect_and_compare_all(bool is_minor);
 
   EventQueue& events_;
   std::vector<Object> objects_ = {Object()};

@@ -207,7 +207,7 @@ void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t
   }
   if (!is_collecting) return;
   if (event == MONO_GC_EVENT_START) is_full = generation > 0 || is_full.value_or(false);
-  if (event == MONO_GC_EVENT_PRE_START_WORLD) state->tracer.note_survivors();
+  if (event == MONO_GC_EVENT_PRE_START_WORLD) state->tracer.note_survivors(is_full == false);
   if (event == MONO_GC_EVENT_POST_START_WORLD) {
     trace([](HeapTracer& tracer) { tracer.follow_collection(is_full); });
     is_collecting = false;
