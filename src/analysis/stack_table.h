@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
+
+#include "analysis/number_map.h"
 
 namespace jitscope::analysis {
 
@@ -27,7 +28,7 @@ class StackTable {
 
  private:
   std::vector<Node> nodes_ = {Node()};
-  std::unordered_map<uint64_t, StackId> ids_;
+  NumberMap<StackId> ids_;
 };
 
 }  // namespace jitscope::analysis

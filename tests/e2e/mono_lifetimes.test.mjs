@@ -98,3 +98,22 @@ testEachMono('a trace goes with a heap snapshot, and ends with --duration', (mon
   const short = record(command, { flags: ['--exact-lifetimes', '--duration', '150ms'] });
   assert.deepEqual([short.stdout, short.json('lifetimes').inconsistencies], [stdout, 0]);
 });
+
+testEachMono('a setting that rules tracing out is named, and the program runs as always', (mono) => {
+  for (const [options, env, reason] of [
+    [['--interpreter'], {}, /cannot be traced with --interpreter.*--allocs/],
+    [['--gc-params=major=marksweep-conc'], {}, /cannot be traced with --gc-params/],
+    [[], { MONO_GC_PARAMS: 'mode=throughput' }, /cannot be traced with a mode/],
+  ]) {
+    const { stdout, stderr } = record([mono, ...options, unsafe('Traced'), 'SystemCalls'], { flags: ['--exact-lifetimes'], env });
+    assert.equal(stdout, '16808 5 123\n');
+    assert.match(stderr, reason);
+  }
+});
+
+testEachMono('precompiled code ends the trace before it can mislead', (mono) => {
+  const file = assembly('Split');
+  succeed([mono, '--aot', file]);
+  assert.match(record([mono, '-O=aot', file, '1'], { flags: ['--exact-lifetimes'] }).stderr, /ends early: Mono runs precompiled code/);
+  verified([mono, file, '1']);
+});

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/lifetimes.h"
-#include "analysis/merlin/slots.h"
 
 namespace jitscope::analysis {
 
@@ -12,16 +11,24 @@ class Distribution {
   // An open life has lasted at least that long.
   void add(uint64_t length, bool is_open);
 
-  bool is_rounded() const { return is_rounded_; }
+  bool is_rounded() const { return settled().is_rounded_; }
   Percentiles percentiles() const;
 
  private:
-  struct Counts {
-    uint64_t closed = 0;
-    uint64_t open = 0;
+  struct Entry {
+    uint64_t length;
+    uint64_t is_open : 1;
+    uint64_t count : 63;
+
+    std::pair<uint64_t, bool> key() const { return {length, is_open != 0}; }
   };
 
-  tsl::robin_map<uint64_t, Counts, MixingHash> counts_;
+  void merge();
+  Distribution settled() const;
+
+  // Most sites are touched too seldom to stay in the cache, so lengths are appended, and merged now and then.
+  std::vector<Entry> entries_;
+  size_t merged_ = 0;
   bool is_rounded_ = false;
 };
 

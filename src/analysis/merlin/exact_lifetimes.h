@@ -18,7 +18,7 @@ struct ExactSite {
   Distribution allocations;  // The three clocks.
   Distribution bytes;
   Distribution time;
-  tsl::robin_map<uint64_t, uint64_t, MixingHash> deaths;  // See ExactLifetimes::deaths_of.
+  NumberMap<uint64_t> deaths;  // See ExactLifetimes::deaths_of.
 };
 
 class ExactLifetimes final : public LifeSink {

@@ -106,7 +106,7 @@ class Merlin {
   std::vector<Details> details_;
   std::vector<uint32_t> used_;
   std::vector<uint32_t> unused_;
-  tsl::robin_map<uint64_t, ObjectRef, MixingHash> by_key_;
+  NumberMap<ObjectRef> by_key_;
   Ephemerons ephemerons_;
 
   bool is_collecting_ = false;

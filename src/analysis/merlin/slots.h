@@ -1,11 +1,11 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
+
+#include "analysis/number_map.h"
 
 namespace jitscope::analysis {
 
@@ -16,14 +16,6 @@ struct ObjectRef {
   uint32_t generation = 0;
 
   explicit operator bool() const { return index != 0; }
-};
-
-// Addresses share their low bits, which is all that the table would look at.
-struct MixingHash {
-  size_t operator()(uint64_t key) const {
-    const uint64_t mixed = key * 0x9e3779b97f4a7c15;
-    return mixed ^ mixed >> 32;
-  }
 };
 
 // The references of one object. Memory follows the slots that were stored to, whatever their numbers.
@@ -60,7 +52,7 @@ class Slots {
   static constexpr uint64_t kRun = 32;
 
   struct Far {
-    tsl::robin_map<uint64_t, size_t, MixingHash> indexes;
+    NumberMap<size_t> indexes;
     std::vector<std::array<ObjectRef, kRun>> runs;
   };
 

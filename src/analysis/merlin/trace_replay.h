@@ -38,7 +38,7 @@ class TraceReplay {
  private:
   struct State {
     Merlin engine;
-    tsl::robin_map<uint64_t, Merlin::Birth, MixingHash> waiting;  // By id, for their events.
+    NumberMap<Merlin::Birth> waiting;  // By id, for their events.
     std::optional<Merlin::Birth> unknown;
     bool is_broken = false;
   };

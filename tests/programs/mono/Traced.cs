@@ -87,9 +87,11 @@ static unsafe class Traced {
     write(ends[1], ref word, 8);
     reader.Join();
 
+    // Only a collection may interrupt a sleep.
+    GC.Collect();
     var sleeper = new Thread(() => total += usleep(200000));
     sleeper.Start();
-    while (sleeper.IsAlive) Ticks(1);
+    while (!sleeper.Join(1)) Ticks(10);
     var items = new[] { 3, 1, 2 };
     qsort(items, 3, 4, (ref int a, ref int b) => { Ticks(10); return a - b; });
     Console.WriteLine(total + " " + waiting.Buffer[0] + " " + string.Concat(items));
@@ -151,11 +153,14 @@ static unsafe class Traced {
       }
     });
     queue.CompleteAdding();
-    var doomed = new Thread(() => { for (;;) Ticks(1); });
-    doomed.Start();
-    Thread.Sleep(20);
-    doomed.Abort();
-    doomed.Join();
+    // An abort suspends its thread, which may be stopping the others, or be about to be stopped.
+    for (int round = 0; round < 20; round++) {
+      var doomed = new[] { new Thread(() => { for (;;) Ticks(1); }), new Thread(() => { for (;;) step++; }) };
+      foreach (Thread thread in doomed) thread.Start();
+      Thread.Sleep(5);
+      for (int i = 0; i < 2; i++) doomed[(round + i) % 2].Abort();
+      foreach (Thread thread in doomed) thread.Join();
+    }
     Console.WriteLine(consumer.Result + " " + counts.Values.Sum());
   }
 

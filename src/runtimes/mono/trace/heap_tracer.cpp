@@ -173,6 +173,12 @@ void HeapTracer::finalize(MonoObject* object) {
   jitscope_trace_held(&id, 1);
 }
 
+// Or the thread would hold the last object until it wakes again.
+void HeapTracer::end_finalizer() {
+  if (Mutator* own = Mutator::current(); own != nullptr && !own->has_managed_frames())
+    own->drop_all(heap_, counts_);
+}
+
 // ---- Collections ----
 
 void HeapTracer::note_moves(std::span<MonoObject* const> pairs) {

@@ -42,6 +42,7 @@ class HeapTracer {
   void remove_handle(uint32_t handle);
   void reread_handles();
   void finalize(MonoObject* object);
+  void end_finalizer();
 
   // The first three run while Mono's world is stopped, and do not call malloc.
   void open_heap() {

@@ -87,7 +87,7 @@ Mutator::Words Mutator::readable_words() const {
   constexpr size_t kGeneralRegisters = 16;
   const uint64_t* top = rest_.load();
   std::span<const uint64_t> registers;
-  if (const ucontext_t* context = top == nullptr ? stopped_at_.load() : nullptr) {
+  if (const ucontext_t* context = top == nullptr ? stopped_at_ : nullptr) {
     registers = {reinterpret_cast<const uint64_t*>(context->uc_mcontext.gregs), kGeneralRegisters};
     top = reinterpret_cast<const uint64_t*>(context->uc_mcontext.gregs[REG_RSP] & ~greg_t{7});
   }

@@ -31,6 +31,7 @@ class Mutator {
   // Call it once it has the lock.
   void note_progress() { is_current_ = false; }
 
+  bool has_managed_frames() const { return !levels_.empty(); }
   bool is_parked() const { return levels_.empty() || levels_.back().is_native; }
 
   // It passes through a wrapper, into native code or out of it.
@@ -77,8 +78,11 @@ class Mutator {
   std::vector<Level> levels_;
 
   std::atomic<const uint64_t*> rest_ = nullptr;
-  std::atomic<const ucontext_t*> stopped_at_ = nullptr;
+  std::atomic<const ucontext_t*> interrupted_at_ = nullptr;  // The signal handler sets these three.
+  std::atomic<uint32_t> answered_phase_ = 0;
   std::atomic<bool> is_in_handler_ = false;
+  const ucontext_t* stopped_at_ = nullptr;
+  bool is_asked_ = false;
   bool is_current_ = false;  // It has not run since its roots were read.
 
   RootStack stack_;

@@ -1,9 +1,13 @@
 #include "mono/trace/settings.h"
 
+#include <mono/jit/jit.h>
+#include <mono/metadata/mono-gc.h>
+
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <optional>
-#include <string>
+#include <sstream>
 #include <vector>
 
 namespace jitscope::mono {
@@ -30,7 +34,39 @@ constexpr std::array kSettings = {
 
 std::vector<std::optional<std::string>>* originals;  // Never freed.
 
+std::string variable_or_nothing(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// They win over the environment's settings.
+std::vector<std::string> own_options() {
+  std::vector<std::string> options;
+  std::istringstream variable(variable_or_nothing("MONO_ENV_OPTIONS"));
+  for (std::string word; variable >> word;) options.push_back(word);
+  std::ifstream command("/proc/self/cmdline");
+  std::string word;
+  std::getline(command, word, '\0');
+  while (std::getline(command, word, '\0') && !word.ends_with(".exe") && !word.ends_with(".dll"))
+    options.push_back(word);
+  return options;
+}
+
 }  // namespace
+
+std::string conflicting_setting() {
+  if (mono_gc_max_generation() == 0) return "the Boehm collector";
+  if (variable_or_nothing("MONO_GC_PARAMS").find("mode=") != std::string::npos)
+    return "a mode in MONO_GC_PARAMS";
+  for (const std::string& option : own_options()) {
+    const auto has = [&](const char* part) { return option.find(part) != std::string::npos; };
+    if (option.starts_with("--interp") || option == "--gc=boehm" ||
+        (option.starts_with("--gc-params") &&
+         (has("major=") || has("minor=") || has("mode=") || has("sweep"))))
+      return option;
+  }
+  return {};
+}
 
 void apply_trace_settings() {
   originals = new std::vector<std::optional<std::string>>;
@@ -40,6 +76,10 @@ void apply_trace_settings() {
     const bool is_kept = separator != nullptr && own != nullptr && *own != '\0';
     setenv(variable, ((is_kept ? own + std::string(separator) : "") + value).c_str(), 1);
   }
+  // A program that embeds Mono does not read the last one.
+  std::string option = kSettings.back().value;
+  char* options = option.data();
+  mono_jit_parse_options(1, &options);
 }
 
 void restore_environment() {

@@ -8,14 +8,14 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <climits>
 #include <utility>
 
 namespace jitscope::mono {
 namespace {
 
-constexpr time_t kSecondsToAnswer = 10;
+constexpr std::chrono::milliseconds kFirstWait(10);
+constexpr std::chrono::seconds kLastWait(10);
 constexpr std::chrono::microseconds kTurn(10);
 
 int stop_signal = 0;
@@ -26,14 +26,9 @@ void futex(int operation, uint32_t value) {
   syscall(SYS_futex, &phase, operation, value, nullptr, nullptr, 0);
 }
 
-bool await_answer() {
-  timespec deadline{};
-  clock_gettime(CLOCK_MONOTONIC, &deadline);
-  deadline.tv_sec += kSecondsToAnswer;
-  while (sem_clockwait(&answers, CLOCK_MONOTONIC, &deadline) != 0) {
-    if (errno != EINTR) return false;
-  }
-  return true;
+bool await_answer(std::chrono::nanoseconds deadline) {
+  const timespec until = {deadline.count() / std::nano::den, deadline.count() % std::nano::den};
+  return sem_clockwait(&answers, CLOCK_MONOTONIC, &until) == 0 || errno == EINTR;
 }
 
 }  // namespace
@@ -54,14 +49,15 @@ bool StoppedWorld::prepare() {
 
 void StoppedWorld::on_signal(int /*signal*/, siginfo_t* /*info*/, void* context) {
   Mutator* self = Mutator::current();
-  const uint32_t stop = phase;
-  if (self == nullptr || stop % 2 == 0) return;
+  if (self == nullptr) return;
   const int saved_errno = errno;
   self->is_in_handler_ = true;
-  self->stopped_at_ = static_cast<const ucontext_t*>(context);
-  sem_post(&answers);
-  while (phase == stop) futex(FUTEX_WAIT_PRIVATE, stop);
-  self->stopped_at_ = nullptr;
+  if (const uint32_t stop = phase; stop % 2 != 0) {
+    self->interrupted_at_ = static_cast<const ucontext_t*>(context);
+    self->answered_phase_ = stop;
+    sem_post(&answers);
+    while (phase == stop) futex(FUTEX_WAIT_PRIVATE, stop);
+  }
   self->is_in_handler_ = false;
   errno = saved_errno;
 }
@@ -82,22 +78,48 @@ void StoppedWorld::let_them_run() const {
   while (any_runs() && std::chrono::steady_clock::now() < end) sched_yield();
 }
 
+// Mono also suspends threads, for an abort or a stack trace, and waits for them. So it must not suspend this
+// one meanwhile, and a thread that does not answer may be waiting for one that has.
 StoppedWorld::StoppedWorld(std::span<const std::unique_ptr<Mutator>> mutators) : mutators_(mutators) {
-  let_them_run();
-  size_t asked = 0;
-  for (const auto& mutator : mutators_) {
-    if (!runs(*mutator)) continue;
-    if (!std::exchange(has_signalled_, true)) ++phase;
-    if (tgkill(getpid(), mutator->tid_, stop_signal) == 0) ++asked;
+  for (auto wait = kFirstWait; !is_whole_ && wait < 2 * kLastWait; wait *= 2) {
+    release();
+    let_them_run();
+    is_whole_ = try_to_stop(wait);
   }
-  for (; asked > 0 && is_whole_; --asked) is_whole_ = await_answer();
 }
 
-StoppedWorld::~StoppedWorld() {
-  if (!has_signalled_) return;
+bool StoppedWorld::try_to_stop(std::chrono::milliseconds wait) {
+  for (const auto& mutator : mutators_) {
+    mutator->is_asked_ = runs(*mutator);
+    if (!mutator->is_asked_) continue;
+    if (!std::exchange(has_signalled_, true)) {
+      sigset_t others;
+      sigfillset(&others);
+      sigdelset(&others, SIGSEGV);
+      pthread_sigmask(SIG_BLOCK, &others, &own_mask_);
+      ++phase;
+    }
+    mutator->is_asked_ = tgkill(getpid(), mutator->tid_, stop_signal) == 0;
+  }
+  if (!has_signalled_) return true;
+  const auto deadline = std::chrono::steady_clock::now().time_since_epoch() + wait;
+  for (const auto& mutator : mutators_) {
+    if (!mutator->is_asked_) continue;
+    while (mutator->answered_phase_ != phase) {
+      if (!await_answer(deadline)) return false;
+    }
+    mutator->stopped_at_ = mutator->interrupted_at_;
+  }
+  while (sem_trywait(&answers) == 0) continue;
+  return true;
+}
+
+void StoppedWorld::release() {
+  if (!std::exchange(has_signalled_, false)) return;
   for (const auto& mutator : mutators_) mutator->stopped_at_ = nullptr;
   ++phase;
   futex(FUTEX_WAKE_PRIVATE, INT_MAX);
+  pthread_sigmask(SIG_SETMASK, &own_mask_, nullptr);
 }
 
 }  // namespace jitscope::mono

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <csignal>
 #include <memory>
 #include <span>
@@ -18,7 +19,7 @@ class StoppedWorld {
   explicit StoppedWorld(std::span<const std::unique_ptr<Mutator>> mutators);
   StoppedWorld(const StoppedWorld&) = delete;
   StoppedWorld& operator=(const StoppedWorld&) = delete;
-  ~StoppedWorld();
+  ~StoppedWorld() { release(); }
 
   // False if a thread did not answer.
   bool is_whole() const { return is_whole_; }
@@ -27,10 +28,13 @@ class StoppedWorld {
   static void on_signal(int signal, siginfo_t* info, void* context);
   static bool runs(const Mutator& mutator);
   void let_them_run() const;
+  bool try_to_stop(std::chrono::milliseconds wait);
+  void release();
 
   std::span<const std::unique_ptr<Mutator>> mutators_;
   bool has_signalled_ = false;
-  bool is_whole_ = true;
+  bool is_whole_ = false;
+  sigset_t own_mask_;
 };
 
 }  // namespace jitscope::mono

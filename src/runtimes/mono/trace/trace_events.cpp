@@ -3,6 +3,7 @@
 
 #include "mono/trace/trace_events.h"
 
+#include <dlfcn.h>
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
 
@@ -92,6 +93,7 @@ thread_local bool is_collecting = false;
 thread_local std::optional<bool> is_full;
 
 thread_local bool has_made_handle = false;
+thread_local MonoMethod* last_allocator = nullptr;  // Mono never frees one.
 
 void stop(const char* reason) {
   state->is_on = false;
@@ -164,9 +166,12 @@ void on_allocation(MonoObject* object, const uint64_t* registers) {
 }
 
 void on_enter(MonoMethod* method, const uint64_t* registers) {
+  // For an allocator, clearing the stack is all there is to do.
+  if (method == last_allocator) return;
   has_made_handle = false;
   trace_at(registers, [&](HeapTracer& tracer) {
     const Wrapper kind = kind_of(method);
+    if (kind == Wrapper::allocator) last_allocator = method;
     if (kind == Wrapper::to_native || kind == Wrapper::to_managed)
       tracer.enter(method, kind == Wrapper::to_native);
   });
@@ -190,9 +195,19 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
     if (kind == Wrapper::none) state->wrappers.erase(method);
   });
   if (kind == Wrapper::none) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+  if (kind == Wrapper::allocator) return MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
   return static_cast<MonoProfilerCallInstrumentationFlags>(
       MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
       MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
+}
+
+// The user's own options can bring it back.
+void refuse_precompiled(MonoProfiler* /*profiler*/, MonoMethod* /*method*/, MonoJitInfo* info) {
+  Dl_info file;
+  if (state->is_on && info != nullptr && dladdr(mono_jit_info_get_code_start(info), &file) != 0)
+    trace([](HeapTracer& /*tracer*/) {
+      throw HeapTracer::Stop{"Mono runs precompiled code; give it -O=-aot"};
+    });
 }
 
 void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
@@ -251,6 +266,10 @@ void listen_to_roots(MonoProfilerHandle profiler) {
       profiler, [](MonoProfiler* /*profiler*/, MonoObject* object) {
         trace([&](HeapTracer& tracer) { tracer.finalize(object); });
       });
+  mono_profiler_set_gc_finalized_object_callback(profiler,
+                                                 [](MonoProfiler* /*profiler*/, MonoObject* /*object*/) {
+                                                   trace([](HeapTracer& tracer) { tracer.end_finalizer(); });
+                                                 });
 }
 
 void listen(MonoProfilerHandle profiler) {
@@ -262,6 +281,7 @@ void listen(MonoProfilerHandle profiler) {
       profiler, [](MonoProfiler* own, MonoMethod* method, MonoObject* /*exception*/) {
         jitscope_mono_left(own, method, nullptr);
       });
+  mono_profiler_set_jit_done_callback(profiler, refuse_precompiled);
   mono_profiler_set_gc_event_callback(profiler, on_gc_event);
   mono_profiler_set_gc_moves_callback(
       profiler, [](MonoProfiler* /*profiler*/, MonoObject* const* pairs, uint64_t count) {
@@ -288,6 +308,8 @@ bool trace_heap(std::string_view version) {
   if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK) return false;
   if (!version.starts_with("6.8.") && !version.starts_with("6.12."))
     return refuse("Mono " + std::string(version) + " is not a version that we know");
+  if (const std::string setting = conflicting_setting(); !setting.empty())
+    return refuse("Mono's heap cannot be traced with " + setting);
   if (!StoppedWorld::prepare()) return refuse("no real-time signal is free");
   if (mono_profiler_enable_allocations() == 0) return refuse("Mono had started before its agent");
   if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return false;
