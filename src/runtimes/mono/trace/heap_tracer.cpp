@@ -116,12 +116,12 @@ void HeapTracer::mark() {
 
 // ---- Roots ----
 
-void HeapTracer::enter(MonoMethod* wrapper, bool is_native) {
-  Mutator::current()->enter(wrapper, is_native, heap_, counts_);
+void HeapTracer::enter(MonoMethod* method, Passage passage) {
+  Mutator::current()->enter(method, passage, heap_, counts_);
 }
 
-void HeapTracer::leave(MonoMethod* wrapper) {
-  Mutator::current()->leave(wrapper, heap_, counts_);
+void HeapTracer::leave(MonoMethod* method, Passage passage) {
+  Mutator::current()->leave(method, passage, heap_, counts_);
   counts_.settle();
   events_.flush();
 }
@@ -165,6 +165,17 @@ void HeapTracer::remove_handle(uint32_t handle) {
 
 void HeapTracer::reread_handles() {
   for (auto& [number, handle] : handles_) set_target(handle, mono_gchandle_get_target(number));
+}
+
+// Mono does not say what a call returns, but it is in the innermost frame.
+void HeapTracer::revive_result() {
+  constexpr size_t kFrameWords = 48;
+  const std::span<const uint64_t> stack = Mutator::current()->readable_words().stack;
+  uint64_t last = 0;
+  for (const uint64_t word : stack.first(std::min(stack.size(), kFrameWords))) {
+    const ObjectId id = heap_.owner(word);
+    if (id != 0 && !counts_.holds(id) && std::exchange(last, id) != id) jitscope_trace_revived(&last, 1);
+  }
 }
 
 void HeapTracer::finalize(MonoObject* object) {

@@ -31,8 +31,8 @@ class HeapTracer {
   void born(const jitscope_allocation& allocation, const ReferenceMap& references);
   void find_changes();
 
-  void enter(MonoMethod* wrapper, bool is_native);
-  void leave(MonoMethod* wrapper);
+  void enter(MonoMethod* method, Passage passage);
+  void leave(MonoMethod* method, Passage passage);
 
   void add_range(const uint64_t* start, size_t count, bool may_protect) {
     ranges_.add(start, count, may_protect, counts_);
@@ -41,6 +41,7 @@ class HeapTracer {
   void add_handle(uint32_t handle, MonoObject* object, bool is_pinned);
   void remove_handle(uint32_t handle);
   void reread_handles();
+  void revive_result();
   void finalize(MonoObject* object);
   void end_finalizer();
 

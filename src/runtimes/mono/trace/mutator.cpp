@@ -49,11 +49,10 @@ Mutator::Mutator() : tid_(gettid()) {
 
 Mutator::~Mutator() { own = nullptr; }
 
-void Mutator::enter(MonoMethod* wrapper, bool is_native, ShadowHeap& heap, RootCounts& counts) {
-  levels_.push_back({wrapper, is_native});
-  if (!is_native) return;
-  update(counts);
-  expose_buffers(heap);
+void Mutator::enter(MonoMethod* method, Passage passage, ShadowHeap& heap, RootCounts& counts) {
+  levels_.push_back({method, passage});
+  if (passage != Passage::to_managed) update(counts);
+  if (passage == Passage::to_native) expose_buffers(heap);
 }
 
 // The stack is what pins an object, so it has each one that native code may be given.
@@ -70,10 +69,12 @@ void Mutator::expose_buffers(ShadowHeap& heap) {
   }
 }
 
-void Mutator::leave(MonoMethod* wrapper, ShadowHeap& heap, RootCounts& counts) {
-  const auto level = std::find_if(levels_.rbegin(), levels_.rend(),
-                                  [&](const Level& each) { return each.wrapper == wrapper; });
-  if (level == levels_.rend()) return;
+void Mutator::leave(MonoMethod* method, Passage passage, ShadowHeap& heap, RootCounts& counts) {
+  const auto level = std::find_if(levels_.rbegin(), levels_.rend(), [&](const Level& each) {
+    return each.method == method && each.passage == passage;
+  });
+  // Mono also announces code that is ready already.
+  if (level == levels_.rend() || (passage == Passage::to_runtime && level != levels_.rbegin())) return;
   for (auto count = level - levels_.rbegin() + 1; count > 0; --count) pop_level(heap);
   if (is_parked()) update(counts);
 }

@@ -10,6 +10,8 @@
 
 namespace jitscope::mono {
 
+enum class Passage : uint8_t { to_managed, to_native, to_runtime };
+
 // A thread that has run managed code or allocated. The tracer's lock guards all but the atomics.
 //
 // Its roots can be read while it rests, which is when it waits for that lock or holds it, and while a signal
@@ -28,19 +30,32 @@ class Mutator {
   // Its callee-saved registers are at `registers`, on its stack. Null when it goes on.
   void rest_at(const uint64_t* registers) { rest_.store(registers); }
 
+  // How far down from `top` its stack is safe to touch.
+  size_t words_below(const uint64_t* top) const {
+    return top > stack_start_ && top < stack_end_ ? top - stack_start_ : 0;
+  }
+
   // Call it once it has the lock.
   void note_progress() { is_current_ = false; }
 
   bool has_managed_frames() const { return !levels_.empty(); }
-  bool is_parked() const { return levels_.empty() || levels_.back().is_native; }
+  bool is_parked() const { return levels_.empty() || levels_.back().passage != Passage::to_managed; }
 
-  // It passes through a wrapper, into native code or out of it.
-  void enter(MonoMethod* wrapper, bool is_native, ShadowHeap& heap, RootCounts& counts);
-  void leave(MonoMethod* wrapper, ShadowHeap& heap, RootCounts& counts);
+  // `method` is the wrapper that it passes through, the one that it compiles, or null for a wait.
+  void enter(MonoMethod* method, Passage passage, ShadowHeap& heap, RootCounts& counts);
+  void leave(MonoMethod* method, Passage passage, ShadowHeap& heap, RootCounts& counts);
 
   // Mono's runtime keeps its own references to objects there.
   void set_handle_stack(const void* stack) { handle_stack_ = stack; }
   const void* handle_stack() const { return handle_stack_; }
+
+  struct Words {
+    std::span<const uint64_t> stack;
+    std::span<const uint64_t> registers;
+  };
+
+  // Empty if they cannot be read now.
+  Words readable_words() const;
 
   // These two do not call malloc. The second reads memory afresh where it can.
   void update(RootCounts& counts);
@@ -55,18 +70,11 @@ class Mutator {
   friend class StoppedWorld;
 
   struct Level {
-    MonoMethod* wrapper;
-    bool is_native;
+    MonoMethod* method;
+    Passage passage;
     std::vector<uint64_t> exposed;
   };
 
-  struct Words {
-    std::span<const uint64_t> stack;
-    std::span<const uint64_t> registers;
-  };
-
-  // Empty if they cannot be read now.
-  Words readable_words() const;
   std::span<const uint64_t> copy_handles();
   void expose_buffers(ShadowHeap& heap);
   void pop_level(ShadowHeap& heap);

@@ -16,6 +16,8 @@ class RootCounts {
 
   const ShadowHeap& heap() const { return heap_; }
 
+  bool holds(ObjectId id) const { return id < counts_.size() && counts_[id].roots > 0; }
+
   // Points the root `held` at `target`.
   void set(ObjectId& held, ObjectId target);
 

@@ -7,80 +7,28 @@
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "mono/trace/heap_tracer.h"
+#include "mono/trace/imports.h"
+#include "mono/trace/register_stub.h"
 #include "mono/trace/settings.h"
 #include "mono/trace/stopped_world.h"
 #include "mono/trace/wrappers.h"
 #include "mono/trace/write_guard.h"
 
-// Each of these callbacks pushes the registers that calls keep, and calls its namesake with its second
-// argument and their address. Then it clears the stack that the tracer has used, where addresses of objects
-// would otherwise turn up in later frames.
-asm(R"(
-  .macro with_registers name, body
-  .pushsection .text
-  .globl \name
-  .hidden \name
-  .type \name, @function
-\name:
-  .cfi_startproc
-  .irp register, %rbp, %rbx, %r12, %r13, %r14, %r15
-  push \register
-  .cfi_adjust_cfa_offset 8
-  .cfi_rel_offset \register, 0
-  .endr
-  push $0
-  .cfi_adjust_cfa_offset 8
-  mov %rsi, %rdi
-  mov %rsp, %rsi
-  push %rdi
-  push %rdi
-  .cfi_adjust_cfa_offset 16
-  call \body
-  add $72, %rsp
-  .cfi_adjust_cfa_offset -72
-  .irp register, %rbp, %rbx, %r12, %r13, %r14, %r15
-  .cfi_restore \register
-  .endr
-  lea -2048(%rsp), %rdi
-  xor %eax, %eax
-  mov $256, %ecx
-  rep stosq
-  ret
-  .cfi_endproc
-  .size \name, . - \name
-  .popsection
-  .endm
-
-  with_registers jitscope_mono_allocated, jitscope_mono_allocated_at
-  with_registers jitscope_mono_entered, jitscope_mono_entered_at
-  with_registers jitscope_mono_left, jitscope_mono_left_at
-  with_registers jitscope_mono_ended, jitscope_mono_ended_at
-)");
-
-extern "C" {
-void jitscope_mono_allocated(MonoProfiler* profiler, MonoObject* object);
-void jitscope_mono_entered(MonoProfiler* profiler, MonoMethod* method, MonoProfilerCallContext* context);
-void jitscope_mono_left(MonoProfiler* profiler, MonoMethod* method, MonoProfilerCallContext* context);
-void jitscope_mono_ended(MonoProfiler* profiler);
-}
-
 namespace jitscope::mono {
 namespace {
-
-// Among the words that those push.
-constexpr size_t kFramePointer = 6;
-constexpr size_t kReturnAddress = 7;
 
 struct State {
   HeapTracer tracer;
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);
   std::recursive_mutex mutex;
+  std::atomic<uint32_t> urgent = 0;  // Threads that wait for it, other than to allocate.
   std::atomic<bool> is_on = true;
   pthread_key_t thread_key = 0;
   std::unordered_map<MonoMethod*, Wrapper> wrappers;
@@ -93,7 +41,10 @@ thread_local bool is_collecting = false;
 thread_local std::optional<bool> is_full;
 
 thread_local bool has_made_handle = false;
-thread_local MonoMethod* last_allocator = nullptr;  // Mono never frees one.
+
+// Those that the thread has met. Mono never frees one.
+thread_local std::array<MonoMethod*, 6> allocators{};
+thread_local uint8_t allocator_count = 0;
 
 void stop(const char* reason) {
   state->is_on = false;
@@ -103,12 +54,28 @@ void stop(const char* reason) {
   if (reason != nullptr) jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str());
 }
 
+// The mutex lets one thread take it again and again, which suits allocations. But any other thread may hold a
+// lock that the rest are waiting for, so it goes first.
+enum class Turn { first, last };
+
+void take_lock(Turn turn) {
+  constexpr int kMaxYields = 100;
+  if (turn == Turn::last) {
+    for (int left = kMaxYields; left > 0 && state->urgent > 0; --left) sched_yield();
+    return state->mutex.lock();
+  }
+  ++state->urgent;
+  state->mutex.lock();
+  --state->urgent;
+}
+
 // Runs `body` under the lock, while the trace is on.
-template <class Body>
+template <Turn turn = Turn::first, class Body>
 void trace(Body body) {
   if (!state->is_on) return;
   const int saved_errno = errno;
-  const std::lock_guard lock(state->mutex);
+  take_lock(turn);
+  const std::lock_guard lock(state->mutex, std::adopt_lock);
   try {
     if (state->is_on) body(state->tracer);
   } catch (const HeapTracer::Stop& cause) {
@@ -127,12 +94,12 @@ Mutator* own_mutator() {
 }
 
 // The same as `trace`, with the thread's roots on show while it waits.
-template <class Body>
+template <Turn turn = Turn::first, class Body>
 void trace_at(const uint64_t* registers, Body body) {
   Mutator* own = own_mutator();
   if (own == nullptr) return;
   own->rest_at(registers);
-  trace([&](HeapTracer& tracer) {
+  trace<turn>([&](HeapTracer& tracer) {
     own->note_progress();
     body(tracer);
     own->note_progress();
@@ -143,6 +110,10 @@ void trace_at(const uint64_t* registers, Body body) {
 Wrapper kind_of(MonoMethod* method) {
   const auto found = state->wrappers.find(method);
   return found != state->wrappers.end() ? found->second : Wrapper::none;
+}
+
+Passage passage_of(Wrapper kind) {
+  return kind == Wrapper::to_native ? Passage::to_native : Passage::to_managed;
 }
 
 void on_allocation(MonoObject* object, const uint64_t* registers) {
@@ -162,28 +133,55 @@ void on_allocation(MonoObject* object, const uint64_t* registers) {
   allocation.fp = registers[kFramePointer];
   allocation.pc = registers[kReturnAddress];
   allocation.sp = reinterpret_cast<uint64_t>(registers + kReturnAddress + 1);
-  trace_at(registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); });
+  trace_at<Turn::last>(registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); });
 }
 
 void on_enter(MonoMethod* method, const uint64_t* registers) {
   // For an allocator, clearing the stack is all there is to do.
-  if (method == last_allocator) return;
+  if (std::find(allocators.begin(), allocators.end(), method) != allocators.end()) return;
   has_made_handle = false;
   trace_at(registers, [&](HeapTracer& tracer) {
     const Wrapper kind = kind_of(method);
-    if (kind == Wrapper::allocator) last_allocator = method;
-    if (kind == Wrapper::to_native || kind == Wrapper::to_managed)
-      tracer.enter(method, kind == Wrapper::to_native);
+    if (kind == Wrapper::allocator) allocators[allocator_count++ % allocators.size()] = method;
+    if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.enter(method, passage_of(kind));
   });
 }
 
 void on_leave(MonoMethod* method, const uint64_t* registers) {
   trace_at(registers, [&](HeapTracer& tracer) {
     const Wrapper kind = kind_of(method);
+    if (kind == Wrapper::handle_getter) tracer.revive_result();
     if (kind == Wrapper::handle_setter && !has_made_handle) tracer.reread_handles();
-    if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.leave(method);
+    if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.leave(method, passage_of(kind));
     if (kind == Wrapper::to_native && write_guard::is_displaced())
       throw HeapTracer::Stop{"native code has taken over SIGSEGV"};
+  });
+}
+
+// The compiler and the runtime's own waits count as native code. Else each allocation of another thread would
+// have to stop them by a signal.
+void on_runtime_entered(MonoMethod* method, const uint64_t* registers) {
+  trace_at(registers, [&](HeapTracer& tracer) { tracer.enter(method, Passage::to_runtime); });
+}
+
+void on_runtime_left(MonoMethod* method, const uint64_t* registers) {
+  trace_at(registers, [&](HeapTracer& tracer) { tracer.leave(method, Passage::to_runtime); });
+}
+
+template <auto wait, class... Arguments>
+int wait_parked(Arguments... arguments) {
+  const Mutator* own = Mutator::current();
+  if (own == nullptr || own->is_parked() || is_collecting) return wait(arguments...);
+  with_registers<on_runtime_entered>(nullptr, static_cast<MonoMethod*>(nullptr));
+  const int result = wait(arguments...);
+  with_registers<on_runtime_left>(nullptr, static_cast<MonoMethod*>(nullptr));
+  return result;
+}
+
+void on_shutdown(void* /*nothing*/, const uint64_t* registers) {
+  trace_at(registers, [](HeapTracer& tracer) {
+    tracer.find_changes();
+    stop(nullptr);
   });
 }
 
@@ -196,18 +194,19 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
   });
   if (kind == Wrapper::none) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
   if (kind == Wrapper::allocator) return MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
+  if (kind == Wrapper::handle_getter) return MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE;
   return static_cast<MonoProfilerCallInstrumentationFlags>(
       MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
       MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
 }
 
-// The user's own options can bring it back.
-void refuse_precompiled(MonoProfiler* /*profiler*/, MonoMethod* /*method*/, MonoJitInfo* info) {
+void on_method_ready(MonoProfiler* profiler, MonoMethod* method, MonoJitInfo* info) {
   Dl_info file;
   if (state->is_on && info != nullptr && dladdr(mono_jit_info_get_code_start(info), &file) != 0)
     trace([](HeapTracer& /*tracer*/) {
       throw HeapTracer::Stop{"Mono runs precompiled code; give it -O=-aot"};
     });
+  with_registers<on_runtime_left>(profiler, method);
 }
 
 void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t generation,
@@ -273,15 +272,14 @@ void listen_to_roots(MonoProfilerHandle profiler) {
 }
 
 void listen(MonoProfilerHandle profiler) {
-  mono_profiler_set_gc_allocation_callback(profiler, jitscope_mono_allocated);
+  mono_profiler_set_gc_allocation_callback(profiler, with_registers<on_allocation>);
   mono_profiler_set_call_instrumentation_filter_callback(profiler, choose_calls);
-  mono_profiler_set_method_enter_callback(profiler, jitscope_mono_entered);
-  mono_profiler_set_method_leave_callback(profiler, jitscope_mono_left);
-  mono_profiler_set_method_exception_leave_callback(
-      profiler, [](MonoProfiler* own, MonoMethod* method, MonoObject* /*exception*/) {
-        jitscope_mono_left(own, method, nullptr);
-      });
-  mono_profiler_set_jit_done_callback(profiler, refuse_precompiled);
+  mono_profiler_set_method_enter_callback(profiler, with_registers<on_enter>);
+  mono_profiler_set_method_leave_callback(profiler, with_registers<on_leave>);
+  mono_profiler_set_method_exception_leave_callback(profiler, with_registers<on_leave>);
+  mono_profiler_set_jit_begin_callback(profiler, with_registers<on_runtime_entered>);
+  mono_profiler_set_jit_failed_callback(profiler, with_registers<on_runtime_left>);
+  mono_profiler_set_jit_done_callback(profiler, on_method_ready);
   mono_profiler_set_gc_event_callback(profiler, on_gc_event);
   mono_profiler_set_gc_moves_callback(
       profiler, [](MonoProfiler* /*profiler*/, MonoObject* const* pairs, uint64_t count) {
@@ -292,7 +290,8 @@ void listen(MonoProfilerHandle profiler) {
     trace([](HeapTracer& /*tracer*/) { write_guard::install(); });
   });
   // What Mono frees as it shuts down was alive to the program's end.
-  mono_profiler_set_runtime_shutdown_begin_callback(profiler, jitscope_mono_ended);
+  mono_profiler_set_runtime_shutdown_begin_callback(
+      profiler, [](MonoProfiler* /*profiler*/) { jitscope_call_with_registers(on_shutdown, nullptr); });
   listen_to_roots(profiler);
 }
 
@@ -321,28 +320,10 @@ bool trace_heap(std::string_view version) {
   apply_trace_settings();
   ObjectTypes::follow_unloads();
   listen(state->profiler);
+  replace_import("pthread_cond_wait", wait_parked<pthread_cond_wait, pthread_cond_t*, pthread_mutex_t*>);
+  replace_import("pthread_cond_timedwait",
+                 wait_parked<pthread_cond_timedwait, pthread_cond_t*, pthread_mutex_t*, const timespec*>);
   return true;
 }
 
 }  // namespace jitscope::mono
-
-extern "C" {
-__attribute__((used)) void jitscope_mono_allocated_at(MonoObject* object, const uint64_t* registers) {
-  jitscope::mono::on_allocation(object, registers);
-}
-
-__attribute__((used)) void jitscope_mono_entered_at(MonoMethod* method, const uint64_t* registers) {
-  jitscope::mono::on_enter(method, registers);
-}
-
-__attribute__((used)) void jitscope_mono_left_at(MonoMethod* method, const uint64_t* registers) {
-  jitscope::mono::on_leave(method, registers);
-}
-
-__attribute__((used)) void jitscope_mono_ended_at(void* /*nothing*/, const uint64_t* registers) {
-  jitscope::mono::trace_at(registers, [](jitscope::mono::HeapTracer& tracer) {
-    tracer.find_changes();
-    jitscope::mono::stop(nullptr);
-  });
-}
-}

@@ -52,6 +52,7 @@ Wrapper classify_wrapper(MonoMethod* method) {
 
   MonoClass* type = mono_method_get_class(method);
   const std::string_view name = mono_method_get_name(method);
+  if (full.ends_with("GCHandle:GetTarget")) return Wrapper::handle_getter;
   if (full.ends_with("GCHandle:GetTargetHandle")) return Wrapper::handle_setter;
   if (name.starts_with("__icall_wrapper_") && has_any(name, {"_alloc_", "_new"})) return Wrapper::allocator;
   return only_computes(mono_class_get_namespace(type), mono_class_get_name(type), name) &&

@@ -12,6 +12,7 @@ enum class Wrapper : uint8_t {
   to_native,  // It may wait, or have the kernel write into an object.
   to_managed,
   allocator,      // Its native frames must not find old references on the stack.
+  handle_getter,  // It may revive the target of a weak handle.
   handle_setter,  // It may give a GC handle another target, for which Mono has no event.
 };
 
