@@ -87,6 +87,7 @@ void Mutator::pop_level(ShadowHeap& heap) {
 Mutator::Words Mutator::readable_words() const {
   constexpr size_t kGeneralRegisters = 16;
   const uint64_t* top = rest_.load();
+  if (top == nullptr && stopped_at_ != nullptr) top = shown_.load();
   std::span<const uint64_t> registers;
   if (const ucontext_t* context = top == nullptr ? stopped_at_ : nullptr) {
     registers = {reinterpret_cast<const uint64_t*>(context->uc_mcontext.gregs), kGeneralRegisters};
@@ -114,7 +115,7 @@ void Mutator::update(RootCounts& counts) {
   stack_.update(words.stack, counts);
   registers_.update(words.registers, counts);
   handles_.update(copy_handles(), counts);
-  is_current_ = words.registers.empty();
+  is_current_ = rest_.load() != nullptr;
 }
 
 void Mutator::list_roots(const ShadowHeap& heap, MappedVector<ObjectId>& roots) {

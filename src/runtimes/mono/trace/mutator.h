@@ -30,6 +30,10 @@ class Mutator {
   // Its callee-saved registers are at `registers`, on its stack. Null when it goes on.
   void rest_at(const uint64_t* registers) { rest_.store(registers); }
 
+  // Until it is given null, a signal shows no more than a rest would: the tracer's own words are no roots.
+  // Returns the last value.
+  const uint64_t* show_only(const uint64_t* registers) { return shown_.exchange(registers); }
+
   // How far down from `top` its stack is safe to touch.
   size_t words_below(const uint64_t* top) const {
     return top > stack_start_ && top < stack_end_ ? top - stack_start_ : 0;
@@ -86,6 +90,7 @@ class Mutator {
   std::vector<Level> levels_;
 
   std::atomic<const uint64_t*> rest_ = nullptr;
+  std::atomic<const uint64_t*> shown_ = nullptr;
   std::atomic<const ucontext_t*> interrupted_at_ = nullptr;  // The signal handler sets these three.
   std::atomic<uint32_t> answered_phase_ = 0;
   std::atomic<bool> is_in_handler_ = false;

@@ -16,12 +16,11 @@ jitscope_call_with_registers:
   .endr
   push %rsi
   .cfi_adjust_cfa_offset 8
-  mov %rdi, %rax
-  mov %rsi, %rdi
-  lea 8(%rsp), %rsi
-  call *%rax
-  lea 56(%rsp), %rdi
-  call jitscope_count_used_words
+  lea 8(%rsp), %rdx
+  call jitscope_run_at_registers
+  .irp register, %edx, %esi, %r8d, %r9d, %r10d, %r11d
+  xor \register, \register
+  .endr
   add $56, %rsp
   .cfi_adjust_cfa_offset -56
   .irp register, %rbp, %rbx, %r12, %r13, %r14, %r15
@@ -38,12 +37,13 @@ jitscope_call_with_registers:
   .popsection
 )");
 
+namespace jitscope::mono {
+namespace {
+
 // The used part ends at a long run of zeros. The first words have this function's own frame.
-extern "C" __attribute__((used)) size_t jitscope_count_used_words(const uint64_t* top) {
+size_t count_used_words(const uint64_t* top, size_t room) {
   constexpr size_t kRun = 128;
   constexpr size_t kGuardWords = 16384;  // Mono protects the end of each stack.
-  const auto* own = jitscope::mono::Mutator::current();
-  const size_t room = own != nullptr ? own->words_below(top) : 0;
   size_t count = 2 * kRun;
   for (; count + kGuardWords < room; count += kRun) {
     uint64_t bits = 0;
@@ -52,3 +52,19 @@ extern "C" __attribute__((used)) size_t jitscope_count_used_words(const uint64_t
   }
   return count;
 }
+
+}  // namespace
+
+// Returns how many words to clear.
+extern "C" __attribute__((used)) size_t jitscope_run_at_registers(void (*body)(void*, const uint64_t*),
+                                                                  void* argument, const uint64_t* registers) {
+  Mutator* own = Mutator::current();
+  const uint64_t* outer = own != nullptr ? own->show_only(registers) : nullptr;
+  body(argument, registers);
+  const uint64_t* top = registers + kReturnAddress;
+  const size_t count = count_used_words(top, own != nullptr ? own->words_below(top) : 0);
+  if (own != nullptr) own->show_only(outer);
+  return count;
+}
+
+}  // namespace jitscope::mono
