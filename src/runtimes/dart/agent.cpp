@@ -87,7 +87,7 @@ void describe_vm() {
 void start(const char* version) {
   describe_vm();
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return;
-  runtimes::refuse_heap_trace("Dart tells of neither stores nor roots");
+  runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
   vm_version = (new std::string(version))->c_str();
   if (!vm().is_complete) {
     return warn(std::string("Dart ") + version +
