@@ -58,6 +58,13 @@ void Merlin::apply(const format::TraceEvent& event, const Birth& birth) {
   }
 }
 
+void Merlin::expect(const format::TraceEvent& event) const {
+  const auto found = by_key_.find(event.operands[0]);
+  if (found == by_key_.end()) return;
+  __builtin_prefetch(&nodes_[found->second.index]);
+  if (event.kind == TraceKind::freed) __builtin_prefetch(&details_[found->second.index].freed);
+}
+
 void Merlin::finish() { run_pass(true); }
 
 // ---- Events ----
@@ -231,7 +238,7 @@ void Merlin::run_pass(bool is_final) {
   for (const uint32_t index : used_) {
     if (nodes_[index].roots > 0) reach({index, nodes_[index].generation});
   }
-  spread(summary_.last, is_final);
+  spread(summary_.last, is_final ? Reached::at_exit : Reached::now);
   for (; !periods_.empty(); periods_.pop_back()) {
     for (; log_.size() > periods_.back().first_stamp; log_.pop_back()) {
       const uint32_t index = log_.back().index;
@@ -241,11 +248,15 @@ void Merlin::run_pass(bool is_final) {
         reach({index, nodes_[index].generation});
       }
     }
-    spread(periods_.back().moment, false);
+    spread(periods_.back().moment, Reached::earlier);
   }
 
   pass_cost_ = ephemerons_.size();
-  std::erase_if(used_, [&](uint32_t index) {
+  std::erase_if(used_, [&](const uint32_t& index) {
+    constexpr ptrdiff_t kAhead = 8;
+    const uint32_t next = (&index)[std::min(kAhead, &used_.back() - &index)];
+    __builtin_prefetch(&nodes_[next]);
+    __builtin_prefetch(&details_[next]);
     Node& node = nodes_[index];
     node.is_watched = false;
     if (node.is_freed || is_final) {
@@ -264,15 +275,19 @@ void Merlin::reach(ObjectRef object) {
     reached_.push_back(object.index);
 }
 
-void Merlin::spread(const Moment& moment, bool is_alive) {
+// What is reachable now will get a later time, unless the trace is wrong and frees it.
+void Merlin::spread(const Moment& moment, Reached when) {
+  bool is_dated = when != Reached::now;
   const auto visit = [&](ObjectRef target) { reach(target); };
   while (!reached_.empty()) {
     const uint32_t index = reached_.back();
     reached_.pop_back();
     const Node& node = nodes_[index];
-    Life& life = details_[index].life;
-    life.last = moment;
-    life.is_alive = is_alive;
+    is_dated = is_dated || node.is_freed;
+    if (is_dated) {
+      details_[index].life.last = moment;
+      details_[index].life.is_alive = when == Reached::at_exit;
+    }
     node.slots.for_each(visit);
     if (node.is_watched) ephemerons_.meet_object(index, visit);
   }

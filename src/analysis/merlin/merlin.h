@@ -36,6 +36,9 @@ class Merlin {
   // `birth` is for an event of that kind.
   void apply(const format::TraceEvent& event, const Birth& birth);
 
+  // Changes nothing. Calls for many events in a row overlap their cache misses.
+  void expect(const format::TraceEvent& event) const;
+
   // The final mark.
   void finish();
 
@@ -61,6 +64,8 @@ class Merlin {
     uint64_t marked = 0;  // The clock of the host's last mark that reached it, and of the first one after.
     uint64_t missed = 0;
   };
+
+  enum class Reached : uint8_t { earlier, now, at_exit };
 
   struct Stamp {
     uint32_t index : 31;
@@ -95,7 +100,7 @@ class Merlin {
   void begin_period();
   void run_pass(bool is_final);
   void reach(ObjectRef object);
-  void spread(const Moment& moment, bool is_alive);
+  void spread(const Moment& moment, Reached when);
   void retire(uint32_t index);
 
   TraceSummary summary_;

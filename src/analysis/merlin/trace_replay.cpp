@@ -21,10 +21,14 @@ void TraceReplay::add(ProcessId process, const format::TraceEvents& record) {
   const TraceSummary& summary = state.engine.summary();
   if (record.position != summary.events) state.is_broken = true;
   format::TraceCodec codec;
+  events_.clear();
   for (format::Decoder decoder(record.events); !decoder.done() && !state.is_broken;) {
     const format::TraceEvent event = codec.read(decoder);
     state.is_broken = !decoder.ok();
-    if (state.is_broken) return;
+    if (!state.is_broken) events_.push_back(event);
+  }
+  for (const format::TraceEvent& event : events_) state.engine.expect(event);
+  for (const format::TraceEvent& event : events_) {
     const bool is_birth = event.kind == format::TraceKind::born;
     state.engine.apply(event, is_birth ? birth_of(state, event.operands[2]) : Merlin::Birth());
     if (is_birth) sink_->on_moment(process, summary.last);

@@ -49,6 +49,7 @@ class TraceReplay {
   LifeSink* sink_;
   std::function<Merlin::Birth()> unknown_;
   std::map<ProcessId, State> processes_;
+  std::vector<format::TraceEvent> events_;  // Of one record.
 };
 
 }  // namespace jitscope::analysis
