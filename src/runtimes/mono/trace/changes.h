@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -12,36 +13,50 @@ namespace jitscope::mono {
 // In a copy, this makes the next comparison look at the word again.
 constexpr uint64_t kUnseen = 0xfeedfeedfeedfeed;
 
-// Calls changed(index, value) for each word that differs from its copy, and returns whether any did. Other
-// threads may be writing to `words`.
-template <class Changed>
-bool for_each_change(const uint64_t* words, const uint64_t* copy, size_t count, Changed changed) {
-  const auto compare = [&](size_t index) {
-    if (const uint64_t value = __atomic_load_n(words + index, __ATOMIC_RELAXED); value != copy[index])
-      changed(index, value);
+// A bit for each of up to 64 words that differs from its copy.
+inline uint64_t differences(const uint64_t* words, const uint64_t* copy, size_t count) {
+  const auto load = [](const uint64_t* from) {
+    return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
   };
-  constexpr size_t kBlock = 8;
-  constexpr size_t kPiece = 128;  // memcmp is faster than our own loop, but does not tell where.
+  uint64_t bits = 0;
+  size_t at = 0;
+  for (; at + 4 <= count; at += 4) {
+    const __m128 first = _mm_castsi128_ps(_mm_cmpeq_epi32(load(words + at), load(copy + at)));
+    const __m128 second = _mm_castsi128_ps(_mm_cmpeq_epi32(load(words + at + 2), load(copy + at + 2)));
+    const __m128 low_halves = _mm_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0));
+    const __m128 high_halves = _mm_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1));
+    bits |= static_cast<uint64_t>(_mm_movemask_ps(_mm_and_ps(low_halves, high_halves)) ^ 15) << at;
+  }
+  for (; at < count; ++at) bits |= static_cast<uint64_t>(words[at] != copy[at]) << at;
+  return bits;
+}
+
+// Calls changed(first, bits) for each run of 64 words of which some differ from their copies, and returns
+// whether any did. Other threads may be writing to `words`.
+template <class Changed>
+bool for_each_changed_run(const uint64_t* words, const uint64_t* copy, size_t count, Changed changed) {
+  constexpr size_t kRun = 64;
+  constexpr size_t kPiece = 2 * kRun;  // memcmp is faster than our own loop, but does not tell where.
   bool has_change = false;
-  for (size_t at = 0; at < count;) {
-    const size_t end = std::min(at + kPiece, count);
-    if (std::memcmp(words + at, copy + at, (end - at) * sizeof *words) == 0) {
-      at = end;
-      continue;
-    }
+  for (size_t piece = 0; piece < count; piece += kPiece) {
+    const size_t end = std::min(piece + kPiece, count);
+    if (std::memcmp(words + piece, copy + piece, (end - piece) * sizeof *words) == 0) continue;
     has_change = true;
-    for (; at + kBlock <= end; at += kBlock) {
-      const auto pair = [&](size_t i) {
-        return _mm_cmpeq_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(words + at + i)),
-                               _mm_loadu_si128(reinterpret_cast<const __m128i*>(copy + at + i)));
-      };
-      const __m128i same = _mm_and_si128(_mm_and_si128(pair(0), pair(2)), _mm_and_si128(pair(4), pair(6)));
-      if (_mm_movemask_epi8(same) == 0xffff) continue;
-      for (size_t i = at; i < at + kBlock; ++i) compare(i);
-    }
-    for (; at < end; ++at) compare(at);
+    for (size_t at = piece; at < end; at += kRun)
+      changed(at, differences(words + at, copy + at, std::min(kRun, end - at)));
   }
   return has_change;
+}
+
+// The same, with changed(index, value) for each word.
+template <class Changed>
+bool for_each_change(const uint64_t* words, const uint64_t* copy, size_t count, Changed changed) {
+  return for_each_changed_run(words, copy, count, [&](size_t first, uint64_t bits) {
+    for (; bits != 0; bits &= bits - 1) {
+      const size_t index = first + std::countr_zero(bits);
+      changed(index, __atomic_load_n(words + index, __ATOMIC_RELAXED));
+    }
+  });
 }
 
 }  // namespace jitscope::mono

@@ -42,7 +42,7 @@ void HeapTracer::born(const jitscope_allocation& allocation, const ReferenceMap&
   if (is_compared) {
     const StoppedWorld world(mutators_);
     check(world);
-    compare_all();
+    compare_all(request_.every > 1);
     if (is_marked) mark();
   }
   counts_.settle();
@@ -63,17 +63,17 @@ void HeapTracer::find_changes() {
   {
     const StoppedWorld world(mutators_);
     check(world);
-    compare_all();
+    compare_all(true);
   }
   counts_.settle();
   events_.flush();
 }
 
-void HeapTracer::compare_all() {
+void HeapTracer::compare_all(bool is_thorough) {
   for (const auto& mutator : mutators_) {
     if (!mutator->is_parked() || mutator.get() == Mutator::current()) mutator->update(counts_);
   }
-  ranges_.update(counts_);
+  ranges_.update(counts_, is_thorough);
   heap_.find_stores();
 }
 

@@ -34,8 +34,8 @@ class HeapTracer {
   void enter(MonoMethod* method, Passage passage);
   void leave(MonoMethod* method, Passage passage);
 
-  void add_range(const uint64_t* start, size_t count, bool may_protect) {
-    ranges_.add(start, count, may_protect, counts_);
+  void add_range(const uint64_t* start, size_t count, bool is_table) {
+    ranges_.add(start, count, is_table, counts_);
   }
   void remove_range(const void* start);
   void add_handle(uint32_t handle, MonoObject* object, bool is_pinned);
@@ -62,7 +62,7 @@ class HeapTracer {
   };
 
   void set_target(Handle& handle, MonoObject* object);
-  void compare_all();
+  void compare_all(bool is_thorough);
   void mark();
   void report_collection(std::span<const ObjectId> gone, std::optional<bool> is_full);
 

@@ -1,5 +1,8 @@
 #include "mono/trace/register_stub.h"
 
+#include <array>
+#include <cstring>
+
 #include "mono/trace/mutator.h"
 
 asm(R"(
@@ -44,12 +47,10 @@ namespace {
 size_t count_used_words(const uint64_t* top, size_t room) {
   constexpr size_t kRun = 128;
   constexpr size_t kGuardWords = 16384;  // Mono protects the end of each stack.
+  static constexpr std::array<uint64_t, kRun> kZeros{};
   size_t count = 2 * kRun;
-  for (; count + kGuardWords < room; count += kRun) {
-    uint64_t bits = 0;
-    for (const uint64_t word : std::span(top - count - kRun, kRun)) bits |= word;
-    if (bits == 0) break;
-  }
+  while (count + kGuardWords < room && std::memcmp(top - count - kRun, kZeros.data(), sizeof kZeros) != 0)
+    count += kRun;
   return count;
 }
 

@@ -51,7 +51,20 @@ void RootStack::update(std::span<const uint64_t> words, RootCounts& counts) {
   if (std::exchange(page_epoch_, heap.page_epoch()) != heap.page_epoch()) {
     for (size_t i = 0; i < words.size(); ++i) see(i, words[i]);
   } else if (!words.empty()) {
-    for_each_change(words.data(), &words_[first], words.size(), see);
+    // Most words are no references, and were none. A branch on each would be mispredicted.
+    for_each_changed_run(words.data(), &words_[first], words.size(), [&](size_t start, uint64_t bits) {
+      uint64_t candidates = 0;
+      for (; bits != 0; bits &= bits - 1) {
+        const int bit = std::countr_zero(bits);
+        const uint64_t value = words_[first + start + bit] = words[start + bit];
+        candidates |= (uint64_t{heap.is_in_bounds(value)} | uint64_t{targets_[first + start + bit] != 0})
+                      << bit;
+      }
+      for (; candidates != 0; candidates &= candidates - 1) {
+        const size_t i = start + std::countr_zero(candidates);
+        see(i, words[i]);
+      }
+    });
   }
 }
 
@@ -62,7 +75,7 @@ void RootStack::follow_collection(RootCounts& counts) {
   }
 }
 
-void RootRanges::add(const uint64_t* start, size_t count, bool may_protect, RootCounts& counts) {
+void RootRanges::add(const uint64_t* start, size_t count, bool is_table, RootCounts& counts) {
   constexpr size_t kMaxCells = 4;
   constexpr size_t kPageWords = kPageSize / 8;
   remove(start, counts);
@@ -71,8 +84,8 @@ void RootRanges::add(const uint64_t* start, size_t count, bool may_protect, Root
     const size_t size =
         std::min<size_t>(end - start, kPageWords - reinterpret_cast<uint64_t>(start) / 8 % kPageWords);
     if (size > kMaxCells) {
-      ranges_.push_back({start, std::vector<uint64_t>(size), std::vector<ObjectId>(size),
-                         may_protect && size == kPageWords});
+      ranges_.insert(is_table ? ranges_.end() : ranges_.begin(),
+                     {start, std::vector<uint64_t>(size), std::vector<ObjectId>(size), is_table});
     } else {
       for (size_t i = 0; i < size; ++i) cells_.push_back({start + i, 0, 0});
     }
@@ -90,13 +103,13 @@ void RootRanges::remove(const uint64_t* start, RootCounts& counts) {
   });
   std::erase_if(ranges_, [&](Range& range) {
     if (range.start < start || range.start >= start + removed.mapped()) return false;
-    if (range.is_page) write_guard::open(range.address());
+    if (range.is_page()) write_guard::open(range.address());
     for (ObjectId& target : range.targets) counts.set(target, 0);
     return true;
   });
 }
 
-void RootRanges::update(RootCounts& counts) {
+void RootRanges::update(RootCounts& counts, bool is_thorough) {
   for (Cell& cell : cells_) {
     const uint64_t value = __atomic_load_n(cell.place, __ATOMIC_RELAXED);
     if (value == cell.word) [[likely]]
@@ -104,11 +117,14 @@ void RootRanges::update(RootCounts& counts) {
     cell.word = value;
     counts.set(cell.target, counts.heap().owner(value));
   }
-  constexpr uint32_t kPatience = 128;
+  constexpr uint32_t kTableInterval = 32;
+  constexpr uint32_t kPatience = 8;
+  const bool has_tables = ++updates_ % kTableInterval == 0 || is_thorough;
   for (Range& range : ranges_) {
-    if (range.is_page && write_guard::is_protected(range.address())) continue;
+    if (range.is_table && !has_tables) break;
+    if (range.is_page() && write_guard::is_protected(range.address())) continue;
     if (range.compare(counts)) range.quiet = 0;
-    if (range.is_page && ++range.quiet % kPatience == 0 && write_guard::protect(range.address(), 1))
+    if (range.is_page() && ++range.quiet % kPatience == 0 && write_guard::protect(range.address(), 1))
       range.compare(counts);
   }
 }
@@ -122,14 +138,14 @@ bool RootRanges::Range::compare(RootCounts& counts) {
 
 void RootRanges::open_all() {
   for (const Range& range : ranges_) {
-    if (range.is_page) write_guard::open_run(range.address());
+    if (range.is_page()) write_guard::open_run(range.address());
   }
 }
 
 void RootRanges::follow_collection(RootCounts& counts) {
   for (Cell& cell : cells_) cell.word = kUnseen;
   for (Range& range : ranges_) std::fill(range.words.begin(), range.words.end(), kUnseen);
-  update(counts);
+  update(counts, true);
 }
 
 }  // namespace jitscope::mono

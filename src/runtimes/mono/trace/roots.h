@@ -57,12 +57,14 @@ class RootStack {
 // The memory that Mono registers with its collector: static fields, and its own tables.
 class RootRanges {
  public:
-  // Whole pages may be write-protected, if the kernel never writes there.
-  void add(const uint64_t* start, size_t count, bool may_protect, RootCounts& counts);
+  // The runtime's tables of strings and types are large, and seldom lose an entry. So their whole pages are
+  // write-protected, and the pieces at their ends are compared only now and then. To find a root late is
+  // harmless, and to lose one late makes a death as late.
+  void add(const uint64_t* start, size_t count, bool is_table, RootCounts& counts);
   void remove(const uint64_t* start, RootCounts& counts);
 
   // These do not call malloc.
-  void update(RootCounts& counts);
+  void update(RootCounts& counts, bool is_thorough);
   void open_all();
   void follow_collection(RootCounts& counts);
 
@@ -85,16 +87,18 @@ class RootRanges {
     const uint64_t* start;
     std::vector<uint64_t> words;
     std::vector<ObjectId> targets;
-    bool is_page = false;  // And may be protected.
-    uint32_t quiet = 0;    // Comparisons since it changed.
+    bool is_table = false;
+    uint32_t quiet = 0;  // Comparisons since it changed.
 
+    bool is_page() const { return is_table && words.size() == kPageSize / 8; }
     uint64_t address() const { return reinterpret_cast<uint64_t>(start); }
     bool compare(RootCounts& counts);
   };
 
   std::map<const uint64_t*, size_t> sizes_;
   std::vector<Cell> cells_;
-  std::vector<Range> ranges_;
+  std::vector<Range> ranges_;  // Those of tables come last.
+  uint64_t updates_ = 0;
 };
 
 }  // namespace jitscope::mono

@@ -46,6 +46,17 @@ ObjectId ShadowHeap::add(const Object& object) {
   return id;
 }
 
+// An empty page has no owners and no references, and `place` sets the rest where it matters.
+ShadowHeap::Page& ShadowHeap::add_page(uint64_t start) {
+  if (spare_pages_.empty()) spare_pages_.push_back(std::make_unique<Page>());
+  Page& page = *pages_.emplace_back(std::move(spare_pages_.back()));
+  spare_pages_.pop_back();
+  page.start = start;
+  page.patience = 0;
+  page.words.fill(0);
+  return page;
+}
+
 void ShadowHeap::place(ObjectId id) {
   const Object& object = objects_[id];
   const uint64_t end = object.address + object.size;
@@ -53,16 +64,17 @@ void ShadowHeap::place(ObjectId id) {
     const uint64_t from = std::max(start, object.address);
     const uint64_t size = std::min(start + kPageSize, end) - from;
     uint64_t& entry = table_[start];
-    if (entry == 0) ++page_epoch_;
+    if (entry == 0) {
+      ++page_epoch_;
+      lowest_ = std::min(lowest_, start);
+      highest_ = std::max(highest_, start);
+      extent_ = highest_ + kPageSize - lowest_;
+    }
     if (entry == 0 && size == kPageSize && object.references->words.empty()) {
       entry = 2 * uint64_t{id} + 1;
       continue;
     }
-    if (entry == 0) {
-      Page& made = *pages_.emplace_back(std::make_unique<Page>());
-      made.start = start;
-      entry = reinterpret_cast<uint64_t>(&made);
-    }
+    if (entry == 0) entry = reinterpret_cast<uint64_t>(&add_page(start));
     Page& page = *page_at(start);
     std::fill_n(&page.owners[word_in_page(from)], size / 8, id);
     ++page.object_count;
@@ -204,11 +216,13 @@ std::vector<ObjectId> ShadowHeap::follow_collection(const Collection& collection
   }
   // Mono may have given an empty page back to the system.
   hot_ = nullptr;
-  std::erase_if(pages_, [&](const auto& page) {
+  for (auto& page : pages_) {
     page->is_hot = false;
-    if (page->object_count == 0) table_[page->start] = 0;
-    return page->object_count == 0;
-  });
+    if (page->object_count != 0) continue;
+    table_[page->start] = 0;
+    spare_pages_.push_back(std::move(page));
+  }
+  std::erase(pages_, nullptr);
   auto target = targets.begin();
   for (const ObjectId id : moved) {
     place(id);

@@ -47,6 +47,9 @@ class ShadowHeap {
     return reinterpret_cast<const Page*>(entry)->owners[word_in_page(address)];
   }
 
+  // False for most addresses that are in no known page.
+  bool is_in_bounds(uint64_t address) const { return address - lowest_ < extent_; }
+
   // Whether an object may be born at this address without page_epoch() changing.
   bool is_in_known_page(uint64_t address) const { return table_.get(address) != 0; }
   uint64_t page_epoch() const { return page_epoch_; }
@@ -94,6 +97,7 @@ class ShadowHeap {
   template <class Visit>
   void for_each_reference(const Object& object, Visit visit) const;
 
+  Page& add_page(uint64_t start);
   void place(ObjectId id);
   void unplace(ObjectId id);
   void heat(Page& page);
@@ -109,8 +113,12 @@ class ShadowHeap {
   // A Page, or else twice the id of an object without references that covers it all, plus one.
   PageTable<uint64_t> table_;
   std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<std::unique_ptr<Page>> spare_pages_;  // Or the nursery's would go back to the system each time.
   Page* hot_ = nullptr;
   std::unordered_map<uint64_t, uint32_t> exposures_;
+  uint64_t lowest_ = UINT64_MAX;
+  uint64_t highest_ = 0;
+  uint64_t extent_ = 0;
   uint64_t page_epoch_ = 0;
   uint64_t comparisons_ = 0;
 };
