@@ -13,8 +13,8 @@ namespace {
 
 // A fault and two calls of mprotect cost about as much as two hundred comparisons of a page.
 constexpr uint32_t kFirstPatience = 32;
-constexpr uint32_t kMaxPatience = 1024;
-constexpr uint32_t kTooSoon = 256;
+constexpr uint32_t kMaxPatience = 256;
+constexpr uint32_t kTooSoon = 128;
 
 const uint64_t* memory_at(uint64_t address) { return reinterpret_cast<const uint64_t*>(address); }
 
