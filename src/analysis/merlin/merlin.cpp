@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "format/error.h"
 
 namespace jitscope::analysis {
@@ -252,11 +254,7 @@ void Merlin::run_pass(bool is_final) {
   }
 
   pass_cost_ = ephemerons_.size();
-  std::erase_if(used_, [&](const uint32_t& index) {
-    constexpr ptrdiff_t kAhead = 8;
-    const uint32_t next = (&index)[std::min(kAhead, &used_.back() - &index)];
-    __builtin_prefetch(&nodes_[next]);
-    __builtin_prefetch(&details_[next]);
+  std::erase_if(used_, [&](uint32_t index) {
     Node& node = nodes_[index];
     node.is_watched = false;
     if (node.is_freed || is_final) {
@@ -266,8 +264,21 @@ void Merlin::run_pass(bool is_final) {
     pass_cost_ += 1 + node.slots.size() / 8;
     return false;
   });
+  sort_indexes();
   ephemerons_.end_pass([&](ObjectRef object) { return exists(object); });
   begin_period();
+}
+
+// Objects that are born together mostly die together, so they should be neighbours in memory.
+void Merlin::sort_indexes() {
+  std::vector<uint8_t> is_used(nodes_.size());
+  for (const uint32_t index : used_) is_used[index] = 1;
+  used_.clear();
+  unused_.clear();
+  for (uint32_t index = 1; index < is_used.size(); ++index)
+    (is_used[index] != 0 ? used_ : unused_).push_back(index);
+  std::reverse(unused_.begin(), unused_.end());
+  pass_cost_ += unused_.size() / 16;
 }
 
 void Merlin::reach(ObjectRef object) {
@@ -316,7 +327,6 @@ void Merlin::retire(uint32_t index) {
   node.roots = 0;
   node.is_freed = false;
   ++node.generation;
-  unused_.push_back(index);
 }
 
 }  // namespace jitscope::analysis

@@ -99,6 +99,7 @@ class Merlin {
   void stamp(uint32_t index);
   void begin_period();
   void run_pass(bool is_final);
+  void sort_indexes();
   void reach(ObjectRef object);
   void spread(const Moment& moment, Reached when);
   void retire(uint32_t index);

@@ -12,7 +12,7 @@ if(mono_FOUND)
       heap_snapshots.cpp methods.cpp object_types.cpp source_lines.cpp trampolines.cpp
       trace/heap_tracer.cpp trace/imports.cpp trace/mutator.cpp trace/reference_map.cpp trace/register_stub.cpp
       trace/roots.cpp trace/settings.cpp trace/shadow_heap.cpp trace/stopped_world.cpp trace/trace_events.cpp
-      trace/wrappers.cpp trace/write_guard.cpp
+      trace/tracer_lock.cpp trace/wrappers.cpp trace/write_guard.cpp
     USES jitscope_mono tsl::robin_map)
   target_include_directories(jitscope_mono_agent SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
 else()

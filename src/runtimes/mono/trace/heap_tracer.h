@@ -13,7 +13,7 @@ namespace jitscope::mono {
 
 class HeapTracer {
  public:
-  // Why the trace cannot go on; null if the recording has simply ended.
+  // Why the trace cannot go on; null at an ordinary end.
   struct Stop {
     const char* reason;
   };

@@ -1,6 +1,3 @@
-// One lock keeps the tracer to one thread. Its holder takes none of Mono's locks, so it may be taken under
-// any of them. A collection holds it from before the world stops until after it has started.
-
 #include "mono/trace/trace_events.h"
 
 #include <dlfcn.h>
@@ -8,16 +5,14 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <mutex>
 
 #include "common/guard.h"
 #include "common/heap_trace.h"
-#include "mono/trace/heap_tracer.h"
 #include "mono/trace/imports.h"
 #include "mono/trace/register_stub.h"
 #include "mono/trace/settings.h"
 #include "mono/trace/stopped_world.h"
+#include "mono/trace/tracer_lock.h"
 #include "mono/trace/wrappers.h"
 #include "mono/trace/write_guard.h"
 
@@ -25,19 +20,14 @@ namespace jitscope::mono {
 namespace {
 
 struct State {
-  HeapTracer tracer;
-  MonoProfilerHandle profiler = mono_profiler_create(nullptr);
-  std::recursive_mutex mutex;
-  std::atomic<uint32_t> urgent = 0;  // Threads that wait for it, other than to allocate.
-  std::atomic<bool> is_on = true;
-  pthread_key_t thread_key = 0;
-  std::unordered_map<MonoMethod*, Wrapper> wrappers;
+  TracerLock lock;
+  std::unordered_map<MonoMethod*, Wrapper> wrappers;  // Under the lock.
 };
 
 State* state;  // Never freed.
 
 // Of the collection for which the calling thread holds the lock.
-thread_local bool is_collecting = false;
+thread_local HeapTracer* collecting = nullptr;
 thread_local std::optional<bool> is_full;
 
 thread_local bool has_made_handle = false;
@@ -46,65 +36,9 @@ thread_local bool has_made_handle = false;
 thread_local std::array<MonoMethod*, 6> allocators{};
 thread_local uint8_t allocator_count = 0;
 
-void stop(const char* reason) {
-  state->is_on = false;
-  state->tracer.open_heap();
-  mono_profiler_set_gc_allocation_callback(state->profiler, nullptr);
-  jitscope_heap_trace_end();
-  if (reason != nullptr) jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str());
-}
-
-// The mutex lets one thread take it again and again, which suits allocations. But any other thread may hold a
-// lock that the rest are waiting for, so it goes first.
-enum class Turn { first, last };
-
-void take_lock(Turn turn) {
-  constexpr int kMaxYields = 100;
-  if (turn == Turn::last) {
-    for (int left = kMaxYields; left > 0 && state->urgent > 0; --left) sched_yield();
-    return state->mutex.lock();
-  }
-  ++state->urgent;
-  state->mutex.lock();
-  --state->urgent;
-}
-
-// Runs `body` under the lock, while the trace is on.
-template <Turn turn = Turn::first, class Body>
+template <class Body>
 void trace(Body body) {
-  if (!state->is_on) return;
-  const int saved_errno = errno;
-  take_lock(turn);
-  const std::lock_guard lock(state->mutex, std::adopt_lock);
-  try {
-    if (state->is_on) body(state->tracer);
-  } catch (const HeapTracer::Stop& cause) {
-    stop(cause.reason);
-  } catch (const std::bad_alloc&) {
-    runtimes::guard([] { stop("out of memory"); });
-  }
-  errno = saved_errno;
-}
-
-// Null once the trace is off.
-Mutator* own_mutator() {
-  if (Mutator::current() == nullptr)
-    trace([](HeapTracer& tracer) { pthread_setspecific(state->thread_key, &tracer.add_mutator()); });
-  return state->is_on ? Mutator::current() : nullptr;
-}
-
-// The same as `trace`, with the thread's roots on show while it waits.
-template <Turn turn = Turn::first, class Body>
-void trace_at(const uint64_t* registers, Body body) {
-  Mutator* own = own_mutator();
-  if (own == nullptr) return;
-  own->rest_at(registers);
-  trace<turn>([&](HeapTracer& tracer) {
-    own->note_progress();
-    body(tracer);
-    own->note_progress();
-    own->rest_at(nullptr);
-  });
+  state->lock.run(body);
 }
 
 Wrapper kind_of(MonoMethod* method) {
@@ -117,7 +51,7 @@ Passage passage_of(Wrapper kind) {
 }
 
 void on_allocation(MonoObject* object, const uint64_t* registers) {
-  Mutator* own = own_mutator();
+  Mutator* own = state->lock.own_mutator();
   if (own == nullptr) return;
   ObjectType* type = nullptr;
   runtimes::guard([&] {
@@ -133,14 +67,15 @@ void on_allocation(MonoObject* object, const uint64_t* registers) {
   allocation.fp = registers[kFramePointer];
   allocation.pc = registers[kReturnAddress];
   allocation.sp = reinterpret_cast<uint64_t>(registers + kReturnAddress + 1);
-  trace_at<Turn::last>(registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); });
+  state->lock.run_at(
+      registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); }, Turn::last);
 }
 
 void on_enter(MonoMethod* method, const uint64_t* registers) {
   // For an allocator, clearing the stack is all there is to do.
   if (std::find(allocators.begin(), allocators.end(), method) != allocators.end()) return;
   has_made_handle = false;
-  trace_at(registers, [&](HeapTracer& tracer) {
+  state->lock.run_at(registers, [&](HeapTracer& tracer) {
     const Wrapper kind = kind_of(method);
     if (kind == Wrapper::allocator) allocators[allocator_count++ % allocators.size()] = method;
     if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.enter(method, passage_of(kind));
@@ -148,7 +83,7 @@ void on_enter(MonoMethod* method, const uint64_t* registers) {
 }
 
 void on_leave(MonoMethod* method, const uint64_t* registers) {
-  trace_at(registers, [&](HeapTracer& tracer) {
+  state->lock.run_at(registers, [&](HeapTracer& tracer) {
     const Wrapper kind = kind_of(method);
     if (kind == Wrapper::handle_getter) tracer.revive_result();
     if (kind == Wrapper::handle_setter && !has_made_handle) tracer.reread_handles();
@@ -161,17 +96,17 @@ void on_leave(MonoMethod* method, const uint64_t* registers) {
 // The compiler and the runtime's own waits count as native code. Else each allocation of another thread would
 // have to stop them by a signal.
 void on_runtime_entered(MonoMethod* method, const uint64_t* registers) {
-  trace_at(registers, [&](HeapTracer& tracer) { tracer.enter(method, Passage::to_runtime); });
+  state->lock.run_at(registers, [&](HeapTracer& tracer) { tracer.enter(method, Passage::to_runtime); });
 }
 
 void on_runtime_left(MonoMethod* method, const uint64_t* registers) {
-  trace_at(registers, [&](HeapTracer& tracer) { tracer.leave(method, Passage::to_runtime); });
+  state->lock.run_at(registers, [&](HeapTracer& tracer) { tracer.leave(method, Passage::to_runtime); });
 }
 
 template <auto wait, class... Arguments>
 int wait_parked(Arguments... arguments) {
   const Mutator* own = Mutator::current();
-  if (own == nullptr || own->is_parked() || is_collecting) return wait(arguments...);
+  if (own == nullptr || own->is_parked() || collecting != nullptr) return wait(arguments...);
   with_registers<on_runtime_entered>(nullptr, static_cast<MonoMethod*>(nullptr));
   const int result = wait(arguments...);
   with_registers<on_runtime_left>(nullptr, static_cast<MonoMethod*>(nullptr));
@@ -179,15 +114,15 @@ int wait_parked(Arguments... arguments) {
 }
 
 void on_shutdown(void* /*nothing*/, const uint64_t* registers) {
-  trace_at(registers, [](HeapTracer& tracer) {
+  state->lock.run_at(registers, [](HeapTracer& tracer) {
     tracer.find_changes();
-    stop(nullptr);
+    throw HeapTracer::Stop{nullptr};
   });
 }
 
 MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, MonoMethod* method) {
   Wrapper kind = Wrapper::none;
-  if (state->is_on) kind = classify_wrapper(method);
+  if (state->lock.is_on()) kind = classify_wrapper(method);
   trace([&](HeapTracer& /*tracer*/) {
     if (kind != Wrapper::none) state->wrappers[method] = kind;
     if (kind == Wrapper::none) state->wrappers.erase(method);
@@ -202,7 +137,7 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
 
 void on_method_ready(MonoProfiler* profiler, MonoMethod* method, MonoJitInfo* info) {
   Dl_info file;
-  if (state->is_on && info != nullptr && dladdr(mono_jit_info_get_code_start(info), &file) != 0)
+  if (state->lock.is_on() && info != nullptr && dladdr(mono_jit_info_get_code_start(info), &file) != 0)
     trace([](HeapTracer& /*tracer*/) {
       throw HeapTracer::Stop{"Mono runs precompiled code; give it -O=-aot"};
     });
@@ -214,25 +149,26 @@ void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t
   if (event == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED) {
     is_full.reset();
     trace([](HeapTracer& tracer) {
-      state->mutex.lock();
-      is_collecting = true;
+      state->lock.keep();
+      collecting = &tracer;
       tracer.open_heap();
     });
   }
-  if (!is_collecting) return;
+  if (collecting == nullptr) return;
   if (event == MONO_GC_EVENT_START) is_full = generation > 0 || is_full.value_or(false);
-  if (event == MONO_GC_EVENT_PRE_START_WORLD) state->tracer.note_survivors(is_full == false);
+  if (event == MONO_GC_EVENT_PRE_START_WORLD) collecting->note_survivors(is_full == false);
   if (event == MONO_GC_EVENT_POST_START_WORLD) {
     trace([](HeapTracer& tracer) { tracer.follow_collection(is_full); });
-    is_collecting = false;
-    state->mutex.unlock();
+    collecting = nullptr;
+    state->lock.release();
   }
 }
 
 void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t size,
                    MonoGCRootSource source, const void* /*key*/, const char* /*name*/) {
   if (source == MONO_ROOT_SOURCE_HANDLE) {
-    if (Mutator* own = own_mutator()) trace([&](HeapTracer& /*tracer*/) { own->set_handle_stack(start); });
+    if (Mutator* own = state->lock.own_mutator())
+      trace([&](HeapTracer& /*tracer*/) { own->set_handle_stack(start); });
   } else if (source != MONO_ROOT_SOURCE_STACK && size >= sizeof(uint64_t)) {
     trace([&](HeapTracer& tracer) {
       tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t),
@@ -283,7 +219,7 @@ void listen(MonoProfilerHandle profiler) {
   mono_profiler_set_gc_event_callback(profiler, on_gc_event);
   mono_profiler_set_gc_moves_callback(
       profiler, [](MonoProfiler* /*profiler*/, MonoObject* const* pairs, uint64_t count) {
-        if (is_collecting) state->tracer.note_moves({pairs, count});
+        if (collecting != nullptr) collecting->note_moves({pairs, count});
       });
   mono_profiler_set_runtime_initialized_callback(profiler, [](MonoProfiler* /*profiler*/) {
     restore_environment();
@@ -313,13 +249,11 @@ bool trace_heap(std::string_view version) {
   if (mono_profiler_enable_allocations() == 0) return refuse("Mono had started before its agent");
   if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return false;
 
-  state = new State{HeapTracer(request)};
-  pthread_key_create(&state->thread_key,
-                     [](void* /*mutator*/) { trace([](HeapTracer& tracer) { tracer.remove_mutator(); }); });
-  pthread_atfork(nullptr, nullptr, [] { state->is_on = false; });
+  state = new State{TracerLock(request)};
+  pthread_atfork(nullptr, nullptr, [] { state->lock.abandon(); });
   apply_trace_settings();
   ObjectTypes::follow_unloads();
-  listen(state->profiler);
+  listen(mono_profiler_create(nullptr));
   replace_import("pthread_cond_wait", wait_parked<pthread_cond_wait, pthread_cond_t*, pthread_mutex_t*>);
   replace_import("pthread_cond_timedwait",
                  wait_parked<pthread_cond_timedwait, pthread_cond_t*, pthread_mutex_t*, const timespec*>);

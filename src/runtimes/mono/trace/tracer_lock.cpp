@@ -1,0 +1,44 @@
+#include "mono/trace/tracer_lock.h"
+
+#include <sched.h>
+
+#include "common/guard.h"
+
+namespace jitscope::mono {
+
+TracerLock::TracerLock(const jitscope_trace_request& request) : tracer_(request) {
+  pthread_key_create(&thread_key_, [](void* self) {
+    static_cast<TracerLock*>(self)->run([](HeapTracer& tracer) { tracer.remove_mutator(); });
+  });
+}
+
+Mutator* TracerLock::own_mutator() {
+  if (Mutator::current() == nullptr) {
+    run([&](HeapTracer& tracer) {
+      tracer.add_mutator();
+      pthread_setspecific(thread_key_, this);
+    });
+  }
+  return is_on_ ? Mutator::current() : nullptr;
+}
+
+void TracerLock::lock(Turn turn) {
+  constexpr int kMaxYields = 100;
+  if (turn == Turn::last) {
+    for (int left = kMaxYields; left > 0 && urgent_ > 0; --left) sched_yield();
+    return mutex_.lock();
+  }
+  ++urgent_;
+  mutex_.lock();
+  --urgent_;
+}
+
+void TracerLock::stop(const char* reason) {
+  is_on_ = false;
+  tracer_.open_heap();
+  jitscope_heap_trace_end();
+  if (reason != nullptr)
+    runtimes::guard([&] { jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str()); });
+}
+
+}  // namespace jitscope::mono
