@@ -1,7 +1,7 @@
 // usage: devtools.mjs BUNDLE SNAPSHOT CLASS. It works on two threads, as it does in the browser.
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { Worker, isMainThread, workerData } from 'node:worker_threads';
+import { MessageChannel, Worker, isMainThread, workerData } from 'node:worker_threads';
 
 const [bundle, file, wanted] = isMainThread ? process.argv.slice(2) : [workerData.bundle];
 const devtools = await import(pathToFileURL(bundle).href);

@@ -87,10 +87,12 @@ void export_heap_trace(const Profile& profile, std::span<const Life> lives,
                        const std::function<void(std::string_view)>& write) {
   TraceText text(profile, write);
   for (const TraceSummary& trace : profile.traces) {
-    const auto own = std::ranges::equal_range(lives, trace.process, {}, [&](const Life& life) {
-      return profile.threads[life.born.thread].process;
-    });
-    if (!own.empty()) text.add(trace, {own.begin(), own.end()});
+    const auto process_of = [&](const Life& life) { return profile.threads[life.born.thread].process; };
+    const auto first = std::partition_point(lives.begin(), lives.end(),
+                                            [&](const Life& life) { return process_of(life) < trace.process; });
+    const auto end =
+        std::partition_point(first, lives.end(), [&](const Life& life) { return process_of(life) == trace.process; });
+    if (first != end) text.add(trace, {first, end});
   }
   text.flush();
 }
