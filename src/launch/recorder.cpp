@@ -79,6 +79,7 @@ class Recorder {
     RecordResult result;
     try {
       choose_sampler();
+      if (now() >= start_at_) start_sampling();  // A short program may have ended already.
       const ProcessWatch program(command.pid());
       while (now() < stop_at_ && !command.poll()) step(command, program);
       if (command.poll()) SignalForwarder::stop();

@@ -169,3 +169,9 @@ test('a version 1 recording with labels, binaries and objects opens whole', () =
   for (const command of ['top', 'allocs', 'lifetimes']) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
   assert.deepEqual(recording.json('info').warnings, []);
 });
+
+test('a version 1 recording with a heap trace and a snapshot opens whole', () => {
+  const { recording, expected } = fixture('version-1-heap');
+  for (const command of ['lifetimes', 'heap']) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
+  assert.deepEqual(recording.json('info').warnings, []);
+});
