@@ -60,7 +60,8 @@ class Allocations::Builder final : public js::AllocationMetadataBuilder {
   JSObject* build(JSContext* /*engine*/, JS::HandleObject object,
                   js::AutoEnterOOMUnsafeRegion& /*region*/) const override {
     Allocations* self = current();
-    const double probability = self != nullptr ? self->sampler_.sample(rough_size_of(object)) : 0;
+    if (self == nullptr) return nullptr;
+    const double probability = self->sampler_.sample(rough_size_of(object));
     if (probability > 0) runtimes::guard([&] { self->add(object, probability); });
     return nullptr;
   }
