@@ -88,10 +88,10 @@ void export_heap_trace(const Profile& profile, std::span<const Life> lives,
   TraceText text(profile, write);
   for (const TraceSummary& trace : profile.traces) {
     const auto process_of = [&](const Life& life) { return profile.threads[life.born.thread].process; };
-    const auto first = std::partition_point(lives.begin(), lives.end(),
-                                            [&](const Life& life) { return process_of(life) < trace.process; });
-    const auto end =
-        std::partition_point(first, lives.end(), [&](const Life& life) { return process_of(life) == trace.process; });
+    const auto first = std::partition_point(
+        lives.begin(), lives.end(), [&](const Life& life) { return process_of(life) < trace.process; });
+    const auto end = std::partition_point(
+        first, lives.end(), [&](const Life& life) { return process_of(life) == trace.process; });
     if (first != end) text.add(trace, {first, end});
   }
   text.flush();
