@@ -21,6 +21,7 @@ void Profiler::function_added(const Definition& definition, const uint8_t* start
                               const Assembly& assembly) const {
   if (jitscope_is_recording() == 0) return;
   std::vector<jitscope_position> positions;
+  positions.reserve(assembly.lines.size());
   for (const Line& line : assembly.lines) positions.push_back({line.offset, line.line, 0, 0});
   auto code = jitscope::make<jitscope_code>();
   code.start = reinterpret_cast<uint64_t>(start);

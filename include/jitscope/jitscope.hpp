@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-namespace jitscope {
+namespace jitscope {  // NOLINT(modernize-concat-nested-namespaces): also for hosts in C++17
 inline namespace v0 {
 
 inline jitscope_text text(std::string_view view) noexcept { return {view.data(), view.size()}; }

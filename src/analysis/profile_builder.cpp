@@ -55,6 +55,7 @@ class Builder final : public format::RecordHandler {
     profile_.file = std::move(report);
     // Only now have all source maps arrived.
     std::vector<FunctionId> functions;
+    functions.reserve(loaded_.size());
     for (uint32_t i = 0; i < loaded_.size(); ++i) {
       functions.push_back(intern(symbolizer_.original_function(loaded_[i].first, loaded_[i].second)));
     }
@@ -82,7 +83,7 @@ class Builder final : public format::RecordHandler {
                            CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
                            ObjectEvents, MarkingStarted, HeapCollected, SnapshotBegin, SnapshotData,
                            SnapshotEnd, TraceBegin, TraceEvents>(
-        type, payload, [this](auto record) { this->on(std::move(record)); });
+        type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {

@@ -37,7 +37,8 @@ class Extractor final : public format::RecordHandler {
 Descriptor extract_snapshot(std::istream& recording, const std::string& name, const Snapshot& snapshot) {
   std::string path = std::filesystem::temp_directory_path() / "jitscope-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  const std::unique_ptr<FILE, int (*)(FILE*)> out(file ? fdopen(dup(file.get()), "w") : nullptr, std::fclose);
+  const int copy = file ? dup(file.get()) : -1;
+  const std::unique_ptr<FILE, int (*)(FILE*)> out(copy >= 0 ? fdopen(copy, "w") : nullptr, std::fclose);
   if (file) unlink(path.c_str());
   if (out) {
     Extractor extractor(snapshot, out.get());

@@ -73,6 +73,7 @@ void print_compiles(const Profile& profile, std::vector<JitRow> rows, const Repo
   Table table({">compiles", "function", "tiers", "where"});
   for (const JitRow& row : first_rows(rows, report, kTextRows)) {
     std::vector<std::string> tiers;
+    tiers.reserve(row.tiers.size());
     for (const auto& [tier, loads] : row.tiers) tiers.push_back(fmt::format("{} {}", tier, loads));
     const Function& function = profile.functions[row.function];
     table.add({std::to_string(row.loads), shorten(function.name, kNameWidth),

@@ -380,6 +380,7 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   try {
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function in CLI11
     return jitscope::cli::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     jitscope::cli::print_notice(error.what());

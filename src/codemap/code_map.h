@@ -98,7 +98,7 @@ class CodeMap {
   static bool contains(const Range& range, uint64_t address) { return address - range.start < range.size; }
 
   // The range that holds `address`, or else the next.
-  typename std::map<uint64_t, Range>::const_iterator first_overlap(uint64_t address) const {
+  std::map<uint64_t, Range>::const_iterator first_overlap(uint64_t address) const {
     const auto range = ranges_.lower_bound(address);
     return range != ranges_.begin() && contains(std::prev(range)->second, address) ? std::prev(range) : range;
   }

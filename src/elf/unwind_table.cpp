@@ -203,7 +203,7 @@ class Interpreter {
     }
   }
 
-  const Cie& cie_;
+  Cie cie_;
   uint64_t pc_;
   uint64_t target_;
   UnwindRule rule_;

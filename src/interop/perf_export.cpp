@@ -79,6 +79,7 @@ Export export_jitdump(const Profile& profile) {
                                        change.size,
                                        change.index};
     std::vector<perf_files::JitdumpLine> lines;
+    lines.reserve(change.lines.size());
     for (const CodeLine& line : change.lines)
       lines.push_back({line.offset, line.line, profile.texts[line.file]});
     result.content += change.from != 0 ? perf_files::jitdump_move(code, change.from)

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <jitscope/jitscope.hpp>
@@ -121,6 +122,7 @@ void closing() {
   start(argument);
   closefrom(3);
   const int own = open((argument + std::string(".own")).c_str(), O_CREAT | O_WRONLY, 0600);
+  if (own < 0) std::abort();
   auto state = jitscope::make<jitscope_output_state>();
   const jitscope_status status = jitscope_stop(JITSCOPE_OUTPUT_RECORDING);
   jitscope_get_state(JITSCOPE_OUTPUT_RECORDING, &state);

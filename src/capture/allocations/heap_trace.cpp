@@ -71,6 +71,7 @@ class Block {
   uint64_t count_ = 0;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): keeps the counter off the lock's cache line
 struct State {
   std::array<Slot, kMaxBuffers> slots;
   std::atomic<uint64_t> next_position = 0;

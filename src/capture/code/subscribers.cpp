@@ -28,6 +28,7 @@ class Subscriber final : public CodeListener {
       positions.push_back({position.offset, position.line, position.column, position.inlined_call});
     }
     std::vector<jitscope_inlined_call> calls;
+    calls.reserve(record.inlined_calls.size());
     for (const format::InlinedCall& call : record.inlined_calls) {
       calls.push_back({function_of(call.callee), call.callee_code, call.caller, call.line, call.column});
     }

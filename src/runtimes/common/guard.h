@@ -8,7 +8,7 @@ namespace jitscope::runtimes {
 
 // For a callback from an engine, which no exception may cross.
 template <class Body>
-void guard(Body body) noexcept {
+void guard(const Body& body) noexcept {
   try {
     body();
   } catch (const std::bad_alloc&) {

@@ -17,6 +17,7 @@ std::vector<Mapping> read_mappings() {
     Mapping mapping;
     std::array<char, 5> access{};
     int path_start = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel's numbers cannot overflow
     if (std::sscanf(line.data(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n", &mapping.start,
                     &mapping.end, access.data(), &mapping.offset, &path_start) != 4) {
       continue;

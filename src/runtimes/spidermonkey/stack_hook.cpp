@@ -103,7 +103,7 @@ class StackNamer {
   jitscope_stack& stack_;
   std::span<const JitFrames::Frame> jit_frames_;
   const js::ProfilingStackFrame* frames_ = nullptr;
-  js::ProfilingStackFrame frame_{};
+  js::ProfilingStackFrame frame_;
   FrameLabel::Buffer text_{};
   bool has_room_ = true;
 };

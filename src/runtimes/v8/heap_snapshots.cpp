@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t kMemoryFactor = 13;
 
 // The virtual functions of v8::OutputStream, in its order. V8 does not destroy it.
-class OutputStream final {
+class OutputStream {
  public:
   explicit OutputStream(runtimes::Snapshot& snapshot) : snapshot_(snapshot) {}
   OutputStream(const OutputStream&) = delete;

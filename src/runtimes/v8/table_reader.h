@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace jitscope::v8 {
 
@@ -8,7 +9,7 @@ namespace jitscope::v8 {
 template <class Iterator>
 class TableReader {
  public:
-  TableReader(Iterator next, Iterator end) : next_(next), end_(end) {}
+  TableReader(Iterator next, Iterator end) : next_(std::move(next)), end_(std::move(end)) {}
 
   bool done() const { return next_ == end_; }
   uint8_t byte() { return done() ? 0 : *next_++; }

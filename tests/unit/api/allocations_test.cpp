@@ -281,6 +281,7 @@ TEST_F(Allocations, FatesFromSeveralThreadsThroughASmallBufferEqualTheCollectors
   record(by_object(1));
   std::array<std::map<uint64_t, Fate>, 3> expected;
   std::vector<std::thread> threads;
+  threads.reserve(expected.size());
   for (uint32_t heap = 0; heap < expected.size(); ++heap)
     threads.emplace_back([&, heap] { expected[heap] = run_mutator(heap); });
   for (std::thread& thread : threads) thread.join();

@@ -54,6 +54,7 @@ TEST_F(ThreadsTest, EightAtOnceLoseNothing) {
   start({}, JITSCOPE_OUTPUT_PERF_MAP);
   start({}, JITSCOPE_OUTPUT_JITDUMP);
   std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
   for (uint64_t index = 0; index < kThreads; ++index) {
     threads.emplace_back([this, index] {
       for (uint64_t round = 0; round < kRounds; ++round) use_api(index, round);
@@ -71,6 +72,7 @@ TEST_F(ThreadsTest, EightAtOnceLoseNothing) {
 
 TEST_F(ThreadsTest, EightAtOnceWhileOutputsStartPauseAndStop) {
   std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
   for (uint64_t index = 0; index < kThreads; ++index) {
     threads.emplace_back([this, index](const std::stop_token& token) {
       for (uint64_t round = 0; !token.stop_requested(); ++round) use_api(index, round);

@@ -53,6 +53,7 @@ TEST_F(RingTest, BehavesLikeABoundedQueue) {
 TEST_F(RingTest, KeepsEachThreadsOrder) {
   constexpr int kEach = 3000;
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (char name = 0; name < 4; ++name) {
     threads.emplace_back([this, name] {
       for (int i = 0; i < kEach; ++i) {

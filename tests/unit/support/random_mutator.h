@@ -106,6 +106,7 @@ class RandomMutator {
   // The stack is not told of changes, only shown.
   void observe() {
     std::vector<uint64_t> addresses;
+    addresses.reserve(stack_.size());
     for (const Id id : stack_) addresses.push_back(at(id));
     jitscope_trace_held(addresses.data(), addresses.size());
     for (const Id id : mark(roots())) objects_[id].truth.last = clock();
