@@ -2,10 +2,10 @@
 
 #include <jitscope/jitscope.h>
 
+#include <algorithm>
 #include <string_view>
 
 #include "common/mapped_file.h"
-#include "dart/mappings.h"
 
 namespace jitscope::dart {
 namespace {
@@ -22,22 +22,33 @@ bool starts_snapshot(const Mapping& mapping) {
 
 }  // namespace
 
-void announce_snapshots() {
-  const Mapping* previous = nullptr;
-  for (const std::vector<Mapping> mappings = read_mappings(); const Mapping& mapping : mappings) {
+std::vector<Mapping> snapshot_starts(std::span<const Mapping> mappings) {
+  std::vector<Mapping> starts;
+  std::vector<const Mapping*> data;  // Of one file, since its last code.
+  for (const Mapping& mapping : mappings) {
     if (mapping.path.empty()) continue;
-    if (mapping.is_executable && previous != nullptr && previous->path == mapping.path &&
-        starts_snapshot(*previous)) {
-      const jitscope_binary binary{.struct_size = sizeof binary,
-                                   .address = previous->start,
-                                   .path = mapping.path.c_str(),
-                                   .file_offset = previous->offset,
-                                   .tier = "aot"};
-      jitscope_binary_added(&binary);
+    if (!data.empty() && data.back()->path != mapping.path) data.clear();
+    if (!mapping.is_executable) {
+      data.push_back(&mapping);
+      continue;
     }
-    if (previous == nullptr || previous->path != mapping.path || previous->is_executable ||
-        mapping.is_executable)
-      previous = &mapping;
+    // Nearest first: the executable's own data may come before, and so may the loader's copy of the header.
+    const auto start =
+        std::find_if(data.rbegin(), data.rend(), [](const Mapping* part) { return starts_snapshot(*part); });
+    if (start != data.rend()) starts.push_back(**start);
+    data.clear();
+  }
+  return starts;
+}
+
+void announce_snapshots() {
+  for (const Mapping& start : snapshot_starts(read_mappings())) {
+    const jitscope_binary binary{.struct_size = sizeof binary,
+                                 .address = start.start,
+                                 .path = start.path.c_str(),
+                                 .file_offset = start.offset,
+                                 .tier = "aot"};
+    jitscope_binary_added(&binary);
   }
 }
 

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
+#include "dart/mappings.h"
+
 namespace jitscope::dart {
 
-// Describes the AOT snapshots that are loaded now. Each is an ELF file, which may be the tail of an
-// executable, and which Dart maps by itself.
+// The first mapping of each AOT snapshot. A snapshot is an ELF file, which may be the tail of an executable,
+// and which Dart maps by itself.
+std::vector<Mapping> snapshot_starts(std::span<const Mapping> mappings);
+
+// Describes the AOT snapshots that are loaded now.
 void announce_snapshots();
 
 }  // namespace jitscope::dart
