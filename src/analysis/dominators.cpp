@@ -61,7 +61,7 @@ struct Predecessors {
   std::vector<uint32_t> starts;
   std::vector<uint32_t> sources;
 
-  Predecessors(size_t count, std::vector<std::pair<uint32_t, uint32_t>> edges)
+  Predecessors(size_t count, std::span<const std::pair<uint32_t, uint32_t>> edges)
       : starts(count + 1), sources(edges.size()) {
     for (const auto& [to, from] : edges) ++starts[to];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -113,7 +113,7 @@ class Forest {
 std::vector<uint32_t> dominators_of(Search search) {
   const auto count = static_cast<uint32_t>(search.parents.size());
   std::vector<uint32_t>& semi = search.semi;
-  const Predecessors predecessors(count, std::move(search.back_edges));
+  const Predecessors predecessors(count, std::exchange(search.back_edges, {}));  // Frees them early.
   Forest forest(count);
   // Until a rank has its dominator, its place links it to the next that waits for the same semidominator.
   std::vector<uint32_t> dominators(count);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 namespace jitscope::v8 {
 
@@ -9,7 +8,8 @@ namespace jitscope::v8 {
 template <class Iterator>
 class TableReader {
  public:
-  TableReader(Iterator next, Iterator end) : next_(std::move(next)), end_(std::move(end)) {}
+  // NOLINTNEXTLINE(modernize-pass-by-value): an iterator has nothing to move.
+  TableReader(const Iterator& next, const Iterator& end) : next_(next), end_(end) {}
 
   bool done() const { return next_ == end_; }
   uint8_t byte() { return done() ? 0 : *next_++; }
