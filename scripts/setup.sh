@@ -36,8 +36,8 @@ install_debian() {
 # the example's assembler.
 install_build_packages() {
   install_debian g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev rapidjson-dev robin-map-dev zlib1g-dev \
-    libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
+    libprotozero-dev libre2-dev libxbyak-dev libxxhash-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
+    zlib1g-dev libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.
@@ -68,6 +68,8 @@ install_npm() {
 
 # build_preset NAME [CMAKE_OPTION...]
 build_preset() {
+  install_node
+  install_npm --omit=dev # For acorn, which the JavaScript agents take with them.
   cmake --preset "$@" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)"
 }

@@ -6,7 +6,7 @@ add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
 target_compile_definitions(unit_tests PRIVATE JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope ZLIB::ZLIB
-  jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
+  jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # An agent built with a sanitizer cannot be loaded into a stock runtime.

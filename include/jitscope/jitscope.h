@@ -622,6 +622,13 @@ JITSCOPE_API jitscope_status jitscope_set_entry_hook(jitscope_entry_hook hook);
  * It is also true while the recording is paused. */
 JITSCOPE_API int jitscope_wants_calls(const jitscope_function* function);
 
+/* As jitscope_wants_calls, for a function of the runtime itself, which only a glob that matches it selects.
+ */
+JITSCOPE_API int jitscope_wants_runtime_calls(const jitscope_function* function);
+
+/* Lists a wanted function that cannot be traced, or with no name, a whole file. */
+JITSCOPE_API jitscope_status jitscope_not_traced(const jitscope_function* function, const char* reason);
+
 /* Where a return address that was read from a stack really leads. Safe in a signal handler. */
 JITSCOPE_API uint64_t jitscope_return_address(uint64_t value);
 
@@ -629,10 +636,14 @@ JITSCOPE_API uint64_t jitscope_return_address(uint64_t value);
  * records, and holds for the life of the process. Equal functions, compiled ones too, share a number. */
 JITSCOPE_API jitscope_status jitscope_function_id(const jitscope_function* function, uint32_t* id);
 
-/* Report a call without the stub. Leaving a function also ends the calls that it left open. These three are
+/* Report a call without the stub. Leaving a function also ends the calls that it left open. These four are
  * safe in a signal handler. */
 JITSCOPE_API void jitscope_enter(uint32_t id);
 JITSCOPE_API void jitscope_leave(uint32_t id);
+
+/* As jitscope_enter, but counts no call: a generator or an async function goes on, having left when it was
+ * suspended. */
+JITSCOPE_API void jitscope_reenter(uint32_t id);
 
 /* After a longjmp, ends the diverted calls that it skipped. Without this they end at a later traced event.
  */

@@ -2,16 +2,25 @@
 
 #include <algorithm>
 
+#include "analysis/text.h"
+
 namespace jitscope::analysis {
 
 void CallReplay::name(ProcessId process, uint32_t id, symbols::SourceFunction function) {
   names_[{process, id}] = std::move(function);
 }
 
+void CallReplay::add(const format::NotTraced& record) {
+  profile_.untraced.insert({valid_utf8(record.function.name), valid_utf8(record.function.file),
+                            record.function.line, valid_utf8(record.reason)});
+}
+
 void CallReplay::add(const format::Calls& record, Nanos time, ThreadId thread) {
   for (const format::FunctionTime& row : record.functions) {
     profile_.call_totals.push_back({time, thread, row.function, row.total});
   }
+  for (const format::FunctionDurations& row : record.durations)
+    profile_.call_durations.push_back({time, thread, row.function, row.longest, row.counts});
   for (const format::CallEdge& edge : record.edges) {
     const auto caller = edge.caller != format::kNoFunction ? std::optional(edge.caller) : std::nullopt;
     profile_.calls.push_back({time, thread, caller, edge.callee, edge.calls, edge.self, edge.total});
@@ -39,6 +48,7 @@ void CallReplay::close(Timeline& timeline, uint32_t depth) {
 }
 
 void CallReplay::finish(const std::function<FunctionId(const symbols::SourceFunction&)>& intern) {
+  for (std::string& warning : globs_.warnings()) profile_.warnings.push_back(std::move(warning));
   for (auto& [thread, timeline] : timelines_) {
     timeline.time = std::max(timeline.time, profile_.end_of(thread));
     close(timeline, 0);
@@ -50,6 +60,7 @@ void CallReplay::finish(const std::function<FunctionId(const symbols::SourceFunc
     id = entry->second;
   };
   for (CallTotal& row : profile_.call_totals) resolve(row.thread, row.function);
+  for (CallDurations& row : profile_.call_durations) resolve(row.thread, row.function);
   for (CallSlice& slice : profile_.slices) resolve(slice.thread, slice.function);
   for (CallCount& row : profile_.calls) {
     if (row.caller) resolve(row.thread, *row.caller);

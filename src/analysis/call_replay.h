@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/profile.h"
+#include "symbols/glob_matches.h"
 
 namespace jitscope::analysis {
 
@@ -14,6 +15,9 @@ class CallReplay {
   explicit CallReplay(Profile& profile) : profile_(profile) {}
 
   void name(ProcessId process, uint32_t id, symbols::SourceFunction function);
+
+  void add(const format::CallGlob& record) { globs_.add(record); }
+  void add(const format::NotTraced& record);
 
   // Times count from the start of the recording.
   void add(const format::Calls& record, Nanos time, ThreadId thread);
@@ -33,6 +37,7 @@ class CallReplay {
   Profile& profile_;
   std::map<std::pair<ProcessId, uint32_t>, symbols::SourceFunction> names_;
   std::map<ThreadId, Timeline> timelines_;
+  symbols::GlobMatches globs_;
 };
 
 }  // namespace jitscope::analysis

@@ -125,7 +125,7 @@ struct UserMarker {
   TextId detail = 0;
 };
 
-// These two hold what a thread did in about the second before `time`.
+// These three hold what a thread did in about the second before `time`.
 struct CallCount {
   Nanos time = 0;
   ThreadId thread = 0;
@@ -141,6 +141,24 @@ struct CallTotal {
   ThreadId thread = 0;
   FunctionId function = 0;
   Nanos total = 0;
+};
+
+struct CallDurations {
+  Nanos time = 0;
+  ThreadId thread = 0;
+  FunctionId function = 0;
+  Nanos longest = 0;
+  std::vector<format::DurationCount> counts;
+};
+
+// A function or, without a name, a file.
+struct Untraced {
+  std::string name;
+  std::string file;
+  uint32_t line = 0;
+  std::string reason;
+
+  auto operator<=>(const Untraced&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // One call. Those of a thread are in order, and well nested.
@@ -254,6 +272,8 @@ struct Profile {
   std::vector<UserMarker> markers;
   std::vector<CallCount> calls;
   std::vector<CallTotal> call_totals;
+  std::vector<CallDurations> call_durations;
+  std::set<Untraced> untraced;
   std::vector<CallSlice> slices;         // See LoadOptions.
   std::vector<CodeChange> code_history;  // Likewise.
   std::vector<Allocation> allocations;   // Likewise.

@@ -80,9 +80,9 @@ class Builder final : public format::RecordHandler {
     return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
-                           CallFunction, Calls, CallEvents, Binary, Label, AllocationSampling, ObjectTyped,
-                           ObjectEvents, MarkingStarted, HeapCollected, SnapshotBegin, SnapshotData,
-                           SnapshotEnd, TraceBegin, TraceEvents>(
+                           CallFunction, Calls, CallEvents, CallGlob, NotTraced, Binary, Label,
+                           AllocationSampling, ObjectTyped, ObjectEvents, MarkingStarted, HeapCollected,
+                           SnapshotBegin, SnapshotData, SnapshotEnd, TraceBegin, TraceEvents>(
         type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
   }
 
@@ -212,6 +212,8 @@ class Builder final : public format::RecordHandler {
   void on(const format::CallFunction& record) {
     calls_.name(process().id, record.id, *process().code.make_function(record.function));
   }
+  void on(const format::CallGlob& record) { calls_.add(record); }
+  void on(const format::NotTraced& record) { calls_.add(record); }
   void on(const format::Calls& record) {
     calls_.add(record, since_start(record.time), thread(record.tid).id);
   }

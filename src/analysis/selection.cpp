@@ -97,7 +97,10 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.markers, is_outside);
   std::erase_if(profile.calls, is_outside);
   std::erase_if(profile.call_totals, is_outside);
-  std::erase_if(profile.slices, is_outside);
+  std::erase_if(profile.call_durations, is_outside);
+  std::erase_if(profile.slices, [&](const CallSlice& slice) {
+    return is_outside(slice) || slice.duration < selection.min_duration;
+  });
   std::erase_if(profile.allocations, is_outside);
   std::erase_if(profile.snapshots, is_outside);
   narrow_heaps(profile, selection);

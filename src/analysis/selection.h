@@ -21,6 +21,7 @@ struct Selection {
   Nanos to = UINT64_MAX;
   std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
   std::string type;   // Keeps the objects whose type this matches.
+  Nanos min_duration = 0;  // Of the calls on the timeline.
 };
 
 // Drops the samples and events outside the selection. Throws Error if it names a process or a thread that

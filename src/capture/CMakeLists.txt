@@ -10,8 +10,9 @@ jitscope_layer(capture
     process_memory.cpp recording.cpp sampling_session.cpp stack_recorder.cpp step_cache.cpp thread_clock.cpp
     threads.cpp unwinder.cpp wall_sampler.cpp
     allocations/heap_trace.cpp allocations/lane.cpp allocations/rate.cpp allocations/type_text.cpp
-    calls/call_filter.cpp calls/entry_hook.cpp calls/function_table.cpp calls/stubs.S calls/thread_calls.cpp
-    calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp calls/tracer.cpp calls/tracing.cpp
+    calls/call_filter.cpp calls/entry_hook.cpp calls/event_cost.cpp calls/function_table.cpp calls/glob_watch.cpp
+    calls/stubs.S calls/thread_calls.cpp calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp
+    calls/tracer.cpp calls/tracing.cpp
     code/code_events.cpp code/frame_rules.cpp code/kept_code.cpp code/subscribers.cpp
     output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
     output/stream.cpp

@@ -112,6 +112,7 @@ uint64_t Drain::finish(Ending ending, uint32_t signal) {
   if (calls_) calls_->pause();
   drain(is_gone ? Ring::Writers::gone : Ring::Writers::alive);
   if (corrupt_) ending = Ending::cut;
+  if (calls_) calls_->finish_timeline();
   if (calls_) calls_->collect();
 
   // The agent counts what it produces and we count what arrives, so a half-written record shows as lost.

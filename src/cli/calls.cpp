@@ -15,11 +15,28 @@ using namespace analysis;
 constexpr size_t kTextRows = 25;
 constexpr size_t kTextLinkRows = 5;
 constexpr size_t kTextSlices = 50;
+constexpr size_t kTextTreeLines = 80;
+constexpr size_t kTextUntraced = 5;
 constexpr size_t kNameWidth = 48;
+constexpr size_t kMaxIndent = 20;
+
+constexpr std::array kTimes = {std::pair{"p50_ns", &CallTimes::p50}, std::pair{"p90_ns", &CallTimes::p90},
+                               std::pair{"p99_ns", &CallTimes::p99},
+                               std::pair{"longest_ns", &CallTimes::longest}};
+
+using Callees = CallTreeLine::Callees;
 
 bool any_process(const Profile& profile, bool (*matches)(const format::CallTracing&)) {
   return std::any_of(profile.processes.begin(), profile.processes.end(),
                      [&](const Process& process) { return process.tracing && matches(*process.tracing); });
+}
+
+// The greatest in any process.
+Nanos greatest(const Profile& profile, Nanos format::CallTracing::*member) {
+  Nanos most = 0;
+  for (const Process& process : profile.processes)
+    most = std::max(most, process.tracing ? *process.tracing.*member : 0);
+  return most;
 }
 
 Function other_end(const Profile& profile, const CallLink& link) {
@@ -35,6 +52,19 @@ void write_links(JsonWriter& json, const char* key, const Profile& profile,
   });
 }
 
+void write_tree(JsonWriter& json, const Profile& profile, const std::vector<CallTreeLine>& lines,
+                const ReportOptions& report) {
+  json.objects("tree", first_rows(lines, report), [&](const CallTreeLine& line) {
+    write_function(json, other_end(profile, line.link));
+    json.field("depth", line.depth);
+    json.field("calls", line.link.calls);
+    json.field("total_ns", line.link.total);
+    json.field("callees", line.callees == Callees::own      ? "own"
+                          : line.callees == Callees::merged ? "merged"
+                                                            : "elsewhere");
+  });
+}
+
 void print_as_json(const Profile& profile, const CallSummary& summary, const ReportOptions& report,
                    const CallsOptions& options) {
   const format::CallRepairs repairs = total_repairs(profile);
@@ -45,6 +75,7 @@ void print_as_json(const Profile& profile, const CallSummary& summary, const Rep
     json.field("calls", summary.calls);
     json.field("total_ns", summary.time);
     json.field("clock", uses_system_clock ? "system" : "cycle_counter");
+    json.field("cost_ns", greatest(profile, &format::CallTracing::cost));
     json.field("unwound", repairs.unwound);
     json.field("unmatched", repairs.unmatched);
     json.field("untimed", repairs.untimed);
@@ -53,9 +84,18 @@ void print_as_json(const Profile& profile, const CallSummary& summary, const Rep
       json.field("calls", row.calls);
       json.field("self_ns", row.self);
       json.field("total_ns", row.total);
+      for (const auto& [key, member] : kTimes)
+        json.field(key, row.times ? std::optional(*row.times.*member) : std::nullopt);
       write_links(json, "callers", profile, row.callers);
       write_links(json, "callees", profile, row.callees);
     });
+    json.objects("untraced", profile.untraced, [&](const Untraced& code) {
+      json.field("name", code.name);
+      json.field("file", code.file);
+      json.field("line", code.line);
+      json.field("reason", code.reason);
+    });
+    if (options.tree) write_tree(json, profile, tree_of(summary), report);
     if (!options.timeline) return;
     json.objects("timeline", first_rows(profile.slices, report), [&](const CallSlice& slice) {
       json.field("name", profile.functions[slice.function].name);
@@ -70,13 +110,17 @@ void print_as_json(const Profile& profile, const CallSummary& summary, const Rep
 }
 
 void print_rows(const Profile& profile, const CallSummary& summary, const ReportOptions& report) {
-  Table table({">self", ">time", ">total", ">calls", ">self/call", "function", "where"});
+  Table table({">self", ">time", ">total", ">calls", ">median", ">p99", ">longest", "function", "where"});
   const auto shown = first_rows(summary.rows, report, kTextRows);
   for (const CallRow& row : shown) {
     const Function& function = profile.functions[row.function];
+    const auto time = [&](Nanos CallTimes::*member) {
+      return row.times ? duration_text(*row.times.*member) : "";
+    };
     table.add({percent_text(row.self, summary.time), duration_text(row.self), duration_text(row.total),
-               number_text(row.calls), row.calls > 0 ? duration_text(row.self / row.calls) : "",
-               shorten(function.name, kNameWidth), place_text(function.file, function.line)});
+               number_text(row.calls), time(&CallTimes::p50), time(&CallTimes::p99),
+               time(&CallTimes::longest), shorten(function.name, kNameWidth),
+               place_text(function.file, function.line)});
   }
   print_line();
   table.print();
@@ -107,8 +151,39 @@ void print_links(const Profile& profile, const CallSummary& summary, const Repor
   }
 }
 
+void print_tree(const Profile& profile, const CallSummary& summary, const ReportOptions& report) {
+  // Small branches give way, so that what is shown is the top of the whole tree.
+  std::vector<CallTreeLine> lines = tree_of(summary);
+  const size_t all = lines.size();
+  const size_t most = report.limit.value_or(kTextTreeLines);
+  for (Nanos least = summary.time / 10'000 + 1; lines.size() > most && least < summary.time;
+       least += least / 4 + 1)
+    lines = tree_of(summary, least);
+
+  Table table({">total", ">time", ">calls", "function", "where"});
+  std::set<Callees> marks;
+  for (const CallTreeLine& line : first_rows(lines, report, kTextTreeLines)) {
+    const Function function = other_end(profile, line.link);
+    marks.insert(line.callees);
+    table.add({percent_text(line.link.total, summary.time), duration_text(line.link.total),
+               number_text(line.link.calls),
+               std::string(std::min<size_t>(line.depth, 2 * kMaxIndent), ' ') +
+                   shorten(function.name, kNameWidth) +
+                   (line.callees == Callees::merged      ? " *"
+                    : line.callees == Callees::elsewhere ? " ^"
+                                                         : ""),
+               place_text(function.file, function.line)});
+  }
+  print_line();
+  table.print();
+  if (const size_t hidden = all - std::min(lines.size(), most); hidden > 0)
+    print_line(fmt::format("and {}; --limit shows more", count_text(hidden, "smaller line")));
+  if (marks.contains(Callees::merged))
+    print_line("* It has other callers too, and the lines below it are for all of them.");
+  if (marks.contains(Callees::elsewhere)) print_line("^ What it calls is shown where it has a *.");
+}
+
 void print_timeline(const Profile& profile, const ReportOptions& report) {
-  constexpr size_t kMaxIndent = 20;
   Table table({">at (us)", ">lasts", ">tid", "function"});
   const auto shown = first_rows(profile.slices, report, kTextSlices);
   for (const CallSlice& slice : shown) {
@@ -129,18 +204,36 @@ void print_as_text(const Profile& profile, const CallSummary& summary, const Rep
                    const CallsOptions& options) {
   print_processes(profile);
   if (options.timeline) {
-    print_heading(count_text(profile.slices.size(), "call") + " on the timeline");
+    const Nanos least =
+        std::max(greatest(profile, &format::CallTracing::min_duration), report.selection.min_duration);
+    print_heading(count_text(profile.slices.size(), "call") +
+                  (least > 0 ? " of at least " + duration_text(least) : "") + " on the timeline");
     return print_timeline(profile, report);
   }
   if (summary.rows.empty()) return print_line("No traced call ran in the selected part of the recording.");
-  print_heading(fmt::format("{} of {} took {}, with waiting and the cost of tracing",
-                            count_text(summary.calls, "call"), count_text(summary.rows.size(), "function"),
-                            duration_text(summary.time)));
+  const Nanos cost = greatest(profile, &format::CallTracing::cost);
+  print_heading(fmt::format(
+      "{} of {} took {}, with waiting and {}", count_text(summary.calls, "call"),
+      count_text(summary.rows.size(), "function"), duration_text(summary.time),
+      cost == 0 ? "the cost of tracing" : fmt::format("less {} a call for tracing", duration_text(cost))));
+  if (options.tree) return print_tree(profile, summary, report);
   if (!options.callers.empty())
     print_links(profile, summary, report, options.callers, "Callers of", &CallRow::callers);
   if (!options.callees.empty())
     print_links(profile, summary, report, options.callees, "Called by", &CallRow::callees);
   if (options.callers.empty() && options.callees.empty()) print_rows(profile, summary, report);
+}
+
+void list_untraced(const Profile& profile) {
+  size_t listed = 0;
+  for (const Untraced& code : profile.untraced) {
+    if (listed++ == kTextUntraced) {
+      return print_notice(fmt::format("not traced: {} more; --json lists all",
+                                      number_text(profile.untraced.size() - kTextUntraced)));
+    }
+    print_notice(fmt::format("not traced: {}{}: {}", code.name.empty() ? "" : code.name + " at ",
+                             place_text(code.file, code.line), code.reason));
+  }
 }
 
 void explain_repairs(const Profile& profile) {
@@ -171,6 +264,7 @@ int run_calls(const ReportOptions& report, const CallsOptions& options) {
     print_warning("counts are written once a second, so --from and --to are only that precise for them");
   }
   explain_repairs(profile);
+  if (!report.json) list_untraced(profile);
   (report.json ? print_as_json : print_as_text)(profile, summarize_calls(profile), report, options);
   return 0;
 }

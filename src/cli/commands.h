@@ -36,6 +36,7 @@ struct CallsOptions {
   std::string callers;
   std::string callees;
   bool timeline = false;
+  bool tree = false;
 };
 
 struct ObjectOptions {

@@ -34,8 +34,8 @@ struct Arguments {
 Nanos parse_seconds(const std::string& name, const std::string& text) {
   char* unit = nullptr;
   const double number = std::strtod(text.c_str(), &unit);
-  const std::map<std::string, double> scales = {
-      {"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"m", 60e9}, {"h", 3600e9}};
+  const std::map<std::string, double> scales = {{"", 1e9}, {"s", 1e9},  {"ms", 1e6},  {"us", 1e3},
+                                                {"ns", 1}, {"m", 60e9}, {"h", 3600e9}};
   const auto scale = scales.find(unit);
   if (unit == text.c_str() || scale == scales.end() || !(number >= 0 && number * scale->second < 1e18)) {
     throw CLI::ValidationError(name, text + " is not a number of seconds, such as 2.5 or 200ms");
@@ -135,10 +135,17 @@ void add_heap_commands(CLI::App& app, Arguments& a) {
   add_report_output(diff, a.report);
 }
 
-void add_call_options(CLI::App& record, capture::CallOptions& calls) {
+CLI::Option* add_min_duration(CLI::App& command, Nanos& duration) {
+  return add_seconds(command, "--min-duration", "Leave shorter calls out of the timeline, as in 100us",
+                     [&duration](Nanos time) { duration = time; });
+}
+
+void add_call_options(CLI::App& record, launch::RecordOptions& options) {
+  capture::CallOptions& calls = options.calls;
   record.add_flag("--calls", calls.enabled,
                   "Count and time every call; --calls=GLOB,... picks by name or file");
-  record.add_flag("--calls-timeline", calls.timeline, "Also keep each call, with its time");
+  auto* timeline = record.add_flag("--calls-timeline", calls.timeline, "Also keep each call, with its time");
+  add_min_duration(record, options.min_call_duration)->needs(timeline);
   record
       .add_option_function<std::string>(
           "--calls-clock", [&](const std::string& name) { calls.system_clock = name == "system"; },
@@ -219,7 +226,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 20'000).description(""))
       ->capture_default_str();
   command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
-  add_call_options(command, options.calls);
+  add_call_options(command, options);
   add_allocation_options(command, arguments);
   add_heap_options(command, arguments);
   auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
@@ -253,6 +260,21 @@ void add_record(CLI::App& app, Arguments& arguments) {
   });
 }
 
+void add_calls(CLI::App& app, Arguments& a) {
+  CLI::App& calls =
+      add_report(app, a, "calls", "Show how often functions were called, and how long they took",
+                 [&] { return run_calls(a.report, a.calls); });
+  auto* timeline = calls.add_flag("--timeline", a.calls.timeline, "Show each call in order");
+  add_min_duration(calls, a.report.selection.min_duration)->needs(timeline);
+  auto* tree = calls.add_flag("--tree", a.calls.tree, "Show the call tree")->excludes(timeline);
+  add_pattern(calls, "--callers", a.calls.callers, "Show who calls the matching functions")
+      ->excludes(timeline)
+      ->excludes(tree);
+  add_pattern(calls, "--callees", a.calls.callees, "Show what the matching functions call")
+      ->excludes(timeline)
+      ->excludes(tree);
+}
+
 void add_commands(CLI::App& app, Arguments& a) {
   add_record(app, a);
   CLI::App& start =
@@ -277,14 +299,7 @@ void add_commands(CLI::App& app, Arguments& a) {
       ->excludes(tree)
       ->excludes(lines);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
-  CLI::App& calls =
-      add_report(app, a, "calls", "Show how often functions were called, and how long they took",
-                 [&] { return run_calls(a.report, a.calls); });
-  auto* timeline = calls.add_flag("--timeline", a.calls.timeline, "Show each call in order");
-  add_pattern(calls, "--callers", a.calls.callers, "Show who calls the matching functions")
-      ->excludes(timeline);
-  add_pattern(calls, "--callees", a.calls.callees, "Show what the matching functions call")
-      ->excludes(timeline);
+  add_calls(app, a);
   add_object_report(app, a, "allocs", "Show who allocates what",
                     [&] { return run_allocs(a.report, a.objects); });
   CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
@@ -314,6 +329,7 @@ void add_commands(CLI::App& app, Arguments& a) {
       ->type_name("FILE")
       ->required();
   add_selection(exporting, a.report);
+  add_min_duration(exporting, a.report.selection.min_duration);
   add_snapshot_choice(exporting, a.report);
 
   add_command(app, a, "doctor", "Check that this machine can record", run_doctor);

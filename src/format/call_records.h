@@ -26,7 +26,29 @@ struct CallTracing {
   CallClock clock = CallClock::system;
   bool timeline = false;
   CallRepairs repairs;
-  JITSCOPE_FIELDS(clock, timeline, repairs)
+  Nanos cost = 0;          // Of tracing one call. It is in no time but those of the timeline.
+  Nanos min_duration = 0;  // Of the calls on the timeline.
+  JITSCOPE_FIELDS(clock, timeline, repairs, cost, min_duration)
+};
+
+// A function that was wanted or, if that has no name, a file.
+struct NotTraced {
+  static constexpr RecordType kType = RecordType::not_traced;
+  Function function;
+  std::string_view reason;
+  JITSCOPE_FIELDS(function, reason)
+};
+
+// A glob of --calls is in use, has matched for the first time, or has come near to the name of a function or
+// a file.
+struct CallGlob {
+  static constexpr RecordType kType = RecordType::call_glob;
+  static constexpr size_t kNearMisses = 3;  // The most that are of use.
+  std::string_view glob;
+  bool has_matched = false;
+  std::string_view near;
+  uint32_t distance = 0;
+  JITSCOPE_FIELDS(glob, has_matched, near, distance)
 };
 
 struct CallFunction {
@@ -51,6 +73,20 @@ struct CallEdge {
   JITSCOPE_FIELDS(caller, callee, calls, self, total)
 };
 
+struct DurationCount {
+  Nanos duration = 0;  // To within an eighth.
+  uint64_t count = 0;
+  JITSCOPE_FIELDS(duration, count)
+};
+
+// Of the calls that have ended. Each stretch between two suspensions counts by itself.
+struct FunctionDurations {
+  uint32_t function = 0;
+  Nanos longest = 0;
+  std::vector<DurationCount> counts;
+  JITSCOPE_FIELDS(function, longest, counts)
+};
+
 // What one thread did since its last such record.
 struct Calls {
   static constexpr RecordType kType = RecordType::calls;
@@ -58,7 +94,8 @@ struct Calls {
   uint32_t tid = 0;
   std::vector<FunctionTime> functions;
   std::vector<CallEdge> edges;
-  JITSCOPE_FIELDS(time, tid, functions, edges)
+  std::vector<FunctionDurations> durations;
+  JITSCOPE_FIELDS(time, tid, functions, edges, durations)
 };
 
 // Ends the open calls that `depth` or more others enclose. Then, unless it is kNoFunction, `function` starts.

@@ -59,6 +59,8 @@ enum class RecordType : uint32_t {
   snapshot_end = 37,
   trace_begin = 38,
   trace_events = 39,
+  not_traced = 40,
+  call_glob = 41,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,

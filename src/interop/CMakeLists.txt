@@ -1,6 +1,7 @@
 jitscope_layer(interop
   SOURCES
-    byte_source.cpp collapsed_export.cpp dart_heap_import.cpp exporters.cpp firefox_export.cpp firefox_memory.cpp
+    byte_source.cpp chrome_export.cpp collapsed_export.cpp dart_heap_import.cpp exporters.cpp firefox_export.cpp
+    firefox_memory.cpp
     heap_import.cpp heap_stream_import.cpp heap_trace_export.cpp json_scanner.cpp perf_export.cpp pprof_export.cpp
     v8_heap_export.cpp v8_heap_import.cpp
   USES jitscope_analysis

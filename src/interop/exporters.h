@@ -19,6 +19,9 @@ struct Export {
   std::string warning;  // What the format could not hold, or "".
 };
 
+// Calls and events on a timeline, without samples.
+Export export_chrome(const analysis::Profile& profile);
+
 // These hold code, not samples.
 Export export_jitdump(const analysis::Profile& profile);
 Export export_perf_map(const analysis::Profile& profile);

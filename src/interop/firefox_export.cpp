@@ -219,6 +219,16 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
     threads[deopt.thread].markers.push_back(
         {"Deopt", deopt.time, {}, categories.intern(tier::kCompiler), text});
   }
+  // They explain the long calls of a timeline, and would only crowd a profile without one.
+  for (const CodeLoad& load : profile.loads) {
+    const Function& function = profile.functions[load.function];
+    if (profile.slices.empty() || load.existing || function.kind != FunctionKind::managed) continue;
+    threads[load.thread].markers.push_back({"Compile",
+                                            load.time,
+                                            {},
+                                            categories.intern(tier::kCompiler),
+                                            function.name + ": " + profile.texts[load.tier]});
+  }
   for (const UserMarker& marker : profile.markers) {
     const auto end = marker.duration ? std::optional(marker.time + *marker.duration) : std::nullopt;
     threads[marker.thread].markers.push_back({profile.texts[marker.name], marker.time, end,

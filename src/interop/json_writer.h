@@ -59,13 +59,20 @@ class JsonWriter {
     object(write_fields);
   }
 
+  template <class Body>
+  void array(std::string_view key, Body write_elements) {
+    value(key);
+    writer_.StartArray();
+    write_elements();
+    writer_.EndArray();
+  }
+
   // An array of value_of(element).
   template <class Range, class ValueOf>
   void values(std::string_view key, const Range& range, ValueOf value_of) {
-    value(key);
-    writer_.StartArray();
-    for (const auto& element : range) value(value_of(element));
-    writer_.EndArray();
+    array(key, [&] {
+      for (const auto& element : range) value(value_of(element));
+    });
   }
 
   template <class Range>
@@ -76,10 +83,9 @@ class JsonWriter {
   // An array with an object for each element.
   template <class Range, class Body>
   void objects(std::string_view key, const Range& range, Body write_fields) {
-    value(key);
-    writer_.StartArray();
-    for (const auto& element : range) object([&] { write_fields(element); });
-    writer_.EndArray();
+    array(key, [&] {
+      for (const auto& element : range) object([&] { write_fields(element); });
+    });
   }
 
  private:

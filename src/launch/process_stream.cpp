@@ -46,8 +46,11 @@ bool ProcessStream::request_snapshot() {
   return true;
 }
 
-void ProcessStream::welcome() {
-  if (capture::CallDrain* calls = drain_->calls()) calls->acknowledge();
+void ProcessStream::welcome(Nanos min_call_duration) {
+  capture::CallDrain* calls = drain_->calls();
+  if (calls == nullptr) return;
+  calls->set_min_duration(min_call_duration);
+  calls->acknowledge();
 }
 
 void ProcessStream::drain() {
@@ -78,6 +81,10 @@ bool ProcessStream::write(RecordType type, std::string_view payload) {
     if (end.failure.empty()) ++sinks_.tally.snapshots;
     if (!end.failure.empty()) snapshots_.last_failure = end.failure;
   }
+  if (format::CallGlob glob; type == RecordType::call_glob && format::decode_record(payload, glob))
+    sinks_.tally.globs.add(glob);
+  if (type == RecordType::not_traced)
+    sinks_.tally.add_warning("some code is not traced; `jitscope calls` lists it");
   if (type == RecordType::trace_begin) ++sinks_.tally.traces;
   return sinks_.annotator.write(id_, type, payload);
 }

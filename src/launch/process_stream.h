@@ -7,6 +7,7 @@
 #include "capture/protocol.h"
 #include "launch/process_watch.h"
 #include "symbols/annotator.h"
+#include "symbols/glob_matches.h"
 
 namespace jitscope::launch {
 
@@ -16,6 +17,7 @@ struct Tally {
   uint64_t samples = 0;
   Nanos sampled_time = 0;
   uint64_t calls = 0;
+  symbols::GlobMatches globs;
   uint64_t allocations = 0;
   uint64_t snapshots = 0;
   uint32_t traces = 0;
@@ -58,7 +60,7 @@ class ProcessStream final : private capture::Drain::Sink {
   void start_sampling(const capture::StartSampling& order);
 
   // Lets the process go on from jitscope_attach. If sampling is to be on from the start, start it first.
-  void welcome();
+  void welcome(Nanos min_call_duration);
 
   void drain();
 

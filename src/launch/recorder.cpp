@@ -212,7 +212,7 @@ class Recorder {
     ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
                                                   std::move(channel), Sinks{writer_, annotator_, tally_});
     if (started_) stream.start_sampling(order_);
-    stream.welcome();
+    stream.welcome(options_.min_call_duration);
   }
 
   void drain(Command& command) {
@@ -238,6 +238,8 @@ class Recorder {
     drain(command);
     for (ProcessStream& stream : streams_) stream.finish(format::Ending::running);
 
+    // Readers work these out from the records.
+    for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
     if (tally_.processes == 0) {
       warn(
           "nothing was recorded: no agent was loaded. The command must start Node, Mono, SpiderMonkey, Dart "
@@ -249,9 +251,10 @@ class Recorder {
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
                : "there are no samples: the program ended before --delay had passed");
     } else if (options_.calls.enabled && tally_.calls == 0) {
-      warn(options_.calls.globs.empty() ? "no calls were traced: the runtime does not report them"
-                                        : "no calls were traced: nothing that matches --calls ran, or the "
-                                          "runtime does not report calls");
+      warn(options_.calls.globs.empty()
+               ? "no calls were traced: no function of the program ran, or the runtime does not report calls"
+               : "no calls were traced: nothing that matches --calls ran, or the "
+                 "runtime does not report calls");
     } else if (options_.allocations.enabled && tally_.allocations == 0) {
       warn(
           "no allocations were recorded: too few were made for this rate, or the runtime does not report "

@@ -19,6 +19,7 @@ struct RecordOptions {
   Nanos delay = 0;
   std::optional<Nanos> duration;
   capture::CallOptions calls;
+  Nanos min_call_duration = 0;  // On the timeline.
   capture::AllocationOptions allocations;
   capture::TraceOptions trace;
   SnapshotOptions snapshots;

@@ -1,6 +1,6 @@
 jitscope_layer(symbols
   SOURCES
-    annotator.cpp demangle.cpp dwarf_lines.cpp elf_symbols.cpp native_symbols.cpp process_code.cpp
+    annotator.cpp demangle.cpp dwarf_lines.cpp elf_symbols.cpp glob_matches.cpp native_symbols.cpp process_code.cpp
     source_map.cpp source_map_file.cpp symbolizer.cpp
   USES jitscope_format jitscope_codemap
   PRIVATE_USES PkgConfig::libdw ${IBERTY_LIBRARY})

@@ -73,6 +73,8 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::snapshot_end:
     case RecordType::trace_begin:
     case RecordType::trace_events:
+    case RecordType::not_traced:
+    case RecordType::call_glob:
     case RecordType::marker:
     case RecordType::warning:
     case RecordType::thread:

@@ -116,7 +116,11 @@
   X(jitscope_status, trace_moved, (uint64_t from, uint64_t to), (from, to))                                  \
   X(jitscope_status, trace_freed, (const uint64_t* objects, size_t count), (objects, count))                 \
   X(jitscope_status, trace_collection_end, (), ())                                                           \
-  X(jitscope_status, trace_marked, (const uint64_t* objects, size_t count), (objects, count))
+  X(jitscope_status, trace_marked, (const uint64_t* objects, size_t count), (objects, count))        \
+  X(int, wants_runtime_calls, (const jitscope_function* function), (function))                               \
+  X(jitscope_status, not_traced, (const jitscope_function* function, const char* reason),                    \
+    (function, reason))                                                                                      \
+  X(void, reenter, (uint32_t id), (id))
 // clang-format on
 
 namespace jitscope::api {

@@ -10,7 +10,20 @@
 
 namespace jitscope::api {
 
+using capture::CallFilter;
 using capture::Trace;
+
+namespace {
+
+int wants(const jitscope_function* function, CallFilter::Owner owner) {
+  if (Trace::current() == nullptr) return 0;
+  const auto decide = [&] {
+    return capture::is_selected(convert(*function), owner) ? JITSCOPE_OK : JITSCOPE_NOT_FOUND;
+  };
+  return function == nullptr || guarded(decide) != JITSCOPE_NOT_FOUND ? 1 : 0;
+}
+
+}  // namespace
 
 uint64_t entry_site(int on) { return capture::entry_site(on != 0); }
 
@@ -30,12 +43,10 @@ jitscope_status set_entry_hook(jitscope_entry_hook hook) {
   return capture::set_host_hook(hook) ? JITSCOPE_OK : JITSCOPE_BUSY;
 }
 
-int wants_calls(const jitscope_function* function) {
-  if (Trace::current() == nullptr) return 0;
-  const auto decide = [&] {
-    return capture::is_selected(convert(*function)) ? JITSCOPE_OK : JITSCOPE_NOT_FOUND;
-  };
-  return function == nullptr || guarded(decide) != JITSCOPE_NOT_FOUND ? 1 : 0;
+int wants_calls(const jitscope_function* function) { return wants(function, CallFilter::Owner::program); }
+
+int wants_runtime_calls(const jitscope_function* function) {
+  return wants(function, CallFilter::Owner::runtime);
 }
 
 uint64_t return_address(uint64_t value) { return capture::through_thunk(value); }
@@ -51,6 +62,10 @@ jitscope_status function_id(const jitscope_function* function, uint32_t* id) {
 
 void enter(uint32_t id) {
   if (Trace::current() != nullptr) capture::trace_enter(id);
+}
+
+void reenter(uint32_t id) {
+  if (Trace::current() != nullptr) capture::trace_reenter(id);
 }
 
 void leave(uint32_t id) {

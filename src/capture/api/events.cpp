@@ -7,6 +7,7 @@
 #include "capture/own_tid.h"
 #include "capture/preamble.h"
 #include "capture/unwinder.h"
+#include "format/call_records.h"
 
 namespace jitscope::api {
 namespace {
@@ -85,6 +86,13 @@ jitscope_status warn(const char* message) {
   return with_emitter([&](Emitter& emitter) {
     if (message == nullptr) return JITSCOPE_INVALID_ARGUMENT;
     return status_of(emitter.emit_patiently(format::Warning{message}));
+  });
+}
+
+jitscope_status not_traced(const jitscope_function* function, const char* reason) {
+  return with_emitter([&](Emitter& emitter) {
+    if (function == nullptr || reason == nullptr) return JITSCOPE_INVALID_ARGUMENT;
+    return status_of(emitter.emit_patiently(format::NotTraced{convert(*function), reason}));
   });
 }
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 
 namespace jitscope::capture {
-namespace {
 
-bool matches(const std::string& glob, const std::string& name, const std::string& file) {
+bool glob_matches(const std::string& glob, const std::string& name, const std::string& file) {
   // A name such as "[stub]" or "operator[]" does not match itself as a glob.
   if (glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0) return true;
   for (size_t start = 0; start < file.size(); start = std::min(file.find('/', start), file.size()) + 1) {
@@ -15,8 +14,6 @@ bool matches(const std::string& glob, const std::string& name, const std::string
   }
   return false;
 }
-
-}  // namespace
 
 CallFilter::CallFilter(std::string_view globs) {
   while (!globs.empty()) {
@@ -32,13 +29,19 @@ CallFilter::CallFilter(std::string_view globs) {
   }
 }
 
-bool CallFilter::includes(std::string_view name, std::string_view file) const {
+bool CallFilter::includes(std::string_view name, std::string_view file, Owner owner) const {
   const auto any_matches = [&](const std::vector<std::string>& globs) {
     return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
-      return matches(glob, std::string(name), std::string(file));
+      return glob_matches(glob, std::string(name), std::string(file));
     });
   };
-  return (included_.empty() || any_matches(included_)) && !any_matches(excluded_);
+  return (included_.empty() ? owner == Owner::program : any_matches(included_)) && !any_matches(excluded_);
+}
+
+std::vector<std::string> CallFilter::globs() const {
+  std::vector<std::string> all = included_;
+  all.insert(all.end(), excluded_.begin(), excluded_.end());
+  return all;
 }
 
 }  // namespace jitscope::capture

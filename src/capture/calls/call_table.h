@@ -66,9 +66,35 @@ class SIGNAL_SAFE PausableClock {
   std::atomic<Ticks> limit_ = 0;
 };
 
-// The calls from one function to another or, with kAnyCaller, a function's own total.
+// How long the calls of one function took: a histogram with four buckets for each doubling.
+struct alignas(64) SIGNAL_SAFE Durations {
+  static constexpr size_t kBuckets = 126;
+
+  static size_t bucket_of(Ticks duration) {
+    const int power = 63 - __builtin_clzll(duration + 16);
+    return std::min<size_t>(4 * (power - 5) + ((duration + 16) >> (power - 2)), kBuckets - 1);
+  }
+  static Ticks start_of(size_t bucket) { return ((4 + bucket % 4) << (bucket / 4 + 2)) - 16; }
+
+  void add(Ticks duration) {
+    if (duration > longest.load(std::memory_order_relaxed))
+      longest.store(duration, std::memory_order_relaxed);
+    asm volatile("incl %0" : "+m"(counts[bucket_of(duration)]) : "m"(longest) : "cc");
+  }
+
+  std::atomic<Ticks> longest = 0;
+  std::array<std::atomic<uint32_t>, kBuckets> counts{};  // They wrap.
+};
+
+// The calls from one function to another or, with kAnyCaller, a function's own total. Each thread also has
+// one row with kThread.
 struct alignas(64) CallRow {
   static constexpr uint32_t kAnyCaller = UINT32_MAX;
+  static constexpr uint32_t kThread = UINT32_MAX - 1;
+
+  SIGNAL_SAFE Durations& durations() {
+    return *reinterpret_cast<Durations*>(this + extra.load(std::memory_order_relaxed));
+  }
 
   uint32_t caller = 0;
   uint32_t callee = 0;
@@ -80,8 +106,15 @@ struct alignas(64) CallRow {
   uint64_t open = 0;            // `total` runs while this is not 0, so recursion counts once.
   CallRow* function = nullptr;  // The callee's row with kAnyCaller.
   CallRow* next = nullptr;      // In the thread's hash table.
+
+  // With kAnyCaller, how many rows further on its Durations are, if it has any. With kThread, how far the
+  // thread's stopwatches are behind the clock, since they leave out the cost of tracing.
+  std::atomic<uint64_t> extra = 0;
 };
 
+constexpr size_t kRowsOfDurations = sizeof(Durations) / sizeof(CallRow);
+
+// Rows fill it from its start, and Durations from its end.
 using CallBlock = std::array<CallRow, 64>;
 
 // As format::CallEvent, but with the raw clock.
@@ -131,6 +164,7 @@ struct alignas(4096) CallTable {
   std::atomic<uint32_t> uses_cycle_counter;
   std::atomic<uint32_t> has_timeline;
   std::atomic<uint32_t> is_drained;  // The drain has seen it, and has started the clock if it is to run.
+  std::atomic<uint32_t> event_cost;  // In ticks, of one entry or exit.
 
   alignas(64) std::atomic<uint64_t> lost;
   std::atomic<uint64_t> unwound;

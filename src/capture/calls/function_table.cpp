@@ -4,25 +4,36 @@
 #include <unordered_map>
 
 #include "capture/active_emitter.h"
+#include "capture/calls/glob_watch.h"
 #include "capture/immortal.h"
 
 namespace jitscope::capture {
 namespace {
 
-constexpr uint32_t kMaxFunctions = 1U << 22;
+constexpr uint32_t kMaxFunctions = kProbeFunction + 1;
 
 struct Table {
   std::mutex mutex;
   std::optional<std::unordered_map<std::string, uint32_t>> ids;  // By the encoded function.
   std::optional<CallFilter> filter;
+  std::optional<GlobWatch> watch;  // Whenever there is a filter.
 };
 
 constinit Immortal<Table> table;
 constinit std::array<std::atomic<uint64_t>, kMaxFunctions / 64> traced{};
 
+void report(const format::CallGlob& record) {
+  if (const ActiveEmitter emitter; emitter) emitter->emit_patiently(record);
+}
+
+bool includes(const format::Function& function, CallFilter::Owner owner = CallFilter::Owner::program) {
+  table->watch->see(function.name, function.file);
+  return table->filter->includes(function.name, function.file, owner);
+}
+
 void select(uint32_t id, const format::Function& function) {
   const uint64_t bit = uint64_t{1} << (id % 64);
-  if (!table->filter->includes(function.name, function.file)) {
+  if (!includes(function)) {
     traced[id / 64] &= ~bit;
     return;
   }
@@ -39,7 +50,7 @@ uint32_t function_id(const format::Function& function) {
   auto& ids = table->ids ? *table->ids : table->ids.emplace();
   if (const auto known = ids.find(key); known != ids.end()) return known->second;
   const auto id = static_cast<uint32_t>(format::kUnknownFunction + 1 + ids.size());
-  if (id >= kMaxFunctions) return format::kUnknownFunction;
+  if (id >= kProbeFunction) return format::kUnknownFunction;
   ids.emplace(std::move(key), id);
   if (table->filter) select(id, function);
   return id;
@@ -52,6 +63,8 @@ bool is_function_traced(uint32_t id) {
 void select_functions(CallFilter filter) {
   const std::lock_guard lock(table->mutex);
   table->filter = std::move(filter);
+  table->watch.emplace(table->filter->globs(), report);
+  traced[kProbeFunction / 64] |= uint64_t{1} << (kProbeFunction % 64);
   select(format::kUnknownFunction, {});
   if (!table->ids) return;
   for (const auto& [key, id] : *table->ids) {
@@ -66,9 +79,9 @@ void deselect_functions() {
   table->filter.reset();
 }
 
-bool is_selected(const format::Function& function) {
+bool is_selected(const format::Function& function, CallFilter::Owner owner) {
   const std::lock_guard lock(table->mutex);
-  return table->filter && table->filter->includes(function.name, function.file);
+  return table->filter && includes(function, owner);
 }
 
 void lock_function_table() { table->mutex.lock(); }

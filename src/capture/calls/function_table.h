@@ -9,6 +9,9 @@
 
 namespace jitscope::capture {
 
+// A number that is always traced, and that no function has.
+constexpr uint32_t kProbeFunction = (1U << 22) - 1;
+
 // Returns kUnknownFunction once four million are known.
 uint32_t function_id(const format::Function& function);
 
@@ -19,7 +22,7 @@ void select_functions(CallFilter filter);
 void deselect_functions();
 
 // False between traces.
-bool is_selected(const format::Function& function);
+bool is_selected(const format::Function& function, CallFilter::Owner owner);
 
 // Bracket a fork.
 void lock_function_table();

@@ -39,19 +39,26 @@ void ThreadCalls::at_thread_exit(void (*function)(void*)) {
   if (!has_exit_key) has_exit_key = pthread_key_create(&exit_key, function) == 0;
 }
 
+ThreadCalls* ThreadCalls::create(Trace& trace, CallTable& table) {
+  auto* thread = static_cast<ThreadCalls*>(map_private(sizeof(ThreadCalls)));
+  if (thread == nullptr) return nullptr;
+  thread->trace = &trace;
+  thread->table = &table;
+  thread->cycle_counter = trace.table().uses_cycle_counter != 0;
+  thread->timeline = trace.table().has_timeline != 0;
+  thread->quick_trace = thread->cycle_counter && !thread->timeline ? static_cast<void*>(&trace) : thread;
+  thread->thread_row = &thread->root_row;
+  thread->top = thread->frames.data();
+  *thread->top = {.slot = UINT64_MAX, .row = &thread->root_row};
+  return thread;
+}
+
 void ThreadCalls::join_current_trace() {
   leave_trace();
   Trace* trace = Trace::acquire();
   if (trace == nullptr) return;
-  auto* thread = static_cast<ThreadCalls*>(map_private(sizeof(ThreadCalls)));
+  ThreadCalls* thread = create(*trace, trace->table());
   if (thread == nullptr) return trace->release();
-  thread->trace = trace;
-  thread->table = &trace->table();
-  thread->cycle_counter = thread->table->uses_cycle_counter != 0;
-  thread->timeline = thread->table->has_timeline != 0;
-  thread->quick_trace = thread->cycle_counter && !thread->timeline ? static_cast<void*>(trace) : thread;
-  thread->top = thread->frames.data();
-  *thread->top = {.slot = UINT64_MAX, .row = &thread->root_row};
   // glibc allocates here only for keys past its first 32.
   if (has_exit_key) pthread_setspecific(exit_key, thread);
   own = thread;
@@ -74,13 +81,30 @@ void ThreadCalls::leave_trace() {
 }
 
 bool ThreadCalls::take_block() {
-  for (size_t index = 0; index < CallTable::row_blocks_of(trace->block_count()); ++index) {
+  const size_t count = CallTable::row_blocks_of(trace->block_count());
+  for (size_t i = 0; i < count; ++i) {
+    const size_t index = (block + i) % count;
     if (!table->states[index].try_take(own_tid())) continue;
     block = index;
-    has_block = true;
+    block_end = std::tuple_size_v<CallBlock>;
+    if (!std::exchange(has_block, true)) thread_row = add_row(CallRow::kThread, format::kNoFunction);
     return true;
   }
   return false;
+}
+
+CallRow* ThreadCalls::add_row(uint32_t caller, uint32_t callee) {
+  const size_t more = caller == CallRow::kAnyCaller ? kRowsOfDurations : 0;
+  const bool has_room = has_block && table->states[block].used + more < block_end;
+  if (!has_room && !take_block()) return nullptr;
+
+  std::atomic<uint32_t>& count = table->states[block].used;
+  block_end -= more;
+  if (more != 0) new (&table->block(block)[block_end]) Durations;
+  auto* row = new (&table->block(block)[count])
+      CallRow{.caller = caller, .callee = callee, .extra = more != 0 ? block_end - count : 0};
+  ++count;
+  return row;
 }
 
 CallRow* ThreadCalls::row_for(uint32_t caller, uint32_t callee) {
@@ -90,14 +114,11 @@ CallRow* ThreadCalls::row_for(uint32_t caller, uint32_t callee) {
   }
   CallRow* function = caller != CallRow::kAnyCaller ? row_for(CallRow::kAnyCaller, callee) : nullptr;
   if (function == nullptr && caller != CallRow::kAnyCaller) return nullptr;
-  const bool has_room = has_block && table->states[block].used < std::tuple_size_v<CallBlock>;
-  if (!has_room && !take_block()) return nullptr;
-
-  std::atomic<uint32_t>& count = table->states[block].used;
-  head = new (&table->block(block)[count])
-      CallRow{.caller = caller, .callee = callee, .function = function, .next = head};
-  ++count;
-  return head;
+  CallRow* row = add_row(caller, callee);
+  if (row == nullptr) return nullptr;
+  row->function = function;
+  row->next = head;
+  return head = row;
 }
 
 const ThreadCalls::Site* ThreadCalls::resolve(const SiteKey& key) {

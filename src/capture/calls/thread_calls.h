@@ -23,6 +23,7 @@ struct ThreadCalls {
     uint64_t slot;
     uint64_t thunk;  // 0 for a frame from jitscope_enter.
     CallRow* row;
+    Ticks start;
     uint32_t function;
     bool on_timeline;
   };
@@ -63,6 +64,9 @@ struct ThreadCalls {
     return sites[index ^ 1].key.differs_from(key) == 0 ? &sites[index ^ 1] : nullptr;
   }
 
+  // A thread's part in `trace`, with rows in `table`, or null without memory.
+  SIGNAL_SAFE static ThreadCalls* create(Trace& trace, CallTable& table);
+
   // Makes `own` belong to the current trace; it is null if there is none, or no memory.
   SIGNAL_SAFE static void join_current_trace();
   SIGNAL_SAFE static void leave_trace();
@@ -86,12 +90,15 @@ struct ThreadCalls {
       quick_trace;  // The same if it uses the cycle counter and has no timeline; else no trace at all.
   CallTable* table;
   Frame* top;
-  Ticks last_time;
-  uint64_t unpushed;  // Open calls of jitscope_enter that have no frame.
+  Ticks last_reading;   // Of the table's clock.
+  Ticks last_time;      // The same, less the cost of tracing so far.
+  CallRow* thread_row;  // `root_row` until it has a block.
+  uint64_t unpushed;    // Open calls of jitscope_enter that have no frame.
   bool cycle_counter;
   bool timeline;
 
-  size_t block;  // The one that new rows come from, if `has_block`.
+  size_t block;      // The one that new rows come from, if `has_block`.
+  size_t block_end;  // The row at which its Durations start.
   bool has_block;
   TimelineWriter timeline_writer;
   OwnStack stack;
@@ -102,6 +109,7 @@ struct ThreadCalls {
 
  private:
   CallRow* row_for(uint32_t caller, uint32_t callee);
+  CallRow* add_row(uint32_t caller, uint32_t callee);
   bool take_block();
 };
 

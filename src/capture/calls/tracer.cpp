@@ -58,24 +58,28 @@ INLINE SiteKey key_for(const ThreadCalls& thread, uint64_t function, uint64_t re
 // A frame of jitscope_enter counts as just inside the nearest diverted one.
 INLINE uint64_t plain_slot(const Frame& caller) { return caller.slot - (caller.thunk != 0 ? 1 : 0); }
 
-// One moment of one thread, at which calls start and end.
+// One moment of one thread, at which calls start and end. The cost of tracing is taken off the time since the
+// last, and so off all that is measured.
 class Moment {
  public:
   INLINE Moment(ThreadCalls& thread, Ticks raw) : thread_(thread) {
     const PausableClock::Reading reading = thread.table->clock.read(raw);
-    time_ = thread.last_time = std::max(reading.time, thread.last_time);
+    const Ticks elapsed = reading.time - std::exchange(thread.last_reading, reading.time);
+    const auto net = static_cast<int64_t>(elapsed - thread.table->event_cost.load(std::memory_order_relaxed));
+    time_ = thread.last_time += std::max<int64_t>(net, 0);
+    thread.thread_row->extra.store(reading.time - time_, std::memory_order_relaxed);
     counts_ = reading.running;
   }
 
-  INLINE void push(const Site& site, uint64_t slot, bool on_timeline = false) const {
+  INLINE void push(const Site& site, uint64_t slot, bool is_new = true, bool on_timeline = false) const {
     Frame* caller = thread_.top;
     CallRow& row = *site.row;
-    add_alone(row.calls, counts_ ? 1 : 0);
+    add_alone(row.calls, counts_ && is_new ? 1 : 0);
     caller->row->self.stop(time_);
     row.self.start(time_);
     if (!RARE(row.open++ != 0)) row.total.start(time_);
     if (!RARE(row.function->open++ != 0)) row.function->total.start(time_);
-    caller[1] = {slot, site.thunk, &row, row.callee, on_timeline};
+    caller[1] = {slot, site.thunk, &row, time_, row.callee, on_timeline};
     std::atomic_signal_fence(std::memory_order_seq_cst);  // A signal handler may jump out at any point.
     thread_.top = caller + 1;
   }
@@ -87,6 +91,7 @@ class Moment {
     frame[-1].row->self.start(time_);
     if (!RARE(--row.open != 0)) row.total.stop(time_);
     if (!RARE(--row.function->open != 0)) row.function->total.stop(time_);
+    if (!RARE(!counts_)) row.function->durations().add(time_ - frame->start);
   }
 
   bool counts() const { return counts_; }
@@ -119,13 +124,13 @@ class Event {
   bool is_empty() const { return thread_.top == thread_.frames.data(); }
 
   // Returns false if the call gets no frame, and so must not be diverted.
-  bool push(const Site& site, uint64_t slot) const {
+  bool push(const Site& site, uint64_t slot, bool is_new = true) const {
     if ((site.thunk == 0 && site.key.return_address != 0) || thread_.top == &thread_.frames.back()) {
-      add_alone(site.row->calls, moment_.counts() ? 1 : 0);
-      count(thread_.table->untimed);
+      add_alone(site.row->calls, moment_.counts() && is_new ? 1 : 0);
+      if (is_new) count(thread_.table->untimed);
       return false;
     }
-    moment_.push(site, slot, thread_.timeline && moment_.counts());
+    moment_.push(site, slot, is_new, thread_.timeline && moment_.counts());
     if (top().on_timeline) add_to_timeline(top(), top().function);
     return true;
   }
@@ -249,11 +254,11 @@ NOINLINE void on_any_exit(uint64_t thunk, uint64_t sp) {
   });
 }
 
-NOINLINE void on_any_enter(uint32_t id, uint64_t sp) {
+NOINLINE void on_any_enter(uint32_t id, uint64_t sp, bool is_new) {
   with_event(Edge::entry, sp, [&](ThreadCalls& thread, const Event& event) {
     event.abandon_below(sp);
     const Site* site = event.find_site(id, 0, sp);
-    if (site != nullptr && !event.push(*site, plain_slot(event.top()))) ++thread.unpushed;
+    if (site != nullptr && !event.push(*site, plain_slot(event.top()), is_new)) ++thread.unpushed;
   });
 }
 
@@ -273,6 +278,18 @@ NOINLINE void on_any_leave(uint32_t id, uint64_t sp) {
   });
 }
 
+template <bool kIsNew>
+INLINE void enter(uint32_t id) {
+  const uint64_t sp = stack_pointer();
+  const auto usual = [&](ThreadCalls& thread, Ticks ticks) {
+    const Site* site = thread.cached_site(key_for(thread, id, 0));
+    if (RARE(site == nullptr || thread.top->slot < sp || thread.top == &thread.frames.back())) return false;
+    if (site->row != nullptr) Moment(thread, ticks).push(*site, plain_slot(*thread.top), kIsNew);
+    return true;
+  };
+  if (!try_quickly(sp, usual)) on_any_enter(id, sp, kIsNew);
+}
+
 }  // namespace
 
 uint64_t trace_entry(uint64_t function, uint64_t* slot) {
@@ -289,16 +306,9 @@ uint64_t trace_entry(uint64_t function, uint64_t* slot) {
   return try_quickly(sp, usual) ? thunk : on_any_entry(function, slot);
 }
 
-void trace_enter(uint32_t id) {
-  const uint64_t sp = stack_pointer();
-  const auto usual = [&](ThreadCalls& thread, Ticks ticks) {
-    const Site* site = thread.cached_site(key_for(thread, id, 0));
-    if (RARE(site == nullptr || thread.top->slot < sp || thread.top == &thread.frames.back())) return false;
-    if (site->row != nullptr) Moment(thread, ticks).push(*site, plain_slot(*thread.top));
-    return true;
-  };
-  if (!try_quickly(sp, usual)) on_any_enter(id, sp);
-}
+void trace_enter(uint32_t id) { enter<true>(id); }
+
+void trace_reenter(uint32_t id) { enter<false>(id); }
 
 void trace_leave(uint32_t id) {
   const uint64_t sp = stack_pointer();

@@ -1,6 +1,7 @@
 #include "capture/calls/tracing.h"
 
 #include "capture/calls/entry_hook.h"
+#include "capture/calls/event_cost.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
 #include "capture/calls/thunks.h"
@@ -59,8 +60,10 @@ void start_tracing(CodeEvents& events, Emitter& emitter, std::string_view globs,
   const std::span<char> table = emitter.channel().map_call_table(memory);
   if (table.empty() || !Trace::begin(table)) {
     emitter.warn("calls are not traced: " + errno_text());
-    stop_tracing(events);
-  } else if (!claim_entry_stub(trace_entry)) {
+    return stop_tracing(events);
+  }
+  Trace::current()->table().event_cost = measure_event_cost(*Trace::current());
+  if (!claim_entry_stub(trace_entry)) {
     emitter.warn("calls of generated code are not traced: the program has set an entry hook of its own");
   }
 }

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string>
 
+#include "common/decoder.h"
+
 namespace jitscope::runtimes {
 namespace {
 
@@ -26,9 +28,13 @@ uint64_t Patch::copy_start(const uint8_t* function) {
     return *reinterpret_cast<const uint64_t*>(target_of(function, 6));
 
   static_assert(kFullPrologue.size() >= kSize);
-  if (std::memcmp(function, kFullPrologue.data(), kFullPrologue.size()) != 0) return 0;
-  const uint8_t* rest = function + kFullPrologue.size();
-  std::string code(kFullPrologue);
+  constexpr size_t kLongestInstruction = 15;
+  const std::optional<size_t> size = std::memcmp(function, kFullPrologue.data(), kFullPrologue.size()) == 0
+                                         ? kFullPrologue.size()
+                                         : movable_size({function, kSize + kLongestInstruction}, kSize);
+  if (!size) return 0;
+  const uint8_t* rest = function + *size;
+  std::string code(function, rest);
   code.append("\xff\x25\0\0\0\0", 6).append(reinterpret_cast<const char*>(&rest), sizeof rest);  // jmp [rip]
   void* page = mmap(nullptr, kPageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) return 0;

@@ -21,8 +21,8 @@ class Patch {
     return apply(reinterpret_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(replacement));
   }
 
-  // For good, and sets `original` to something that does what the function did. Fails unless that starts with
-  // kFullPrologue or is nothing but a jump.
+  // For good, and sets `original` to something that does what the function did. Any start but kFullPrologue
+  // or a jump needs the decoder, and nothing may jump back into it.
   template <class Function>
   static bool wrap(Function* function, Function* replacement, Function*& original) {
     original = reinterpret_cast<Function*>(copy_start(reinterpret_cast<const uint8_t*>(function)));

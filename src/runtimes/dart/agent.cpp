@@ -11,6 +11,7 @@
 #include "common/patch.h"
 #include "common/symbol_rules.h"
 #include "dart/allocations.h"
+#include "dart/calls.h"
 #include "dart/code_observer.h"
 #include "dart/frame_hook.h"
 #include "dart/function_reader.h"
@@ -39,12 +40,15 @@ char* set_flags(int count, const char** given) {
   flags_patch.remove();
   std::vector<const char*> flags(given, given + count);
   has_timeline = add_timeline_flags(vm_version, flags);
+  add_call_flags(vm_version, flags);
   return vm().set_flags(static_cast<int>(flags.size()), flags.data());
 }
 
 void observe_jit_code(InitializeParams& params) {
-  const std::string refusal = read_functions_with(VmSymbols(), vm_version);
+  const VmSymbols symbols;
+  const std::string refusal = read_functions_with(symbols, vm_version);
   if (!refusal.empty()) warn(refusal + ", so functions have approximate names, and no tiers or files");
+  trace_calls(symbols, refusal);
   params.code_observer = chain_code_observer(params.code_observer);
 }
 
@@ -57,7 +61,8 @@ char* initialize(InitializeParams* params) {
                   " is not a version that we know, so its isolates and JIT code are not named");
     }
     follow_isolates(*params);
-    if (!vm().is_precompiled()) observe_jit_code(*params);
+    vm().is_precompiled() ? trace_calls(VmSymbols(), "this Dart program is compiled ahead of time")
+                          : observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
     offer_snapshots();
     sample_allocations(vm_version, has_timeline);

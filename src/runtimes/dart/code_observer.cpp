@@ -9,8 +9,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "common/file_url.h"
 #include "common/guard.h"
+#include "dart/calls.h"
 #include "dart/function_reader.h"
 #include "dart/isolates.h"
 #include "dart/mappings.h"
@@ -103,14 +103,17 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
     code.kind = JITSCOPE_CODE_STUB;
     code.tier = text("stub");
     code.function.name = text(name);
+    if (!region.is_snapshot)
+      hook_stub(name.substr(name.rfind(' ') + 1), {reinterpret_cast<uint8_t*>(start), size});
   } else if (!read) {
     name = guess_function_name(observed);
     code.tier = text("jit");
     code.function.name = text(name);
   } else {
     code.tier = text(read->is_optimized ? kOptimized : "unoptimized");
-    code.function = {text(without_mixin_application(read->name)),
-                     text(runtimes::path_of_url(read->url, path)), read->line, read->column};
+    code.function = describe(*read, path);
+    if (region.is_snapshot) note_snapshot_code();
+    code.user_data = reinterpret_cast<void*>(uintptr_t{traced_id(*read)});
     if (read->is_optimized) note_optimized(code.function);
   }
   announce(code, region.is_snapshot);

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
+#include <jitscope/jitscope.hpp>
 
+#include "common/file_url.h"
 #include "common/patch.h"
+#include "dart/observed_name.h"
 
 namespace jitscope::dart {
 namespace {
@@ -16,13 +20,16 @@ using Code = VmSymbols::Code;
 struct Layout {
   std::string_view version;
   uint8_t code_owner;
+  uint8_t code_instructions;
   uint8_t function_position;
+  uint8_t function_kind;
+  uint8_t resume_address;
   uint8_t function_class_id;
   uint32_t script_class_id;
   uint32_t latin1_string_class_id;
 };
 
-constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x5f, 7, 12, 94}};
+constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94}};
 
 using Object = uint64_t;
 
@@ -33,6 +40,7 @@ struct ObjectHandle {
 
 struct Internals {
   const Layout* layout;
+  std::atomic<uint32_t> code_class_id;
   const ObjectHandle* (*function_handle)(Object function);
   const char* (*name_of)(const ObjectHandle* function);
   Object (*script_of)(const ObjectHandle* function);
@@ -57,12 +65,13 @@ Value field(Object object, int offset) {
   return value;
 }
 
-bool has_class(Object object, uint32_t id) {
-  return (object & 1) != 0 && field<uint32_t>(object, -1) >> 12 == id;
-}
+uint32_t class_of(Object object) { return field<uint32_t>(object, -1) >> 12; }
+
+bool has_class(Object object, uint32_t id) { return (object & 1) != 0 && class_of(object) == id; }
 
 void notify(const char* name, const void* code, bool is_optimized) {
   notification = {static_cast<const ObjectHandle*>(code), is_optimized};
+  internals.code_class_id = class_of(notification.code->object);
   notify_original(name, code, is_optimized);
   notification = {};
 }
@@ -114,28 +123,53 @@ std::string_view latin1_of(Object string) {
   return {reinterpret_cast<const char*>(string + kLetters), field<uint64_t>(string, kLength) >> 1};
 }
 
-}  // namespace
+ReadFunction read_owner(Object code) {
+  const auto owner = field<Object>(code, internals.layout->code_owner);
+  if (!has_class(owner, internals.layout->function_class_id)) return {};
+  return read_function(internals.function_handle(owner));
+}
 
-std::string read_functions_with(const VmSymbols& symbols, std::string_view version) {
+std::span<uint8_t> read_bytes(Object code) {
+  constexpr int kSizeAndFlags = 7;
+  constexpr int kBytes = 15;
+  const auto instructions = field<Object>(code, internals.layout->code_instructions);
+  return {reinterpret_cast<uint8_t*>(instructions + kBytes),
+          field<uint32_t>(instructions, kSizeAndFlags) >> 2};
+}
+
+const Layout* layout_for(std::string_view version) {
   const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(),
                                     [&](const Layout& known) { return version.starts_with(known.version); });
-  if (layout == kLayouts.end()) return "Dart " + std::string(version) + " is not a version that we know";
+  return layout != kLayouts.end() ? layout : nullptr;
+}
+
+}  // namespace
+
+jitscope_function describe(const ReadFunction& function, std::span<char> buffer) {
+  return {text(without_mixin_application(function.name)), text(runtimes::path_of_url(function.url, buffer)),
+          function.line, function.column};
+}
+
+bool has_layout_for(std::string_view version) { return layout_for(version) != nullptr; }
+
+std::string read_functions_with(const VmSymbols& symbols, std::string_view version) {
+  const Layout* layout = layout_for(version);
+  if (layout == nullptr) return "Dart " + std::string(version) + " is not a version that we know";
   if (symbols.empty()) return symbols.path() + " is missing or is from another build";
   decltype(&notify) target = nullptr;
   if (!bind(target, find_internals(symbols, *layout))) return "this build of Dart failed the self-check";
   return Patch::wrap(target, notify, notify_original) ? "" : "the system does not let us patch Dart";
 }
 
-std::optional<ReadFunction> read_observed_function() {
-  if (notification.code == nullptr) return std::nullopt;
+ReadFunction read_function(const void* handle) {
+  // Of UntaggedFunction::Kind: plain functions, closures, getters, setters and constructors.
+  constexpr uint32_t kKindsWithBody = 0b111011;
   const Layout& layout = *internals.layout;
-  ReadFunction result{.is_optimized = notification.is_optimized};
-  const auto owner = field<Object>(notification.code->object, layout.code_owner);
-  if (!has_class(owner, layout.function_class_id)) return result;
-
+  const auto* function = static_cast<const ObjectHandle*>(handle);
   // None of these allocates on the heap, so no object moves meanwhile.
-  const ObjectHandle* function = internals.function_handle(owner);
-  result.name = internals.name_of(function);
+  ReadFunction result{.name = internals.name_of(function)};
+  result.has_body =
+      (kKindsWithBody >> (field<uint32_t>(function->object, layout.function_kind) & 31) & 1) != 0;
   const ObjectHandle script{nullptr, internals.script_of(function)};
   if (!has_class(script.object, layout.script_class_id)) return result;
   result.url = latin1_of(internals.url_of(&script));
@@ -147,6 +181,32 @@ std::optional<ReadFunction> read_observed_function() {
     result.column = static_cast<uint32_t>(column);
   }
   return result;
+}
+
+std::optional<ReadFunction> read_observed_function() {
+  if (notification.code == nullptr) return std::nullopt;
+  ReadFunction result = read_owner(notification.code->object);
+  result.is_optimized = notification.is_optimized;
+  return result;
+}
+
+std::span<uint8_t> read_observed_bytes() {
+  return notification.code != nullptr ? read_bytes(notification.code->object) : std::span<uint8_t>();
+}
+
+std::optional<ReadCode> read_code(uint64_t code) {
+  if (!has_class(code, internals.code_class_id)) return std::nullopt;
+  return ReadCode{read_owner(code), read_bytes(code)};
+}
+
+uint64_t resume_address_of(uint64_t state) {
+  return field<uint64_t>(state, internals.layout->resume_address);
+}
+
+bool reads_resume_address(std::span<const uint8_t> stub) {
+  // mov rbx, [rbp + 40], and later mov rcx, [rbx + OFFSET].
+  const std::string load = {'\x48', '\x8b', '\x4b', static_cast<char>(internals.layout->resume_address)};
+  return bytes_of(stub).find(load, bytes_of(stub).find("\x48\x8b\x5d\x28")) != std::string_view::npos;
 }
 
 }  // namespace jitscope::dart

@@ -4,8 +4,11 @@
 // the VM is about to report, and ask the VM's private functions about it. All that is private is in this
 // file.
 
+#include <jitscope/jitscope.h>
+
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,12 +22,37 @@ struct ReadFunction {
   uint32_t line = 0;
   uint32_t column = 0;
   bool is_optimized = false;
+  bool has_body = false;  // It is not a tear-off, an implicit accessor or other glue with the same name.
 };
+
+struct ReadCode {
+  ReadFunction function;
+  std::span<uint8_t> bytes;
+};
+
+// As the C API takes it, with `buffer` for its path.
+jitscope_function describe(const ReadFunction& function, std::span<char> buffer);
+
+bool has_layout_for(std::string_view version);
 
 // Call before the VM starts. Returns why it cannot be done, or "".
 std::string read_functions_with(const VmSymbols& symbols, std::string_view version);
 
 // For the code observer; the text lasts until that returns. Nothing unless the above has succeeded.
 std::optional<ReadFunction> read_observed_function();
+
+// Likewise, and for a self-check, since the observer knows them too.
+std::span<uint8_t> read_observed_bytes();
+
+// For a hook on the compiler, which has a dart::Function or a dart::CodePtr. The second gives nothing for
+// null.
+ReadFunction read_function(const void* handle);
+std::optional<ReadCode> read_code(uint64_t code);
+
+// Where a suspended function goes on, from its dart::SuspendStatePtr.
+uint64_t resume_address_of(uint64_t state);
+
+// Whether the VM's stub that resumes a function reads that as we do.
+bool reads_resume_address(std::span<const uint8_t> stub);
 
 }  // namespace jitscope::dart

@@ -14,6 +14,7 @@
 #include "common/symbol_rules.h"
 #include "mono/allocations.h"
 #include "mono/aot_images.h"
+#include "mono/calls.h"
 #include "mono/heap_snapshots.h"
 #include "mono/methods.h"
 #include "mono/source_lines.h"
@@ -119,6 +120,7 @@ void start(const char* version) {
   mono_profiler_set_thread_name_callback(handle, on_thread_name);
   offer_snapshots();  // First, so that at shutdown it runs last.
   if (!trace_heap(version)) sample_allocations();
+  trace_calls();
 }
 
 }  // namespace

@@ -55,6 +55,16 @@ std::string name_as_written(std::string_view name_space, std::span<const std::st
   return method == "MoveNext" ? name : name.append(".").append(method);
 }
 
+std::string_view origin_of_state_machine(std::string_view type) {
+  if (!type.starts_with('<')) return {};
+  const Generated generated(type);
+  // Roslyn's, and then those of mcs.
+  const std::string_view kind = generated.rest;
+  const bool is_machine =
+      kind.starts_with('d') || kind.starts_with("c__Iterator") || kind.starts_with("c__async");
+  return is_machine ? generated.origin : std::string_view();
+}
+
 MethodName name_of_wrapper(std::string_view full_name, std::string_view name) {
   if (full_name.starts_with("(wrapper dynamic-method)"))
     return {std::string(name.empty() ? "(anonymous)" : name), false};

@@ -16,6 +16,9 @@ struct MethodName {
 std::string name_as_written(std::string_view name_space, std::span<const std::string_view> types,
                             std::string_view method);
 
+// If `type` is the state machine of an iterator or an async method, the name of that method; else "".
+std::string_view origin_of_state_machine(std::string_view type);
+
 // For a method without a token, from Mono's full name and its own. A dynamic method is the program's.
 MethodName name_of_wrapper(std::string_view full_name, std::string_view name);
 

@@ -9,12 +9,9 @@
 #include <jitscope/jitscope.hpp>
 #include <memory>
 
-#include "mono/method_name.h"
 #include "mono/prologue.h"
-#include "mono/source_lines.h"
 
 namespace jitscope::mono {
-namespace {
 
 MethodName name_of(MonoMethod* method) {
   // Only what Mono has made up lacks a token, and only its full name tells what that is.
@@ -33,7 +30,15 @@ MethodName name_of(MonoMethod* method) {
   return {name_as_written(mono_class_get_namespace(outermost), types, mono_method_get_name(method)), false};
 }
 
-}  // namespace
+MethodLines place_of(MonoMethod* method, MonoJitInfo* info) {
+  const uint32_t token = mono_method_get_token(method);
+  if (token == 0) return {};
+  MonoImage* image = mono_class_get_image(mono_method_get_class(method));
+  MethodLines lines = lines_of(image, token, info);
+  if (const char* assembly = mono_image_get_filename(image); lines.file.empty() && assembly != nullptr)
+    lines.file = assembly;
+  return lines;
+}
 
 std::span<const uint8_t> code_of(MonoJitInfo* info) {
   return {static_cast<const uint8_t*>(mono_jit_info_get_code_start(info)),
@@ -43,28 +48,22 @@ std::span<const uint8_t> code_of(MonoJitInfo* info) {
 void announce_method(MonoJitInfo* info, Origin origin) {
   MonoMethod* method = mono_jit_info_get_method(info);
   const MethodName name = name_of(method);
-  const uint32_t token = mono_method_get_token(method);
-  MonoImage* image = mono_class_get_image(mono_method_get_class(method));
-  const MethodLines lines = token != 0 ? lines_of(image, token, info) : MethodLines();
-  const char* assembly = token != 0 ? mono_image_get_filename(image) : nullptr;
+  const MethodLines lines = place_of(method, info);
 
   const std::span<const uint8_t> bytes = code_of(info);
   const FrameRules rules = rules_of_prologue(bytes);
-  const jitscope_code code{
-      .struct_size = sizeof code,
-      .start = reinterpret_cast<uint64_t>(bytes.data()),
-      .size = bytes.size(),
-      .kind = name.is_stub ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
-      .tier = text(name.is_stub            ? "wrapper"
-                   : origin == Origin::jit ? "jit"
-                                           : "aot"),
-      .function = {text(name.text),
-                   text(lines.file.empty() && assembly != nullptr ? assembly : std::string_view(lines.file)),
-                   lines.first},
-      .positions = lines.positions.data(),
-      .position_count = lines.positions.size(),
-      .frame_rules = rules.data(),
-      .frame_rule_count = rules.size()};
+  const jitscope_code code{.struct_size = sizeof code,
+                           .start = reinterpret_cast<uint64_t>(bytes.data()),
+                           .size = bytes.size(),
+                           .kind = name.is_stub ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
+                           .tier = text(name.is_stub            ? "wrapper"
+                                        : origin == Origin::jit ? "jit"
+                                                                : "aot"),
+                           .function = {text(name.text), text(lines.file), lines.first},
+                           .positions = lines.positions.data(),
+                           .position_count = lines.positions.size(),
+                           .frame_rules = rules.data(),
+                           .frame_rule_count = rules.size()};
   if (origin == Origin::jit) {
     jitscope_buffer_added(&code);
   } else {

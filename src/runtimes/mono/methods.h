@@ -5,11 +5,19 @@
 #include <cstdint>
 #include <span>
 
+#include "mono/method_name.h"
+#include "mono/source_lines.h"
+
 namespace jitscope::mono {
 
 enum class Origin { jit, aot_image };
 
 std::span<const uint8_t> code_of(MonoJitInfo* info);
+
+MethodName name_of(MonoMethod* method);
+
+// Without symbols, the file is the assembly. `info` may be null.
+MethodLines place_of(MonoMethod* method, MonoJitInfo* info);
 
 // With its name, lines and frame rules.
 void announce_method(MonoJitInfo* info, Origin origin);

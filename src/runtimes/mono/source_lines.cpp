@@ -97,7 +97,7 @@ MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info) {
   if (points.empty()) return {};
   const uint32_t file = points.front().file;
   MethodLines lines{symbols->file->file_name(file), points.front().line};
-  if (!has_positions) return lines;
+  if (!has_positions || info == nullptr) return lines;
 
   for (const SequencePoint& place : sequence_points_of(info, code_of(info))) {
     const auto next = std::partition_point(points.begin(), points.end(), [&](const SourcePoint& point) {
@@ -110,6 +110,8 @@ MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info) {
   }
   return lines;
 }
+
+bool has_symbols(MonoImage* image) { return symbols_of(image) != nullptr; }
 
 void forget_lines_of(MonoImage* image) {
   const std::lock_guard lock(cache().mutex);

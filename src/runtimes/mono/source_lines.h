@@ -22,7 +22,9 @@ struct MethodLines {
 // On a Mono that we do not know, methods get only their first line.
 void enable_lines_for(const char* version);
 
+// Without `info` there are no positions.
 MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info);
+bool has_symbols(MonoImage* image);
 void forget_lines_of(MonoImage* image);
 
 }  // namespace jitscope::mono

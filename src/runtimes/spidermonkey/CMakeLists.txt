@@ -6,9 +6,9 @@ target_sources(jitscope_preload PRIVATE preload.c)
 pkg_check_modules(mozjs QUIET mozjs-102)
 if(mozjs_FOUND)
   jitscope_agent(spidermonkey spidermonkey-102.so
-    SOURCES agent.cpp allocations.cpp builtins.cpp context.cpp followed_objects.cpp heap_snapshots.cpp heap_walk.cpp
-      jit_frames.cpp object_type.cpp stack_hook.cpp
-    USES jitscope_spidermonkey)
+    SOURCES agent.cpp allocations.cpp builtins.cpp calls.cpp context.cpp followed_objects.cpp heap_snapshots.cpp
+      heap_walk.cpp jit_frames.cpp object_type.cpp stack_hook.cpp
+    USES jitscope_spidermonkey jitscope_javascript)
   target_compile_options(jitscope_spidermonkey_agent PRIVATE -fno-rtti ${mozjs_CFLAGS})
   # GCC does not see that a JS::Rooted takes its address back from the context.
   target_compile_options(jitscope_spidermonkey_agent PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)

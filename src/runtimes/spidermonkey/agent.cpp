@@ -12,6 +12,7 @@
 #include "common/heap_trace.h"
 #include "common/symbol_rules.h"
 #include "spidermonkey/builtins.h"
+#include "spidermonkey/calls.h"
 #include "spidermonkey/context.h"
 #include "spidermonkey/script_classes.h"
 #include "spidermonkey/stack_hook.h"
@@ -42,14 +43,22 @@ template <class Unit>
 using Compile = void* (*)(JSContext*, const JS::ReadOnlyCompileOptions&, JS::SourceText<Unit>&, void*);
 
 template <class Unit>
-void* compile(Compile<Unit> real, JSContext* engine, const JS::ReadOnlyCompileOptions& options,
-              JS::SourceText<Unit>& source, void* result) {
-  if (options.filename() != nullptr && jitscope_is_recording() != 0) {
-    runtimes::guard([&] {
-      note_script(options.filename(), options.lineno, std::basic_string_view(source.get(), source.length()));
-    });
-  }
-  return real(engine, options, source, result);
+void* compile(Compilation kind, Compile<Unit> real, JSContext* engine,
+              const JS::ReadOnlyCompileOptions& given, JS::SourceText<Unit>& original, void* value) {
+  void* result = nullptr;
+  compile_with_hooks<Unit>(engine, kind, given, original, [&](const auto& options, auto& source) {
+    if (options.filename() != nullptr && jitscope_is_recording() != 0) {
+      runtimes::guard([&] {
+        note_script(options.filename(), options.lineno,
+                    std::basic_string_view(source.get(), source.length()));
+      });
+    }
+    result = real(engine, options, source, value);
+    // An evaluation returns a bool, and so sets only the lowest byte.
+    return (reinterpret_cast<uintptr_t>(result) & (kind == Compilation::evaluation ? 0xff : UINTPTR_MAX)) !=
+           0;
+  });
+  return result;
 }
 
 // The engine has one slot for each callback. Ours stays there, and calls the host's.
@@ -86,6 +95,7 @@ JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real
 }
 
 JITSCOPE_API void jitscope_mozjs_destroy_context(decltype(&JS_DestroyContext) real, JSContext* engine) {
+  forget_planner();
   if (Context* ending = Context::of(engine)) ending->snapshots->take_at_exit();
   const auto context = Context::release(engine);  // The engine uses its stack to the last.
   real(engine);
@@ -167,17 +177,21 @@ JITSCOPE_API void jitscope_mozjs_disable_recording(decltype(&JS::DisableRecordin
   if (allocations == nullptr || !allocations->set_hosts_recorder(nullptr, 0)) real(engine);
 }
 
-JITSCOPE_API void* jitscope_mozjs_compile_utf8(Compile<mozilla::Utf8Unit> real, JSContext* engine,
-                                               const JS::ReadOnlyCompileOptions& options,
-                                               JS::SourceText<mozilla::Utf8Unit>& source, void* result) {
-  return compile(real, engine, options, source, result);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): Unit is a type.
+#define COMPILE_HOOK(name, kind, Unit)                                                  \
+  JITSCOPE_API void* jitscope_mozjs_##name(Compile<Unit> real, JSContext* engine,       \
+                                           const JS::ReadOnlyCompileOptions& options,   \
+                                           JS::SourceText<Unit>& source, void* value) { \
+    return compile(Compilation::kind, real, engine, options, source, value);            \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-JITSCOPE_API void* jitscope_mozjs_compile_utf16(Compile<char16_t> real, JSContext* engine,
-                                                const JS::ReadOnlyCompileOptions& options,
-                                                JS::SourceText<char16_t>& source, void* result) {
-  return compile(real, engine, options, source, result);
-}
+COMPILE_HOOK(compile_utf8, script, mozilla::Utf8Unit)
+COMPILE_HOOK(compile_utf16, script, char16_t)
+COMPILE_HOOK(compile_module_utf8, module, mozilla::Utf8Unit)
+COMPILE_HOOK(compile_module_utf16, module, char16_t)
+COMPILE_HOOK(evaluate_utf8, evaluation, mozilla::Utf8Unit)
+COMPILE_HOOK(evaluate_utf16, evaluation, char16_t)
 
 }  // extern "C"
 

@@ -114,10 +114,10 @@ STAND_IN(enable_recording, "enable_recording",
 STAND_IN(disable_recording, "disable_recording", "_ZN2JS27DisableRecordingAllocationsEP9JSContext")
 STAND_IN(compile_utf16, "compile_utf16", "_ZN2JS7Compile" OPTIONS UTF16)
 STAND_IN(compile_utf8, "compile_utf8", "_ZN2JS7Compile" OPTIONS UTF8)
-STAND_IN(compile_module_utf16, "compile_utf16", "_ZN2JS13CompileModule" OPTIONS UTF16)
-STAND_IN(compile_module_utf8, "compile_utf8", "_ZN2JS13CompileModule" OPTIONS UTF8)
-STAND_IN(evaluate_utf16, "compile_utf16", "_ZN2JS8Evaluate" OPTIONS UTF16 RESULT)
-STAND_IN(evaluate_utf8, "compile_utf8", "_ZN2JS8Evaluate" OPTIONS UTF8 RESULT)
+STAND_IN(compile_module_utf16, "compile_module_utf16", "_ZN2JS13CompileModule" OPTIONS UTF16)
+STAND_IN(compile_module_utf8, "compile_module_utf8", "_ZN2JS13CompileModule" OPTIONS UTF8)
+STAND_IN(evaluate_utf16, "evaluate_utf16", "_ZN2JS8Evaluate" OPTIONS UTF16 RESULT)
+STAND_IN(evaluate_utf8, "evaluate_utf8", "_ZN2JS8Evaluate" OPTIONS UTF8 RESULT)
 
 /* SpiderMonkey's own shell, such as js102, has the engine built in and exports nothing of it. */
 __attribute__((constructor)) static void recognise_shell(void) {

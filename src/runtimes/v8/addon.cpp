@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "common/heap_trace.h"
+#include "v8/calls.h"
 #include "v8/heap_snapshots.h"
 #include "v8/isolate_agent.h"
 #include "v8/symbol_rules.h"
@@ -43,6 +44,7 @@ std::string attach(NapiEnv* env, Handle settings) {
   v8.add_cleanup_hook(
       env, [](void* agent) { delete static_cast<IsolateAgent*>(agent); }, new IsolateAgent(env, layout));
   offer_snapshots(env, settings, setting("thread") != "main" || !setting("launcher").empty());
+  trace_calls(env, settings, layout != nullptr);
   return {};
 }
 

@@ -1,23 +1,11 @@
 #include "v8/engine.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
-#include <initializer_list>
 
 namespace jitscope::v8 {
 namespace {
 
 constexpr unsigned kOldestMajor = 10;  // Node 18. Before it, events and collection types differ.
-
-template <class Function>
-bool bind(Function& function, std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
-    if (function != nullptr) return true;
-  }
-  return false;
-}
 
 Engine find_engine() {
   Engine e;

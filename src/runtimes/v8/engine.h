@@ -3,8 +3,11 @@
 // The public API of V8 and Node that the adapter uses, declared here and bound by name, so that one binary
 // serves every version. A member function is a function whose first argument is `this`.
 
+#include <dlfcn.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 
@@ -114,6 +117,16 @@ struct Engine {
 };
 
 const Engine& engine();
+
+// To the first of these that the process exports.
+template <class Function>
+bool bind(Function& function, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+    if (function != nullptr) return true;
+  }
+  return false;
+}
 
 // One of the v8dbg_ constants that V8 exports for post-mortem debuggers.
 std::optional<int> debug_constant(const std::string& name);

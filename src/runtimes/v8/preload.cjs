@@ -10,6 +10,9 @@ function threadName() {
   return 'disabled' in process.chdir ? `worker ${require('worker_threads').threadId}` : 'main';
 }
 
+/** @param {string} script @returns {unknown} */
+const evaluateApart = (script) => require('vm').runInNewContext(script, Object.create(null), `${__dirname}/planner.js`);
+
 // A package manager only starts the program whose heap is wanted.
 const launcher = /\/(npm|npx|yarn|yarnpkg|pnpm|pnpx|corepack)(-cli|-[\d.]+)?(\.[cm]?js)?$/.exec(process.argv[1] ?? '')?.[1];
 
@@ -18,8 +21,8 @@ const buildsSnapshot = process.execArgv.some((flag) => /^--(build-snapshot|exper
 
 if (process.env.JITSCOPE_SESSION && !buildsSnapshot) {
   try {
-    /** @type {{ version: string, thread: string, launcher?: string, atExit?: () => void }} */
-    const settings = { version: process.versions.node, thread: threadName(), launcher };
+    /** @type {{ version: string, thread: string, launcher?: string, evaluateApart: typeof evaluateApart, atExit?: () => void }} */
+    const settings = { version: process.versions.node, thread: threadName(), launcher, evaluateApart };
     process.dlopen({ exports: settings }, `${__dirname}/v8.node`);
     if (settings.atExit) process.on('exit', settings.atExit);
   } catch (error) {

@@ -1,14 +1,14 @@
 #include "mono/trace/settings.h"
 
-#include <mono/jit/jit.h>
 #include <mono/metadata/mono-gc.h>
 
 #include <array>
 #include <cstdlib>
 #include <fstream>
-#include <optional>
 #include <sstream>
 #include <vector>
+
+#include "mono/environment.h"
 
 namespace jitscope::mono {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 struct Setting {
   const char* variable;
   const char* value;
-  const char* separator;  // From the user's own value, which comes first; null if that is replaced.
+  const char* separator;
 };
 
 constexpr std::array kSettings = {
@@ -28,11 +28,7 @@ constexpr std::array kSettings = {
     Setting{"MONO_DEBUG", "init-stacks", ","},
     // When its buffer is full, the inline allocator has a pointer past that in its frame, into any object.
     Setting{"MONO_GC_DEBUG", "no-managed-allocator", ","},
-    // Precompiled code has neither clean frames, nor wrappers that call the tracer.
-    Setting{"MONO_ENV_OPTIONS", "-O=-aot", " "},
 };
-
-std::vector<std::optional<std::string>>* originals;  // Never freed.
 
 std::string variable_or_nothing(const char* name) {
   const char* value = std::getenv(name);
@@ -69,24 +65,8 @@ std::string conflicting_setting() {
 }
 
 void apply_trace_settings() {
-  originals = new std::vector<std::optional<std::string>>;
-  for (const auto& [variable, value, separator] : kSettings) {
-    const char* own = std::getenv(variable);
-    originals->push_back(own != nullptr ? std::optional<std::string>(own) : std::nullopt);
-    const bool is_kept = separator != nullptr && own != nullptr && *own != '\0';
-    setenv(variable, ((is_kept ? own + std::string(separator) : "") + value).c_str(), 1);
-  }
-  // A program that embeds Mono does not read the last one.
-  std::string option = kSettings.back().value;
-  char* options = option.data();
-  mono_jit_parse_options(1, &options);
-}
-
-void restore_environment() {
-  for (size_t i = 0; i < kSettings.size(); ++i) {
-    const std::optional<std::string>& own = (*originals)[i];
-    own ? setenv(kSettings[i].variable, own->c_str(), 1) : unsetenv(kSettings[i].variable);
-  }
+  for (const auto& [variable, value, separator] : kSettings) override_variable(variable, value, separator);
+  turn_off_aot();  // Precompiled code has neither clean frames, nor wrappers that call the tracer.
 }
 
 }  // namespace jitscope::mono

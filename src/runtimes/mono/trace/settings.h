@@ -10,7 +10,4 @@ std::string conflicting_setting();
 // Sets Mono up for tracing. Call it before Mono starts.
 void apply_trace_settings();
 
-// Once Mono has read them, so that the program and its children see the environment that they were given.
-void restore_environment();
-
 }  // namespace jitscope::mono

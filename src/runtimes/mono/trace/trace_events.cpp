@@ -222,7 +222,6 @@ void listen(MonoProfilerHandle profiler) {
         if (collecting != nullptr) collecting->note_moves({pairs, count});
       });
   mono_profiler_set_runtime_initialized_callback(profiler, [](MonoProfiler* /*profiler*/) {
-    restore_environment();
     trace([](HeapTracer& /*tracer*/) { write_guard::install(); });
   });
   // What Mono frees as it shuts down was alive to the program's end.

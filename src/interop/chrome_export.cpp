@@ -1,0 +1,142 @@
+// Chrome's trace events, for Perfetto and the Performance panel of DevTools.
+
+#include <algorithm>
+#include <tuple>
+
+#include "interop/exporters.h"
+#include "interop/json_writer.h"
+
+namespace jitscope::interop {
+namespace {
+
+using namespace analysis;
+
+struct Event {
+  ThreadId thread = 0;
+  Nanos time = 0;
+  std::optional<Nanos> duration;
+  const char* category = "";
+  std::string name;
+  std::string_view detail;
+  const Function* function = nullptr;
+};
+
+double microseconds(Nanos time) { return static_cast<double>(time) / 1e3; }
+
+// On each thread by time, and enclosing events first.
+std::vector<Event> events_of(const Profile& profile) {
+  std::vector<Event> events;
+  events.reserve(profile.slices.size());
+  for (const CallSlice& slice : profile.slices) {
+    const Function& function = profile.functions[slice.function];
+    events.push_back({slice.thread, slice.time, slice.duration, "call", function.name, {}, &function});
+  }
+  for (const GcPause& pause : profile.pauses) {
+    events.push_back({pause.thread, pause.time, pause.duration, "gc", "GC " + profile.texts[pause.kind],
+                      profile.texts[pause.reason]});
+  }
+  for (const CodeLoad& load : profile.loads) {
+    const Function& function = profile.functions[load.function];
+    if (load.existing || function.kind != FunctionKind::managed) continue;
+    events.push_back({load.thread,
+                      load.time,
+                      {},
+                      "compile",
+                      "Compiled " + function.name,
+                      profile.texts[load.tier],
+                      &function});
+  }
+  for (const Deopt& deopt : profile.deopts) {
+    const Function& function = profile.functions[deopt.function];
+    if (deopt.kind == format::DeoptKind::tier_up) continue;
+    events.push_back({deopt.thread,
+                      deopt.time,
+                      {},
+                      "deopt",
+                      "Deoptimized " + function.name,
+                      profile.texts[deopt.reason],
+                      &function});
+  }
+  for (const UserMarker& marker : profile.markers) {
+    events.push_back({marker.thread, marker.time, marker.duration, "marker", profile.texts[marker.name],
+                      profile.texts[marker.detail]});
+  }
+  std::stable_sort(events.begin(), events.end(), [](const Event& a, const Event& b) {
+    return std::tie(a.thread, a.time, b.duration) < std::tie(b.thread, b.time, a.duration);
+  });
+  return events;
+}
+
+// Viewers drop a slice that outlasts the one it starts in, as a span of the program's may.
+size_t cut_overlaps(std::vector<Event>& events) {
+  size_t cut = 0;
+  std::vector<const Event*> open;
+  const auto end_of = [](const Event* event) { return event->time + *event->duration; };
+  for (Event& event : events) {
+    if (!event.duration) continue;
+    while (!open.empty() && (open.back()->thread != event.thread || end_of(open.back()) <= event.time))
+      open.pop_back();
+    if (!open.empty() && end_of(&event) > end_of(open.back())) {
+      event.duration = end_of(open.back()) - event.time;
+      ++cut;
+    }
+    open.push_back(&event);
+  }
+  return cut;
+}
+
+void write_event(const Profile& profile, const Event& event, JsonWriter& json) {
+  json.field("name", event.name);
+  json.field("cat", event.category);
+  json.field("ph", event.duration ? "X" : "I");
+  json.field("ts", microseconds(event.time));
+  event.duration ? json.field("dur", microseconds(*event.duration)) : json.field("s", "t");
+  json.field("pid", profile.pid_of(event.thread));
+  json.field("tid", profile.threads[event.thread].tid);
+  json.object("args", [&] {
+    if (!event.detail.empty()) json.field("detail", event.detail);
+    if (event.function == nullptr || event.function->file.empty()) return;
+    json.field("file", event.function->file);
+    json.field("line", event.function->line);
+  });
+}
+
+void write_name(const char* kind, uint32_t pid, uint32_t tid, std::string_view name, JsonWriter& json) {
+  json.field("name", kind);
+  json.field("cat", "__metadata");
+  json.field("ph", "M");
+  json.field("ts", 0);
+  json.field("pid", pid);
+  json.field("tid", tid);
+  json.object("args", [&] { json.field("name", name); });
+}
+
+}  // namespace
+
+Export export_chrome(const Profile& profile) {
+  std::vector<Event> events = events_of(profile);
+  const size_t cut = cut_overlaps(events);
+  JsonWriter json;
+  json.object([&] {
+    json.field("displayTimeUnit", "ns");
+    json.array("traceEvents", [&] {
+      for (const Process& process : profile.processes)
+        json.object(
+            [&] { write_name("process_name", process.identity.pid, 0, process.identity.runtime, json); });
+      for (ThreadId id = 0; id < profile.threads.size(); ++id) {
+        const Thread& thread = profile.threads[id];
+        json.object([&] { write_name("thread_name", profile.pid_of(id), thread.tid, thread.name, json); });
+      }
+      for (const Event& event : events) json.object([&] { write_event(profile, event, json); });
+    });
+  });
+  const bool has_timeline =
+      std::any_of(profile.processes.begin(), profile.processes.end(),
+                  [](const Process& process) { return process.tracing && process.tracing->timeline; });
+  return {std::string(json.text()),
+          !has_timeline ? "this export has events but no samples; for calls, record with --calls-timeline"
+          : cut > 0     ? "slices that outlast the one they start in are cut short: " + std::to_string(cut)
+                        : ""};
+}
+
+}  // namespace jitscope::interop

@@ -1,0 +1,26 @@
+#pragma once
+
+// Traces calls by patching each function's prologues and epilogues as it is installed. A function also leaves
+// its frame by a throw, and through the stubs that suspend and resume it, so those are hooked too.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "dart/function_reader.h"
+
+namespace jitscope::dart {
+
+// If calls are wanted, makes the VM leave its code writable.
+void add_call_flags(std::string_view version, std::vector<const char*>& flags);
+
+// Call before the VM starts. `refusal` is why functions cannot be read, or "".
+void trace_calls(const VmSymbols& symbols, const std::string& refusal);
+
+// For the code observer. The id of a function, or 0 if it is not traced, must be its code's user_data.
+void hook_stub(std::string_view name, std::span<uint8_t> code);
+void note_snapshot_code();
+uint32_t traced_id(const ReadFunction& function);
+
+}  // namespace jitscope::dart

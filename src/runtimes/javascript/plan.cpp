@@ -1,0 +1,110 @@
+#include "javascript/plan.h"
+
+#include <charconv>
+
+namespace jitscope::javascript {
+namespace {
+
+using Kind = Plan::Kind;
+
+// With the insertion's length, this lets prelude.js take it out of a function's text again. The space keeps a
+// division sign before it from starting a line comment.
+constexpr std::string_view kMark = " /*jitscope:";
+
+// The start of the text, up to the separator or the end.
+std::string_view take(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
+bool take(std::string_view& text, uint32_t& number) {
+  const std::string_view word = take(text, ' ');
+  return std::from_chars(word.data(), word.data() + word.size(), number).ec == std::errc();
+}
+
+std::string text_of(Kind kind, bool suspends, uint32_t id) {
+  const auto with_id = [id](const char* start, const char* end) { return start + std::to_string(id) + end; };
+  const auto enter = [&] {
+    return suspends ? with_id("const $jitscopeCall=$jitscopeBegin(", ");try{")
+                    : with_id("$jitscopeEnter(", ");try{");
+  };
+  const auto leave = [&] {
+    return suspends ? "}finally{$jitscopeCall.suspend()}" : with_id("}finally{$jitscopeLeave(", ")}");
+  };
+  switch (kind) {
+    case Kind::enter: return ';' + enter();
+    case Kind::leave: return leave();
+    case Kind::enter_arrow: return '{' + enter() + "return ";
+    case Kind::leave_arrow: return leave() + '}';
+    case Kind::suspend: return "$jitscopeCall.suspend(";
+    case Kind::resume: return "$jitscopeCall.resume(";
+    case Kind::close: return ")";
+    case Kind::close_twice: return "))";
+    case Kind::semicolon: return ";";
+    case Kind::resume_block: return "$jitscopeCall.resume();";
+    case Kind::suspend_sequence: return "$jitscopeCall.suspend((";
+    case Kind::start_try: return "try{";
+    case Kind::finally_resume: return "}finally{$jitscopeCall.resume()}";
+    case Kind::iteration_start: return "try{$jitscopeCall.resume();";
+    case Kind::iteration_end: return "}finally{$jitscopeCall.suspend()}";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Plan> Plan::parse(std::string_view text, size_t source_size) {
+  Plan plan;
+  while (!text.empty()) {
+    std::string_view line = take(text, '\n');
+    const std::string_view type = take(line, ' ');
+    if (type == "F") {
+      Function& function = plan.functions.emplace_back();
+      if (!take(line, function.line) || !take(line, function.column)) return std::nullopt;
+      function.suspends = take(line, ' ') == "1";
+      function.problem = take(line, '\t');
+      function.name = line;
+    } else if (type == "E") {
+      const uint32_t last = plan.edits.empty() ? 0 : plan.edits.back().position;
+      Edit& edit = plan.edits.emplace_back();
+      uint32_t kind = 0;
+      if (!take(line, edit.position) || !take(line, kind) || !take(line, edit.function) ||
+          edit.position < last || edit.position > source_size ||
+          kind > static_cast<uint32_t>(Kind::iteration_end) || edit.function >= plan.functions.size())
+        return std::nullopt;
+      edit.kind = static_cast<Kind>(kind);
+    } else if ((type == "X" || type == "T") && !line.empty()) {
+      return Plan{.failure = line, .is_lasting = type == "X"};
+    } else {
+      return std::nullopt;
+    }
+  }
+  return plan;
+}
+
+std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t> ids) const {
+  constexpr size_t kUsualInsertion = 48;
+  std::u16string result;
+  result.reserve(source.size() + edits.size() * kUsualInsertion);
+  size_t copied = 0;
+  for (const Edit& edit : edits) {
+    if (ids[edit.function] == 0) continue;
+    result.append(source.substr(copied, edit.position - copied));
+    copied = edit.position;
+    const std::string text = text_of(edit.kind, functions[edit.function].suspends, ids[edit.function]);
+    for (const char letter : std::string(kMark) + std::to_string(text.size()) + "*/" + text)
+      result.push_back(letter);
+  }
+  return result.append(source.substr(copied));
+}
+
+bool clashes_with_hooks(std::u16string_view source) {
+  constexpr std::u16string_view kName = u"jitscope";
+  for (size_t at = 0; (at = source.find(kName, at + 1)) != std::u16string_view::npos;) {
+    if (source[at - 1] == '$' || source[at - 1] == '*') return true;
+  }
+  return false;
+}
+
+}  // namespace jitscope::javascript

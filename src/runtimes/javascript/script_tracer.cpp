@@ -1,0 +1,102 @@
+#include "javascript/script_tracer.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <jitscope/jitscope.hpp>
+
+#include "common/file_url.h"
+#include "common/guard.h"
+#include "common/mapped_file.h"
+#include "javascript/plan.h"
+
+namespace jitscope::javascript {
+namespace {
+
+// From the agent's folder; empty, with a warning, if it is missing.
+std::string read_own_script(const char* name) {
+  Dl_info agent{};
+  dladdr(reinterpret_cast<const void*>(&read_own_script), &agent);
+  std::string path = agent.dli_fname != nullptr ? agent.dli_fname : "";
+  path.replace(path.rfind('/') + 1, std::string::npos, name);
+  std::string text(runtimes::MappedFile(path).bytes());
+  if (text.empty())
+    jitscope_warn(("JavaScript calls are not traced: " + path + " is missing; run scripts/build").c_str());
+  return text;
+}
+
+std::string path_of(const Script& script) {
+  std::array<char, PATH_MAX> buffer;
+  return std::string(runtimes::path_of_url(script.url, buffer));
+}
+
+// 0 for a function that is left alone.
+std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
+  const std::string file = path_of(script);
+  std::vector<uint32_t> ids;
+  for (const Plan::Function& planned : plan.functions) {
+    const jitscope_function function{text(planned.name), text(file), planned.line + script.first_line - 1,
+                                     planned.column};
+    uint32_t& id = ids.emplace_back();
+    if (jitscope_wants_calls(&function) == 0) continue;
+    planned.problem.empty() ? jitscope_function_id(&function, &id)
+                            : jitscope_not_traced(&function, std::string(planned.problem).c_str());
+  }
+  return ids;
+}
+
+}  // namespace
+
+ScriptTracer::ScriptTracer(std::string planner, std::string prelude)
+    : planner_(std::move(planner)), prelude_(std::move(prelude)), cache_(planner_) {
+  if (!cache_.problem().empty())
+    jitscope_warn(
+        ("scripts are parsed anew on every run, since there is no cache: " + cache_.problem()).c_str());
+}
+
+const ScriptTracer* ScriptTracer::get() {
+  if (jitscope_wants_calls(nullptr) == 0) return nullptr;
+  static const ScriptTracer* const tracer = []() -> ScriptTracer* {
+    const std::string parser = read_own_script("acorn.js");
+    const std::string planner = read_own_script("planner.js");
+    std::string prelude = read_own_script("prelude.js");
+    if (parser.empty() || planner.empty() || prelude.empty()) return nullptr;
+    return new ScriptTracer(parser + '\n' + planner, std::move(prelude));
+  }();
+  return tracer;
+}
+
+std::string ScriptTracer::rewrite(const Script& script, const Engine& engine,
+                                  std::u16string& rewritten) const {
+  if (clashes_with_hooks(script.source)) return "it has text that our hooks use";
+  const std::string key = cache_.key_of(script.source, script.is_module);
+  const std::optional<std::string> cached = cache_.read(key);
+  const std::optional<std::string> text = cached ? cached : engine.plan();
+  const std::optional<Plan> plan = text ? Plan::parse(*text, script.source.size()) : std::nullopt;
+  if (!plan) return "the engine could not run our parser";
+  if (!cached && plan->is_lasting) cache_.write(key, *text);
+  if (!plan->failure.empty()) return "it could not be parsed: " + std::string(plan->failure);
+
+  const std::vector<uint32_t> ids = ids_for(*plan, script);
+  if (std::any_of(ids.begin(), ids.end(), [](uint32_t id) { return id != 0; }))
+    rewritten = plan->apply(script.source, ids);
+  return {};
+}
+
+void ScriptTracer::compile(const Script& script, const Engine& engine) const {
+  std::u16string rewritten;
+  std::string refusal;
+  runtimes::guard([&] { refusal = rewrite(script, engine, rewritten); });
+  if (!rewritten.empty() && engine.compile_rewritten(rewritten)) return;
+  // A script that does not compile even so is not ours to list. Node tries an ES module as CommonJS first.
+  if (!engine.compile_original() || (refusal.empty() && rewritten.empty())) return;
+  runtimes::guard([&] {
+    const std::string file = path_of(script);
+    const jitscope_function whole{.file = text(file)};
+    jitscope_not_traced(&whole, refusal.empty() ? "it does not compile with our hooks" : refusal.c_str());
+  });
+}
+
+}  // namespace jitscope::javascript

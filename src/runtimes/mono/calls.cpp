@@ -1,0 +1,115 @@
+#include "mono/calls.h"
+
+#include <dlfcn.h>
+#include <mono/metadata/class.h>
+#include <mono/metadata/image.h>
+#include <mono/metadata/loader.h>
+#include <mono/metadata/profiler.h>
+
+#include <jitscope/jitscope.hpp>
+
+#include "common/guard.h"
+#include "mono/environment.h"
+#include "mono/method_table.h"
+#include "mono/methods.h"
+
+namespace jitscope::mono {
+namespace {
+
+// Added to the id of a state machine's MoveNext. The call is counted by the method that makes the machine.
+constexpr uint32_t kResumes = 1U << 31;
+
+MethodTable* ids;  // Never freed.
+
+// A method that only makes a state machine has no lines. It takes those of the machine, so the two share a
+// row.
+MonoMethod* body_of(MonoMethod* method) {
+  MonoClass* own = mono_method_get_class(method);
+  MonoClass* definition = mono_class_get(mono_class_get_image(own), mono_class_get_type_token(own));
+  void* position = nullptr;
+  while (MonoClass* nested =
+             definition != nullptr ? mono_class_get_nested_types(definition, &position) : nullptr) {
+    if (origin_of_state_machine(mono_class_get_name(nested)) != mono_method_get_name(method)) continue;
+    if (MonoMethod* body = mono_class_get_method_from_name(nested, "MoveNext", 0)) return body;
+  }
+  return method;
+}
+
+// 0 if the method is not traced.
+uint32_t id_for(MonoMethod* method) {
+  const MethodName name = name_of(method);
+  if (name.is_stub) return 0;
+  MonoClass* type = mono_method_get_class(method);
+  const bool is_dynamic = mono_method_get_token(method) == 0;
+  const bool is_in_machine = !origin_of_state_machine(mono_class_get_name(type)).empty();
+  const std::string_view own_name = mono_method_get_name(method);
+  // Besides its body and the lambdas in that, a machine has only what the compiler made up.
+  const bool resumes = is_in_machine && own_name == "MoveNext";
+  if (is_in_machine && !resumes &&
+      (!own_name.starts_with('<') || own_name.starts_with("<>m__Finally") ||
+       own_name.starts_with("<>__Finally")))
+    return 0;
+
+  const bool is_runtimes = !is_dynamic && mono_class_get_image(type) == mono_get_corlib();
+  MethodLines place = place_of(method, nullptr);
+  if (place.first == 0 && !is_dynamic && has_symbols(mono_class_get_image(type)))
+    place = place_of(body_of(method), nullptr);
+  const jitscope_function function{text(name.text), text(place.file), place.first};
+  uint32_t id = 0;
+  if ((is_runtimes ? jitscope_wants_runtime_calls : jitscope_wants_calls)(&function) == 0 ||
+      jitscope_function_id(&function, &id) != JITSCOPE_OK)
+    return 0;
+  return resumes ? id | kResumes : id;
+}
+
+// Mono asks whenever it compiles a method, considers inlining it, or unwinds it. A freed method's address may
+// have gone to another by then. It never inlines one that has hooks.
+MonoProfilerCallInstrumentationFlags choose(MonoProfiler* /*profiler*/, MonoMethod* method) {
+  runtimes::guard([&] { ids->set(method, id_for(method)); });
+  if (ids->get(method) == 0) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+  return static_cast<MonoProfilerCallInstrumentationFlags>(
+      MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
+      MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL | MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
+}
+
+// These also get the methods that another profiler has asked for.
+void on_enter(MonoProfiler* /*profiler*/, MonoMethod* method, MonoProfilerCallContext* /*context*/) {
+  const uint32_t id = ids->get(method);
+  if (id != 0) (id & kResumes) == 0 ? jitscope_enter(id) : jitscope_reenter(id - kResumes);
+}
+
+template <class Detail>
+void on_leave(MonoProfiler* /*profiler*/, MonoMethod* method, Detail* /*detail*/) {
+  if (const uint32_t id = ids->get(method)) jitscope_leave(id & ~kResumes);
+}
+
+void note_if_precompiled(MonoProfiler* /*profiler*/, MonoMethod* method, MonoJitInfo* info) {
+  static std::atomic<MonoImage*> last_noted;
+  MonoImage* image = mono_class_get_image(mono_method_get_class(method));
+  Dl_info file;
+  if (info == nullptr || image == last_noted || dladdr(mono_jit_info_get_code_start(info), &file) == 0)
+    return;
+  runtimes::guard([&] {
+    if (id_for(method) == 0) return;
+    last_noted = image;
+    const jitscope_function assembly{.file = text(mono_image_get_filename(image))};
+    jitscope_not_traced(&assembly, "it is precompiled, and Mono was told to use that code; add -O=-aot");
+  });
+}
+
+}  // namespace
+
+void trace_calls() {
+  if (jitscope_wants_calls(nullptr) == 0) return;
+  ids = new MethodTable;
+  turn_off_aot();
+  MonoProfilerHandle profiler = mono_profiler_create(nullptr);
+  mono_profiler_set_call_instrumentation_filter_callback(profiler, choose);
+  mono_profiler_set_method_enter_callback(profiler, on_enter);
+  mono_profiler_set_method_leave_callback(profiler, on_leave<MonoProfilerCallContext>);
+  mono_profiler_set_method_tail_call_callback(profiler, on_leave<MonoMethod>);
+  mono_profiler_set_method_exception_leave_callback(profiler, on_leave<MonoObject>);
+  mono_profiler_set_jit_done_callback(profiler, note_if_precompiled);
+}
+
+}  // namespace jitscope::mono

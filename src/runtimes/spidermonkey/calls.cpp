@@ -1,0 +1,176 @@
+#include "spidermonkey/calls.h"
+
+#include <jitscope/jitscope.h>
+#include <js/CallAndConstruct.h>
+#include <js/CompilationAndEvaluation.h>
+#include <js/GlobalObject.h>
+#include <js/PropertyAndElement.h>
+#include <js/PropertySpec.h>
+#include <js/String.h>
+#include <jsapi.h>
+
+#include <array>
+#include <utility>
+
+#include "common/flat_string.h"
+#include "common/guard.h"
+#include "javascript/script_tracer.h"
+
+namespace jitscope::spidermonkey {
+namespace {
+
+using javascript::ScriptTracer;
+using mozilla::Utf8Unit;
+
+// Our own calls to the engine come back through the preload's stand-ins.
+thread_local bool is_own_work = false;
+thread_local JS::PersistentRootedValue* planner = nullptr;
+
+template <class Body>
+auto as_own_work(JSContext* engine, Body body) {
+  is_own_work = true;
+  auto result = body();
+  is_own_work = false;
+  JS_ClearPendingException(engine);
+  return result;
+}
+
+template <void (*kHook)(uint32_t)>
+bool call_hook(JSContext* /*engine*/, unsigned count, JS::Value* values) {
+  const JS::CallArgs arguments = JS::CallArgsFromVp(count, values);
+  if (arguments.get(0).isInt32()) kHook(arguments[0].toInt32());
+  arguments.rval().setUndefined();
+  return true;
+}
+
+bool evaluate(JSContext* engine, const char* name, const std::string& text, JS::MutableHandleValue result) {
+  JS::CompileOptions options(engine);
+  JS::SourceText<Utf8Unit> source;
+  return source.init(engine, text.data(), text.size(), JS::SourceOwnership::Borrowed) &&
+         JS::Evaluate(engine, options.setFile(name), source, result);
+}
+
+bool add_hooks_to_realm(JSContext* engine, const ScriptTracer& tracer) {
+  static const std::array<JSFunctionSpec, 4> kFunctions = {
+      {JS_FN("enter", call_hook<jitscope_enter>, 1, 0), JS_FN("reenter", call_hook<jitscope_reenter>, 1, 0),
+       JS_FN("leave", call_hook<jitscope_leave>, 1, 0), JS_FS_END}};
+  const JS::RootedObject global(engine, JS::CurrentGlobalOrNull(engine));
+  const JS::RootedObject constants(engine, JS_GlobalLexicalEnvironment(global));
+  JS::RootedValue value(engine);
+  // A prelude that has failed leaves its constants uninitialised.
+  if (JS_GetProperty(engine, constants, "$jitscopeBegin", &value) && !value.isUndefined())
+    return value.isObject();
+  const JS::RootedObject hooks(engine, JS_NewPlainObject(engine));
+  return hooks != nullptr && JS_DefineFunctions(engine, hooks, kFunctions.data()) &&
+         JS_DefineProperty(engine, global, ScriptTracer::kHooks, hooks, 0) &&
+         evaluate(engine, "jitscope:prelude.js", tracer.prelude(), &value);
+}
+
+bool make_planner(JSContext* engine, const ScriptTracer& tracer) {
+  static const JSClass kGlobal = {"jitscope", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps};
+  JS::RealmOptions options;
+  options.creationOptions().setInvisibleToDebugger(true);
+  const JS::RootedObject global(
+      engine, JS_NewGlobalObject(engine, &kGlobal, nullptr, JS::DontFireOnNewGlobalHook, options));
+  if (global == nullptr) return false;
+  const JSAutoRealm realm(engine, global);
+  JS::RootedValue function(engine);
+  if (!evaluate(engine, "jitscope:planner.js", tracer.planner(), &function)) return false;
+  planner = new JS::PersistentRootedValue(engine, function);
+  return true;
+}
+
+std::optional<std::u16string> text_of(JSContext* engine, JSString* string) {
+  if (string == nullptr) return std::nullopt;
+  std::u16string text(JS_GetStringLength(string), 0);
+  return JS_CopyStringChars(engine, mozilla::Range(text.data(), text.size()), string) ? std::optional(text)
+                                                                                      : std::nullopt;
+}
+
+std::optional<std::string> plan(JSContext* engine, const ScriptTracer& tracer,
+                                const javascript::Script& script) {
+  if (planner == nullptr && !make_planner(engine, tracer)) return std::nullopt;
+  const JSAutoRealm realm(engine, &planner->toObject());
+  JSString* source = JS_NewUCStringCopyN(engine, script.source.data(), script.source.size());
+  if (source == nullptr) return std::nullopt;
+  JS::RootedValueArray<2> arguments(engine);
+  arguments[0].setString(source);
+  arguments[1].setBoolean(script.is_module);
+  JS::RootedValue result(engine);
+  if (!JS::Call(engine, JS::UndefinedHandleValue, *planner, arguments, &result)) return std::nullopt;
+  const std::optional<std::u16string> text = text_of(engine, result.toString());
+  return text ? std::optional(runtimes::to_utf8({.utf16 = *text})) : std::nullopt;
+}
+
+template <class Unit>
+std::optional<std::u16string> text_of(JSContext* engine, const JS::SourceText<Unit>& source) {
+  if constexpr (std::is_same_v<Unit, char16_t>) {
+    return std::u16string(source.get(), source.length());
+  } else {
+    return text_of(engine, JS_NewStringCopyUTF8N(engine, JS::UTF8Chars(source.get(), source.length())));
+  }
+}
+
+template <class Unit>
+bool call_with(JSContext* engine, Compilation kind, const JS::ReadOnlyCompileOptions& given,
+               const std::u16string& rewritten, const HostCall<Unit>& call) {
+  // The engine would fetch a lazy source from its file again, without the hooks.
+  JS::CompileOptions options(engine, given);
+  options.setSourceIsLazy(false);
+  const auto text = [&] {
+    if constexpr (std::is_same_v<Unit, char16_t>) {
+      return std::u16string_view(rewritten);
+    } else {
+      return runtimes::to_utf8({.utf16 = rewritten});
+    }
+  }();
+  JS::SourceText<Unit> source;
+  if (!source.init(engine, text.data(), text.size(), JS::SourceOwnership::Borrowed)) return false;
+  if (kind != Compilation::evaluation) return as_own_work(engine, [&] { return call(options, source); });
+  // Once the script has begun to run, a failure is its own.
+  if (as_own_work(engine, [&] { return JS::Compile(engine, options, source); }) == nullptr) return false;
+  call(options, source);
+  return true;
+}
+
+bool is_programs(const char* name) {
+  return name != nullptr && !std::string_view(name).starts_with("resource:///org/gnome/gjs/");
+}
+
+}  // namespace
+
+template <class Unit>
+void compile_with_hooks(JSContext* engine, Compilation kind, const JS::ReadOnlyCompileOptions& options,
+                        JS::SourceText<Unit>& source, const HostCall<Unit>& call) {
+  bool is_done = false;
+  runtimes::guard([&] {
+    const ScriptTracer* tracer =
+        is_own_work || !is_programs(options.filename()) ? nullptr : ScriptTracer::get();
+    if (tracer == nullptr || JS_IsExceptionPending(engine)) return;
+    const auto text = as_own_work(engine, [&] { return text_of(engine, source); });
+    if (!text) return;
+    const javascript::Script script{*text, options.filename(), kind == Compilation::module,
+                                    std::max(options.lineno, 1U)};
+    const auto compile_rewritten = [&](const std::u16string& rewritten) {
+      return is_done = as_own_work(engine, [&] { return add_hooks_to_realm(engine, *tracer); }) &&
+                       call_with(engine, kind, options, rewritten, call);
+    };
+    const auto compile_original = [&] {
+      is_done = true;
+      return call(options, source) || kind == Compilation::evaluation;
+    };
+    tracer->compile(script,
+                    {[&] { return as_own_work(engine, [&] { return plan(engine, *tracer, script); }); },
+                     compile_rewritten, compile_original});
+  });
+  if (!is_done) call(options, source);
+}
+
+template void compile_with_hooks(JSContext*, Compilation, const JS::ReadOnlyCompileOptions&,
+                                 JS::SourceText<char16_t>&, const HostCall<char16_t>&);
+template void compile_with_hooks(JSContext*, Compilation, const JS::ReadOnlyCompileOptions&,
+                                 JS::SourceText<Utf8Unit>&, const HostCall<Utf8Unit>&);
+
+void forget_planner() { delete std::exchange(planner, nullptr); }
+
+}  // namespace jitscope::spidermonkey

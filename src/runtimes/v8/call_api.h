@@ -1,0 +1,56 @@
+#pragma once
+
+// As engine.h, for the functions that only call tracing needs.
+
+#include "v8/engine.h"
+
+namespace jitscope::v8 {
+
+struct NapiReference;
+
+// The start of v8::ScriptCompiler::Source.
+struct Source {
+  Handle text;
+  Handle name;
+};
+
+struct CallApi {
+  int (*get_global)(NapiEnv*, Handle* global);
+  int (*create_object)(NapiEnv*, Handle* object);
+  int (*create_utf8)(NapiEnv*, const char* text, size_t size, Handle* string);
+  int (*create_utf16)(NapiEnv*, const char16_t* text, size_t size, Handle* string);
+  int (*get_utf16)(NapiEnv*, Handle value, char16_t* buffer, size_t capacity, size_t* size);
+  int (*get_boolean)(NapiEnv*, bool value, Handle* result);
+  int (*create_uint32)(NapiEnv*, uint32_t value, Handle* result);
+  int (*get_uint32)(NapiEnv*, Handle value, uint32_t* result);
+  int (*get_arguments)(NapiEnv*, void* call, size_t* count, Handle* arguments, Handle* self, void** data);
+  int (*call)(NapiEnv*, Handle self, Handle function, size_t count, const Handle* arguments, Handle* result);
+  int (*run_script)(NapiEnv*, Handle source, Handle* result);
+  int (*clear_exception)(NapiEnv*, Handle* exception);
+  int (*create_reference)(NapiEnv*, Handle value, uint32_t count, NapiReference** reference);
+  int (*get_referent)(NapiEnv*, NapiReference* reference, Handle* value);
+
+  Handle (*global_of)(Handle context);
+  void (*begin_try)(void* scope, Isolate*);
+  void (*end_try)(void* scope);
+  Handle (*compile_function)(Handle context, Source*, size_t count, Handle* parameters, size_t scope_count,
+                             Handle* scopes, int options, int reason);
+  Handle (*compile_module)(Isolate*, Source*, int options, int reason);
+  bool is_complete;  // All of the above exist.
+
+  Handle (*compile_script)(Isolate*, Source*, int options, int reason);
+
+  Handle (*new_template)(Isolate*, void (*slow)(const uint64_t* info), Handle data, Handle signature,
+                         int length, int constructor_behavior, int side_effects, const void* fast, uint16_t,
+                         uint16_t, uint16_t);
+  Handle (*function_of)(Handle function_template, Handle context);
+  void (*construct_signature)(void* signature, const void* result, unsigned count, const void* arguments,
+                              int int64s);
+  const char* (*argument_of)(const void* signature, unsigned index);
+  void (*construct_fast)(void* fast, const void* address, const void* signature);
+  bool has_fast_calls;  // These five exist.
+};
+
+const CallApi& call_api();
+
+}  // namespace jitscope::v8

@@ -1,0 +1,3 @@
+import { run } from '../calls/known.mjs';
+
+print(await run());
