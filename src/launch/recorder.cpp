@@ -252,7 +252,7 @@ class Recorder {
                : "there are no samples: the program ended before --delay had passed");
     } else if (options_.calls.enabled && tally_.calls == 0) {
       warn(options_.calls.globs.empty()
-               ? "no calls were traced: no function of the program ran, or the runtime does not report calls"
+               ? "no calls were traced: the runtime does not report them, or no function of the program ran"
                : "no calls were traced: nothing that matches --calls ran, or the "
                  "runtime does not report calls");
     } else if (options_.allocations.enabled && tally_.allocations == 0) {

@@ -40,9 +40,12 @@ test('--calls counts exactly, its times agree with the samples, and stacks stay 
   assert.deepEqual(links(row('round').callees), { fib: 12, count_primes: 12 });
   assertNear(calls.total_ns / row('main').total_ns, 1, 0.001);
 
-  // The samples are of CPU time, which a busy machine makes less than the calls' elapsed time.
+  // The samples are of CPU time, which a busy machine makes less than the calls' elapsed time. They include
+  // the cost of tracing.
   const top = recording.top();
-  for (const name of ['fib', 'count_primes']) assertAtLeast(row(name).total_ns / top.row(name).total, 0.9, name);
+  for (const [name, traced] of [['fib', COUNTS.fib], ['count_primes', COUNTS.is_prime]]) {
+    assertAtLeast((row(name).total_ns + traced * calls.cost_ns) / top.row(name).total, 0.9, name);
+  }
   assert.ok(row('main').total_ns <= recording.json('info').duration_ns);
 
   const isWhole = (names) => /^_start;.*;enter;main;(collatz|round)/.test(names.join(';')) && !/round;is_prime/.test(names.join(';'));

@@ -1,5 +1,6 @@
 // Each export is loaded by its real consumer, which must show the numbers of `top`.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { assertNear, eventually, host, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
@@ -96,7 +97,7 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows the totals of t
 testWith(node24, 'Node 24', "the Firefox Profiler's loader shows a host's spans and calls as markers", () =>
   inFirefoxProfiler(record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls-timeline'] }), (query) => {
     const { byType } = query('thread', 'markers', '--thread', 't-0');
-    assert.deepEqual(Object.fromEntries(byType.map(({ markerName, count }) => [markerName, count])), { Call: 7, 'GC code': 2, run: 1 });
+    assert.deepEqual(Object.fromEntries(byType.map(({ markerName, count }) => [markerName, count])), { Call: 7, Compile: 3, 'GC code': 2, run: 1 });
   }),
 );
 
@@ -110,5 +111,36 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows allocated and r
     }
     assert.deepEqual(query('counter', 'list').counters.map(({ category }) => category), ['Memory']);
     assert.equal(query('thread', 'markers', '--thread', 't-0').byType.find(({ markerName }) => markerName === 'Allocation').count, samples);
+  }),
+);
+
+const timeline = record([node, '--expose-gc', '-e', `function inner() { gc(); } function outer() { inner(); inner(); } outer(); import(process.argv[1]).then(({ run }) => run())`, program('calls/known.mjs')], {
+  flags: ['--calls=!tiny', '--calls-timeline', '--min-duration', '20us'],
+  env: { XDG_CACHE_HOME: scratch() },
+});
+
+test("DevTools' trace engine nests the calls of the chrome export, with collections inside them", async () => {
+  await import('@paulirish/trace_engine/analyze-trace.mjs'); // For its stand-ins for the DOM.
+  const { TraceModel } = await import('@paulirish/trace_engine/models/trace/trace.js');
+  const { traceEvents } = JSON.parse(fs.readFileSync(exported('chrome', timeline)));
+  const model = TraceModel.Model.createWithAllHandlers();
+  await model.parse(traceEvents);
+  const threads = [...model.parsedTrace().data.Renderer.processes.values()].flatMap((process) => [...process.threads.values()]);
+  const flatten = (nodes, above = []) =>
+    [...nodes].flatMap(({ entry, children }) => [{ entry, above }, ...flatten(children, [...above, entry])]);
+  const shown = flatten(threads.find(({ name }) => name === 'main').tree.roots);
+
+  const calls = shown.filter(({ entry }) => entry.cat === 'call').map(({ entry, above }) => [entry.name, Math.round(entry.dur * 1000), above.length]);
+  assert.deepEqual(calls, timeline.json('calls', '--timeline').timeline.map(({ name, duration_ns, depth }) => [name, duration_ns, depth]));
+  const collections = shown.filter(({ entry }) => entry.name === 'GC major' && entry.args.detail === 'forced');
+  assert.deepEqual(collections.map(({ above }) => above.map(({ name }) => name)), [['outer', 'inner'], ['outer', 'inner']]);
+  assert.ok(shown.some(({ entry }) => entry.name === 'Compiled fib'));
+});
+
+testWith(node24, 'Node 24', "the Firefox Profiler's loader shows a runtime's calls beside its collections and compiles", () =>
+  inFirefoxProfiler(timeline, (query) => {
+    const counts = Object.fromEntries(query('thread', 'markers', '--thread', 't-0').byType.map(({ markerName, count }) => [markerName, count]));
+    assert.equal(counts.Call, timeline.json('calls', '--timeline').timeline.length);
+    assert.ok(counts['GC major'] >= 2 && counts.Compile >= 20);
   }),
 );

@@ -25,7 +25,10 @@ int wants(const jitscope_function* function, CallFilter::Owner owner) {
 
 }  // namespace
 
-uint64_t entry_site(int on) { return capture::entry_site(on != 0); }
+uint64_t entry_site(int on) {
+  capture::has_entry_sites.store(true, std::memory_order_relaxed);
+  return capture::entry_site(on != 0);
+}
 
 jitscope_status set_entry_site(void* site, int on) {
   if (site == nullptr || reinterpret_cast<uint64_t>(site) % JITSCOPE_ENTRY_SITE_SIZE != 0)
@@ -37,7 +40,10 @@ jitscope_status set_entry_site(void* site, int on) {
   return JITSCOPE_OK;
 }
 
-uint64_t entry_stub() { return reinterpret_cast<uint64_t>(jitscope_entry_stub_start); }
+uint64_t entry_stub() {
+  capture::has_entry_sites.store(true, std::memory_order_relaxed);
+  return reinterpret_cast<uint64_t>(jitscope_entry_stub_start);
+}
 
 jitscope_status set_entry_hook(jitscope_entry_hook hook) {
   return capture::set_host_hook(hook) ? JITSCOPE_OK : JITSCOPE_BUSY;

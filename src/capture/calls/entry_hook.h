@@ -11,6 +11,9 @@ namespace jitscope::capture {
 // Call before jitscope_keep_vectors. Claiming the stub does.
 SIGNAL_SAFE void detect_vectors();
 
+// Whether the host has asked for a site or for the stub.
+inline constinit std::atomic<bool> has_entry_sites = false;
+
 SIGNAL_SAFE uint64_t entry_site(bool on);
 
 SIGNAL_SAFE inline bool is_in_entry_stub(uint64_t address) {

@@ -26,14 +26,9 @@ void report(const format::CallGlob& record) {
   if (const ActiveEmitter emitter; emitter) emitter->emit_patiently(record);
 }
 
-bool includes(const format::Function& function, CallFilter::Owner owner = CallFilter::Owner::program) {
-  table->watch->see(function.name, function.file);
-  return table->filter->includes(function.name, function.file, owner);
-}
-
 void select(uint32_t id, const format::Function& function) {
   const uint64_t bit = uint64_t{1} << (id % 64);
-  if (!includes(function)) {
+  if (!table->filter->includes(function.name, function.file)) {
     traced[id / 64] &= ~bit;
     return;
   }
@@ -43,10 +38,11 @@ void select(uint32_t id, const format::Function& function) {
 
 }  // namespace
 
-uint32_t function_id(const format::Function& function) {
+uint32_t function_id(const format::Function& function, bool may_report_calls) {
   std::string key;
   format::encode(key, function);
   const std::lock_guard lock(table->mutex);
+  if (table->filter && may_report_calls) table->watch->see(function.name, function.file);
   auto& ids = table->ids ? *table->ids : table->ids.emplace();
   if (const auto known = ids.find(key); known != ids.end()) return known->second;
   const auto id = static_cast<uint32_t>(format::kUnknownFunction + 1 + ids.size());
@@ -70,6 +66,7 @@ void select_functions(CallFilter filter) {
   for (const auto& [key, id] : *table->ids) {
     format::Function function;
     format::decode_record(key, function);
+    table->watch->see(function.name, function.file);
     select(id, function);
   }
 }
@@ -81,7 +78,9 @@ void deselect_functions() {
 
 bool is_selected(const format::Function& function, CallFilter::Owner owner) {
   const std::lock_guard lock(table->mutex);
-  return table->filter && includes(function, owner);
+  if (!table->filter) return false;
+  table->watch->see(function.name, function.file);
+  return table->filter->includes(function.name, function.file, owner);
 }
 
 void lock_function_table() { table->mutex.lock(); }

@@ -12,8 +12,9 @@ namespace jitscope::capture {
 // A number that is always traced, and that no function has.
 constexpr uint32_t kProbeFunction = (1U << 22) - 1;
 
-// Returns kUnknownFunction once four million are known.
-uint32_t function_id(const format::Function& function);
+// Returns kUnknownFunction once four million are known. A function that cannot report its calls is not what a
+// glob is said to have matched, or missed.
+uint32_t function_id(const format::Function& function, bool may_report_calls = true);
 
 SIGNAL_SAFE bool is_function_traced(uint32_t id);
 

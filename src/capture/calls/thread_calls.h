@@ -48,7 +48,7 @@ struct ThreadCalls {
     uint64_t thunk;  // 0 if none is needed, or none is left.
   };
 
-  static constexpr unsigned kSiteBits = 12;
+  static constexpr unsigned kSiteBits = 14;
   static constexpr size_t kMaxDepth = size_t{1} << 19;
 
   // A site is cached at this index or the one beside it.
@@ -103,7 +103,7 @@ struct ThreadCalls {
   TimelineWriter timeline_writer;
   OwnStack stack;
   CallRow root_row;  // Takes the time outside all calls.
-  std::array<CallRow*, 4096> rows;
+  std::array<CallRow*, 16384> rows;
   std::array<Site, size_t{1} << kSiteBits> sites;
   std::array<Frame, kMaxDepth> frames;  // The first is a sentinel.
 

@@ -15,7 +15,7 @@ namespace {
 class FunctionNumberer final : public CodeListener {
  public:
   bool on_added(const AddedCode& code) override {
-    code.kept->function_id = function_id(code.record.function);
+    code.kept->function_id = function_id(code.record.function, has_entry_sites);
     if (Trace::met_unknown_code.exchange(false) || code.evicted) ++Trace::generation;
     return true;
   }

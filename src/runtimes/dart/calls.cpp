@@ -56,14 +56,18 @@ struct OpenCall {
   uint32_t id;
 };
 
-thread_local std::vector<OpenCall> open_calls;
+// The usual way to a library's thread-local storage is a call, which would add a tenth to the hooks' cost.
+std::vector<OpenCall>& open_calls() {
+  static thread_local __attribute__((tls_model("initial-exec"))) std::vector<OpenCall> calls;
+  return calls;
+}
 
 void leave_below(std::vector<OpenCall>& calls, uint64_t fp) {
   for (; !calls.empty() && calls.back().fp < fp; calls.pop_back()) jitscope_leave(calls.back().id);
 }
 
 void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
-  std::vector<OpenCall>& calls = open_calls;
+  std::vector<OpenCall>& calls = open_calls();
   uint32_t id = value;
   if (value == kResume) {
     // The stub has the state as the first of four arguments, and its frame becomes the function's.
@@ -79,7 +83,7 @@ void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
 }
 
 void jump_to_frame(void* thread, uint64_t pc, uint64_t sp, uint64_t fp, uint64_t clears_deopt) {
-  leave_below(open_calls, fp);
+  leave_below(open_calls(), fp);
   originals.jump_to_frame(thread, pc, sp, fp, clears_deopt);
 }
 

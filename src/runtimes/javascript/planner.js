@@ -217,7 +217,7 @@
       const directives = statements.filter((statement) => 'directive' in statement);
       const declarations = statements.map(unlabelled).filter((statement) => statement.type === 'FunctionDeclaration');
       const outer = { scope: this.scope, obstacle: this.obstacle };
-      if (directives.some((statement) => statement.directive === 'use asm')) this.obstacle = 'it is asm.js';
+      if (directives.some((statement) => 'directive' in statement && statement.directive === 'use asm')) this.obstacle = 'it is asm.js';
 
       /** @type {Scope} */
       const scope = {

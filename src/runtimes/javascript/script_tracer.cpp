@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <climits>
 #include <jitscope/jitscope.hpp>
 
@@ -47,6 +48,14 @@ std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   return ids;
 }
 
+bool is_minified_with_map(const Plan& plan, const Script& script) {
+  constexpr size_t kManyOnOneLine = 10;
+  bool is_minified = false;
+  for (size_t i = kManyOnOneLine; i < plan.functions.size(); ++i)
+    is_minified = is_minified || plan.functions[i].line == plan.functions[i - kManyOnOneLine].line;
+  return is_minified && script.source.rfind(u"sourceMappingURL=") != std::u16string_view::npos;
+}
+
 }  // namespace
 
 ScriptTracer::ScriptTracer(std::string planner, std::string prelude)
@@ -80,8 +89,13 @@ std::string ScriptTracer::rewrite(const Script& script, const Engine& engine,
   if (!plan->failure.empty()) return "it could not be parsed: " + std::string(plan->failure);
 
   const std::vector<uint32_t> ids = ids_for(*plan, script);
-  if (std::any_of(ids.begin(), ids.end(), [](uint32_t id) { return id != 0; }))
-    rewritten = plan->apply(script.source, ids);
+  if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
+  rewritten = plan->apply(script.source, ids);
+  static std::atomic<bool> has_warned = false;
+  if (is_minified_with_map(*plan, script) && !has_warned.exchange(true))
+    jitscope_warn(
+        "call hooks shift the columns of minified scripts, so their source maps misplace samples and stack "
+        "traces; `calls` is not affected");
   return {};
 }
 
@@ -92,10 +106,14 @@ void ScriptTracer::compile(const Script& script, const Engine& engine) const {
   if (!rewritten.empty() && engine.compile_rewritten(rewritten)) return;
   // A script that does not compile even so is not ours to list. Node tries an ES module as CommonJS first.
   if (!engine.compile_original() || (refusal.empty() && rewritten.empty())) return;
+  list_as_untraced(script, refusal.empty() ? "it does not compile with our hooks" : refusal.c_str());
+}
+
+void ScriptTracer::list_as_untraced(const Script& script, const char* reason) {
   runtimes::guard([&] {
     const std::string file = path_of(script);
     const jitscope_function whole{.file = text(file)};
-    jitscope_not_traced(&whole, refusal.empty() ? "it does not compile with our hooks" : refusal.c_str());
+    jitscope_not_traced(&whole, reason);
   });
 }
 

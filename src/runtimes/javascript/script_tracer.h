@@ -43,6 +43,8 @@ class ScriptTracer {
   // recording.
   void compile(const Script& script, const Engine& engine) const;
 
+  static void list_as_untraced(const Script& script, const char* reason);
+
  private:
   ScriptTracer(std::string planner, std::string prelude);
 

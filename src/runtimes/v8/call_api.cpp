@@ -22,8 +22,11 @@ CallApi find_call_api() {
             "6StringEEEmPNS1_INS_6ObjectEEENS0_14CompileOptionsENS0_13NoCacheReasonE"}) &&
       bind(a.compile_module, {"_ZN2v814ScriptCompiler13CompileModuleEPNS_7IsolateEPNS0_6SourceENS0_"
                               "14CompileOptionsENS0_13NoCacheReasonE"});
-  bind(a.compile_script, {"_ZN2v814ScriptCompiler22CompileUnboundInternalEPNS_7IsolateEPNS0_6SourceENS0_"
+  bind(a.compile_script, {"_ZN2v814ScriptCompiler20CompileUnboundScriptEPNS_7IsolateEPNS0_6SourceENS0_"
                           "14CompileOptionsENS0_13NoCacheReasonE"});
+  bind(a.compile_script_inside,
+       {"_ZN2v814ScriptCompiler22CompileUnboundInternalEPNS_7IsolateEPNS0_6SourceENS0_"
+        "14CompileOptionsENS0_13NoCacheReasonE"});
   a.has_fast_calls =
       bind(a.new_template, {"_ZN2v816FunctionTemplate3NewEPNS_7IsolateEPFvRKNS_20FunctionCallbackInfoINS_"
                             "5ValueEEEENS_5LocalIS4_EENSA_INS_9SignatureEEEiNS_19ConstructorBehaviorENS_"

@@ -39,6 +39,7 @@ struct CallApi {
   bool is_complete;  // All of the above exist.
 
   Handle (*compile_script)(Isolate*, Source*, int options, int reason);
+  decltype(compile_script) compile_script_inside;
 
   Handle (*new_template)(Isolate*, void (*slow)(const uint64_t* info), Handle data, Handle signature,
                          int length, int constructor_behavior, int side_effects, const void* fast, uint16_t,

@@ -75,13 +75,16 @@ CallApi originals;
 template <class Original>
 Handle compile(Handle context, Source& source, int options, bool is_module,
                bool (*is_wanted)(std::string_view name), Original original) {
-  if (current == nullptr || context == nullptr || *call_api().global_of(context) != *current->global())
-    return original(options);
+  if (current == nullptr) return original(options);
   Realm& realm = *std::exchange(current, nullptr);
   std::optional<Handle> result;
   runtimes::guard([&] {
     const std::string name = engine().to_string(realm.env, source.name);
-    if (!is_wanted(name)) return;
+    if (context == nullptr || *call_api().global_of(context) != *realm.global() || !is_wanted(name)) {
+      if (name.starts_with('/') || name.starts_with("file:"))
+        ScriptTracer::list_as_untraced({.url = name}, "node:vm may run it in another context");
+      return;
+    }
     const std::u16string text = realm.text_of(source.text);
     const auto compile_rewritten = [&](const std::u16string& rewritten) {
       Handle string = nullptr;
@@ -103,7 +106,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
   return result ? *result : original(options);
 }
 
-bool is_programs(std::string_view name) { return !name.starts_with("node:"); }
+bool is_programs(std::string_view name) { return !name.starts_with("node:") && !name.ends_with("]-wrapper"); }
 
 // Any other script may be run in any context.
 bool is_main_script(std::string_view name) {
@@ -134,7 +137,10 @@ const char* patch_compiler() {
   if (!api.is_complete || !Patch::wrap(api.compile_function, compile_function, originals.compile_function) ||
       !Patch::wrap(api.compile_module, compile_module, originals.compile_module))
     return "the compiler of this V8 cannot be patched";
-  Patch::wrap(api.compile_script, compile_script, originals.compile_script);
+  // The one calls the other, and in some builds begins with a branch.
+  if (!Patch::wrap(api.compile_script, compile_script, originals.compile_script) &&
+      !Patch::wrap(api.compile_script_inside, compile_script, originals.compile_script))
+    jitscope_warn("on this build of Node, code from --eval or standard input is not traced");
   return nullptr;
 }
 

@@ -427,6 +427,57 @@ TEST_F(TracingTest, LeavesOutAPauseAndTimesACallThatIsStillOpen) {
   EXPECT_LE(traced.rows.at("open").total, elapsed + elapsed / 1000);
 }
 
+TEST_F(TracingTest, CountsAResumedCallOnceAndGivesPercentilesOfItsStretches) {
+  trace();
+  const uint32_t id = id_of("resumed");
+  for (int i = 0; i < 20; ++i) {
+    (i == 0 ? jitscope_enter : jitscope_reenter)(id);
+    { const Call call(id_of("inner")); }
+    if (i % 5 == 0) nap((i == 10 ? 40 : 10) * kMillisecond);
+    jitscope_leave(id);
+  }
+  const Traced traced(stop());
+  EXPECT_EQ(traced.edges, (Edges{{">resumed", 1}, {"resumed>inner", 20}}));
+  EXPECT_EQ(traced.repairs, format::CallRepairs());
+  const analysis::CallRow& row = traced.rows.at("resumed");
+  EXPECT_LT(row.times->p50, 8 * kMillisecond);
+  EXPECT_GE(row.times->p90, 8 * kMillisecond);
+  EXPECT_GE(row.times->longest, 39 * kMillisecond);
+  EXPECT_LE(row.times->longest + 29 * kMillisecond, row.total);
+  EXPECT_GT(row.times->p99, row.times->longest * 7 / 8);
+}
+
+TEST_F(TracingTest, TakesItsOwnCostOffClosedAndOpenCalls) {
+  constexpr uint64_t kCalls = 200'000;
+  trace();
+  const uint32_t empty = id_of("empty");
+  const Nanos before = now();
+  jitscope_enter(id_of("open"));
+  for (uint64_t i = 0; i < kCalls; ++i) const Call call(empty);
+  ASSERT_EQ(jitscope_pause(), JITSCOPE_OK);
+  const Nanos elapsed = now() - before;
+  const Traced traced(stop());
+  const Nanos cost = traced.profile.processes[0].tracing->cost;
+  EXPECT_GT(cost, 0U);
+  // The machine may have been slower while the cost was measured, and no more can come off than was there.
+  EXPECT_LE(traced.rows.at("open").total + kCalls * cost / 4, elapsed);
+  EXPECT_NEAR(traced.rows.at("open").total, traced.rows.at("open").self + traced.rows.at("empty").total,
+              1000);
+}
+
+TEST_F(TracingTest, CountsWhatItLosesWhenThereAreTooManyPairs) {
+  trace();
+  std::vector<uint32_t> ids(1100);
+  for (size_t i = 0; i < ids.size(); ++i) ids[i] = id_of(std::to_string(i));
+  for (const uint32_t caller : ids) {
+    const Call outer(caller);
+    for (const uint32_t callee : ids) const Call inner(callee);
+  }
+  const format::Counter calls = counter(stop(), "calls");
+  EXPECT_GT(calls.lost, 0U);
+  EXPECT_EQ(calls.written + calls.lost, ids.size() * (ids.size() + 1));
+}
+
 TEST_F(TracingTest, KeepsTheCallsOfThreadsThatHaveEnded) {
   trace();
   const uint64_t down = add_recursion([] {});

@@ -1,0 +1,184 @@
+// One program, with known calls, on every runtime.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { mcsWorkload } from '../../bench/workloads.mjs';
+import { assembly, assertAtLeast, binary, compileDart, dart, gjs, host, lineOf, monos, node, onPath, program, record, run, scratch, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+
+const env = { XDG_CACHE_HOME: scratch() };
+const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'], env });
+const onNode = [node, program('calls/threads.cjs')];
+
+// Without what only one language adds.
+const plain = (name) => name.replace(/^(Calls\.|get |new )|\.\.ctor$/g, '').replace('get_', '');
+
+// By function, the calls from each of its callers; null where those differ between the programs.
+const KNOWN = {
+  fib: { fib: 21890, null: 1 },
+  catcher: { null: 100 },
+  thrower: { catcher: 100, thrower: 500 },
+  afterCatch: { catcher: 100 },
+  numbers: { null: 10 },
+  step: { numbers: 50 },
+  consume: { null: 50 },
+  waiter: { null: 2 },
+  afterAwait: { waiter: 6 },
+  rejecter: { waiter: 2 },
+  afterRejection: { waiter: 2 },
+  tiny: { hot: 3_000_000 },
+  slowOnce: { null: 200 },
+  Box: { 'Box.grow': 7, null: 7 },
+  'Box.size': { 'Box.grow': 7 },
+};
+
+function assertKnown(recording, { threads = true } = {}) {
+  assert.equal(recording.stdout, '3006916\n');
+  assert.doesNotMatch(recording.stderr, /warning/);
+  const report = recording.json('calls');
+  const row = (name) => {
+    const found = report.rows.filter((each) => plain(each.name) === name);
+    assert.equal(found.length, 1, `rows for ${name}`);
+    return found[0];
+  };
+  for (const [name, callers] of Object.entries(KNOWN)) {
+    const counts = {};
+    for (const link of row(name).callers.filter(({ calls }) => calls > 0)) counts[plain(link.name) in callers ? plain(link.name) : null] = link.calls;
+    assert.deepEqual(counts, callers, name);
+  }
+  assert.deepEqual([row('isEven').calls, row('isOdd').calls], [501, 500]);
+  assert.deepEqual([report.unwound, report.unmatched, report.untimed, report.untraced], [0, 0, 0, []]);
+  if (threads) assert.equal(row('inThread').calls, 300_000);
+
+  assert.ok(row('waiter').total_ns < 600e6, 'the time that two calls were suspended for is not theirs');
+  assertAtLeast(row('slowOnce').longest_ns, 79e6);
+  assert.ok(row('slowOnce').p90_ns < row('slowOnce').longest_ns / 10);
+  assertAtLeast(report.cost_ns, 1);
+  return row;
+}
+
+testEachNode('counts are exact', (each) => {
+  const row = assertKnown(trace([each, onNode[1]]));
+  assert.deepEqual([row('thrower').file, row('thrower').line], [program('calls/known.mjs'), lineOf(program('calls/known.mjs'), 'function thrower')]);
+});
+
+for (const major of [18, 25]) {
+  const other = tool(`node${major}`, 'node');
+  testWith(other, `Node ${major}`, `counts are exact on Node ${major}, which has no table`, () => {
+    const recording = trace([other, onNode[1]]);
+    assertKnown(Object.assign(recording, { stderr: recording.stderr.replace(/.*no hot lines.*/, '') }));
+  });
+}
+
+testWith(gjs, 'gjs', 'counts are exact on gjs, without its own modules', () => {
+  const recording = trace([gjs, '-m', program('gjs/calls.js')]);
+  assertKnown(recording, { threads: false });
+  assert.ok(recording.json('calls').rows.every(({ file }) => file === program('calls/known.mjs')));
+});
+
+testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'each thread of a host of SpiderMonkey is traced, and a script that throws runs once', () => {
+  const script = path.join(scratch(), 'script.js');
+  fs.writeFileSync(script, 'const é = (i) => i; for (let i = 0; i < 1e5; i++) é(i); print(é); throw 1;');
+  const recording = record([host('mozjs_host'), script, script], { flags: ['--calls'], env, status: 1 });
+  assert.match(recording.stdout, /^(\(i\) => i\n){2}\d/);
+  assert.deepEqual(recording.json('calls').rows.map(({ name, calls }) => [name, calls]), [['é', 200_000]]);
+});
+
+testEachMono('counts are exact', (mono) => {
+  const row = assertKnown(trace([mono, assembly('Calls')]));
+  assert.deepEqual(row('isOdd').callees, [], 'a tail call ends its caller');
+  assert.equal(row('waiter').file, program('mono/Calls.cs'));
+});
+
+testWith(tool('mono', 'csc'), 'Mono 6.12', "counts are exact with Roslyn's state machines", () => {
+  assertKnown(trace([monos[1].path, assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
+});
+
+testWith(onPath('mcs'), 'mono-mcs', "Mono's core library is traced only for a glob that matches it", () => {
+  const command = ['mono', assembly('Calls')];
+  const hasCore = (recording) => recording.json('calls').rows.some(({ file }) => file.endsWith('/mscorlib.dll'));
+  assert.equal(hasCore(trace(command)), false);
+  assertKnown(trace(command, '--calls=Calls.*,Box.*'));
+  const { rows, unwound, unmatched } = trace(command, '--calls=System.Threading.Thread.Start').json('calls');
+  assertAtLeast(rows[0].calls, 3);
+  assert.deepEqual([[...new Set(rows.map(({ name }) => name))], unwound, unmatched], [['System.Threading.Thread.Start'], 0, 0]);
+});
+
+testWith(onPath('mcs'), 'mono-mcs', 'precompiled code that Mono is told to use is listed', () => {
+  const folder = scratch();
+  const { command } = mcsWorkload(onPath('mono'), folder, 1);
+  assertAtLeast(trace(command).json('calls').calls, 100_000);
+  const { untraced } = trace([command[0], '-O=aot', ...command.slice(1)]).json('calls');
+  assert.match(untraced.find(({ file }) => file.endsWith('/mcs.exe')).reason, /precompiled/);
+});
+
+testWith(dart, 'Dart', 'counts are exact on Dart, also through deopts, from source and from a kernel file', () => {
+  for (const file of [program('dart/calls.dart'), compileDart('kernel', 'calls')]) {
+    const recording = trace([dart, file]);
+    const row = assertKnown(recording);
+    assert.deepEqual(['changing', 'hotAsync', 'flow'].map((name) => row(name).calls), [900_000, 100_000, 1]);
+    assertAtLeast(recording.json('jit').deopts, 1);
+  }
+});
+
+testWith(dart, 'Dart', 'compiled Dart runs unharmed, and the reason for no calls is given', () => {
+  for (const [command, reason] of [[[compileDart('exe', 'calls')], /compiled ahead of time/], [[dart, compileDart('jit-snapshot', 'calls')], /app-JIT snapshot/]]) {
+    const recording = trace(command);
+    assert.equal(recording.stdout, '3006916\n');
+    assert.match(recording.stderr, reason);
+    assert.equal(recording.json('calls').calls, 0);
+  }
+});
+
+testWith(gjs && dart && onPath('mcs'), 'a runtime', 'globs pick by name and by file, and other modes can be on too', () => {
+  const commands = [onNode, [gjs, '-m', program('gjs/calls.js')], ['mono', assembly('Calls')], [dart, program('dart/calls.dart')]];
+  for (const command of commands) {
+    const recording = trace(command, '--calls=*catcher,*thrower,*afterCatch,!*thrower', '--allocs', '--heap');
+    const rows = recording.json('calls').rows.map(({ name, calls, callers }) => [plain(name), calls, plain(callers[0].name)]);
+    assert.deepEqual(rows.sort(), [['afterCatch', 100, 'catcher'], ['catcher', 100, '[root]']]);
+    assertAtLeast(recording.json('heap').nodes, 100);
+  }
+  assert.deepEqual(new Set(trace(onNode, '--calls=calls/*,!known.mjs').json('calls').rows.map(({ file }) => file)), new Set([onNode[1]]));
+  assertKnown(trace(commands[2], '--calls', '--exact-lifetimes=100'));
+});
+
+test('a glob that matches nothing in any process gets a warning with near misses', () => {
+  const recording = trace(['sh', '-c', '"$0" -e "(function other() {})()" && "$0" "$1"', ...onNode], '--calls=fib,other,thrwoer,grow,zzzzzz');
+  const expected = [/^"grow" in --calls matched no function or file; near misses: Box\.grow/, /^"thrwoer" .* near misses: thrower$/, /^"zzzzzz" in --calls matched no function or file$/];
+  const warnings = recording.json('info').warnings.filter((text) => text.includes('--calls'));
+  assert.equal(warnings.length, expected.length, warnings.join('\n'));
+  expected.forEach((pattern, i) => assert.match(warnings[i], pattern));
+  for (const warning of warnings) assert.ok(recording.stderr.includes(warning));
+  assert.deepEqual(recording.json('calls').rows.map(({ name }) => name).sort(), ['fib', 'other']);
+});
+
+test('the tree shows each pair once, and says where callers are merged', () => {
+  const recording = trace(onNode, '--calls=catcher,thrower,afterCatch');
+  const lines = recording.json('calls', '--tree').tree.map(({ depth, name, calls, callees }) => `${depth} ${name} ${calls} ${callees}`);
+  assert.deepEqual(lines.sort(), ['0 catcher 100 own', '1 afterCatch 100 own', '1 thrower 100 merged', '2 thrower 500 elsewhere']);
+  assert.match(recording.text('calls', '--tree'), /100 {3}thrower \*.*\n.*500 {4}thrower \^[^]*\n\* It has other callers/);
+});
+
+test('--min-duration keeps the long calls, when recording or later, and counts stay exact', () => {
+  const flags = ['--calls=run,slowOnce,catcher', '--calls-timeline'];
+  const whole = trace(onNode, ...flags);
+  const short = trace(onNode, ...flags, '--min-duration', '70ms');
+  assertAtLeast(whole.json('calls', '--timeline').timeline.length, 301);
+  for (const { timeline, calls } of [short.json('calls', '--timeline'), whole.json('calls', '--timeline', '--min-duration', '70ms')]) {
+    assert.equal(calls, 301);
+    assert.ok(timeline.every(({ duration_ns }) => duration_ns >= 69.9e6));
+    assert.deepEqual([timeline[0].name, timeline[0].depth], ['run', 0]);
+    assert.ok(timeline.some(({ name, depth }) => name === 'slowOnce' && depth === 1));
+  }
+  assert.match(short.text('calls', '--timeline'), /calls of at least 70.0 ms on the timeline/);
+  const refused = run([binary, 'record', '--min-duration', '1ms', '--', 'true']);
+  assert.deepEqual([refused.status, /requires --calls-timeline/.test(refused.stderr)], [2, true]);
+});
+
+test('a call that never returns is on a filtered timeline, with its time', () => {
+  const recording = trace([node, '-e', '(function last() { for (const end = Date.now() + 50; Date.now() < end; ); process.exit(); })()'], '--calls-timeline', '--min-duration', '10ms');
+  const { timeline, rows } = recording.json('calls', '--timeline');
+  assert.deepEqual(timeline.map(({ name }) => name), ['last']);
+  assertAtLeast(rows[0].total_ns, 45e6);
+  assert.equal(rows[0].longest_ns, null);
+});

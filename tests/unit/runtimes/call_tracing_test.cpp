@@ -1,0 +1,81 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <thread>
+
+#include "dart/detours.h"
+#include "javascript/plan.h"
+#include "mono/method_name.h"
+#include "mono/method_table.h"
+#include "support/random.h"
+
+namespace jitscope {
+namespace {
+
+TEST(Plan, InsertsOnlyIntoTheFunctionsThatHaveANumber) {
+  const std::u16string source = u"x=>1;y=>2";
+  const auto plan = javascript::Plan::parse(
+      "F 1 1 0 \ta b\nF 1 6 0 why\tc\nE 3 2 0\nE 4 3 0\nE 8 2 1\nE 9 3 1\n", source.size());
+  ASSERT_TRUE(plan);
+  EXPECT_EQ(plan->functions[0].name, "a b");
+  EXPECT_EQ(plan->functions[1].problem, "why");
+  const std::u16string traced = plan->apply(source, std::vector<uint32_t>{7, 0});
+  EXPECT_EQ(
+      traced,
+      u"x=> /*jitscope:30*/{$jitscopeEnter(7);try{return 1 /*jitscope:28*/}finally{$jitscopeLeave(7)}};y=>2");
+  EXPECT_TRUE(javascript::clashes_with_hooks(traced));
+  EXPECT_FALSE(javascript::clashes_with_hooks(u"jitscope, jitscope"));
+}
+
+TEST(Plan, RefusesEditsThatDoNotFit) {
+  for (const char* edits :
+       {"E 10 0 0\n", "E 2 0 0\nE 1 0 0\n", "E 1 99 0\n", "E 1 0 1\n", "E 1 0\n", "E -1 0 0\n", "?\n"})
+    EXPECT_FALSE(javascript::Plan::parse(std::string("F 1 1 0 \ta\n") + edits, 9)) << edits;
+}
+
+TEST(FrameEdges, AreWholeInstructionsThatNothingJumpsInto) {
+  const auto edges_of = [](std::string_view text) -> std::optional<std::pair<size_t, size_t>> {
+    std::vector<uint8_t> code(text.begin(), text.end());
+    dart::FrameEdges edges;
+    if (!dart::find_frame_edges(code, edges)) return std::nullopt;
+    return std::pair(edges.prologues.size(), edges.epilogues.size());
+  };
+  const std::string prologue = "\x55\x48\x89\xe5\x41\x54\x41\x57";
+  const std::string epilogue = "\x48\x89\xec\x5d\xc3";
+  using Counts = std::pair<size_t, size_t>;
+  EXPECT_EQ(edges_of(prologue + "\x74\x05" + epilogue + epilogue), Counts(1, 2));
+  EXPECT_EQ(edges_of("\x48\xb8" + prologue + "\x48\xb8" + epilogue + "abc" + epilogue),
+            Counts(0, 1));  // In constants.
+  EXPECT_EQ(edges_of(prologue + "\x74\x03" + epilogue), std::nullopt);
+  EXPECT_EQ(edges_of(prologue + "\x48"), std::nullopt);
+}
+
+TEST(StateMachines, AreToldFromClosures) {
+  for (const char* type : {"<Run>d__3", "<Run>d__3`1", "<Run>c__Iterator0", "<Run>c__async1"})
+    EXPECT_EQ(mono::origin_of_state_machine(type), "Run") << type;
+  for (const char* type : {"Run", "", "<>c", "<>c__DisplayClass1_0", "<Run>c__AnonStorey2", "<Module>"})
+    EXPECT_EQ(mono::origin_of_state_machine(type), "") << type;
+}
+
+TEST(MethodTable, AgreesWithAMapWhileAnotherThreadReads) {
+  static mono::MethodTable table;
+  const auto method = [](uint64_t number) { return reinterpret_cast<const void*>(8 * number + 8); };
+  constexpr uint64_t kMethods = 5000;
+  table.set(method(kMethods), 42);
+  const std::jthread reader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      ASSERT_EQ(table.get(method(kMethods)), 42U);
+      ASSERT_EQ(table.get(method(kMethods + 1)), 0U);
+    }
+  });
+  testing::Random random(1);
+  std::map<uint64_t, uint32_t> model;
+  for (int i = 0; i < 20'000; ++i) {
+    const uint64_t number = random.below(kMethods);
+    table.set(method(number), model[number] = random.below(4));
+  }
+  for (uint64_t number = 0; number < kMethods; ++number) ASSERT_EQ(table.get(method(number)), model[number]);
+}
+
+}  // namespace
+}  // namespace jitscope
