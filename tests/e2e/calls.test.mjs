@@ -104,12 +104,13 @@ testWith(onPath('mcs'), 'mono-mcs', "Mono's core library is traced only for a gl
   assert.deepEqual([[...new Set(rows.map(({ name }) => name))], unwound, unmatched], [['System.Threading.Thread.Start'], 0, 0]);
 });
 
-testWith(onPath('mcs'), 'mono-mcs', 'precompiled code that Mono is told to use is listed', () => {
+testWith(onPath('mcs'), 'mono-mcs', 'precompiled code that Mono is told to use is listed, and its interpreter is refused', () => {
   const folder = scratch();
   const { command } = mcsWorkload(onPath('mono'), folder, 1);
   assertAtLeast(trace(command).json('calls').calls, 100_000);
   const { untraced } = trace([command[0], '-O=aot', ...command.slice(1)]).json('calls');
   assert.match(untraced.find(({ file }) => file.endsWith('/mcs.exe')).reason, /precompiled/);
+  assert.match(trace(['mono', '--interpreter', assembly('Calls')]).stderr, /calls are not traced: Mono's interpreter/);
 });
 
 testWith(dart, 'Dart', 'counts are exact on Dart, also through deopts, from source and from a kernel file', () => {
@@ -119,6 +120,10 @@ testWith(dart, 'Dart', 'counts are exact on Dart, also through deopts, from sour
     assert.deepEqual(['changing', 'hotAsync', 'flow'].map((name) => row(name).calls), [900_000, 100_000, 1]);
     assertAtLeast(recording.json('jit').deopts, 1);
   }
+});
+
+testWith(dart, 'Dart', "Dart's own profiler can sample the hooks", () => {
+  assertKnown(trace([dart, '--profiler', '--profile_period=100', program('dart/calls.dart')]));
 });
 
 testWith(dart, 'Dart', 'compiled Dart runs unharmed, and the reason for no calls is given', () => {

@@ -64,7 +64,7 @@ test('calls in a minified script are placed by its source map, with a warning ab
   const functions = Array.from({ length: 12 }, (_, i) => `function long${i}() {}\nlong${i}();\n`);
   const source = script(functions.join(''), 'source.js');
   const minified = path.join(path.dirname(source), 'min.cjs');
-  succeed([node, installed('terser/bin/terser'), source, '--source-map', 'url=min.cjs.map', '-o', minified]);
+  succeed([node, installed('terser/bin/terser'), source, '--mangle', '--toplevel', '--source-map', 'url=min.cjs.map', '-o', minified]);
   const recording = record([node, minified], { flags: ['--calls'], env: shared });
   assert.match(recording.stderr, /hooks shift the columns/);
   const { file, line } = recording.json('calls').rows.find(({ name }) => name === 'long11');

@@ -43,12 +43,13 @@ for (const [name, needed, commandOf] of [
   ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
   ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
 ]) {
-  testWith(needed, name, `50 runs of ${name} at 5,000 Hz and 10 more with --allocs, with threads, exceptions and collections, all give the right result`, () => {
+  testWith(needed, name, `50 runs of ${name} at 5,000 Hz and 15 more with --allocs or --calls, with threads, exceptions and collections, all give the right result`, () => {
     const command = commandOf();
     const { stdout } = succeed(command);
     const recording = new Recording();
     for (let i = 0; i < 50; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
     for (let i = 0; i < 10; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
+    for (let i = 0; i < 5; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'], env: { XDG_CACHE_HOME: scratch() } }).stdout, stdout);
     assertAtLeast(recording.json('lifetimes').samples, 100, 'sampled objects');
     assertAtLeast(recording.top().threads.length, 2, 'threads');
     assertAtLeast(recording.json('gc').rows.length, 2, 'collections');

@@ -103,7 +103,7 @@ void hook_function(const ReadCode& code) {
   detours.reserve(edges.prologues.size() + edges.epilogues.size());
   for (const std::span<uint8_t> prologue : edges.prologues) detours.push_back({prologue, true, id});
   for (const std::span<uint8_t> epilogue : edges.epilogues) detours.push_back({epilogue, false, kLeave});
-  if (is_decoded && add_detours(detours, on_detour)) return;
+  if (is_decoded && add_detours(detours)) return;
   std::array<char, PATH_MAX> path;
   const jitscope_function function = describe(code.function, path);
   jitscope_not_traced(&function, "some of its code could not be patched, so its count is too low");
@@ -143,7 +143,7 @@ void trace_calls(const VmSymbols& symbols, const std::string& refusal) {
   if (jitscope_wants_calls(nullptr) == 0) return;
   if (!refusal.empty()) return refuse(refusal);
   if (const char* problem = runtimes::why_no_decoder()) return refuse(problem);
-  if (!is_code_writable ||
+  if (!is_code_writable || !prepare_detours(symbols, on_detour) ||
       !wrap(symbols, "dart::Exceptions::JumpToFrame", jump_to_frame, originals.jump_to_frame) ||
       !wrap(symbols, "dart::CallSiteInliner::TryInliningImpl", try_inlining, originals.try_inlining) ||
       !wrap(symbols, "dart::CompileParsedFunctionHelper::FinalizeCompilation", install, originals.install))
@@ -165,7 +165,7 @@ void hook_stub(std::string_view name, std::span<uint8_t> code) {
   const std::span<uint8_t> read = read_observed_bytes();
   if (read.data() != code.data() || read.size() != code.size() ||
       (index == 0 && !reads_resume_address(code)) || !find_start(code, detour.bytes) ||
-      !add_detours({&detour, 1}, on_detour))
+      !add_detours({&detour, 1}))
     return refuse("this build of Dart failed the self-check");
   state->hooked_stubs |= 1U << index;
 }

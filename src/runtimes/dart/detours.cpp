@@ -10,14 +10,15 @@
 #include <string_view>
 
 #include "common/decoder.h"
-#include "dart/vm_symbols.h"
 
 extern "C" {
 __attribute__((visibility("hidden"))) void jitscope_dart_detour();
 __attribute__((visibility("hidden"), used)) jitscope::dart::DetourHook jitscope_dart_hook;
+__attribute__((visibility("hidden"), used)) uint64_t jitscope_dart_tag;  // Its offset in a dart::Thread.
 }
 
-// The value is above the return address.
+// The value is above the return address, and r14 is the dart::Thread. While that is tagged as running Dart
+// code, the VM's own profiler follows rbp without a check, so the hook runs under the tag of the VM.
 asm(R"(
   .pushsection .text
   .p2align 4
@@ -34,12 +35,17 @@ jitscope_dart_detour:
   .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
     push %\register
   .endr
+  mov jitscope_dart_tag(%rip), %rax
+  push (%r14, %rax)
+  movq $3, (%r14, %rax)
   and $-16, %rsp
   mov 16(%rbp), %edi
   mov (%rbp), %rsi
   lea 24(%rbp), %rdx
   call *jitscope_dart_hook(%rip)
-  lea -72(%rbp), %rsp
+  lea -80(%rbp), %rsp
+  mov jitscope_dart_tag(%rip), %rax
+  pop (%r14, %rax)
   .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
     pop %\register
   .endr
@@ -161,11 +167,20 @@ bool find_start(std::span<uint8_t> code, std::span<uint8_t>& start) {
   return !start.empty() && outline.read(code) && outline.is_whole(start);
 }
 
-bool add_detours(std::span<const Detour> detours, DetourHook hook) {
+bool prepare_detours(const VmSymbols& symbols, DetourHook hook) {
+  // mov rax, [rdi + OFFSET]; cmp rax, the tag of Dart code
+  const std::string_view reader = bytes_of(symbols.only("dart::Thread::IsExecutingDartCode"));
+  const size_t load = reader.find("\x48\x8b\x87");
+  if (load == reader.npos || reader.find("\x48\x83\xf8\x08") != load + 7) return false;
+  std::memcpy(&jitscope_dart_tag, &reader[load + 3], sizeof(uint32_t));
+  jitscope_dart_hook = hook;
+  return true;
+}
+
+bool add_detours(std::span<const Detour> detours) {
   if (detours.empty()) return true;
   static constinit std::mutex mutex;
   const std::lock_guard lock(mutex);
-  jitscope_dart_hook = hook;
   Pool* pool = pool_near(detours[0].bytes.data(), detours.size() * kDetourSize);
   if (pool == nullptr) return false;
   for (const auto& [bytes, runs_first, value] : detours) {

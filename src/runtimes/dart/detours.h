@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "dart/vm_symbols.h"
+
 namespace jitscope::dart {
 
 struct Detour {
@@ -29,8 +31,11 @@ bool find_start(std::span<uint8_t> code, std::span<uint8_t>& start);
 // call or a return.
 using DetourHook = void (*)(uint32_t value, uint64_t fp, const uint64_t* sp);
 
+// Call it first. Returns false if the VM is not as expected.
+bool prepare_detours(const VmSymbols& symbols, DetourHook hook);
+
 // All or, if there is no memory within reach, none. The code must be writable, and no thread may be running
 // it.
-bool add_detours(std::span<const Detour> detours, DetourHook hook);
+bool add_detours(std::span<const Detour> detours);
 
 }  // namespace jitscope::dart

@@ -229,7 +229,9 @@
         names: new Set(),
         declarations: new Set(declarations),
       };
-      this.functions.push({ name: node.id?.name ?? this.names.get(node) ?? '(anonymous)', start: node.start, scope });
+      // As for the engines, it starts at its parameters.
+      const start = node.type === 'ArrowFunctionExpression' ? node.start : this.source.indexOf('(', node.id?.end ?? node.start);
+      this.functions.push({ name: node.id?.name ?? this.names.get(node) ?? '(anonymous)', start, scope });
       this.scope = scope;
       for (const parameter of node.params) {
         addNames(parameter, scope.names);

@@ -9,6 +9,7 @@
 #include <jitscope/jitscope.hpp>
 
 #include "common/file_url.h"
+#include "common/flat_string.h"
 #include "common/guard.h"
 #include "common/mapped_file.h"
 #include "javascript/plan.h"
@@ -48,12 +49,20 @@ std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   return ids;
 }
 
-bool is_minified_with_map(const Plan& plan, const Script& script) {
+bool is_minified(const Plan& plan) {
   constexpr size_t kManyOnOneLine = 10;
-  bool is_minified = false;
-  for (size_t i = kManyOnOneLine; i < plan.functions.size(); ++i)
-    is_minified = is_minified || plan.functions[i].line == plan.functions[i - kManyOnOneLine].line;
-  return is_minified && script.source.rfind(u"sourceMappingURL=") != std::u16string_view::npos;
+  for (size_t i = kManyOnOneLine; i < plan.functions.size(); ++i) {
+    if (plan.functions[i].line == plan.functions[i - kManyOnOneLine].line) return true;
+  }
+  return false;
+}
+
+// From a comment on the last line, or "".
+std::string source_map_url_of(std::u16string_view source) {
+  constexpr std::u16string_view kStart = u"//# sourceMappingURL=";
+  source = source.substr(0, source.find_last_not_of(u" \t\r\n") + 1);
+  source.remove_prefix(source.rfind('\n') + 1);
+  return source.starts_with(kStart) ? runtimes::to_utf8({.utf16 = source.substr(kStart.size())}) : "";
 }
 
 }  // namespace
@@ -82,17 +91,20 @@ std::string ScriptTracer::rewrite(const Script& script, const Engine& engine,
   if (clashes_with_hooks(script.source)) return "it has text that our hooks use";
   const std::string key = cache_.key_of(script.source, script.is_module);
   const std::optional<std::string> cached = cache_.read(key);
-  const std::optional<std::string> text = cached ? cached : engine.plan();
-  const std::optional<Plan> plan = text ? Plan::parse(*text, script.source.size()) : std::nullopt;
+  const std::optional<std::string> described = cached ? cached : engine.plan();
+  const std::optional<Plan> plan = described ? Plan::parse(*described, script.source.size()) : std::nullopt;
   if (!plan) return "the engine could not run our parser";
-  if (!cached && plan->is_lasting) cache_.write(key, *text);
+  if (!cached && plan->is_lasting) cache_.write(key, *described);
   if (!plan->failure.empty()) return "it could not be parsed: " + std::string(plan->failure);
 
+  // The engine tells of the map only when it has compiled the script, which is too late for these functions.
+  const std::string map = script.has_source_maps ? source_map_url_of(script.source) : "";
+  if (!map.empty()) jitscope_source_map(text(path_of(script)), text(map));
   const std::vector<uint32_t> ids = ids_for(*plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
   rewritten = plan->apply(script.source, ids);
   static std::atomic<bool> has_warned = false;
-  if (is_minified_with_map(*plan, script) && !has_warned.exchange(true))
+  if (!map.empty() && is_minified(*plan) && !has_warned.exchange(true))
     jitscope_warn(
         "call hooks shift the columns of minified scripts, so their source maps misplace samples and stack "
         "traces; `calls` is not affected");

@@ -101,6 +101,11 @@ void note_if_precompiled(MonoProfiler* /*profiler*/, MonoMethod* method, MonoJit
 
 void trace_calls() {
   if (jitscope_wants_calls(nullptr) == 0) return;
+  for (const std::string& option : own_options()) {
+    if (!option.starts_with("--interp")) continue;
+    jitscope_warn("calls are not traced: Mono's interpreter does not report those that it inlines");
+    return;
+  }
   ids = new MethodTable;
   turn_off_aot();
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);

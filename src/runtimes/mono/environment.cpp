@@ -4,9 +4,10 @@
 #include <mono/metadata/profiler.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <optional>
-#include <string>
+#include <sstream>
 
 namespace jitscope::mono {
 namespace {
@@ -19,6 +20,23 @@ void restore(MonoProfiler* /*profiler*/) {
 }
 
 }  // namespace
+
+std::string variable_or_nothing(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<std::string> own_options() {
+  std::vector<std::string> options;
+  std::istringstream variable(variable_or_nothing("MONO_ENV_OPTIONS"));
+  for (std::string word; variable >> word;) options.push_back(word);
+  std::ifstream command("/proc/self/cmdline");
+  std::string word;
+  std::getline(command, word, '\0');
+  while (std::getline(command, word, '\0') && !word.ends_with(".exe") && !word.ends_with(".dll"))
+    options.push_back(word);
+  return options;
+}
 
 void override_variable(const char* variable, const char* value, const char* separator) {
   if (originals == nullptr) {

@@ -98,7 +98,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
       call_api().end_try(try_catch.data());
       return *result != nullptr;
     };
-    realm.tracer.compile({text, name, is_module},
+    realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .has_source_maps = true},
                          {[&] { return realm.plan(source.text, is_module); }, compile_rewritten,
                           [&] { return result.emplace(original(options)) != nullptr; }});
   });

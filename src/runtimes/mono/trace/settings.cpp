@@ -3,10 +3,6 @@
 #include <mono/metadata/mono-gc.h>
 
 #include <array>
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
-#include <vector>
 
 #include "mono/environment.h"
 
@@ -29,24 +25,6 @@ constexpr std::array kSettings = {
     // When its buffer is full, the inline allocator has a pointer past that in its frame, into any object.
     Setting{"MONO_GC_DEBUG", "no-managed-allocator", ","},
 };
-
-std::string variable_or_nothing(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-// They win over the environment's settings.
-std::vector<std::string> own_options() {
-  std::vector<std::string> options;
-  std::istringstream variable(variable_or_nothing("MONO_ENV_OPTIONS"));
-  for (std::string word; variable >> word;) options.push_back(word);
-  std::ifstream command("/proc/self/cmdline");
-  std::string word;
-  std::getline(command, word, '\0');
-  while (std::getline(command, word, '\0') && !word.ends_with(".exe") && !word.ends_with(".dll"))
-    options.push_back(word);
-  return options;
-}
 
 }  // namespace
 
