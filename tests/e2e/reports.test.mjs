@@ -164,6 +164,12 @@ test('a version 1 recording with calls and markers opens whole', () => {
   assert.deepEqual(recording.json('info').warnings, []);
 });
 
+test('a version 1 recording with durations, untraced code and globs opens whole', () => {
+  const { recording, expected } = fixture('version-1-durations');
+  assertIncludes(recording.json('calls', '--timeline'), expected.calls, 'calls');
+  assert.deepEqual(recording.json('info').warnings, expected.warnings);
+});
+
 test('a version 1 recording with labels, binaries and objects opens whole', () => {
   const { recording, expected } = fixture('version-1-objects');
   for (const command of ['top', 'allocs', 'lifetimes']) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
