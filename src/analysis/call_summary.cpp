@@ -77,9 +77,11 @@ std::vector<CallTreeLine> tree_of(const CallSummary& summary, Nanos least) {
 
   std::vector<std::pair<uint32_t, const CallLink*>> waiting;
   const auto add = [&](uint32_t depth, const std::vector<CallLink>& links) {
-    for (auto link = links.rbegin(); link != links.rend(); ++link) {
-      if (link->total >= least) waiting.emplace_back(depth, &*link);
+    const auto first = static_cast<ptrdiff_t>(waiting.size());
+    for (const CallLink& link : links) {
+      if (link.total >= least) waiting.emplace_back(depth, &link);
     }
+    std::reverse(waiting.begin() + first, waiting.end());
   };
   std::vector<CallTreeLine> lines;
   for (add(0, roots); !waiting.empty();) {

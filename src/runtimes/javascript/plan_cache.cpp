@@ -82,7 +82,7 @@ std::optional<std::string> PlanCache::read(const std::string& key) const {
   const std::string path = folder_ + '/' + key;
   const runtimes::MappedFile file(path);
   if (file.bytes().size() < kHashSize) return std::nullopt;
-  const std::string plan(file.bytes().substr(kHashSize));
+  std::string plan(file.bytes().substr(kHashSize));
   const std::string checked = key + plan;
   if (!file.bytes().starts_with(hash_of(checked.data(), checked.size()))) return std::nullopt;
   if (age_of(path) > kDay) utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
