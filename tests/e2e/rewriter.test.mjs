@@ -138,7 +138,7 @@ testWith(node24, 'Node 24', "on tsc, every count equals that of V8's precise cov
   const command = [node24, path.join(root, 'bench/workloads/tsc.cjs')];
   const library = installed('typescript/lib/typescript.js');
   const folder = scratch();
-  succeed(command, { env: { NODE_V8_COVERAGE: folder } });
+  succeed(command, { env: { NODE_V8_COVERAGE: folder }, cwd: root });
   const { result } = JSON.parse(fs.readFileSync(path.join(folder, fs.readdirSync(folder)[0])));
   const source = fs.readFileSync(library, 'utf8');
   const functions = result.find(({ url }) => url === pathToFileURL(library).href).functions.slice(1).map(({ ranges }) => ranges[0]);
