@@ -52,8 +52,9 @@ Future<void> main() async {
   burn(400, callsLeaf);
   burn(300, () => List.generate(10000, (i) => twice(i)).length);
   twice('a');
-  final kept = [for (var i = 0; i < 1500000; i++) List.filled(8, i)];
+  // First, since every isolate helps to mark a large heap, and that would come out of their time.
   await Future.wait([Isolate.run(inFirst, debugName: 'first'), Isolate.run(inSecond, debugName: 'second')]);
+  final kept = [for (var i = 0; i < 1500000; i++) List.filled(8, i)];
   sleeps();
   print('${kept.length} ${Platform.executableArguments.where((flag) => flag.contains('timeline'))}');
 }
