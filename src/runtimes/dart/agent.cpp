@@ -48,7 +48,7 @@ void observe_jit_code(InitializeParams& params) {
   const VmSymbols symbols;
   const std::string refusal = read_functions_with(symbols, vm_version);
   if (!refusal.empty()) warn(refusal + ", so functions have approximate names, and no tiers or files");
-  trace_calls(symbols, refusal);
+  refusal.empty() ? trace_calls(symbols) : refuse_calls(refusal);
   params.code_observer = chain_code_observer(params.code_observer);
 }
 
@@ -61,7 +61,7 @@ char* initialize(InitializeParams* params) {
                   " is not a version that we know, so its isolates and JIT code are not named");
     }
     follow_isolates(*params);
-    vm().is_precompiled() ? trace_calls(VmSymbols(), "this Dart program is compiled ahead of time")
+    vm().is_precompiled() ? refuse_calls("this Dart program is compiled ahead of time")
                           : observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
     offer_snapshots();

@@ -139,9 +139,12 @@ void add_call_flags(std::string_view version, std::vector<const char*>& flags) {
   if (is_code_writable) flags.push_back("--no-write_protect_code");
 }
 
-void trace_calls(const VmSymbols& symbols, const std::string& refusal) {
+void refuse_calls(const std::string& reason) {
+  if (jitscope_wants_calls(nullptr) != 0) refuse(reason);
+}
+
+void trace_calls(const VmSymbols& symbols) {
   if (jitscope_wants_calls(nullptr) == 0) return;
-  if (!refusal.empty()) return refuse(refusal);
   if (const char* problem = runtimes::why_no_decoder()) return refuse(problem);
   if (!is_code_writable || !prepare_detours(symbols, on_detour) ||
       !wrap(symbols, "dart::Exceptions::JumpToFrame", jump_to_frame, originals.jump_to_frame) ||

@@ -15,8 +15,10 @@ namespace jitscope::dart {
 // If calls are wanted, makes the VM leave its code writable.
 void add_call_flags(std::string_view version, std::vector<const char*>& flags);
 
-// Call before the VM starts. `refusal` is why functions cannot be read, or "".
-void trace_calls(const VmSymbols& symbols, const std::string& refusal);
+// Call one of these before the VM starts; the first needs read_functions_with() to have succeeded. They do
+// nothing unless calls are wanted.
+void trace_calls(const VmSymbols& symbols);
+void refuse_calls(const std::string& reason);
 
 // For the code observer. The id of a function, or 0 if it is not traced, must be its code's user_data.
 void hook_stub(std::string_view name, std::span<uint8_t> code);
