@@ -41,6 +41,10 @@ foreach(folder ${folders})
   add_subdirectory(src/${folder})
 endforeach()
 
+if(JITSCOPE_BUILD_PROGRAM)
+  add_subdirectory(viewer)
+endif()
+
 if(JITSCOPE_INSTALL)
   include(cmake/install.cmake)
 endif()

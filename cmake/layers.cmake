@@ -1,3 +1,12 @@
+# Most of the time of an unoptimized build goes into parsing these. Other builds do without, so that a missing
+# include shows, and so that clang-tidy can use their flags.
+function(jitscope_precompile target)
+  if(JITSCOPE_SANITIZE)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <unordered_map> <vector> ${ARGN})
+  endif()
+endfunction()
+
 # Declares the current folder as the library jitscope_<name>.
 #
 # Its headers are reachable as "<folder>/file.h" only through a link in the build tree, so including a

@@ -69,7 +69,7 @@ install_npm() {
 # build_preset NAME [CMAKE_OPTION...]
 build_preset() {
   install_node
-  install_npm --omit=dev # For acorn, which the JavaScript agents take with them.
+  install_npm --omit=dev # For acorn, which the JavaScript agents take with them, and esbuild.
   cmake --preset "$@" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)"
 }

@@ -4,9 +4,11 @@ include(GoogleTest)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
+target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(unit_tests PRIVATE JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_capture jitscope ZLIB::ZLIB
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_launch jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
+jitscope_precompile(unit_tests <gmock/gmock.h> <random>)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # An agent built with a sanitizer cannot be loaded into a stock runtime.
@@ -25,6 +27,10 @@ target_link_libraries(static_host PRIVATE jitscope::static)
 add_library(plugin MODULE hosts/plugin.c)
 target_compile_options(plugin PRIVATE -std=c99 -pedantic)
 target_link_libraries(plugin PRIVATE jitscope)
+add_executable(perf_jit hosts/perf_jit.c)
+target_compile_options(perf_jit PRIVATE -fno-omit-frame-pointer)
+target_compile_definitions(perf_jit PRIVATE _GNU_SOURCE)
+target_link_libraries(perf_jit PRIVATE ${CMAKE_DL_LIBS})
 add_executable(without_perf hosts/without_perf.c)
 
 pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)

@@ -6,6 +6,8 @@ jitscope_layer(analysis
     dominators.cpp heap_graph.cpp heap_summary.cpp retaining_paths.cpp snapshot_content.cpp
     attribution.cpp call_replay.cpp call_summary.cpp call_tree.cpp code_history.cpp gc_summary.cpp health.cpp
     hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_table.cpp
+    amount_text.cpp comparison.cpp flame_tree.cpp foreign_frames.cpp measures.cpp merge.cpp profile.cpp series.cpp
     text.cpp
   USES jitscope_symbols tsl::robin_map
   PRIVATE_USES PkgConfig::re2)
+jitscope_precompile(jitscope_analysis <fmt/format.h> <tsl/robin_map.h>)

@@ -41,7 +41,8 @@ uint32_t AllocationReplay::type_of(std::string_view encoded) {
   return types_[std::string(encoded)] = profile_.types.intern(type);
 }
 
-void AllocationReplay::add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack) {
+void AllocationReplay::add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack,
+                           bool is_carried) {
   const ProcessId process = profile_.threads[thread].process;
   const uint32_t heap = heap_of(process, record.head.heap);
   const auto has = [&](uint32_t flag) { return (record.head.flags & flag) != 0; };
@@ -59,6 +60,7 @@ void AllocationReplay::add(const format::Allocation& record, Nanos time, ThreadI
        .space = has(AllocationHead::kSpaceUnknown) ? Space::unknown
                 : has(AllocationHead::kInNursery)  ? Space::young
                                                    : Space::old,
+       .is_carried = is_carried,
        .is_followed = !has(AllocationHead::kNotFollowed)});
 }
 
@@ -147,6 +149,10 @@ void AllocationReplay::cut_stacks() {
 
 void AllocationReplay::finish() {
   if (!profile_.allocations.empty()) cut_stacks();
+  const auto is_carried = [](const Allocation& object) { return object.is_carried; };
+  std::copy_if(profile_.allocations.begin(), profile_.allocations.end(), std::back_inserter(profile_.carried),
+               is_carried);
+  std::erase_if(profile_.allocations, is_carried);
   for (AllocationPeriod& period : profile_.allocation_periods)
     period.to = std::max(period.from, std::min(period.to, profile_.end_of_process(period.process)));
 }

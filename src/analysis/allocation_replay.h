@@ -13,7 +13,7 @@ class AllocationReplay {
  public:
   explicit AllocationReplay(Profile& profile) : profile_(profile) {}
 
-  void add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack);
+  void add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack, bool is_carried);
   void add(ProcessId process, const format::AllocationSampling& record, Nanos time);
   void add(ProcessId process, const format::ObjectTyped& record);
   void add(ProcessId process, const format::ObjectEvents& record, Nanos time);

@@ -126,11 +126,13 @@ std::vector<std::string> all_warnings(const Profile& profile) {
                                    quality.truncated, samples));
   }
   constexpr uint64_t kFew = 20;
+  const bool has_agents =
+      std::any_of(profile.processes.begin(), profile.processes.end(),
+                  [](const Process& process) { return process.identity.runtime != format::kNoRuntime; });
   if (quality.unknown_leaves > std::max(samples / 20, kFew)) {
-    warnings.push_back(
-        fmt::format("{} of {} samples are in unknown code: a stripped library, or a worker that "
-                    "did not load the agent",
-                    quality.unknown_leaves, samples));
+    warnings.push_back(fmt::format(
+        "{} of {} samples are in unknown code: a stripped {}", quality.unknown_leaves, samples,
+        has_agents ? "library, or a worker that did not load the agent" : "binary, or generated code"));
   }
   if (quality.broken > std::max(samples / 20, kFew)) {
     warnings.push_back(fmt::format("{} of {} stacks do not reach their root, so some totals are too low",

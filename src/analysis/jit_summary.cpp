@@ -23,7 +23,7 @@ void count_site(const Profile& profile, const Deopt& deopt, std::vector<DeoptSit
 
 JitSummary summarize_jit(const Profile& profile) {
   JitSummary summary{.moves = profile.moves.size()};
-  std::map<FunctionId, JitRow> rows;
+  std::vector<JitRow> rows(profile.functions.size());
   for (const CodeMove& move : profile.moves) {
     summary.evictions += move.evicted;
     summary.unknown_moves += move.known ? 0 : 1;
@@ -37,6 +37,7 @@ JitSummary summarize_jit(const Profile& profile) {
     ++summary.tiers[tier].loads;
     summary.tiers[tier].bytes += load.size;
     ++rows[load.function].loads;
+    rows[load.function].largest = std::max(rows[load.function].largest, load.size);
     ++rows[load.function].tiers[tier];
   }
   for (const Deopt& deopt : profile.deopts) {
@@ -46,14 +47,17 @@ JitSummary summarize_jit(const Profile& profile) {
     ++rows[deopt.function].deopts;
     count_site(profile, deopt, rows[deopt.function].sites);
   }
-  for (auto& [function, row] : rows) {
+  for (FunctionId function = 0; function < rows.size(); ++function) {
+    JitRow& row = rows[function];
+    if (row.loads == 0 && row.deopts == 0) continue;
     row.function = function;
     std::stable_sort(row.sites.begin(), row.sites.end(),
                      [](const auto& a, const auto& b) { return a.count > b.count; });
     summary.rows.push_back(std::move(row));
   }
-  std::stable_sort(summary.rows.begin(), summary.rows.end(), [](const JitRow& a, const JitRow& b) {
-    return std::tie(a.deopts, a.loads) > std::tie(b.deopts, b.loads);
+  std::stable_sort(summary.rows.begin(), summary.rows.end(), [&](const JitRow& a, const JitRow& b) {
+    return profile.is_imported() ? a.largest > b.largest
+                                 : std::tie(a.deopts, a.loads) > std::tie(b.deopts, b.loads);
   });
   return summary;
 }

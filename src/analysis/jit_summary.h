@@ -19,6 +19,7 @@ struct JitRow {
   FunctionId function = 0;
   uint64_t loads = 0;
   uint64_t deopts = 0;
+  uint64_t largest = 0;                        // The bytes of its largest code.
   std::map<std::string_view, uint64_t> tiers;  // Loads by tier.
   std::vector<DeoptSite> sites;                // Most frequent first.
 };
@@ -38,7 +39,7 @@ struct JitSummary {
   uint64_t deopts = 0;
   uint64_t tier_up_exits = 0;
   std::map<std::string_view, TierTotal> tiers;
-  std::vector<JitRow> rows;  // By deopts, then loads.
+  std::vector<JitRow> rows;  // By deopts, then loads; of an imported file, by size.
 };
 
 JitSummary summarize_jit(const Profile& profile);

@@ -8,14 +8,14 @@ namespace jitscope::analysis {
 
 std::vector<LivePoint> live_heap(const Profile& profile) {
   std::vector<std::vector<double>> changes(profile.heaps.size());  // At each collection.
-  for (const Allocation& object : profile.allocations) {
+  for_each_object(profile, [&](const Allocation& object) {
     std::vector<double>& heap = changes[object.heap];
     heap.resize(profile.heaps[object.heap].collections.size() + 1);
     const uint32_t survived = collections_survived(profile, object);
-    if (survived == 0) continue;
+    if (survived == 0) return;
     heap[object.first_collection] += object.bytes();
     heap[object.first_collection + survived] -= object.bytes();
-  }
+  });
 
   struct Step {
     LivePoint change;

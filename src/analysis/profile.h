@@ -3,8 +3,10 @@
 // The one model that every report and export reads. Its times count from the start of the recording, and
 // the text of its functions, frames and threads is valid UTF-8.
 
+#include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,9 +41,25 @@ struct Frame {
 
 enum class Activity : uint8_t { running, collecting, waiting, runnable };
 
+// What the weights of samples are.
+struct Measure {
+  static constexpr std::string_view kTime = "ns";
+  static constexpr std::string_view kBytes = "bytes";
+  static constexpr std::string_view kCount = "count";
+  static constexpr uint64_t kFractionScale = 1'000'000;
+
+  std::string name = "cpu";
+  std::string unit{kTime};
+  uint64_t scale = 1;  // A weight is so many times its amount, so that it can hold a fraction.
+  double quantum = 0;  // Where a Sample is the sum of several, the weight of one of those; otherwise 0.
+
+  bool is_time() const { return unit == kTime; }
+  double amount(uint64_t weight) const { return static_cast<double>(weight) / static_cast<double>(scale); }
+};
+
 struct Sample {
   Nanos time = 0;
-  Nanos weight = 0;
+  uint64_t weight = 0;
   StackId stack = kEmptyStack;  // Never empty.
   ThreadId thread : 28 = 0;
   Activity activity : 4 = Activity::running;
@@ -54,6 +72,7 @@ struct Process {
   Nanos sampled_cpu = 0;
   Nanos snapshot_cpu = 0;  // It is not sampled.
   std::optional<format::CallTracing> tracing;
+  std::vector<format::Tag> labels;
 };
 
 struct Thread {
@@ -193,7 +212,7 @@ struct Heap {
 
 enum class Space : uint8_t { young, old, unknown };
 
-// One sampled object.
+// One sampled object or, in a file of another tool, the sum of several.
 struct Allocation {
   static constexpr Nanos kNever = UINT64_MAX;
 
@@ -201,6 +220,7 @@ struct Allocation {
   Nanos time = 0;
   Nanos died = kNever;
   uint64_t size = 0;
+  uint64_t objects = 1;         // That have this size together; 0 if unknown.
   StackId stack = kEmptyStack;  // Never empty; it ends in the function that allocates.
   ThreadId thread = 0;
   uint32_t type = 0;
@@ -211,10 +231,11 @@ struct Allocation {
   float probability = 1;
   Space space = Space::unknown;  // At birth.
   bool is_promoted = false;
+  bool is_carried = false;  // It was born before this file of a series.
   bool is_followed = true;  // Otherwise nothing is known of its death.
 
   // What it stands for.
-  double count() const { return 1 / double{probability}; }
+  double count() const { return static_cast<double>(objects) / probability; }
   double bytes() const { return static_cast<double>(size) / probability; }
 
   bool is_alive() const { return died == kNever; }
@@ -233,10 +254,11 @@ struct Snapshot {
   Nanos time = 0;
   Nanos duration = 0;
   ThreadId thread = 0;
-  uint32_t stream = 0;  // These two find its records.
+  uint32_t stream = 0;  // These two find its records in `file`.
   uint32_t number = 0;
   uint64_t size = 0;
   bool is_secondary = false;
+  std::string file;
   std::string failure = "it was cut off";  // Empty if it is whole.
 };
 
@@ -249,6 +271,10 @@ struct StackQuality {
 struct Profile {
   format::Session session;
   format::ReadReport file;
+  std::string imported_from;  // The format of another tool's file, or "".
+  uint64_t skipped_lines = 0;
+  bool has_times = true;  // Otherwise they are all 0.
+  Measure measure;
   Nanos duration = 0;
   Nanos selected_until = UINT64_MAX;
   std::set<format::Sampler> samplers;
@@ -277,12 +303,23 @@ struct Profile {
   std::vector<CallSlice> slices;         // See LoadOptions.
   std::vector<CodeChange> code_history;  // Likewise.
   std::vector<Allocation> allocations;   // Likewise.
+  std::vector<Allocation> carried;       // Likewise; see Allocation::is_carried.
   std::vector<AllocationPeriod> allocation_periods;
   std::vector<Heap> heaps;
   std::vector<TraceSummary> traces;  // Their events are read only for LoadOptions::lives.
   std::vector<Snapshot> snapshots;
   std::vector<bool> focus;  // By FunctionId; empty if all are.
 
+  // These make the text valid first.
+  TextId add_text(std::string_view text);
+  FunctionId add_function(const Function& function);
+  FrameId add_frame(const symbols::Frame& frame);
+
+  // These drop a repeat.
+  void add_warning(const std::string& message);
+  void add_rule(const format::SymbolRule& rule);
+
+  bool is_imported() const { return !imported_from.empty(); }
   bool is_in_focus(FunctionId function) const { return focus.empty() || focus[function]; }
 
   const Function& function_of(FrameId frame) const { return functions[frames[frame].function]; }
@@ -297,6 +334,13 @@ struct Profile {
   Nanos end_of(ThreadId thread) const { return end_of_process(threads[thread].process); }
 };
 
+// With those that were carried.
+template <class Visit>
+void for_each_object(const Profile& profile, Visit visit) {
+  for (const Allocation& object : profile.carried) visit(object);
+  for (const Allocation& object : profile.allocations) visit(object);
+}
+
 class LifeSink;
 
 // The parts that can be huge, and that most reports do without.
@@ -307,8 +351,14 @@ struct LoadOptions {
   LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
 };
 
-// Reads whatever is whole. Throws Error if the file cannot be read or is not a recording.
-Profile load_profile(const std::string& path, const LoadOptions& options = {});
+struct RecordingFile {
+  std::string name;
+  std::function<format::ReadReport(format::RecordHandler&)> read;
+};
+
+// These read whatever is whole, and throw Error if a file is not a recording. Several files must follow each
+// other in a series, and then give what one file would have.
+Profile load_profile(std::span<const RecordingFile> files, const LoadOptions& options = {});
 Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options = {});
 
 }  // namespace jitscope::analysis

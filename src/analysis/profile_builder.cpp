@@ -1,21 +1,18 @@
 // Replays a recording into a Profile.
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <unordered_map>
 
 #include "analysis/allocation_replay.h"
 #include "analysis/call_replay.h"
 #include "analysis/code_history.h"
+#include "analysis/foreign_frames.h"
 #include "analysis/merlin/trace_replay.h"
 #include "analysis/nameless_frames.h"
 #include "analysis/profile.h"
-#include "analysis/record_dispatch.h"
+#include "analysis/series.h"
 #include "analysis/text.h"
-#include "format/error.h"
+#include "format/record_dispatch.h"
 #include "format/snapshot_records.h"
 
 namespace jitscope::analysis {
@@ -37,6 +34,7 @@ struct ThreadReplay {
 
 struct ProcessReplay {
   ProcessId id = 0;
+  bool has_agent = true;
   symbols::ProcessCode code;
   std::set<uint64_t> deoptimized;             // By Code::serial.
   std::map<uint32_t, size_t> open_snapshots;  // Their indexes, by number.
@@ -47,12 +45,22 @@ struct ProcessReplay {
 class Builder final : public format::RecordHandler {
  public:
   explicit Builder(const LoadOptions& options)
-      : options_(options), symbolizer_([this](const std::string& message) { warn(message); }) {
+      : options_(options),
+        symbolizer_([this](const std::string& message) { profile_.add_warning(message); }) {
     profile_.texts.intern("");
   }
 
-  Profile finish(format::ReadReport report) {
-    profile_.file = std::move(report);
+  void read(const RecordingFile& file, bool is_one_of_several) {
+    file_ = file.name;
+    const format::ReadReport report = file.read(*this);
+    series_.end_file(report, is_one_of_several ? file.name : "");
+    if (!report.ended) on_damage(true);
+  }
+
+  Profile finish() {
+    series_.finish();
+    profile_.measure.name = profile_.session.wall ? "wall" : "cpu";
+    for (Process& each : profile_.processes) each.labels = profile_.session.labels;
     // Only now have all source maps arrived.
     std::vector<FunctionId> functions;
     functions.reserve(loaded_.size());
@@ -60,6 +68,11 @@ class Builder final : public format::RecordHandler {
       functions.push_back(intern(symbolizer_.original_function(loaded_[i].first, loaded_[i].second)));
     }
     for (CodeLoad& load : profile_.loads) load.function = functions[load.function];
+    foreign_.finish();
+    profile_.quality.unknown_leaves =
+        std::count_if(profile_.samples.begin(), profile_.samples.end(), [&](const Sample& sample) {
+          return profile_.function_of(profile_.stacks[sample.stack].frame).kind == FunctionKind::unknown;
+        });
     calls_.finish([&](const auto& function) {
       return intern(symbolizer_.original_function(function, FunctionKind::managed));
     });
@@ -76,20 +89,26 @@ class Builder final : public format::RecordHandler {
   Result on_record(uint32_t stream, RecordType type, std::string_view payload) override {
     stream_ = stream;
     using namespace format;
-    if (type == RecordType::call_events && !options_.timeline) return Result::handled;
+    if (!series_.admits(type) || (type == RecordType::call_events && !options_.timeline))
+      return Result::handled;
     return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
                            Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
                            CallFunction, Calls, CallEvents, CallGlob, NotTraced, Binary, Label,
                            AllocationSampling, ObjectTyped, ObjectEvents, MarkingStarted, HeapCollected,
-                           SnapshotBegin, SnapshotData, SnapshotEnd, TraceBegin, TraceEvents>(
+                           SnapshotBegin, SnapshotData, SnapshotEnd, TraceBegin, TraceEvents, ForeignCode>(
         type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
   }
 
   void on_sample(uint32_t stream, const format::Sample& record) override {
+    if (series_.is_repeating()) return;
     stream_ = stream;
     const format::SampleHead& head = record.head;
     ThreadReplay& replay = thread(head.tid);
+    if (series_.is_in_checkpoint()) {
+      replay.waiting_stack = resolve(record, replay);
+      return;
+    }
     Sample sample{since_start(head.time), head.weight, kEmptyStack, replay.id, Activity::waiting};
     if (head.state == ThreadState::runnable) {
       sample.activity = Activity::runnable;
@@ -107,13 +126,11 @@ class Builder final : public format::RecordHandler {
       sample.activity = replay.open_pauses.empty() ? Activity::running : Activity::collecting;
       profile_.processes[process().id].sampled_cpu += head.weight;
     }
-    if (profile_.function_of(profile_.stacks[sample.stack].frame).kind == FunctionKind::unknown) {
-      ++profile_.quality.unknown_leaves;
-    }
     profile_.samples.push_back(sample);
   }
 
   void on_allocation(uint32_t stream, const format::Allocation& record) override {
+    if (series_.is_repeating()) return;
     const Nanos time = since_start(record.site.head.time);
     stream_ = stream;
     const bool is_traced = options_.lives != nullptr && traces_.takes(process().id);
@@ -121,7 +138,7 @@ class Builder final : public format::RecordHandler {
     ThreadReplay& replay = thread(record.site.head.tid);
     StackId stack = resolve(record.site, replay);
     if (stack == kEmptyStack) stack = marker("[unknown]");
-    if (!is_traced) return allocations_.add(record, time, replay.id, stack);
+    if (!is_traced) return allocations_.add(record, time, replay.id, stack, series_.is_in_checkpoint());
     const uint32_t type = allocations_.type_of(record.type);
     traces_.add(process().id, record.head.id,
                 {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id});
@@ -142,14 +159,24 @@ class Builder final : public format::RecordHandler {
  private:
   void on(format::Session record) { profile_.session = std::move(record); }
   void on(const format::End& record) { since_start(record.time); }
-  void on(const format::Warning& record) { warn(std::string(record.message)); }
-  void on(format::Process record) { profile_.processes[process().id].identity = std::move(record); }
+  void on(const format::Warning& record) { profile_.add_warning(std::string(record.message)); }
+  void on(format::Process record) {
+    process().has_agent = record.runtime != format::kNoRuntime;
+    for (auto& [tid, replay] : process().threads) replay.last_stacks.clear();
+    profile_.processes[process().id].identity = std::move(record);
+  }
   void on(const format::ProcessEnd& record) {
     profile_.processes[process().id].end = record;
+    if (record.goes_on) return;
     traces_.finish(process().id);
     processes_.erase(stream_);
   }
   void on(format::Counters record) { profile_.processes[process().id].counters = std::move(record.counters); }
+  void on(format::ForeignCode record) {
+    const Nanos time = record.time != 0 ? since_start(record.time) : 0;
+    foreign_.add(process().id, std::move(record), time,
+                 thread(profile_.processes[process().id].identity.pid).id, series_.is_in_checkpoint());
+  }
   void on(const format::Module& record) { process().code.apply(record); }
   void on(const format::Binary& record) { process().code.apply(record); }
   void on(const format::CodeRemoved& record) { process().code.apply(record); }
@@ -161,11 +188,7 @@ class Builder final : public format::RecordHandler {
     if (record.sampler != format::Sampler::off) profile_.samplers.insert(record.sampler);
   }
 
-  void on(format::SymbolRule record) {
-    const auto is_same = [&](const format::SymbolRule& rule) { return rule.fields() == record.fields(); };
-    if (std::none_of(profile_.rules.begin(), profile_.rules.end(), is_same))
-      profile_.rules.push_back(std::move(record));
-  }
+  void on(const format::SymbolRule& record) { profile_.add_rule(record); }
 
   void on(const format::Thread& record) {
     if (record.event == format::ThreadEvent::ended) {
@@ -181,7 +204,7 @@ class Builder final : public format::RecordHandler {
 
   void on(const format::CodeAdded& record) {
     const auto [code, evicted] = process().code.apply(record);
-    if (code == nullptr) return;
+    if (code == nullptr || (series_.is_in_checkpoint() && record.start >= format::kRetiredCode)) return;
     if (options_.code_history)
       history_.add({since_start(record.time), process().id, record.tid, record.start, record.size}, *code);
     profile_.loads.push_back({since_start(record.time), thread(record.tid).id,
@@ -244,8 +267,8 @@ class Builder final : public format::RecordHandler {
 
   void on(const format::SnapshotBegin& record) {
     process().open_snapshots[record.number] = profile_.snapshots.size();
-    profile_.snapshots.push_back(
-        {since_start(record.time), 0, thread(record.tid).id, stream_, record.number, 0, record.is_secondary});
+    profile_.snapshots.push_back({since_start(record.time), 0, thread(record.tid).id, stream_, record.number,
+                                  0, record.is_secondary, file_});
   }
 
   void on(const format::SnapshotData& record) {
@@ -329,6 +352,11 @@ class Builder final : public format::RecordHandler {
                                                  : marker("[incomplete stack]");
     while (stacks.size() < sample.frames.size()) {
       const symbols::Place place = owner.code.find(sample.frames[stacks.size()]);
+      if (!owner.has_agent && place.serial() == 0) {
+        stacks.push_back(stack =
+                             profile_.stacks.push(stack, foreign_.placeholder(sample.frames[stacks.size()])));
+        continue;
+      }
       const auto [entry, is_new] = owner.frames.try_emplace({place.serial(), place.offset});
       if (is_new) {
         for (const symbols::Frame& frame : symbolizer_.frames_at(place)) {
@@ -346,17 +374,9 @@ class Builder final : public format::RecordHandler {
     return profile_.stacks.push(kEmptyStack, intern(symbols::Frame{{.name = name, .kind = kind}}));
   }
 
-  TextId text(std::string_view value) { return profile_.texts.intern(valid_utf8(value)); }
-
-  FunctionId intern(const Function& function) {
-    return profile_.functions.intern({valid_utf8(function.name), valid_utf8(function.file), function.line,
-                                      function.column, function.kind});
-  }
-
-  FrameId intern(const symbols::Frame& frame) {
-    return profile_.frames.intern(
-        {intern(frame.function), text(frame.place.file), frame.place.line, text(frame.tier), frame.inlined});
-  }
+  TextId text(std::string_view value) { return profile_.add_text(value); }
+  FunctionId intern(const Function& function) { return profile_.add_function(function); }
+  FrameId intern(const symbols::Frame& frame) { return profile_.add_frame(frame); }
 
   // These two also make up the ones whose records were lost.
   ProcessReplay& process() {
@@ -386,11 +406,6 @@ class Builder final : public format::RecordHandler {
     return elapsed;
   }
 
-  void warn(const std::string& message) {
-    auto& warnings = profile_.warnings;
-    if (std::find(warnings.begin(), warnings.end(), message) == warnings.end()) warnings.push_back(message);
-  }
-
   LoadOptions options_;
   Profile profile_;
   CallReplay calls_{profile_};
@@ -398,6 +413,9 @@ class Builder final : public format::RecordHandler {
   TraceReplay traces_{profile_, options_.lives, [this] { return unknown_birth(); }};
   CodeHistory history_{profile_};
   NamelessFrames nameless_{profile_};
+  ForeignFrames foreign_{profile_};
+  Series series_{profile_};
+  std::string file_;
   symbols::Symbolizer symbolizer_;
   std::map<uint32_t, ProcessReplay> processes_;
   uint32_t stream_ = 0;
@@ -406,21 +424,15 @@ class Builder final : public format::RecordHandler {
 
 }  // namespace
 
-Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options) {
+Profile load_profile(std::span<const RecordingFile> files, const LoadOptions& options) {
   Builder builder(options);
-  return builder.finish(format::read_recording(input, name, builder));
+  for (const RecordingFile& file : files) builder.read(file, files.size() > 1);
+  return builder.finish();
 }
 
-Profile load_profile(const std::string& path, const LoadOptions& options) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored))
-    throw Error(fmt::format("{} is a folder, not a recording", path));
-  std::ifstream input(path, std::ios::binary);
-  if (!input) {
-    const char* remedy = errno == ENOENT ? "; make a recording with `jitscope record -- COMMAND`" : "";
-    throw Error(fmt::format("cannot read {}: {}{}", path, errno_text(), remedy));
-  }
-  return load_profile(input, path, options);
+Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options) {
+  const RecordingFile file{name, [&](auto& handler) { return format::read_recording(input, name, handler); }};
+  return load_profile({&file, 1}, options);
 }
 
 }  // namespace jitscope::analysis

@@ -36,6 +36,12 @@ std::vector<bool> select_threads(const Profile& profile, const Selection& select
   return selected;
 }
 
+template <class Predicate>
+void erase_objects(Profile& profile, Predicate is_unwanted) {
+  std::erase_if(profile.allocations, is_unwanted);
+  std::erase_if(profile.carried, is_unwanted);
+}
+
 void focus(Profile& profile, const std::string& pattern) {
   const std::vector<bool> matches = match_functions(profile, pattern);
   std::vector<bool> has_match(profile.stacks.size());
@@ -44,7 +50,7 @@ void focus(Profile& profile, const std::string& pattern) {
     has_match[id] = has_match[node.parent] || matches[profile.frames[node.frame].function];
   }
   std::erase_if(profile.samples, [&](const Sample& sample) { return !has_match[sample.stack]; });
-  std::erase_if(profile.allocations, [&](const Allocation& object) { return !has_match[object.stack]; });
+  erase_objects(profile, [&](const Allocation& object) { return !has_match[object.stack]; });
   std::erase_if(profile.slices, [&](const CallSlice& slice) { return !matches[slice.function]; });
   profile.focus = matches;
   std::erase_if(profile.loads, [&](const CodeLoad& load) { return !matches[load.function]; });
@@ -62,8 +68,10 @@ RE2 compile(const std::string& pattern) {
 // What happens after the span is not known in it.
 void narrow_heaps(Profile& profile, const Selection& selection) {
   profile.selected_until = selection.to;
-  for (Allocation& object : profile.allocations) {
-    if (object.died >= selection.to) object.died = Allocation::kNever;
+  for (std::vector<Allocation>* objects : {&profile.allocations, &profile.carried}) {
+    for (Allocation& object : *objects) {
+      if (object.died >= selection.to) object.died = Allocation::kNever;
+    }
   }
   for (Heap& heap : profile.heaps)
     std::erase_if(heap.collections,
@@ -79,12 +87,14 @@ void narrow_heaps(Profile& profile, const Selection& selection) {
   std::vector<bool> matches(profile.types.size());
   for (uint32_t id = 0; id < matches.size(); ++id)
     matches[id] = RE2::PartialMatch(profile.types[id].name, expression);
-  std::erase_if(profile.allocations, [&](const Allocation& object) { return !matches[object.type]; });
+  erase_objects(profile, [&](const Allocation& object) { return !matches[object.type]; });
 }
 
 }  // namespace
 
 void narrow(Profile& profile, const Selection& selection) {
+  if (!profile.has_times && (selection.from != 0 || selection.to != UINT64_MAX))
+    throw Error(fmt::format("--from and --to need times, and this {} file has none", profile.imported_from));
   const std::vector<bool> threads = select_threads(profile, selection);
   const auto is_out_of_time = [&](Nanos time) { return time < selection.from || time >= selection.to; };
   const auto is_outside = [&](const auto& event) {
@@ -101,7 +111,7 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.slices, [&](const CallSlice& slice) {
     return is_outside(slice) || slice.duration < selection.min_duration;
   });
-  std::erase_if(profile.allocations, is_outside);
+  erase_objects(profile, is_outside);
   std::erase_if(profile.snapshots, is_outside);
   narrow_heaps(profile, selection);
   const auto is_other_process = [&](ProcessId id) {

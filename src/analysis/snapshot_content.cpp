@@ -34,7 +34,7 @@ class Extractor final : public format::RecordHandler {
 
 }  // namespace
 
-Descriptor extract_snapshot(std::istream& recording, const std::string& name, const Snapshot& snapshot) {
+Descriptor extract_snapshot(const RecordingFile& recording, const Snapshot& snapshot) {
   std::string path = std::filesystem::temp_directory_path() / "jitscope-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
   const int copy = file ? dup(file.get()) : -1;
@@ -42,7 +42,7 @@ Descriptor extract_snapshot(std::istream& recording, const std::string& name, co
   if (file) unlink(path.c_str());
   if (out) {
     Extractor extractor(snapshot, out.get());
-    format::read_recording(recording, name, extractor);
+    recording.read(extractor);
   }
   if (!out || std::fflush(out.get()) != 0 || std::ferror(out.get()) != 0 ||
       lseek(file.get(), 0, SEEK_SET) != 0)

@@ -8,6 +8,6 @@
 namespace jitscope::analysis {
 
 // Reads the recording again, and gives the snapshot as a private temporary file, at its start. Throws Error.
-Descriptor extract_snapshot(std::istream& recording, const std::string& name, const Snapshot& snapshot);
+Descriptor extract_snapshot(const RecordingFile& recording, const Snapshot& snapshot);
 
 }  // namespace jitscope::analysis

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -55,7 +56,10 @@ std::string clean(std::string_view text, bool escape_controls) {
 
 }  // namespace
 
-std::string valid_utf8(std::string_view text) { return clean(text, false); }
+std::string valid_utf8(std::string_view text) {
+  const bool is_ascii = std::all_of(text.begin(), text.end(), [](char byte) { return (byte & 0x80) == 0; });
+  return is_ascii ? std::string(text) : clean(text, false);
+}
 
 std::string printable(std::string_view text) { return clean(text, true); }
 

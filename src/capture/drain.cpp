@@ -107,6 +107,12 @@ void Drain::write_counters(const Counts& lost) {
   reported_lost_ = lost;
 }
 
+void Drain::end_part() {
+  if (calls_) calls_->collect();
+  write_counters(corrupt_ ? reported_lost_ : dropped());
+  writer_.write(stream_, format::ProcessEnd{now(), Ending::running, 0, channel_.state().cpu_time, true});
+}
+
 uint64_t Drain::finish(Ending ending, uint32_t signal) {
   const bool is_gone = ending != Ending::running;
   if (calls_) calls_->pause();

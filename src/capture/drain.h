@@ -41,6 +41,9 @@ class Drain {
   // Whether the last pass found so much that the next should come soon.
   bool is_busy() const { return is_busy_; }
 
+  // Writes what ends the stream in this file of a series.
+  void end_part();
+
   // Writes the last records of the stream, and returns how many records were lost.
   uint64_t finish(format::Ending ending, uint32_t signal = 0);
 

@@ -68,6 +68,9 @@ struct TraceOptions {
   static TraceOptions parse(std::string_view text);
 };
 
+// The recorder's pid, and then a slash before each name from --program.
+constexpr const char* kProgramsVariable = "JITSCOPE_PROGRAMS";
+
 // Has a letter for each of these.
 constexpr const char* kHeapVariable = "JITSCOPE_HEAP";
 constexpr char kSnapshotAtExit = 'e';

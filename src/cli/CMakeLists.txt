@@ -2,8 +2,9 @@ jitscope_layer(cli
   SOURCES
     allocation_rate.cpp allocs.cpp exact_lifetimes.cpp leaks.cpp lifetimes.cpp object_report.cpp
     heap.cpp heap_diff.cpp heap_input.cpp heap_report.cpp heap_why.cpp
-    calls.cpp control.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp record.cpp report.cpp
-    terminal.cpp top.cpp top_json.cpp top_text.cpp
+    view.cpp page/activity.cpp page/heap.cpp page/names.cpp page/objects.cpp page/source_excerpt.cpp
+    calls.cpp control.cpp diff.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp output.cpp record.cpp
+    report.cpp terminal.cpp top.cpp top_json.cpp top_text.cpp
   USES jitscope_interop jitscope_launch)
 
 add_executable(jitscope_program main.cpp)

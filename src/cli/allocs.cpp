@@ -24,7 +24,13 @@ struct Allocs {
     return total;
   }
 
-  uint64_t rate(double bytes) const {
+  // Another tool's file may have neither.
+  std::optional<uint64_t> count(double objects) const {
+    return objects == 0 && profile.is_imported() ? std::nullopt : std::optional(whole(objects));
+  }
+
+  std::optional<uint64_t> rate(double bytes) const {
+    if (time == 0 && profile.is_imported()) return std::nullopt;
     return whole(bytes * 1e9 / static_cast<double>(std::max<Nanos>(time, 1)));
   }
 };
@@ -33,12 +39,12 @@ void print_as_json(const Allocs& allocs, const ReportOptions& report) {
   JsonWriter json;
   json.object([&] {
     write_sampling(json, allocs.profile);
-    json.field("count", whole(allocs.sum(&Site::count)));
+    json.field("count", allocs.count(allocs.sum(&Site::count)));
     json.field("bytes", whole(allocs.sum(&Site::bytes)));
     json.field("duration_ns", allocs.time);
     json.objects("rows", first_rows(allocs.sites, report), [&](const Site& site) {
       write_site(json, allocs.profile, site, allocs.grouping);
-      json.field("count", whole(site.count));
+      json.field("count", allocs.count(site.count));
       json.field("bytes", whole(site.bytes));
       json.field("bytes_per_second", allocs.rate(site.bytes));
       json.field("young_share", site.young_share);
@@ -57,8 +63,10 @@ void print_as_text(const Allocs& allocs, const ReportOptions& report) {
                   {">share", ">bytes", ">rate", ">count", ">nursery", ">samples"});
   for (const Site& site :
        first_rows(allocs.sites, report, allocs.grouping == Grouping::stack ? kStackRows : kRows)) {
+    const auto rate = allocs.rate(site.bytes);
+    const auto count = allocs.count(site.count);
     table.add({percent_text(whole(site.bytes), total), size_text(whole(site.bytes)),
-               size_text(allocs.rate(site.bytes)) + "/s", number_text(whole(site.count)),
+               rate ? size_text(*rate) + "/s" : "?", count ? number_text(*count) : "?",
                site.young_share ? fmt::format("{:.0f}%", 100 * *site.young_share) : "?",
                number_text(site.objects.size())},
               site);

@@ -251,13 +251,13 @@ void explain_repairs(const Profile& profile) {
 }  // namespace
 
 int run_calls(const ReportOptions& report, const CallsOptions& options) {
-  const Profile profile = open_profile(report, {.timeline = options.timeline});
+  const Profile profile = open_profile(report, {{.timeline = options.timeline}});
   if (!any_process(profile, [](const auto& /*tracing*/) { return true; })) {
-    throw Error(fmt::format("{} has no calls; make one with `jitscope record --calls`", report.file));
+    throw Error(fmt::format("{} has no calls; make one with `jitscope record --calls`", report.name()));
   }
   if (options.timeline && !any_process(profile, [](const auto& tracing) { return tracing.timeline; })) {
     throw Error(
-        fmt::format("{} has no timeline; make one with `jitscope record --calls-timeline`", report.file));
+        fmt::format("{} has no timeline; make one with `jitscope record --calls-timeline`", report.name()));
   }
   const bool has_span = report.selection.from != 0 || report.selection.to != UINT64_MAX;
   if (has_span && (report.json || !options.timeline)) {

@@ -15,14 +15,19 @@ constexpr const char* kDefaultFile = "profile.jitscope";
 
 constexpr int kBadInput = 1;
 constexpr int kBadUsage = 2;
+constexpr int kRegression = 3;
 constexpr int kRecorderFailed = 125;
 
 struct ReportOptions {
-  std::string file = kDefaultFile;
+  std::vector<std::string> files = {kDefaultFile};  // They are read as one.
+  std::string sample_index;
   bool json = false;
   std::optional<size_t> limit;
   std::optional<size_t> snapshot;  // From 1.
   analysis::Selection selection;
+
+  // Of the files, for a message.
+  std::string name() const;
 };
 
 struct TopOptions {
@@ -51,10 +56,21 @@ struct HeapOptions {
   std::optional<std::string> why;
 };
 
+enum class DiffKind { any, samples, calls, allocations, heap };
+
 struct DiffOptions {
+  DiffKind kind = DiffKind::any;
   std::string old_file = kDefaultFile;
   std::string new_file;
   std::vector<size_t> snapshots;
+  std::optional<double> fail_above;  // In percent.
+  std::string output;                // For a flame graph.
+};
+
+struct ViewOptions {
+  std::string output;
+  bool no_open = false;
+  bool no_source = false;
 };
 
 constexpr const char* kHeapSnapshotFormat = "heapsnapshot";
@@ -75,6 +91,7 @@ int run_allocs(const ReportOptions& report, const ObjectOptions& options);
 int run_lifetimes(const ReportOptions& report, const ObjectOptions& options);
 int run_heap(const ReportOptions& report, const HeapOptions& options);
 int run_diff(const ReportOptions& report, const DiffOptions& options);
+int run_view(const ReportOptions& report, const ViewOptions& options);
 int run_markers(const ReportOptions& report);
 int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);

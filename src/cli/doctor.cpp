@@ -9,6 +9,7 @@
 #include "analysis/health.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "interop/profile_input.h"
 #include "launch/command.h"
 #include "launch/sampler_probe.h"
 
@@ -51,7 +52,7 @@ Profile record_probe(const launch::Probe& probe) {
   const int status = launch::record(options, [&](const auto& result) { failure = result.failure; });
   if (!failure.empty()) throw Error(failure);
   if (status != 0) throw Error(fmt::format("a test program exited with status {}", status));
-  return load_profile(options.output);
+  return interop::read_profile(options.output);
 }
 
 bool has_managed_frames(const Profile& profile) {

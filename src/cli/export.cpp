@@ -1,57 +1,44 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <filesystem>
 
 #include "analysis/merlin/exact_lifetimes.h"
 #include "cli/heap_input.h"
+#include "cli/output.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "format/error.h"
 #include "interop/exporters.h"
-#include "launch/output_file.h"
 
 namespace jitscope::cli {
 
 namespace {
 
-using Write = std::function<void(std::string_view)>;
-
-void write_output(const std::string& path, const char* how_to_view,
+void write_export(const std::string& path, const char* how_to_view,
                   const std::function<void(const Write&)>& content) {
-  if (path == "-" || path == "/dev/stdout")
-    return content([](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stdout); });
-  launch::OutputFile file(path);
-  content([&](std::string_view bytes) { file.write(bytes); });
-  file.close();
-  file.publish(launch::OutputFile::Earlier::replace);
-  print_notice(fmt::format("wrote {} ({})", path, size_text(file.size())));
-  if (how_to_view != nullptr)
+  write_output(path, content);
+  if (!is_standard_output(path))
     print_notice("next: " + fmt::format(fmt::runtime(how_to_view), command_text({path})));
 }
 
 }  // namespace
 
 int run_export(const ReportOptions& report, const ExportOptions& options) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(report.file, options.output, ignored)) {
-    throw Error(fmt::format("{} is the recording itself; give -o another name", options.output));
-  }
+  protect_inputs(report.files, options.output);
   if (options.format == kHeapSnapshotFormat) {
     const OpenHeap heap = open_heap(report);
-    write_output(options.output, "load {} in the Memory panel of Chrome's DevTools",
+    write_export(options.output, "load {} in the Memory panel of Chrome's DevTools",
                  [&](const Write& write) { interop::export_v8_heap(heap.graph, write); });
     return 0;
   }
   if (options.format == kHeapTraceFormat) {
     analysis::LifeList list(report.selection);
-    const analysis::Profile profile = open_profile(report, {.lives = &list});
+    const analysis::Profile profile = open_profile(report, {{.lives = &list}});
     if (profile.traces.empty()) {
-      throw Error(report.file +
+      throw Error(report.name() +
                   " has no heap trace; record one with `jitscope record --exact-lifetimes -- COMMAND`");
     }
-    write_output(options.output, nullptr,
+    write_output(options.output,
                  [&](const Write& write) { interop::export_heap_trace(profile, list.take(profile), write); });
     return 0;
   }
@@ -61,9 +48,10 @@ int run_export(const ReportOptions& report, const ExportOptions& options) {
     return known.name == options.format;
   });
   if (exporter == exporters.end()) throw Error("there is no format " + options.format);
-  const interop::Export result = exporter->write(open_profile(report, exporter->needs));
+  const interop::Export result = exporter->write(open_profile(
+      report, {.parts = exporter->needs, .prefers_time = true, .wants_code = exporter->needs.code_history}));
   if (!result.warning.empty()) print_warning(result.warning);
-  write_output(options.output, exporter->how_to_view, [&](const Write& write) { write(result.content); });
+  write_export(options.output, exporter->how_to_view, [&](const Write& write) { write(result.content); });
   return 0;
 }
 

@@ -68,7 +68,9 @@ void print_as_text(const Profile& profile, const ReportOptions& report) {
 }  // namespace
 
 int run_gc(const ReportOptions& report) {
-  (report.json ? print_as_json : print_as_text)(open_profile(report), report);
+  const Profile profile = open_profile(report);
+  if (profile.pauses.empty()) require_recording(profile, report, "collections");
+  (report.json ? print_as_json : print_as_text)(profile, report);
   return 0;
 }
 

@@ -4,9 +4,11 @@
 #include <map>
 #include <unordered_map>
 
+#include "cli/diff.h"
 #include "cli/heap_input.h"
 #include "cli/heap_report.h"
 #include "cli/terminal.h"
+#include "format/error.h"
 
 namespace jitscope::cli {
 namespace {
@@ -41,10 +43,13 @@ class Changes {
   explicit Changes(const HeapGraph& old) {
     const RetainingPaths paths(old);
     for (const PathGroup& group : paths.groups()) {
+      old_bytes_ += static_cast<double>(group.self);
       by_shape_[group.shape].add(group, -1);
       by_type_[old.types[old.nodes[group.example].type]].change.add(group, -1);
     }
   }
+
+  double old_bytes() const { return old_bytes_; }
 
   // Most growth first.
   std::vector<TypeChange> up_to(const HeapGraph& graph, const RetainingPaths& paths) {
@@ -68,6 +73,7 @@ class Changes {
   }
 
  private:
+  double old_bytes_ = 0;
   std::unordered_map<uint64_t, Amount> by_shape_;
   std::map<std::string, TypeChange> by_type_;
 };
@@ -123,27 +129,31 @@ void print_as_text(const HeapGraph& graph, const RetainingPaths& paths, const st
 
 }  // namespace
 
-int run_diff(const ReportOptions& report, const DiffOptions& options) {
-  ReportOptions before = report;
-  ReportOptions after = report;
-  before.file = options.old_file;
-  after.file = options.new_file.empty() ? options.old_file : options.new_file;
+int diff_heaps(DiffSide& before, DiffSide& after, const DiffOptions& options) {
+  if (!options.output.empty())
+    throw Error("-o writes a flame graph, and heap snapshots have none; add --cpu to compare samples");
   if (!options.snapshots.empty()) {
-    before.snapshot = options.snapshots.front();
-    after.snapshot = options.snapshots.back();
+    before.report.snapshot = options.snapshots.front();
+    after.report.snapshot = options.snapshots.back();
   }
+  const bool is_one_file = options.new_file.empty();
   std::string old_title;
   Changes changes = [&] {
     const auto [old, title] =
-        open_heap(before, options.new_file.empty() ? Pick::first_of_several : Pick::last);
+        open_heap(before.inputs, before.report, is_one_file ? Pick::first_of_several : Pick::last);
     old_title = title;
     return Changes(old);
   }();
-  const auto [graph, title] = open_heap(after);
+  const ReportOptions& report = after.report;
+  const auto [graph, title] = open_heap(is_one_file ? before.inputs : after.inputs, report);
   if (!report.json) print_line(fmt::format("From {} to {}", old_title, title));
   const RetainingPaths paths(graph);
-  (report.json ? print_as_json : print_as_text)(graph, paths, changes.up_to(graph, paths), report);
-  return 0;
+  const std::vector<TypeChange> rows = changes.up_to(graph, paths);
+  (report.json ? print_as_json : print_as_text)(graph, paths, rows, report);
+  const auto growth = static_cast<double>(total_change(rows));
+  return is_above(growth, changes.old_bytes(), options.fail_above)
+             ? report_regression("the reachable heap", growth, changes.old_bytes(), *options.fail_above)
+             : 0;
 }
 
 }  // namespace jitscope::cli

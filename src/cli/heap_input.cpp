@@ -3,13 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 
-#include "analysis/health.h"
 #include "analysis/snapshot_content.h"
 #include "cli/terminal.h"
-#include "format/chunk.h"
 #include "format/error.h"
 #include "interop/heap_import.h"
 
@@ -21,13 +17,13 @@ using namespace analysis;
 // The index in `all`.
 size_t choose(Profile& profile, const std::vector<Snapshot>& all, const ReportOptions& report, Pick pick) {
   if (all.empty()) {
-    throw Error(report.file +
+    throw Error(report.name() +
                 " has no heap snapshot; take one with `jitscope record --heap -- COMMAND` or `jitscope "
                 "snapshot PID`");
   }
   if (report.snapshot) {
     if (*report.snapshot <= all.size()) return *report.snapshot - 1;
-    throw Error(fmt::format("{} has no snapshot {}; it has {}", report.file, *report.snapshot,
+    throw Error(fmt::format("{} has no snapshot {}; it has {}", report.name(), *report.snapshot,
                             count_text(all.size(), "snapshot")));
   }
   narrow(profile, report.selection);
@@ -46,42 +42,50 @@ size_t choose(Profile& profile, const std::vector<Snapshot>& all, const ReportOp
                           })->stream;
   prefer([&](const Snapshot& snapshot) { return snapshot.stream == stream; });
   if (pick == Pick::first_of_several && some.size() < 2)
-    throw Error(report.file +
+    throw Error(report.name() +
                 " has only one snapshot of its main heap; name a second file, or record with --heap=SECONDS");
-  const uint32_t number = (pick == Pick::last ? some.back() : some.front()).number;
+  const Snapshot& chosen = pick == Pick::last ? some.back() : some.front();
   return std::find_if(all.begin(), all.end(),
-                      [&](const Snapshot& each) { return each.stream == stream && each.number == number; }) -
+                      [&](const Snapshot& each) {
+                        return each.stream == stream && each.number == chosen.number &&
+                               each.file == chosen.file;
+                      }) -
          all.begin();
-}
-
-std::pair<Descriptor, std::string> unpack(const ReportOptions& report, Pick pick) {
-  if (!std::filesystem::is_regular_file(report.file))
-    throw Error("a recording must be a file for this, since it is read twice");
-  Profile profile = load_profile(report.file);
-  for (const std::string& warning : all_warnings(profile)) print_warning(warning);
-  const std::vector<Snapshot> all = profile.snapshots;
-  const size_t index = choose(profile, all, report, pick);
-  const Snapshot& snapshot = all[index];
-  std::string title = fmt::format("{}, snapshot {} of {} (process {}, at {})", report.file, index + 1,
-                                  all.size(), profile.pid_of(snapshot.thread), duration_text(snapshot.time));
-  if (!snapshot.failure.empty()) throw Error(fmt::format("{} is missing: {}", title, snapshot.failure));
-  std::ifstream recording(report.file, std::ios::binary);
-  return {extract_snapshot(recording, report.file, snapshot), std::move(title)};
 }
 
 }  // namespace
 
-OpenHeap open_heap(const ReportOptions& report, Pick pick) {
-  ProgressLine progress("reading " + report.file);
-  const auto show = [&](double share) { progress.show(share); };
-  interop::ByteSource source(report.file, show);
-  if (source.peek(format::kFileMagic.size()).starts_with(format::kFileMagic)) {
-    auto [file, title] = unpack(report, pick);
-    source = interop::ByteSource(std::move(file), std::move(title), show);
-  } else if (pick == Pick::first_of_several || report.snapshot.value_or(1) != 1) {
-    throw Error(report.file + " holds only one snapshot");
+OpenHeap open_snapshot(Inputs& inputs, Profile& profile, const ReportOptions& report, Pick pick) {
+  const std::vector<Snapshot> all = profile.snapshots;
+  const size_t index = choose(profile, all, report, pick);
+  const Snapshot& snapshot = all[index];
+  const std::string title =
+      fmt::format("{}, snapshot {} of {} (process {}, at {})", snapshot.file, index + 1, all.size(),
+                  profile.pid_of(snapshot.thread), duration_text(snapshot.time));
+  if (!snapshot.failure.empty()) throw Error(fmt::format("{} is missing: {}", title, snapshot.failure));
+  const auto input = std::find_if(inputs.begin(), inputs.end(),
+                                  [&](const auto& each) { return each.name() == snapshot.file; });
+  ProgressLine progress("reading " + snapshot.file);
+  interop::ByteSource source(extract_snapshot(interop::as_recording(*input), snapshot), title,
+                             [&](double share) { progress.show(share); });
+  return {interop::import_heap(source), title};
+}
+
+OpenHeap open_heap(Inputs& inputs, const ReportOptions& report, Pick pick) {
+  if (inputs.size() > 1 || inputs[0].kind() == interop::InputFile::Kind::recording) {
+    Profile profile = load_inputs(inputs, report);
+    return open_snapshot(inputs, profile, report, pick);
   }
+  if (pick == Pick::first_of_several || report.snapshot.value_or(1) != 1)
+    throw Error(report.name() + " holds only one snapshot");
+  ProgressLine progress("reading " + report.name());
+  interop::ByteSource source = inputs[0].open([&](double share) { progress.show(share); });
   return {interop::import_heap(source), source.name()};
+}
+
+OpenHeap open_heap(const ReportOptions& report, Pick pick) {
+  Inputs inputs = open_inputs(report);
+  return open_heap(inputs, report, pick);
 }
 
 }  // namespace jitscope::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/heap_graph.h"
-#include "cli/commands.h"
+#include "cli/report.h"
 
 namespace jitscope::cli {
 
@@ -15,5 +15,10 @@ enum class Pick { last, first_of_several };
 
 // The file is a snapshot, or a recording that holds some. It shows its progress on a terminal.
 OpenHeap open_heap(const ReportOptions& report, Pick pick = Pick::last);
+OpenHeap open_heap(Inputs& inputs, const ReportOptions& report, Pick pick = Pick::last);
+
+// From recordings that are loaded already. It may narrow `profile` to the selection.
+OpenHeap open_snapshot(Inputs& inputs, analysis::Profile& profile, const ReportOptions& report,
+                       Pick pick = Pick::last);
 
 }  // namespace jitscope::cli

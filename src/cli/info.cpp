@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/health.h"
+#include "analysis/measures.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
@@ -26,6 +27,10 @@ std::vector<ProcessRow> process_rows(const Profile& profile, const Selection& se
     ++loads[sample.thread].samples;
     loads[sample.thread].time += sample.weight;
   }
+  for (Load& load : loads) {
+    if (profile.measure.quantum > 0)
+      load.samples = Rounder()(static_cast<double>(load.time) / profile.measure.quantum);
+  }
   std::vector<ProcessRow> rows;
   rows.reserve(profile.processes.size());
   for (const Process& process : profile.processes) rows.push_back({&process});
@@ -46,7 +51,7 @@ const char* sampler_name(const Profile& profile) {
   return profile.samplers.contains(format::Sampler::perf_event) ? "perf_event" : "cpu_timer";
 }
 
-void write_process(JsonWriter& json, const ProcessRow& row) {
+void write_process(JsonWriter& json, const Profile& profile, const ProcessRow& row) {
   const Process& process = *row.process;
   json.field("pid", process.identity.pid);
   json.field("parent_pid", process.identity.parent_pid);
@@ -57,12 +62,12 @@ void write_process(JsonWriter& json, const ProcessRow& row) {
   json.field("ending", describe_ending(process));
   json.field("cpu_ns", process.end ? std::optional(process.end->cpu_time) : std::nullopt);
   json.field("samples", row.load.samples);
-  json.field("total", row.load.time);
+  write_weight(json, profile, "total", row.load.time);
   json.objects("threads", row.threads, [&](const auto& entry) {
     json.field("tid", entry.first->tid);
     json.field("name", entry.first->name);
     json.field("samples", entry.second.samples);
-    json.field("total", entry.second.time);
+    write_weight(json, profile, "total", entry.second.time);
   });
 }
 
@@ -77,6 +82,7 @@ void write_counters(JsonWriter& json, const Profile& profile) {
   json.field("truncated_stacks", profile.quality.truncated);
   json.field("broken_stacks", profile.quality.broken);
   json.field("unknown_leaves", profile.quality.unknown_leaves);
+  json.field("skipped_lines", profile.skipped_lines);
   json.field("damaged_chunks", profile.file.damaged_chunks);
   json.field("unknown_records", profile.file.unknown_records);
   json.field("malformed_records", profile.file.malformed_records);
@@ -87,14 +93,18 @@ void print_as_json(const Profile& profile, std::span<const ProcessRow> rows,
   JsonWriter json;
   json.object([&] {
     json.field("complete", is_complete(profile));
+    json.field("format", profile.is_imported() ? profile.imported_from : "jitscope");
     json.field("format_version", profile.file.version);
     json.field("recorded_by", profile.session.version);
     json.values("command", profile.session.command);
+    json.object("labels", [&] {
+      for (const format::Tag& label : profile.session.labels) json.field(label.key, label.value);
+    });
     json.field("duration_ns", profile.duration);
     json.field("sampler", sampler_name(profile));
     json.field("hz", profile.session.hz);
     json.field("wall", profile.session.wall);
-    json.objects("processes", rows, [&](const ProcessRow& row) { write_process(json, row); });
+    json.objects("processes", rows, [&](const ProcessRow& row) { write_process(json, profile, row); });
     size_t number = 0;
     json.objects("snapshots", snapshots, [&](const Snapshot& snapshot) {
       json.field("number", ++number);
@@ -112,17 +122,18 @@ void print_as_json(const Profile& profile, std::span<const ProcessRow> rows,
   print_json(json);
 }
 
-void print_process(const ProcessRow& row) {
+void print_process(const Profile& profile, const ProcessRow& row) {
   const format::Process& process = row.process->identity;
   print_line();
   print_heading(fmt::format("Process {}: {}", process.pid, shorten(command_text(process.command), 80)));
-  print_line(fmt::format("  {} {}, {}, {}", process.runtime, process.version,
+  print_line(fmt::format("  {}, {}, {}",
+                         process.version.empty() ? process.runtime : process.runtime + ' ' + process.version,
                          count_text(row.threads.size(), "thread"), describe_ending(*row.process)));
-  Table table({">tid", "thread", ">samples", ">time"});
+  Table table({">tid", "thread", ">samples", profile.measure.is_time() ? ">time" : ">total"});
   for (const auto& [thread, load] : row.threads) {
     if (load.samples == 0) continue;
-    table.add(
-        {std::to_string(thread->tid), thread->name, std::to_string(load.samples), duration_text(load.time)});
+    table.add({std::to_string(thread->tid), thread->name, std::to_string(load.samples),
+               weight_text(profile, load.time)});
   }
   if (!table.empty()) table.print();
 }
@@ -139,9 +150,15 @@ void print_snapshots(const Profile& profile, const std::vector<Snapshot>& snapsh
   table.print();
 }
 
-void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
-                   const std::vector<Snapshot>& snapshots, const std::vector<std::string>& warnings) {
-  print_heading(shorten(command_text(profile.session.command), 100));
+void print_import(const Profile& profile) {
+  print_line(fmt::format("  file       {}, {}", profile.imported_from,
+                         is_complete(profile) ? "complete" : "incomplete"));
+  print_line(profile.loads.empty()
+                 ? fmt::format("  measure    {} ({})", profile.measure.name, profile.measure.unit)
+                 : "  code       " + count_text(profile.loads.size(), "load"));
+}
+
+void print_recording(const Profile& profile) {
   print_line(fmt::format("  recording  {}, {} long", is_complete(profile) ? "complete" : "incomplete",
                          duration_text(profile.duration)));
   print_line(fmt::format("  file       {}, format {}, made by jitscope {}", size_text(profile.file.bytes),
@@ -150,7 +167,15 @@ void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
                          profile.session.hz, profile.session.wall ? "wall" : "CPU"));
   print_line(fmt::format("  stacks     {} truncated, {} short of their root, {} in unknown code",
                          profile.quality.truncated, profile.quality.broken, profile.quality.unknown_leaves));
-  for (const ProcessRow& row : rows) print_process(row);
+  for (const format::Tag& label : profile.session.labels)
+    print_line(fmt::format("  label      {}={}", label.key, label.value));
+}
+
+void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
+                   const std::vector<Snapshot>& snapshots, const std::vector<std::string>& warnings) {
+  print_heading(shorten(command_text(profile.session.command), 100));
+  (profile.is_imported() ? print_import : print_recording)(profile);
+  for (const ProcessRow& row : rows) print_process(profile, row);
 
   if (!snapshots.empty()) print_snapshots(profile, snapshots);
 
@@ -170,7 +195,8 @@ void print_as_text(const Profile& profile, std::span<const ProcessRow> rows,
 }  // namespace
 
 int run_info(const ReportOptions& report) {
-  Profile profile = load_profile(report.file);
+  Inputs inputs = open_inputs(report);
+  Profile profile = interop::read_profile(inputs, {.sample_index = report.sample_index, .wants_code = true});
   const std::vector<std::string> warnings = all_warnings(profile);
   const std::vector<Snapshot> snapshots = profile.snapshots;  // All of them, to keep their numbers.
   narrow(profile, report.selection);

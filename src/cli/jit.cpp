@@ -27,6 +27,7 @@ void print_as_json(const Profile& profile, const JitSummary& summary, const Repo
     json.objects("rows", first_rows(summary.rows, report), [&](const JitRow& row) {
       write_function(json, profile.functions[row.function]);
       json.field("loads", row.loads);
+      json.field("largest_bytes", row.largest);
       json.object("tiers", [&] {
         for (const auto& [tier, loads] : row.tiers) json.field(tier, loads);
       });
@@ -84,11 +85,26 @@ void print_compiles(const Profile& profile, std::vector<JitRow> rows, const Repo
   table.print();
 }
 
+void print_largest(const Profile& profile, std::span<const JitRow> rows) {
+  constexpr size_t kSymbolWidth = 90;
+  Table table({">size", ">compiles", "function", "where"});
+  for (const JitRow& row : rows) {
+    const Function& function = profile.functions[row.function];
+    table.add({size_text(row.largest), std::to_string(row.loads), shorten(function.name, kSymbolWidth),
+               place_text(function.file, function.line)});
+  }
+  if (table.empty()) return;
+  print_line();
+  print_heading("Largest code");
+  table.print();
+}
+
 void print_as_text(const Profile& profile, const JitSummary& summary, const ReportOptions& report) {
   print_processes(profile);
   print_heading(fmt::format("{}, {}, {}, {} by reuse of an address", count_text(summary.loads, "compile"),
                             count_text(summary.deopts, "deopt"), count_text(summary.moves, "move"),
                             count_text(summary.evictions, "eviction")));
+  if (profile.is_imported()) return print_largest(profile, first_rows(summary.rows, report, 2 * kTextRows));
   print_line(fmt::format("Not counted: {} from before the recording, and {} to a higher tier",
                          count_text(summary.existing, "code object"),
                          count_text(summary.tier_up_exits, "planned exit")));
@@ -114,7 +130,8 @@ void print_as_text(const Profile& profile, const JitSummary& summary, const Repo
 }  // namespace
 
 int run_jit(const ReportOptions& report) {
-  const Profile profile = open_profile(report);
+  const Profile profile = open_profile(report, {.wants_code = true});
+  if (profile.loads.empty() && !profile.samples.empty()) require_recording(profile, report, "compiles");
   (report.json ? print_as_json : print_as_text)(profile, summarize_jit(profile), report);
   return 0;
 }

@@ -211,6 +211,7 @@ int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
   LifeList list(report.selection);
   LifeSink* lives = options.leaks ? nullptr : options.objects ? static_cast<LifeSink*>(&list) : &sums;
   Profile profile = open_allocations(report, lives);
+  require_recording(profile, report, "deaths of objects");
   if (lives != nullptr && is_exact(profile, report.selection)) {
     if (options.objects) print_exact_objects(profile, list.take(profile), report);
     if (!options.objects) print_exact_lifetimes(profile, sums, report, options.grouping);

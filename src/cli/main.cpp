@@ -26,6 +26,7 @@ struct Arguments {
   std::optional<std::string> trace_interval;     // What follows --exact-lifetimes=.
   HeapOptions heap;
   DiffOptions diff;
+  ViewOptions view;
   ExportOptions exporting;
   pid_t pid = 0;
   std::function<int()> run;
@@ -59,9 +60,19 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, con
   return *app.add_subcommand(name, help)->callback([&arguments, run] { arguments.run = run; });
 }
 
+void add_files(CLI::App& command, ReportOptions& report) {
+  command
+      .add_option("FILE", report.files,
+                  "Recordings, or other tools' profiles, read as one; - is standard input (profile.jitscope)")
+      ->type_name("");
+}
+
 void add_selection(CLI::App& command, ReportOptions& report) {
   analysis::Selection& selection = report.selection;
-  command.add_option("FILE", report.file, "The recording")->type_name("")->capture_default_str();
+  command
+      .add_option("--sample-index,--sample_index", report.sample_index,
+                  "What to weigh samples by, as in pprof: a name such as alloc_space, or a number")
+      ->type_name("NAME");
   command.add_option("--pid", selection.pid, "Only this process")->type_name("PID");
   command.add_option("--thread", selection.thread, "Only threads with this name or id")->type_name("NAME");
   add_seconds(command, "--from", "Only from this long into the recording",
@@ -84,6 +95,7 @@ void add_report_output(CLI::App& command, ReportOptions& report) {
 CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                      const std::function<int()>& run) {
   CLI::App& command = add_command(app, arguments, name, help, run);
+  add_files(command, arguments.report);
   add_selection(command, arguments.report);
   add_report_output(command, arguments.report);
   return command;
@@ -109,7 +121,7 @@ void add_heap_options(CLI::App& record, Arguments& arguments) {
   record.add_flag("--force-heap", snapshots.without_room, "Take snapshots even if memory seems too short");
 }
 
-void add_heap_commands(CLI::App& app, Arguments& a) {
+void add_heap(CLI::App& app, Arguments& a) {
   CLI::App& heap =
       add_report(app, a, "heap", "Show what keeps memory alive, in a recording or a V8 or Dart snapshot",
                  [&] { return run_heap(a.report, a.heap); });
@@ -121,18 +133,97 @@ void add_heap_commands(CLI::App& app, Arguments& a) {
       ->type_name("TYPE|@ID")
       ->excludes(tree)
       ->excludes(strings);
+}
 
-  CLI::App& diff = add_command(app, a, "diff", "Show what grew between two heap snapshots, and what holds it",
+double parse_percent(const std::string& text) {
+  char* rest = nullptr;
+  const double percent = std::strtod(text.c_str(), &rest);
+  if (rest == text.c_str() || (*rest != '\0' && std::string_view(rest) != "%") ||
+      !(percent >= 0 && percent < 1e9))
+    throw CLI::ValidationError("--fail-above", text + " is not a percentage, such as 5 or 2.5%");
+  return percent;
+}
+
+void add_diff(CLI::App& app, Arguments& a) {
+  CLI::App& diff = add_command(app, a, "diff", "Show what changed between two profiles or heap snapshots",
                                [&] { return run_diff(a.report, a.diff); });
-  diff.add_option("OLD", a.diff.old_file, "A snapshot or a recording")->type_name("")->capture_default_str();
+  diff.add_option("OLD", a.diff.old_file, "A recording, a profile or a snapshot")
+      ->type_name("")
+      ->capture_default_str();
   diff.add_option("NEW", a.diff.new_file, "Without it, OLD's first and last snapshots are compared")
       ->type_name("");
+  std::vector<CLI::Option*> kinds;
+  const auto add_kind = [&](const char* flag, DiffKind kind, const char* help) {
+    CLI::Option* option = diff.add_flag_callback(
+        flag, [&a, kind] { a.diff.kind = kind; }, help);
+    for (CLI::Option* other : kinds) option->excludes(other);
+    kinds.push_back(option);
+  };
+  add_kind("--cpu", DiffKind::samples, "Compare samples; the default, unless both have heap snapshots");
+  add_kind("--calls", DiffKind::calls, "Compare the numbers of calls");
+  add_kind("--allocs", DiffKind::allocations, "Compare allocated bytes");
+  add_kind("--heap", DiffKind::heap, "Compare heap snapshots");
+  diff.add_option_function<std::string>(
+          "--fail-above", [&](const std::string& text) { a.diff.fail_above = parse_percent(text); },
+          "Exit with 3 if the total or one row grew, beyond noise, by more than this share of the old total")
+      ->type_name("PERCENT");
+  diff.add_option("-o,--output", a.diff.output, "Also write a differential flame graph")
+      ->type_name("FILE.svg");
   diff.add_option("--snapshots", a.diff.snapshots, "Which snapshot of each; `info` lists them")
       ->type_name("OLD,NEW")
       ->delimiter(',')
       ->expected(2)
       ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_selection(diff, a.report);
   add_report_output(diff, a.report);
+}
+
+void add_view(CLI::App& app, Arguments& a) {
+  CLI::App& view = add_command(app, a, "view", "Write one page that shows it all, and open it",
+                               [&] { return run_view(a.report, a.view); });
+  add_files(view, a.report);
+  view.add_option("-o,--output", a.view.output, "Where to write (the first FILE's name, with .html)")
+      ->type_name("PAGE");
+  view.add_flag("--no-open", a.view.no_open, "Do not start a browser");
+  view.add_flag("--no-source", a.view.no_source, "Leave the source of hot lines out of the page");
+  add_selection(view, a.report);
+  add_snapshot_choice(view, a.report);
+}
+
+format::Tag parse_label(const std::string& text, std::span<const format::Tag> earlier) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
+    throw CLI::ValidationError("--label", "'" + text + "' is not KEY=VALUE");
+  const std::string key = text.substr(0, equals);
+  if (key == "thread" || key == "pid" || key == "tid" || key == "type")
+    throw CLI::ValidationError("--label",
+                               "the pprof export has its own label " + key + "; choose another key");
+  if (std::any_of(earlier.begin(), earlier.end(), [&](const format::Tag& label) { return label.key == key; }))
+    throw CLI::ValidationError("--label", key + " is given twice");
+  return {key, text.substr(equals + 1)};
+}
+
+void add_service_options(CLI::App& record, launch::RecordOptions& options) {
+  auto* rotate = add_seconds(record, "--rotate", "Start another numbered file this often; each opens alone",
+                             [&](Nanos time) {
+                               if (time < 100'000'000)
+                                 throw CLI::ValidationError("--rotate", "it must be at least 100ms");
+                               options.rotation.interval = time;
+                             });
+  // A trace is one chain of events.
+  rotate->excludes("--exact-lifetimes", "--verify-lifetimes");
+  record.add_option("--keep", options.rotation.keep, "Remove all but the newest N files of the series")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->needs(rotate);
+  record
+      .add_option_function<std::vector<std::string>>(
+          "--label",
+          [&](const std::vector<std::string>& texts) {
+            for (const std::string& text : texts) options.labels.push_back(parse_label(text, options.labels));
+          },
+          "A label for the pprof export; it may be repeated")
+      ->type_name("KEY=VALUE");
 }
 
 CLI::Option* add_min_duration(CLI::App& command, Nanos& duration) {
@@ -238,6 +329,11 @@ void add_record(CLI::App& app, Arguments& arguments) {
               });
   command.add_flag("--paused", options.paused, "Sample only after `jitscope start`")->excludes(delay);
   add_trace_options(command, arguments);
+  add_service_options(command, options);
+  command
+      .add_option("--program", options.programs,
+                  "Also record programs of this name that have no agent, wherever they start")
+      ->type_name("NAME");
   command
       .add_option_function<std::string>(
           "--sampler", [&](const std::string& name) { options.force_timer = name == "timer"; },
@@ -307,7 +403,9 @@ void add_commands(CLI::App& app, Arguments& a) {
   auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each recorded object");
   lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
       ->excludes(objects);
-  add_heap_commands(app, a);
+  add_heap(app, a);
+  add_view(app, a);
+  add_diff(app, a);
   add_report(app, a, "markers", "Show the moments and spans that the program marked",
              [&] { return run_markers(a.report); });
   add_report(app, a, "jit", "Show compiles, moves, address reuse and deopts",
@@ -328,6 +426,7 @@ void add_commands(CLI::App& app, Arguments& a) {
   exporting.add_option("-o,--output", a.exporting.output, "Where to write; - is standard output")
       ->type_name("FILE")
       ->required();
+  add_files(exporting, a.report);
   add_selection(exporting, a.report);
   add_min_duration(exporting, a.report.selection.min_duration);
   add_snapshot_choice(exporting, a.report);
@@ -368,6 +467,10 @@ int run(std::vector<std::string> words) {
   app.require_subcommand(0, 1)->footer("Start with: jitscope record -- node app.js && jitscope top");
   add_commands(app, arguments);
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
+  // CLI11 would take a file that is called [a,b] for a list of two.
+  for (std::string& word : words) {
+    if (word.starts_with('[') && word.ends_with(']') && access(word.c_str(), F_OK) == 0) word.insert(0, "./");
+  }
   arguments.record.calls.globs = take_values(words, "--calls").value_or("");
   arguments.allocation_rate = take_values(words, "--allocs");
   arguments.snapshot_interval = take_values(words, "--heap");

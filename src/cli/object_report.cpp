@@ -57,9 +57,11 @@ void print_process_shares(const Profile& profile, double total) {
 }  // namespace
 
 Profile open_allocations(const ReportOptions& report, LifeSink* lives) {
-  Profile profile = open_profile(report, {.allocations = true, .lives = lives});
+  Profile profile =
+      open_profile(report, {.parts = {.allocations = true, .lives = lives}, .wants_allocations = true});
   if (profile.allocation_periods.empty() && (lives == nullptr || profile.traces.empty()))
-    throw Error(report.file + " has no allocations; record them with `jitscope record --allocs -- COMMAND`");
+    throw Error(report.name() +
+                " has no allocations; record them with `jitscope record --allocs -- COMMAND`");
   return profile;
 }
 
@@ -73,6 +75,11 @@ void print_allocation_overview(const Profile& profile) {
     bytes += object.bytes();
   }
   print_heading(shorten(command_text(profile.session.command), 100));
+  if (profile.is_imported()) {
+    print_line(
+        fmt::format("{} of {}, as the file estimates it", size_text(whole(bytes)), profile.measure.name));
+    return print_line();
+  }
   print_line(fmt::format("{} in {} over {}; {}", size_text(whole(bytes)), count_text(whole(count), "object"),
                          duration_text(allocation_time(profile)), rate_text(profile)));
   print_line();
@@ -84,9 +91,10 @@ void write_sampling(JsonWriter& json, const Profile& profile) {
   const bool is_by_bytes = period.interval != 0;
   json.field("interval", is_by_bytes ? std::optional(period.interval) : std::nullopt);
   // Through its shortest text, so that 0.001 does not come out with a float's error.
-  json.field("probability", is_by_bytes ? std::nullopt
-                                        : std::optional(std::strtod(
-                                              fmt::format("{}", period.probability).c_str(), nullptr)));
+  json.field("probability",
+             is_by_bytes || profile.is_imported()
+                 ? std::nullopt
+                 : std::optional(std::strtod(fmt::format("{}", period.probability).c_str(), nullptr)));
   json.field("samples", profile.allocations.size());
 }
 

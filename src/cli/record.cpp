@@ -12,7 +12,7 @@ namespace {
 
 void print_verification(const std::string& file) {
   analysis::LifeSink ignored;
-  const std::string text = verification_text(analysis::load_profile(file, {.lives = &ignored}));
+  const std::string text = verification_text(interop::read_profile(file, {{.lives = &ignored}}));
   print_notice(text.empty() ? "lifetimes were not verified: the runtime made no full mark" : text);
 }
 
@@ -27,8 +27,17 @@ void print_summary(const launch::RecordOptions& options, const launch::RecordRes
   if (tally.lost > 0)
     print_warning(count_text(tally.lost, "record") + " lost; a larger --buffer or a lower --hz helps");
   if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
+  const bool is_series = options.rotation.interval.has_value();
+  // The star stays outside the quotes, for the shell.
+  const std::string pattern = launch::part_name(options.output, "*");
+  const size_t star = pattern.rfind('*');
+  const std::string series = command_text({pattern.substr(0, star)}) + '*' + pattern.substr(star + 1);
+  const std::string kept = result.files > options.rotation.keep
+                               ? fmt::format(", and kept the last {}", options.rotation.keep)
+                               : "";
   print_notice(fmt::format(
-      "wrote {} ({}): {}, {} of {} time, {}{}{}{}", options.output, size_text(result.file_size),
+      "wrote {} ({}): {}, {} of {} time, {}{}{}{}",
+      is_series ? count_text(result.files, "file") + kept : options.output, size_text(result.file_size),
       count_text(tally.samples, "sample"), duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
       options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
       tally.traces > 0              ? count_text(tally.allocations, "object") + ", "
@@ -44,7 +53,9 @@ void print_summary(const launch::RecordOptions& options, const launch::RecordRes
                 : tally.allocations > 0 ? "next: jitscope allocs"
                 : tally.calls > 0       ? "next: jitscope calls"
                                         : "next: jitscope top") +
-               (options.output == kDefaultFile ? "" : ' ' + command_text({options.output})));
+               (is_series                        ? ' ' + series
+                : options.output == kDefaultFile ? ""
+                                                 : ' ' + command_text({options.output})));
 }
 
 }  // namespace

@@ -1,18 +1,76 @@
 #include "cli/report.h"
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <cstdio>
 
 #include "analysis/health.h"
 #include "analysis/hot_spots.h"
 #include "cli/terminal.h"
+#include "format/error.h"
 
 namespace jitscope::cli {
 
-analysis::Profile open_profile(const ReportOptions& options, const analysis::LoadOptions& parts) {
-  analysis::Profile profile = analysis::load_profile(options.file, parts);
+std::string ReportOptions::name() const {
+  const std::string first = files[0] == "-" ? "standard input" : files[0];
+  return files.size() == 1 ? first
+                           : fmt::format("{} (with {})", first, count_text(files.size() - 1, "more file"));
+}
+
+Inputs open_inputs(const ReportOptions& options) {
+  Inputs inputs;
+  inputs.reserve(options.files.size());
+  for (const std::string& file : options.files) {
+    if (file != "-" && access(file.c_str(), F_OK) != 0 && errno == ENOENT) {
+      throw Error(fmt::format("cannot read {}: {}; {}", file, errno_text(ENOENT),
+                              launch::last_part_on_disk(file) > 0
+                                  ? "its series is " + launch::part_name(file, "*")
+                                  : "make a recording with `jitscope record -- COMMAND`"));
+    }
+    inputs.emplace_back(file);
+  }
+  return inputs;
+}
+
+analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes) {
+  wishes.sample_index = options.sample_index;
+  analysis::Profile profile = interop::read_profile(inputs, wishes);
   for (const std::string& warning : analysis::all_warnings(profile)) print_warning(warning);
+  return profile;
+}
+
+analysis::Profile open_profile(const ReportOptions& options, const interop::ReadOptions& wishes) {
+  Inputs inputs = open_inputs(options);
+  analysis::Profile profile = load_inputs(inputs, options, wishes);
   analysis::narrow(profile, options.selection);
   return profile;
+}
+
+void require_recording(const analysis::Profile& profile, const ReportOptions& options,
+                       std::string_view wanted) {
+  if (!profile.is_imported()) return;
+  throw Error(fmt::format("{} is a {} file, which has no {}; `jitscope record` keeps those", options.name(),
+                          profile.imported_from, wanted));
+}
+
+void write_number(JsonWriter& json, double number) {
+  const bool is_whole = number == std::floor(number) && std::abs(number) < 9e18;
+  is_whole ? json.value(static_cast<int64_t>(number)) : json.value(number);
+}
+
+void write_number(JsonWriter& json, std::string_view key, double number) {
+  json.value(key);
+  write_number(json, number);
+}
+
+std::string weight_text(const analysis::Profile& profile, uint64_t weight) {
+  return amount_text(profile.measure.amount(weight), profile.measure.unit);
+}
+
+void write_weight(JsonWriter& json, const analysis::Profile& profile, std::string_view key, uint64_t weight) {
+  profile.measure.scale == 1 ? json.field(key, weight)
+                             : write_number(json, key, profile.measure.amount(weight));
 }
 
 void print_json(const JsonWriter& json) {
@@ -40,13 +98,12 @@ void print_processes(const analysis::Profile& profile) {
   const auto shares =
       analysis::time_by(profile, [&](const auto& sample) { return profile.threads[sample.thread].process; });
   const Nanos total = analysis::total_time(profile);
-  Table table({">share", ">time", ">pid", "process"});
+  Table table(
+      {">share", profile.measure.is_time() ? ">time" : '>' + profile.measure.name, ">pid", "process"});
   for (const auto& [id, time] : std::span(shares).first(std::min(shares.size(), kMaxListed))) {
     const format::Process& process = profile.processes[id].identity;
-    std::vector<std::string> words = process.command;
-    if (!words.empty()) words[0].erase(0, words[0].rfind('/', words[0].find(' ')) + 1);
-    table.add({percent_text(time, total), duration_text(time), std::to_string(process.pid),
-               shorten(command_text(words), kCommandWidth)});
+    table.add({percent_text(time, total), weight_text(profile, time), std::to_string(process.pid),
+               shorten(short_command_text(process.command), kCommandWidth)});
   }
   if (shares.size() > kMaxListed)
     table.add({"", "", "", count_text(shares.size() - kMaxListed, "smaller process")});

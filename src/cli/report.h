@@ -7,13 +7,25 @@
 #include "analysis/profile.h"
 #include "cli/commands.h"
 #include "interop/json_writer.h"
+#include "interop/profile_input.h"
 
 namespace jitscope::cli {
 
 using interop::JsonWriter;
 
-// Loads the file, prints its warnings on stderr, and narrows it to the selection.
-analysis::Profile open_profile(const ReportOptions& options, const analysis::LoadOptions& parts = {});
+using Inputs = std::vector<interop::InputFile>;
+
+Inputs open_inputs(const ReportOptions& options);
+
+// Loads the files, and prints their warnings on stderr.
+analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes = {});
+
+// Also narrows it to the selection.
+analysis::Profile open_profile(const ReportOptions& options, const interop::ReadOptions& wishes = {});
+
+// For a report on something that only a recording can hold.
+void require_recording(const analysis::Profile& profile, const ReportOptions& options,
+                       std::string_view wanted);
 
 // JSON has every row unless --limit is given; text has `text_limit`.
 template <class Row>
@@ -24,6 +36,14 @@ std::span<const Row> first_rows(const std::vector<Row>& rows, const ReportOption
 }
 
 void print_json(const JsonWriter& json);
+
+// A whole number where it is one.
+void write_number(JsonWriter& json, double number);
+void write_number(JsonWriter& json, std::string_view key, double number);
+
+// A sum of the weights of samples, in the profile's own unit.
+std::string weight_text(const analysis::Profile& profile, uint64_t weight);
+void write_weight(JsonWriter& json, const analysis::Profile& profile, std::string_view key, uint64_t weight);
 
 // name, file, line, column and kind.
 void write_function(JsonWriter& json, const analysis::Function& function);

@@ -6,9 +6,16 @@
 #include <string_view>
 #include <vector>
 
-#include "format/records.h"
+#include "analysis/amount_text.h"
 
 namespace jitscope::cli {
+
+using analysis::amount_text;
+using analysis::count_text;
+using analysis::duration_text;
+using analysis::number_text;
+using analysis::percent_text;
+using analysis::size_text;
 
 void print_line(std::string_view text = {});
 void print_heading(std::string_view text);
@@ -20,17 +27,14 @@ void print_wrapped(std::string_view lead, std::string_view text);
 void print_notice(std::string_view text);
 void print_warning(std::string_view text);
 
-std::string duration_text(Nanos time);
-std::string size_text(uint64_t bytes);
-std::string percent_text(uint64_t part, uint64_t whole);
-std::string number_text(uint64_t number);                       // "1,200".
-std::string count_text(uint64_t count, std::string_view noun);  // "1 sample", "1,200 samples".
-
 // "src/app.js:12", from the working folder or a package's.
 std::string place_text(std::string_view file, uint32_t line);
 
 // As one would type it.
 std::string command_text(const std::vector<std::string>& words);
+
+// The same, without the program's folder.
+std::string short_command_text(std::vector<std::string> words);
 
 // Cuts the end off a text that is wider than `width`.
 std::string shorten(std::string_view text, size_t width);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/jit_summary.h"
+#include "analysis/measures.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "cli/top.h"
@@ -50,32 +51,46 @@ void print_shares(const Top& top, const char* label, const Shares<Key>& shares) 
   print_wrapped(label, fmt::format("{}", fmt::join(parts, ", ")));
 }
 
+std::string total_text(const Top& top) {
+  const Profile& profile = top.profile;
+  const Measure& measure = profile.measure;
+  const std::string total = weight_text(profile, top.total);
+  if (measure.name == "samples") return total + " samples";
+  if (!measure.is_time() || profile.is_imported()) return fmt::format("{} of {}", total, measure.name);
+  return fmt::format("{} of {} in {}", total,
+                     profile.session.wall ? "wall time, summed over threads," : "CPU time",
+                     count_text(sample_count(profile), "sample"));
+}
+
 void print_overview(const Top& top) {
   const Profile& profile = top.profile;
   print_heading(shorten(command_text(profile.session.command), 100));
-  print_line(fmt::format("{} of {} in {}; the recording lasts {}", duration_text(top.total),
-                         profile.session.wall ? "wall time, summed over threads," : "CPU time",
-                         count_text(profile.samples.size(), "sample"), duration_text(profile.duration)));
+  print_line(total_text(top) +
+             (profile.duration > 0 ? "; the recording lasts " + duration_text(profile.duration) : ""));
+  if (profile.is_imported() && profile.threads.size() < 2) return;
   print_line();
   print_processes(profile);
   print_shares(top, "Threads  ", time_by(profile, [&](const Sample& sample) {
                  const std::string_view name = profile.threads[sample.thread].name;
                  return name;
                }));
+  if (profile.is_imported()) return;
   print_shares(top, "Tiers    ", top.tiers);
   if (profile.session.wall && top.report.selection.thread.empty())
     print_line("Idle threads count too; pick one with --thread.");
 }
 
 void print_rows(const Top& top, std::span<const HotSpot> rows, bool with_own) {
+  const Measure& measure = top.profile.measure;
   std::vector<std::string> headings = {">self", ">total", "function", "where"};
-  if (with_own) headings.insert(headings.begin(), {">own", ">time"});
+  if (with_own) headings.insert(headings.begin(), {">own", measure.is_time() ? ">time" : '>' + measure.name});
   Table table(headings);
   for (const HotSpot& row : rows) {
     std::vector<std::string> cells = {percent_text(row.self, top.total), percent_text(row.total, top.total),
                                       short_name(top, row.function),
                                       where(top, row.function, row.file, row.line)};
-    if (with_own) cells.insert(cells.begin(), {percent_text(row.own, top.total), duration_text(row.own)});
+    if (with_own)
+      cells.insert(cells.begin(), {percent_text(row.own, top.total), weight_text(top.profile, row.own)});
     table.add(cells);
   }
   table.print();
@@ -222,7 +237,7 @@ void print_top_text(const Top& top) {
   print_overview(top);
   if (!top.tree.empty()) return print_tree(top);
   print_flat(top);
-  if (!top.options.lines && !top.options.native) print_advice(top);
+  if (!top.options.lines && !top.options.native && top.profile.measure.is_time()) print_advice(top);
 }
 
 }  // namespace jitscope::cli

@@ -88,6 +88,11 @@ class CodeMap {
     for (; range != ranges_.end() && range->first < start + size; ++range) visit(range->second);
   }
 
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& [start, range] : ranges_) visit(range);
+  }
+
   template <class Predicate>
   void remove_if(Predicate doomed) {
     std::erase_if(ranges_, [&](const auto& entry) { return doomed(entry.second.value); });

@@ -193,4 +193,22 @@ ReadReport read_recording(std::istream& input, const std::string& name, RecordHa
   return Reader(input, handler).read(name);
 }
 
+Checkpoint place_in_series(std::string_view head) {
+  head.remove_prefix(std::min(head.size(), kFileHeaderSize));
+  const auto header = parse_chunk_header(head);
+  if (!header || head.size() - sizeof *header < header->stored_size) return {};
+  std::string records;
+  try {
+    records = unpack_chunk(*header, head.substr(sizeof *header, header->stored_size));
+  } catch (const Error&) {
+    return {};  // Reading the file will report it.
+  }
+  Decoder decoder(records);
+  decoder.integer();  // The session.
+  decoder.text();
+  Checkpoint place;
+  const bool is_part = decoder.integer() == static_cast<uint64_t>(Checkpoint::kType);
+  return is_part && decode_record(decoder.text(), place) ? place : Checkpoint();
+}
+
 }  // namespace jitscope::format

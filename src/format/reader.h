@@ -39,4 +39,7 @@ struct ReadReport {
 // Reads whatever is whole. Throws Error if the input is not a recording that this version understands.
 ReadReport read_recording(std::istream& input, const std::string& name, RecordHandler& handler);
 
+// The place in its series of the recording that starts with `head`; part 0 if it has none.
+Checkpoint place_in_series(std::string_view head);
+
 }  // namespace jitscope::format

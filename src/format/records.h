@@ -61,6 +61,9 @@ enum class RecordType : uint32_t {
   trace_events = 39,
   not_traced = 40,
   call_glob = 41,
+  checkpoint = 42,
+  checkpoint_end = 43,
+  foreign_code = 44,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
@@ -74,6 +77,12 @@ constexpr bool changes_code(RecordType type) {
 
 // ---- The recording ----
 
+struct Tag {
+  std::string key;
+  std::string value;
+  JITSCOPE_FIELDS(key, value)
+};
+
 struct Session {
   static constexpr RecordType kType = RecordType::session;
   Nanos time = 0;
@@ -82,7 +91,22 @@ struct Session {
   bool wall = false;
   std::string version;
   std::vector<std::string> command;
-  JITSCOPE_FIELDS(time, unix_time, hz, wall, version, command)
+  std::vector<Tag> labels;
+  JITSCOPE_FIELDS(time, unix_time, hz, wall, version, command, labels)
+};
+
+// The file is one of a series. The records up to CheckpointEnd repeat what it needs of the files before it.
+struct Checkpoint {
+  static constexpr RecordType kType = RecordType::checkpoint;
+  uint64_t series = 0;
+  uint64_t part = 0;  // From 1.
+  JITSCOPE_FIELDS(series, part)
+};
+
+struct CheckpointEnd {
+  static constexpr RecordType kType = RecordType::checkpoint_end;
+  Nanos time = 0;
+  JITSCOPE_FIELDS(time)
 };
 
 // The records that follow belong to this process image; 0 is the recording itself.
@@ -105,6 +129,9 @@ struct Warning {
 };
 
 // ---- Processes and threads ----
+
+// The runtime of a process that has no agent.
+constexpr std::string_view kNoRuntime = "native";
 
 struct Process {
   static constexpr RecordType kType = RecordType::process;
@@ -133,8 +160,9 @@ struct ProcessEnd {
   Nanos time = 0;
   Ending ending = Ending::cut;
   uint32_t signal = 0;
-  Nanos cpu_time = 0;  // Used by the program while sampling was on.
-  JITSCOPE_FIELDS(time, ending, signal, cpu_time)
+  Nanos cpu_time = 0;    // Used by the program while sampling was on.
+  bool goes_on = false;  // In the next file of the series.
+  JITSCOPE_FIELDS(time, ending, signal, cpu_time, goes_on)
 };
 
 struct Counter {
@@ -284,6 +312,24 @@ struct CodeRemoved {
   uint64_t size = 0;
   JITSCOPE_FIELDS(time, start, size)
 };
+
+enum class ForeignSource : uint32_t { perf_map = 0, jitdump = 1 };
+
+// From a file that the process wrote for perf. It may come long after the samples that it names.
+struct ForeignCode {
+  static constexpr RecordType kType = RecordType::foreign_code;
+  ForeignSource source = ForeignSource::perf_map;
+  Nanos time = 0;  // 0 if unknown.
+  Address start = 0;
+  uint64_t size = 0;
+  std::string name;
+  std::string file;
+  std::string positions;
+  JITSCOPE_FIELDS(source, time, start, size, name, file, positions)
+};
+
+// From here up, a checkpoint puts code that is gone, but that allocated an object that is not.
+constexpr Address kRetiredCode = Address{1} << 62;
 
 // No code has an address with this bit.
 constexpr Address kLabelBit = Address{1} << 63;

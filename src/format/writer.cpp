@@ -13,19 +13,31 @@ Writer::Writer(Output output, Compressor compress) : output_(std::move(output)),
   output_(file_header());
 }
 
+void Writer::restart() {
+  code_records_ = code_records_before_chunk_ = 0;
+  output_(file_header());
+}
+
 void Writer::write(uint32_t stream, const Sample& sample) {
+  if (observer_ != nullptr) observer_->on_sample(stream, sample);
   payload_.clear();
   samples_.encode(sample, payload_);
-  write_encoded(stream, RecordType::sample, payload_);
+  append(stream, RecordType::sample, payload_);
 }
 
 void Writer::write(uint32_t stream, const Allocation& allocation) {
+  if (observer_ != nullptr) observer_->on_allocation(stream, allocation);
   payload_.clear();
   allocations_.encode(allocation, payload_);
-  write_encoded(stream, RecordType::allocation, payload_);
+  append(stream, RecordType::allocation, payload_);
 }
 
 void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view payload) {
+  if (observer_ != nullptr) observer_->on_record(stream, type, payload);
+  append(stream, type, payload);
+}
+
+void Writer::append(uint32_t stream, RecordType type, std::string_view payload) {
   if (stream != stream_) {
     const Stream selection{stream};
     encode(chunk_, Stream::kType);

@@ -17,8 +17,24 @@ class Writer {
  public:
   using Output = std::function<void(std::string_view)>;
 
+  // Sees all that is written.
+  class Observer {
+   public:
+    virtual void on_record(uint32_t stream, RecordType type, std::string_view payload) = 0;
+    virtual void on_sample(uint32_t stream, const Sample& sample) = 0;
+    virtual void on_allocation(uint32_t stream, const Allocation& allocation) = 0;
+
+   protected:
+    ~Observer() = default;
+  };
+
   // Writes the file header.
   explicit Writer(Output output, Compressor compress);
+
+  void set_observer(Observer* observer) { observer_ = observer; }
+
+  // After a flush: writes the header of another file.
+  void restart();
 
   template <Struct Record>
   void write(uint32_t stream, const Record& record) {
@@ -34,6 +50,9 @@ class Writer {
   void flush();
 
  private:
+  void append(uint32_t stream, RecordType type, std::string_view payload);
+
+  Observer* observer_ = nullptr;
   Output output_;
   Compressor compress_;
   std::string chunk_;

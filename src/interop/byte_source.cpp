@@ -69,6 +69,19 @@ void ByteSource::take(uint64_t count, std::string& out) {
   }
 }
 
+std::string ByteSource::take_rest() {
+  std::string content;
+  for (std::string_view bytes; !(bytes = peek()).empty(); skip(bytes.size())) {
+    if (content.size() + bytes.size() > kMaxWholeSize)
+      fail("it is larger than 2 GiB, the limit for this format");
+    content += bytes;
+  }
+  int code = Z_OK;
+  gzerror(file_.get(), &code);
+  if (code == Z_BUF_ERROR) fail_cut();
+  return content;
+}
+
 uint64_t ByteSource::take_integer() {
   uint64_t value = 0;
   for (unsigned shift = 0; shift < 64; shift += 7) {

@@ -44,6 +44,10 @@ class ByteSource {
   uint64_t take_integer();
   uint64_t take_count(uint64_t least_size, std::string_view things);
 
+  // All that is left. It fails above kMaxWholeSize.
+  static constexpr uint64_t kMaxWholeSize = uint64_t{2} << 30;
+  std::string take_rest();
+
   // Starts again. Returns false for a pipe.
   bool rewind();
 

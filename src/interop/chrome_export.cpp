@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/live_heap.h"
 #include "interop/exporters.h"
-#include "interop/json_writer.h"
+#include "interop/v8_samples.h"
 
 namespace jitscope::interop {
 namespace {
@@ -111,6 +112,49 @@ void write_name(const char* kind, uint32_t pid, uint32_t tid, std::string_view n
   json.object("args", [&] { json.field("name", name); });
 }
 
+// DevTools would weave samples into the calls of a timeline, so beside one they get a track of their own.
+void write_samples(const Profile& profile, ThreadId thread, const std::vector<const Sample*>& own,
+                   JsonWriter& json) {
+  constexpr uint32_t kAboveAnyTid = 1U << 23;
+  const uint32_t pid = profile.pid_of(thread);
+  const uint32_t tid = profile.threads[thread].tid + (profile.slices.empty() ? 0 : kAboveAnyTid);
+  if (!profile.slices.empty())
+    json.object(
+        [&] { write_name("thread_name", pid, tid, profile.threads[thread].name + " (samples)", json); });
+  V8Samples samples(profile);
+  for (const Sample* sample : own) samples.place(*sample);
+  samples.end_with_idle();
+  for (const bool is_chunk : {false, true}) {
+    json.object([&] {
+      json.field("name", is_chunk ? "ProfileChunk" : "Profile");
+      json.field("cat", "disabled-by-default-v8.cpu_profiler");
+      json.field("ph", "P");
+      json.field("id", std::to_string(thread + 1));
+      json.field("ts", is_chunk ? samples.end() : 1);
+      json.field("pid", pid);
+      json.field("tid", tid);
+      // DevTools takes a start of 0 for a missing one.
+      json.object("args", [&] {
+        json.object("data", [&] { is_chunk ? samples.write_chunk(json) : json.field("startTime", 1); });
+      });
+    });
+  }
+}
+
+void write_live_heap(const Profile& profile, JsonWriter& json) {
+  for (const LivePoint& point : live_heap(profile)) {
+    json.object([&] {
+      json.field("name", "Live heap");
+      json.field("cat", "gc");
+      json.field("ph", "C");
+      json.field("ts", microseconds(point.time));
+      json.field("pid", profile.processes[profile.heaps[0].process].identity.pid);
+      json.field("tid", 0);
+      json.object("args", [&] { json.field("bytes", std::llround(point.bytes)); });
+    });
+  }
+}
+
 }  // namespace
 
 Export export_chrome(const Profile& profile) {
@@ -128,15 +172,14 @@ Export export_chrome(const Profile& profile) {
         json.object([&] { write_name("thread_name", profile.pid_of(id), thread.tid, thread.name, json); });
       }
       for (const Event& event : events) json.object([&] { write_event(profile, event, json); });
+      for (const auto& [thread, samples] : samples_by_thread(profile))
+        write_samples(profile, thread, samples, json);
+      write_live_heap(profile, json);
     });
   });
-  const bool has_timeline =
-      std::any_of(profile.processes.begin(), profile.processes.end(),
-                  [](const Process& process) { return process.tracing && process.tracing->timeline; });
   return {std::string(json.text()),
-          !has_timeline ? "this export has events but no samples; for calls, record with --calls-timeline"
-          : cut > 0     ? "slices that outlast the one they start in are cut short: " + std::to_string(cut)
-                        : ""};
+          cut > 0 ? "slices that outlast the one they start in are cut short: " + std::to_string(cut)
+                  : V8Samples::warning_for(profile.measure)};
 }
 
 }  // namespace jitscope::interop

@@ -1,4 +1,4 @@
-// A line for each stack: its functions from the outermost, joined by ';', then a space and nanoseconds.
+// A line for each stack: its functions from the outermost, joined by ';', then a space and its weight.
 
 #include <fmt/core.h>
 
@@ -31,7 +31,10 @@ std::string export_collapsed(const analysis::Profile& profile) {
     lines[line] += time;
   }
   std::string text;
-  for (const auto& [line, time] : lines) text += fmt::format("{} {}\n", line, time);
+  for (const auto& [line, weight] : lines) {
+    text += profile.measure.scale == 1 ? fmt::format("{} {}\n", line, weight)
+                                       : fmt::format("{} {:.6f}\n", line, profile.measure.amount(weight));
+  }
   return text;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace jitscope::interop {
@@ -23,12 +24,18 @@ std::span<const Exporter> exporters() {
                without_warning<export_firefox>,
                "load {} in the Firefox Profiler",
                {.timeline = true, .allocations = true}},
-      Exporter{"collapsed", without_warning<export_collapsed>,
-               "flamegraph.pl --countname=ns {} > flames.svg"},
+      Exporter{"collapsed", without_warning<export_collapsed>, "flamegraph.pl {} > flames.svg"},
       Exporter{"chrome",
                export_chrome,
                "load {} in Perfetto, or the Performance panel of Chrome's DevTools",
-               {.timeline = true}},
+               {.timeline = true, .allocations = true}},
+      Exporter{"speedscope",
+               without_warning<export_speedscope>,
+               "speedscope {}",
+               {.timeline = true, .allocations = true}},
+      Exporter{"cpuprofile", export_cpuprofile,
+               "open {} in VS Code, or the Performance panel of Chrome's DevTools"},
+      Exporter{"svg", without_warning<export_svg>, "open {} in a browser"},
       Exporter{"perf-map",
                export_perf_map,
                "copy {} to /tmp/perf-PID.map, and run perf report",
@@ -46,6 +53,15 @@ std::string distinct_name(const analysis::Function& function) {
     return function.name;
   return fmt::format("{} {}:{}", function.name, function.file.substr(function.file.rfind('/') + 1),
                      function.line);
+}
+
+std::map<analysis::ThreadId, std::vector<const analysis::Sample*>> samples_by_thread(
+    const analysis::Profile& profile) {
+  std::map<analysis::ThreadId, std::vector<const analysis::Sample*>> threads;
+  for (const analysis::Sample& sample : profile.samples) threads[sample.thread].push_back(&sample);
+  for (auto& [id, samples] : threads)
+    std::stable_sort(samples.begin(), samples.end(), [](auto* a, auto* b) { return a->time < b->time; });
+  return threads;
 }
 
 }  // namespace jitscope::interop

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 
@@ -13,14 +14,16 @@ namespace jitscope::interop {
 std::string export_collapsed(const analysis::Profile& profile);
 std::string export_firefox(const analysis::Profile& profile);
 std::string export_pprof(const analysis::Profile& profile);
+std::string export_speedscope(const analysis::Profile& profile);
+std::string export_svg(const analysis::Profile& profile);
 
 struct Export {
   std::string content;
   std::string warning;  // What the format could not hold, or "".
 };
 
-// Calls and events on a timeline, without samples.
 Export export_chrome(const analysis::Profile& profile);
+Export export_cpuprofile(const analysis::Profile& profile);
 
 // These hold code, not samples.
 Export export_jitdump(const analysis::Profile& profile);
@@ -44,5 +47,9 @@ std::span<const Exporter> exporters();
 
 // For tools that tell functions apart by name alone: "(anonymous)" becomes "(anonymous) app.js:12".
 std::string distinct_name(const analysis::Function& function);
+
+// Each thread's, by time.
+std::map<analysis::ThreadId, std::vector<const analysis::Sample*>> samples_by_thread(
+    const analysis::Profile& profile);
 
 }  // namespace jitscope::interop

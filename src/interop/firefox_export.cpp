@@ -114,10 +114,18 @@ class ThreadWriter {
 
   void write_samples(const std::vector<const Sample*>& samples) {
     json_.field("length", samples.size());
-    json_.field("weightType", "tracing-ms");
+    const Measure& measure = profile_.measure;
+    json_.field("weightType", measure.is_time()                 ? "tracing-ms"
+                              : measure.unit == Measure::kBytes ? "bytes"
+                                                                : "samples");
     json_.values("stack", samples, [&](const Sample* sample) { return stack_index(sample->stack); });
-    json_.values("time", samples, [](const Sample* sample) { return milliseconds(sample->time); });
-    json_.values("weight", samples, [](const Sample* sample) { return milliseconds(sample->weight); });
+    // The viewer needs times that differ.
+    json_.values("time", samples, [&](const Sample* const& sample) {
+      return profile_.has_times ? milliseconds(sample->time) : static_cast<double>(&sample - samples.data());
+    });
+    json_.values("weight", samples, [&](const Sample* sample) {
+      return measure.is_time() ? milliseconds(sample->weight) : measure.amount(sample->weight);
+    });
   }
 
   void write_markers(const std::vector<Marker>& markers) {
@@ -189,11 +197,7 @@ class ThreadWriter {
 std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
                                                Interner<std::string_view>& categories) {
   std::map<ThreadId, ThreadData> threads;
-  for (const Sample& sample : profile.samples) threads[sample.thread].samples.push_back(&sample);
-  for (auto& [id, data] : threads) {
-    std::stable_sort(data.samples.begin(), data.samples.end(),
-                     [](auto* a, auto* b) { return a->time < b->time; });
-  }
+  for (auto& [thread, samples] : samples_by_thread(profile)) threads[thread].samples = std::move(samples);
   // The tables have every object; a marker for each would make the file too large to open.
   constexpr size_t kMaxObjectMarkers = 20'000;
   const size_t step = profile.allocations.size() / kMaxObjectMarkers + 1;
@@ -245,7 +249,7 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
 void write_meta(const Profile& profile, const Interner<std::string_view>& categories, JsonWriter& json) {
   json.field("version", kGeckoVersion);
   json.field("preprocessedProfileVersion", kProcessedVersion);
-  json.field("interval", 1000.0 / std::max(profile.session.hz, 1U));
+  json.field("interval", profile.session.hz > 0 ? 1000.0 / profile.session.hz : 1.0);
   json.field("startTime", milliseconds(profile.session.unix_time));
   json.field("processType", 0);
   json.field("product", fmt::format("{}", fmt::join(profile.session.command, " ")));

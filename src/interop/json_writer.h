@@ -60,11 +60,16 @@ class JsonWriter {
   }
 
   template <class Body>
-  void array(std::string_view key, Body write_elements) {
-    value(key);
+  void array(Body write_elements) {
     writer_.StartArray();
     write_elements();
     writer_.EndArray();
+  }
+
+  template <class Body>
+  void array(std::string_view key, Body write_elements) {
+    value(key);
+    array(write_elements);
   }
 
   // An array of value_of(element).

@@ -1,86 +1,47 @@
 // profile.proto, gzipped.
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 #include <protozero/pbf_writer.hpp>
 
-#include "format/error.h"
+#include "analysis/measures.h"
 #include "interop/exporters.h"
+#include "interop/gzip.h"
+#include "interop/pprof_fields.h"
 
 namespace jitscope::interop {
 namespace {
 
+using namespace pprof;
 using analysis::Profile;
 using protozero::pbf_writer;
-
-// Field numbers.
-enum ProfileField {
-  kSampleType = 1,
-  kSample,
-  kMapping,
-  kLocation,
-  kFunction,
-  kStringTable,
-  kTime = 9,
-  kDuration,
-  kPeriodType,
-  kPeriod,
-  kDefaultSampleType = 14
-};
-enum ValueTypeField { kType = 1, kUnit };
-enum SampleField { kLocationIds = 1, kValues, kLabel };
-enum LabelField { kKey = 1, kText, kNumber };
-enum MappingField { kMappingId = 1, kHasFunctions = 7, kHasFilenames, kHasLineNumbers, kHasInlineFrames };
-enum LocationField { kLocationId = 1, kLocationMapping, kLine = 4 };
-enum LineField { kLineFunction = 1, kLineNumber };
-enum FunctionField { kFunctionId = 1, kName, kFilename = 4, kStartLine };
-
-std::string gzip(std::string_view input) {
-  constexpr int kGzipWindow = 15 + 16;
-  constexpr int kMemoryLevel = 8;
-  z_stream stream{};
-  if (input.size() > INT32_MAX)
-    throw Error("the profile is too large for pprof; narrow it with --from and --to");
-  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  std::string output(deflateBound(&stream, input.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
-  stream.avail_in = static_cast<uInt>(input.size());
-  stream.next_out = reinterpret_cast<Bytef*>(output.data());
-  stream.avail_out = static_cast<uInt>(output.size());
-  deflate(&stream, Z_FINISH);
-  output.resize(stream.total_out);
-  deflateEnd(&stream);
-  return output;
-}
 
 class PprofWriter {
  public:
   explicit PprofWriter(const Profile& profile) : profile_(profile) { strings_.intern(""); }
 
   std::string write() {
-    const char* clock = profile_.session.wall ? "wall" : "cpu";
-    write_value_type(kSampleType, "samples", "count");
-    write_value_type(kSampleType, clock, "nanoseconds");
+    const analysis::Measure& measure = profile_.measure;
+    const std::string unit = measure.is_time()   ? "nanoseconds"
+                             : measure.scale > 1 ? "millionths"
+                                                 : measure.unit;
+    if (has_counts()) write_value_type(kSampleType, "samples", "count");
+    write_value_type(kSampleType, measure.name, unit);
     if (has_objects()) {
-      for (const std::string prefix : {"alloc", "inuse"}) {
-        write_value_type(kSampleType, prefix + "_objects", "count");
-        write_value_type(kSampleType, prefix + "_space", "bytes");
-      }
-      out_.add_uint64(kDefaultSampleType, strings_.intern(clock));
+      for (const analysis::ObjectMeasure& each : analysis::kObjectMeasures)
+        write_value_type(kSampleType, each.name, each.unit);
+      out_.add_uint64(kDefaultSampleType, strings_.intern(measure.name));
     }
-    write_value_type(kPeriodType, clock, "nanoseconds");
-    out_.add_uint64(kPeriod, 1'000'000'000 / std::max(profile_.session.hz, 1U));
+    write_value_type(kPeriodType, measure.name, unit);
+    const uint32_t hz = measure.is_time() ? profile_.session.hz : 0;
+    out_.add_uint64(kPeriod, hz > 0 ? 1'000'000'000 / hz : analysis::Rounder()(measure.quantum));
+    for (const format::Tag& label : profile_.session.labels)
+      out_.add_uint64(kComment, strings_.intern(label.key + '=' + label.value));
     out_.add_uint64(kTime, profile_.session.unix_time);
     out_.add_uint64(kDuration, profile_.duration);
     write_samples();
-    write_objects();
+    if (has_objects()) write_objects();
     write_mapping();
     write_locations();
     for (uint32_t i = 0; i < strings_.size(); ++i) out_.add_string(kStringTable, strings_[i]);
@@ -90,15 +51,18 @@ class PprofWriter {
  private:
   using Values = std::array<uint64_t, 6>;
 
-  bool has_objects() const { return !profile_.allocations.empty(); }
+  bool has_counts() const { return profile_.measure.name != "samples"; }
 
-  void write_value_type(ProfileField field, const std::string& type, const char* unit) {
+  // Whether or not any was sampled, so that all files of a series have the same types.
+  bool has_objects() const { return !profile_.allocation_periods.empty() && profile_.measure.is_time(); }
+
+  void write_value_type(ProfileField field, const std::string& type, std::string_view unit) {
     pbf_writer value_type(out_, field);
     value_type.add_uint64(kType, strings_.intern(type));
-    value_type.add_uint64(kUnit, strings_.intern(unit));
+    value_type.add_uint64(kUnit, strings_.intern(std::string(unit)));
   }
 
-  void write_label(pbf_writer& sample, const char* key, LabelField field, uint64_t value) {
+  void write_label(pbf_writer& sample, const std::string& key, LabelField field, uint64_t value) {
     pbf_writer label(sample, kLabel);
     label.add_uint64(kKey, strings_.intern(key));
     label.add_uint64(field, value);
@@ -110,11 +74,14 @@ class PprofWriter {
     for (uint32_t& id : ids) id = frames_.intern(id) + 1;
     pbf_writer sample(out_, kSample);
     sample.add_packed_uint64(kLocationIds, ids.rbegin(), ids.rend());
-    sample.add_packed_uint64(kValues, values.begin(), has_objects() ? values.end() : values.begin() + 2);
+    sample.add_packed_uint64(kValues, values.begin() + (has_counts() ? 0 : 1),
+                             has_objects() ? values.end() : values.begin() + 2);
     write_label(sample, "thread", kText, strings_.intern(profile_.threads[thread].name));
     write_label(sample, "pid", kNumber, profile_.pid_of(thread));
     write_label(sample, "tid", kNumber, profile_.threads[thread].tid);
     if (!type.empty()) write_label(sample, "type", kText, strings_.intern(type));
+    for (const format::Tag& label : profile_.processes[profile_.threads[thread].process].labels)
+      write_label(sample, label.key, kText, strings_.intern(label.value));
   }
 
   void write_samples() {
@@ -124,30 +91,29 @@ class PprofWriter {
       ++values[0];
       values[1] += sample.weight;
     }
-    for (const auto& [key, values] : groups) write_sample(key.first, key.second, values);
+    analysis::Rounder round;
+    for (auto& [key, values] : groups) {
+      if (profile_.measure.quantum > 0)
+        values[0] = round(static_cast<double>(values[1]) / profile_.measure.quantum);
+      write_sample(key.first, key.second, values);
+    }
   }
 
   void write_objects() {
-    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>, std::array<double, 4>> groups;
-    for (const analysis::Allocation& object : profile_.allocations) {
-      auto& [count, bytes, live_count, live_bytes] = groups[{object.thread, object.stack, object.type}];
-      count += object.count();
-      bytes += object.bytes();
-      if (!object.is_followed || !object.is_alive()) continue;
-      live_count += object.count();
-      live_bytes += object.bytes();
-    }
-    // Each passes its fraction on to the next, so that rounding does not bias the totals.
-    std::array<double, 4> carried{};
+    using analysis::kObjectMeasures;
+    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>,
+             std::array<double, kObjectMeasures.size()>>
+        groups;
+    for_each_object(profile_, [&](const analysis::Allocation& object) {
+      auto& sums = groups[{object.thread, object.stack, object.type}];
+      for (size_t i = 0; i < sums.size(); ++i) sums[i] += kObjectMeasures[i].of(object);
+    });
+    std::array<analysis::Rounder, kObjectMeasures.size()> rounders;
     for (const auto& [key, sums] : groups) {
       Values values{};
-      for (size_t i = 0; i < sums.size(); ++i) {
-        const double whole = sums[i] > 0 ? std::round(sums[i] + carried[i]) : 0;
-        carried[i] += sums[i] - whole;
-        values[2 + i] = static_cast<uint64_t>(std::max(whole, 0.0));
-      }
+      for (size_t i = 0; i < sums.size(); ++i) values[2 + i] = rounders[i](sums[i]);
       const auto [thread, stack, type] = key;
-      write_sample(thread, stack, values, profile_.types[type].name);
+      if (values != Values()) write_sample(thread, stack, values, profile_.types[type].name);
     }
   }
 

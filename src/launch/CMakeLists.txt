@@ -1,6 +1,6 @@
 jitscope_layer(launch
   SOURCES
-    agents.cpp command.cpp control.cpp output_file.cpp process_stream.cpp process_watch.cpp recorder.cpp
-    sampler_probe.cpp signal_forwarder.cpp
+    agents.cpp carried_objects.cpp checkpoint.cpp command.cpp control.cpp file_series.cpp output_file.cpp
+    perf_file_watch.cpp process_stream.cpp process_watch.cpp recorder.cpp sampler_probe.cpp signal_forwarder.cpp
     snapshot_requests.cpp
-  USES jitscope_channel jitscope_symbols)
+  USES jitscope_channel jitscope_symbols jitscope_perf_readers)

@@ -32,6 +32,14 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
       sinks_(sinks) {
   sinks_.writer.write(id_, process);
   drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), sinks_.writer, id_);
+  if (process.runtime != format::kNoRuntime) return;
+  perf_files_.emplace(
+      pid_, [this](const format::ForeignCode& code) { sinks_.writer.write(id_, code); },
+      [this](const std::string& message) { warn(message); });
+}
+
+void ProcessStream::warn(const std::string& message) {
+  if (sinks_.tally.add_warning(message)) sinks_.writer.write(0, format::Warning{message});
 }
 
 void ProcessStream::start_sampling(const capture::StartSampling& order) {
@@ -61,18 +69,29 @@ void ProcessStream::drain() {
     snapshots_.is_busy = false;
   drain_->drain();
   report_corruption();
+  if (perf_files_) perf_files_->poll_if_due();
+}
+
+void ProcessStream::end_part() {
+  if (perf_files_) perf_files_->poll();
+  drain_->end_part();
 }
 
 void ProcessStream::report_corruption() {
   if (!drain_->is_corrupt() || std::exchange(reported_corruption_, true)) return;
-  const std::string message =
-      fmt::format("process {} overwrote its buffer, so its recording stops there", pid_);
-  sinks_.tally.add_warning(message);
-  sinks_.writer.write(0, format::Warning{message});
+  warn(fmt::format("process {} overwrote its buffer, so its recording stops there", pid_));
   ask_to_stop();
 }
 
 bool ProcessStream::write(RecordType type, std::string_view payload) {
+  if (format::Process process; type == RecordType::process) {
+    // It has loaded a runtime after all.
+    if (!perf_files_ || !format::decode_record(payload, process)) return false;
+    perf_files_.reset();
+    process.pid = pid_;
+    sinks_.writer.write(id_, process);
+    return true;
+  }
   if (format::Warning warning; type == RecordType::warning && format::decode_record(payload, warning)) {
     sinks_.tally.add_warning(warning.message);
   }
@@ -125,6 +144,7 @@ void ProcessStream::finish_ended(std::optional<int> wait_status, bool was_interr
 }
 
 void ProcessStream::finish(Ending ending, uint32_t signal) {
+  if (perf_files_) perf_files_->finish(ending != Ending::running && ending != Ending::replaced);
   sinks_.tally.lost += drain_->finish(ending, signal);
   report_corruption();
   sinks_.annotator.close_stream(id_);

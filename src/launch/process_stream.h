@@ -5,6 +5,7 @@
 
 #include "capture/drain.h"
 #include "capture/protocol.h"
+#include "launch/perf_file_watch.h"
 #include "launch/process_watch.h"
 #include "symbols/annotator.h"
 #include "symbols/glob_matches.h"
@@ -68,6 +69,9 @@ class ProcessStream final : private capture::Drain::Sink {
   void ask_to_stop();
   void await_stop(Nanos deadline);
 
+  // Before the next file of a series.
+  void end_part();
+
   // These write the last records of the stream.
   void finish_ended(std::optional<int> wait_status, bool was_interrupted);
   void finish(format::Ending ending, uint32_t signal = 0);
@@ -77,6 +81,7 @@ class ProcessStream final : private capture::Drain::Sink {
   void write(const format::Sample& sample) override;
   void write(const format::Allocation& allocation) override;
   void report_corruption();
+  void warn(const std::string& message);
   bool has_hung_up(int timeout_ms) const;
 
   uint32_t id_;
@@ -86,6 +91,7 @@ class ProcessStream final : private capture::Drain::Sink {
   std::unique_ptr<capture::Channel> channel_;
   Sinks sinks_;
   std::optional<capture::Drain> drain_;  // It writes records, which must follow that of the process.
+  std::optional<PerfFileWatch> perf_files_;
   SnapshotProgress snapshots_;
   bool reported_corruption_ = false;
 };

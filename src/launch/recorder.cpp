@@ -8,10 +8,8 @@
 #include <list>
 
 #include "capture/clock.h"
-#include "format/compression.h"
 #include "launch/command.h"
 #include "launch/control.h"
-#include "launch/output_file.h"
 #include "launch/sampler_probe.h"
 #include "launch/signal_forwarder.h"
 
@@ -53,20 +51,21 @@ class Recorder {
       : options_(options),
         invitation_(make_invitation(options.ring_size)),
         listener_(capture::listen_on(invitation_.socket_name)),
-        file_(options.output),
-        writer_([this](std::string_view bytes) { file_.write(bytes); }, format::compress_zstd),
+        files_(options.output, options.rotation,
+               {now(), now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION, options.command,
+                options.labels}),
         annotator_(writer_, [this](const std::string& message) { warn(message); }) {
     if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
-    const Nanos time = now();
-    writer_.write(0, format::Session{time, now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION,
-                                     options.command});
-    start_at_ = options.paused ? kNever : time + options.delay;
+    start_at_ = options.paused ? kNever : now() + options.delay;
   }
 
   Environment environment() {
     capture::AllocationOptions allocations = options_.allocations;
     allocations.paused = options_.paused || options_.delay > 0;
+    std::string programs = std::to_string(getpid());
+    for (const std::string& name : options_.programs) programs += '/' + name.substr(name.rfind('/') + 1);
     Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
+                             {capture::kProgramsVariable, programs},
                              {capture::kCallsVariable, options_.calls.to_string()},
                              {capture::kAllocationsVariable, allocations.to_string()},
                              {capture::kTraceVariable, options_.trace.to_string()},
@@ -96,7 +95,8 @@ class Recorder {
       capture::send_message(waiting, capture::Reply{ok, ok ? options_.output : result.failure});
     }
     result.tally = tally_;
-    result.file_size = file_.size();
+    result.file_size = files_.size();
+    result.files = files_.files();
     return result;
   }
 
@@ -134,6 +134,10 @@ class Recorder {
     drain(command);
     if (started_) snapshots_.ask_if_due();
     snapshots_.answer([&] { writer_.flush(); });
+    if (now() >= files_.next_rotation()) {
+      for (ProcessStream& stream : streams_) stream.end_part();
+      files_.rotate();
+    }
     if (now() >= flush_at_) {
       writer_.flush();
       flush_at_ = now() + kFlushInterval;
@@ -156,7 +160,8 @@ class Recorder {
                                ? kShortDrainInterval
                            : is_dense(options_) ? kDenseDrainInterval
                                                 : kDrainInterval;
-    const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_}));
+    const Nanos until =
+        std::max(time, std::min({time + interval, start_at_, stop_at_, files_.next_rotation()}));
     const timespec timeout = capture::to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
     return watches[1].revents != 0;
@@ -203,7 +208,7 @@ class Recorder {
     auto channel = capture::Channel::open(memory);
     if (!channel) return warn(fmt::format("process {} is not recorded: {}", process.pid, errno_text()));
     attached_at_ = now();
-    file_.publish(OutputFile::Earlier::keep_as_old);
+    files_.publish();
     streams_.remove_if([&](ProcessStream& stream) {
       const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
       if (is_same) stream.finish(format::Ending::replaced);
@@ -242,10 +247,10 @@ class Recorder {
     for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
     if (tally_.processes == 0) {
       warn(
-          "nothing was recorded: no agent was loaded. The command must start Node, Mono, SpiderMonkey, Dart "
-          "or a program that calls jitscope_attach, directly or through a script, and leave "
-          "JITSCOPE_SESSION, LD_PRELOAD and NODE_OPTIONS set; see `jitscope doctor`");
-      if (file_.replaces_a_file()) return false;
+          "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
+          "--program names them, and a static executable cannot be recorded. The command must leave the "
+          "JITSCOPE_ variables, LD_PRELOAD and NODE_OPTIONS set; see `jitscope doctor`");
+      if (files_.replaces_a_file()) return false;
     } else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
@@ -274,18 +279,15 @@ class Recorder {
           "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
           "was recorded; `jitscope snapshot PID` takes one at any time");
     }
-    writer_.write(0, format::End{now()});
-    writer_.flush();
-    file_.publish(OutputFile::Earlier::keep_as_old);
-    file_.close();
+    files_.close();
     return true;
   }
 
   const RecordOptions& options_;
   capture::Invitation invitation_;
   Descriptor listener_;
-  OutputFile file_;
-  format::Writer writer_;
+  FileSeries files_;
+  format::Writer& writer_ = files_.writer();
   symbols::Annotator annotator_;
   Tally tally_;
 

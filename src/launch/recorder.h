@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "launch/file_series.h"
 #include "launch/process_stream.h"
 #include "launch/snapshot_requests.h"
 
@@ -23,13 +24,17 @@ struct RecordOptions {
   capture::AllocationOptions allocations;
   capture::TraceOptions trace;
   SnapshotOptions snapshots;
+  RotationOptions rotation;
+  std::vector<format::Tag> labels;
+  std::vector<std::string> programs;  // To record although they have no agent, wherever they start.
   bool force_timer = false;
   size_t ring_size = capture::kDefaultRingSize;
 };
 
 struct RecordResult {
   Tally tally;
-  uint64_t file_size = 0;
+  uint64_t file_size = 0;          // Of all files that are kept.
+  uint64_t files = 0;              // That were written.
   bool kept_earlier_file = false;  // Nothing was recorded, so the file that was there stays.
   std::string failure;             // Why the recording broke off, or "".
 };

@@ -5,7 +5,7 @@
 namespace jitscope::perf_files {
 namespace {
 
-enum class Type : uint32_t { load = 0, move = 1, debug_info = 2, close = 3 };
+using Type = JitdumpType;
 
 template <class... Integer>
 void put(std::string& out, Integer... values) {
@@ -17,9 +17,8 @@ void put_text(std::string& out, std::string_view text) {
 }
 
 std::string record(Type type, uint64_t time, std::string_view body, size_t zeros = 0) {
-  constexpr size_t kPrefixSize = 16;
   std::string out;
-  put(out, type, static_cast<uint32_t>(kPrefixSize + body.size() + zeros), time);
+  put(out, type, static_cast<uint32_t>(kJitdumpPrefixSize + body.size() + zeros), time);
   out.append(body).append(zeros, '\0');
   return out;
 }
@@ -48,12 +47,10 @@ std::string debug_info(const JitdumpCode& code, const std::vector<JitdumpLine>& 
 }  // namespace
 
 std::string jitdump_header(uint64_t time, uint32_t pid) {
-  constexpr uint32_t kMagic = 0x4a695444;
   constexpr uint32_t kVersion = 1;
-  constexpr uint32_t kSize = 40;
   constexpr uint64_t kFlags = 0;
   std::string out;
-  put(out, kMagic, kVersion, kSize, uint32_t{EM_X86_64}, uint32_t{0}, pid, time, kFlags);
+  put(out, kJitdumpMagic, kVersion, kJitdumpHeaderSize, uint32_t{EM_X86_64}, uint32_t{0}, pid, time, kFlags);
   return out;
 }
 

@@ -13,6 +13,12 @@ namespace jitscope::perf_files {
 // Larger ranges are reservations rather than code, and a jitdump holds every byte.
 constexpr uint64_t kMaxJitdumpCodeSize = uint64_t{64} << 20;
 
+constexpr uint32_t kJitdumpMagic = 0x4a695444;
+constexpr uint32_t kJitdumpHeaderSize = 40;
+constexpr uint32_t kJitdumpPrefixSize = 16;  // Of a record.
+
+enum class JitdumpType : uint32_t { load = 0, move = 1, debug_info = 2, close = 3 };
+
 struct JitdumpCode {
   uint64_t time = 0;
   uint32_t pid = 0;

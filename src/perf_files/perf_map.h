@@ -4,6 +4,7 @@
 // say that code moved or that an address was reused.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,5 +14,14 @@ namespace jitscope::perf_files {
 std::string symbol_name(std::string_view name, std::string_view file, uint32_t line);
 
 std::string perf_map_line(uint64_t start, uint64_t size, std::string_view symbol);
+
+struct PerfMapEntry {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  std::string_view name;
+};
+
+// Nothing if the line is not a start, a size and a name.
+std::optional<PerfMapEntry> parse_perf_map_line(std::string_view line);
 
 }  // namespace jitscope::perf_files

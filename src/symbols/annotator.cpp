@@ -54,6 +54,10 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::code_removed: return skip || decode_then<format::CodeRemoved>(payload, apply);
     case RecordType::gc_begin: return decode_then<format::GcBegin>(payload, apply);
     case RecordType::gc_end: return decode_then<format::GcEnd>(payload, apply);
+    case RecordType::thread:
+      return decode_then<format::Thread>(payload, [&](const auto& record) {
+        if (record.event == format::ThreadEvent::ended) stream.code.forget_thread(record.tid);
+      });
     case RecordType::deopt:
       return decode_then<format::Deopt>(payload, [&](const auto& record) {
         annotate(stream.code.find(record.address));
@@ -77,7 +81,6 @@ bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload
     case RecordType::call_glob:
     case RecordType::marker:
     case RecordType::warning:
-    case RecordType::thread:
     case RecordType::sampling:
     case RecordType::symbol_rule: return true;
     default: return false;  // The rest are the recorder's own.

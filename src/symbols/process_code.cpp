@@ -130,6 +130,11 @@ Place ProcessCode::find(Address address) {
   return {};
 }
 
+std::shared_ptr<const Code> ProcessCode::share_code_at(Address address) const {
+  const auto* range = code_.find(address);
+  return range != nullptr ? range->value : nullptr;
+}
+
 size_t ProcessCode::unchanged_frames(const format::Sample& sample) {
   if (sample.frames.empty()) return 0;
   LastStack& last = last_stacks_[sample.head.tid];

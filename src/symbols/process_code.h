@@ -100,12 +100,16 @@ class ProcessCode {
   std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
 
   Place find(Address address);
+  std::shared_ptr<const Code> share_code_at(Address address) const;  // Null unless it is generated code.
   bool has_source_map(std::string_view file) const { return source_maps_.contains(file); }
 
   // How many outer frames of `sample` mean what they meant in the thread's last sample with frames.
   size_t unchanged_frames(const format::Sample& sample);
+  void forget_thread(uint32_t tid) { last_stacks_.erase(tid); }
 
  private:
+  friend class CodeWriter;
+
   struct LastStack {
     uint64_t generation = 0;
     std::vector<Address> frames;

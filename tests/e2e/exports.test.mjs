@@ -3,13 +3,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
+import { inBrowser, testInBrowser } from './browser.mjs';
 import { assertNear, eventually, host, node, onPath, program, record, root, run, scratch, succeed, testWith, tool, totalOf } from './harness.mjs';
 
 const recording = record([node, '--expose-gc', '-e', 'require(process.argv[1]); require(process.argv[2])', program('collect.cjs'), program('nested.cjs')]);
 const watched = ['inner', 'middle', 'outer', 'allocate', 'node::Start'];
 
 function exported(format, source = recording) {
-  const file = path.join(scratch(), `out.${format === 'firefox' ? 'json' : format}`);
+  const file = path.join(scratch(), `out.${{ firefox: 'json', speedscope: 'speedscope.json' }[format] ?? format}`);
   source.text('export', '--format', format, '-o', file);
   return file;
 }
@@ -60,6 +61,14 @@ testWith(go, 'Go', 'go tool pprof shows the totals of allocs and lifetimes', () 
     assert.match(table, new RegExp(`flat%.*\\n +${shown}B? .* make\\n`));
   }
   assert.equal(Number(/of (\d+)ns total/.exec(pprof(file, '-unit=ns'))[1]), objects.top().total);
+});
+
+testWith(go, 'Go', 'go tool pprof selects by the labels of record', () => {
+  const [red, blue] = ['red', 'blue'].map((color) => record([node, program('split.cjs'), '1'], { flags: ['--label', `color=${color}`] }));
+  const file = path.join(scratch(), 'both.pprof');
+  red.text('export', blue.file, '--format', 'pprof', '-o', file);
+  const [, shown, total] = /accounting for (\d+)ns, \S+ of (\d+)ns total/.exec(pprof(file, '-unit=ns', '-tagfocus=color=blue'));
+  assert.deepEqual([Number(shown), Number(total)], [blue.top().total, red.top().total + blue.top().total]);
 });
 
 const node24 = tool('node24', 'node');
@@ -144,3 +153,87 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows a runtime's cal
     assert.ok(counts['GC major'] >= 2 && counts.Compile >= 20);
   }),
 );
+
+/** The samples of a CPU profile in DevTools' model, by the name of their function. */
+function countsIn(model) {
+  const counts = {};
+  for (const id of model.samples) counts[model.nodeById(id).functionName] = (counts[model.nodeById(id).functionName] ?? 0) + 1;
+  return counts;
+}
+
+test("DevTools' trace engine finds the samples of the chrome and cpuprofile exports", async () => {
+  await import('@paulirish/trace_engine/analyze-trace.mjs');
+  const { TraceModel } = await import('@paulirish/trace_engine/models/trace/trace.js');
+  const { CPUProfileDataModel } = await import('@paulirish/trace_engine/models/cpu_profile/CPUProfileDataModel.js');
+  const trace = TraceModel.Model.createWithAllHandlers();
+  await trace.parse(JSON.parse(fs.readFileSync(exported('chrome'))).traceEvents);
+  const [{ pid }] = recording.json('info').processes;
+  const { Samples, Renderer } = trace.parsedTrace().data;
+  const { parsedProfile } = Samples.profilesInProcess.get(pid).get(pid);
+  const { profileCalls } = Renderer.processes.get(pid).threads.get(pid);
+  const file = new CPUProfileDataModel(JSON.parse(fs.readFileSync(exported('cpuprofile'))));
+
+  const samples = recording.top('--sample-index', 'samples');
+  assert.equal(file.samples.length, samples.total);
+  for (const model of [parsedProfile, file]) assert.equal(countsIn(model).inner, samples.row('inner').self);
+  const shown = profileCalls.filter(({ callFrame }) => callFrame.functionName === 'outer').reduce((sum, { dur }) => sum + dur, 0);
+  assertNear(shown * 1000, recording.top().row('outer').total, recording.top().row('outer').total / 100, 'the time of outer');
+});
+
+/** Loads a file in speedscope and saves it again, which gives each profile as speedscope understood it. */
+async function inSpeedscope(file) {
+  let saved;
+  await inBrowser(path.join(root, 'node_modules/speedscope/dist/release/index.html'), async (page) => {
+    await page.setInputFiles('input[type=file]', file);
+    await page.waitForFunction(() => document.title !== 'speedscope');
+    const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Control+s')]);
+    saved = JSON.parse(fs.readFileSync(await download.path()));
+  });
+  return saved.profiles.map(({ name, unit, startValue, events }) => {
+    const [selves, opened, stack] = [new Map(), [], []];
+    let time = startValue;
+    for (const { type, frame, at } of events) {
+      if (stack.length > 0) selves.set(stack.at(-1), (selves.get(stack.at(-1)) ?? 0) + at - time);
+      time = at;
+      if (type === 'O') opened.push(saved.shared.frames[frame].name);
+      if (type === 'O') stack.push(opened.at(-1));
+      else stack.pop();
+    }
+    return { name, unit, selves, opened, total: [...selves.values()].reduce((a, b) => a + b, 0) };
+  });
+}
+
+testInBrowser('speedscope shows the totals of top in its own format, in collapsed stacks and in a cpuprofile', async () => {
+  const top = recording.top();
+  // It gives the last sample of a cpuprofile no time.
+  for (const [format, scale, tolerance] of [['speedscope', 1, 0], ['collapsed', 1, 0], ['cpuprofile', 1000, top.total / 20]]) {
+    const profiles = await inSpeedscope(exported(format));
+    assertNear(scale * sumOf(profiles, 'total'), top.total, tolerance, format);
+    assertNear(scale * profiles[0].selves.get('inner'), top.row('inner').self, tolerance / 10, format);
+  }
+});
+
+testInBrowser('speedscope shows allocated and live bytes by type, and the timeline of calls', async () => {
+  const profiles = await inSpeedscope(exported('speedscope', objects));
+  const immortal = objects.json('lifetimes', '--by', 'type').rows.find(({ type }) => type === 'Immortal');
+  for (const [title, key] of [['Allocated bytes', 'bytes'], ['Live bytes', 'alive_bytes']]) {
+    const { unit, selves } = profiles.find(({ name }) => name === title);
+    assert.equal(unit, 'bytes');
+    assertNear(selves.get('Immortal'), immortal[key], 1, title);
+  }
+  const calls = (await inSpeedscope(exported('speedscope', timeline))).find(({ name }) => name.startsWith('Calls: main'));
+  assert.deepEqual(calls.opened.slice(0, 3), ['outer', 'inner', 'inner']);
+});
+
+testInBrowser('a browser draws the svg with the shares of top, and names stay text in it', async () => {
+  const boxesOf = (page) => page.evaluate(() => [...document.querySelectorAll('g')].map((box) => [box.firstChild.textContent, box.querySelector('rect').getBoundingClientRect().width]));
+  await inBrowser(exported('svg'), async (page) => {
+    const boxes = await boxesOf(page);
+    const top = recording.top();
+    assertNear(boxes.find(([title]) => title.startsWith('outer ('))[1] / boxes[0][1], top.row('outer').total / top.total, 0.002);
+  });
+  await inBrowser(exported('svg', record([node, program('names.mjs')])), async (page) => {
+    const titles = (await boxesOf(page)).map(([title]) => title.replace(/ \(.*/, ''));
+    for (const name of ['</script>', 'new\\nline', '\\u001b[31mred', '日本😀']) assert.ok(titles.includes(name), name);
+  });
+});

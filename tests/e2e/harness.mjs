@@ -59,6 +59,12 @@ fs.chmodSync(scratchRoot, 0o755);
 /** A new folder, with a space in its path. */
 export const scratch = () => fs.realpathSync(fs.mkdtempSync(path.join(scratchRoot, 'case ')));
 
+export function fileWith(content, name = 'input') {
+  const file = path.join(scratch(), name);
+  fs.writeFileSync(file, content);
+  return file;
+}
+
 // The test runner marks its children, and would mark theirs.
 const environment = { ...process.env, NODE_TEST_CONTEXT: undefined };
 

@@ -29,6 +29,7 @@ function assertProfiles(jitscope, tinyJit) {
   const top = json('top');
   assertAtLeast(top.rows.find(({ name, kind }) => name === 'main' && kind === 'managed').total / top.total, 0.97);
   assertAtLeast(json('jit').moves, 50);
+  assert.match(succeed([jitscope, 'view', '-o', '-'], { cwd }).stdout, /Flame graph/);
 }
 
 const libraryOf = (file) => fs.realpathSync(/libjitscope\.so\.0 => (.*) \(/.exec(succeed(['ldd', file]).stdout)[1]);

@@ -2,16 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assertAtLeast, binary, node, program, record, root, run, scratch, succeed } from './harness.mjs';
+import { Recording, assertAtLeast, binary, fileWith, node, program, record, root, run, scratch, succeed } from './harness.mjs';
 
 const split = record([node, '--no-turbo-inlining', program('split.cjs'), '6']);
 const reports = ['top', 'jit', 'gc', 'info'];
-
-function fileWith(content) {
-  const file = path.join(scratch(), 'input');
-  fs.writeFileSync(file, content);
-  return file;
-}
 
 test('the flat table, the tiers, the threads and the tree add up to one total', () => {
   const top = split.top('--tree');

@@ -23,7 +23,7 @@ struct Identity {
 };
 
 constinit Immortal<std::mutex> mutex;
-constinit std::atomic<const Identity*> identity = nullptr;  // Set once.
+constinit std::atomic<const Identity*> identity = nullptr;  // Never freed.
 constinit std::atomic<Emitter*> attached = nullptr;         // Never freed.
 constinit std::atomic<bool> may_join = true;
 
@@ -107,9 +107,12 @@ jitscope_status attach(const char* runtime, const char* version) {
   if (is_in_callback()) return JITSCOPE_BUSY;
   return guarded([&] {
     auto named = std::make_unique<const Identity>(Identity{runtime, std::string(view(version))});
-    if (const Identity* none = nullptr; identity.compare_exchange_strong(none, named.get())) {
-      [[maybe_unused]] const Identity* kept = named.release();
-      start_outputs_named_in_environment();
+    // The first name stands, unless a program that seemed to have no runtime loads one.
+    const Identity* earlier = identity;
+    const bool is_open = earlier == nullptr || earlier->runtime == format::kNoRuntime;
+    if (is_open && identity.compare_exchange_strong(earlier, named.get())) {
+      if (named.release()->runtime != format::kNoRuntime) start_outputs_named_in_environment();
+      if (earlier != nullptr && is_under_recorder()) attached.load()->emit_patiently(describe_process());
     }
     return join_recorder();
   });

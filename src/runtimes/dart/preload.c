@@ -19,8 +19,10 @@ static bool is_launcher(void) {
   return access(path, F_OK) == 0;
 }
 
-__attribute__((constructor)) static void recognise_dart(void) {
-  if (Dart_VersionString == NULL || !is_invited() || is_launcher()) return;
+RECOGNISER static void recognise_dart(void) {
+  if (Dart_VersionString == NULL) return;
+  claim_process();
+  if (!is_invited() || is_launcher()) return;
   char version[32];
   const char* description = Dart_VersionString();
   snprintf(version, sizeof version, "%.*s", (int)strcspn(description, " "), description);

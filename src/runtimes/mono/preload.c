@@ -10,7 +10,7 @@ extern char* mono_get_runtime_build_info(void) IF_PRESENT;
 extern void mono_free(void* memory) IF_PRESENT;
 extern void mono_profiler_create(void) IF_PRESENT;
 
-__attribute__((constructor)) static void recognise_mono(void) {
+RECOGNISER static void recognise_mono(void) {
   if (mono_get_runtime_build_info == NULL || mono_free == NULL || !is_invited()) return;
   char version[32];
   char* build = mono_get_runtime_build_info();

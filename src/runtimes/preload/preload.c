@@ -24,7 +24,13 @@ static void find_beside_preload(const char* file, char path[PATH_MAX]) {
 
 bool is_invited(void) { return getenv("JITSCOPE_SESSION") != NULL; }
 
+static bool claimed;
+
+void claim_process(void) { claimed = true; }
+bool is_claimed(void) { return claimed; }
+
 void record_without_agent(struct Runtime runtime, const char* reason) {
+  claim_process();
   char path[PATH_MAX];
   find_beside_preload("../libjitscope.so.0", path);
   void* library = dlopen(path, RTLD_NOW);
@@ -34,9 +40,10 @@ void record_without_agent(struct Runtime runtime, const char* reason) {
   }
   __typeof__(jitscope_attach)* attach = dlsym(library, "jitscope_attach");
   __typeof__(jitscope_warn)* warn = dlsym(library, "jitscope_warn");
+  if (attach(runtime.name, runtime.version) != JITSCOPE_OK || reason == NULL) return;
   char message[kMaxMessageSize];
   snprintf(message, sizeof message, "%s, so only its native code is named", reason);
-  if (attach(runtime.name, runtime.version) == JITSCOPE_OK) warn(message);
+  warn(message);
 }
 
 static void* load_agent(struct Runtime runtime, const char* file, const char* package) {
@@ -59,6 +66,7 @@ static void* load_agent(struct Runtime runtime, const char* file, const char* pa
 }
 
 void* start_agent(struct Runtime runtime, const char* file, const char* package, const char* entry) {
+  claim_process();
   void* agent = load_agent(runtime, file, package);
   void (*start)(const char*) = agent != NULL ? dlsym(agent, entry) : NULL;
   if (start != NULL) start(runtime.version);

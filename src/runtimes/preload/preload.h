@@ -7,6 +7,9 @@
 /* For the declaration of a function that is null unless the process has it. */
 #define IF_PRESENT __attribute__((weak, visibility("default")))
 
+/* For a function that looks for one runtime as the process starts. They all run before native/preload.c's. */
+#define RECOGNISER __attribute__((constructor(101)))
+
 struct Runtime {
   const char* name;
   const char* version;
@@ -20,7 +23,11 @@ bool is_invited(void);
  * the agent is built from; null if it needs none. */
 void* start_agent(struct Runtime runtime, const char* file, const char* package, const char* entry);
 
-/* Samples the process's native code, and gives the reason why there is no more. */
+/* Says that the process has a runtime, whose agent is there or comes by another way. */
+void claim_process(void);
+bool is_claimed(void);
+
+/* Samples the process's native code. `reason` says why there is no more, and may be null. */
 void record_without_agent(struct Runtime runtime, const char* reason);
 
 #endif

@@ -119,8 +119,15 @@ STAND_IN(compile_module_utf8, "compile_module_utf8", "_ZN2JS13CompileModule" OPT
 STAND_IN(evaluate_utf16, "evaluate_utf16", "_ZN2JS8Evaluate" OPTIONS UTF16 RESULT)
 STAND_IN(evaluate_utf8, "evaluate_utf8", "_ZN2JS8Evaluate" OPTIONS UTF8 RESULT)
 
+/* A function of the engine that we do not stand in for. */
+extern void engine_version(void) __asm__("_Z27JS_GetImplementationVersionv") IF_PRESENT;
+
+RECOGNISER static void recognise_host(void) {
+  if (engine_version != NULL) claim_process();
+}
+
 /* SpiderMonkey's own shell, such as js102, has the engine built in and exports nothing of it. */
-__attribute__((constructor)) static void recognise_shell(void) {
+RECOGNISER static void recognise_shell(void) {
   const char* name = program_invocation_short_name;
   if (strncmp(name, "js", 2) != 0 || name[2] == '\0' || name[2 + strspn(name + 2, "0123456789")] != '\0' ||
       !is_invited())

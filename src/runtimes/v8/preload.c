@@ -42,8 +42,9 @@ static void remove_agent(char* options) {
   }
 }
 
-__attribute__((constructor)) static void recognise_node(int count, char** arguments) {
+RECOGNISER static void recognise_node(int count, char** arguments) {
   if (napi_module_register == NULL) return;
+  claim_process();
   char* options = getenv("NODE_OPTIONS");
   if (options == NULL) return;
   if (gnu_get_libc_version == NULL) count = 0; /* Only glibc gives a constructor the arguments. */

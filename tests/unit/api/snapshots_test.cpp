@@ -74,8 +74,10 @@ TEST_F(Snapshots, GoToTheRecordingSideBySide) {
   const analysis::Profile profile = stop();
   const auto open = [&](size_t index) {
     std::istringstream recording(streams.content("profile.jitscope"));
-    interop::ByteSource source(analysis::extract_snapshot(recording, "test", profile.snapshots.at(index)),
-                               "test", nullptr);
+    const analysis::RecordingFile file{
+        "test", [&](auto& handler) { return format::read_recording(recording, "test", handler); }};
+    interop::ByteSource source(analysis::extract_snapshot(file, profile.snapshots.at(index)), "test",
+                               nullptr);
     return interop::import_heap(source);
   };
   expect_described_heap(open(0));

@@ -4,15 +4,15 @@
 
 #include "format/reader.h"
 
-namespace jitscope::analysis {
+namespace jitscope::format {
 
 // Decodes the payload as whichever of the records has this type, and gives it to `use`.
 template <class Record, class... Others, class Use>
-format::RecordHandler::Result dispatch_record(format::RecordType type, std::string_view payload, Use use) {
-  using Result = format::RecordHandler::Result;
+RecordHandler::Result dispatch_record(RecordType type, std::string_view payload, Use use) {
+  using Result = RecordHandler::Result;
   if (type == Record::kType) {
     Record record;
-    if (!format::decode_record(payload, record)) return Result::malformed;
+    if (!decode_record(payload, record)) return Result::malformed;
     use(std::move(record));
     return Result::handled;
   }
@@ -20,4 +20,4 @@ format::RecordHandler::Result dispatch_record(format::RecordType type, std::stri
   return Result::unknown;
 }
 
-}  // namespace jitscope::analysis
+}  // namespace jitscope::format

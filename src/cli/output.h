@@ -1,0 +1,21 @@
+#pragma once
+
+// Writes what a command makes of its input.
+
+#include <functional>
+#include <span>
+#include <string>
+
+namespace jitscope::cli {
+
+using Write = std::function<void(std::string_view)>;
+
+bool is_standard_output(const std::string& path);
+
+// Throws Error if `output` is one of the `inputs`.
+void protect_inputs(std::span<const std::string> inputs, const std::string& output);
+
+// A file takes its name only once it is whole.
+void write_output(const std::string& path, const std::function<void(const Write&)>& content);
+
+}  // namespace jitscope::cli

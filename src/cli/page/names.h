@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/attribution.h"
+#include "cli/report.h"
+
+namespace jitscope::cli {
+
+// Numbers the stacks, functions, files and tiers that a page uses, so that it holds no others.
+class PageNames {
+ public:
+  explicit PageNames(const analysis::Profile& profile);
+
+  uint32_t stack(analysis::StackId id);
+  uint32_t function(analysis::FunctionId id) { return functions_.intern(id); }
+  uint32_t tier(const analysis::Sample& sample) { return tiers_.intern(attribution_.tier_of(sample)); }
+
+  const analysis::Attribution& attribution() const { return attribution_; }
+
+  // Call last.
+  void write(JsonWriter& json, bool with_source);
+
+ private:
+  const analysis::Profile& profile_;
+  analysis::Attribution attribution_;
+  std::vector<analysis::StackId> stacks_ = {analysis::kEmptyStack};
+  std::vector<uint32_t> numbers_;  // By StackId; 0 if it has none yet.
+  analysis::Interner<analysis::FunctionId> functions_;
+  analysis::Interner<std::string_view> files_;
+  analysis::Interner<std::string_view> tiers_;
+};
+
+}  // namespace jitscope::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/merlin/exact_lifetimes.h"
+#include "cli/page/names.h"
+#include "cli/page/timed_sums.h"
+
+namespace jitscope::cli {
+
+// The page's allocations, lifetimes, live heap and leaks. It must be the sink while the recording is read.
+class PageObjects final : public analysis::LifeSink {
+ public:
+  explicit PageObjects(const analysis::Selection& selection) : filter_(selection) {}
+
+  void on_moment(analysis::ProcessId process, const analysis::Moment& moment) override;
+  void on_life(const analysis::Profile& profile, const analysis::Life& life) override;
+
+  // It drops the objects whose deaths are unknown from the profile.
+  void write(JsonWriter& json, analysis::Profile& profile, PageNames& names);
+
+ private:
+  void write_live_heap(JsonWriter& json, const analysis::Profile& profile) const;
+
+  analysis::ObjectFilter filter_;
+  std::map<analysis::ProcessId, analysis::HeapCurve> curves_;
+  TimedSums<3, 2> births_;
+  TimedSums<4, 2> lives_;
+};
+
+}  // namespace jitscope::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+// The parts of a page's data. viewer/data.ts describes them.
+
+#include "cli/heap_input.h"
+#include "cli/page/names.h"
+
+namespace jitscope::cli {
+
+// What the profile is, and its processes and threads.
+void write_identity(JsonWriter& json, const analysis::Profile& profile);
+
+void write_samples(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_events(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_calls(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_heap(JsonWriter& json, const OpenHeap& heap);
+
+}  // namespace jitscope::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jitscope::interop {
+
+// Throws Error above 2 GiB.
+std::string gzip(std::string_view input);
+
+}  // namespace jitscope::interop

@@ -1,0 +1,134 @@
+#include "perf_files/jitdump_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace jitscope::perf_files {
+namespace {
+
+constexpr uint32_t kMaxRecordSize = 1U << 30;
+
+}  // namespace
+
+// After the first fault it yields zeros and ok() is false.
+class JitdumpReader::Fields {
+ public:
+  Fields(std::string_view bytes, bool is_swapped) : rest_(bytes), is_swapped_(is_swapped) {}
+
+  template <class Integer>
+  Integer take() {
+    std::array<char, sizeof(Integer)> bytes{};
+    ok_ = ok_ && rest_.size() >= bytes.size();
+    if (ok_) rest_.remove_prefix(rest_.copy(bytes.data(), bytes.size()));
+    if (is_swapped_) std::reverse(bytes.begin(), bytes.end());
+    return std::bit_cast<Integer>(bytes);
+  }
+
+  std::string_view take_text() {
+    const std::string_view text = rest_.substr(0, rest_.find('\0'));
+    ok_ = ok_ && text.size() < rest_.size();
+    if (ok_) rest_.remove_prefix(text.size() + 1);
+    return text;
+  }
+
+  bool ok() const { return ok_; }
+
+ private:
+  std::string_view rest_;
+  bool is_swapped_;
+  bool ok_ = true;
+};
+
+bool JitdumpReader::has_magic(std::string_view head) {
+  // It is all letters, so the version's zeros tell it from text.
+  const bool has_version = head.substr(0, 8).find('\0') != std::string_view::npos || head.size() < 6;
+  return has_version && (Fields(head, false).take<uint32_t>() == kJitdumpMagic ||
+                         Fields(head, true).take<uint32_t>() == kJitdumpMagic);
+}
+
+void JitdumpReader::feed(std::string_view bytes, const Visit& visit) {
+  if (!fault_.empty()) return;
+  pending_ += bytes;
+  std::string_view rest = pending_;
+  while (const size_t used = offset_ == 0 ? read_header(rest) : read_record(rest, visit)) {
+    rest.remove_prefix(used);
+    offset_ += used;
+  }
+  pending_.erase(0, pending_.size() - rest.size());
+}
+
+size_t JitdumpReader::read_header(std::string_view bytes) {
+  if (bytes.size() < kJitdumpHeaderSize) return 0;
+  is_swapped_ = Fields(bytes, false).take<uint32_t>() != kJitdumpMagic;
+  Fields fields(bytes, is_swapped_);
+  const auto magic = fields.take<uint32_t>();
+  const auto version = fields.take<uint32_t>();
+  const auto size = fields.take<uint32_t>();
+  has_cycle_times_ = (Fields(bytes.substr(kJitdumpHeaderSize - 8), is_swapped_).take<uint64_t>() & 1) != 0;
+  if (magic != kJitdumpMagic || size < kJitdumpHeaderSize || size > kMaxRecordSize) {
+    fault_ = "it does not have the header of a jitdump";
+  } else if (version != 1 && version != 2) {
+    fault_ = "it is a jitdump of version " + std::to_string(version) + ", and only 1 and 2 are known";
+  }
+  return fault_.empty() && bytes.size() >= size ? size : 0;
+}
+
+size_t JitdumpReader::read_record(std::string_view bytes, const Visit& visit) {
+  Fields prefix(bytes, is_swapped_);
+  const auto type = static_cast<JitdumpType>(prefix.take<uint32_t>());
+  const auto size = prefix.take<uint32_t>();
+  JitdumpEvent event{{.time = prefix.take<uint64_t>()}};
+  if (!prefix.ok()) return 0;
+  if (size < kJitdumpPrefixSize || size > kMaxRecordSize)
+    fault_ = "a record claims to have " + std::to_string(size) + " bytes";
+  if (!fault_.empty() || bytes.size() < size) return 0;
+
+  const std::string_view body = bytes.substr(kJitdumpPrefixSize, size - kJitdumpPrefixSize);
+  if (type == JitdumpType::debug_info) debug_info_ = body;
+  if (type != JitdumpType::load && type != JitdumpType::move) return size;
+  Fields fields(body, is_swapped_);
+  JitdumpCode& code = event.code;
+  code.pid = fields.take<uint32_t>();
+  code.tid = fields.take<uint32_t>();
+  fields.take<uint64_t>();  // The address again.
+  if (type == JitdumpType::move) event.from = fields.take<uint64_t>();
+  code.start = fields.take<uint64_t>();
+  code.size = fields.take<uint64_t>();
+  code.index = fields.take<uint64_t>();
+  const bool is_valid = type == JitdumpType::load ? read_load(fields, event) : fields.ok() && event.from != 0;
+  if (is_valid && code.start + code.size >= code.start) {
+    visit(event);
+  } else {
+    ++malformed_;
+  }
+  if (type == JitdumpType::load) debug_info_.clear();
+  return size;
+}
+
+bool JitdumpReader::read_load(Fields& fields, JitdumpEvent& event) {
+  event.name = fields.take_text();
+  read_lines(event.code);
+  event.lines = lines_;
+  return fields.ok();
+}
+
+void JitdumpReader::read_lines(const JitdumpCode& code) {
+  lines_.clear();
+  Fields fields(debug_info_, is_swapped_);
+  if (fields.take<uint64_t>() != code.start) return;
+  std::string_view file;
+  for (auto count = fields.take<uint64_t>(); count > 0 && fields.ok(); --count) {
+    const uint64_t offset = fields.take<uint64_t>() - code.start;
+    const auto line = fields.take<uint32_t>();
+    fields.take<uint32_t>();  // The column.
+    if (const std::string_view name = fields.take_text(); name != "\xff")
+      file = name;  // That repeats the last.
+    if (fields.ok() && offset < std::min<uint64_t>(code.size, UINT32_MAX))
+      lines_.push_back({static_cast<uint32_t>(offset), line, file});
+  }
+  std::stable_sort(lines_.begin(), lines_.end(),
+                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
+}
+
+}  // namespace jitscope::perf_files

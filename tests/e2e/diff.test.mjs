@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { inBrowser, testInBrowser } from './browser.mjs';
+import { assertNear, binary, fileWith, node, program, record, run, scratch, succeed } from './harness.mjs';
+
+const flags = ['--calls=keep,grow', '--allocs=2k'];
+const [old, again, changed] = ['old', 'old', 'new'].map((word) => record([node, '--no-turbo-inlining', '--no-maglev-inlining', program('changed.cjs'), word], { flags }));
+const rowOf = ({ rows }, name) => rows.find((row) => row.name === name);
+
+test('the function that got slower is first, and the one that did not is within its noise', () => {
+  const diff = old.json('diff', changed.file);
+  assert.deepEqual([diff.kind, diff.unit, diff.old, diff.new, diff.significant], ['cpu', 'ns', old.top().total, changed.top().total, true]);
+  assert.deepEqual([diff.rows[0].name, diff.rows[0].significant, rowOf(diff, 'steady').significant], ['changed', true, false]);
+  assertNear(diff.rows[0].change / 1e6, 400, 80);
+  assert.equal(diff.rows.reduce((sum, row) => sum + row.change, 0), diff.change);
+  assert.match(old.text('diff', changed.file), /CPU time: .* beyond the sampling noise[^]*noise +function +where\n +\+\d+ ms .* changed /);
+  assert.equal(rowOf(old.json('diff', again.file), 'changed').significant, false);
+});
+
+test('calls are compared exactly, and allocations within their noise', () => {
+  const calls = old.json('diff', changed.file, '--calls');
+  assert.deepEqual(calls.rows.map(({ name, old, change, significant }) => [name, old, change, significant]), [['grow', 100_000, 200_000, true], ['keep', 200_000, 0, false]]);
+  const { rows } = old.json('diff', changed.file, '--allocs');
+  assert.deepEqual([rows[0].type, rows[0].name, rows[0].significant], ['Grown', 'grow', true]);
+  assertNear(rows[0].new_count - rows[0].old_count, 200_000, 25_000);
+  assert.equal(rows.find(({ type }) => type === 'Kept').significant, false);
+});
+
+test('--fail-above fails on a real change of the total or of one function, and on nothing else', () => {
+  const judge = (before, after, limit, ...more) => run([binary, 'diff', before, after, '--fail-above', limit, ...more]);
+  const stacks = (a, b) => fileWith(`main;a ${a}\nmain;b ${b}\n`);
+  const cases = [
+    [old.file, changed.file, '10%', 3, /the total grew by .* --fail-above is 10%/],
+    [old.file, changed.file, '500', 0],
+    [changed.file, old.file, '10', 0],
+    [stacks(6000, 4000), stacks(4000, 6000), '15', 3, /b grew by 20\.0%/],
+    [stacks(6000, 4000), stacks(4000, 6000), '25', 0],
+    [stacks(6, 4), stacks(9, 6), '10', 0, /too few samples/],
+    [old.file, old.file, '-1', 2, /not a percentage/],
+  ];
+  for (const [before, after, limit, status, message] of cases) {
+    const result = judge(before, after, limit);
+    assert.equal(result.status, status, result.stderr);
+    if (message) assert.match(result.stderr, message);
+  }
+  assert.deepEqual([again, changed].map(({ file }) => judge(old.file, file, '0', '--calls').status), [0, 3]);
+});
+
+test('files that cannot be compared get exit status 1 and the cause', () => {
+  const stacks = fileWith('a 1\n');
+  const cases = [
+    [[old.file, stacks], /measures cpu \(ns\), and .* measures samples/],
+    [[stacks, stacks, '--calls'], /has no calls; record them with/],
+    [[stacks, stacks, '--allocs'], /has no allocations/],
+    [[old.file, '--cpu'], /name OLD and NEW/],
+    [[old.file, again.file, '-o', again.file], /the recording itself/],
+  ];
+  for (const [args, cause] of cases) {
+    const { status, stderr } = run([binary, 'diff', ...args]);
+    assert.equal(status, 1, args.join(' '));
+    assert.match(stderr, cause);
+  }
+});
+
+testInBrowser('the differential flame graph is red where there is more, blue where less, and grey in the noise', async () => {
+  const cases = [[old, changed, [], 'changed', 'steady', 'red'], [changed, old, [], 'changed', 'steady', 'blue'], [old, changed, ['--calls'], 'grow', 'keep', 'red'], [old, changed, ['--allocs'], 'grow', 'keep', 'red']];
+  for (const [before, after, kind, moved, same, expected] of cases) {
+    const file = path.join(scratch(), 'diff.svg');
+    succeed([binary, 'diff', before.file, after.file, ...kind, '-o', file]);
+    assert.ok(!fs.readFileSync(file, 'utf8').includes('<script'));
+    await inBrowser(file, async (page) => {
+      const colorOf = async (name) => {
+        const fill = await page.evaluate((lead) => {
+          const boxes = [...document.querySelectorAll('g')].filter((box) => box.firstChild.textContent.startsWith(lead)).map((box) => box.querySelector('rect'));
+          return getComputedStyle(boxes.sort((a, b) => b.width.baseVal.value - a.width.baseVal.value)[0]).fill;
+        }, `${name} (`);
+        const [red, , blue] = fill.match(/\d+/g).map(Number);
+        return red === blue ? 'grey' : red > blue ? 'red' : 'blue';
+      };
+      assert.deepEqual([await colorOf(moved), await colorOf(same)], [expected, 'grey'], kind.join());
+    });
+  }
+});

@@ -1,0 +1,238 @@
+// The page must show the numbers of the reports.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { inBrowser, testInBrowser } from './browser.mjs';
+import { assertAtLeast, assertNear, binary, eventually, fileWith, host, node, program, record, Recording, root, run, scratch, succeed } from './harness.mjs';
+
+function pageOf(recording, ...flags) {
+  const file = path.join(scratch(), 'page.html');
+  recording.text('view', '-o', file, '--no-open', ...flags);
+  return file;
+}
+
+const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
+const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e9 };
+
+/** Checks the amount at the start of a text, to the digits that it has. */
+function assertShows(text, expected, slack = 0) {
+  const [, digits, fraction = '', unit] = /^([\d,]+)(?:\.(\d+))?(?: (\w+|µs)\b(?<!\d))?/.exec(text);
+  const scale = UNITS[unit] ?? 1;
+  assertNear(Number(`${digits.replaceAll(',', '')}.${fraction}`) * scale, expected, 0.501 * scale * 10 ** -fraction.length + slack, text);
+}
+
+/** The cells of each row of a region's table. */
+async function rowsOf(page, name) {
+  const region = page.getByRole('region', { name, exact: true });
+  await region.waitFor();
+  return region.evaluate((element) => [...element.querySelectorAll('tbody tr')].map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+const card = (page, name) => page.getByRole('group', { name, exact: true }).locator('b').textContent();
+const status = (page) => page.getByRole('status').textContent();
+const hashOf = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+
+async function press(page, ...keys) {
+  await page.locator('nav').waitFor();
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+const split = record([node, '--no-turbo-inlining', '--no-maglev-inlining', program('split.cjs'), '5']);
+const splitPage = pageOf(split);
+
+testInBrowser('the overview and the table show the numbers of top, and the page asks for nothing', () =>
+  inBrowser(splitPage, async (page, requests) => {
+    const top = split.top();
+    assertShows(await card(page, 'CPU time'), top.total);
+    const hottest = await rowsOf(page, 'Hottest functions');
+    assert.deepEqual(hottest.slice(0, 3).map((cells) => cells[2]), ['sixty', 'thirty', 'ten']);
+    assert.ok(hottest[0][0].endsWith(percent(top.row('sixty').own, top.total)));
+
+    await page.getByRole('cell', { name: 'thirty', exact: true }).click();
+    const rows = await rowsOf(page, 'Functions');
+    for (const name of ['sixty', 'thirty', 'ten']) ['own', 'self', 'total'].forEach((key, i) => assertShows(rows.find((cells) => cells[3] === name)[i], top.row(name)[key]));
+    assert.match((await rowsOf(page, 'Callers'))[0][1], /burn/);
+    const line = split.top('--lines').rows.find(({ name, line }) => name === 'thirty' && line === 13);
+    const shown = (await rowsOf(page, 'Hot lines')).find((cells) => cells[2] === '13');
+    assertShows(shown[1], line.total);
+    assert.match(shown[3], /Math\.imul\(sum, 35\)/);
+
+    await page.getByRole('button', { name: 'Function', exact: true }).click();
+    const names = (await rowsOf(page, 'Functions')).map((cells) => cells[3]);
+    assert.deepEqual(names.filter((name) => /^(sixty|thirty|ten)$/.test(name)), ['sixty', 'ten', 'thirty']);
+    assert.equal(requests.length, 1);
+  }),
+);
+
+testInBrowser('a dragged range and a thread filter the views as --from, --to and --thread do, and a link restores them', async () => {
+  let link, before;
+  await inBrowser(splitPage, async (page) => {
+    const { x, y, width } = await page.locator('.track canvas').first().boundingBox();
+    await page.mouse.move(x + 0.3 * width, y + 5);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.6 * width, y + 5, { steps: 3 });
+    await page.mouse.up();
+    await page.getByRole('button', { name: 'main', exact: true }).click();
+    const { from, to } = hashOf(page);
+    assertNear((1000 * (to - from)) / split.json('info').duration_ns, 0.3, 0.01);
+    const top = split.top('--from', `${from}us`, '--to', `${to}us`, '--thread', 'main');
+    assertShows(await card(page, 'CPU time'), top.total);
+    await press(page, '3', 'ArrowDown', 't');
+    before = [await rowsOf(page, 'Functions'), await page.locator('h1').textContent()];
+    assertShows(before[0].find((cells) => cells[3] === 'sixty')[1], top.row('sixty').self);
+    assert.equal(before[1], before[0][1][3]);
+    link = new URL(page.url()).hash;
+    await press(page, 'Escape', '1');
+    assertShows(await card(page, 'CPU time'), split.top().total);
+  });
+  await inBrowser(splitPage, async (page) => {
+    assert.deepEqual([await rowsOf(page, 'Functions'), await page.locator('h1').textContent()], before);
+    assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), 'rgb(21, 23, 28)');
+  }, { hash: link });
+});
+
+testInBrowser('the flame graph inverts, zooms, searches and explains, by keyboard and mouse', () =>
+  inBrowser(splitPage, async (page) => {
+    const top = split.top();
+    const share = (name) => percent(top.row(name).total, top.total);
+    await press(page, '2', 'i', 'ArrowDown');
+    assert.match(await status(page), new RegExp(`^sixty: .*, ${share('sixty')} .*split.cjs:5`));
+    await press(page, 'ArrowRight', 'Enter', 'ArrowDown');
+    assert.match(await status(page), new RegExp(`burn: .*, ${share('thirty')}`));
+
+    const canvas = page.getByRole('application').locator('canvas');
+    const { width } = await canvas.boundingBox();
+    const hover = async () => {
+      await canvas.hover({ position: { x: 0.05 * width, y: 10 } });
+      await canvas.hover({ position: { x: 0.1 * width, y: 28 } });
+      return page.getByRole('tooltip').textContent();
+    };
+    assert.match(await hover(), new RegExp(`^thirty.*${share('thirty')}.*(turbofan|maglev)`));
+    await page.goBack();
+    assert.match(await hover(), /^sixty/);
+    const colorAt = (x) => canvas.evaluate((element, at) => [...element.getContext('2d').getImageData(at, 21, 1, 1).data].join(), x * width);
+    const colored = await colorAt(0.4);
+    await press(page, '/');
+    await page.keyboard.type('^(ten|thirty)$');
+    assert.match(await page.locator('footer').textContent(), new RegExp(`Matches: .*, ${percent(top.row('ten').total + top.row('thirty').total, top.total)}`));
+    assert.notEqual(await colorAt(0.4), colored);
+    await press(page, 'Escape', 'i', 'n', 'ArrowDown');
+    assert.match(await status(page), /^(_start|__libc|main)/);
+  }),
+);
+
+testInBrowser('a leak, collections, calls, allocations and lifetimes show as in their reports', () => {
+  const server = record([node, '--expose-gc', program('leaky_server.cjs'), 'leak'], { flags: ['--allocs=4k', '--calls=audit,handle'] });
+  return inBrowser(pageOf(server), async (page) => {
+    assert.match(await page.getByRole('region', { name: 'Worth a look' }).getByRole('listitem').first().textContent(), /Audit from audit keeps growing/);
+    const top = server.top();
+    assert.equal(await card(page, 'Garbage collection'), percent(top.tiers.gc, top.total));
+    assertShows(await card(page, 'Calls'), server.json('calls').calls);
+    assertShows(await card(page, 'Allocated'), server.json('allocs').bytes);
+    const major = server.json('gc').summary.find(({ kind }) => kind === 'major');
+    const shown = (await rowsOf(page, 'Pauses for collection')).find((cells) => cells[3] === 'major');
+    [major.total_ns, major.max_ns, major.count].forEach((value, i) => assertShows(shown[i], value));
+    await page.locator('.track', { hasText: 'Live heap' }).locator('canvas').hover();
+    assert.match(await page.getByRole('tooltip').textContent(), /Live heap: [\d.]+ MB/);
+
+    await press(page, '3', 'm');
+    const handle = server.json('calls').rows.find(({ name }) => name === 'handle');
+    const traced = (await rowsOf(page, 'Functions')).find((cells) => cells[3] === 'handle');
+    [handle.self_ns, handle.total_ns, 6000].forEach((value, i) => assertShows(traced[i], value));
+    await press(page, '2', 'ArrowDown', 'ArrowDown');
+    assertShows((await status(page)).replace('audit: ', ''), handle.callees[0].total_ns, handle.callees[0].total_ns / 100);
+
+    await press(page, 'm', 'i', 'ArrowDown');
+    const types = server.json('lifetimes', '--by', 'type').rows;
+    assertShows((await status(page)).replace(`${types[0].type}: `, ''), types[0].bytes);
+    await press(page, '4');
+    for (const row of types.filter(({ type }) => type === 'Audit' || type === 'Answer')) {
+      const cells = (await rowsOf(page, 'Types')).find((each) => each[5] === row.type);
+      [row.bytes, row.count, row.alive].forEach((value, i) => assertShows(cells[i], value, 1));
+      if (row.p50_ns === null) assert.equal(cells[3], 'alive');
+      else assertShows(cells[3], row.p50_ns, row.p50_ns / 25);
+    }
+    await page.getByRole('cell', { name: 'Answer', exact: true }).click();
+    const bars = await page.getByRole('region', { name: 'Age at death' }).locator('rect title').allTextContents();
+    assertNear(bars.reduce((sum, text) => sum + parseInt(text.replaceAll(',', '')), 0), types.find(({ type }) => type === 'Answer').count, bars.length);
+    assert.equal(await page.getByRole('region', { name: 'Survival' }).locator('path').count(), 6);
+  });
+});
+
+testInBrowser('a deopt loop is among the first things said', () => {
+  const script = 'function fickle(o) { return o.x; } for (let i = 0; i < 6; i++) { %PrepareFunctionForOptimization(fickle); %ClearFunctionFeedback(fickle); fickle({ x: 1 }); %OptimizeFunctionOnNextCall(fickle); fickle({ x: 1 }); fickle({ y: 1, x: 1 }); }';
+  const recording = record([node, '--allow-natives-syntax', '-e', script]);
+  const { deopts } = recording.json('jit').rows.find(({ name }) => name === 'fickle');
+  return inBrowser(pageOf(recording), async (page) => assert.match(await page.getByRole('region', { name: 'Worth a look' }).textContent(), new RegExp(`${deopts}×fickle was deoptimized`)));
+});
+
+testInBrowser('exact lifetimes, and the retainers of a snapshot with their paths, show as in their reports', () => {
+  const recording = new Recording(path.join(root, 'tests/fixtures/version-1-heap.jitscope'));
+  return inBrowser(pageOf(recording), async (page) => {
+    await page.getByRole('button', { name: 'Lifetimes' }).click();
+    const [row] = recording.json('lifetimes', '--by', 'type').rows;
+    const [cells] = await rowsOf(page, 'Types');
+    [row.bytes, row.count, row.alive].forEach((value, i) => assertShows(cells[i], value));
+    assert.equal(cells[3], row.p50_allocations === null ? 'alive' : row.p50_allocations.toLocaleString('en'));
+    assert.match(await page.locator('aside').textContent(), /Lifetimes are exact/);
+
+    await page.getByRole('button', { name: 'Heap', exact: true }).click();
+    const heap = recording.json('heap', '--tree');
+    (await rowsOf(page, 'Retainers')).forEach(([retained], i) => assertShows(retained, heap.tree[i].retained));
+    await page.getByRole('button', { name: 'Types' }).click();
+    const [[retained, , , type]] = await rowsOf(page, 'Retainers');
+    assertShows(retained, heap.rows.find((each) => each.type === type).retained);
+    const edges = await page.locator('.path').first().locator('.edge').allTextContents();
+    assert.deepEqual(edges.slice(1), recording.json('heap', '--why', type).rows[0].path.map(({ edge }) => edge));
+  });
+});
+
+testInBrowser('names stay text, and a loss is said first', async () => {
+  const names = ['</script><script>alert(1)</script>', '<img src=x onerror=alert(2)>', '<!--'];
+  await inBrowser(pageOf(new Recording(fileWith(`${names.map((name, i) => `main;${name} ${9 - i}\n`).join('')}no count\n`))), async (page) => {
+    assert.deepEqual((await rowsOf(page, 'Hottest functions')).map((cells) => cells[2]), names);
+    assert.match(await page.locator('main .page > :first-child').textContent(), /skipped 1 line/);
+    await press(page, '2', 'ArrowDown', 'ArrowDown');
+    assert.equal(await status(page), `${names[0]}: 9, 37.5% `);
+  });
+  await inBrowser(pageOf(record([node, program('names.mjs')])), async (page) => {
+    const shown = (await rowsOf(page, 'Functions')).map((cells) => cells[3]);
+    for (const name of ['</script>', 'new\\nline', '\\u001b[31mred', '日本😀']) assert.ok(shown.includes(name), name);
+  }, { hash: '#view=functions' });
+});
+
+testInBrowser('every view of every kind of file draws, whatever the link says', async () => {
+  const heapsnapshot = path.join(scratch(), 'snapshot');
+  succeed([node, '-e', 'v8.writeHeapSnapshot(process.argv[1])', heapsnapshot]);
+  const files = [record([node, program('family.cjs')], { flags: ['--wall'] }), record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls'] }), record(['sh', '-c', 'exit 0']), new Recording(heapsnapshot)];
+  for (const recording of files) {
+    for (const hash of ['', '#from=9e15&to=1e16&threads=99.x&zoom=7.7.q&row=-3&sort=none&search=(&measure=nope&view=flame&closeUp=true']) {
+      await inBrowser(pageOf(recording), async (page) => {
+        await press(page, '?', 'Escape');
+        for (const tab of await page.locator('nav button').all()) {
+          await tab.click();
+          await press(page, 'ArrowDown', 'm', 'i');
+          assertAtLeast((await page.locator('main').textContent()).length, 10);
+        }
+      }, { hash, colorScheme: 'dark' });
+    }
+  }
+});
+
+testInBrowser('--no-source leaves the source out', () =>
+  inBrowser(pageOf(split, '--no-source'), async (page) => assert.deepEqual([...new Set((await rowsOf(page, 'Hot lines')).map((cells) => cells[3]))], ['']), { hash: '#view=functions' }),
+);
+
+test('the page gets a name of its own, spares a stranger of that name, and opens where there is a browser', async () => {
+  const cwd = scratch();
+  const browser = fileWith('#!/bin/sh\necho "$1" > opened\n');
+  fs.chmodSync(browser, 0o755);
+  assert.match(succeed([binary, 'view', split.file], { cwd, env: { BROWSER: '', DISPLAY: '', WAYLAND_DISPLAY: '' } }).stderr, /wrote test\.html .*\n.*open it in a browser/);
+  succeed([binary, 'view', split.file], { cwd, env: { BROWSER: browser } });
+  await eventually(() => fs.existsSync(path.join(cwd, 'opened')) && fs.readFileSync(path.join(cwd, 'opened'), 'utf8') === `${cwd}/test.html\n`);
+
+  fs.writeFileSync(path.join(cwd, 'test.html'), 'mine');
+  assert.match(run([binary, 'view', split.file], { cwd }).stderr, /test\.html exists/);
+  assert.equal(fs.readFileSync(path.join(cwd, 'test.html'), 'utf8'), 'mine');
+});

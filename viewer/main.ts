@@ -1,0 +1,7 @@
+import { App } from './app';
+import { load } from './data';
+
+load().then(
+  () => new App(),
+  (error: unknown) => document.body.append(`This page cannot be read; it may have been cut on its way, or the browser is from before 2023 (${error}).`),
+);

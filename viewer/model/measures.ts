@@ -1,0 +1,79 @@
+// The graphs that a page can show, for the current selection.
+import { data, type Data } from '../data';
+import { state } from '../state';
+import { CallGraph } from './call_graph';
+import type { Graph } from './graph';
+import { cached, forEachSelected, selectionKey } from './selection';
+import { StackGraph, type Weights } from './stack_graph';
+import { Stacks } from './stacks';
+
+export interface Measure {
+  id: 'samples' | 'calls' | 'allocations';
+  title: string;
+  graph(withNative: boolean): Graph;
+}
+
+const once = <Value>(compute: () => Value) => cached(() => '', compute);
+
+function stackGraphs(unit: string, stacks: () => Stacks, weigh: () => Weights): Measure['graph'] {
+  const weights = cached(selectionKey, weigh);
+  const graphs = [false, true].map((withNative) => cached(selectionKey, () => new StackGraph(unit, stacks(), weights(), withNative)));
+  return (withNative) => graphs[Number(withNative)]();
+}
+
+function ofSamples(rows: NonNullable<Data['samples']>): Measure {
+  const stacks = once(() => new Stacks());
+  const collecting = data.tiers.findIndex(({ name }) => name === 'gc');
+  const graph = stackGraphs(data.unit, stacks, () => {
+    const [all, ownable] = [0, 1].map(() => new Float64Array(stacks().size));
+    forEachSelected(rows, (i) => {
+      all[rows.stack[i]] += rows.weight[i];
+      if (rows.tier[i] !== collecting) ownable[rows.stack[i]] += rows.weight[i];
+    });
+    return { all, ownable };
+  });
+  const titles = new Map([['cpu', 'CPU time'], ['wall', 'Wall time'], ['samples', 'Samples']]);
+  return { id: 'samples', title: titles.get(data.measure) ?? data.measure, graph };
+}
+
+/** Each type becomes a frame below the function that allocates it. */
+function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]): Measure {
+  const firstType = data.functions.length;
+  for (const name of types) data.functions.push({ name, file: 0, line: 0, managed: false, isType: true });
+  const typed = once(() => {
+    const stacks = new Stacks();
+    const known = new Map<number, number>();
+    const leaves = rows.stack.map((stack, i) => {
+      const key = stack * types.length + rows.type[i];
+      if (!known.has(key)) known.set(key, stacks.add(stack, firstType + rows.type[i], 0, -1, true));
+      return known.get(key) as number;
+    });
+    return { stacks, leaves };
+  });
+  const graph = stackGraphs('bytes', () => typed().stacks, () => {
+    const { stacks, leaves } = typed();
+    const [all, counts] = [0, 1].map(() => new Float64Array(stacks.size));
+    forEachSelected(rows, (i) => {
+      all[leaves[i]] += rows.bytes[i];
+      counts[leaves[i]] += rows.count[i];
+    });
+    return { all, ownable: all, counts };
+  });
+  return { id: 'allocations', title: 'Allocations', graph };
+}
+
+export const measures = once(() => {
+  const { samples, calls, allocations, types } = data;
+  const all: Measure[] = [];
+  if (samples) all.push(ofSamples(samples));
+  if (calls) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls)) });
+  if (allocations && types) all.push(ofAllocations(allocations, types));
+  return all;
+});
+
+export const currentMeasure = (): Measure => measures().find(({ id }) => id === state.measure) ?? measures()[0];
+
+/** Whether there is both the program's own code and other code, so that hiding the second means something. */
+export const hasBothKinds = once(() => data.functions.some(({ managed }) => managed) && data.functions.some(({ managed, isType }) => !managed && !isType));
+
+export const currentGraph = (): Graph => currentMeasure().graph(state.native);

@@ -1,0 +1,17 @@
+// Columns that several tables have.
+import { amount, nameOf, percent, placeOf, withoutNamespaces } from '../format';
+import { h } from '../widgets/dom';
+import type { Column } from '../widgets/table';
+
+export const nameColumn: Column<{ fn: number }> = { title: 'Function', kind: 'name', value: ({ fn }) => nameOf(fn), text: ({ fn }) => withoutNamespaces(nameOf(fn), 36) };
+export const placeColumn: Column<{ fn: number }> = { title: 'Where', kind: 'place', value: ({ fn }) => placeOf(fn) };
+
+/** An amount, with its share of the total as a number and a bar. */
+export function shareColumn<Row>(title: string, { unit, total }: { unit: string; total: number }, value: (row: Row) => number, hint?: string): Column<Row> {
+  return { title, hint, value, share: (row) => value(row) / total, text: (row) => [amount(value(row), unit), ' ', h('small', {}, percent(value(row), total))] };
+}
+
+export const numberColumn = <Row>(title: string, value: (row: Row) => number, text: (value: number) => string, hint?: string): Column<Row> => ({ title, hint, value, text: (row) => text(value(row)) });
+
+export const OWN_HINT = 'Its own code, and the builtins and native code that it calls';
+export const TOTAL_HINT = 'With all that it calls; recursion counts once';

@@ -1,0 +1,154 @@
+// Tracks over time. Dragging picks a range, and a thread's name picks the thread; both filter the other views.
+import { data } from '../data';
+import { count, duration, terse } from '../format';
+import { hasRange, isNarrowed } from '../model/selection';
+import { change, numbersIn, state } from '../state';
+import { isDark, strong, swatch } from '../widgets/colors';
+import { type Child, h, prepare, refill, toggle } from '../widgets/dom';
+import { hideTooltip, showTooltip } from '../widgets/tooltip';
+import { EVENT_KINDS, heapTracks, type Span, threadTracks, type Track } from './tracks';
+
+const LEAST_DRAG = 3;
+const timeText = (time: number) => terse(duration(time * 1000));
+
+export const clearSelection = (): void => change({ from: 0, to: 0, closeUp: false, threads: '' });
+
+function chooseThreads(threads: number[], adds: boolean): void {
+  const chosen = numbersIn(state.threads);
+  const isChosen = threads.every((id) => chosen.includes(id));
+  const next = adds ? (isChosen ? chosen.filter((id) => !threads.includes(id)) : [...chosen, ...threads]) : isChosen && chosen.length === threads.length ? [] : threads;
+  change({ threads: [...new Set(next)].join('.') });
+}
+
+export class Timeline {
+  readonly #axis = h('div', { class: 'axis' });
+  readonly #bar = h('div', { class: 'range' });
+  readonly #shade = h('div', { class: 'shade' });
+  readonly #tracks: { track: Track; canvas: HTMLCanvasElement }[] = [];
+  readonly #buttons: { threads: number[]; row: HTMLElement; button: HTMLElement }[] = [];
+  readonly element: HTMLElement;
+  #span: Span = { from: 0, to: 1, width: 0 };
+  #drawn = '';
+
+  constructor() {
+    const [threads, hidden] = threadTracks();
+    const rows: Child[] = heapTracks().map((track) => this.#row(track));
+    let last = -1;
+    for (const track of threads) {
+      const { process } = data.threads[track.thread as number];
+      if (data.processes.length > 1 && process !== last) rows.push(this.#processRow(process));
+      last = process;
+      rows.push(this.#row(track));
+    }
+    if (hidden > 0) rows.push(h('p', { class: 'note' }, `${count(hidden, 'quieter thread')} count too, but have no track.`));
+    const lanes = h('div', { class: 'lanes', tabindex: 0, role: 'group', 'aria-label': 'Tracks' }, h('div', { class: 'ruler' }, h('span'), this.#axis), rows, h('div', { class: 'shades' }, this.#shade));
+    lanes.onpointerdown = (event) => this.#drag(event, lanes);
+    lanes.addEventListener('keydown', (event) => event.target === lanes && this.#onKey(event));
+    this.element = h('section', { class: 'timeline', 'aria-label': 'Timeline' }, h('div', { class: 'scroll' }, lanes), this.#bar);
+    new ResizeObserver(() => this.update()).observe(this.#axis);
+  }
+
+  #chooser(threads: number[], label: string, title: string, ...rest: Child[]): HTMLElement {
+    const button = h('button', { title: `${title}. Click to show only this, or with Shift to add it`, onclick: (event: MouseEvent) => chooseThreads(threads, event.shiftKey || event.ctrlKey || event.metaKey) }, label);
+    const row = h('div', { class: 'track' }, button, rest);
+    this.#buttons.push({ threads, row, button });
+    return row;
+  }
+
+  #processRow(process: number): HTMLElement {
+    const { pid, command } = data.processes[process];
+    const threads = [...data.threads.keys()].filter((id) => data.threads[id].process === process);
+    const row = this.#chooser(threads, `Process ${pid}`, command, h('small', {}, command));
+    row.classList.add('process');
+    return row;
+  }
+
+  #row(track: Track): HTMLElement {
+    const canvas = h('canvas', { style: `height:${track.height}px` });
+    canvas.onmousemove = (event) => {
+      const time = this.#timeAt(event);
+      showTooltip(event, h('b', {}, `${track.label} at ${duration(time * 1000)}`), track.describe(time, (2 * (this.#span.to - this.#span.from)) / this.#span.width));
+    };
+    canvas.onmouseleave = hideTooltip;
+    this.#tracks.push({ track, canvas });
+    if (track.thread === undefined) return h('div', { class: 'track' }, h('span', {}, track.label), canvas);
+    return this.#chooser([track.thread], track.label, `Thread ${data.threads[track.thread].tid}`, canvas);
+  }
+
+  #timeAt({ clientX }: MouseEvent): number {
+    const { from, to, width } = this.#span;
+    return Math.round(from + (to - from) * Math.max(0, Math.min(1, (clientX - this.#axis.getBoundingClientRect().left) / width)));
+  }
+
+  #drag(down: PointerEvent, lanes: HTMLElement): void {
+    if (down.button !== 0 || down.clientX < this.#axis.getBoundingClientRect().left) return;
+    const rangeTo = (event: PointerEvent) => [this.#timeAt(down), this.#timeAt(event)].sort((a, b) => a - b);
+    lanes.setPointerCapture(down.pointerId);
+    lanes.onpointermove = (event) => {
+      const [from, to] = rangeTo(event);
+      this.#showRange(from, to);
+      showTooltip(event, `${timeText(from)} to ${timeText(to)}`);
+    };
+    lanes.onpointerup = lanes.onpointercancel = (event) => {
+      lanes.onpointermove = lanes.onpointerup = lanes.onpointercancel = null;
+      const [from, to] = rangeTo(event);
+      const isDrag = event.type === 'pointerup' && Math.abs(event.clientX - down.clientX) >= LEAST_DRAG;
+      change(isDrag ? { from, to } : { from: 0, to: 0, closeUp: false });
+    };
+  }
+
+  /** Left and right move the range, and up and down make it shorter and longer. */
+  #onKey(event: KeyboardEvent): void {
+    const [from, to] = hasRange() ? [state.from, state.to] : [0, data.duration];
+    const quarter = Math.max(1, Math.round((to - from) / 4));
+    const [back, on] = [Math.min(quarter, from), Math.min(quarter, data.duration - to)];
+    const ranges: Record<string, number[]> = { ArrowLeft: [from - back, to - back], ArrowRight: [from + on, to + on], ArrowUp: [from + quarter, to - quarter], ArrowDown: [from - Math.min(2 * quarter, from), Math.min(to + 2 * quarter, data.duration)] };
+    if (!(event.key in ranges)) return;
+    event.preventDefault();
+    const [start, end] = ranges[event.key];
+    if (end > start) change({ from: start, to: end }, true);
+  }
+
+  #showRange(start: number, end: number): void {
+    const { from, to } = this.#span;
+    this.#shade.hidden = end <= start;
+    Object.assign(this.#shade.style, { left: `${(100 * (start - from)) / (to - from)}%`, width: `${(100 * (end - start)) / (to - from)}%` });
+  }
+
+  #drawAxis(): void {
+    const { from, to, width } = this.#span;
+    const least = Math.max(1, ((to - from) * 110) / width);
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= least) as number;
+    const label = (time: number) => (to >= 1e6 ? `${time / 1e6} s` : `${time / 1e3} ms`);
+    const ticks: Child[] = [];
+    for (let time = Math.ceil(from / step) * step; time < to; time += step) ticks.push(h('span', { style: `left:${(100 * (time - from)) / (to - from)}%` }, label(time)));
+    refill(this.#axis, ticks);
+  }
+
+  update(): void {
+    const [from, to] = state.closeUp && hasRange() ? [state.from, state.to] : [0, data.duration];
+    this.#span = { from, to, width: this.#axis.clientWidth };
+    const picture = JSON.stringify([this.#span, isDark()]);
+    if (this.#span.width > 0 && picture !== this.#drawn) {
+      this.#drawn = picture;
+      this.#drawAxis();
+      for (const { track, canvas } of this.#tracks) track.draw(prepare(canvas, this.#span.width, track.height), this.#span);
+    }
+    this.#showRange(state.from, state.closeUp ? 0 : state.to);
+    const chosen = numbersIn(state.threads);
+    for (const { threads, row, button } of this.#buttons) {
+      button.ariaPressed = String(threads.every((id) => chosen.includes(id)));
+      row.classList.toggle('off', chosen.length > 0 && !threads.some((id) => chosen.includes(id)));
+    }
+    const kinds = new Set<string>(data.events.map(({ kind }) => kind));
+    refill(
+      this.#bar,
+      h('span', {}, hasRange() ? `${timeText(state.from)} to ${timeText(state.to)}` : 'Drag over a range, or click a thread, to filter all below', chosen.length > 0 && ` · ${count(chosen.length, 'thread')}`),
+      hasRange() && data.calls && h('small', {}, 'calls are counted by the second'),
+      hasRange() && toggle('Close up', state.closeUp, () => change({ closeUp: !state.closeUp }), 'Show only the range (Z)'),
+      isNarrowed() && h('button', { onclick: clearSelection }, 'Show all'),
+      h('span', { class: 'legend' }, Object.entries(EVENT_KINDS).map(([kind, { hue, title }]) => kinds.has(kind) && swatch(strong(hue), title))),
+    );
+  }
+}

@@ -1,0 +1,142 @@
+// What the timeline draws for a thread, and for the live heap.
+import { data, type TimedEvent } from '../data';
+import { duration, nameOf, size } from '../format';
+import { firstFrom, groupBy } from '../model/selection';
+import { strong, themed, tierColor } from '../widgets/colors';
+import { type Child, h } from '../widgets/dom';
+
+export interface Span {
+  from: number;
+  to: number;
+  width: number;
+}
+
+export interface Track {
+  label: string;
+  thread?: number;
+  height: number;
+  draw(context: CanvasRenderingContext2D, span: Span): void;
+  /** What is within `reach` of a time. */
+  describe(time: number, reach: number): Child;
+}
+
+const GRAPH = 18;
+const STRIP = 4;
+const MAX_THREADS = 60;
+
+export const EVENT_KINDS = { compile: { hue: 268, title: 'Compile' }, marker: { hue: 180, title: 'Marker' }, gc: { hue: 322, title: 'GC' }, deopt: { hue: 25, title: 'Deopt' } };
+
+const xOf = (time: number, { from, to, width }: Span) => ((time - from) / (to - from)) * width;
+
+/** Bars of the thread's activity, stacked by tier. `rows` index the samples. */
+function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number[], times: number[]): void {
+  const { samples } = data;
+  if (!samples || rows.length === 0) return;
+  const isTime = data.unit === 'ns';
+  // A bar that is narrower than a few samples would show gaps that are not there.
+  const typical = isTime ? samples.weight[rows[rows.length >> 1]] / 1000 : 0;
+  const bars = Math.max(1, Math.floor(Math.min(span.width / 2, (span.to - span.from) / (4 * Math.min(typical, 10_000)))));
+  const step = (span.to - span.from) / bars;
+  const tiers = data.tiers.length;
+  const weights = new Float64Array(bars * tiers);
+  const sums = new Float64Array(bars);
+  for (let at = firstFrom(times, span.from); at < rows.length && times[at] < span.to; at++) {
+    const i = rows[at];
+    // A time is what went before the sample, and so may belong to several bars.
+    const length = isTime ? Math.max(samples.weight[i] / 1000 / Math.max(samples.count[i], 1), 1) : 1;
+    const end = times[at] - span.from + 0.5;
+    for (let bar = Math.max(0, Math.floor((end - length) / step)); bar * step < end && bar < bars; bar++) {
+      const part = (samples.weight[i] * (Math.min(end, (bar + 1) * step) - Math.max(end - length, bar * step))) / length;
+      weights[bar * tiers + samples.tier[i]] += part;
+      sums[bar] += part;
+    }
+  }
+  const full = isTime ? step * 1000 : Math.max(...sums);
+  const filled = new Float64Array(bars);
+  for (let tier = 0; tier < tiers; tier++) {
+    context.fillStyle = tierColor(tier);
+    for (let bar = 0; bar < bars; bar++) {
+      const height = (GRAPH * weights[bar * tiers + tier]) / Math.max(full, sums[bar]);
+      const [left, right] = [bar, bar + 1].map((edge) => Math.round((edge * span.width) / bars));
+      if (height > 0) context.fillRect(left, 1 + GRAPH - (filled[bar] += height), right - left, height);
+    }
+  }
+}
+
+function drawEvents(context: CanvasRenderingContext2D, span: Span, events: TimedEvent[]): void {
+  for (const [kind, { hue }] of Object.entries(EVENT_KINDS)) {
+    context.fillStyle = strong(hue);
+    let painted = -Infinity;
+    for (const event of events) {
+      const left = Math.round(xOf(event.time, span));
+      const right = Math.max(xOf(event.time + event.ns / 1000, span), left + (kind === 'deopt' ? 2 : 1));
+      if (event.kind !== kind || right <= painted || right < 0 || left > span.width) continue;
+      // Compiles and deopts have the lower strip, so that collections do not hide them.
+      context.fillRect(left, GRAPH + 2 + (kind === 'compile' || kind === 'deopt' ? STRIP : 0), right - left, STRIP);
+      painted = right;
+    }
+  }
+}
+
+function describeEvents(events: TimedEvent[], time: number, reach: number): Child {
+  const near = events.filter((event) => event.time - reach <= time && time <= event.time + event.ns / 1000 + reach);
+  const order = Object.keys(EVENT_KINDS);
+  const shown = near.sort((a, b) => order.indexOf(b.kind) - order.indexOf(a.kind)).slice(0, 6);
+  const text = ({ kind, name, detail, ns, fn }: TimedEvent) => [`${EVENT_KINDS[kind].title} `, fn !== undefined && `${nameOf(fn)}: `, name, ns > 0 && `, ${duration(ns)}`, ' ', h('small', {}, detail)];
+  return [shown.map((event) => h('span', {}, text(event))), near.length > shown.length && h('small', {}, `and ${near.length - shown.length} more`)];
+}
+
+/** By process, and in each the busiest first. Also how many quiet ones are left out. */
+export function threadTracks(): [Track[], number] {
+  const { samples } = data;
+  const rows = data.threads.map((): number[] => []);
+  const weights = data.threads.map(() => 0);
+  const waiting = data.tiers.findIndex(({ name }) => name === 'waiting');
+  samples?.thread.forEach((thread, i) => {
+    rows[thread].push(i);
+    if (samples.tier[i] !== waiting) weights[thread] += samples.weight[i];
+  });
+  const events = groupBy(data.events.toSorted((a, b) => a.time - b.time), ({ thread }) => thread);
+  const active = [...data.threads.keys()].filter((id) => rows[id].length > 0 || events.has(id)).sort((a, b) => weights[b] - weights[a]);
+  const shown = active.slice(0, MAX_THREADS).sort((a, b) => data.threads[a].process - data.threads[b].process);
+  const trackOf = (thread: number): Track => {
+    const times = rows[thread].map((i) => samples?.time[i] ?? 0);
+    const own = events.get(thread) ?? [];
+    return {
+      label: data.threads[thread].name,
+      thread,
+      height: GRAPH + 3 + (own.length > 0 ? 2 * STRIP : 0),
+      draw(context, span) {
+        drawSamples(context, span, rows[thread], times);
+        drawEvents(context, span, own);
+      },
+      describe: (time, reach) => describeEvents(own, time, reach),
+    };
+  };
+  return [shown.map(trackOf), active.length - shown.length];
+}
+
+export function heapTracks(): Track[] {
+  const height = 34;
+  return (data.liveHeaps ?? []).map(({ name, time, bytes }) => {
+    const peak = bytes.reduce((most, each) => Math.max(most, each), 1);
+    return {
+      label: name,
+      height,
+      draw(context, span) {
+        context.beginPath();
+        time.forEach((each, i) => context.lineTo(xOf(each, span), height - 1 - ((height - 4) * bytes[i]) / peak));
+        context.strokeStyle = context.fillStyle = strong(215);
+        context.stroke();
+        for (const each of [time[time.length - 1], time[0]]) context.lineTo(xOf(each, span), height);
+        context.globalAlpha = 0.25;
+        context.fill();
+        context.globalAlpha = 1;
+        context.fillStyle = themed('faint');
+        context.font = `11px ${themed('font')}`;
+        context.fillText(`peak ${size(peak)}`, 4, 12);
+      },
+      describe: (at) => at >= time[0] && h('span', {}, `${name}: ${size(bytes[firstFrom(time, at + 1) - 1])}`),
+    };
+  });
+}
