@@ -1,0 +1,74 @@
+// Runs clang-tidy on the files that it is given. A file that has passed is skipped until it, a header of its, its
+// flags, the checks or the linter change.
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+const LINTER = 'clang-tidy-22';
+const [passedFolder, ...files] = process.argv.slice(2);
+const root = process.cwd();
+/** @type {{ directory: string, command: string, file: string }[]} */
+const commands = JSON.parse(fs.readFileSync('build/compile_commands.json', 'utf8'));
+
+/** @type {(program: string, words: string[], cwd?: string) => Promise<string>} */
+const run = async (program, words, cwd) => (await promisify(execFile)(program, words, { cwd, maxBuffer: 1 << 28 })).stdout;
+
+/** @param {string | Buffer} content */
+const digest = (content) => createHash('sha256').update(content).digest('hex');
+
+/** @type {Map<string, string>} */
+const digests = new Map();
+
+/** @param {string} file */
+function digestOf(file) {
+  if (!digests.has(file)) digests.set(file, digest(fs.readFileSync(file)));
+  return digests.get(file);
+}
+
+const settings = [(await run(LINTER, ['--version'])).replace(/Host CPU.*/, ''), digestOf('.clang-tidy'), digestOf(process.argv[1])];
+
+/**
+ * Stands for all that the result depends on, wherever the checkout is. Undefined if that is not known.
+ * @param {string} file
+ */
+async function keyOf(file) {
+  const parts = [];
+  for (const { directory, command } of commands.filter((entry) => entry.file === path.resolve(file))) {
+    const rule = await run('sh', ['-c', `${command.replace(/ -o \S+/, '')} -M -MT target`], directory).catch(() => '');
+    const sources = rule.replaceAll('\\\n', ' ').match(/(?:\\ |\S)+/g)?.slice(1);
+    if (!sources) return undefined;
+    parts.push(command, ...sources.map((source) => `${source} ${digestOf(path.resolve(directory, source.replaceAll('\\ ', ' ')))}`));
+  }
+  return parts.length > 0 ? digest([...settings, ...parts].join('\n').replaceAll(root, '')) : undefined;
+}
+
+let skipped = 0;
+
+/** @param {string} file */
+async function check(file) {
+  const key = await keyOf(file);
+  if (key && fs.existsSync(path.join(passedFolder, key))) return skipped++;
+  // RapidJSON 1.1's document.h has a member that nothing instantiates, and that Clang rejects on sight.
+  const isDelayed = fs.readFileSync(file, 'utf8').includes('rapidjson/document.h');
+  const options = isDelayed ? ['--extra-arg=-fdelayed-template-parsing', '--extra-arg=-Wno-delayed-template-parsing-in-cxx20'] : [];
+  try {
+    await run(LINTER, ['-p', 'build', '--quiet', ...options, file]);
+    if (key) fs.writeFileSync(path.join(passedFolder, key), '');
+  } catch (error) {
+    const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);
+    console.error(stdout || message);
+    process.exitCode = 1;
+  }
+}
+
+fs.mkdirSync(passedFolder, { recursive: true });
+const waiting = files.values();
+await Promise.all(
+  Array.from({ length: os.availableParallelism() }, async () => {
+    for (const file of waiting) await check(file);
+  }),
+);
+console.log(`${LINTER}: ${files.length - skipped} files checked, and ${skipped} unchanged since they passed`);
