@@ -23,6 +23,8 @@ interface View {
   tools?(): Child;
 }
 
+const MANY_STACKS = 200_000;
+
 const invert = () => change({ inverted: !state.inverted, zoom: '' });
 const toggleNative = () => change({ native: !state.native, zoom: '' });
 const toggleTheme = () => change({ theme: isDark() ? 'light' : 'dark' }, true);
@@ -51,6 +53,8 @@ export class App {
   readonly #toolbar = h('div', { class: 'toolbar' }, this.#tools, this.#search);
   readonly #main = h('main');
   readonly #views: View[] = [{ id: 'overview', title: 'Overview', render: overview }];
+  /** Of a large profile, it has only the timeline, which takes a fraction of the time. */
+  #isFirstPicture = data.stacks.up.length > MANY_STACKS;
 
   constructor() {
     if (measures().length > 0) {
@@ -72,6 +76,11 @@ export class App {
     addEventListener('keydown', (event) => this.#onKey(event));
     prefersDark.onchange = () => this.#render();
     watch(() => this.#render());
+    const complete = () => {
+      this.#isFirstPicture = false;
+      this.#render();
+    };
+    if (this.#isFirstPicture) requestAnimationFrame(() => setTimeout(complete));
   }
 
   #show({ id }: View): void {
@@ -90,6 +99,7 @@ export class App {
     refill(this.#tools, view.tools?.());
     if (this.#search.value !== state.search) this.#search.value = state.search;
     this.#timeline?.update();
+    if (this.#isFirstPicture) return;
     refill(this.#main, view.render());
     if (view.id === 'flame') this.#flame.update();
     scrollToHottest(this.#main);

@@ -1,7 +1,7 @@
 // What `jitscope view` puts into the page; src/cli/page/ writes it. Times are microseconds from the start.
 
 /** Columns of equal length, sorted by time. A row may be the sum of several over a short span. */
-export type Rows<Column extends string> = Record<Column | 'time' | 'thread', number[]>;
+export type Rows<Column extends string> = Record<Column | 'time' | 'thread', ArrayLike<number>>;
 
 export interface Fn {
   name: string;
@@ -56,11 +56,13 @@ export interface Data {
   functions: Fn[];
   files: { path: string; changed?: boolean; source?: Record<number, string> }[];
   tiers: { name: string; hue: number | null }[];
-  /** From stack 1 on; 0 is the empty one. `up` is the distance to the parent. */
-  stacks: Record<'up' | 'fn' | 'line' | 'tier' | 'owned', number[]>;
+  /** Stack 0 is the empty one. `up` is the distance to the parent. */
+  stacks: Record<'up' | 'fn' | 'line' | 'tier' | 'owned', ArrayLike<number>>;
   samples?: Rows<'stack' | 'tier' | 'count' | 'weight'>;
   findings?: { advice: string; share: number; places: { fn: number; place: string }[] }[];
   events: TimedEvent[];
+  /** load() adds them to the events. */
+  compiles: Rows<'fn' | 'tier' | 'count'>;
   /** `caller` is one more than the function's number, and 0 for none. */
   calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number };
   types?: string[];
@@ -76,15 +78,66 @@ export interface Data {
 /** It is empty until load() has finished. */
 export const data = {} as Data;
 
-export async function load(): Promise<void> {
-  const text = atob(document.getElementById('data')?.textContent ?? '');
+const PIECE = 1 << 17;
+const COLUMN_TYPES = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array, 8: Float64Array };
+
+interface ColumnPlace {
+  at: number;
+  length: number;
+  size: keyof typeof COLUMN_TYPES;
+}
+
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
+  if (fromBase64) return fromBase64(base64);
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
-  Object.assign(data, await new Response(stream).json());
-  // Each time is stored as its distance from the one before.
-  for (const rows of [data.samples, data.allocations, data.lives, data.calls?.edges, data.calls?.totals]) {
-    const time = rows?.time ?? [];
-    for (let i = 1; i < time.length; i++) time[i] += time[i - 1];
+  return bytes;
+}
+
+async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<ArrayBuffer> {
+  const bytes = new Uint8Array(new DataView(packed.buffer).getUint32(packed.length - 4, true));
+  const { readable, writable } = new DecompressionStream('gzip');
+  const writer = writable.getWriter();
+  let filled = 0;
+  const write = (piece: Uint8Array) => {
+    bytes.set(piece, filled);
+    filled += piece.length;
+  };
+  // Each piece is copied while it is still in the processor's cache.
+  const feed = async () => {
+    for (let at = 0; at < packed.length; at += PIECE) await writer.write(packed.subarray(at, at + PIECE));
+    await writer.close();
+  };
+  await Promise.all([feed(), readable.pipeTo(new WritableStream({ write }))]);
+  return bytes.buffer;
+}
+
+/** Puts each column of a table where the JSON has its place. A time is stored as its distance from the one before. */
+function fillColumns(table: object, buffer: ArrayBuffer): void {
+  for (const [key, place] of Object.entries(table)) {
+    if (typeof place !== 'object') continue;
+    const { at, length, size } = place as ColumnPlace;
+    let column = new COLUMN_TYPES[size](buffer, at, length);
+    if (key === 'time') {
+      column = new Float64Array(column);
+      for (let i = 1; i < length; i++) column[i] += column[i - 1];
+    }
+    Object.assign(table, { [key]: column });
+  }
+}
+
+/** The page holds the columns, the JSON and the size of the columns, gzipped and in base 64. */
+export async function load(): Promise<void> {
+  const buffer = await unpack(decode(document.getElementById('data')?.textContent ?? ''));
+  const end = buffer.byteLength - 8;
+  Object.assign(data, JSON.parse(new TextDecoder().decode(buffer.slice(new DataView(buffer).getFloat64(end, true), end))));
+  for (const table of [data.stacks, data.samples, data.compiles, data.allocations, data.lives, data.calls?.edges, data.calls?.totals]) {
+    if (table) fillColumns(table, buffer);
+  }
+  const { time, thread, fn, tier } = data.compiles;
+  for (let i = 0; i < time.length; i++) {
+    data.events.push({ kind: 'compile', time: time[i], thread: thread[i], ns: 0, name: data.functions[fn[i]].name, detail: data.tiers[tier[i]].name });
   }
 }

@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 namespace jitscope::analysis {
 
 // Numbers distinct values from 0, in the order in which they are first seen.
-template <class Value>
+template <class Value, class Map = std::map<Value, uint32_t>>
 class Interner {
  public:
   uint32_t intern(const Value& value) {
@@ -24,8 +25,12 @@ class Interner {
   Interner& operator=(Interner&&) noexcept = default;
 
  private:
-  std::map<Value, uint32_t> ids_;
+  Map ids_;
   std::vector<const Value*> values_;
 };
+
+// Faster, for the large ones.
+template <class Value, class Hash = std::hash<Value>>
+using HashInterner = Interner<Value, std::unordered_map<Value, uint32_t, Hash>>;
 
 }  // namespace jitscope::analysis

@@ -47,18 +47,21 @@ JitSummary summarize_jit(const Profile& profile) {
     ++rows[deopt.function].deopts;
     count_site(profile, deopt, rows[deopt.function].sites);
   }
+  std::vector<JitRow*> order;
   for (FunctionId function = 0; function < rows.size(); ++function) {
     JitRow& row = rows[function];
     if (row.loads == 0 && row.deopts == 0) continue;
     row.function = function;
     std::stable_sort(row.sites.begin(), row.sites.end(),
                      [](const auto& a, const auto& b) { return a.count > b.count; });
-    summary.rows.push_back(std::move(row));
+    order.push_back(&row);
   }
-  std::stable_sort(summary.rows.begin(), summary.rows.end(), [&](const JitRow& a, const JitRow& b) {
-    return profile.is_imported() ? a.largest > b.largest
-                                 : std::tie(a.deopts, a.loads) > std::tie(b.deopts, b.loads);
+  std::stable_sort(order.begin(), order.end(), [&](const JitRow* a, const JitRow* b) {
+    return profile.is_imported() ? a->largest > b->largest
+                                 : std::tie(a->deopts, a->loads) > std::tie(b->deopts, b->loads);
   });
+  summary.rows.reserve(order.size());
+  for (JitRow* row : order) summary.rows.push_back(std::move(*row));
   return summary;
 }
 

@@ -39,6 +39,20 @@ struct Frame {
   auto operator<=>(const Frame&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+struct FunctionHash {
+  size_t operator()(const Function& function) const {
+    const std::hash<std::string> hash;
+    return hash(function.name) ^
+           MixingHash()(hash(function.file) + (uint64_t{function.column} << 32 | function.line));
+  }
+};
+
+struct FrameHash {
+  size_t operator()(const Frame& frame) const {
+    return MixingHash()(uint64_t{frame.function} << 32 | frame.line) + frame.tier;
+  }
+};
+
 enum class Activity : uint8_t { running, collecting, waiting, runnable };
 
 // What the weights of samples are.
@@ -282,9 +296,9 @@ struct Profile {
   std::vector<format::SymbolRule> rules;
   StackQuality quality;
 
-  Interner<std::string> texts;
-  Interner<Function> functions;
-  Interner<Frame> frames;
+  HashInterner<std::string> texts;
+  HashInterner<Function, FunctionHash> functions;
+  HashInterner<Frame, FrameHash> frames;
   Interner<ObjectType> types;
   StackTable stacks;
 

@@ -32,6 +32,12 @@ struct ThreadReplay {
   std::vector<StackId> last_stacks;  // After each frame of the last sample.
 };
 
+struct PlaceHash {
+  size_t operator()(const std::pair<uint64_t, uint64_t>& place) const {
+    return MixingHash()(place.first << 32 ^ place.second);
+  }
+};
+
 struct ProcessReplay {
   ProcessId id = 0;
   bool has_agent = true;
@@ -39,7 +45,7 @@ struct ProcessReplay {
   std::set<uint64_t> deoptimized;             // By Code::serial.
   std::map<uint32_t, size_t> open_snapshots;  // Their indexes, by number.
   std::unordered_map<uint32_t, ThreadReplay> threads;
-  std::map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>> frames;  // By Place.
+  std::unordered_map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>, PlaceHash> frames;  // By Place.
 };
 
 class Builder final : public format::RecordHandler {

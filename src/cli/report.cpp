@@ -54,14 +54,9 @@ void require_recording(const analysis::Profile& profile, const ReportOptions& op
                           profile.imported_from, wanted));
 }
 
-void write_number(JsonWriter& json, double number) {
-  const bool is_whole = number == std::floor(number) && std::abs(number) < 9e18;
-  is_whole ? json.value(static_cast<int64_t>(number)) : json.value(number);
-}
-
 void write_number(JsonWriter& json, std::string_view key, double number) {
-  json.value(key);
-  write_number(json, number);
+  const bool is_whole = number == std::floor(number) && std::abs(number) < 9e18;
+  is_whole ? json.field(key, static_cast<int64_t>(number)) : json.field(key, number);
 }
 
 std::string weight_text(const analysis::Profile& profile, uint64_t weight) {

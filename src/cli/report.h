@@ -38,7 +38,6 @@ std::span<const Row> first_rows(const std::vector<Row>& rows, const ReportOption
 void print_json(const JsonWriter& json);
 
 // A whole number where it is one.
-void write_number(JsonWriter& json, double number);
 void write_number(JsonWriter& json, std::string_view key, double number);
 
 // A sum of the weights of samples, in the profile's own unit.

@@ -59,7 +59,7 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-void write_data(JsonWriter& json, const ReportOptions& report, const ViewOptions& options) {
+void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions& options) {
   Inputs inputs = open_inputs(report);
   const bool is_snapshot = inputs.size() == 1 && inputs[0].kind() == interop::InputFile::Kind::heap_snapshot;
   PageObjects objects(report.selection);
@@ -127,10 +127,10 @@ int run_view(const ReportOptions& report, const ViewOptions& options) {
     throw Error(output + " exists, and is not a page of jitscope's; choose a name with -o");
   const std::string style = read_part("viewer.css");
   const std::string script = read_part("viewer.js");
-  JsonWriter json;
+  PageWriter json;
   json.object([&] { write_data(json, report, options); });
   write_output(output, [&](const Write& write) {
-    write(fmt::format(kPage, style, base64(interop::gzip(json.text())), script));
+    write(fmt::format(kPage, style, base64(interop::gzip(json.take_bytes())), script));
   });
   if (!is_standard_output(output) && (options.no_open || !open_in_browser(output)))
     print_notice("next: open it in a browser; it needs no other file");

@@ -23,14 +23,17 @@ function stackGraphs(unit: string, stacks: () => Stacks, weigh: () => Weights): 
 
 function ofSamples(rows: NonNullable<Data['samples']>): Measure {
   const stacks = once(() => new Stacks());
-  const collecting = data.tiers.findIndex(({ name }) => name === 'gc');
+  const gc = data.tiers.findIndex(({ name }) => name === 'gc');
   const graph = stackGraphs(data.unit, stacks, () => {
-    const [all, ownable] = [0, 1].map(() => new Float64Array(stacks().size));
+    const { stack, tier, weight } = rows;
+    const { owned, size } = stacks();
+    const all = new Float64Array(size);
+    const collecting = new Map<number, number>();
     forEachSelected(rows, (i) => {
-      all[rows.stack[i]] += rows.weight[i];
-      if (rows.tier[i] !== collecting) ownable[rows.stack[i]] += rows.weight[i];
+      all[stack[i]] += weight[i];
+      if (tier[i] === gc && owned[stack[i]]) collecting.set(stack[i], (collecting.get(stack[i]) ?? 0) + weight[i]);
     });
-    return { all, ownable };
+    return { all, collecting };
   });
   const titles = new Map([['cpu', 'CPU time'], ['wall', 'Wall time'], ['samples', 'Samples']]);
   return { id: 'samples', title: titles.get(data.measure) ?? data.measure, graph };
@@ -41,14 +44,15 @@ function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]):
   const firstType = data.functions.length;
   for (const name of types) data.functions.push({ name, file: 0, line: 0, managed: false, isType: true });
   const typed = once(() => {
-    const stacks = new Stacks();
     const known = new Map<number, number>();
-    const leaves = rows.stack.map((stack, i) => {
+    const pairs: [number, number][] = [];
+    const indexes = Array.from(rows.stack, (stack, i) => {
       const key = stack * types.length + rows.type[i];
-      if (!known.has(key)) known.set(key, stacks.add(stack, firstType + rows.type[i], 0, -1, true));
+      if (!known.has(key)) known.set(key, pairs.push([stack, firstType + rows.type[i]]) - 1);
       return known.get(key) as number;
     });
-    return { stacks, leaves };
+    const stacks = new Stacks(pairs);
+    return { stacks, leaves: indexes.map((index) => stacks.firstLeaf + index) };
   });
   const graph = stackGraphs('bytes', () => typed().stacks, () => {
     const { stacks, leaves } = typed();
@@ -57,7 +61,7 @@ function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]):
       all[leaves[i]] += rows.bytes[i];
       counts[leaves[i]] += rows.count[i];
     });
-    return { all, ownable: all, counts };
+    return { all, counts };
   });
   return { id: 'allocations', title: 'Allocations', graph };
 }

@@ -14,7 +14,7 @@ function chosenThreads(): boolean[] {
 }
 
 /** The index of the first time that is at least `time`. */
-export function firstFrom(times: number[], time: number): number {
+export function firstFrom(times: ArrayLike<number>, time: number): number {
   let [low, high] = [0, times.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -32,7 +32,7 @@ export function forEachSelected(rows: Rows<never>, visit: (index: number) => voi
   }
 }
 
-export function selectedSum(rows: Rows<never>, column: number[]): number {
+export function selectedSum(rows: Rows<never>, column: ArrayLike<number>): number {
   let sum = 0;
   forEachSelected(rows, (i) => (sum += column[i]));
   return sum;

@@ -5,8 +5,8 @@ import type { Shape, Stacks } from './stacks';
 /** By stack. */
 export interface Weights {
   all: Float64Array;
-  /** The part that a function of the program can answer for. */
-  ownable: Float64Array;
+  /** The part during a collection, which no function of the program answers for. */
+  collecting?: Map<number, number>;
   counts?: Float64Array;
 }
 
@@ -28,8 +28,8 @@ class StackBox extends Box {
     if (this.#tiers) return this.#tiers;
     const sums = new Map<number, number>();
     this.ids.forEach((id, i) => {
-      const tier = this.graph.stacks.tier[id];
-      if (tier >= 0 && this.fn >= 0) sums.set(tier, (sums.get(tier) ?? 0) + this.weights[i]);
+      const { tier, firstLeaf } = this.graph.stacks;
+      if (id < firstLeaf && this.fn >= 0) sums.set(tier[id], (sums.get(tier[id]) ?? 0) + this.weights[i]);
     });
     return (this.#tiers = [...sums].sort((a, b) => b[1] - a[1]));
   }
@@ -59,6 +59,7 @@ export class StackGraph implements Graph {
   readonly #selves: Float64Array;
   readonly #roots = new Map<boolean, Box>();
   #rows?: FunctionRow[];
+  #marked?: { fn: number; marks: Uint8Array };
 
   constructor(
     readonly unit: string,
@@ -66,16 +67,19 @@ export class StackGraph implements Graph {
     private readonly weights: Weights,
     withNative: boolean,
   ) {
-    this.shape = stacks.shape(withNative);
-    this.#selves = new Float64Array(stacks.size);
-    for (let id = 1; id < stacks.size; id++) this.#selves[this.shape.shown[id]] += weights.all[id];
-    this.totals = this.#selves.slice();
-    for (let id = stacks.size - 1; id > 0; id--) this.totals[this.shape.parent[id]] += this.totals[id];
-    this.total = this.totals[0];
+    const shape = (this.shape = stacks.shape(withNative));
+    const { all } = weights;
+    const selves = (this.#selves = withNative ? all : new Float64Array(stacks.size));
+    for (let id = 1; !withNative && id < all.length; id++) if (all[id] > 0) selves[shape.shown(id)] += all[id];
+    const totals = (this.totals = selves.slice());
+    const { parent } = shape;
+    for (let id = totals.length - 1; id > 0; id--) totals[parent[id]] += totals[id];
+    this.total = totals[0];
   }
 
   /** For each key below `size`, the weight of the stacks that have a frame with it. Recursion counts once, and -1 is no key. */
-  #sumOnce(size: number, keyOf: (id: number) => number): Float64Array {
+  #sumOnce(size: number, keyOf: (id: number) => number, within?: Uint8Array): Float64Array {
+    const { totals } = this;
     const { firstChild, nextSibling } = this.shape;
     const sums = new Float64Array(size);
     const open = new Int32Array(size);
@@ -88,38 +92,53 @@ export class StackGraph implements Graph {
       }
       const key = id > 0 ? keyOf(id) : -1;
       if (key >= 0) {
-        if (open[key]++ === 0) sums[key] += this.totals[id];
+        if (open[key]++ === 0) sums[key] += totals[id];
         waiting.push(~key);
       }
+      if (within?.[id] === 0) continue;
       for (let child = firstChild[id]; child !== 0; child = nextSibling[child]) {
-        if (this.totals[child] > 0) waiting.push(child);
+        if (totals[child] > 0) waiting.push(child);
       }
     }
     return sums;
   }
 
-  /** The frame that was running. The type of an object is a frame only in the flame graph. */
-  #leafOf(id: number): number {
-    return data.functions[this.stacks.fn[id]].isType ? this.stacks.parent[id] : id;
+  /** Marks the stacks that end in a function or lead to it, which are usually few. */
+  #leadingTo(wanted: number): Uint8Array {
+    if (this.#marked?.fn === wanted) return this.#marked.marks;
+    const { fn, parent, size } = this.stacks;
+    const marks = new Uint8Array(size);
+    for (let id = size - 1; id > 0; id--) if (marks[id] === 1 || fn[id] === wanted) marks[id] = marks[parent[id]] = 1;
+    this.#marked = { fn: wanted, marks };
+    return marks;
   }
 
-  #ownerOf(id: number): number {
-    return this.stacks.managed[id] === 0 ? this.#leafOf(id) : this.stacks.owned[id] ? this.stacks.managed[id] : 0;
+  /** Calls `visit` for each stack with a weight, with the frame that ran and the program's frame that answers for it, or 0. */
+  #forEachWeight(visit: (id: number, leaf: number, owner: number) => void): void {
+    const { parent, managed, owned, firstLeaf } = this.stacks;
+    const { all } = this.weights;
+    for (let id = 1; id < all.length; id++) {
+      // The type of an object is a frame only in the flame graph.
+      if (all[id] > 0) visit(id, id < firstLeaf ? id : parent[id], id >= firstLeaf || owned[id] ? managed[id] : 0);
+    }
+  }
+
+  #ownable(id: number): number {
+    return this.weights.all[id] - (this.weights.collecting?.get(id) ?? 0);
   }
 
   rows(): FunctionRow[] {
     if (this.#rows) return this.#rows;
     const { fn } = this.stacks;
-    const totals = this.#sumOnce(data.functions.length, (id) => fn[id]);
-    const rows = data.functions.map((_, id) => ({ fn: id, own: 0, self: 0, total: totals[id], count: 0 }));
-    for (let id = 1; id < fn.length; id++) {
-      if (this.weights.all[id] === 0) continue;
-      const leaf = rows[fn[this.#leafOf(id)]];
-      leaf.self += this.weights.all[id];
-      leaf.count += this.weights.counts?.[id] ?? 0;
-      const owner = this.stacks.managed[id] === 0 ? 0 : this.#ownerOf(id);
-      if (owner !== 0) rows[fn[owner]].own += this.weights.ownable[id];
-    }
+    const { all, counts } = this.weights;
+    const [own, self, count] = [0, 1, 2].map(() => new Float64Array(data.functions.length));
+    const total = this.#sumOnce(data.functions.length, (id) => fn[id]);
+    this.#forEachWeight((id, leaf, owner) => {
+      self[fn[leaf]] += all[id];
+      if (counts) count[fn[leaf]] += counts[id];
+      if (owner !== 0) own[fn[owner]] += this.#ownable(id);
+    });
+    const rows = data.functions.map((_, id) => ({ fn: id, own: own[id], self: self[id], total: total[id], count: count[id] }));
     return (this.#rows = rows.filter((row) => row.total > 0 && !data.functions[row.fn].isType));
   }
 
@@ -132,33 +151,34 @@ export class StackGraph implements Graph {
     return this.#roots.get(inverted) as Box;
   }
 
-  #links(keyOf: (own: number, above: number) => number): Link[] {
+  #links(wanted: number, keyOf: (own: number, above: number) => number): Link[] {
     const { fn } = this.stacks;
-    const sums = this.#sumOnce(data.functions.length, (id) => keyOf(fn[id], fn[this.shape.parent[id]]));
+    const { parent } = this.shape;
+    const sums = this.#sumOnce(data.functions.length, (id) => keyOf(fn[id], parent[id] > 0 ? fn[parent[id]] : -1), this.#leadingTo(wanted));
     return Array.from(sums, (total, id) => ({ fn: id, total })).filter(({ total }) => total > 0);
   }
 
   callers(fn: number): Link[] {
-    return this.#links((own, above) => (own === fn ? above : -1));
+    return this.#links(fn, (own, above) => (own === fn ? above : -1));
   }
 
   callees(fn: number): Link[] {
-    return this.#links((own, above) => (above === fn ? own : -1));
+    return this.#links(fn, (own, above) => (above === fn ? own : -1));
   }
 
-  lines(fn: number): Map<number, { own: number; total: number }> {
-    const { line, fn: functions } = this.stacks;
-    const numbers = [...new Set(line.filter((_, id) => functions[id] === fn))];
-    const indexes = new Map(numbers.map((number, index) => [number, index]));
-    const totals = this.#sumOnce(numbers.length, (id) => (functions[id] === fn ? (indexes.get(line[id]) as number) : -1));
-    const sums = new Map(numbers.map((number, index) => [number, { own: 0, total: totals[index] }]));
-    const { managed } = data.functions[fn];
-    for (let id = 1; id < line.length; id++) {
-      const owner = this.weights.all[id] === 0 ? 0 : managed ? this.#ownerOf(id) : this.#leafOf(id);
-      const sum = functions[owner] === fn && sums.get(line[owner]);
-      if (sum) sum.own += (managed ? this.weights.ownable : this.weights.all)[id];
-    }
-    return new Map([...sums].filter(([, { total }]) => total > 0));
+  lines(wanted: number): Map<number, { own: number; total: number }> {
+    const { line, fn, firstLeaf } = this.stacks;
+    const indexes = new Map<number, number>();
+    for (let id = 1; id < firstLeaf; id++) if (fn[id] === wanted && !indexes.has(line[id])) indexes.set(line[id], indexes.size);
+    const indexOf = (id: number) => (id > 0 && fn[id] === wanted ? (indexes.get(line[id]) as number) : -1);
+    const total = this.#sumOnce(indexes.size, indexOf, this.#leadingTo(wanted));
+    const own = new Float64Array(indexes.size);
+    const { managed } = data.functions[wanted];
+    this.#forEachWeight((id, leaf, owner) => {
+      const index = indexOf(managed ? owner : leaf);
+      if (index >= 0) own[index] += managed ? this.#ownable(id) : this.weights.all[id];
+    });
+    return new Map([...indexes].filter(([, index]) => total[index] > 0).map(([number, index]) => [number, { own: own[index], total: total[index] }]));
   }
 
   covered(functions: boolean[]): number {

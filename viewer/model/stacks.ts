@@ -1,33 +1,35 @@
 import { data } from '../data';
 
-/** Stacks as a tree. 0 is the empty one, and a parent's number is smaller than its children's. */
+/**
+ * Stacks as a tree. 0 is the empty one, and a parent's number is smaller than its children's. There can be millions,
+ * so columns are shared wherever they can be.
+ */
 export class Stacks {
-  readonly parent = [0];
-  readonly fn = [-1];
-  readonly line = [0];
-  readonly tier = [-1];
+  readonly size: number;
+  readonly parent: Int32Array;
+  readonly fn: ArrayLike<number>;
   /** The nearest frame of the program's own code, or 0. */
-  readonly managed = [0];
-  /** Whether that frame answers for the time; collecting and compiling are nobody's. */
-  readonly owned = [false];
+  readonly managed: Int32Array;
+  /** From here on they are the `leaves`, which have none of the next three. */
+  readonly firstLeaf = data.stacks.up.length;
+  readonly line = data.stacks.line;
+  readonly tier = data.stacks.tier;
+  /** 1 if the managed frame answers for the time; collecting and compiling are nobody's. */
+  readonly owned = data.stacks.owned;
   readonly #shapes = new Map<boolean, Shape>();
 
-  constructor() {
-    const { up, fn, line, tier, owned } = data.stacks;
-    for (let i = 0; i < up.length; i++) this.add(i + 1 - up[i], fn[i], line[i], tier[i], owned[i] === 1);
-  }
-
-  get size(): number {
-    return this.parent.length;
-  }
-
-  add(parent: number, fn: number, line: number, tier: number, owned: boolean): number {
-    this.managed.push(data.functions[fn].managed ? this.size : this.managed[parent]);
-    this.fn.push(fn);
-    this.line.push(line);
-    this.tier.push(tier);
-    this.owned.push(owned);
-    return this.parent.push(parent) - 1;
+  /** Each of `leaves` adds a stack, with a function below a parent. */
+  constructor(leaves: [parent: number, fn: number][] = []) {
+    const { up } = data.stacks;
+    const size = (this.size = up.length + leaves.length);
+    const fn = (this.fn = leaves.length === 0 ? data.stacks.fn : Int32Array.from(Array.from(data.stacks.fn).concat(leaves.map((leaf) => leaf[1]))));
+    const parent = (this.parent = new Int32Array(size));
+    const managed = (this.managed = new Int32Array(size));
+    const isManaged = Uint8Array.from(data.functions, (each) => Number(each.managed));
+    for (let id = 1; id < size; id++) {
+      parent[id] = id < up.length ? id - up[id] : leaves[id - up.length][0];
+      managed[id] = isManaged[fn[id]] ? id : managed[parent[id]];
+    }
   }
 
   shape(withNative: boolean): Shape {
@@ -38,20 +40,28 @@ export class Stacks {
 
 /** The tree as it is shown. Without native frames, their weight goes to the program's frame above them; a stack that has none stays whole. */
 export class Shape {
-  readonly shown: Int32Array;
   readonly parent: Int32Array;
   readonly firstChild: Int32Array;
   readonly nextSibling: Int32Array;
 
-  constructor(stacks: Stacks, withNative: boolean) {
-    [this.shown, this.parent, this.firstChild, this.nextSibling] = [0, 1, 2, 3].map(() => new Int32Array(stacks.size));
-    for (let id = 1; id < stacks.size; id++) {
-      const managed = withNative ? 0 : stacks.managed[id];
-      this.shown[id] = managed === 0 || data.functions[stacks.fn[id]].isType ? id : managed;
-      if (this.shown[id] !== id) continue;
-      const parent = (this.parent[id] = managed === 0 ? stacks.parent[id] : stacks.managed[stacks.parent[id]]);
-      this.nextSibling[id] = this.firstChild[parent];
-      this.firstChild[parent] = id;
+  constructor(
+    private readonly stacks: Stacks,
+    readonly withNative: boolean,
+  ) {
+    const { size, managed } = stacks;
+    const parent = (this.parent = withNative ? stacks.parent : stacks.parent.slice());
+    const firstChild = (this.firstChild = new Int32Array(size));
+    const nextSibling = (this.nextSibling = new Int32Array(size));
+    for (let id = 1; id < size; id++) {
+      if (this.shown(id) !== id) continue;
+      if (!withNative && managed[id] !== 0) parent[id] = managed[parent[id]];
+      nextSibling[id] = firstChild[parent[id]];
+      firstChild[parent[id]] = id;
     }
+  }
+
+  /** The stack that stands for one. */
+  shown(id: number): number {
+    return this.withNative || id >= this.stacks.firstLeaf ? id : this.stacks.managed[id] || id;
   }
 }

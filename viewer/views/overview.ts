@@ -25,7 +25,7 @@ const functionLink = (fn: number, measure: Measure['id'] = 'samples') =>
 class Summary {
   readonly pauses = selectedEvents('gc');
   readonly deopts = largestFirst(groupBy(selectedEvents('deopt'), ({ fn }) => fn));
-  readonly byTier = data.tiers.map(() => 0);
+  readonly byTier = new Float64Array(data.tiers.length);
   readonly total: number;
 
   constructor() {
@@ -49,7 +49,7 @@ function cards(summary: Summary): HTMLElement {
     { class: 'cards' },
     samples && card(measures()[0].title, amount(total, data.unit), data.measure === 'samples' ? '' : count(selectedSum(samples, samples.count), 'sample')),
     (hasRuntime || summary.weightOf('gc') > 0) && card('Garbage collection', percent(summary.weightOf('gc'), total), pauses.length > 0 ? `${count(pauses.length, 'pause')}, longest ${duration(longestOf(pauses))}` : ''),
-    hasRuntime && card('Compiling', percent(summary.weightOf('compiler'), total), `${count(selectedEvents('compile').length, 'compile')}, ${count(deopts.flat().length, 'deopt')}`),
+    hasRuntime && card('Compiling', percent(summary.weightOf('compiler'), total), `${count(selectedSum(data.compiles, data.compiles.count), 'compile')}, ${count(deopts.flat().length, 'deopt')}`),
     calls && card('Calls', whole(selectedSum(calls.edges, calls.edges.calls)), calls.untraced > 0 ? 'some code is not traced' : 'counted exactly'),
     allocations && card('Allocated', size(selectedSum(allocations, allocations.bytes)), count(selectedSum(allocations, allocations.count), 'object')),
     heap && card('Reachable heap', size(heap.bytes), count(heap.objects, 'object')),

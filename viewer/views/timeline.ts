@@ -9,6 +9,7 @@ import { hideTooltip, showTooltip } from '../widgets/tooltip';
 import { EVENT_KINDS, heapTracks, type Span, threadTracks, type Track } from './tracks';
 
 const LEAST_DRAG = 3;
+const TRACKS_IN_SIGHT = 8;
 const timeText = (time: number) => terse(duration(time * 1000));
 
 export const clearSelection = (): void => change({ from: 0, to: 0, closeUp: false, threads: '' });
@@ -24,11 +25,14 @@ export class Timeline {
   readonly #axis = h('div', { class: 'axis' });
   readonly #bar = h('div', { class: 'range' });
   readonly #shade = h('div', { class: 'shade' });
-  readonly #tracks: { track: Track; canvas: HTMLCanvasElement }[] = [];
+  readonly #tracks = new Map<Element, { track: Track; isVisible: boolean; picture: string }>();
+  readonly #sight = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) Object.assign(this.#tracks.get(target) ?? {}, { isVisible: isIntersecting });
+    this.#drawTracks();
+  });
   readonly #buttons: { threads: number[]; row: HTMLElement; button: HTMLElement }[] = [];
   readonly element: HTMLElement;
   #span: Span = { from: 0, to: 1, width: 0 };
-  #drawn = '';
 
   constructor() {
     const [threads, hidden] = threadTracks();
@@ -64,13 +68,14 @@ export class Timeline {
   }
 
   #row(track: Track): HTMLElement {
-    const canvas = h('canvas', { style: `height:${track.height}px` });
+    const canvas = h('canvas', { width: 1, height: 1, style: `width:100%;height:${track.height}px` });
     canvas.onmousemove = (event) => {
       const time = this.#timeAt(event);
       showTooltip(event, h('b', {}, `${track.label} at ${duration(time * 1000)}`), track.describe(time, (2 * (this.#span.to - this.#span.from)) / this.#span.width));
     };
     canvas.onmouseleave = hideTooltip;
-    this.#tracks.push({ track, canvas });
+    this.#tracks.set(canvas, { track, isVisible: this.#tracks.size < TRACKS_IN_SIGHT, picture: '' });
+    this.#sight.observe(canvas);
     if (track.thread === undefined) return h('div', { class: 'track' }, h('span', {}, track.label), canvas);
     return this.#chooser([track.thread], track.label, `Thread ${data.threads[track.thread].tid}`, canvas);
   }
@@ -126,15 +131,22 @@ export class Timeline {
     refill(this.#axis, ticks);
   }
 
+  /** Those that can be seen, and are out of date. */
+  #drawTracks(): void {
+    const picture = JSON.stringify([this.#span, isDark()]);
+    for (const [canvas, entry] of this.#tracks) {
+      if (!entry.isVisible || entry.picture === picture || this.#span.width === 0) continue;
+      entry.picture = picture;
+      entry.track.draw(prepare(canvas as HTMLCanvasElement, this.#span.width, entry.track.height), this.#span);
+    }
+  }
+
   update(): void {
     const [from, to] = state.closeUp && hasRange() ? [state.from, state.to] : [0, data.duration];
     this.#span = { from, to, width: this.#axis.clientWidth };
-    const picture = JSON.stringify([this.#span, isDark()]);
-    if (this.#span.width > 0 && picture !== this.#drawn) {
-      this.#drawn = picture;
-      this.#drawAxis();
-      for (const { track, canvas } of this.#tracks) track.draw(prepare(canvas, this.#span.width, track.height), this.#span);
-    }
+    if (this.#span.width === 0) return;
+    this.#drawAxis();
+    this.#drawTracks();
     this.#showRange(state.from, state.closeUp ? 0 : state.to);
     const chosen = numbersIn(state.threads);
     for (const { threads, row, button } of this.#buttons) {

@@ -29,7 +29,7 @@ export const EVENT_KINDS = { compile: { hue: 268, title: 'Compile' }, marker: { 
 const xOf = (time: number, { from, to, width }: Span) => ((time - from) / (to - from)) * width;
 
 /** Bars of the thread's activity, stacked by tier. `rows` index the samples. */
-function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number[], times: number[]): void {
+function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number[]): void {
   const { samples } = data;
   if (!samples || rows.length === 0) return;
   const isTime = data.unit === 'ns';
@@ -40,14 +40,16 @@ function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number
   const tiers = data.tiers.length;
   const weights = new Float64Array(bars * tiers);
   const sums = new Float64Array(bars);
-  for (let at = firstFrom(times, span.from); at < rows.length && times[at] < span.to; at++) {
-    const i = rows[at];
+  const { time, weight, count, tier: tierOf } = samples;
+  const { from, to } = span;
+  for (const i of rows) {
+    if (time[i] < from || time[i] >= to) continue;
     // A time is what went before the sample, and so may belong to several bars.
-    const length = isTime ? Math.max(samples.weight[i] / 1000 / Math.max(samples.count[i], 1), 1) : 1;
-    const end = times[at] - span.from + 0.5;
+    const length = isTime ? Math.max(weight[i] / 1000 / Math.max(count[i], 1), 1) : 1;
+    const end = time[i] - from + 0.5;
     for (let bar = Math.max(0, Math.floor((end - length) / step)); bar * step < end && bar < bars; bar++) {
-      const part = (samples.weight[i] * (Math.min(end, (bar + 1) * step) - Math.max(end - length, bar * step))) / length;
-      weights[bar * tiers + samples.tier[i]] += part;
+      const part = (weight[i] * (Math.min(end, (bar + 1) * step) - Math.max(end - length, bar * step))) / length;
+      weights[bar * tiers + tierOf[i]] += part;
       sums[bar] += part;
     }
   }
@@ -56,9 +58,10 @@ function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number
   for (let tier = 0; tier < tiers; tier++) {
     context.fillStyle = tierColor(tier);
     for (let bar = 0; bar < bars; bar++) {
+      if (weights[bar * tiers + tier] === 0) continue;
       const height = (GRAPH * weights[bar * tiers + tier]) / Math.max(full, sums[bar]);
       const [left, right] = [bar, bar + 1].map((edge) => Math.round((edge * span.width) / bars));
-      if (height > 0) context.fillRect(left, 1 + GRAPH - (filled[bar] += height), right - left, height);
+      context.fillRect(left, 1 + GRAPH - (filled[bar] += height), right - left, height);
     }
   }
 }
@@ -68,9 +71,10 @@ function drawEvents(context: CanvasRenderingContext2D, span: Span, events: Timed
     context.fillStyle = strong(hue);
     let painted = -Infinity;
     for (const event of events) {
+      if (event.kind !== kind) continue;
       const left = Math.round(xOf(event.time, span));
       const right = Math.max(xOf(event.time + event.ns / 1000, span), left + (kind === 'deopt' ? 2 : 1));
-      if (event.kind !== kind || right <= painted || right < 0 || left > span.width) continue;
+      if (right <= painted || right < 0 || left > span.width) continue;
       // Compiles and deopts have the lower strip, so that collections do not hide them.
       context.fillRect(left, GRAPH + 2 + (kind === 'compile' || kind === 'deopt' ? STRIP : 0), right - left, STRIP);
       painted = right;
@@ -92,22 +96,21 @@ export function threadTracks(): [Track[], number] {
   const rows = data.threads.map((): number[] => []);
   const weights = data.threads.map(() => 0);
   const waiting = data.tiers.findIndex(({ name }) => name === 'waiting');
-  samples?.thread.forEach((thread, i) => {
-    rows[thread].push(i);
-    if (samples.tier[i] !== waiting) weights[thread] += samples.weight[i];
-  });
-  const events = groupBy(data.events.toSorted((a, b) => a.time - b.time), ({ thread }) => thread);
+  for (let i = 0; samples && i < samples.time.length; i++) {
+    rows[samples.thread[i]].push(i);
+    if (samples.tier[i] !== waiting) weights[samples.thread[i]] += samples.weight[i];
+  }
+  const events = groupBy(data.events, ({ thread }) => thread);
   const active = [...data.threads.keys()].filter((id) => rows[id].length > 0 || events.has(id)).sort((a, b) => weights[b] - weights[a]);
   const shown = active.slice(0, MAX_THREADS).sort((a, b) => data.threads[a].process - data.threads[b].process);
   const trackOf = (thread: number): Track => {
-    const times = rows[thread].map((i) => samples?.time[i] ?? 0);
-    const own = events.get(thread) ?? [];
+    const own = (events.get(thread) ?? []).sort((a, b) => a.time - b.time);
     return {
       label: data.threads[thread].name,
       thread,
       height: GRAPH + 3 + (own.length > 0 ? 2 * STRIP : 0),
       draw(context, span) {
-        drawSamples(context, span, rows[thread], times);
+        drawSamples(context, span, rows[thread]);
         drawEvents(context, span, own);
       },
       describe: (time, reach) => describeEvents(own, time, reach),

@@ -10,7 +10,7 @@ namespace jitscope::cli {
 
 using namespace analysis;
 
-void write_identity(JsonWriter& json, const Profile& profile) {
+void write_identity(PageWriter& json, const Profile& profile) {
   json.field("title", short_command_text(profile.session.command));
   json.field("imported", profile.imported_from);
   json.field("started", profile.session.unix_time / 1'000'000);
@@ -32,14 +32,15 @@ void write_identity(JsonWriter& json, const Profile& profile) {
   });
 }
 
-void write_samples(JsonWriter& json, const Profile& profile, PageNames& names) {
+void write_samples(PageWriter& json, const Profile& profile, PageNames& names) {
   constexpr size_t kMaxRows = 1'500'000;
   if (profile.samples.empty()) return;
   const Measure& measure = profile.measure;
   TimedSums<3, 2> rows(kMaxRows);
   for (const Sample& sample : profile.samples) {
     const double count = measure.quantum > 0 ? static_cast<double>(sample.weight) / measure.quantum : 1;
-    rows.add(sample.time, {sample.thread, names.stack(sample.stack), names.tier(sample)},
+    rows.add(sample.time,
+             {sample.thread, names.stack(sample.stack), names.tier(names.attribution().tier_of(sample))},
              {count, measure.amount(sample.weight)});
   }
   json.object("samples", [&] { rows.write(json, {"thread", "stack", "tier"}, {"count", "weight"}); });
@@ -59,7 +60,7 @@ void write_samples(JsonWriter& json, const Profile& profile, PageNames& names) {
   });
 }
 
-void write_events(JsonWriter& json, const Profile& profile, PageNames& names) {
+void write_events(PageWriter& json, const Profile& profile, PageNames& names) {
   const auto write_event = [&](const char* kind, const auto& event, Nanos duration, std::string_view name,
                                std::string_view detail, std::optional<FunctionId> function = {}) {
     json.object([&] {
@@ -76,12 +77,6 @@ void write_events(JsonWriter& json, const Profile& profile, PageNames& names) {
   json.array("events", [&] {
     for (const GcPause& pause : profile.pauses)
       write_event("gc", pause, pause.duration, texts[pause.kind], texts[pause.reason]);
-    for (const CodeLoad& load : profile.loads) {
-      const Function& function = profile.functions[load.function];
-      // Code from a perf map has no time.
-      if (!load.existing && load.time != 0 && function.kind == FunctionKind::managed)
-        write_event("compile", load, 0, function.name, texts[load.tier]);
-    }
     for (const Deopt& deopt : profile.deopts) {
       const Frame& frame = profile.frames[deopt.frame];
       if (deopt.kind != format::DeoptKind::tier_up)
@@ -91,9 +86,18 @@ void write_events(JsonWriter& json, const Profile& profile, PageNames& names) {
     for (const UserMarker& marker : profile.markers)
       write_event("marker", marker, marker.duration.value_or(0), texts[marker.name], texts[marker.detail]);
   });
+
+  TimedSums<3, 1> compiles;
+  for (const CodeLoad& load : profile.loads) {
+    // Code from a perf map has no time.
+    if (!load.existing && load.time != 0 && profile.functions[load.function].kind == FunctionKind::managed)
+      compiles.add(load.time, {load.thread, names.function(load.function), names.tier(texts[load.tier])},
+                   {1});
+  }
+  json.object("compiles", [&] { compiles.write(json, {"thread", "fn", "tier"}, {"count"}); });
 }
 
-void write_calls(JsonWriter& json, const Profile& profile, PageNames& names) {
+void write_calls(PageWriter& json, const Profile& profile, PageNames& names) {
   if (profile.calls.empty()) return;
   TimedSums<3, 3> edges;
   for (const CallCount& count : profile.calls) {

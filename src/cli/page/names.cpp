@@ -9,8 +9,8 @@ namespace {
 
 using namespace analysis;
 
-template <class Value>
-std::vector<Value> values_of(const Interner<Value>& interner) {
+template <class Value, class Map>
+std::vector<Value> values_of(const Interner<Value, Map>& interner) {
   std::vector<Value> values;
   values.reserve(interner.size());
   for (uint32_t id = 0; id < interner.size(); ++id) values.push_back(interner[id]);
@@ -38,20 +38,22 @@ uint32_t PageNames::stack(StackId id) {
   return numbers_[id];
 }
 
-void PageNames::write(JsonWriter& json, bool with_source) {
+void PageNames::write(PageWriter& json, bool with_source) {
   const auto stacks = std::span(stacks_).subspan(1);
   const auto frame = [&](StackId id) -> const Frame& { return profile_.frames[profile_.stacks[id].frame]; };
+  const auto column = [&](const char* key, auto value_of) {
+    json.column(key, stacks_, [&](StackId id) { return id != kEmptyStack ? value_of(id) : 0U; });
+  };
   json.object("stacks", [&] {
-    json.values("up", stacks,
-                [&](StackId id) { return numbers_[id] - numbers_[profile_.stacks[id].parent]; });
-    json.values("fn", stacks, [&](StackId id) { return function(frame(id).function); });
-    json.values("line", stacks, [&](StackId id) {
+    column("up", [&](StackId id) { return numbers_[id] - numbers_[profile_.stacks[id].parent]; });
+    column("fn", [&](StackId id) { return function(frame(id).function); });
+    column("line", [&](StackId id) {
       const Frame& own = frame(id);
       return profile_.texts[own.file] == profile_.functions[own.function].file ? own.line : 0;
     });
-    json.values("tier", stacks, [&](StackId id) { return tiers_.intern(attribution_.tier_of(id)); });
-    json.values("owned", stacks, [&](StackId id) {
-      return attribution_.owner_of(Sample{0, 0, id, 0, Activity::running}) ? 1 : 0;
+    column("tier", [&](StackId id) { return tier(attribution_.tier_of(id)); });
+    column("owned", [&](StackId id) {
+      return attribution_.owner_of(Sample{0, 0, id, 0, Activity::running}) ? 1U : 0U;
     });
   });
   json.objects("functions", values_of(functions_), [&](FunctionId id) {

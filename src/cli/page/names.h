@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/attribution.h"
-#include "cli/report.h"
+#include "cli/page/page_writer.h"
 
 namespace jitscope::cli {
 
@@ -12,19 +12,19 @@ class PageNames {
 
   uint32_t stack(analysis::StackId id);
   uint32_t function(analysis::FunctionId id) { return functions_.intern(id); }
-  uint32_t tier(const analysis::Sample& sample) { return tiers_.intern(attribution_.tier_of(sample)); }
+  uint32_t tier(std::string_view name) { return tiers_.intern(name); }
 
   const analysis::Attribution& attribution() const { return attribution_; }
 
   // Call last.
-  void write(JsonWriter& json, bool with_source);
+  void write(PageWriter& json, bool with_source);
 
  private:
   const analysis::Profile& profile_;
   analysis::Attribution attribution_;
   std::vector<analysis::StackId> stacks_ = {analysis::kEmptyStack};
   std::vector<uint32_t> numbers_;  // By StackId; 0 if it has none yet.
-  analysis::Interner<analysis::FunctionId> functions_;
+  analysis::HashInterner<analysis::FunctionId> functions_;
   analysis::Interner<std::string_view> files_;
   analysis::Interner<std::string_view> tiers_;
 };

@@ -15,7 +15,7 @@ uint64_t rounded(uint64_t age) {
   return age / unit * unit;
 }
 
-void write_leaks(JsonWriter& json, const Profile& profile, PageNames& names) {
+void write_leaks(PageWriter& json, const Profile& profile, PageNames& names) {
   const std::vector<Site> sites = group_allocations(profile, Grouping::site);
   const Leaks leaks = find_leaks(profile, sites);
   if (!leaks.judged_until) return;
@@ -42,7 +42,7 @@ void PageObjects::on_life(const Profile& profile, const Life& life) {
              {1, size});
 }
 
-void PageObjects::write(JsonWriter& json, Profile& profile, PageNames& names) {
+void PageObjects::write(PageWriter& json, Profile& profile, PageNames& names) {
   const bool is_exact = !lives_.empty();
   for (const Allocation& object : profile.allocations) {
     births_.add(object.time, {object.thread, object.stack, object.type}, {object.count(), object.bytes()});
@@ -71,7 +71,7 @@ void PageObjects::write(JsonWriter& json, Profile& profile, PageNames& names) {
   write_leaks(json, profile, names);
 }
 
-void PageObjects::write_live_heap(JsonWriter& json, const Profile& profile) const {
+void PageObjects::write_live_heap(PageWriter& json, const Profile& profile) const {
   const auto write_curve = [&](const std::string& name, const std::vector<LivePoint>& points) {
     if (points.empty()) return;
     json.object([&] {

@@ -15,10 +15,10 @@ class PageObjects final : public analysis::LifeSink {
   void on_life(const analysis::Profile& profile, const analysis::Life& life) override;
 
   // It drops the objects whose deaths are unknown from the profile.
-  void write(JsonWriter& json, analysis::Profile& profile, PageNames& names);
+  void write(PageWriter& json, analysis::Profile& profile, PageNames& names);
 
  private:
-  void write_live_heap(JsonWriter& json, const analysis::Profile& profile) const;
+  void write_live_heap(PageWriter& json, const analysis::Profile& profile) const;
 
   analysis::ObjectFilter filter_;
   std::map<analysis::ProcessId, analysis::HeapCurve> curves_;

@@ -8,11 +8,11 @@
 namespace jitscope::cli {
 
 // What the profile is, and its processes and threads.
-void write_identity(JsonWriter& json, const analysis::Profile& profile);
+void write_identity(PageWriter& json, const analysis::Profile& profile);
 
-void write_samples(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
-void write_events(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
-void write_calls(JsonWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_samples(PageWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_events(PageWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_calls(PageWriter& json, const analysis::Profile& profile, PageNames& names);
 void write_heap(JsonWriter& json, const OpenHeap& heap);
 
 }  // namespace jitscope::cli

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/report.h"
+#include "cli/page/page_writer.h"
 
 namespace jitscope::cli {
 
@@ -32,19 +32,16 @@ class TimedSums {
   }
 
   // A column for each name. `time` has the microseconds since the row before.
-  void write(JsonWriter& json, const std::array<const char*, kKeys>& keys,
+  void write(PageWriter& json, const std::array<const char*, kKeys>& keys,
              const std::array<const char*, kValues>& values) {
     std::stable_sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) { return a.time < b.time; });
     Nanos before = 0;
-    json.values("time", rows_,
+    json.column("time", rows_,
                 [&](const Row& row) { return (row.time - std::exchange(before, row.time)) / 1000; });
     for (size_t i = 0; i < kKeys; ++i)
-      json.values(keys[i], rows_, [&](const Row& row) { return row.keys[i]; });
-    for (size_t i = 0; i < kValues; ++i) {
-      json.array(values[i], [&] {
-        for (const Row& row : rows_) write_number(json, row.values[i]);
-      });
-    }
+      json.column(keys[i], rows_, [&](const Row& row) { return row.keys[i]; });
+    for (size_t i = 0; i < kValues; ++i)
+      json.column(values[i], rows_, [&](const Row& row) { return row.values[i]; });
   }
 
  private:
