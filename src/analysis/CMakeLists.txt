@@ -5,7 +5,7 @@ jitscope_layer(analysis
     merlin/trace_replay.cpp
     dominators.cpp heap_graph.cpp heap_summary.cpp retaining_paths.cpp snapshot_content.cpp
     attribution.cpp call_replay.cpp call_summary.cpp call_tree.cpp code_history.cpp gc_summary.cpp health.cpp
-    hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_table.cpp
+    hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_resolver.cpp stack_table.cpp
     amount_text.cpp comparison.cpp flame_tree.cpp foreign_frames.cpp measures.cpp merge.cpp profile.cpp series.cpp
     text.cpp
   USES jitscope_symbols tsl::robin_map

@@ -25,6 +25,21 @@ struct Rows {
   }
 };
 
+// Depth first. It calls `visit(id, true)` on the way into each stack, and `visit(id, false)` on the way out.
+template <class Visit>
+void walk(const StackTable& stacks, Visit visit) {
+  std::vector<StackId> next_child(stacks.size());
+  std::vector<StackId> sibling(stacks.size());
+  for (StackId id = stacks.size() - 1; id > 0; --id)
+    sibling[id] = std::exchange(next_child[stacks[id].parent], id);
+  for (StackId id = kEmptyStack; id != kEmptyStack || next_child[id] != kEmptyStack;) {
+    const StackId child = next_child[id];
+    next_child[id] = sibling[child];
+    visit(child != kEmptyStack ? child : id, child != kEmptyStack);
+    id = child != kEmptyStack ? child : stacks[id].parent;
+  }
+}
+
 }  // namespace
 
 Nanos total_time(const Profile& profile) {
@@ -34,21 +49,24 @@ Nanos total_time(const Profile& profile) {
 
 std::vector<HotSpot> hot_spots(const Profile& profile, const Attribution& attribution,
                                Granularity granularity) {
-  auto [rows, of_frame] = Rows(profile, granularity);
+  Rows table(profile, granularity);
+  std::vector<HotSpot>& rows = table.rows;
+  const std::vector<uint32_t>& of_frame = table.of_frame;
   std::vector<Nanos> weights(profile.stacks.size());
   for (const Sample& sample : profile.samples) {
     weights[sample.stack] += sample.weight;
     if (const auto owner = attribution.owner_of(sample)) rows[of_frame[*owner]].own += sample.weight;
   }
-  std::vector<StackId> counted_for(rows.size(), kEmptyStack);
-  for (StackId leaf = 1; leaf < weights.size(); ++leaf) {
-    if (weights[leaf] == 0) continue;
-    rows[of_frame[profile.stacks[leaf].frame]].self += weights[leaf];
-    for (StackId stack = leaf; stack != kEmptyStack; stack = profile.stacks[stack].parent) {
-      const uint32_t row = of_frame[profile.stacks[stack].frame];
-      if (std::exchange(counted_for[row], leaf) != leaf) rows[row].total += weights[leaf];
-    }
-  }
+  const StackTable& stacks = profile.stacks;
+  for (StackId id = 1; id < stacks.size(); ++id) rows[of_frame[stacks[id].frame]].self += weights[id];
+  for (StackId id = stacks.size() - 1; id > 0; --id) weights[stacks[id].parent] += weights[id];
+  // Only a row's outermost frame on a stack counts.
+  std::vector<uint32_t> open(rows.size());
+  walk(stacks, [&](StackId id, bool is_entry) {
+    const uint32_t row = of_frame[stacks[id].frame];
+    if (!is_entry) --open[row];
+    if (is_entry && open[row]++ == 0) rows[row].total += weights[id];
+  });
   std::erase_if(rows, [](const HotSpot& row) { return row.total == 0; });
   std::stable_sort(rows.begin(), rows.end(), [](const HotSpot& a, const HotSpot& b) {
     return std::tie(a.self, a.total) > std::tie(b.self, b.total);

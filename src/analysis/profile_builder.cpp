@@ -8,9 +8,9 @@
 #include "analysis/code_history.h"
 #include "analysis/foreign_frames.h"
 #include "analysis/merlin/trace_replay.h"
-#include "analysis/nameless_frames.h"
 #include "analysis/profile.h"
 #include "analysis/series.h"
+#include "analysis/stack_resolver.h"
 #include "analysis/text.h"
 #include "format/record_dispatch.h"
 #include "format/snapshot_records.h"
@@ -22,30 +22,19 @@ using format::RecordType;
 using format::StackEnd;
 using format::ThreadState;
 
-struct ThreadReplay {
+struct ThreadReplay : StackResolver::Thread {
   ThreadId id = 0;
   bool has_runtime_name = false;
   std::vector<GcPause> open_pauses;
   std::map<uint32_t, size_t> open_spans;  // Indexes of markers, by depth.
   StackId waiting_stack = kEmptyStack;
-  StackEnd last_end = StackEnd::root;
-  std::vector<StackId> last_stacks;  // After each frame of the last sample.
 };
 
-struct PlaceHash {
-  size_t operator()(const std::pair<uint64_t, uint64_t>& place) const {
-    return MixingHash()(place.first << 32 ^ place.second);
-  }
-};
-
-struct ProcessReplay {
+struct ProcessReplay : StackResolver::Process {
   ProcessId id = 0;
-  bool has_agent = true;
-  symbols::ProcessCode code;
   std::set<uint64_t> deoptimized;             // By Code::serial.
   std::map<uint32_t, size_t> open_snapshots;  // Their indexes, by number.
   std::unordered_map<uint32_t, ThreadReplay> threads;
-  std::unordered_map<std::pair<uint64_t, uint64_t>, std::vector<FrameId>, PlaceHash> frames;  // By Place.
 };
 
 class Builder final : public format::RecordHandler {
@@ -112,22 +101,22 @@ class Builder final : public format::RecordHandler {
     const format::SampleHead& head = record.head;
     ThreadReplay& replay = thread(head.tid);
     if (series_.is_in_checkpoint()) {
-      replay.waiting_stack = resolve(record, replay);
+      replay.waiting_stack = stacks_.resolve(record, process(), replay);
       return;
     }
     Sample sample{since_start(head.time), head.weight, kEmptyStack, replay.id, Activity::waiting};
     if (head.state == ThreadState::runnable) {
       sample.activity = Activity::runnable;
-      sample.stack = marker("[waiting for a CPU]", FunctionKind::runtime);
+      sample.stack = stacks_.marker("[waiting for a CPU]", FunctionKind::runtime);
     } else if (head.state == ThreadState::still_waiting) {
       sample.stack = replay.waiting_stack;
     } else {
       if (head.end == StackEnd::truncated) ++profile_.quality.truncated;
       if (head.end == StackEnd::broken) ++profile_.quality.broken;
-      sample.stack = resolve(record, replay);
+      sample.stack = stacks_.resolve(record, process(), replay);
       if (head.state == ThreadState::waiting) replay.waiting_stack = sample.stack;
     }
-    if (sample.stack == kEmptyStack) sample.stack = marker("[unknown]");
+    if (sample.stack == kEmptyStack) sample.stack = stacks_.marker("[unknown]");
     if (head.state == ThreadState::running) {
       sample.activity = replay.open_pauses.empty() ? Activity::running : Activity::collecting;
       profile_.processes[process().id].sampled_cpu += head.weight;
@@ -142,8 +131,8 @@ class Builder final : public format::RecordHandler {
     const bool is_traced = options_.lives != nullptr && traces_.takes(process().id);
     if (!options_.allocations && !is_traced) return;
     ThreadReplay& replay = thread(record.site.head.tid);
-    StackId stack = resolve(record.site, replay);
-    if (stack == kEmptyStack) stack = marker("[unknown]");
+    StackId stack = stacks_.resolve(record.site, process(), replay);
+    if (stack == kEmptyStack) stack = stacks_.marker("[unknown]");
     if (!is_traced) return allocations_.add(record, time, replay.id, stack, series_.is_in_checkpoint());
     const uint32_t type = allocations_.type_of(record.type);
     traces_.add(process().id, record.head.id,
@@ -168,6 +157,7 @@ class Builder final : public format::RecordHandler {
   void on(const format::Warning& record) { profile_.add_warning(std::string(record.message)); }
   void on(format::Process record) {
     process().has_agent = record.runtime != format::kNoRuntime;
+    process().recent.clear();
     for (auto& [tid, replay] : process().threads) replay.last_stacks.clear();
     profile_.processes[process().id].identity = std::move(record);
   }
@@ -268,7 +258,7 @@ class Builder final : public format::RecordHandler {
   void on(const format::TraceEvents& record) { traces_.add(process().id, record); }
 
   Merlin::Birth unknown_birth() {
-    return {profile_.types.intern({.name = "(unknown)"}), 0, marker("[unknown]"), thread(0).id};
+    return {profile_.types.intern({.name = "(unknown)"}), 0, stacks_.marker("[unknown]"), thread(0).id};
   }
 
   void on(const format::SnapshotBegin& record) {
@@ -344,42 +334,6 @@ class Builder final : public format::RecordHandler {
     open.pop_back();
   }
 
-  StackId resolve(const format::Sample& sample, ThreadReplay& replay) {
-    const StackEnd end = sample.head.end;
-    if (sample.frames.empty()) return kEmptyStack;
-
-    ProcessReplay& owner = process();
-    std::vector<StackId>& stacks = replay.last_stacks;
-    const size_t unchanged = std::min(owner.code.unchanged_frames(sample), stacks.size());
-    stacks.resize(std::exchange(replay.last_end, end) == end ? unchanged : 0);
-    StackId stack = !stacks.empty()              ? stacks.back()
-                    : end == StackEnd::root      ? kEmptyStack
-                    : end == StackEnd::truncated ? marker("[truncated]")
-                                                 : marker("[incomplete stack]");
-    while (stacks.size() < sample.frames.size()) {
-      const symbols::Place place = owner.code.find(sample.frames[stacks.size()]);
-      if (!owner.has_agent && place.serial() == 0) {
-        stacks.push_back(stack =
-                             profile_.stacks.push(stack, foreign_.placeholder(sample.frames[stacks.size()])));
-        continue;
-      }
-      const auto [entry, is_new] = owner.frames.try_emplace({place.serial(), place.offset});
-      if (is_new) {
-        for (const symbols::Frame& frame : symbolizer_.frames_at(place)) {
-          entry->second.push_back(intern(frame));
-          if (frame.is_nameless) nameless_.add(entry->second.back());
-        }
-      }
-      for (const FrameId frame : entry->second) stack = nameless_.push(stack, frame);
-      stacks.push_back(stack);
-    }
-    return stack;
-  }
-
-  StackId marker(const char* name, FunctionKind kind = FunctionKind::unknown) {
-    return profile_.stacks.push(kEmptyStack, intern(symbols::Frame{{.name = name, .kind = kind}}));
-  }
-
   TextId text(std::string_view value) { return profile_.add_text(value); }
   FunctionId intern(const Function& function) { return profile_.add_function(function); }
   FrameId intern(const symbols::Frame& frame) { return profile_.add_frame(frame); }
@@ -418,11 +372,11 @@ class Builder final : public format::RecordHandler {
   AllocationReplay allocations_{profile_};
   TraceReplay traces_{profile_, options_.lives, [this] { return unknown_birth(); }};
   CodeHistory history_{profile_};
-  NamelessFrames nameless_{profile_};
   ForeignFrames foreign_{profile_};
   Series series_{profile_};
   std::string file_;
   symbols::Symbolizer symbolizer_;
+  StackResolver stacks_{profile_, symbolizer_, foreign_};
   std::map<uint32_t, ProcessReplay> processes_;
   uint32_t stream_ = 0;
   Interner<std::pair<symbols::SourceFunction, FunctionKind>> loaded_;

@@ -18,7 +18,10 @@ class StackTable {
     uint32_t frame = 0;
   };
 
-  StackId push(StackId parent, uint32_t frame);
+  StackId push(StackId parent, uint32_t frame) {
+    const StackId first = first_children_[parent];
+    return first != kEmptyStack && nodes_[first].frame == frame ? first : push_another(parent, frame);
+  }
 
   const Node& operator[](StackId id) const { return nodes_[id]; }
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
@@ -27,8 +30,12 @@ class StackTable {
   std::vector<uint32_t> frames_of(StackId id) const;
 
  private:
+  StackId push_another(StackId parent, uint32_t frame);
+
   std::vector<Node> nodes_ = {Node()};
-  NumberMap<StackId> ids_;
+  // Most stacks have at most one child, which usually lies next to them, and then need no hash table.
+  std::vector<StackId> first_children_ = {kEmptyStack};
+  NumberMap<StackId> other_children_;
 };
 
 }  // namespace jitscope::analysis

@@ -67,6 +67,8 @@ class CodeMap {
     return {true, add(to, size, std::move(value))};
   }
 
+  bool has_left_behind() const { return !left_behind_.empty(); }
+
   void forget_left_behind() {
     for (const uint64_t start : std::exchange(left_behind_, {})) {
       const auto range = ranges_.find(start);

@@ -48,7 +48,9 @@ ProcessCode::Added ProcessCode::apply(const format::CodeAdded& record) {
                            call.caller <= code->calls.size() ? call.caller : 0, call.line, call.column});
   }
   const Added added{code.get(), code_.add(record.start, record.size, code)};
-  if (added.evicted > 0 || record.in_module || !collecting_threads_.empty() ||
+  bool hides_a_module = false;
+  modules_.for_each_overlap(record.start, record.size, [&](const auto&) { hides_a_module = true; });
+  if (added.evicted > 0 || hides_a_module || code_.has_left_behind() ||
       std::exchange(found_nothing_, false)) {
     ++generation_;
   }
@@ -105,7 +107,7 @@ void ProcessCode::apply(const format::GcBegin& record) { collecting_threads_.ins
 
 void ProcessCode::apply(const format::GcEnd& record) {
   collecting_threads_.erase(record.tid);
-  if (!collecting_threads_.empty()) return;
+  if (!collecting_threads_.empty() || !code_.has_left_behind()) return;
   ++generation_;
   code_.forget_left_behind();
 }

@@ -100,6 +100,10 @@ class ProcessCode {
   std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
 
   Place find(Address address);
+
+  // It grows whenever an earlier answer of find() may have become wrong, and is never 0.
+  uint64_t generation() const { return generation_; }
+
   std::shared_ptr<const Code> share_code_at(Address address) const;  // Null unless it is generated code.
   bool has_source_map(std::string_view file) const { return source_maps_.contains(file); }
 
@@ -122,7 +126,6 @@ class ProcessCode {
   std::set<uint32_t> collecting_threads_;
   uint64_t serial_ = 0;
 
-  // Grows whenever an earlier answer of find() may have become wrong.
   uint64_t generation_ = 1;
   bool found_nothing_ = false;
   std::unordered_map<uint32_t, LastStack> last_stacks_;

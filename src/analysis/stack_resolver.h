@@ -1,0 +1,63 @@
+#pragma once
+
+// Turns the addresses of samples into a profile's stacks. Reading a recording spends most of its time here.
+
+#include "analysis/foreign_frames.h"
+#include "analysis/nameless_frames.h"
+#include "analysis/profile.h"
+
+namespace jitscope::analysis {
+
+class StackResolver {
+  // A part of `frames_`: a function and those that are inlined into it at one place.
+  struct Run {
+    uint32_t start = 0;
+    uint32_t size = 0;
+  };
+
+  struct Recent {
+    Address address = 0;
+    uint64_t generation = 0;
+    Run run;
+  };
+
+  struct PlaceHash {
+    size_t operator()(const std::pair<uint64_t, uint64_t>& place) const {
+      return MixingHash()(place.first << 32 ^ place.second);
+    }
+  };
+
+ public:
+  struct Process {
+    bool has_agent = true;
+    symbols::ProcessCode code;
+    tsl::robin_map<std::pair<uint64_t, uint64_t>, Run, PlaceHash> places;
+    std::vector<Recent> recent;  // By a hash of the address. It grows with `places`.
+  };
+
+  struct Thread {
+    format::StackEnd last_end = format::StackEnd::root;
+    std::vector<StackId> last_stacks;  // After each frame of the last sample.
+  };
+
+  StackResolver(Profile& profile, symbols::Symbolizer& symbolizer, ForeignFrames& foreign)
+      : profile_(profile), symbolizer_(symbolizer), foreign_(foreign), nameless_(profile) {}
+
+  // It is empty for a sample without frames.
+  StackId resolve(const format::Sample& sample, Process& process, Thread& thread);
+
+  // A stack of one frame that stands for no code.
+  StackId marker(const char* name, FunctionKind kind = FunctionKind::unknown);
+
+ private:
+  StackId push(StackId stack, Address address, Process& process);
+  Run run_at(const symbols::Place& place, Process& process);
+
+  Profile& profile_;
+  symbols::Symbolizer& symbolizer_;
+  ForeignFrames& foreign_;
+  NamelessFrames nameless_;
+  std::vector<FrameId> frames_;
+};
+
+}  // namespace jitscope::analysis
