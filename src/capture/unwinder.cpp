@@ -132,11 +132,14 @@ void remember(StepCache& cache, Address pc, const elf::UnwindRule& rule,
 
 void set_frame_hook(jitscope_frame_hook hook) { frame_hook.store(hook, std::memory_order_release); }
 
-const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity) {
+const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity,
+                                          elf::Memory& memory) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   CachedRule& cached = rules_[(pc * kGoldenRatio >> 32) % rules_.size()];
   if (cached.pc != pc || cached.object != identity) {
-    cached = {pc, identity, elf::find_unwind_rule(object.eh_frame_hdr, pc)};
+    CachedSegments& known = segments_[identity % segments_.size()];
+    if (known.object != identity) known = {identity, object.readable_segments(memory)};
+    cached = {pc, identity, elf::find_unwind_rule(known.segments, object.eh_frame_hdr, pc)};
   }
   return cached.rule;
 }
@@ -208,7 +211,8 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
       continue;
     }
 
-    const elf::UnwindRule& rule = object.contains(location) ? rule_for(location, object, identity) : kNoRule;
+    const elf::UnwindRule& rule =
+        object.contains(location) ? rule_for(location, object, identity, memory) : kNoRule;
     if (!rule.found && !frame_rules) frame_rules.emplace(live_code->frame_rules);
     const jitscope_frame_rule* frame_rule = rule.found ? nullptr : frame_rules->find(location);
     const bool needs_fp = rule.found ? rule.cfa.kind == Where::in_register && rule.cfa.base == kFp

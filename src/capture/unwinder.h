@@ -56,7 +56,13 @@ class SIGNAL_SAFE Unwinder {
     elf::UnwindRule rule;
   };
 
-  const elf::UnwindRule& rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity);
+  struct CachedSegments {
+    uint64_t object = 0;
+    elf::Segments segments;
+  };
+
+  const elf::UnwindRule& rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity,
+                                  elf::Memory& memory);
 
   void add(Address frame);
   void add_host_frames_below(uint64_t sp, HostStack::View& host);
@@ -65,6 +71,7 @@ class SIGNAL_SAFE Unwinder {
   std::array<Address, kMaxFrames> frames_{};
   size_t count_ = 0;  // It goes on past the last that has room.
   std::array<CachedRule, 2048> rules_{};
+  std::array<CachedSegments, 19> segments_{};
 };
 
 }  // namespace jitscope::capture

@@ -15,6 +15,7 @@ class SIGNAL_SAFE ByteCursor {
   bool ok() const { return ok_; }
   bool done() const { return position_ >= end_; }
   const uint8_t* position() const { return position_; }
+  uint64_t left() const { return done() ? 0 : end_ - position_; }
   void fail() {
     ok_ = false;
     position_ = end_;

@@ -44,11 +44,29 @@ std::optional<SegmentTable> segments_of(uint64_t start, Memory& memory) {
   return SegmentTable{start + header.e_phoff, header.e_phnum};
 }
 
+// An executable or a loader with gaps is reported one segment at a time, so its header need not be at its
+// start.
+std::optional<SegmentTable> segments_of(const LoadedObject& object, Memory& memory) {
+  if (*object.name == '\0') return SegmentTable{getauxval(AT_PHDR), getauxval(AT_PHNUM)};
+  const auto table = segments_of(object.start, memory);
+  return table ? table : segments_of(object.bias, memory);
+}
+
+template <class Visit>
+void for_each_segment(const std::optional<SegmentTable>& table, uint32_t type, Memory& memory, Visit visit) {
+  Elf64_Phdr segment{};
+  for (uint64_t i = 0; table && i < table->count &&
+                       memory.read(table->address + i * sizeof segment, &segment, sizeof segment);
+       ++i) {
+    if (segment.p_type == type) visit(segment);
+  }
+}
+
 }  // namespace
 
 uint64_t LoadedObject::identity() const {
   constexpr uint64_t kFnvPrime = 0x100000001b3;
-  uint64_t hash = (start * kFnvPrime ^ end) * kFnvPrime ^ reinterpret_cast<uint64_t>(eh_frame_hdr);
+  uint64_t hash = (start * kFnvPrime ^ end) * kFnvPrime ^ eh_frame_hdr;
   for (const char* letter = name; *letter != '\0'; ++letter) {
     hash = (hash ^ static_cast<uint8_t>(*letter)) * kFnvPrime;
   }
@@ -56,19 +74,20 @@ uint64_t LoadedObject::identity() const {
 }
 
 std::string_view LoadedObject::build_id(Memory& memory) const {
-  // An executable with gaps is reported one segment at a time, so its header need not be at `start`.
-  const auto table =
-      *name == '\0' ? SegmentTable{getauxval(AT_PHDR), getauxval(AT_PHNUM)} : segments_of(start, memory);
-  if (!table) return {};
-  Elf64_Phdr segment{};
-  for (uint64_t i = 0;
-       i < table->count && memory.read(table->address + i * sizeof segment, &segment, sizeof segment); ++i) {
-    if (segment.p_type != PT_NOTE) continue;
+  std::string_view id;
+  for_each_segment(segments_of(*this, memory), PT_NOTE, memory, [&](const Elf64_Phdr& segment) {
     const uint64_t notes = bias + segment.p_vaddr;
-    const std::string_view id = find_build_id(notes, notes + segment.p_memsz, memory);
-    if (!id.empty()) return id;
-  }
-  return {};
+    if (id.empty()) id = find_build_id(notes, notes + segment.p_memsz, memory);
+  });
+  return id;
+}
+
+Segments LoadedObject::readable_segments(Memory& memory) const {
+  Segments segments;
+  for_each_segment(segments_of(*this, memory), PT_LOAD, memory, [&](const Elf64_Phdr& segment) {
+    if ((segment.p_flags & PF_R) != 0) segments.add(bias + segment.p_vaddr, segment.p_memsz);
+  });
+  return segments;
 }
 
 std::optional<LoadedObject> find_loaded_object(uint64_t address) {
@@ -78,20 +97,15 @@ std::optional<LoadedObject> find_loaded_object(uint64_t address) {
                       .end = reinterpret_cast<uint64_t>(found.dlfo_map_end),
                       .bias = found.dlfo_link_map->l_addr,
                       .name = found.dlfo_link_map->l_name,
-                      .eh_frame_hdr = static_cast<const uint8_t*>(found.dlfo_eh_frame)};
+                      .eh_frame_hdr = reinterpret_cast<uint64_t>(found.dlfo_eh_frame)};
 }
 
 std::optional<LoadedObject> object_with_header(uint64_t header, const char* name, Memory& memory) {
-  const auto table = segments_of(header, memory);
-  if (!table) return std::nullopt;
   LoadedObject object{.start = header, .end = header, .name = name};
-  Elf64_Phdr segment{};
-  for (uint64_t i = 0;
-       i < table->count && memory.read(table->address + i * sizeof segment, &segment, sizeof segment); ++i) {
-    if (segment.p_type != PT_LOAD) continue;
+  for_each_segment(segments_of(header, memory), PT_LOAD, memory, [&](const Elf64_Phdr& segment) {
     if (object.end == header) object.bias = header - (segment.p_vaddr - segment.p_offset);
     object.end = std::max(object.end, object.bias + segment.p_vaddr + segment.p_memsz);
-  }
+  });
   return object.end > header ? std::optional(object) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "elf/registers.h"
+#include "elf/segments.h"
 
 namespace jitscope::elf {
 
@@ -13,8 +14,8 @@ struct LoadedObject {
   uint64_t start = 0;
   uint64_t end = 0;
   uint64_t bias = 0;
-  const char* name = "";                  // As the loader was given it; empty for the executable.
-  const uint8_t* eh_frame_hdr = nullptr;  // Null if it has none.
+  const char* name = "";      // As the loader was given it; empty for the executable.
+  uint64_t eh_frame_hdr = 0;  // 0 if it has none.
 
   bool contains(uint64_t address) const { return address >= start && address < end; }
 
@@ -23,6 +24,8 @@ struct LoadedObject {
 
   // Points into the object; empty if it has none.
   SIGNAL_SAFE std::string_view build_id(Memory& memory) const;
+
+  SIGNAL_SAFE Segments readable_segments(Memory& memory) const;
 };
 
 SIGNAL_SAFE std::optional<LoadedObject> find_loaded_object(uint64_t address);

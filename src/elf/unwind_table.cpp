@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "elf/byte_cursor.h"
 #include "elf/registers.h"
@@ -29,33 +28,31 @@ uint64_t read_encoded(ByteCursor& cursor, uint8_t encoding) {
   }
 }
 
-// The last FDE that starts at or before `pc`, from the sorted table that the linker wrote.
-const uint8_t* find_fde(const uint8_t* header, uint64_t pc) {
-  constexpr size_t kMaxHeaderSize = 20;
-  ByteCursor cursor(header, header + kMaxHeaderSize);
-  const auto [version, pointer_encoding, count_encoding, table_encoding] =
-      cursor.fixed<std::array<uint8_t, 4>>();
-  if (version != 1 || table_encoding != kDataRelativeInt32) return nullptr;
-  read_encoded(cursor, pointer_encoding);
-  const uint64_t count = read_encoded(cursor, count_encoding);
-  if (!cursor.ok()) return nullptr;
-
-  struct Entry {
+// The last FDE that starts at or before `pc`, from the sorted table that the linker wrote; or 0.
+uint64_t find_fde(const Segments& segments, uint64_t header, uint64_t pc) {
+  struct [[gnu::packed]] Entry {
     int32_t pc;
     int32_t fde;
   };
+  ByteCursor cursor = segments.from(header);
+  const auto [version, pointer_encoding, count_encoding, table_encoding] =
+      cursor.fixed<std::array<uint8_t, 4>>();
+  if (version != 1 || table_encoding != kDataRelativeInt32) return 0;
+  read_encoded(cursor, pointer_encoding);
+  const uint64_t count = read_encoded(cursor, count_encoding);
+  if (!cursor.ok() || count > cursor.left() / sizeof(Entry)) return 0;
+
   const auto* table = reinterpret_cast<const Entry*>(cursor.position());
-  const auto target = static_cast<int64_t>(pc - reinterpret_cast<uint64_t>(header));
+  const auto target = static_cast<int64_t>(pc - header);
   const Entry* next = std::upper_bound(table, table + count, target,
                                        [](int64_t value, const Entry& entry) { return value < entry.pc; });
-  return next == table ? nullptr : header + next[-1].fde;
+  return next == table ? 0 : header + next[-1].fde;
 }
 
-ByteCursor entry_at(const uint8_t* start) {
-  uint32_t size = 0;
-  std::memcpy(&size, start, sizeof size);
-  const uint8_t* content = start + sizeof size;
-  return {content, content + (size == UINT32_MAX ? 0 : size)};  // Linkers make no 64-bit entries.
+// Linkers make no 64-bit entries, and the mark of one is a size that no segment has.
+ByteCursor entry_at(const Segments& segments, uint64_t address) {
+  ByteCursor cursor = segments.from(address);
+  return cursor.take(cursor.fixed<uint32_t>());
 }
 
 struct Cie {
@@ -140,10 +137,12 @@ class Interpreter {
     if (number == kPc) rule_.return_address = location;
   }
 
-  void save(uint64_t number, int64_t factor) {
-    const auto offset = static_cast<int32_t>(factor * cie_.data_alignment);
+  int32_t scaled(uint64_t factor) const { return static_cast<int32_t>(factor * cie_.data_alignment); }
+
+  void save(uint64_t number, uint64_t factor) {
+    const int32_t offset = scaled(factor);
     set(number, {.kind = Kind::at_cfa, .offset = offset});
-    if (offset < 0) rule_.saved_size = std::max(rule_.saved_size, static_cast<uint16_t>(-offset));
+    if (offset < 0) rule_.saved_size = std::max(rule_.saved_size, static_cast<uint16_t>(-int64_t{offset}));
   }
 
   void restore(uint64_t number) { set(number, number == kFp ? initial_.fp : initial_.return_address); }
@@ -167,12 +166,10 @@ class Interpreter {
       case kAdvanceLoc2: pc_ += code.fixed<uint16_t>() * cie_.code_alignment; return;
       case kAdvanceLoc4: pc_ += code.fixed<uint32_t>() * cie_.code_alignment; return;
       case kSetLoc: pc_ = read_encoded(code, cie_.pointer_encoding); return;
-      case kOffset: return save(operand, static_cast<int64_t>(code.uleb()));
+      case kOffset: return save(operand, code.uleb());
       case kRestore: return restore(operand);
       case kDefCfaOffset: rule_.cfa.offset = static_cast<int32_t>(code.uleb()); return;
-      case kDefCfaOffsetSf:
-        rule_.cfa.offset = static_cast<int32_t>(code.sleb() * cie_.data_alignment);
-        return;
+      case kDefCfaOffsetSf: rule_.cfa.offset = scaled(code.sleb()); return;
       case kDefCfaExpression: rule_.cfa = expression(code); return;
       case kGnuArgsSize: code.uleb(); return;
       case kRememberState:
@@ -189,7 +186,7 @@ class Interpreter {
 
   void step_with_register(uint8_t instruction, uint64_t number, ByteCursor& code) {
     switch (instruction) {
-      case kOffsetExtended: return save(number, static_cast<int64_t>(code.uleb()));
+      case kOffsetExtended: return save(number, code.uleb());
       case kOffsetExtendedSf: return save(number, code.sleb());
       case kRestoreExtended: return restore(number);
       case kUndefined: return set(number, {.kind = Kind::undefined});
@@ -197,7 +194,7 @@ class Interpreter {
       case kRegister: return set(number, in_register(code.uleb(), 0));
       case kExpression: return set(number, expression(code));
       case kDefCfa: rule_.cfa = in_register(number, static_cast<int64_t>(code.uleb())); return;
-      case kDefCfaSf: rule_.cfa = in_register(number, code.sleb() * cie_.data_alignment); return;
+      case kDefCfaSf: rule_.cfa = in_register(number, scaled(code.sleb())); return;
       case kDefCfaRegister: rule_.cfa = in_register(number, rule_.cfa.offset); return;
       default: return code.fail();
     }
@@ -214,14 +211,12 @@ class Interpreter {
 
 }  // namespace
 
-UnwindRule find_unwind_rule(const uint8_t* eh_frame_hdr, uint64_t pc) {
-  const uint8_t* entry = eh_frame_hdr != nullptr ? find_fde(eh_frame_hdr, pc) : nullptr;
-  if (entry == nullptr) return {};
-  ByteCursor fde = entry_at(entry);
-  const uint8_t* link = fde.position();
+UnwindRule find_unwind_rule(const Segments& segments, uint64_t eh_frame_hdr, uint64_t pc) {
+  ByteCursor fde = entry_at(segments, find_fde(segments, eh_frame_hdr, pc));
+  const auto link = reinterpret_cast<uint64_t>(fde.position());
   const auto distance = fde.fixed<uint32_t>();
   if (distance == 0) return {};
-  ByteCursor initial = entry_at(link - distance);
+  ByteCursor initial = entry_at(segments, link - distance);
   const Cie cie = read_cie(initial);
 
   const uint64_t start = read_encoded(fde, cie.pointer_encoding);

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "elf/signal_safe.h"
+#include "elf/segments.h"
 
 namespace jitscope::elf {
 
@@ -30,7 +30,7 @@ struct UnwindRule {
   Location return_address;
 };
 
-// `eh_frame_hdr` is trusted as far as the C++ runtime trusts it: it belongs to a loaded object.
-SIGNAL_SAFE UnwindRule find_unwind_rule(const uint8_t* eh_frame_hdr, uint64_t pc);
+// Reads nothing outside `segments`.
+SIGNAL_SAFE UnwindRule find_unwind_rule(const Segments& segments, uint64_t eh_frame_hdr, uint64_t pc);
 
 }  // namespace jitscope::elf
