@@ -3,6 +3,7 @@ jitscope_layer(cli
     allocation_rate.cpp allocs.cpp exact_lifetimes.cpp leaks.cpp lifetimes.cpp object_report.cpp
     heap.cpp heap_diff.cpp heap_input.cpp heap_report.cpp heap_why.cpp
     view.cpp page/activity.cpp page/heap.cpp page/names.cpp page/objects.cpp page/source_excerpt.cpp
+    completion.cpp examples.cpp manual_page.cpp
     calls.cpp control.cpp diff.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp output.cpp record.cpp
     report.cpp terminal.cpp top.cpp top_json.cpp top_text.cpp
   USES jitscope_interop jitscope_launch)
@@ -12,3 +13,5 @@ target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
 add_dependencies(jitscope_program jitscope_agents)
+add_custom_command(TARGET jitscope_program POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/jitscope.1
+  COMMAND jitscope_program __manual > ${PROJECT_BINARY_DIR}/jitscope.1)

@@ -9,6 +9,7 @@
 #include "cli/allocation_rate.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "cli/usage.h"
 #include "format/error.h"
 #include "interop/exporters.h"
 
@@ -57,7 +58,11 @@ CLI::Option* add_pattern(CLI::App& command, const std::string& name, std::string
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                       const std::function<int()>& run) {
-  return *app.add_subcommand(name, help)->callback([&arguments, run] { arguments.run = run; });
+  std::string footer = "Examples:";
+  for (const std::string_view example : examples_of(name)) (footer += "\n  ") += example;
+  return *app.add_subcommand(name, help)->footer(footer)->callback([&arguments, run] {
+    arguments.run = run;
+  });
 }
 
 void add_files(CLI::App& command, ReportOptions& report) {
@@ -347,7 +352,6 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->type_name("KIB")
       ->check(CLI::Range(16, 1 << 20).description(""));
   command.add_option("COMMAND", options.command, "The program and its arguments")->type_name("");
-  command.footer("Example: jitscope record -- node app.js");
   command.parse_complete_callback([&] {
     options.calls.enabled = options.calls.enabled || options.calls.timeline;
     if (options.trace.verify && options.trace.every == 0) options.trace.every = 1;
@@ -434,6 +438,34 @@ void add_commands(CLI::App& app, Arguments& a) {
   add_command(app, a, "doctor", "Check that this machine can record", run_doctor);
 }
 
+// A type's name gives the choices, as "a|b" or as "NAME:{a,b}". Those in capitals stand for any value.
+OptionUsage usage_of(const CLI::Option& option) {
+  OptionUsage usage{.names = CLI::detail::split(option.get_name(false, true), ','),
+                    .help = option.get_description()};
+  if (option.get_positional()) return {.names = {option.get_name(true)}, .help = usage.help};
+  if (option.get_items_expected_max() == 0) return usage;
+  const std::string type = option.get_type_name();
+  usage.value = type.substr(0, type.find(':'));
+  if (const size_t open = type.find('{'); open != std::string::npos) {
+    usage.choices = CLI::detail::split(type.substr(open + 1, type.find('}') - open - 1), ',');
+    usage.help += ": " + CLI::detail::join(usage.choices, ", ");
+  } else if (std::islower(usage.value[0]) != 0) {
+    usage.choices = CLI::detail::split(usage.value, '|');
+  }
+  return usage;
+}
+
+std::vector<CommandUsage> usage_of(const CLI::App& app) {
+  std::vector<CommandUsage> commands;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    commands.push_back({command->get_name(), command->get_description()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option != command->get_help_ptr()) commands.back().options.push_back(usage_of(*option));
+    }
+  }
+  return commands;
+}
+
 // Takes the recorded command off the end of `words`, so that none of it is read as ours. It follows "--",
 // or else starts at the first word that is neither an option nor an option's value.
 std::vector<std::string> take_command(const CLI::App& record, std::vector<std::string>& words) {
@@ -466,6 +498,13 @@ int run(std::vector<std::string> words) {
   app.set_version_flag("--version", "jitscope " JITSCOPE_VERSION)->group("Options");
   app.require_subcommand(0, 1)->footer("Start with: jitscope record -- node app.js && jitscope top");
   add_commands(app, arguments);
+  // These two are for the build and for the scripts in completions/.
+  if (!words.empty() && (words[0] == "__manual" || words[0] == "__complete")) {
+    const std::string text = words[0] == "__manual"
+                                 ? manual_page(app.get_description(), usage_of(app))
+                                 : completions(usage_of(app), {words.begin() + 1, words.end()});
+    return write_all(STDOUT_FILENO, text) ? 0 : kBadInput;
+  }
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
   // CLI11 would take a file that is called [a,b] for a list of two.
   for (std::string& word : words) {
@@ -501,6 +540,9 @@ int main(int argc, char** argv) {
   try {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function in CLI11
     return jitscope::cli::run({argv + 1, argv + argc});
+  } catch (const std::bad_alloc&) {
+    jitscope::cli::print_notice("there is not enough memory for this input");
+    return jitscope::cli::kBadInput;
   } catch (const std::exception& error) {
     jitscope::cli::print_notice(error.what());
     return jitscope::cli::kBadInput;

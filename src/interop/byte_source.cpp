@@ -16,6 +16,9 @@ namespace {
 
 constexpr size_t kBufferSize = 256 << 10;
 constexpr uint64_t kBestGzipRatio = 1032;
+// Profiles unpack to at most tens of times their size, and a run of one byte to a thousand times.
+constexpr uint64_t kMaxGzipRatio = 500;
+constexpr uint64_t kHarmlessSize = 128 << 20;
 
 Descriptor open_input(const std::string& path) {
   Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -55,6 +58,11 @@ void ByteSource::refill() {
   }
   end_ += count;
   buffer_[end_] = '\0';
+  if (file_size_ > 0 && buffer_offset_ > kHarmlessSize && gzdirect(file_.get()) == 0 &&
+      buffer_offset_ / kMaxGzipRatio > static_cast<uint64_t>(gzoffset(file_.get()))) {
+    fail(fmt::format("it unpacks to over {} times its size; if that is right, gunzip it first",
+                     kMaxGzipRatio));
+  }
   if (progress_ && file_size_ > 0)
     progress_(static_cast<double>(gzoffset(file_.get())) / static_cast<double>(file_size_));
 }
@@ -70,10 +78,12 @@ void ByteSource::take(uint64_t count, std::string& out) {
 }
 
 std::string ByteSource::take_rest() {
+  constexpr std::string_view kTooLarge = "it is larger than 2 GiB, the limit for this format";
+  if (file_size_ > kMaxWholeSize) fail(kTooLarge);
   std::string content;
+  content.reserve(file_size_);
   for (std::string_view bytes; !(bytes = peek()).empty(); skip(bytes.size())) {
-    if (content.size() + bytes.size() > kMaxWholeSize)
-      fail("it is larger than 2 GiB, the limit for this format");
+    if (content.size() + bytes.size() > kMaxWholeSize) fail(kTooLarge);
     content += bytes;
   }
   int code = Z_OK;

@@ -120,6 +120,7 @@ Profile import_collapsed(const Import& import, std::string_view text) {
   // No profiler takes so many samples, so these are nanoseconds or bytes, and the least may be one sample.
   constexpr long double kMostSamples = 1e8;
   profile.measure.quantum = static_cast<double>(total > kMostSamples ? least : profile.measure.scale);
+  finish_import(import, profile);
   return profile;
 }
 

@@ -51,6 +51,15 @@ void finish_import(const Import& import, const Profile& profile) {
     if (__builtin_add_overflow(total, sample.weight, &total) || total > INT64_MAX)
       throw Error(import.name + ": its values add up to more than 2^63");
   }
+  // Some outputs spell out each stack, and so grow with the square of the depth.
+  constexpr uint32_t kMaxDepth = 100'000;
+  std::vector<uint32_t> depths(profile.stacks.size());
+  for (StackId id = 1; id < depths.size(); ++id) {
+    depths[id] = depths[profile.stacks[id].parent] + 1;
+    if (depths[id] > kMaxDepth)
+      throw Error(
+          fmt::format("{} has a stack of more than {} frames, which is the limit", import.name, kMaxDepth));
+  }
 }
 
 void refuse_unknown(const std::string& name, std::string_view cause) {

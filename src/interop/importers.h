@@ -37,7 +37,7 @@ analysis::StackId push_frame(analysis::Profile& profile, analysis::StackId calle
 void add_allocated(analysis::Profile& profile, const analysis::Sample& bytes, uint64_t objects,
                    std::string_view type);
 
-// Refuses weights whose sum would not fit.
+// Refuses weights whose sum would not fit, and stacks that are too deep.
 void finish_import(const Import& import, const analysis::Profile& profile);
 
 [[noreturn]] void refuse_unknown(const std::string& name, std::string_view cause);
