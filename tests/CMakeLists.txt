@@ -11,6 +11,11 @@ target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_launch jitsco
 jitscope_precompile(unit_tests <gmock/gmock.h> <random>)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
+# The parsers have no threads.
+if(NOT JITSCOPE_SANITIZE STREQUAL thread)
+  add_subdirectory(fuzz)
+endif()
+
 # An agent built with a sanitizer cannot be loaded into a stock runtime.
 if(JITSCOPE_SANITIZE)
   return()
@@ -31,6 +36,8 @@ add_executable(perf_jit hosts/perf_jit.c)
 target_compile_options(perf_jit PRIVATE -fno-omit-frame-pointer)
 target_compile_definitions(perf_jit PRIVATE _GNU_SOURCE)
 target_link_libraries(perf_jit PRIVATE ${CMAKE_DL_LIBS})
+add_library(mischief MODULE hosts/mischief.c)
+target_compile_definitions(mischief PRIVATE _GNU_SOURCE)
 add_executable(without_perf hosts/without_perf.c)
 
 pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)

@@ -206,7 +206,10 @@ class Recorder {
 
   void attach(const format::Process& process, Descriptor socket, const Descriptor& memory) {
     auto channel = capture::Channel::open(memory);
-    if (!channel) return warn(fmt::format("process {} is not recorded: {}", process.pid, errno_text()));
+    // The kernel drops a descriptor that it has no number for, and delivers the rest of the message.
+    if (!channel)
+      return warn(
+          fmt::format("process {} is not recorded: {}", process.pid, errno_text(memory ? errno : EMFILE)));
     attached_at_ = now();
     files_.publish();
     streams_.remove_if([&](ProcessStream& stream) {
@@ -271,8 +274,7 @@ class Recorder {
     if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && !has_reason) {
       warn(
           "there are no exact lifetimes: the runtime does not trace its heap. --allocs gives lifetimes up to "
-          "the "
-          "collection that frees each object");
+          "the collection that frees each object");
     }
     if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
       warn(
