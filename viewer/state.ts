@@ -9,6 +9,8 @@ const defaults = {
   /** Whether the timeline shows only the range. */
   closeUp: false,
   threads: '',
+  /** Whether threads that do next to nothing have tracks. */
+  quiet: false,
   inverted: false,
   native: false,
   search: '',

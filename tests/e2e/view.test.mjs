@@ -160,6 +160,44 @@ testInBrowser('a leak, collections, calls, allocations and lifetimes show as in 
   });
 });
 
+testInBrowser('the flame graph of calls has only paths that ran, and says which widths are estimates', () => {
+  const script = fileWith(`
+    function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }
+    function each(visit) { visit(); }
+    function parse() { spin(600); }
+    function check() { spin(200); }
+    function reading() { each(parse); }
+    function checking() { each(check); }
+    reading();
+    checking();`, 'shared.cjs');
+  return inBrowser(pageOf(record([node, script], { flags: ['--calls'] })), async (page) => {
+    const after = (...keys) => press(page, ...keys).then(() => status(page));
+    assert.match(await after('2', 'm', 'ArrowDown'), /^reading: \d/);
+    assert.match(await after('ArrowDown'), /^each: \d/);
+    assert.match(await after('ArrowDown'), /^parse: about \d/);
+    assert.match(await after('ArrowRight'), /^check: about \d/);
+    assert.match(await after('ArrowUp', 'ArrowUp'), /^checking: \d/);
+    assert.match(await page.locator('.flame .legend').textContent(), /interpreter|baseline|maglev|turbofan/);
+    assert.match(await after('i', 'ArrowDown', 'ArrowDown'), /^parse: \d/);
+    assert.match(await after('ArrowDown', 'ArrowDown'), /^reading: about \d/);
+    assert.match(await after('ArrowRight'), /^checking: about \d/);
+  });
+});
+
+testInBrowser('threads that do next to nothing have tracks on request', () => {
+  const script = `for (const rounds of [2000, 4000, 8000, 16000]) require('crypto').pbkdf2('a', 'b', rounds, 64, 'sha512', () => {});
+    require(${JSON.stringify(program('burn.cjs'))}).burn(2000, Math.random);`;
+  return inBrowser(pageOf(record([node, '-e', script])), async (page) => {
+    const tracks = page.locator('.track:visible');
+    const button = page.getByRole('button', { name: /quiet thread/ });
+    const quiet = parseInt(await button.textContent());
+    const busy = await tracks.allTextContents();
+    assert.equal(busy[0], 'main');
+    await button.click();
+    assert.equal(await tracks.count(), busy.length + quiet);
+  });
+});
+
 testInBrowser('a deopt loop is among the first things said', () => {
   const script = 'function fickle(o) { return o.x; } for (let i = 0; i < 6; i++) { %PrepareFunctionForOptimization(fickle); %ClearFunctionFeedback(fickle); fickle({ x: 1 }); %OptimizeFunctionOnNextCall(fickle); fickle({ x: 1 }); fickle({ y: 1, x: 1 }); }';
   const recording = record([node, '--allow-natives-syntax', '-e', script]);

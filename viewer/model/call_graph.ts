@@ -1,5 +1,5 @@
-// Calls are counted for pairs of functions, not for whole stacks. So a box shares its time out as all calls of its
-// function do, which is exact where a function has one caller and an estimate elsewhere.
+// Calls are counted for pairs of functions, not for whole stacks. That gives a box exactly as long as each function on
+// its path has one caller. Past that, the samples share the time out, so that each path shown is one that ran.
 import type { Data } from '../data';
 import { Box, type FunctionRow, type Graph, type Link } from './graph';
 import { forEachSelected, groupBy } from './selection';
@@ -13,38 +13,58 @@ interface Edge {
   total: number;
 }
 
-class CallBox extends Box {
-  readonly tiers = [];
+const sumOf = <Item>(items: Item[], valueOf: (item: Item) => number) => items.reduce((sum, item) => sum + valueOf(item), 0);
 
+class CallBox extends Box {
+  /** `sampled` are the boxes of the samples' graph that have the same path. */
   constructor(
     fn: number,
     value: number,
+    override readonly isEstimate: boolean,
     private readonly parent: CallBox | undefined,
+    private readonly sampled: Box[],
     private readonly graph: CallGraph,
     private readonly inverted: boolean,
   ) {
     super(fn, value);
   }
 
-  #isOnPath(fn: number): boolean {
-    return this.fn === fn || (this.parent !== undefined && this.parent.#isOnPath(fn));
+  get tiers(): [number, number][] {
+    const whole = sumOf(this.sampled, ({ value }) => value);
+    const byTier = groupBy(this.sampled.flatMap(({ tiers }) => tiers), ([tier]) => tier);
+    return [...byTier].map(([tier, parts]): [number, number] => [tier, (this.value * sumOf(parts, ([, part]) => part)) / whole]).sort((a, b) => b[1] - a[1]);
   }
 
-  /** The next functions with their weights, and the weight that this box's value stands for. */
-  #shares(): [Link[], number] {
+  /** The children, if the counts determine them. */
+  #counted(): Link[] | undefined {
     const { graph, fn } = this;
-    if (!this.inverted) return [graph.callees(fn), fn < 0 ? this.value : graph.row(fn).total];
-    if (fn < 0) return [graph.rows().map((row) => ({ fn: row.fn, total: row.self })), this.value];
-    const edges = graph.into(fn).filter(({ caller }) => caller !== fn);
-    const column = this.parent?.fn === -1 ? 'self' : 'total';
-    return [edges.map((edge) => ({ fn: edge.caller, total: edge[column] })), edges.reduce((sum, edge) => sum + edge[column], 0)];
+    if (fn < 0) return this.inverted ? graph.rows().map((row) => ({ fn: row.fn, total: row.self })) : graph.callees(fn);
+    if (this.isEstimate) return undefined;
+    const edges = graph.into(fn);
+    if (!this.inverted) return edges.length === 1 ? graph.callees(fn) : undefined;
+    if (this.parent?.fn !== -1 && edges.length > 1) return undefined;
+    return edges.filter(({ caller }) => caller >= 0).map(({ caller, self }) => ({ fn: caller, total: edges.length === 1 ? this.value : self }));
+  }
+
+  /** The next functions in the samples, past frames that are no counted call: untraced code, and Dart's tear-offs. */
+  #nextSampled(): Map<number, Box[]> {
+    const { graph, fn } = this;
+    const neighbours = new Set((!this.inverted ? graph.callees(fn) : fn < 0 ? graph.rows() : graph.callers(fn)).map((link) => link.fn));
+    const found: Box[] = [];
+    for (const waiting = [...this.sampled]; waiting.length > 0; ) {
+      for (const box of (waiting.pop() as Box).children) (neighbours.has(box.fn) ? found : waiting).push(box);
+    }
+    return groupBy(found, ({ fn }) => fn);
   }
 
   protected expand(): Box[] {
-    const [all, whole] = this.#shares();
-    const links = all.filter(({ fn, total }) => total > 0 && !this.#isOnPath(fn));
-    const scale = this.value / Math.max(whole, links.reduce((sum, { total }) => sum + total, 0));
-    return links.map(({ fn, total }) => new CallBox(fn, total * scale, this, this.graph, this.inverted));
+    const next = this.#nextSampled();
+    const counted = this.#counted();
+    const scale = this.value / sumOf(this.sampled, ({ value }) => value);
+    const links = counted ?? [...next].map(([fn, boxes]) => ({ fn, total: scale * sumOf(boxes, ({ value }) => value) }));
+    // Calls that span the edge of a range can make the parts more than the whole.
+    const fit = Math.min(1, this.value / sumOf(links, ({ total }) => total));
+    return links.filter(({ total }) => total > 0).map(({ fn, total }) => new CallBox(fn, total * fit, !counted, this, next.get(fn) ?? [], this.graph, this.inverted));
   }
 }
 
@@ -54,9 +74,12 @@ export class CallGraph implements Graph {
   readonly #rows = new Map<number, FunctionRow>();
   readonly #from: Map<number, Edge[]>;
   readonly #into: Map<number, Edge[]>;
-  readonly #roots: Box[];
+  readonly #roots: Box[] = [];
 
-  constructor({ edges, totals }: NonNullable<Data['calls']>) {
+  constructor(
+    { edges, totals }: NonNullable<Data['calls']>,
+    private readonly samples: () => Graph | undefined,
+  ) {
     const sums = new Map<number, Edge>();
     forEachSelected(edges, (i) => {
       const key = edges.caller[i] * 2 ** 26 + edges.callee[i];
@@ -74,7 +97,6 @@ export class CallGraph implements Graph {
     this.#from = groupBy(sums.values(), ({ caller }) => caller);
     this.#into = groupBy(sums.values(), ({ callee }) => callee);
     this.total = this.rows().reduce((sum, row) => sum + row.self, 0);
-    this.#roots = [false, true].map((inverted) => new CallBox(-1, this.total, undefined, this, inverted));
   }
 
   row(fn: number): FunctionRow {
@@ -91,7 +113,8 @@ export class CallGraph implements Graph {
   }
 
   root(inverted: boolean): Box {
-    return this.#roots[Number(inverted)];
+    const sampled = this.samples()?.root(inverted);
+    return (this.#roots[Number(inverted)] ??= new CallBox(-1, this.total, false, undefined, sampled ? [sampled] : [], this, inverted));
   }
 
   callers(fn: number): Link[] {

@@ -19,6 +19,8 @@ export interface Link {
 /** A box of a flame graph. Its children are worked out when first asked for, so a huge profile costs only what shows. */
 export abstract class Box {
   #children?: Box[];
+  /** Whether the value is less sure than those of its graph usually are. */
+  readonly isEstimate: boolean = false;
 
   /** The root's `fn` is -1. */
   constructor(

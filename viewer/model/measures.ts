@@ -68,9 +68,9 @@ function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]):
 
 export const measures = once(() => {
   const { samples, calls, allocations, types } = data;
-  const all: Measure[] = [];
-  if (samples) all.push(ofSamples(samples));
-  if (calls) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls)) });
+  const sampled = samples && ofSamples(samples);
+  const all: Measure[] = sampled ? [sampled] : [];
+  if (calls) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls, () => sampled?.graph(false))) });
   if (allocations && types) all.push(ofAllocations(allocations, types));
   return all;
 });

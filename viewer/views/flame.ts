@@ -18,6 +18,8 @@ interface Placed {
   depth: number;
   x: number;
   width: number;
+  /** Where the children are that are too narrow to draw. */
+  rest?: [from: number, to: number];
 }
 
 const pathOf = ({ box, parent }: Placed): number[] => (parent ? [...pathOf(parent), box.fn] : []);
@@ -43,9 +45,10 @@ function layOut(zoomed: Box[], width: number, maxDepth: number): Placed[][] {
     for (const parent of rows[rows.length - 1]) {
       let { x } = parent;
       for (const box of parent.box.children) {
-        if (box.value * scale < LEAST_WIDTH) break;
-        row.push({ box, parent, depth: rows.length, x, width: box.value * scale });
-        x += box.value * scale;
+        const width = box.value * scale;
+        if (width >= LEAST_WIDTH) row.push({ box, parent, depth: rows.length, x, width });
+        else (parent.rest ??= [x, x])[1] += width;
+        x += width;
       }
     }
     if (row.length === 0) break;
@@ -161,12 +164,16 @@ export class Flame {
     return `${amount(value, this.#graph.unit)}, ${percent(value, this.#graph.total)}`;
   }
 
+  #amountOf(box: Box): string {
+    return `${box.isEstimate ? 'about ' : ''}${this.#share(box.value)}`;
+  }
+
   #describe({ box }: Placed): Child {
     const self = box.value - box.children.reduce((sum, child) => sum + child.value, 0);
     return [
       h('b', {}, nameOf(box.fn)),
       h('small', {}, placeOf(box.fn)),
-      h('span', {}, this.#share(box.value), !state.inverted && box.fn >= 0 && ` · self ${this.#share(Math.max(self, 0))}`),
+      h('span', {}, this.#amountOf(box), !state.inverted && box.fn >= 0 && currentMeasure().id !== 'calls' && ` · self ${this.#share(Math.max(self, 0))}`),
       hasTiers() && h('span', { class: 'legend' }, box.tiers.map(([tier, value]) => swatch(tierColor(tier), `${data.tiers[tier].name} ${percent(value, box.value)}`))),
     ];
   }
@@ -177,7 +184,7 @@ export class Flame {
     refill(
       this.#legend,
       this.#matches && h('b', {}, `Matches: ${this.#share(this.#graph.covered(this.#matches))}${isCalls ? ' in self time' : ''}`),
-      isCalls && h('span', {}, 'Below a function with several callers, widths are estimates'),
+      isCalls && h('span', {}, 'Past a function with several callers, paths and widths come from samples'),
       hasTiers() && [...shown].map((tier) => swatch(tierColor(tier), data.tiers[tier].name)),
     );
   }
@@ -189,7 +196,7 @@ export class Flame {
     const last = Math.ceil((scrollTop + height) / ROW);
     this.#zoomDepth = zoomed.length - 1;
     this.#rows = this.#root.value > 0 ? layOut(zoomed, width, Math.max(last, zoomed.length) + ROWS_AHEAD) : [];
-    this.#sheet.style.height = `${Math.max(this.#rows.length * ROW, height)}px`;
+    this.#sheet.style.height = `${Math.max((this.#rows.length + 1) * ROW, height)}px`;
 
     const context = prepare(this.#canvas, width, height);
     if (this.#rows.length === 0) return refill(this.#status, 'Nothing in this selection.');
@@ -200,6 +207,8 @@ export class Flame {
     const [ink, faint] = [themed('text'), themed('faint')];
     for (const placed of this.#rows.slice(Math.floor(scrollTop / ROW), last + 1).flat()) {
       const { box, x, depth } = placed;
+      context.fillStyle = mutedFill();
+      if (placed.rest) context.fillRect(placed.rest[0], (depth + 1) * ROW, placed.rest[1] - placed.rest[0], ROW - 1);
       const isMuted = this.#matches ? !this.#matches[box.fn] : depth < this.#zoomDepth;
       context.fillStyle = isMuted ? mutedFill() : boxColor(box);
       context.fillRect(x, depth * ROW, placed.width > 2.5 ? placed.width - 1 : placed.width, ROW - 1);
@@ -215,6 +224,6 @@ export class Flame {
     context.lineWidth = 1.5;
     if (depth > 0) context.strokeRect(x + 0.75, depth * ROW + 0.5, Math.max(extent - 2.5, 1), ROW - 2);
     const name = box.fn < 0 ? 'all' : h('button', { class: 'link', title: 'Callers, callees and source (F)', onclick: () => this.#showInTable(box.fn) }, nameOf(box.fn));
-    refill(this.#status, name, `: ${this.#share(box.value)} `, h('small', {}, placeOf(box.fn)));
+    refill(this.#status, name, `: ${this.#amountOf(box)} `, h('small', {}, placeOf(box.fn)));
   }
 }

@@ -31,6 +31,7 @@ export class Timeline {
     this.#drawTracks();
   });
   readonly #buttons: { threads: number[]; row: HTMLElement; button: HTMLElement }[] = [];
+  readonly #quietRows: HTMLElement[] = [];
   readonly element: HTMLElement;
   #span: Span = { from: 0, to: 1, width: 0 };
 
@@ -42,7 +43,9 @@ export class Timeline {
       const { process } = data.threads[track.thread as number];
       if (data.processes.length > 1 && process !== last) rows.push(this.#processRow(process));
       last = process;
-      rows.push(this.#row(track));
+      const row = this.#row(track);
+      rows.push(row);
+      if (track.isQuiet) this.#quietRows.push(row);
     }
     if (hidden > 0) rows.push(h('p', { class: 'note' }, `${count(hidden, 'quieter thread')} count too, but have no track.`));
     const lanes = h('div', { class: 'lanes', tabindex: 0, role: 'group', 'aria-label': 'Tracks' }, h('div', { class: 'ruler' }, h('span'), this.#axis), rows, h('div', { class: 'shades' }, this.#shade));
@@ -153,12 +156,14 @@ export class Timeline {
       button.ariaPressed = String(threads.every((id) => chosen.includes(id)));
       row.classList.toggle('off', chosen.length > 0 && !threads.some((id) => chosen.includes(id)));
     }
+    for (const row of this.#quietRows) row.hidden = !state.quiet && row.firstElementChild?.ariaPressed !== 'true';
     const kinds = new Set<string>(data.events.map(({ kind }) => kind));
     refill(
       this.#bar,
       h('span', {}, hasRange() ? `${timeText(state.from)} to ${timeText(state.to)}` : 'Drag over a range, or click a thread, to filter all below', chosen.length > 0 && ` · ${count(chosen.length, 'thread')}`),
       hasRange() && data.calls && h('small', {}, 'calls are counted by the second'),
       hasRange() && toggle('Close up', state.closeUp, () => change({ closeUp: !state.closeUp }), 'Show only the range (Z)'),
+      this.#quietRows.length > 0 && toggle(count(this.#quietRows.length, 'quiet thread'), state.quiet, () => change({ quiet: !state.quiet }), 'Show their tracks; they count either way'),
       isNarrowed() && h('button', { onclick: clearSelection }, 'Show all'),
       h('span', { class: 'legend' }, Object.entries(EVENT_KINDS).map(([kind, { hue, title }]) => kinds.has(kind) && swatch(strong(hue), title))),
     );

@@ -14,6 +14,8 @@ export interface Span {
 export interface Track {
   label: string;
   thread?: number;
+  /** Whether it does next to nothing, beside the busiest thread of its process. */
+  isQuiet?: boolean;
   height: number;
   draw(context: CanvasRenderingContext2D, span: Span): void;
   /** What is within `reach` of a time. */
@@ -23,6 +25,7 @@ export interface Track {
 const GRAPH = 18;
 const STRIP = 4;
 const MAX_THREADS = 60;
+const QUIET_SHARE = 0.02;
 
 export const EVENT_KINDS = { compile: { hue: 268, title: 'Compile' }, marker: { hue: 180, title: 'Marker' }, gc: { hue: 322, title: 'GC' }, deopt: { hue: 25, title: 'Deopt' } };
 
@@ -90,7 +93,7 @@ function describeEvents(events: TimedEvent[], time: number, reach: number): Chil
   return [shown.map((event) => h('span', {}, text(event))), near.length > shown.length && h('small', {}, `and ${near.length - shown.length} more`)];
 }
 
-/** By process, and in each the busiest first. Also how many quiet ones are left out. */
+/** By process, and in each the busiest first. Also how many are left out. */
 export function threadTracks(): [Track[], number] {
   const { samples } = data;
   const rows = data.threads.map((): number[] => []);
@@ -103,11 +106,13 @@ export function threadTracks(): [Track[], number] {
   const events = groupBy(data.events, ({ thread }) => thread);
   const active = [...data.threads.keys()].filter((id) => rows[id].length > 0 || events.has(id)).sort((a, b) => weights[b] - weights[a]);
   const shown = active.slice(0, MAX_THREADS).sort((a, b) => data.threads[a].process - data.threads[b].process);
+  const busiest = data.processes.map((_, process) => weights[shown.find((id) => data.threads[id].process === process) ?? 0]);
   const trackOf = (thread: number): Track => {
     const own = (events.get(thread) ?? []).sort((a, b) => a.time - b.time);
     return {
       label: data.threads[thread].name,
       thread,
+      isQuiet: weights[thread] < QUIET_SHARE * busiest[data.threads[thread].process] && !own.some(({ kind }) => kind === 'gc' || kind === 'marker'),
       height: GRAPH + 3 + (own.length > 0 ? 2 * STRIP : 0),
       draw(context, span) {
         drawSamples(context, span, rows[thread]);

@@ -30,11 +30,12 @@ export const hasTiers = (): boolean => data.imported === '';
 
 export const tierColor = (tier: number): string => strong(hasTiers() ? data.tiers[tier].hue : 215);
 
-/** By tier, or else by file. Neighbours differ a little in shade. */
+/** By tier, or for another tool's profile by file. Neighbours differ a little in shade. */
 export function boxColor(box: Box): string {
   if (box.fn < 0) return fill(null);
   const { name, file, isType } = data.functions[box.fn];
-  const hue = isType ? 300 : hasTiers() && box.tiers.length > 0 ? data.tiers[box.tiers[0][0]].hue : hash(hasTiers() || file === 0 ? name : data.files[file].path) % 220;
+  const tier = hasTiers() ? box.tiers.at(0)?.[0] : undefined;
+  const hue = isType ? 300 : tier !== undefined ? data.tiers[tier].hue : hasTiers() ? null : hash(file === 0 ? name : data.files[file].path) % 220;
   return fill(hue, hash(name) % 7);
 }
 
