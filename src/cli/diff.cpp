@@ -126,7 +126,7 @@ void print_as_text(const Subject& subject, const Comparison& comparison, const R
         text(change.after.value),
         is_exact ? change_text(row.details[0][1] - row.details[0][0], Measure::kTime) : text(change.noise),
         shorten(row.function->name, kNameWidth),
-        place_text(row.function->file, row.function->line)};
+        place_text(*row.function)};
     if (has_types) cells.insert(cells.end() - 2, shorten(row.type, kNameWidth));
     table.add(cells);
   }

@@ -140,7 +140,7 @@ void SiteTable::add(std::vector<std::string> cells, const Site& site) {
     const Function function = function_at(profile_, site.places[i]);
     std::vector<std::string> row = i == 0 ? cells : std::vector<std::string>(cells.size());
     row.push_back((i == 0 ? "" : "← ") + shorten(function.name, kNameWidth));
-    row.push_back(place_text(function.file, function.line));
+    row.push_back(place_text(function));
     table_.add(row);
   }
 }

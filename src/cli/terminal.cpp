@@ -10,6 +10,7 @@
 
 #include "analysis/text.h"
 #include "capture/clock.h"
+#include "symbols/symbolizer.h"
 
 namespace jitscope::cli {
 namespace {
@@ -62,6 +63,12 @@ std::string place_text(std::string_view file, uint32_t line) {
     file.remove_prefix(here.size());
   }
   return line != 0 ? fmt::format("{}:{}", file.empty() ? "[no file]" : file, line) : std::string(file);
+}
+
+std::string place_text(const symbols::Function& function) {
+  const bool is_binary = function.line == 0 && function.kind != symbols::FunctionKind::managed;
+  return place_text(is_binary ? function.file.substr(function.file.rfind('/') + 1) : function.file,
+                    function.line);
 }
 
 std::string command_text(const std::vector<std::string>& words) {

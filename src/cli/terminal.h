@@ -8,6 +8,10 @@
 
 #include "analysis/amount_text.h"
 
+namespace jitscope::symbols {
+struct Function;
+}
+
 namespace jitscope::cli {
 
 using analysis::amount_text;
@@ -29,6 +33,8 @@ void print_warning(std::string_view text);
 
 // "src/app.js:12", from the working folder or a package's.
 std::string place_text(std::string_view file, uint32_t line);
+// The same, but of a binary only its name.
+std::string place_text(const symbols::Function& function);
 
 // As one would type it.
 std::string command_text(const std::vector<std::string>& words);

@@ -35,10 +35,8 @@ std::string short_name(const Top& top, FunctionId id) {
   return shorten(name, kNameWidth);
 }
 
-// A binary's folder says nothing.
 std::string where(const Top& top, FunctionId id, std::string_view file, uint32_t line) {
-  const bool is_binary = line == 0 && top.profile.functions[id].kind != FunctionKind::managed;
-  return place_text(is_binary ? file.substr(file.rfind('/') + 1) : file, line);
+  return place_text({.file = std::string(file), .line = line, .kind = top.profile.functions[id].kind});
 }
 
 template <class Key>
@@ -215,8 +213,7 @@ void print_tree(const Top& top) {
                            is_only   ? ""
                            : is_last ? "└ "
                                      : "├ ",
-                           short_name(top, node.function),
-                           where(top, node.function, function.file, function.line))});
+                           short_name(top, node.function), place_text(function))});
   }
   table.print();
   if (nodes.size() < top.tree.size()) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <protozero/pbf_reader.hpp>
+#include <ranges>
 
 #include "analysis/hot_spots.h"
 #include "analysis/text.h"
@@ -135,8 +136,8 @@ class PprofReader {
       const Message location(bytes);
       std::vector<FrameId>& frames = locations_[location.number(kLocationId)];
       const auto& lines = location.parts(kLine);  // The innermost is first.
-      for (auto each = lines.rbegin(); each != lines.rend(); ++each) {
-        const Message line(*each);
+      for (const std::string_view each : std::views::reverse(lines)) {
+        const Message line(each);
         const auto function = functions.find(line.number(kLineFunction));
         if (function == functions.end())
           fail(fmt::format("it has no function {}", line.number(kLineFunction)));
@@ -178,9 +179,9 @@ class PprofReader {
 
     StackId stack = kEmptyStack;
     const std::vector<uint64_t> ids = sample.numbers(kLocationIds);
-    for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-      const auto location = locations_.find(*id);
-      if (location == locations_.end()) fail(fmt::format("it has no location {}", *id));
+    for (const uint64_t id : std::views::reverse(ids)) {
+      const auto location = locations_.find(id);
+      if (location == locations_.end()) fail(fmt::format("it has no location {}", id));
       for (const FrameId frame : location->second) stack = profile_.stacks.push(stack, frame);
     }
     if (stack == kEmptyStack) stack = push_frame(profile_, stack, {"[unknown]"});
