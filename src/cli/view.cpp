@@ -94,12 +94,13 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
 
 // Returns false where there is no browser. It does not wait for one.
 bool open_in_browser(const std::string& page) {
-  const auto is_set = [](const char* name) {
-    return std::getenv(name) != nullptr && *std::getenv(name) != '\0';
+  const auto setting = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
   };
-  if (!is_set("BROWSER") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) return false;
-  const std::string browser = is_set("BROWSER") ? std::getenv("BROWSER") : "xdg-open";
-  const std::string program = browser.substr(0, browser.find(':'));
+  const std::string browser = setting("BROWSER");
+  if (browser.empty() && setting("DISPLAY").empty() && setting("WAYLAND_DISPLAY").empty()) return false;
+  const std::string program = browser.empty() ? "xdg-open" : browser.substr(0, browser.find(':'));
   const std::string path = fs::absolute(page);
   const std::array<const char*, 3> words = {program.c_str(), path.c_str(), nullptr};
   posix_spawn_file_actions_t actions;

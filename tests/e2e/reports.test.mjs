@@ -175,3 +175,10 @@ test('a version 1 recording with a heap trace and a snapshot opens whole', () =>
   for (const command of ['lifetimes', 'heap']) assertIncludes(recording.json(command, '--limit', '3'), expected[command], command);
   assert.deepEqual(recording.json('info').warnings, []);
 });
+
+test('a version 1 series with code from a jitdump opens whole, and so does its last file alone', () => {
+  const [first, last] = [1, 2].map((part) => path.join(root, `tests/fixtures/version-1-series.00000${part}.jitscope`));
+  const figures = (top) => [top.samples, top.row('first').self, top.row('second').self];
+  assert.deepEqual(figures(new Recording(first).top(last)), [58, 187283084, 99993700]);
+  assert.deepEqual(figures(new Recording(last).top()), [28, 40018044, 99993700]);
+});
