@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -66,7 +67,7 @@ int main(int count, char** words) {
     const uint32_t header[10] = {0x4a695444, 1, 40, 62, 0, (uint32_t)getpid()};
     fwrite(header, sizeof header, 1, dump);
     if (!has(words, "unmapped") && mmap(NULL, 4096, PROT_READ, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
-      return 1;
+      abort();
   }
   for (int round = 0; round < 2; ++round) {
     const char* name = round == 0 ? "first" : "second";
