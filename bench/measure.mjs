@@ -80,6 +80,19 @@ export function summarize(values, digits) {
   return `${median.toFixed(digits)} (${sorted[rank].toFixed(digits)} to ${sorted[count - 1 - rank].toFixed(digits)})`;
 }
 
+/**
+ * What every sampling profiler is compared with, at 1,000 Hz.
+ * @param {string} build
+ * @param {string[]} command
+ */
+export const samplingVariants = (build, command) => ({
+  baseline: command,
+  'baseline again': command,
+  'the timer alone': ['env', `LD_PRELOAD=${path.join(build, 'bench/native/libempty_sampler.so')}`, ...command],
+  'jitscope record': [path.join(build, 'bin/jitscope'), 'record', '--hz', '1000', '--', ...command],
+  'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', ...command],
+});
+
 export function printMachine() {
   console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);
   console.log("Each cell compares a run with its round's baseline: median (95% confidence interval).");

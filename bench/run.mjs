@@ -1,9 +1,9 @@
-// Measures what recording costs, beside Node's own profiler and beside the baseline run twice.
+// Measures what recording costs, beside Node's own profiler, perf, the timer alone and the baseline run twice.
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { interleave, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { interleave, printComparison, printMachine, ratios, samplingVariants, scratchFolder } from './measure.mjs';
 
 /** @typedef {import('./measure.mjs').Column} Column */
 
@@ -39,7 +39,6 @@ if (values.help || badRounds || positionals.some((name) => !(name in suites))) {
 }
 
 const here = path.dirname(fileURLToPath(import.meta.url));
-const jitscope = path.join(here, '../build/bin/jitscope');
 const scratch = scratchFolder();
 
 printMachine();
@@ -49,9 +48,7 @@ for (const node of values.node ?? [process.execPath]) {
     const rounds = Number(values.rounds ?? defaultRounds);
     const script = path.join(here, 'workloads', workload);
     const variants = {
-      baseline: [node, script],
-      'baseline again': [node, script],
-      'jitscope record': [jitscope, 'record', '--hz', '1000', '--', node, script],
+      ...samplingVariants(path.join(here, '../build'), [node, script]),
       'node --cpu-prof': [node, '--cpu-prof', '--cpu-prof-interval=1000', '--cpu-prof-name=out.cpuprofile', script],
     };
     const version = execFileSync(node, ['--version'], { encoding: 'utf8' }).trim();

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { interleave, locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { interleave, locate, printComparison, printMachine, ratios, samplingVariants, scratchFolder } from './measure.mjs';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
 
 const { values, positionals } = parseArgs({
@@ -35,18 +35,13 @@ if (values.help || !/^[1-9]\d*$/.test(values.rounds) || positionals.some((name) 
 }
 
 const build = path.join(path.dirname(fileURLToPath(import.meta.url)), '../build');
-const jitscope = path.join(build, 'bin/jitscope');
 printMachine();
 for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) {
   const { workload, peer } = suites[name];
   const { command } = workload();
   const [runtime, ...rest] = command;
   const variants = {
-    baseline: command,
-    'baseline again': command,
-    'the timer alone': ['env', `LD_PRELOAD=${path.join(build, 'bench/native/libempty_sampler.so')}`, ...command],
-    'jitscope record': [jitscope, 'record', '--hz', '1000', '--', ...command],
-    'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', ...command],
+    ...samplingVariants(build, command),
     ...(peer && { [`${path.basename(runtime)} ${peer[0].split(/=1000/)[0]}`]: [runtime, ...peer, ...rest] }),
   };
   printComparison(`${name} on ${runtime}`, interleave(variants, Number(values.rounds), scratch), ratios);

@@ -12,6 +12,9 @@ target_link_libraries(code_rate PRIVATE jitscope jitscope_codemap)
 add_library(empty_sampler MODULE empty_sampler.c)
 target_compile_definitions(empty_sampler PRIVATE _GNU_SOURCE)
 
+add_executable(repeat_samples repeat_samples.cpp)
+target_link_libraries(repeat_samples PRIVATE jitscope_format)
+
 add_executable(heap_trace heap_trace.cpp)
 target_link_libraries(heap_trace PRIVATE jitscope)
 pkg_check_modules(mono QUIET mono-2)
