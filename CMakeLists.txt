@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitscope VERSION 0.3.0 LANGUAGES C CXX ASM
+project(jitscope VERSION 0.4.0 LANGUAGES C CXX ASM
   DESCRIPTION "A profiler for programs that run on a JIT and a garbage collector")
 
 option(JITSCOPE_BUILD_PROGRAM "Build the program and its agents; the library alone depends on nothing"

@@ -23,8 +23,9 @@ class Repeater final : public RecordHandler {
     if (type == RecordType::end) writer_.flush();
     return Result::handled;
   }
-  void on_sample(uint32_t stream, const Sample& sample) override {
-    writer_.write(stream, samples_.emplace_back(sample));
+  void on_sample(uint32_t stream, const StoredSample& sample) override {
+    samples_.push_back({sample.head, sample.tree->frames_of(sample.node)});
+    writer_.write(stream, samples_.back());
   }
   void on_allocation(uint32_t stream, const Allocation& allocation) override {
     writer_.write(stream, allocation);

@@ -47,6 +47,7 @@ class Builder final : public format::RecordHandler {
 
   void read(const RecordingFile& file, bool is_one_of_several) {
     file_ = file.name;
+    stacks_.start_file();
     const format::ReadReport report = file.read(*this);
     series_.end_file(report, is_one_of_several ? file.name : "");
     if (!report.ended) on_damage(true);
@@ -95,33 +96,14 @@ class Builder final : public format::RecordHandler {
         type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
   }
 
-  void on_sample(uint32_t stream, const format::Sample& record) override {
-    if (series_.is_repeating()) return;
-    stream_ = stream;
-    const format::SampleHead& head = record.head;
-    ThreadReplay& replay = thread(head.tid);
-    if (series_.is_in_checkpoint()) {
-      replay.waiting_stack = stacks_.resolve(record, process(), replay);
-      return;
-    }
-    Sample sample{since_start(head.time), head.weight, kEmptyStack, replay.id, Activity::waiting};
-    if (head.state == ThreadState::runnable) {
-      sample.activity = Activity::runnable;
-      sample.stack = stacks_.marker("[waiting for a CPU]", FunctionKind::runtime);
-    } else if (head.state == ThreadState::still_waiting) {
-      sample.stack = replay.waiting_stack;
-    } else {
-      if (head.end == StackEnd::truncated) ++profile_.quality.truncated;
-      if (head.end == StackEnd::broken) ++profile_.quality.broken;
-      sample.stack = stacks_.resolve(record, process(), replay);
-      if (head.state == ThreadState::waiting) replay.waiting_stack = sample.stack;
-    }
-    if (sample.stack == kEmptyStack) sample.stack = stacks_.marker("[unknown]");
-    if (head.state == ThreadState::running) {
-      sample.activity = replay.open_pauses.empty() ? Activity::running : Activity::collecting;
-      profile_.processes[process().id].sampled_cpu += head.weight;
-    }
-    profile_.samples.push_back(sample);
+  void on_sample(uint32_t stream, const format::StoredSample& record) override {
+    add_sample(stream, record.head,
+               [&](auto& owner, auto& /*thread*/) { return stacks_.resolve(record, owner); });
+  }
+
+  void on_version_1_sample(uint32_t stream, const format::Sample& record) override {
+    add_sample(stream, record.head,
+               [&](auto& owner, auto& thread) { return stacks_.resolve(record, owner, thread); });
   }
 
   void on_allocation(uint32_t stream, const format::Allocation& record) override {
@@ -152,12 +134,43 @@ class Builder final : public format::RecordHandler {
   }
 
  private:
+  template <class Resolve>
+  void add_sample(uint32_t stream, const format::SampleHead& head, Resolve resolve) {
+    if (series_.is_repeating()) return;
+    stream_ = stream;
+    ProcessReplay& owner = process();
+    ThreadReplay& replay = thread_of(owner, head.tid);
+    if (series_.is_in_checkpoint()) {
+      replay.waiting_stack = resolve(owner, replay);
+      return;
+    }
+    Sample sample{since_start(head.time), head.weight, kEmptyStack, replay.id, Activity::waiting};
+    if (head.state == ThreadState::runnable) {
+      sample.activity = Activity::runnable;
+      sample.stack = stacks_.marker("[waiting for a CPU]", FunctionKind::runtime);
+    } else if (head.state == ThreadState::still_waiting) {
+      sample.stack = replay.waiting_stack;
+    } else {
+      if (head.end == StackEnd::truncated) ++profile_.quality.truncated;
+      if (head.end == StackEnd::broken) ++profile_.quality.broken;
+      sample.stack = resolve(owner, replay);
+      if (head.state == ThreadState::waiting) replay.waiting_stack = sample.stack;
+    }
+    if (sample.stack == kEmptyStack) sample.stack = stacks_.marker("[unknown]");
+    if (head.state == ThreadState::running) {
+      sample.activity = replay.open_pauses.empty() ? Activity::running : Activity::collecting;
+      profile_.processes[owner.id].sampled_cpu += head.weight;
+    }
+    profile_.samples.push_back(sample);
+  }
+
   void on(format::Session record) { profile_.session = std::move(record); }
   void on(const format::End& record) { since_start(record.time); }
   void on(const format::Warning& record) { profile_.add_warning(std::string(record.message)); }
   void on(format::Process record) {
     process().has_agent = record.runtime != format::kNoRuntime;
     process().recent.clear();
+    process().generation = 0;
     for (auto& [tid, replay] : process().threads) replay.last_stacks.clear();
     profile_.processes[process().id].identity = std::move(record);
   }
@@ -338,7 +351,7 @@ class Builder final : public format::RecordHandler {
   FunctionId intern(const Function& function) { return profile_.add_function(function); }
   FrameId intern(const symbols::Frame& frame) { return profile_.add_frame(frame); }
 
-  // These two also make up the ones whose records were lost.
+  // These also make up the ones whose records were lost.
   ProcessReplay& process() {
     const auto [entry, is_new] = processes_.try_emplace(stream_);
     if (is_new) {
@@ -348,8 +361,9 @@ class Builder final : public format::RecordHandler {
     return entry->second;
   }
 
-  ThreadReplay& thread(uint32_t tid) {
-    ProcessReplay& owner = process();
+  ThreadReplay& thread(uint32_t tid) { return thread_of(process(), tid); }
+
+  ThreadReplay& thread_of(ProcessReplay& owner, uint32_t tid) {
     const auto [entry, is_new] = owner.threads.try_emplace(tid);
     if (is_new) {
       entry->second.id = static_cast<ThreadId>(profile_.threads.size());

@@ -24,7 +24,6 @@ class Extractor final : public format::RecordHandler {
     return Result::handled;
   }
 
-  void on_sample(uint32_t /*stream*/, const format::Sample& /*sample*/) override {}
   void on_damage(bool /*lost_code*/) override {}
 
  private:

@@ -7,21 +7,47 @@ namespace jitscope::analysis {
 
 using format::StackEnd;
 
-StackId StackResolver::resolve(const format::Sample& sample, Process& process, Thread& thread) {
-  if (sample.frames.empty()) return kEmptyStack;
+namespace {
+
+void size_cache(StackResolver::Process& process) {
   constexpr size_t kFewestRecent = 64;
   constexpr size_t kMostRecent = 1 << 15;
   const size_t wanted = std::bit_ceil(std::clamp(2 * process.places.size(), kFewestRecent, kMostRecent));
   if (process.recent.size() < wanted) process.recent.assign(wanted, {});
+}
 
+}  // namespace
+
+StackId StackResolver::resolve(const format::StoredSample& sample, Process& process) {
+  if (sample.node == 0) return kEmptyStack;
+  const format::StackTree& tree = *sample.tree;
+  if (std::exchange(tree_, tree.serial()) != tree.serial()) resolved_.clear();
+  if (resolved_.size() < tree.size()) resolved_.resize(tree.size());
+  // A stamp stands for all that the meaning of a node depends on: the process, its code and the stack's end.
+  constexpr auto kLastEnd = static_cast<uint64_t>(StackEnd::broken);
+  if (std::exchange(process.generation, process.code.generation()) != process.code.generation())
+    process.stamp = last_stamp_ += kLastEnd + 1;
+  const uint64_t stamp = process.stamp + std::min(static_cast<uint64_t>(sample.head.end), kLastEnd);
+
+  uint32_t node = sample.node;
+  for (; node != 0 && resolved_[node].stamp != stamp; node = tree.parent_of(node)) path_.push_back(node);
+  StackId stack = node != 0 ? resolved_[node].stack : outermost(sample.head.end);
+  if (!path_.empty()) size_cache(process);
+  for (; !path_.empty(); path_.pop_back()) {
+    stack = push(stack, tree.address_of(path_.back()), process);
+    resolved_[path_.back()] = {stamp, stack};
+  }
+  return stack;
+}
+
+StackId StackResolver::resolve(const format::Sample& sample, Process& process, Thread& thread) {
+  if (sample.frames.empty()) return kEmptyStack;
+  size_cache(process);
   const StackEnd end = sample.head.end;
   std::vector<StackId>& stacks = thread.last_stacks;
   const size_t unchanged = std::min(process.code.unchanged_frames(sample), stacks.size());
   stacks.resize(std::exchange(thread.last_end, end) == end ? unchanged : 0);
-  StackId stack = !stacks.empty()              ? stacks.back()
-                  : end == StackEnd::root      ? kEmptyStack
-                  : end == StackEnd::truncated ? marker("[truncated]")
-                                               : marker("[incomplete stack]");
+  StackId stack = !stacks.empty() ? stacks.back() : outermost(end);
   for (const Address address : std::span(sample.frames).subspan(stacks.size()))
     stacks.push_back(stack = push(stack, address, process));
   return stack;
@@ -29,6 +55,11 @@ StackId StackResolver::resolve(const format::Sample& sample, Process& process, T
 
 StackId StackResolver::marker(const char* name, FunctionKind kind) {
   return profile_.stacks.push(kEmptyStack, profile_.add_frame({{.name = name, .kind = kind}}));
+}
+
+StackId StackResolver::outermost(StackEnd end) {
+  return end == StackEnd::root ? kEmptyStack
+                               : marker(end == StackEnd::truncated ? "[truncated]" : "[incomplete stack]");
 }
 
 StackId StackResolver::push(StackId stack, Address address, Process& process) {

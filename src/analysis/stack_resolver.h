@@ -21,6 +21,11 @@ class StackResolver {
     Run run;
   };
 
+  struct Resolved {
+    uint64_t stamp = 0;
+    StackId stack = kEmptyStack;
+  };
+
   struct PlaceHash {
     size_t operator()(const std::pair<uint64_t, uint64_t>& place) const {
       return MixingHash()(place.first << 32 ^ place.second);
@@ -33,6 +38,8 @@ class StackResolver {
     symbols::ProcessCode code;
     tsl::robin_map<std::pair<uint64_t, uint64_t>, Run, PlaceHash> places;
     std::vector<Recent> recent;  // By a hash of the address. It grows with `places`.
+    uint64_t stamp = 0;          // Of what was resolved for this process, in `generation` of its code.
+    uint64_t generation = 0;
   };
 
   struct Thread {
@@ -43,13 +50,18 @@ class StackResolver {
   StackResolver(Profile& profile, symbols::Symbolizer& symbolizer, ForeignFrames& foreign)
       : profile_(profile), symbolizer_(symbolizer), foreign_(foreign), nameless_(profile) {}
 
-  // It is empty for a sample without frames.
+  // These give the empty stack for a sample without frames.
+  StackId resolve(const format::StoredSample& sample, Process& process);
   StackId resolve(const format::Sample& sample, Process& process, Thread& thread);
+
+  // Each file has its own trees of stacks.
+  void start_file() { tree_ = 0; }
 
   // A stack of one frame that stands for no code.
   StackId marker(const char* name, FunctionKind kind = FunctionKind::unknown);
 
  private:
+  StackId outermost(format::StackEnd end);
   StackId push(StackId stack, Address address, Process& process);
   Run run_at(const symbols::Place& place, Process& process);
 
@@ -58,6 +70,11 @@ class StackResolver {
   ForeignFrames& foreign_;
   NamelessFrames nameless_;
   std::vector<FrameId> frames_;
+
+  uint64_t tree_ = 0;
+  std::vector<Resolved> resolved_;  // By the node of that tree.
+  std::vector<uint32_t> path_;
+  uint64_t last_stamp_ = 0;
 };
 
 }  // namespace jitscope::analysis

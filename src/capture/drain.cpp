@@ -8,6 +8,7 @@ namespace jitscope::capture {
 namespace {
 
 using format::Ending;
+using format::kSampleResolution;
 using format::RecordType;
 
 // What a cut file can miss, and the resolution of `calls --from`.
@@ -66,6 +67,10 @@ bool Drain::receive_sample(std::string_view payload) {
   format::RawSample raw;
   if (!format::decode_record(payload, raw)) return false;
   sample_.head = raw.head;
+  // The time was read after the walk of the stack, so this does not move it to before its code was added.
+  sample_.head.time -= raw.head.time % kSampleResolution;
+  sample_.head.weight =
+      std::max<Nanos>((raw.head.weight + kSampleResolution / 2) / kSampleResolution, 1) * kSampleResolution;
   replace_inner_frames(sample_.frames, 0, raw.frames);
   sink_.write(sample_);
   return true;

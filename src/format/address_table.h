@@ -19,11 +19,14 @@ class AddressTable {
 
   Entry intern(Address address) {
     if (2 * (count_ + 1) > slots_.size()) grow();
-    Slot& slot = find(address);
+    Slot& slot = slots_[index_of(address)];
     if (slot.number != 0) return {slot.number, false};
     slot = {address, static_cast<uint32_t>(++count_)};
     return {slot.number, true};
   }
+
+  // Returns 0 if it has no number.
+  uint32_t find(Address address) const { return count_ > 0 ? slots_[index_of(address)].number : 0; }
 
   size_t size() const { return count_; }
 
@@ -37,18 +40,18 @@ class AddressTable {
     uint32_t number = 0;
   };
 
-  Slot& find(Address address) {
+  size_t index_of(Address address) const {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     for (size_t index = address * kGoldenRatio >> 32;; ++index) {
-      Slot& slot = slots_[index & (slots_.size() - 1)];
-      if (slot.number == 0 || slot.address == address) return slot;
+      index &= slots_.size() - 1;
+      if (slots_[index].number == 0 || slots_[index].address == address) return index;
     }
   }
 
   void grow() {
     for (const Slot& slot :
          std::exchange(slots_, std::vector<Slot>(slots_.empty() ? 256 : 2 * slots_.size()))) {
-      if (slot.number != 0) find(slot.address) = slot;
+      if (slot.number != 0) slots_[index_of(slot.address)] = slot;
     }
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Allocations are stored as differences too: see sample_codec.h. A type that the chunk has had is an index.
+// Allocations are stored as differences: see sample_codec.h. A type that the chunk has had is an index.
 
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The container: a file header, then chunks that can each be checked and decoded alone.
+// The container: a file header, then chunks that can each be checked and unpacked alone.
 
 #include <array>
 #include <cstdint>
@@ -11,7 +11,7 @@
 namespace jitscope::format {
 
 constexpr std::string_view kFileMagic = "\x89JITSCOPE\r\n\x1a";
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 constexpr size_t kFileHeaderSize = kFileMagic.size() + sizeof(kVersion);
 
 constexpr std::string_view kChunkMagic = "JSCK";

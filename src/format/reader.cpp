@@ -64,6 +64,10 @@ class Reader {
     if (report_.malformed_records > 0) {
       problem(fmt::format("{} malformed records were skipped", report_.malformed_records));
     }
+    if (blocks_.lost_stacks() > 0) {
+      problem(fmt::format("{} later samples have no stack, since it was stored in what was skipped",
+                          blocks_.lost_stacks()));
+    }
     report_.bytes = window_.offset();
     return report_;
   }
@@ -153,7 +157,8 @@ class Reader {
     AllocationDecoder allocations;
     bool allocations_ok = true;
     Stream stream;
-    for (Decoder decoder(records); !decoder.done();) {
+    uint64_t position = 0;
+    for (Decoder decoder(records); !decoder.done(); read_samples(stream.id, position++)) {
       const auto type = static_cast<RecordType>(std::min<uint64_t>(decoder.integer(), UINT32_MAX));
       const std::string_view payload = decoder.text();
       bool ok = true;
@@ -161,9 +166,13 @@ class Reader {
         ok = false;
       } else if (type == RecordType::stream) {
         ok = decode_record(payload, stream);
+      } else if (type == RecordType::sample_block) {
+        read_samples(stream.id, UINT64_MAX);
+        ok = blocks_.start(payload);
+        position = 0;
       } else if (type == RecordType::sample) {
         ok = samples_ok = samples_ok && samples.decode(payload, sample_);
-        if (ok) handler_.on_sample(stream.id, sample_);
+        if (ok) handler_.on_version_1_sample(stream.id, sample_);
       } else if (type == RecordType::allocation) {
         ok = allocations_ok = allocations_ok && allocations.decode(payload, allocation_);
         if (ok) handler_.on_allocation(stream.id, allocation_);
@@ -176,11 +185,18 @@ class Reader {
       }
       if (!ok) ++report_.malformed_records;
     }
+    read_samples(stream.id, UINT64_MAX);
+  }
+
+  void read_samples(uint32_t stream, uint64_t position) {
+    for (StoredSample sample; blocks_.is_due(position);)
+      blocks_.read(sample) ? handler_.on_sample(stream, sample) : void(++report_.malformed_records);
   }
 
   Window window_;
   RecordHandler& handler_;
   ReadReport report_;
+  SampleBlockReader blocks_;
   Sample sample_;
   Allocation allocation_;
   uint64_t code_records_ = 0;
@@ -204,8 +220,11 @@ Checkpoint place_in_series(std::string_view head) {
     return {};  // Reading the file will report it.
   }
   Decoder decoder(records);
-  decoder.integer();  // The session.
-  decoder.text();
+  if (decoder.integer() == static_cast<uint64_t>(SampleBlock::kType)) {
+    decoder.text();
+    decoder.integer();
+  }
+  decoder.text();  // The session.
   Checkpoint place;
   const bool is_part = decoder.integer() == static_cast<uint64_t>(Checkpoint::kType);
   return is_part && decode_record(decoder.text(), place) ? place : Checkpoint();

@@ -7,6 +7,7 @@
 
 #include "format/allocation_records.h"
 #include "format/records.h"
+#include "format/sample_block.h"
 
 namespace jitscope::format {
 
@@ -17,7 +18,8 @@ class RecordHandler {
 
   virtual ~RecordHandler() = default;
   virtual Result on_record(uint32_t stream, RecordType type, std::string_view payload) = 0;
-  virtual void on_sample(uint32_t stream, const Sample& sample) = 0;
+  virtual void on_sample(uint32_t /*stream*/, const StoredSample& /*sample*/) {}
+  virtual void on_version_1_sample(uint32_t /*stream*/, const Sample& /*sample*/) {}
   virtual void on_allocation(uint32_t /*stream*/, const Allocation& /*allocation*/) {}
   // Records were skipped before the next one. With `lost_code`, what is known of addresses is out of date.
   virtual void on_damage(bool lost_code) = 0;

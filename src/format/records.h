@@ -64,6 +64,7 @@ enum class RecordType : uint32_t {
   checkpoint = 42,
   checkpoint_end = 43,
   foreign_code = 44,
+  sample_block = 45,
   // These pass through a ring but are rewritten on their way to the file.
   raw_sample = 100,
   source_map_url = 101,
@@ -211,6 +212,9 @@ enum class ThreadState : uint32_t {
   runnable = 3,       // No frames: ready to run, but without a CPU.
 };
 
+// Times and weights that are multiples of this take the least room.
+constexpr Nanos kSampleResolution = 1000;
+
 struct SampleHead {
   Nanos time = 0;
   uint32_t tid = 0;
@@ -221,7 +225,7 @@ struct SampleHead {
   bool operator==(const SampleHead&) const = default;
 };
 
-// Stored through SampleEncoder.
+// Stored in a SampleBlock.
 struct Sample {
   SampleHead head;
   std::vector<Address> frames;  // Outermost first. Each lies inside its instruction.

@@ -1,8 +1,8 @@
 #pragma once
 
-// Samples are most of a recording, so they are stored as differences: the frames shared with the thread's
-// previous sample are counted, and an address seen before is an index. The state starts afresh in every
-// chunk, so that a chunk can be read without those before it.
+// The sites of allocations, and the samples of version 1, are stored as differences: the frames shared with
+// the thread's previous one are counted, and an address seen before is an index. The state starts afresh in
+// every chunk.
 
 #include <string>
 #include <string_view>

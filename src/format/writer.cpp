@@ -15,14 +15,15 @@ Writer::Writer(Output output, Compressor compress) : output_(std::move(output)),
 
 void Writer::restart() {
   code_records_ = code_records_before_chunk_ = 0;
+  samples_.start_tree();
   output_(file_header());
 }
 
 void Writer::write(uint32_t stream, const Sample& sample) {
   if (observer_ != nullptr) observer_->on_sample(stream, sample);
-  payload_.clear();
-  samples_.encode(sample, payload_);
-  append(stream, RecordType::sample, payload_);
+  select(stream);
+  samples_.add(sample, records_);
+  if (samples_.is_full()) flush();
 }
 
 void Writer::write(uint32_t stream, const Allocation& allocation) {
@@ -37,25 +38,35 @@ void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view pa
   append(stream, type, payload);
 }
 
+void Writer::select(uint32_t stream) {
+  if (std::exchange(stream_, stream) == stream) return;
+  const Stream selection{stream};
+  encode(chunk_, Stream::kType);
+  encode(chunk_, encoded_size(selection));
+  encode(chunk_, selection);
+  ++records_;
+}
+
 void Writer::append(uint32_t stream, RecordType type, std::string_view payload) {
-  if (stream != stream_) {
-    const Stream selection{stream};
-    encode(chunk_, Stream::kType);
-    encode(chunk_, encoded_size(selection));
-    encode(chunk_, selection);
-    stream_ = stream;
-  }
+  select(stream);
   encode(chunk_, type);
   encode(chunk_, payload);
+  ++records_;
   if (changes_code(type)) ++code_records_;
   if (chunk_.size() >= kChunkTargetSize) flush();
 }
 
 void Writer::flush() {
+  if (!samples_.empty()) {
+    std::string block;
+    encode(block, SampleBlock::kType);
+    encode(block, samples_.take());
+    chunk_.insert(0, block);
+  }
   if (chunk_.empty()) return;
   const std::string packed = pack_chunk(chunk_, compress_, code_records_before_chunk_);
   chunk_.clear();
-  samples_.start_chunk();
+  records_ = 0;
   allocations_.start_chunk();
   stream_ = 0;
   code_records_before_chunk_ = code_records_;

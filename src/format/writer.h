@@ -7,7 +7,7 @@
 #include "format/allocation_codec.h"
 #include "format/chunk.h"
 #include "format/records.h"
-#include "format/sample_codec.h"
+#include "format/sample_block.h"
 
 namespace jitscope::format {
 
@@ -50,6 +50,7 @@ class Writer {
   void flush();
 
  private:
+  void select(uint32_t stream);
   void append(uint32_t stream, RecordType type, std::string_view payload);
 
   Observer* observer_ = nullptr;
@@ -57,9 +58,10 @@ class Writer {
   Compressor compress_;
   std::string chunk_;
   std::string payload_;
-  SampleEncoder samples_;
+  SampleBlockWriter samples_;
   AllocationEncoder allocations_;
   uint32_t stream_ = 0;
+  uint64_t records_ = 0;  // In `chunk_`.
   uint64_t code_records_ = 0;
   uint64_t code_records_before_chunk_ = 0;
 };

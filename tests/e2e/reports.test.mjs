@@ -182,3 +182,10 @@ test('a version 1 series with code from a jitdump opens whole, and so does its l
   assert.deepEqual(figures(new Recording(first).top(last)), [58, 187283084, 99993700]);
   assert.deepEqual(figures(new Recording(last).top()), [28, 40018044, 99993700]);
 });
+
+test('a version 2 recording of two processes opens whole', () => {
+  const { recording, expected } = fixture('version-2');
+  assertIncludes(recording.json('top', '--limit', '4'), expected.top, 'top');
+  assertIncludes(recording.json('top', '--limit', '4', '--tree', '--from', '0.1', '--to', '0.3'), expected.part, 'a part');
+  assert.deepEqual(recording.json('info').warnings, []);
+});

@@ -76,6 +76,26 @@ TEST(Reader, GivesNoStaleNameAfterLosingCodeEvents) {
   EXPECT_THAT(stacks_of(load(file.bytes)), ElementsAre("A", "A", "[unknown]"));
 }
 
+TEST(Reader, GivesNoWrongStackAfterLosingTheChunkThatStoredIt) {
+  TestRecording recording;
+  recording.code(0x1000, "A");
+  recording.code(0x2000, "B");
+  recording.sample({0x1000});
+  recording.end_chunk();
+  recording.sample({0x1000, 0x2000});
+  const size_t end = recording.end_chunk();
+  recording.sample({0x2000}, 5);
+  recording.sample({0x1000, 0x2000}, 6);
+  recording.end_chunk();
+  recording.sample({0x1000}, 7);
+  std::string bytes = recording.finish();
+  bytes[end - 1] ^= 1;
+  const auto profile = load(bytes);
+  EXPECT_THAT(stacks_of(profile), ElementsAre("A", "[unknown]", "[unknown]", "A"));
+  EXPECT_EQ(analysis::total_time(profile), 19U);
+  EXPECT_THAT(profile.file.problems, Contains(HasSubstr("2 later samples have no stack")));
+}
+
 TEST(Reader, SkipsAndCountsUnknownRecords) {
   TestRecording recording;
   recording.code(0x1000, "A");

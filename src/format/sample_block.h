@@ -1,0 +1,120 @@
+#pragma once
+
+// Samples are most of a long recording, so those of a chunk are packed into one record at its head. Each says
+// where among the other records it belongs, and names its stack in a tree that lasts for many chunks.
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/records.h"
+#include "format/stack_tree.h"
+
+namespace jitscope::format {
+
+// What the samples of a lane have in common.
+struct SampleLane {
+  uint32_t tid = 0;
+  ThreadState state = ThreadState::running;
+  StackEnd end = StackEnd::root;
+  bool in_nanoseconds = false;  // Otherwise times and weights are in microseconds.
+  JITSCOPE_FIELDS(tid, state, end, in_nanoseconds)
+
+  Nanos unit() const { return in_nanoseconds ? 1 : kSampleResolution; }
+  bool operator<(const SampleLane& other) const { return fields() < other.fields(); }
+};
+
+struct SampleBlock {
+  static constexpr RecordType kType = RecordType::sample_block;
+  uint64_t tree = 0;   // It changes when the tree starts afresh.
+  uint64_t nodes = 0;  // That the tree had before this block.
+  Nanos time = 0;
+  uint64_t count = 0;
+  std::vector<SampleLane> lanes;
+  std::string_view heads;
+  std::string_view frames;
+  JITSCOPE_FIELDS(tree, nodes, time, count, lanes, heads, frames)
+};
+
+class SampleBlockWriter {
+ public:
+  // `position` is the number of other records before it in the chunk.
+  void add(const Sample& sample, uint64_t position);
+
+  bool empty() const { return block_.count == 0; }
+  bool is_full() const;
+
+  // Returns the record's payload, and starts the next block.
+  std::string take();
+
+  // Between blocks.
+  void start_tree();
+
+ private:
+  // Its last sample, in its unit.
+  struct Lane {
+    uint64_t time = 0;
+    uint64_t weight = 0;
+    std::vector<Address> frames;
+    std::vector<uint32_t> nodes;  // Of each frame.
+  };
+
+  Lane& write_lane(const SampleLane& key);
+  void write_stack(std::span<const Address> frames, Lane& lane);
+
+  SampleBlock block_{.nodes = 1};
+  BitWriter heads_;
+  BitWriter frames_;
+  StackTreeWriter tree_;
+  uint32_t blocks_of_tree_ = 0;
+  std::map<SampleLane, uint32_t> lane_numbers_;
+  std::vector<Lane> lanes_;
+  uint32_t lane_ = 0;
+  uint64_t position_ = 0;
+  Nanos time_ = 0;
+};
+
+struct StoredSample {
+  SampleHead head;
+  const StackTree* tree = nullptr;
+  uint32_t node = 0;
+};
+
+// After a block is lost, the stacks that its tree gains are unknown, and their samples have no frames.
+class SampleBlockReader {
+ public:
+  // Returns false if the payload is malformed. It must last until its samples are read.
+  bool start(std::string_view payload);
+
+  // Whether the next sample comes after no more than `position` of the records that follow the block.
+  bool is_due(uint64_t position) const { return left_ > 0 && position_ <= position; }
+
+  // Returns false, and drops the rest of the block, if it is malformed.
+  bool read(StoredSample& sample);
+
+  uint64_t lost_stacks() const { return lost_stacks_; }
+
+ private:
+  struct Lane {
+    uint64_t time = 0;
+    uint64_t weight = 0;
+    uint32_t node = 0;
+  };
+
+  bool read_stack(Lane& lane);
+
+  SampleBlock block_;
+  BitReader heads_;
+  BitReader frames_;
+  StackTree tree_;
+  uint32_t nodes_ = 1;  // In the writer's tree. It is more than we have if some were lost.
+  std::vector<Lane> lanes_;
+  uint32_t lane_ = 0;
+  uint64_t left_ = 0;
+  uint64_t position_ = 0;
+  Nanos time_ = 0;
+  uint64_t lost_stacks_ = 0;
+};
+
+}  // namespace jitscope::format
