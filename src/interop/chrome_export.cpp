@@ -1,10 +1,12 @@
 // Chrome's trace events, for Perfetto and the Performance panel of DevTools.
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "analysis/live_heap.h"
 #include "interop/exporters.h"
+#include "interop/thread_events.h"
 #include "interop/v8_samples.h"
 
 namespace jitscope::interop {
@@ -12,68 +14,23 @@ namespace {
 
 using namespace analysis;
 
-struct Event {
-  ThreadId thread = 0;
-  Nanos time = 0;
-  std::optional<Nanos> duration;
-  const char* category = "";
-  std::string name;
-  std::string_view detail;
-  const Function* function = nullptr;
-};
-
 double microseconds(Nanos time) { return static_cast<double>(time) / 1e3; }
 
 // On each thread by time, and enclosing events first.
-std::vector<Event> events_of(const Profile& profile) {
-  std::vector<Event> events;
-  events.reserve(profile.slices.size());
-  for (const CallSlice& slice : profile.slices) {
-    const Function& function = profile.functions[slice.function];
-    events.push_back({slice.thread, slice.time, slice.duration, "call", function.name, {}, &function});
-  }
-  for (const GcPause& pause : profile.pauses) {
-    events.push_back({pause.thread, pause.time, pause.duration, "gc", "GC " + profile.texts[pause.kind],
-                      profile.texts[pause.reason]});
-  }
-  for (const CodeLoad& load : profile.loads) {
-    const Function& function = profile.functions[load.function];
-    if (load.existing || function.kind != FunctionKind::managed) continue;
-    events.push_back({load.thread,
-                      load.time,
-                      {},
-                      "compile",
-                      "Compiled " + function.name,
-                      profile.texts[load.tier],
-                      &function});
-  }
-  for (const Deopt& deopt : profile.deopts) {
-    const Function& function = profile.functions[deopt.function];
-    if (deopt.kind == format::DeoptKind::tier_up) continue;
-    events.push_back({deopt.thread,
-                      deopt.time,
-                      {},
-                      "deopt",
-                      "Deoptimized " + function.name,
-                      profile.texts[deopt.reason],
-                      &function});
-  }
-  for (const UserMarker& marker : profile.markers) {
-    events.push_back({marker.thread, marker.time, marker.duration, "marker", profile.texts[marker.name],
-                      profile.texts[marker.detail]});
-  }
-  std::stable_sort(events.begin(), events.end(), [](const Event& a, const Event& b) {
+std::vector<ThreadEvent> events_of(const Profile& profile) {
+  std::vector<ThreadEvent> events = thread_events(profile);
+  std::stable_sort(events.begin(), events.end(), [](const ThreadEvent& a, const ThreadEvent& b) {
     return std::tie(a.thread, a.time, b.duration) < std::tie(b.thread, b.time, a.duration);
   });
   return events;
 }
 
 // Viewers drop a slice that outlasts the one it starts in, as a span of the program's may.
-size_t cut_overlaps(std::vector<Event>& events) {
+size_t cut_overlaps(std::vector<ThreadEvent>& events) {
   size_t cut = 0;
-  std::vector<const Event*> open;
-  const auto end_of = [](const Event* event) { return event->time + *event->duration; };
-  for (Event& event : events) {
+  std::vector<const ThreadEvent*> open;
+  const auto end_of = [](const ThreadEvent* event) { return event->time + *event->duration; };
+  for (ThreadEvent& event : events) {
     if (!event.duration) continue;
     while (!open.empty() && (open.back()->thread != event.thread || end_of(open.back()) <= event.time))
       open.pop_back();
@@ -86,9 +43,13 @@ size_t cut_overlaps(std::vector<Event>& events) {
   return cut;
 }
 
-void write_event(const Profile& profile, const Event& event, JsonWriter& json) {
-  json.field("name", event.name);
-  json.field("cat", event.category);
+void write_event(const Profile& profile, const ThreadEvent& event, JsonWriter& json) {
+  // The category, and what comes before the subject.
+  constexpr std::array<std::pair<const char*, const char*>, 5> kKinds = {
+      {{"call", ""}, {"gc", "GC "}, {"compile", "Compiled "}, {"deopt", "Deoptimized "}, {"marker", ""}}};
+  const auto [category, lead] = kKinds[static_cast<size_t>(event.kind)];
+  json.field("name", std::string(lead).append(event.subject));
+  json.field("cat", category);
   json.field("ph", event.duration ? "X" : "I");
   json.field("ts", microseconds(event.time));
   event.duration ? json.field("dur", microseconds(*event.duration)) : json.field("s", "t");
@@ -158,7 +119,7 @@ void write_live_heap(const Profile& profile, JsonWriter& json) {
 }  // namespace
 
 Export export_chrome(const Profile& profile) {
-  std::vector<Event> events = events_of(profile);
+  std::vector<ThreadEvent> events = events_of(profile);
   const size_t cut = cut_overlaps(events);
   JsonWriter json;
   json.object([&] {
@@ -171,7 +132,7 @@ Export export_chrome(const Profile& profile) {
         const Thread& thread = profile.threads[id];
         json.object([&] { write_name("thread_name", profile.pid_of(id), thread.tid, thread.name, json); });
       }
-      for (const Event& event : events) json.object([&] { write_event(profile, event, json); });
+      for (const ThreadEvent& event : events) json.object([&] { write_event(profile, event, json); });
       for (const auto& [thread, samples] : samples_by_thread(profile))
         write_samples(profile, thread, samples, json);
       write_live_heap(profile, json);

@@ -12,6 +12,7 @@
 #include "interop/exporters.h"
 #include "interop/firefox_memory.h"
 #include "interop/json_writer.h"
+#include "interop/thread_events.h"
 
 namespace jitscope::interop {
 namespace {
@@ -194,6 +195,21 @@ class ThreadWriter {
   Interner<std::string> strings_;
 };
 
+Marker marker_for(const ThreadEvent& event, Interner<std::string_view>& categories) {
+  const auto marker = [&](std::string name, std::string_view category, std::string_view text) {
+    const auto end = event.duration ? std::optional(event.time + *event.duration) : std::nullopt;
+    return Marker{std::move(name), event.time, end, categories.intern(category), std::string(text)};
+  };
+  const auto both = [&] { return fmt::format("{}: {}", event.subject, event.detail); };
+  switch (event.kind) {
+    case ThreadEvent::Kind::call: return marker("Call", "call", event.subject);
+    case ThreadEvent::Kind::gc: return marker(fmt::format("GC {}", event.subject), tier::kGc, event.detail);
+    case ThreadEvent::Kind::compile: return marker("Compile", tier::kCompiler, both());
+    case ThreadEvent::Kind::deopt: return marker("Deopt", tier::kCompiler, both());
+    default: return marker(std::string(event.subject), "marker", event.detail);
+  }
+}
+
 std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
                                                Interner<std::string_view>& categories) {
   std::map<ThreadId, ThreadData> threads;
@@ -212,36 +228,10 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
                             categories.intern("allocation"),
                             fmt::format("{}, {} bytes", profile.types[object.type].name, object.size)});
   }
-  for (const GcPause& pause : profile.pauses) {
-    threads[pause.thread].markers.push_back({"GC " + profile.texts[pause.kind], pause.time,
-                                             pause.time + pause.duration, categories.intern(tier::kGc),
-                                             profile.texts[pause.reason]});
-  }
-  for (const Deopt& deopt : profile.deopts) {
-    if (deopt.kind == format::DeoptKind::tier_up) continue;
-    const std::string text = profile.functions[deopt.function].name + ": " + profile.texts[deopt.reason];
-    threads[deopt.thread].markers.push_back(
-        {"Deopt", deopt.time, {}, categories.intern(tier::kCompiler), text});
-  }
-  // They explain the long calls of a timeline, and would only crowd a profile without one.
-  for (const CodeLoad& load : profile.loads) {
-    const Function& function = profile.functions[load.function];
-    if (profile.slices.empty() || load.existing || function.kind != FunctionKind::managed) continue;
-    threads[load.thread].markers.push_back({"Compile",
-                                            load.time,
-                                            {},
-                                            categories.intern(tier::kCompiler),
-                                            function.name + ": " + profile.texts[load.tier]});
-  }
-  for (const UserMarker& marker : profile.markers) {
-    const auto end = marker.duration ? std::optional(marker.time + *marker.duration) : std::nullopt;
-    threads[marker.thread].markers.push_back({profile.texts[marker.name], marker.time, end,
-                                              categories.intern("marker"), profile.texts[marker.detail]});
-  }
-  for (const CallSlice& slice : profile.slices) {
-    threads[slice.thread].markers.push_back({"Call", slice.time, slice.time + slice.duration,
-                                             categories.intern("call"),
-                                             profile.functions[slice.function].name});
+  for (const ThreadEvent& event : thread_events(profile)) {
+    // They explain the long calls of a timeline, and would only crowd a profile without one.
+    if (event.kind == ThreadEvent::Kind::compile && profile.slices.empty()) continue;
+    threads[event.thread].markers.push_back(marker_for(event, categories));
   }
   return threads;
 }

@@ -1,0 +1,28 @@
+#pragma once
+
+// What a viewer shows on a thread's track, beside its samples.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/profile.h"
+
+namespace jitscope::interop {
+
+struct ThreadEvent {
+  enum class Kind { call, gc, compile, deopt, marker };
+
+  Kind kind;
+  analysis::ThreadId thread = 0;
+  Nanos time = 0;
+  std::optional<Nanos> duration;
+  std::string_view subject;  // The name of the function, of the kind of collection, or of the marker.
+  std::string_view detail;   // The reason, the tier, or the marker's own.
+  const analysis::Function* function = nullptr;
+};
+
+// In the order of the kinds.
+std::vector<ThreadEvent> thread_events(const analysis::Profile& profile);
+
+}  // namespace jitscope::interop
