@@ -7,6 +7,8 @@
 namespace jitscope::analysis {
 namespace {
 
+constexpr size_t kPrefetched = 8;
+
 // Ranks are the order of a depth-first search.
 struct Search {
   std::vector<uint32_t> parents;
@@ -34,6 +36,12 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
     search.parents.push_back(parent);
     search.semi.push_back(parent);
     path.push_back({rank, graph.edges_start(node), graph.nodes[node].edges_end});
+    // The search would otherwise wait for memory at each edge in turn.
+    const auto edges = graph.edges_of(node);
+    for (const HeapEdge& edge : edges.first(std::min(edges.size(), kPrefetched))) {
+      __builtin_prefetch(&tree.ranks[edge.target]);
+      __builtin_prefetch(&graph.nodes[edge.target]);
+    }
   };
   enter(kRootNode, 0);
   while (!path.empty()) {

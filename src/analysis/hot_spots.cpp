@@ -47,6 +47,23 @@ Nanos total_time(const Profile& profile) {
                          [](Nanos sum, const Sample& sample) { return sum + sample.weight; });
 }
 
+void condense_samples(Profile& profile) {
+  std::vector<Sample>& samples = profile.samples;
+  std::vector<size_t> latest(profile.stacks.size());
+  size_t kept = 0;
+  for (const Sample& sample : samples) {
+    Sample& sum = samples[latest[sample.stack]];
+    if (kept > 0 && sum.stack == sample.stack && sum.thread == sample.thread &&
+        sum.activity == sample.activity) {
+      sum.weight += sample.weight;
+    } else {
+      latest[sample.stack] = kept;
+      samples[kept++] = sample;
+    }
+  }
+  samples.resize(kept);
+}
+
 std::vector<HotSpot> hot_spots(const Profile& profile, const Attribution& attribution,
                                Granularity granularity) {
   Rows table(profile, granularity);

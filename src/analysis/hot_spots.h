@@ -28,6 +28,9 @@ std::vector<HotSpot> hot_spots(const Profile& profile, const Attribution& attrib
 
 Nanos total_time(const Profile& profile);
 
+// Adds up samples that differ only in time and weight, for a report that would go through them many times.
+void condense_samples(Profile& profile);
+
 template <class Key>
 using Shares = std::vector<std::pair<Key, Nanos>>;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/exact_report.h"
 #include "cli/object_report.h"
 
 namespace jitscope::cli {
@@ -15,145 +16,6 @@ constexpr size_t kRows = 15;
 constexpr size_t kDeathRows = 6;
 constexpr size_t kObjectRows = 40;
 constexpr size_t kHeapRows = 10;
-
-// Of all processes together.
-TraceSummary total_of(const Profile& profile) {
-  TraceSummary total{.has_end = true};
-  for (const TraceSummary& trace : profile.traces) {
-    total.error_bound = std::max(total.error_bound, trace.error_bound);
-    total.has_end = total.has_end && trace.has_end;
-    total.events += trace.events;
-    total.inconsistencies += trace.inconsistencies;
-    total.unsure_revivals += trace.unsure_revivals;
-    total.verification.marks += trace.verification.marks;
-    total.verification.checked += trace.verification.checked;
-    total.verification.early += trace.verification.early;
-    total.verification.late += trace.verification.late;
-  }
-  return total;
-}
-
-uint32_t pid_of(const Profile& profile, const TraceSummary& trace) {
-  return profile.processes[trace.process].identity.pid;
-}
-
-// The rows of each traced process that has selected objects.
-template <class RowsOf>
-auto rows_by_process(const Profile& profile, const ExactLifetimes& lifetimes, RowsOf rows_of) {
-  using Rows = std::invoke_result_t<RowsOf, const ExactLifetimes::ProcessCurves&, const TraceSummary&>;
-  std::vector<std::pair<uint32_t, Rows>> all;
-  for (const TraceSummary& trace : profile.traces) {
-    const auto curves = lifetimes.curves().find(trace.process);
-    if (curves != lifetimes.curves().end() && curves->second.has_objects)
-      all.emplace_back(pid_of(profile, trace), rows_of(curves->second, trace));
-  }
-  return all;
-}
-
-auto heap_points(const Profile& profile, const ExactLifetimes& lifetimes) {
-  return rows_by_process(profile, lifetimes,
-                         [](const auto& curves, const auto& /*trace*/) { return curves.heap.points(); });
-}
-
-auto nursery_rows(const Profile& profile, const ExactLifetimes& lifetimes) {
-  return rows_by_process(profile, lifetimes, [](const auto& curves, const auto& trace) {
-    return curves.nursery.rows(trace.last.bytes);
-  });
-}
-
-// The limit, and the bucket.
-auto histogram_of(const ExactLifetimes& lifetimes) {
-  std::vector<std::pair<uint64_t, ExactLifetimes::Bucket>> rows;
-  for (const auto& bucket : lifetimes.histogram())
-    rows.emplace_back(rows.empty() ? 1 : 10 * rows.back().first, bucket);
-  return rows;
-}
-
-// ---- JSON ----
-
-void write_trace(JsonWriter& json, const Profile& profile) {
-  const TraceSummary total = total_of(profile);
-  json.field("precision", total.error_bound == 0 ? "exact" : "bounded");
-  if (total.error_bound != 0) json.field("error_bound", total.error_bound);
-  json.field("unit", "allocations");
-  json.field("complete", total.has_end);
-  json.field("events", total.events);
-  json.field("inconsistencies", total.inconsistencies);
-  std::vector<std::pair<uint32_t, Inconsistency>> listed;
-  for (const TraceSummary& trace : profile.traces) {
-    for (const Inconsistency& found : trace.first_inconsistencies)
-      listed.emplace_back(pid_of(profile, trace), found);
-  }
-  json.objects("first_inconsistencies", listed, [&](const auto& entry) {
-    json.field("pid", entry.first);
-    json.field("position", entry.second.position);
-    json.field("message", entry.second.what);
-  });
-  if (total.verification.marks == 0) return json.field("verification", nullptr);
-  json.object("verification", [&] {
-    json.field("marks", total.verification.marks);
-    json.field("checked", total.verification.checked);
-    json.field("early", total.verification.early);
-    json.field("late", total.verification.late);
-  });
-}
-
-template <class Rows, class Write>
-void write_by_process(JsonWriter& json, const char* key, const std::vector<std::pair<uint32_t, Rows>>& all,
-                      Write write) {
-  std::vector<std::pair<uint32_t, typename Rows::value_type>> rows;
-  for (const auto& [pid, own] : all) {
-    for (const auto& row : own) rows.emplace_back(pid, row);
-  }
-  json.objects(key, rows, [&](const auto& row) {
-    json.field("pid", row.first);
-    write(row.second);
-  });
-}
-
-void print_as_json(const Profile& profile, const ExactLifetimes& lifetimes, const ReportOptions& report,
-                   Grouping grouping) {
-  const std::vector<const ExactSite*> sites = lifetimes.sites();
-  JsonWriter json;
-  json.object([&] {
-    write_trace(json, profile);
-    json.objects("rows", first_rows(sites, report), [&](const ExactSite* site) {
-      write_site(json, profile, site->site, grouping);
-      json.field("count", whole(site->site.count));
-      json.field("bytes", whole(site->site.bytes));
-      json.field("alive", site->alive);
-      json.field("alive_bytes", site->alive_bytes);
-      write_percentiles(json, site->allocations.percentiles(), "allocations");
-      write_percentiles(json, site->bytes.percentiles(), "bytes");
-      write_percentiles(json, site->time.percentiles(), "ns");
-      json.field("rounded", site->allocations.is_rounded());
-      json.objects("last_reachable", lifetimes.deaths_of(*site), [&](const auto& death) {
-        write_places(json, profile, *death.first, grouping);
-        json.field("count", death.second);
-      });
-    });
-    json.objects("histogram", histogram_of(lifetimes), [&](const auto& row) {
-      json.field("below_allocations", row.first);
-      json.field("count", row.second.count);
-      json.field("bytes", row.second.bytes);
-    });
-    write_by_process(json, "live_heap", heap_points(profile, lifetimes), [&](const HeapCurve::Point& point) {
-      json.field("allocation", point.moment.clock);
-      json.field("time_ns", point.moment.time);
-      json.field("bytes", point.live);
-      json.field("held_bytes", point.held);
-    });
-    write_by_process(json, "nursery", nursery_rows(profile, lifetimes), [&](const NurseryModel::Row& row) {
-      json.field("size", row.size);
-      json.field("collections", row.collections);
-      json.field("collected_bytes", row.collected);
-      json.field("survived_bytes", row.survived);
-    });
-  });
-  print_json(json);
-}
-
-// ---- Text ----
 
 void print_overview(const Profile& profile, const std::vector<const ExactSite*>& sites) {
   double count = 0;
@@ -268,10 +130,6 @@ void print_nursery(const Profile& profile, uint32_t pid, const std::vector<Nurse
   table.print();
 }
 
-const std::string& function_name(const Profile& profile, const Moment& moment) {
-  return profile.function_of(profile.stacks[moment.stack].frame).name;
-}
-
 }  // namespace
 
 std::string verification_text(const Profile& profile) {
@@ -285,7 +143,7 @@ std::string verification_text(const Profile& profile) {
 
 void print_exact_lifetimes(const Profile& profile, const ExactLifetimes& lifetimes,
                            const ReportOptions& report, Grouping grouping) {
-  if (report.json) return print_as_json(profile, lifetimes, report, grouping);
+  if (report.json) return print_exact_json(profile, lifetimes, report, grouping);
   const std::vector<const ExactSite*> sites = lifetimes.sites();
   if (sites.empty()) return print_line("No object was born in the selected part of the recording.");
   print_overview(profile, sites);
@@ -299,36 +157,16 @@ void print_exact_lifetimes(const Profile& profile, const ExactLifetimes& lifetim
 void print_exact_objects(const Profile& profile, const std::vector<Life>& lives,
                          const ReportOptions& report) {
   const auto rows = first_rows(lives, report, kObjectRows);
-  if (!report.json) {
-    Table table({">born", ">died", ">size", "type", "function", "last reachable in"});
-    for (const Life& life : rows) {
-      table.add({number_text(life.born.clock), life.is_alive ? "alive" : number_text(life.last.clock),
-                 size_text(life.size), profile.types[life.type].name, function_name(profile, life.born),
-                 life.is_alive ? "" : function_name(profile, life.last)});
-    }
-    table.print();
-    if (const size_t left = lives.size() - rows.size())
-      print_line(fmt::format("  and {}; see --limit", count_text(left, "later object")));
-    return;
+  if (report.json) return print_exact_objects_json(profile, rows);
+  Table table({">born", ">died", ">size", "type", "function", "last reachable in"});
+  for (const Life& life : rows) {
+    table.add({number_text(life.born.clock), life.is_alive ? "alive" : number_text(life.last.clock),
+               size_text(life.size), profile.types[life.type].name, function_name(profile, life.born),
+               life.is_alive ? "" : function_name(profile, life.last)});
   }
-  JsonWriter json;
-  json.object([&] {
-    write_trace(json, profile);
-    json.objects("rows", rows, [&](const Life& life) {
-      json.field("id", life.id);
-      json.field("pid", profile.pid_of(life.born.thread));
-      json.field("type", profile.types[life.type].name);
-      json.field("name", function_name(profile, life.born));
-      json.field("size", life.size);
-      json.field("born", life.born.clock);
-      json.field("died", life.is_alive ? std::nullopt : std::optional(life.last.clock));
-      json.field("freed", life.freed == Life::kNever ? std::nullopt : std::optional(life.freed));
-      json.field("last_reachable", life.is_alive
-                                       ? std::nullopt
-                                       : std::optional<std::string_view>(function_name(profile, life.last)));
-    });
-  });
-  print_json(json);
+  table.print();
+  if (const size_t left = lives.size() - rows.size())
+    print_line(fmt::format("  and {}; see --limit", count_text(left, "later object")));
 }
 
 }  // namespace jitscope::cli

@@ -36,9 +36,11 @@ void print_as_text(const Profile& profile, const Leaks& leaks, const ReportOptio
                    Grouping grouping) {
   if (!leaks.judged_until) return;
   print_allocation_overview(profile);
-  const std::string basis =
-      fmt::format("up to the last of {}, {} into the recording",
-                  count_text(leaks.full_collections, "full collection"), duration_text(*leaks.judged_until));
+  const std::string basis = fmt::format(
+      "up to the {}, {} into the recording",
+      leaks.full_collections == 1 ? "only full collection"
+                                  : "last of " + count_text(leaks.full_collections, "full collection"),
+      duration_text(*leaks.judged_until));
   if (leaks.rows.empty()) return print_line("No site kept growing " + basis + '.');
   print_heading("Sites that kept growing " + basis);
   SiteTable table(profile, grouping, {">grew by", ">rate", ">live", ">objects", ">samples"});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/measures.h"
 #include "cli/report.h"
 #include "format/error.h"
 
@@ -10,12 +11,15 @@ namespace jitscope::cli {
 using namespace analysis;
 
 int run_top(const ReportOptions& report, const TopOptions& options) {
-  const Profile profile = open_profile(report);
+  Profile profile = open_profile(report);
+  const uint64_t samples = sample_count(profile);
+  condense_samples(profile);
   const Attribution attribution(profile);
   Top top{profile,
           report,
           options,
           attribution,
+          samples,
           total_time(profile),
           time_by(profile, [&](const Sample& sample) { return attribution.tier_of(sample); }),
           hot_spots(profile, attribution, options.lines ? Granularity::line : Granularity::function)};

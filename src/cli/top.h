@@ -12,6 +12,7 @@ struct Top {
   const ReportOptions& report;
   const TopOptions& options;
   const analysis::Attribution& attribution;
+  uint64_t samples = 0;  // The profile's own are condensed.
   Nanos total = 0;
   analysis::Shares<std::string_view> tiers;
   std::vector<analysis::HotSpot> rows;

@@ -1,4 +1,3 @@
-#include "analysis/measures.h"
 #include "cli/report.h"
 #include "cli/top.h"
 
@@ -14,7 +13,7 @@ void print_top_json(const Top& top) {
     json.field("measure", profile.measure.name);
     json.field("clock", profile.session.wall ? "wall" : "cpu");
     write_weight(json, profile, "total", top.total);
-    json.field("samples", sample_count(profile));
+    json.field("samples", top.samples);
     json.object("tiers", [&] {
       for (const auto& [tier, time] : top.tiers) write_weight(json, profile, tier, time);
     });

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/jit_summary.h"
-#include "analysis/measures.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "cli/top.h"
@@ -57,7 +56,7 @@ std::string total_text(const Top& top) {
   if (!measure.is_time() || profile.is_imported()) return fmt::format("{} of {}", total, measure.name);
   return fmt::format("{} of {} in {}", total,
                      profile.session.wall ? "wall time, summed over threads," : "CPU time",
-                     count_text(sample_count(profile), "sample"));
+                     count_text(top.samples, "sample"));
 }
 
 void print_overview(const Top& top) {

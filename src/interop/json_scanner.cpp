@@ -13,7 +13,6 @@ constexpr size_t kMaxDigits = 18;
 constexpr size_t kMaxCopySize = 1 << 20;
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
 
 // RapidJSON's name for a sink.
 struct StringSink {
@@ -24,14 +23,8 @@ struct StringSink {
 
 }  // namespace
 
-char JsonScanner::peek() {
-  while (is_space(source_.peek_byte())) source_.skip(1);
-  return source_.peek_byte();
-}
-
-void JsonScanner::expect(char token) {
-  if (peek() != token) source_.fail(fmt::format("it is not valid JSON: there should be a {} here", token));
-  source_.skip(1);
+void JsonScanner::fail_for(char token) const {
+  source_.fail(fmt::format("it is not valid JSON: there should be a {} here", token));
 }
 
 uint64_t JsonScanner::read_integer() {

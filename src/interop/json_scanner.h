@@ -16,8 +16,11 @@ class JsonScanner {
   explicit JsonScanner(ByteSource& source) : source_(source) {}
 
   // These two skip white space first.
-  char peek();
-  void expect(char token);
+  char peek() {
+    while (is_space(source_.peek_byte())) source_.skip(1);
+    return source_.peek_byte();
+  }
+  void expect(char token) { peek() == token ? source_.skip(1) : fail_for(token); }
 
   // Calls `read_item` for each item of the array or object that `open` starts.
   template <class ReadItem>
@@ -43,6 +46,9 @@ class JsonScanner {
   void skip_value(std::string* copy = nullptr);
 
  private:
+  static bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
+
+  [[noreturn]] void fail_for(char token) const;
   bool read_integers_quickly(std::span<uint64_t> values);
   uint64_t read_integer();
   void read_escape(std::string& out);

@@ -43,12 +43,17 @@ TEST(HotSpots, AgreeWithCountingEachSample) {
     for (const std::string& name : present) expected[name][kTotal] += weight;
   }
 
-  const Profile profile = load(recording.finish());
-  std::map<std::string, std::array<Nanos, 3>> actual;
-  for (const HotSpot& row : hot_spots(profile, Attribution(profile), Granularity::function)) {
-    actual[profile.functions[row.function].name] = {row.self, row.own, row.total};
-  }
-  EXPECT_EQ(actual, expected);
+  Profile profile = load(recording.finish());
+  const auto actual = [&] {
+    std::map<std::string, std::array<Nanos, 3>> rows;
+    for (const HotSpot& row : hot_spots(profile, Attribution(profile), Granularity::function))
+      rows[profile.functions[row.function].name] = {row.self, row.own, row.total};
+    return rows;
+  };
+  EXPECT_EQ(actual(), expected);
+  condense_samples(profile);
+  EXPECT_LT(profile.samples.size(), 1000U);
+  EXPECT_EQ(actual(), expected);
 }
 
 class SmallProfile : public ::testing::Test {

@@ -1,0 +1,42 @@
+#pragma once
+
+// Declares the command line to CLI11. That is slow to compile, so only this folder and main.cpp include it.
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+
+namespace jitscope::cli {
+
+struct Arguments {
+  launch::RecordOptions record{.output = kDefaultFile};
+  ReportOptions report;
+  TopOptions top;
+  CallsOptions calls;
+  ObjectOptions objects;
+  std::optional<std::string> allocation_rate;    // What follows --allocs=.
+  std::optional<std::string> snapshot_interval;  // What follows --heap=.
+  std::optional<std::string> trace_interval;     // What follows --exact-lifetimes=.
+  HeapOptions heap;
+  DiffOptions diff;
+  ViewOptions view;
+  ExportOptions exporting;
+  pid_t pid = 0;
+  std::function<int()> run;
+};
+
+// `record`, and the commands that control it.
+void add_recording_commands(CLI::App& app, Arguments& arguments);
+void add_report_commands(CLI::App& app, Arguments& arguments);
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                      const std::function<int()>& run);
+
+// `name` is the option's, for the error.
+Nanos parse_seconds(const std::string& name, const std::string& text);
+
+CLI::Option* add_seconds(CLI::App& command, const std::string& name, const std::string& help,
+                         const std::function<void(Nanos)>& store);
+CLI::Option* add_min_duration(CLI::App& command, Nanos& duration);
+
+}  // namespace jitscope::cli

@@ -1,0 +1,184 @@
+#include <bit>
+#include <charconv>
+
+#include "cli/allocation_rate.h"
+#include "cli/options/arguments.h"
+#include "format/error.h"
+
+namespace jitscope::cli {
+namespace {
+
+void add_heap_options(CLI::App& record, Arguments& arguments) {
+  launch::SnapshotOptions& snapshots = arguments.record.snapshots;
+  record.add_flag_callback(
+      "--heap",
+      [&] {
+        snapshots.at_exit = true;
+        if (arguments.snapshot_interval)
+          snapshots.interval = parse_seconds("--heap", *arguments.snapshot_interval);
+        if (snapshots.interval == 0) throw CLI::ValidationError("--heap", "it must be more than 0");
+      },
+      "Take a heap snapshot at exit; --heap=SECONDS also takes one that often");
+  record.add_flag("--force-heap", snapshots.without_room, "Take snapshots even if memory seems too short");
+}
+
+format::Tag parse_label(const std::string& text, std::span<const format::Tag> earlier) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
+    throw CLI::ValidationError("--label", "'" + text + "' is not KEY=VALUE");
+  const std::string key = text.substr(0, equals);
+  if (key == "thread" || key == "pid" || key == "tid" || key == "type")
+    throw CLI::ValidationError("--label",
+                               "the pprof export has its own label " + key + "; choose another key");
+  if (std::any_of(earlier.begin(), earlier.end(), [&](const format::Tag& label) { return label.key == key; }))
+    throw CLI::ValidationError("--label", key + " is given twice");
+  return {key, text.substr(equals + 1)};
+}
+
+void add_service_options(CLI::App& record, launch::RecordOptions& options) {
+  auto* rotate = add_seconds(record, "--rotate", "Start another numbered file this often; each opens alone",
+                             [&](Nanos time) {
+                               if (time < 100'000'000)
+                                 throw CLI::ValidationError("--rotate", "it must be at least 100ms");
+                               options.rotation.interval = time;
+                             });
+  // A trace is one chain of events.
+  rotate->excludes("--exact-lifetimes", "--verify-lifetimes");
+  record.add_option("--keep", options.rotation.keep, "Remove all but the newest N files of the series")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->needs(rotate);
+  record
+      .add_option_function<std::vector<std::string>>(
+          "--label",
+          [&](const std::vector<std::string>& texts) {
+            for (const std::string& text : texts) options.labels.push_back(parse_label(text, options.labels));
+          },
+          "A label for the pprof export; it may be repeated")
+      ->type_name("KEY=VALUE");
+}
+
+void add_call_options(CLI::App& record, launch::RecordOptions& options) {
+  capture::CallOptions& calls = options.calls;
+  record.add_flag("--calls", calls.enabled,
+                  "Count and time every call; --calls=GLOB,... picks by name or file");
+  auto* timeline = record.add_flag("--calls-timeline", calls.timeline, "Also keep each call, with its time");
+  add_min_duration(record, options.min_call_duration)->needs(timeline);
+  record
+      .add_option_function<std::string>(
+          "--calls-clock", [&](const std::string& name) { calls.system_clock = name == "system"; },
+          "auto times calls by the cycle counter where that is invariant")
+      ->type_name("auto|system")
+      ->check(CLI::IsMember({"auto", "system"}).description(""));
+}
+
+void add_allocation_options(CLI::App& record, Arguments& arguments) {
+  const auto set = [&arguments](const char* name, auto parse, const std::string& text) {
+    try {
+      arguments.record.allocations = parse(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  auto* allocs = record.add_flag_callback(
+      "--allocs",
+      [set, &arguments] { set("--allocs", parse_interval, arguments.allocation_rate.value_or("512k")); },
+      "Sample allocations and their deaths; --allocs=BYTES sets the mean interval (512k), and =all takes "
+      "each");
+  record
+      .add_option_function<std::string>(
+          "--alloc-probability",
+          [set](const std::string& text) { set("--alloc-probability", parse_probability, text); },
+          "Sample each object with this chance instead")
+      ->type_name("P")
+      ->excludes(allocs);
+}
+
+void add_trace_options(CLI::App& record, Arguments& arguments) {
+  capture::TraceOptions& trace = arguments.record.trace;
+  auto* exact = record.add_flag_callback(
+      "--exact-lifetimes",
+      [&] {
+        const std::string text = arguments.trace_interval.value_or("1");
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), trace.every);
+        if (error != std::errc() || *end != '\0' || trace.every == 0)
+          throw CLI::ValidationError("--exact-lifetimes",
+                                     "'" + text + "' is not a number of allocations, such as 100");
+      },
+      "Find when each object became unreachable; --exact-lifetimes=EVERY is faster, and right to within that "
+      "many allocations");
+  auto* verify = record.add_flag("--verify-lifetimes", trace.verify,
+                                 "The same, and check the result against full marks of the heap");
+  // A trace must see every object's birth.
+  for (CLI::Option* option : {exact, verify}) option->excludes("--delay", "--paused");
+}
+
+void add_record(CLI::App& app, Arguments& arguments) {
+  launch::RecordOptions& options = arguments.record;
+  CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
+                                  [&] { return run_record(options); });
+  command.add_option("-o,--output", options.output, "Where to write")
+      ->type_name("FILE")
+      ->capture_default_str();
+  command.add_option("--hz", options.hz, "Samples for each second of a thread's CPU time")
+      ->type_name("N")
+      ->check(CLI::Range(1, 20'000).description(""))
+      ->capture_default_str();
+  command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
+  add_call_options(command, options);
+  add_allocation_options(command, arguments);
+  add_heap_options(command, arguments);
+  auto* delay = add_seconds(command, "--delay", "Start sampling after this long",
+                            [&](Nanos time) { options.delay = time; });
+  add_seconds(command, "--duration", "Finish the file after sampling this long; the program runs on",
+              [&](Nanos time) {
+                if (time == 0) throw CLI::ValidationError("--duration", "it must be more than 0");
+                options.duration = time;
+              });
+  command.add_flag("--paused", options.paused, "Sample only after `jitscope start`")->excludes(delay);
+  add_trace_options(command, arguments);
+  add_service_options(command, options);
+  command
+      .add_option("--program", options.programs,
+                  "Also record programs of this name that have no agent, wherever they start")
+      ->type_name("NAME");
+  command
+      .add_option_function<std::string>(
+          "--sampler", [&](const std::string& name) { options.force_timer = name == "timer"; },
+          "auto tries perf events first; timer uses CPU timers only")
+      ->type_name("auto|timer")
+      ->check(CLI::IsMember({"auto", "timer"}).description(""));
+  command
+      .add_option_function<size_t>(
+          "--buffer", [&](size_t kib) { options.ring_size = std::bit_ceil(kib << 10); },
+          "Shared memory for each process (8192)")
+      ->type_name("KIB")
+      ->check(CLI::Range(16, 1 << 20).description(""));
+  command.add_option("COMMAND", options.command, "The program and its arguments")->type_name("");
+  command.parse_complete_callback([&] {
+    options.calls.enabled = options.calls.enabled || options.calls.timeline;
+    if (options.trace.verify && options.trace.every == 0) options.trace.every = 1;
+    if (options.command.empty())
+      throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");
+  });
+}
+
+}  // namespace
+
+void add_recording_commands(CLI::App& app, Arguments& arguments) {
+  add_record(app, arguments);
+  CLI::App& start = add_command(app, arguments, "start", "Start sampling in a paused recording",
+                                [&] { return run_start(arguments.pid); });
+  CLI::App& stop = add_command(app, arguments, "stop", "Finish a recording and leave its program running",
+                               [&] { return run_stop(arguments.pid); });
+  CLI::App& snapshot = add_command(app, arguments, "snapshot", "Add a heap snapshot to a running recording",
+                                   [&] { return run_snapshot(arguments.pid); });
+  for (CLI::App* command : {&start, &stop, &snapshot}) {
+    command->add_option("PID", arguments.pid, "The recorder, or any process below it")
+        ->type_name("")
+        ->required()
+        ->check(CLI::Range(1, INT32_MAX).description(""));
+  }
+}
+
+}  // namespace jitscope::cli

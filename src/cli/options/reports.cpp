@@ -1,0 +1,218 @@
+#include "cli/options/arguments.h"
+#include "interop/exporters.h"
+
+namespace jitscope::cli {
+namespace {
+
+CLI::Option* add_pattern(CLI::App& command, const std::string& name, std::string& value,
+                         const std::string& help) {
+  return command.add_option(name, value, help)->type_name("REGEX")->check(analysis::pattern_error);
+}
+
+void add_files(CLI::App& command, ReportOptions& report) {
+  command
+      .add_option("FILE", report.files,
+                  "Recordings, or other tools' profiles, read as one; - is standard input (profile.jitscope)")
+      ->type_name("");
+}
+
+void add_selection(CLI::App& command, ReportOptions& report) {
+  analysis::Selection& selection = report.selection;
+  command
+      .add_option("--sample-index,--sample_index", report.sample_index,
+                  "What to weigh samples by, as in pprof: a name such as alloc_space, or a number")
+      ->type_name("NAME");
+  command.add_option("--pid", selection.pid, "Only this process")->type_name("PID");
+  command.add_option("--thread", selection.thread, "Only threads with this name or id")->type_name("NAME");
+  add_seconds(command, "--from", "Only from this long into the recording",
+              [&](Nanos time) { selection.from = time; });
+  add_seconds(command, "--to", "Only up to this long into the recording",
+              [&](Nanos time) { selection.to = time; });
+  add_pattern(command, "--focus", selection.focus, "Only stacks with a function whose name matches");
+  command.parse_complete_callback([&] {
+    if (selection.from >= selection.to) throw CLI::ValidationError("--from", "it must be before --to");
+  });
+}
+
+void add_report_output(CLI::App& command, ReportOptions& report) {
+  command.add_option("--limit", report.limit, "Show at most this many rows")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  command.add_flag("--json", report.json, "Print one JSON object");
+}
+
+CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                     const std::function<int()>& run) {
+  CLI::App& command = add_command(app, arguments, name, help, run);
+  add_files(command, arguments.report);
+  add_selection(command, arguments.report);
+  add_report_output(command, arguments.report);
+  return command;
+}
+
+void add_snapshot_choice(CLI::App& command, ReportOptions& report) {
+  command.add_option("--snapshot", report.snapshot, "Which heap snapshot of a recording; `info` lists them")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+}
+
+void add_heap(CLI::App& app, Arguments& a) {
+  CLI::App& heap =
+      add_report(app, a, "heap", "Show what keeps memory alive, in a recording or a V8 or Dart snapshot",
+                 [&] { return run_heap(a.report, a.heap); });
+  heap.remove_option(heap.get_option("--focus"));
+  add_snapshot_choice(heap, a.report);
+  auto* tree = heap.add_flag("--tree", a.heap.tree, "Show the largest retainers as a tree");
+  auto* strings = heap.add_flag("--strings", a.heap.strings, "Show duplicate strings")->excludes(tree);
+  heap.add_option("--why", a.heap.why, "Show the paths that hold a type, or the object with this id")
+      ->type_name("TYPE|@ID")
+      ->excludes(tree)
+      ->excludes(strings);
+}
+
+double parse_percent(const std::string& text) {
+  char* rest = nullptr;
+  const double percent = std::strtod(text.c_str(), &rest);
+  if (rest == text.c_str() || (*rest != '\0' && std::string_view(rest) != "%") ||
+      !(percent >= 0 && percent < 1e9))
+    throw CLI::ValidationError("--fail-above", text + " is not a percentage, such as 5 or 2.5%");
+  return percent;
+}
+
+void add_diff(CLI::App& app, Arguments& a) {
+  CLI::App& diff = add_command(app, a, "diff", "Show what changed between two profiles or heap snapshots",
+                               [&] { return run_diff(a.report, a.diff); });
+  diff.add_option("OLD", a.diff.old_file, "A recording, a profile or a snapshot")
+      ->type_name("")
+      ->capture_default_str();
+  diff.add_option("NEW", a.diff.new_file, "Without it, OLD's first and last snapshots are compared")
+      ->type_name("");
+  std::vector<CLI::Option*> kinds;
+  const auto add_kind = [&](const char* flag, DiffKind kind, const char* help) {
+    CLI::Option* option = diff.add_flag_callback(
+        flag, [&a, kind] { a.diff.kind = kind; }, help);
+    for (CLI::Option* other : kinds) option->excludes(other);
+    kinds.push_back(option);
+  };
+  add_kind("--cpu", DiffKind::samples, "Compare samples; the default, unless both have heap snapshots");
+  add_kind("--calls", DiffKind::calls, "Compare the numbers of calls");
+  add_kind("--allocs", DiffKind::allocations, "Compare allocated bytes");
+  add_kind("--heap", DiffKind::heap, "Compare heap snapshots");
+  diff.add_option_function<std::string>(
+          "--fail-above", [&](const std::string& text) { a.diff.fail_above = parse_percent(text); },
+          "Exit with 3 if the total or one row grew, beyond noise, by more than this share of the old total")
+      ->type_name("PERCENT");
+  diff.add_option("-o,--output", a.diff.output, "Also write a differential flame graph")
+      ->type_name("FILE.svg");
+  diff.add_option("--snapshots", a.diff.snapshots, "Which snapshot of each; `info` lists them")
+      ->type_name("OLD,NEW")
+      ->delimiter(',')
+      ->expected(2)
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_selection(diff, a.report);
+  add_report_output(diff, a.report);
+}
+
+void add_view(CLI::App& app, Arguments& a) {
+  CLI::App& view = add_command(app, a, "view", "Write one page that shows it all, and open it",
+                               [&] { return run_view(a.report, a.view); });
+  add_files(view, a.report);
+  view.add_option("-o,--output", a.view.output, "Where to write (the first FILE's name, with .html)")
+      ->type_name("PAGE");
+  view.add_flag("--no-open", a.view.no_open, "Do not start a browser");
+  view.add_flag("--no-source", a.view.no_source, "Leave the source of hot lines out of the page");
+  add_selection(view, a.report);
+  add_snapshot_choice(view, a.report);
+}
+
+CLI::App& add_object_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                            const std::function<int()>& run) {
+  using analysis::Grouping;
+  static const std::map<std::string, Grouping> kGroupings = {{"site", Grouping::site},
+                                                             {"type", Grouping::type},
+                                                             {"function", Grouping::function},
+                                                             {"line", Grouping::line},
+                                                             {"stack", Grouping::stack}};
+  CLI::App& command = add_report(app, arguments, name, help, run);
+  command
+      .add_option_function<std::string>(
+          "--by", [&](const std::string& text) { arguments.objects.grouping = kGroupings.at(text); },
+          "What a row is; a site is a type in a function")
+      ->type_name("site|type|function|line|stack")
+      ->check(CLI::IsMember(kGroupings).description(""));
+  add_pattern(command, "--type", arguments.report.selection.type, "Only objects whose type matches");
+  return command;
+}
+
+void add_calls(CLI::App& app, Arguments& a) {
+  CLI::App& calls =
+      add_report(app, a, "calls", "Show how often functions were called, and how long they took",
+                 [&] { return run_calls(a.report, a.calls); });
+  auto* timeline = calls.add_flag("--timeline", a.calls.timeline, "Show each call in order");
+  add_min_duration(calls, a.report.selection.min_duration)->needs(timeline);
+  auto* tree = calls.add_flag("--tree", a.calls.tree, "Show the call tree")->excludes(timeline);
+  add_pattern(calls, "--callers", a.calls.callers, "Show who calls the matching functions")
+      ->excludes(timeline)
+      ->excludes(tree);
+  add_pattern(calls, "--callees", a.calls.callees, "Show what the matching functions call")
+      ->excludes(timeline)
+      ->excludes(tree);
+}
+
+void add_top(CLI::App& app, Arguments& a) {
+  CLI::App& top =
+      add_report(app, a, "top", "Show the hottest functions", [&] { return run_top(a.report, a.top); });
+  auto* tree = top.add_flag("--tree", a.top.tree, "Show the call tree");
+  auto* lines =
+      top.add_flag("--lines", a.top.lines, "Show source lines instead of functions")->excludes(tree);
+  add_pattern(top, "--callers", a.top.callers, "Show who calls the matching functions")
+      ->excludes(tree)
+      ->excludes(lines);
+  top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
+}
+
+void add_objects(CLI::App& app, Arguments& a) {
+  add_object_report(app, a, "allocs", "Show who allocates what",
+                    [&] { return run_allocs(a.report, a.objects); });
+  CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
+                                          [&] { return run_lifetimes(a.report, a.objects); });
+  auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each recorded object");
+  lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
+      ->excludes(objects);
+}
+
+void add_export(CLI::App& app, Arguments& a) {
+  CLI::App& exporting = add_command(app, a, "export", "Write a recording in another tool's format",
+                                    [&] { return run_export(a.report, a.exporting); });
+  std::vector<std::string> formats;
+  for (const interop::Exporter& exporter : interop::exporters()) formats.emplace_back(exporter.name);
+  formats.insert(formats.end(), {kHeapSnapshotFormat, kHeapTraceFormat});
+  exporting.add_option("--format", a.exporting.format, "The format")
+      ->type_name("NAME")
+      ->required()
+      ->check(CLI::IsMember(formats));
+  exporting.add_option("-o,--output", a.exporting.output, "Where to write; - is standard output")
+      ->type_name("FILE")
+      ->required();
+  add_files(exporting, a.report);
+  add_selection(exporting, a.report);
+  add_min_duration(exporting, a.report.selection.min_duration);
+  add_snapshot_choice(exporting, a.report);
+}
+
+}  // namespace
+
+void add_report_commands(CLI::App& app, Arguments& arguments) {
+  for (const auto add : {add_top, add_calls, add_objects, add_heap, add_view, add_diff}) add(app, arguments);
+  add_report(app, arguments, "markers", "Show the moments and spans that the program marked",
+             [&] { return run_markers(arguments.report); });
+  add_report(app, arguments, "jit", "Show compiles, moves, address reuse and deopts",
+             [&] { return run_jit(arguments.report); });
+  add_report(app, arguments, "gc", "Show garbage collection pauses",
+             [&] { return run_gc(arguments.report); });
+  add_report(app, arguments, "info", "Show what a recording holds, and what it lost",
+             [&] { return run_info(arguments.report); });
+  add_export(app, arguments);
+}
+
+}  // namespace jitscope::cli
