@@ -90,6 +90,16 @@ testEachMono('counts are exact', (mono) => {
   assert.equal(row('waiter').file, program('mono/Calls.cs'));
 });
 
+testEachMono('a traced method that overflows the stack gets its exception', (mono) => {
+  for (const flags of [['--calls'], ['--calls', '--exact-lifetimes']]) {
+    const recording = record([mono, assembly('Overflow')], { flags });
+    assert.equal(recording.stdout, '6\n6\n');
+    const { rows, unmatched } = recording.json('calls');
+    assert.equal(rows.find(({ name }) => name === 'Overflow.Survive').calls, 2);
+    assert.equal(unmatched, 0);
+  }
+});
+
 testWith(tool('mono', 'csc'), 'Mono 6.12', "counts are exact with Roslyn's state machines", () => {
   assertKnown(trace([monos[1].path, assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
 });

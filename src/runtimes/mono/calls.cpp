@@ -12,6 +12,7 @@
 #include "mono/environment.h"
 #include "mono/method_table.h"
 #include "mono/methods.h"
+#include "mono/stack_overflow.h"
 
 namespace jitscope::mono {
 namespace {
@@ -75,7 +76,9 @@ MonoProfilerCallInstrumentationFlags choose(MonoProfiler* /*profiler*/, MonoMeth
 // These also get the methods that another profiler has asked for.
 void on_enter(MonoProfiler* /*profiler*/, MonoMethod* method, MonoProfilerCallContext* /*context*/) {
   const uint32_t id = ids->get(method);
-  if (id != 0) (id & kResumes) == 0 ? jitscope_enter(id) : jitscope_reenter(id - kResumes);
+  if (id == 0) return;
+  (id & kResumes) == 0 ? jitscope_enter(id) : jitscope_reenter(id - kResumes);
+  jitscope_probe_stack();
 }
 
 template <class Detail>
@@ -114,6 +117,7 @@ void trace_calls() {
   mono_profiler_set_method_leave_callback(profiler, on_leave<MonoProfilerCallContext>);
   mono_profiler_set_method_tail_call_callback(profiler, on_leave<MonoMethod>);
   mono_profiler_set_method_exception_leave_callback(profiler, on_leave<MonoObject>);
+  forward_stack_overflows();
   mono_profiler_set_jit_done_callback(profiler, note_if_precompiled);
 }
 
