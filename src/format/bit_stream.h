@@ -49,7 +49,7 @@ class BitWriter {
 
   // One of `count` values, from 0, that are about equally likely.
   void choice(uint32_t value, uint32_t count) {
-    const auto width = static_cast<unsigned>(std::bit_width(count)) - 1;
+    const auto width = static_cast<unsigned>(std::bit_width(count / 2));
     bits(value, width);
     if ((value % (1U << width)) + (1U << width) < count) flag(value >> width != 0);
   }
@@ -98,7 +98,7 @@ class BitReader {
 
   // It is always below `count`, which must not be 0.
   uint32_t choice(uint32_t count) {
-    const auto width = static_cast<unsigned>(std::bit_width(count)) - 1;
+    const auto width = static_cast<unsigned>(std::bit_width(count / 2));
     const auto low = static_cast<uint32_t>(few_bits(width));
     return low + (static_cast<uint32_t>(few_bits(low + (1U << width) < count ? 1 : 0)) << width);
   }

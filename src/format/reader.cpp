@@ -220,11 +220,8 @@ Checkpoint place_in_series(std::string_view head) {
     return {};  // Reading the file will report it.
   }
   Decoder decoder(records);
-  if (decoder.integer() == static_cast<uint64_t>(SampleBlock::kType)) {
-    decoder.text();
-    decoder.integer();
-  }
-  decoder.text();  // The session.
+  decoder.integer();  // The session.
+  decoder.text();
   Checkpoint place;
   const bool is_part = decoder.integer() == static_cast<uint64_t>(Checkpoint::kType);
   return is_part && decode_record(decoder.text(), place) ? place : Checkpoint();
