@@ -11,7 +11,6 @@ jitscope_layer(cli
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
 target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
-jitscope_precompile(jitscope_program <CLI/CLI.hpp>)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
 add_dependencies(jitscope_program jitscope_agents)

@@ -154,7 +154,8 @@ void SiteTable::print(size_t total_rows) const {
 std::string bar(double part, double longest, const char* mark) {
   constexpr double kWidth = 40;
   std::string text;
-  for (uint64_t left = longest > 0 ? whole(kWidth * part / longest) : 0; left > 0; --left) text += mark;
+  for (uint64_t left = longest > 0 ? whole(kWidth * std::min(part / longest, 1.0)) : 0; left > 0; --left)
+    text += mark;
   return text;
 }
 

@@ -12,7 +12,6 @@
 #include <filesystem>
 #include <numeric>
 #include <set>
-#include <span>
 
 #include "format/descriptor.h"
 #include "format/error.h"
@@ -149,18 +148,21 @@ void ElfSymbols::read_symbols() {
   }
 }
 
+// libelf points into the file, where nothing need be aligned, so headers and symbols are copied.
 bool ElfSymbols::read_table(Elf* file, unsigned type) {
+  if (gelf_getclass(file) != ELFCLASS64) return false;
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(file, section)) != nullptr;) {
-    const Elf64_Shdr* header = elf64_getshdr(section);
-    if (header == nullptr || header->sh_type != type) continue;
+    GElf_Shdr header{};
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != type) continue;
     const Elf_Data* table = elf_getdata(section, nullptr);
-    const Elf_Data* strings = elf_getdata(elf_getscn(file, header->sh_link), nullptr);
+    const Elf_Data* strings = elf_getdata(elf_getscn(file, header.sh_link), nullptr);
     if (table == nullptr || table->d_type != ELF_T_SYM || strings == nullptr || strings->d_buf == nullptr)
       return false;
     const std::string_view names(static_cast<const char*>(strings->d_buf), strings->d_size);
     if (!names.ends_with('\0')) return false;
-    for (const Elf64_Sym& symbol :
-         std::span(static_cast<const Elf64_Sym*>(table->d_buf), table->d_size / sizeof(Elf64_Sym))) {
+    Elf64_Sym symbol{};
+    for (size_t at = 0; at + sizeof symbol <= table->d_size; at += sizeof symbol) {
+      std::memcpy(&symbol, static_cast<const char*>(table->d_buf) + at, sizeof symbol);
       const int kind = ELF64_ST_TYPE(symbol.st_info);
       if (symbol.st_shndx != SHN_UNDEF && symbol.st_name < names.size() && symbol.st_value <= UINT32_MAX &&
           (kind == STT_FUNC || kind == STT_GNU_IFUNC)) {

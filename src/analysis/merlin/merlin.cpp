@@ -13,6 +13,7 @@ using format::TraceKind;
 
 constexpr size_t kListedInconsistencies = 10;
 constexpr uint32_t kMaxIndex = INT32_MAX;
+constexpr uint64_t kMaxBytes = uint64_t{1} << 62;  // In all, so that no sum of sizes wraps around.
 
 }  // namespace
 
@@ -83,6 +84,10 @@ void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) 
   claim(key, {index, nodes_[index].generation}, "a birth in the place of an object that was not freed");
 
   Moment& now = summary_.last;
+  if (size > kMaxBytes - now.bytes) {
+    report(summary_.events, "a birth of an object that is larger than any memory", key);
+    size = 0;
+  }
   now = {now.clock + 1, now.bytes + size, std::max(now.time, birth.time), birth.stack, birth.thread};
   details_[index] = {{.id = id, .size = size, .type = birth.type, .born = now, .last = now}};
   begin_period();

@@ -189,6 +189,15 @@ TEST_F(HeapTrace, AnObjectThatIsFreedWhileARootHasItDiesThere) {
               ElementsAre(HasSubstr("event 3: a death of an object that is still reachable")));
 }
 
+TEST_F(HeapTrace, ASizeThatNoMemoryHasIsAnInconsistency) {
+  begin();
+  jitscope_trace_born(1, UINT64_MAX - 15, 0);
+  born({2});
+  EXPECT_THAT(deaths(), ElementsAre(1, 2));
+  EXPECT_THAT(profile.warnings,
+              ElementsAre(HasSubstr("event 1: a birth of an object that is larger than any memory")));
+}
+
 TEST_F(HeapTrace, RandomCallsStillGiveEachObjectOneLife) {
   begin();
   Random random(3);
