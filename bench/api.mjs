@@ -1,20 +1,15 @@
 // Measures the C API: a traced call beside uftrace and beside the clock that it cannot do without, and the
 // live code map beside std::map. Each program times its own loop.
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
-import { interleave, summarize } from './measure.mjs';
+import { readCommandLine } from './command_line.mjs';
+import { interleave, printMachine, scratchFolder, summarize } from './measure.mjs';
+import { native, recorded } from './product.mjs';
 
-const build = fileURLToPath(new URL('../build', import.meta.url));
-const native = (/** @type {string} */ name) => path.join(build, 'bench/native', name);
-const record = (/** @type {string[]} */ ...flags) => [path.join(build, 'bin/jitscope'), 'record', ...flags, '--'];
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope-bench-'));
-process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
+/** @type {Record<string, () => void>} */
+const suites = { calls, code };
+const { counts: { rounds }, suites: chosen } = readCommandLine('bench-api', { counts: { rounds: 15 }, suites: Object.keys(suites) });
+const scratch = scratchFolder();
 
-/** @param {number} rounds */
-function calls(rounds) {
+function calls() {
   const loop = (/** @type {string} */ mode, /** @type {number} */ millions) => [native('call_cost'), mode, String(millions * 1e6)];
   const { baseline, ...others } = interleave(
     {
@@ -26,10 +21,10 @@ function calls(rounds) {
       'an event, not recorded': loop('event', 50),
       'an empty hook': loop('hook', 5),
       'two reads of the cycle counter': loop('clock', 5),
-      'traced through the stub': [...record('--calls'), ...loop('on', 5)],
-      'traced by enter and leave': [...record('--calls'), ...loop('enter', 5)],
-      'traced through the stub, system clock': [...record('--calls', '--calls-clock', 'system'), ...loop('on', 2)],
-      'traced through the stub, with timeline': [...record('--calls-timeline'), ...loop('on', 2)],
+      'traced through the stub': recorded(loop('on', 5), '--calls'),
+      'traced by enter and leave': recorded(loop('enter', 5), '--calls'),
+      'traced through the stub, system clock': recorded(loop('on', 2), '--calls', '--calls-clock', 'system'),
+      'traced through the stub, with timeline': recorded(loop('on', 2), '--calls-timeline'),
       'uftrace record': ['uftrace', 'record', '--no-libcall', '--no-event', native('call_cost_uftrace'), 'plain', '2000000'],
     },
     rounds,
@@ -45,17 +40,16 @@ function calls(rounds) {
   }
 }
 
-/** @param {number} rounds */
-function code(rounds) {
+function code() {
   const rate = (/** @type {string[]} */ ...words) => [native('code_rate'), ...words];
   const results = interleave(
     {
       'std::map, random': rate('map', 'random'),
       'library, random': rate('library', 'random'),
       'the same again': rate('library', 'random'),
-      'library, random, recorded': [...record(), ...rate('library', 'random')],
+      'library, random, recorded': recorded(rate('library', 'random')),
       'library, in order': rate('library', 'ordered'),
-      'library, in order, recorded': [...record(), ...rate('library', 'ordered')],
+      'library, in order, recorded': recorded(rate('library', 'ordered')),
     },
     rounds,
     scratch,
@@ -68,15 +62,5 @@ function code(rounds) {
   }
 }
 
-/** @type {Record<string, { run: (rounds: number) => void, rounds: number }>} */
-const suites = { calls: { run: calls, rounds: 30 }, code: { run: code, rounds: 5 } };
-
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { rounds: { type: 'string' }, help: { type: 'boolean' } } });
-const badRounds = values.rounds !== undefined && !/^[1-9]\d*$/.test(values.rounds);
-if (values.help || badRounds || positionals.some((name) => !(name in suites))) {
-  console.error(`usage: scripts/bench-api [--rounds N] [${Object.keys(suites).join('|')}]...`);
-  process.exit(values.help ? 0 : 2);
-}
-console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);
-console.log('Each cell is a median (95% confidence interval).');
-for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) suites[name].run(Number(values.rounds ?? suites[name].rounds));
+printMachine();
+for (const name of chosen) suites[name]();

@@ -1,31 +1,29 @@
 // Measures `jitscope heap` beside DevTools and memlab, and how it grows with the snapshot.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { readCommandLine } from './command_line.mjs';
 import { heapPeers, writeShopSnapshot } from './heap_peers.mjs';
-import { interleave, printMachine, scratchFolder, summarize, timed, withPeak } from './measure.mjs';
+import { interleave, megabytes, printMachine, scratchFolder, summarize, timed, withPeak } from './measure.mjs';
+import { jitscope } from './product.mjs';
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { rounds: { type: 'string', default: '5' }, file: { type: 'string' }, help: { type: 'boolean' } },
-});
-const jitscope = path.join(path.dirname(fileURLToPath(import.meta.url)), '../build/bin/jitscope');
+/** @type {Record<string, () => void>} */
+const suites = { peers, growth };
+const { counts: { rounds }, paths, suites: chosen } = readCommandLine('bench-heap', { counts: { rounds: 5 }, paths: { file: '' }, suites: Object.keys(suites) });
 const scratch = scratchFolder();
 
 /** @param {string} file */
-const megabytes = (file) => (fs.statSync(file).size / 1e6).toFixed(0);
+const sizeOf = (file) => (fs.statSync(file).size / 1e6).toFixed(0);
 
 function peers() {
-  const file = path.resolve(values.file ?? path.join(scratch, 'shop.heapsnapshot'));
-  if (!values.file) writeShopSnapshot(process.execPath, file, 240_000);
+  const file = path.resolve(paths.file || path.join(scratch, 'shop.heapsnapshot'));
+  if (!paths.file) writeShopSnapshot(process.execPath, file, 240_000);
   const ours = [jitscope, 'heap', file];
   const commands = Object.entries({ jitscope: ours, 'jitscope again': ours });
   for (const [name, command] of Object.entries(heapPeers(process.execPath, scratch))) commands.push([name, [...command, file, 'Sessions']]);
-  const runs = interleave(Object.fromEntries(commands.map(([name, command]) => [name, withPeak(command)])), Number(values.rounds), scratch);
-  console.log(`\nA snapshot of ${megabytes(file)} MB, ${values.rounds} rounds\n\n| | seconds | ratio | peak MB |\n|---|---|---|---|`);
+  const runs = interleave(Object.fromEntries(commands.map(([name, command]) => [name, withPeak(command)])), rounds, scratch);
+  console.log(`\nA snapshot of ${sizeOf(file)} MB, ${rounds} rounds\n\n| | seconds | ratio | peak MB |\n|---|---|---|---|`);
   for (const [name, own] of Object.entries(runs)) {
-    const cells = [summarize(own.map(({ wall }) => wall), 2), summarize(own.map(({ wall }, i) => wall / runs.jitscope[i].wall), 2), summarize(own.map(({ stdout }) => Number(stdout) / 1000), 0)];
+    const cells = [summarize(own.map(({ wall }) => wall), 2), summarize(own.map(({ wall }, i) => wall / runs.jitscope[i].wall), 2), summarize(own.map(({ stdout }) => megabytes(stdout)), 0)];
     console.log(`| ${name} | ${cells.join(' | ')} |`);
   }
 }
@@ -61,16 +59,9 @@ function growth() {
     const file = path.join(scratch, 'list.heapsnapshot');
     writeList(file, count, extra);
     const { wall, stdout } = timed(withPeak([jitscope, 'heap', file]), scratch);
-    console.log(`| ${count.toLocaleString('en')} | ${2 + extra} | ${megabytes(file)} | ${wall.toFixed(2)} | ${(Number(stdout) / 1000).toFixed(0)} |`);
+    console.log(`| ${count.toLocaleString('en')} | ${2 + extra} | ${sizeOf(file)} | ${wall.toFixed(2)} | ${megabytes(stdout).toFixed(0)} |`);
   }
 }
 
-/** @type {Record<string, () => void>} */
-const suites = { peers, growth };
-if (values.help || !/^[1-9]\d*$/.test(values.rounds) || positionals.some((name) => !(name in suites))) {
-  console.error('usage: scripts/bench-heap [--rounds N] [--file SNAPSHOT] [peers|growth]...');
-  process.exit(values.help ? 0 : 2);
-}
-
 printMachine();
-for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) suites[name]();
+for (const name of chosen) suites[name]();

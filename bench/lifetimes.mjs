@@ -1,18 +1,14 @@
 // Measures exact lifetimes on Mono's C# compiler, beside forced collections, and the speed of the Merlin engine.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
-import { interleave, locate, printComparison, printMachine, ratios, scratchFolder, summarize, timed, withPeak } from './measure.mjs';
+import { readCommandLine } from './command_line.mjs';
+import { interleave, locate, megabytes, printComparison, printMachine, ratios, scratchFolder, summarize, timed, withPeak } from './measure.mjs';
+import { jitscope, native, recorded } from './product.mjs';
 import { mcsWorkload } from './workloads.mjs';
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { rounds: { type: 'string', default: '8' }, help: { type: 'boolean' } },
-});
-const rounds = Number(values.rounds);
-const build = path.join(path.dirname(fileURLToPath(import.meta.url)), '../build');
-const jitscope = path.join(build, 'bin/jitscope');
+/** @type {Record<string, () => void>} */
+const suites = { mcs, engine };
+const { counts: { rounds }, suites: chosen } = readCommandLine('bench-lifetimes', { counts: { rounds: 8 }, suites: Object.keys(suites) });
 const scratch = scratchFolder();
 
 /**
@@ -28,9 +24,9 @@ function eventsOf(file) {
 function mcs() {
   const { command } = mcsWorkload(locate('mono'), scratch);
   /** @type {(flag: string, file: string) => string[]} */
-  const traced = (flag, file) => [jitscope, 'record', '-o', file, flag, '--', ...command];
+  const traced = (flag, file) => recorded(command, '-o', file, flag);
   /** @type {(interval: number) => string[]} */
-  const forced = (interval) => ['env', `LD_LIBRARY_PATH=${build}/bench/native`, command[0], `--profile=forced:${interval}`, ...command.slice(1)];
+  const forced = (interval) => ['env', `LD_LIBRARY_PATH=${native('')}`, command[0], `--profile=forced:${interval}`, ...command.slice(1)];
   const intervals = [20_000, 5_000];
   const runs = interleave(
     {
@@ -58,22 +54,15 @@ function mcs() {
 
 function engine() {
   const files = { short: 3e6, 'short again': 3e6, long: 30e6 };
-  for (const [file, objects] of Object.entries(files)) timed([jitscope, 'record', '-o', file, '--', path.join(build, 'bench/native/heap_trace'), `${objects}`], scratch);
+  for (const [file, objects] of Object.entries(files)) timed(recorded([native('heap_trace'), `${objects}`], '-o', file), scratch);
   const runs = interleave(Object.fromEntries(Object.keys(files).map((file) => [file, withPeak([jitscope, 'lifetimes', file])])), rounds, scratch);
   console.log(`\njitscope lifetimes, ${rounds} rounds\n\n| | million events | million a second | CPU ratio | peak MB |\n|---|---|---|---|---|`);
   for (const [file, own] of Object.entries(runs)) {
     const millions = eventsOf(file) / 1e6;
-    const cells = [own.map(({ cpu }) => millions / cpu), own.map(({ cpu }, i) => cpu / runs.short[i].cpu), own.map(({ stdout }) => Number(stdout) / 1000)];
+    const cells = [own.map(({ cpu }) => millions / cpu), own.map(({ cpu }, i) => cpu / runs.short[i].cpu), own.map(({ stdout }) => megabytes(stdout))];
     console.log(`| ${file} | ${millions.toFixed(0)} | ${cells.map((cell) => summarize(cell, 1)).join(' | ')} |`);
   }
 }
 
-/** @type {Record<string, () => void>} */
-const suites = { mcs, engine };
-if (values.help || !/^[1-9]\d*$/.test(values.rounds) || positionals.some((name) => !(name in suites))) {
-  console.error('usage: scripts/bench-lifetimes [--rounds N] [mcs|engine]...');
-  process.exit(values.help ? 0 : 2);
-}
-
 printMachine();
-for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) suites[name]();
+for (const name of chosen) suites[name]();

@@ -24,23 +24,38 @@ export function scratchFolder() {
 }
 
 /**
- * Runs a command to its end. CPU time is user plus system, of the command and all its children.
+ * What makes bash run a command and print its times.
  * @param {string[]} command
- * @param {string} cwd
- * @returns {Run}
  */
-export function timed(command, cwd) {
-  const script = 'TIMEFORMAT="%3R %3U %3S"; export BENCH_START=$EPOCHREALTIME; time "$@"';
+export const timing = (command) => ({
+  words: ['-c', 'TIMEFORMAT="%3R %3U %3S"; export BENCH_START=$EPOCHREALTIME; time "$@"', 'bash', ...command],
   // Extra certificates would be most of Node's start-up.
-  const env = { ...process.env, LC_ALL: 'C', NODE_EXTRA_CA_CERTS: undefined };
-  const { status, stdout, stderr } = spawnSync('bash', ['-c', script, 'bash', ...command], { cwd, env, encoding: 'utf8' });
+  env: { ...process.env, LC_ALL: 'C', NODE_EXTRA_CA_CERTS: undefined },
+});
+
+/** @type {(command: string[], ended: { status: number | null, stdout: string, stderr: string }) => Run} */
+export function runFrom(command, { status, stdout, stderr }) {
   if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
   const [wall, user, system] = stderr.trim().split(/\s+/).slice(-3).map(Number);
   return { cpu: user + system, wall, stdout };
 }
 
 /**
- * The same command, with only its peak resident kilobytes as its output.
+ * Runs a command to its end. CPU time is user plus system, of the command and all its children.
+ * @param {string[]} command
+ * @param {string} cwd
+ * @returns {Run}
+ */
+export function timed(command, cwd) {
+  const { words, env } = timing(command);
+  return runFrom(command, spawnSync('bash', words, { cwd, env, encoding: 'utf8' }));
+}
+
+/** @param {string | number} kibibytes As the kernel counts resident memory. */
+export const megabytes = (kibibytes) => (Number(kibibytes) * 1024) / 1e6;
+
+/**
+ * The same command, with only its peak resident kibibytes as its output.
  * @param {string[]} command
  */
 export const withPeak = (command) => ['sh', '-c', 'env time -f %M -o peak "$@" >/dev/null 2>&1 && cat peak', 'sh', ...command];
@@ -79,19 +94,6 @@ export function summarize(values, digits) {
   const rank = Math.max(0, Math.floor(count / 2 - 0.98 * Math.sqrt(count)));
   return `${median.toFixed(digits)} (${sorted[rank].toFixed(digits)} to ${sorted[count - 1 - rank].toFixed(digits)})`;
 }
-
-/**
- * What every sampling profiler is compared with, at 1,000 Hz.
- * @param {string} build
- * @param {string[]} command
- */
-export const samplingVariants = (build, command) => ({
-  baseline: command,
-  'baseline again': command,
-  'the timer alone': ['env', `LD_PRELOAD=${path.join(build, 'bench/native/libempty_sampler.so')}`, ...command],
-  'jitscope record': [path.join(build, 'bin/jitscope'), 'record', '--hz', '1000', '--', ...command],
-  'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', ...command],
-});
 
 export function printMachine() {
   console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);

@@ -1,60 +1,82 @@
-// Measures a service that is recorded for a long time. Three run side by side, and take turns under load.
+// Measures an HTTP service under `record --allocs --rotate`: its throughput, and its memory over a long time.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
-import { printMachine, scratchFolder, summarize } from './measure.mjs';
+import { readCommandLine } from './command_line.mjs';
+import { megabytes, printMachine, scratchFolder, summarize } from './measure.mjs';
+import { native, recorded, workload } from './product.mjs';
 
-const { values } = parseArgs({ options: { minutes: { type: 'string', default: '20' }, help: { type: 'boolean' } } });
-if (values.help || !/^[1-9]\d*$/.test(values.minutes)) {
-  console.error('usage: scripts/bench-service [--minutes N]');
-  process.exit(values.help ? 0 : 2);
-}
+/** @typedef {{ child: import('node:child_process').ChildProcess, pid: number, port: number }} Service */
 
-const root = path.join(path.dirname(fileURLToPath(import.meta.url)), '..');
-const scratch = scratchFolder();
-const STAGES = 5;
+/** @type {Record<string, () => Promise<void>>} */
+const suites = { throughput, memory };
+const { counts: { rounds, minutes }, suites: chosen } = readCommandLine('bench-service', { counts: { rounds: 15, minutes: 20 }, suites: Object.keys(suites) });
+const plain = [process.execPath, workload('service.cjs')];
+const flags = ['--allocs', '--rotate', '60', '--keep', '3'];
 
-/** @type {(name: string, prefix: string[]) => Promise<{ name: string, child: import('node:child_process').ChildProcess, pid: number, port: number, rates: number[] }>} */
-async function start(name, prefix) {
-  const [program, ...words] = [...prefix, process.execPath, path.join(root, 'bench/workloads/service.cjs')];
-  const child = spawn(program, words, { cwd: scratch, stdio: ['pipe', 'pipe', 'inherit'] });
+/** @type {(command: string[], cwd: string) => Promise<Service>} */
+async function start([program, ...words], cwd) {
+  const child = spawn(program, words, { cwd, stdio: 'pipe' });
   const [pid, port] = String(await once(child.stdout, 'data')).split(' ').map(Number);
-  return { name, child, pid, port, rates: [] };
+  return { child, pid, port };
 }
 
-/** @param {number} port */
-function requestsPerSecond(port) {
-  const report = execFileSync('wrk', ['-t1', '-c16', '-d1s', `http://127.0.0.1:${port}/orders`], { encoding: 'utf8' });
+/** @param {Service} service */
+async function stop({ child }) {
+  child.stdin?.end();
+  const [status] = await once(child, 'exit');
+  if (status !== 0) throw new Error(`${child.spawnargs.join(' ')} failed`);
+}
+
+/** @type {(service: Service, seconds: number) => number} */
+function requestsPerSecond({ port }, seconds) {
+  const report = execFileSync('wrk', ['-t1', '-c16', `-d${seconds}s`, `http://127.0.0.1:${port}/orders`], { encoding: 'utf8' });
   if (/errors|Non-2xx/.test(report)) throw new Error(report);
   return Number(/Requests\/sec: *(\S+)/.exec(report)?.[1]);
 }
 
-/** @param {number | undefined} pid */
-const megabytesOf = (pid) => (Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000).toFixed(0);
-
-const recorder = [path.join(root, 'build/bin/jitscope'), 'record', '--allocs', '--rotate', '60', '--keep', '3', '--'];
-const services = [await start('baseline', []), await start('baseline again', []), await start('recorded', recorder)];
-const [baseline, ...others] = services;
-
-printMachine();
-console.log(`\nResident megabytes, on Node ${process.version}\n\n| Minute | ${services.map(({ name }) => name).join(' | ')} | its recorder | its files |\n|---|---|---|---|---|---|`);
-const began = Date.now();
-for (let stage = 1, round = 0; stage <= STAGES; stage++) {
-  const minute = (stage * Number(values.minutes)) / STAGES;
-  for (; Date.now() - began < minute * 60_000; round++) {
-    for (let i = 0; i < services.length; i++) {
-      const { port, rates } = services[(i + round) % services.length];
-      rates.push(requestsPerSecond(port));
+// Two processes of one program can differ by several percent for as long as they live, so each round has new ones.
+async function throughput() {
+  const [WARM_UP_TURNS, TURNS] = [2, 3];
+  const variants = {
+    baseline: plain,
+    'baseline again': plain,
+    'the timer alone': ['env', `LD_PRELOAD=${native('libempty_sampler.so')}`, ...plain],
+    recorded: recorded(plain, ...flags),
+    'recorded at 100 Hz': recorded(plain, '--hz', '100', ...flags),
+  };
+  const names = Object.keys(variants);
+  const folders = names.map(scratchFolder);
+  const rates = names.map(() => Array(rounds).fill(0));
+  for (let round = 0; round < rounds; round++) {
+    const services = await Promise.all(Object.values(variants).map((command, i) => start(command, folders[i])));
+    for (let step = 0; step < (WARM_UP_TURNS + TURNS) * names.length; step++) {
+      const i = (step + round) % names.length;
+      const rate = requestsPerSecond(services[i], 1);
+      if (step >= WARM_UP_TURNS * names.length) rates[i][round] += rate / TURNS;
     }
+    await Promise.all(services.map(stop));
   }
-  const bytes = fs.readdirSync(scratch).reduce((sum, name) => sum + (fs.statSync(path.join(scratch, name), { throwIfNoEntry: false })?.size ?? 0), 0);
-  console.log(`| ${minute} | ${services.map(({ pid }) => megabytesOf(pid)).join(' | ')} | ${megabytesOf(services[2].child.pid)} | ${(bytes / 1e6).toFixed(1)} |`);
+  const [baseline, ...others] = rates;
+  console.log(`\nOn Node ${process.version}, ${rounds} rounds; baseline ${summarize(baseline, 0)} requests a second\n\n| | Throughput, as a ratio |\n|---|---|`);
+  others.forEach((own, i) => console.log(`| ${names[i + 1]} | ${summarize(own.map((rate, round) => rate / baseline[round]), 3)} |`));
 }
 
-console.log(`\n${baseline.rates.length} rounds; baseline ${summarize(baseline.rates, 0)} requests a second\n\n| | Throughput, as a ratio |\n|---|---|`);
-for (const { name, rates } of others) console.log(`| ${name} | ${summarize(rates.map((rate, i) => rate / baseline.rates[i]), 3)} |`);
-for (const { child } of services) child.stdin?.end();
-await Promise.all(services.map(({ child }) => once(child, 'exit')));
+async function memory() {
+  const STAGES = 5;
+  const folder = scratchFolder();
+  const service = await start(recorded(plain, ...flags), folder);
+  /** @param {number | undefined} pid */
+  const residentOf = (pid) => megabytes(String(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1])).toFixed(1);
+  console.log(`\nOn Node ${process.version}\n\n| Minute | Requests a second | Service, MB | Recorder, MB | Files, MB |\n|---|---|---|---|---|`);
+  for (let stage = 1; stage <= STAGES; stage++) {
+    const rate = requestsPerSecond(service, (minutes * 60) / STAGES);
+    const bytes = fs.readdirSync(folder).reduce((sum, name) => sum + (fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+    console.log(`| ${(stage * minutes) / STAGES} | ${rate.toFixed(0)} | ${residentOf(service.pid)} | ${residentOf(service.child.pid)} | ${(bytes / 1e6).toFixed(1)} |`);
+  }
+  await stop(service);
+}
+
+printMachine();
+for (const name of chosen) await suites[name]();

@@ -2,34 +2,28 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { parseArgs } from 'node:util';
+import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { readCommandLine } from './command_line.mjs';
 import { interleave, locate, printMachine, scratchFolder, summarize, timed } from './measure.mjs';
+import { jitscope, root, samplesIn, workload } from './product.mjs';
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { rounds: { type: 'string', default: '5' }, file: { type: 'string' }, help: { type: 'boolean' } },
-});
-const root = path.join(path.dirname(fileURLToPath(import.meta.url)), '..');
-const jitscope = path.join(root, 'build/bin/jitscope');
+/** @type {Record<string, () => void | Promise<void>>} */
+const suites = { page, jitdump };
+const { counts: { rounds }, paths, suites: chosen } = readCommandLine('bench-viewer', { counts: { rounds: 5 }, paths: { file: '' }, suites: Object.keys(suites) });
 const scratch = scratchFolder();
-const rounds = Number(values.rounds);
 const SAMPLES = 1e6;
 const SHOWN = 'new Promise((done) => { const look = () => (document.querySelector("main > *") ? done() : setTimeout(look)); look(); })';
 
 /** @param {...string} words */
 const run = (...words) => execFileSync(jitscope, words, { encoding: 'utf8', maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'ignore'] });
 
-/** @param {string} file */
-const samplesIn = (file) => JSON.parse(run('top', file, '--json', '--limit', '0')).samples;
-
 /** Runs of the TypeScript compiler, whose stacks are deep and varied. */
 function recordMillion() {
   const file = path.join(scratch, 'tsc.jitscope');
   /** @param {number} runs */
   const record = (runs) => {
-    run('record', '-o', file, '--hz', '10000', '--', 'sh', '-c', `for i in $(seq ${runs}); do "$@"; done`, 'sh', process.execPath, path.join(root, 'bench/workloads/tsc.cjs'));
+    run('record', '-o', file, '--hz', '10000', '--', 'sh', '-c', `for i in $(seq ${runs}); do "$@"; done`, 'sh', process.execPath, workload('tsc.cjs'));
     return samplesIn(file);
   };
   record(Math.ceil((1.1 * SAMPLES) / record(1)));
@@ -54,7 +48,7 @@ async function timeOf(page, act) {
 }
 
 async function page() {
-  const file = path.resolve(values.file ?? recordMillion());
+  const file = path.resolve(paths.file || recordMillion());
   const [html, exported] = ['page.html', 'page.cpuprofile'].map((name) => path.join(scratch, name));
   const { wall } = timed([jitscope, 'view', file, '-o', html, '--no-open'], scratch);
   // The smallest of the formats that speedscope reads, since it shares stacks.
@@ -126,12 +120,5 @@ function jitdump() {
   for (const [name, own] of Object.entries(runs)) console.log(`| ${name} | ${summarize(own.map(({ wall }) => wall), 2)} |`);
 }
 
-/** @type {Record<string, () => unknown>} */
-const suites = { page, jitdump };
-if (values.help || !/^[1-9]\d*$/.test(values.rounds) || positionals.some((name) => !(name in suites))) {
-  console.error('usage: scripts/bench-viewer [--rounds N] [--file RECORDING] [page|jitdump]...');
-  process.exit(values.help ? 0 : 2);
-}
-
 printMachine();
-for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) await suites[name]();
+for (const name of chosen) await suites[name]();

@@ -1,0 +1,50 @@
+// Measures each mode on each runtime's real workload, beside the runtime's own profiler, perf and the timer alone.
+import { readCommandLine } from './command_line.mjs';
+import { locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { native, recorded, workload } from './product.mjs';
+import { takeTurns } from './turns.mjs';
+import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
+
+/**
+ * `peers` are the flags that turn on the runtime's own profilers, and `modes` ours that only some workloads can have.
+ * Whatever a command writes goes to its working folder, since several run at once.
+ * @type {Record<string, { command: () => string[], peers: Record<string, string[]>, modes: string[] }>}
+ */
+const suites = {
+  tsc: {
+    command: () => [locate(paths.node), workload('tsc.cjs')],
+    peers: { '--cpu-prof': ['--cpu-prof', '--cpu-prof-name=out.cpuprofile'], '--heap-prof': ['--heap-prof', '--heap-prof-name=out.heapprofile'] },
+    modes: ['--calls'],
+  },
+  mcs: {
+    command: () => mcsWorkload(locate(paths.mono), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),
+    peers: { 'log:sample': ['--profile=log:sample=1000,output=-out.mlpd'] },
+    modes: ['--calls', '--exact-lifetimes'],
+  },
+  records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls'] },
+  ddc: { command: () => ddcWorkload(locate(paths.dart), '.').command, peers: { '--profiler': ['--profiler'] }, modes: [] },
+};
+const { counts: { rounds }, paths, suites: chosen } = readCommandLine('bench', {
+  counts: { rounds: 15 },
+  paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart' },
+  suites: Object.keys(suites),
+});
+const scratch = scratchFolder();
+process.env.XDG_CACHE_HOME = scratch;
+
+printMachine();
+for (const name of chosen) {
+  const { peers, modes } = suites[name];
+  const command = suites[name].command();
+  const [runtime, ...rest] = command;
+  const variants = {
+    baseline: command,
+    'baseline again': command,
+    'the timer alone': ['env', `LD_PRELOAD=${native('libempty_sampler.so')}`, ...command],
+    record: recorded(command),
+    ...Object.fromEntries(['--wall', '--allocs', '--heap', ...modes].map((flag) => [`record ${flag}`, recorded(command, flag)])),
+    ...Object.fromEntries(Object.entries(peers).map(([peer, flags]) => [peer, [runtime, ...flags, ...rest]])),
+    'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', 'sh', '-c', '"$@"; exit', 'sh', ...command],
+  };
+  printComparison(`${name} on ${runtime}`, await takeTurns(variants, rounds, scratch), ratios);
+}
