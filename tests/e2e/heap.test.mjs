@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachNode, testWith } from './harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const script = program('known_heap.cjs');
 const runtimes = [
@@ -72,6 +72,15 @@ for (const [name, needed, commandOf] of [
     }
   });
 }
+
+testEachMono('snapshots that are due while Mono shuts down let it end, and use up no thread ids', (mono) => {
+  const slowExit = assembly('SlowExit');
+  for (const ending of ['return', 'exit']) {
+    const recording = record([mono, slowExit, ending], { flags: ['--heap=5ms'] });
+    assert.equal(recording.stdout, succeed([mono, slowExit, ending]).stdout);
+    assertAtLeast(recording.json('info').snapshots.length, 2, 'snapshots');
+  }
+});
 
 testEachNode("a worker has snapshots of its own, and the main thread's comes first", (runtime) => {
   const recording = record([runtime, script, 'worker'], { flags: ['--heap'] });

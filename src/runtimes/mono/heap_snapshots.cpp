@@ -4,7 +4,6 @@
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/profiler.h>
-#include <mono/metadata/threads.h>
 
 #include <array>
 #include <atomic>
@@ -157,20 +156,27 @@ void take() {
   describer.add_roots(copy.roots.words(), ranges);
 }
 
-// Mono's threads must be able to get its signals.
+// The thread joins the collector, but does not become a managed one: that would use up the program's thread
+// ids, and mono_thread_attach never returns once Mono has started to shut down, of which it tells us later.
+void take_on_new_thread() {
+  const auto attach = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "mono_thread_info_attach"));
+  const auto detach = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "mono_thread_info_detach"));
+  sigset_t none;  // Mono stops its threads with signals.
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  const std::lock_guard lock(state->snapshot_mutex);
+  if (!state->is_running) return;
+  if (attach == nullptr || detach == nullptr || attach() == nullptr) {
+    jitscope_warn("a heap snapshot is missing: this Mono lets no thread join its collector");
+    return;
+  }
+  runtimes::guard(take);
+  detach();
+}
+
 void on_request() {
-  const auto body = [] {
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, nullptr);
-    const std::lock_guard lock(state->snapshot_mutex);
-    if (!state->is_running) return;
-    MonoThread* thread = mono_thread_attach(mono_get_root_domain());
-    runtimes::guard(take);
-    mono_thread_detach(thread);
-  };
   try {
-    std::thread(body).join();
+    std::thread(take_on_new_thread).join();
   } catch (const std::system_error&) {
     jitscope_warn("a heap snapshot is missing: no thread could be started for it");
   }
