@@ -33,9 +33,11 @@ void TracerLock::lock(Turn turn) {
   --urgent_;
 }
 
+// Once the trace is off, a collection does not wait for the lock. It could then suspend this thread as it
+// opens pages, and fault on one of them.
 void TracerLock::stop(const char* reason) {
-  is_on_ = false;
   tracer_.open_heap();
+  is_on_ = false;
   jitscope_heap_trace_end();
   if (reason != nullptr)
     runtimes::guard([&] { jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str()); });
