@@ -1,0 +1,89 @@
+// Recordings with random modes, of programs that end at a random moment. They look for races that block or crash a program.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { assembly, binary, compileDart, dart, gjs, monos, nodes, program, run, scratch } from '../e2e/harness.mjs';
+
+const BLOCKED_AFTER_MS = 60_000;
+
+/** Each gives the commands of the versions that are installed. */
+const runtimes = {
+  node: () => nodes.filter((node) => node.path).map((node) => [node.path, program('sudden_end.cjs')]),
+  mono: () => monos.filter((mono) => mono.path).map((mono) => [mono.path, assembly('SuddenEnd')]),
+  gjs: () => (gjs ? [[gjs, program('gjs/sudden_end.js')]] : []),
+  dart: () => (dart ? [[dart, compileDart('kernel', 'sudden_end')]] : []),
+};
+export const runtimeNames = Object.keys(runtimes);
+
+function randomFrom(seed) {
+  let state = seed;
+  const below = (limit) => {
+    state = (state + 0x9e3779b9) | 0;
+    const mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 8) % limit;
+  };
+  return { below, pick: (choices) => choices[below(choices.length)] };
+}
+
+function flagsFor(runtime, { below, pick }) {
+  const moment = () => `${1 + below(200)}ms`;
+  const isExact = runtime === 'mono' && below(3) === 0;
+  return [
+    ...pick([[], ['--hz', '10000'], ['--wall'], ['--sampler', 'timer']]),
+    ...pick([[], ['--calls'], ['--calls', '--calls-timeline']]),
+    ...pick([[], ['--heap'], [`--heap=${1 + below(20)}ms`]]),
+    ...(isExact ? [pick(['--exact-lifetimes', '--exact-lifetimes=50'])] : pick([[], ['--allocs'], ['--allocs=1k']])),
+    ...(isExact ? [] : pick([[], [], ['--delay', moment()], ['--rotate', '100ms']])),
+    ...pick([[], [], ['--duration', moment()]]),
+    ...pick([[], [], [], ['--buffer', '16']]),
+  ];
+}
+
+function stacksOf(recorder) {
+  const children = fs.readFileSync(`/proc/${recorder}/task/${recorder}/children`, 'utf8').split(' ').filter(Boolean);
+  return [recorder, ...children].map((pid) => spawnSync('gdb', ['-batch', '-p', pid, '-ex', 'thread apply all backtrace 40'], { encoding: 'utf8' }).stdout ?? 'gdb would show its stacks').join('\n');
+}
+
+async function outcomeOf(command, cwd) {
+  const child = spawn(command[0], command.slice(1), { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const outcome = { stdout: '', stderr: '' };
+  child.stdout.on('data', (text) => (outcome.stdout += text));
+  child.stderr.on('data', (text) => (outcome.stderr += text));
+  const timer = setTimeout(() => {
+    outcome.stacks = stacksOf(child.pid);
+    process.kill(-child.pid, 'SIGKILL');
+  }, BLOCKED_AFTER_MS);
+  const [status, signal] = await once(child, 'close');
+  clearTimeout(timer);
+  return { ...outcome, status: status ?? signal };
+}
+
+function faultOf(outcome, expected, folder) {
+  if (outcome.stacks) return `it was blocked\n${outcome.stacks}`;
+  if (outcome.status !== expected.status) return `its status is ${outcome.status}, not ${expected.status}`;
+  if (outcome.stdout !== expected.stdout) return `it printed\n${outcome.stdout}`;
+  const files = fs.readdirSync(folder).filter((name) => name.endsWith('.jitscope'));
+  if (files.length === 0) return 'it wrote no file';
+  const failed = files.map((name) => run([binary, 'info', path.join(folder, name)])).find(({ status }) => status !== 0);
+  return failed && `its file does not open: ${failed.stderr}`;
+}
+
+/** Returns a function that runs the case of a seed, and resolves to what went wrong, if anything did. */
+export function casesFor(runtime) {
+  const commands = runtimes[runtime]();
+  if (commands.length === 0) throw new Error(`${runtime} is missing; scripts/test installs it`);
+  const unrecorded = new Map();
+  return async (seed) => {
+    const random = randomFrom(seed);
+    const command = [...random.pick(commands), random.pick(['return', 'exit', 'throw'])];
+    const recorded = [binary, 'record', ...flagsFor(runtime, random), '--', ...command, `${random.below(200)}`];
+    const folder = scratch();
+    if (!unrecorded.has(`${command}`)) unrecorded.set(`${command}`, outcomeOf([...command, '0'], scratch()));
+    const expected = await unrecorded.get(`${command}`);
+    const outcome = await outcomeOf(recorded, folder);
+    const fault = faultOf(outcome, expected, folder);
+    fs.rmSync(folder, { recursive: true });
+    return fault && `${runtime}, seed ${seed}: ${recorded.join(' ')}\n${fault}\n${outcome.stderr}`;
+  };
+}
