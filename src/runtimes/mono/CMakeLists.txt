@@ -1,5 +1,6 @@
 # What needs no Mono.
-jitscope_layer(mono SOURCES mdb_file.cpp method_name.cpp portable_pdb.cpp prologue.cpp sequence_points.cpp
+jitscope_layer(mono
+  SOURCES mdb_file.cpp method_name.cpp portable_pdb.cpp prologue.cpp root_sources.cpp sequence_points.cpp
   USES jitscope_common)
 target_sources(jitscope_preload PRIVATE preload.c)
 

@@ -18,6 +18,7 @@
 #include "common/snapshot.h"
 #include "mono/class_layouts.h"
 #include "mono/heap_copy.h"
+#include "mono/root_sources.h"
 
 namespace jitscope::mono {
 namespace {
@@ -27,20 +28,11 @@ constexpr std::array kRootKinds = {
     "embedder",    "stack",    "finalizer queue", "static field", "thread static",   "context static",
     "GC handle",   "JIT",      "threading",       "domain",       "reflection",      "marshalling",
     "thread pool", "debugger", "native handle",   "ephemeron",    "toggle reference"};
-constexpr uint64_t kEphemeronPlace = 3;  // Mono reports their values as roots, at this address.
 constexpr uint64_t kArrayHeaderSize = 32;
-
-struct RootRange {
-  uint64_t size;
-  MonoGCRootSource source;
-  const void* key;  // For static fields, the vtable of their class.
-};
-using RootRanges = std::map<uint64_t, RootRange>;
 
 struct State {
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);
-  std::mutex ranges_mutex;
-  RootRanges ranges;
+  RootSources root_sources;
   std::atomic<uint64_t> unloads = 0;
   std::atomic<bool> is_running = false;
   std::mutex snapshot_mutex;
@@ -100,16 +92,16 @@ class Describer {
     }
   }
 
-  void add_roots(std::span<const uint64_t> pairs, const RootRanges& ranges) {
+  void add_roots(std::span<const uint64_t> pairs, const RootSources::Ranges& ranges) {
     for (size_t i = 0; i < pairs.size() && snapshot_; i += 2) {
       const uint64_t place = pairs[i];
-      if (place == kEphemeronPlace) continue;
       auto range = ranges.upper_bound(place);
       if (range == ranges.begin() || (--range, place - range->first >= range->second.size) ||
           range->second.source >= kRootKinds.size()) {
         snapshot_.root("runtime", pairs[i + 1]);
         continue;
       }
+      if (range->second.source == MONO_ROOT_SOURCE_EPHEMERON) continue;  // Their keys hold those values.
       const ClassLayout* owner =
           range->second.source == MONO_ROOT_SOURCE_STATIC && !has_unloaded()
               ? layout_of(mono_vtable_class(static_cast<MonoVTable*>(const_cast<void*>(range->second.key))))
@@ -149,9 +141,7 @@ void take() {
   if (!copy.entries.is_whole() || !copy.roots.is_whole()) return snapshot.fail("out of memory");
   if (copy.entries.words().empty()) return snapshot.fail("this Mono's collector cannot walk its heap");
 
-  std::unique_lock lock(state->ranges_mutex);
-  const RootRanges ranges = state->ranges;
-  lock.unlock();
+  const RootSources::Ranges ranges = state->root_sources.copy();
   describer.add_objects(copy.entries.words());
   describer.add_roots(copy.roots.words(), ranges);
 }
@@ -201,15 +191,11 @@ void on_shutdown(MonoProfiler* /*profiler*/) {
 
 void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t size,
                    MonoGCRootSource source, const void* key, const char* /*name*/) {
-  runtimes::guard([&] {
-    const std::lock_guard lock(state->ranges_mutex);
-    state->ranges[reinterpret_cast<uint64_t>(start)] = {size, source, key};
-  });
+  runtimes::guard([&] { state->root_sources.add(reinterpret_cast<uint64_t>(start), {size, source, key}); });
 }
 
 void on_root_range_gone(MonoProfiler* /*profiler*/, const mono_byte* start) {
-  const std::lock_guard lock(state->ranges_mutex);
-  state->ranges.erase(reinterpret_cast<uint64_t>(start));
+  state->root_sources.remove(reinterpret_cast<uint64_t>(start));
 }
 
 }  // namespace
