@@ -10,7 +10,10 @@ const BLOCKED_AFTER_MS = 60_000;
 /** Each gives the commands of the versions that are installed. */
 const runtimes = {
   node: () => nodes.filter((node) => node.path).map((node) => [node.path, program('sudden_end.cjs')]),
-  mono: () => monos.filter((mono) => mono.path).map((mono) => [mono.path, assembly('SuddenEnd')]),
+  mono: () => {
+    const file = assembly('SuddenEnd');
+    return monos.filter((mono) => mono.path).flatMap((mono) => [[mono.path, file], ['env', 'MONO_THREADS_SUSPEND=preemptive', mono.path, file]]);
+  },
   gjs: () => (gjs ? [[gjs, program('gjs/sudden_end.js')]] : []),
   dart: () => (dart ? [[dart, compileDart('kernel', 'sudden_end')]] : []),
 };

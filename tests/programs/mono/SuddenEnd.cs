@@ -12,6 +12,7 @@ public static class SuddenEnd {
   static void Churn(int milliseconds) {
     for (int i = 0, start = Environment.TickCount; Environment.TickCount - start < milliseconds; i++) {
       kept[i % kept.Length] = i % 100 == 0 ? new Finalized() : (object)new string('x', i % 300);
+      if (i % 10 == 0) new Thread(() => {});  // Each is a root.
       if (i % 20000 == 19999) GC.Collect();
     }
   }
