@@ -38,7 +38,7 @@ function tsc() {
   const command = [process.execPath, workload('tsc.cjs')];
   const calls = countCalls(traced(command));
   const cold = ['sh', '-c', 'XDG_CACHE_HOME=$(mktemp -d "$PWD/cache-XXXXXX") exec "$@"', 'sh', ...traced(command)];
-  const runs = interleave({ baseline: command, 'baseline again': command, '--calls': traced(command), '--calls, with an empty cache': cold }, rounds, scratch);
+  const runs = interleave({ baseline: command, 'baseline again': command, '--calls, with an empty cache': cold }, rounds, scratch);
   printComparison(`${calls} calls of tsc on Node ${process.version}, against no profiler`, runs, ratios);
 }
 

@@ -1,7 +1,7 @@
 // Measures each mode on each runtime's real workload, beside the runtime's own profiler, perf and the timer alone.
 import { readCommandLine } from './command_line.mjs';
 import { locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
-import { native, recorded, workload } from './product.mjs';
+import { recorded, withTimerAlone, workload } from './product.mjs';
 import { takeTurns } from './turns.mjs';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
 
@@ -40,7 +40,7 @@ for (const name of chosen) {
   const variants = {
     baseline: command,
     'baseline again': command,
-    'the timer alone': ['env', `LD_PRELOAD=${native('libempty_sampler.so')}`, ...command],
+    'the timer alone': withTimerAlone(command),
     record: recorded(command),
     ...Object.fromEntries(['--wall', '--allocs', '--heap', ...modes].map((flag) => [`record ${flag}`, recorded(command, flag)])),
     ...Object.fromEntries(Object.entries(peers).map(([peer, flags]) => [peer, [runtime, ...flags, ...rest]])),

@@ -1,9 +1,10 @@
 // The other readers of heap snapshots, and a snapshot to read, for the tests and the benchmark.
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { root, workload } from './product.mjs';
 
-const here = path.dirname(fileURLToPath(import.meta.url));
+/** @param {string} name */
+const peer = (name) => path.join(root, 'bench/peers', name);
 
 /**
  * Commands that take a snapshot and a class, and print its nodes, the root's retained size and the class's.
@@ -13,9 +14,9 @@ const here = path.dirname(fileURLToPath(import.meta.url));
  */
 export function heapPeers(node, folder) {
   const bundle = path.join(folder, 'devtools.mjs');
-  execFileSync(node, [path.join(here, 'peers/bundle_devtools.mjs'), bundle]);
+  execFileSync(node, [peer('bundle_devtools.mjs'), bundle]);
   const roomy = [node, '--max-old-space-size=16000'];
-  return { DevTools: [...roomy, path.join(here, 'peers/devtools.mjs'), bundle], memlab: [...roomy, path.join(here, 'peers/memlab.cjs')] };
+  return { DevTools: [...roomy, peer('devtools.mjs'), bundle], memlab: [...roomy, peer('memlab.cjs')] };
 }
 
 /**
@@ -24,5 +25,5 @@ export function heapPeers(node, folder) {
  * @param {number} customers
  */
 export function writeShopSnapshot(node, file, customers) {
-  execFileSync(node, ['--max-old-space-size=16000', path.join(here, 'workloads/shop.cjs'), file, `${customers}`]);
+  execFileSync(node, ['--max-old-space-size=16000', workload('shop.cjs'), file, `${customers}`]);
 }

@@ -15,5 +15,8 @@ export const workload = (name) => path.join(root, 'bench/workloads', name);
 /** @type {(command: string[], ...flags: string[]) => string[]} */
 export const recorded = (command, ...flags) => [jitscope, 'record', ...flags, '--', ...command];
 
+/** @type {(command: string[]) => string[]} With our timer and signal, and a handler that does nothing. */
+export const withTimerAlone = (command) => ['env', `LD_PRELOAD=${native('libempty_sampler.so')}`, ...command];
+
 /** @type {(file: string) => number} */
 export const samplesIn = (file) => JSON.parse(execFileSync(jitscope, ['top', file, '--json', '--limit', '0'], { encoding: 'utf8', stdio: 'pipe' })).samples;

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readCommandLine } from './command_line.mjs';
 import { megabytes, printMachine, scratchFolder, summarize } from './measure.mjs';
-import { native, recorded, workload } from './product.mjs';
+import { recorded, withTimerAlone, workload } from './product.mjs';
 
 /** @typedef {{ child: import('node:child_process').ChildProcess, pid: number, port: number }} Service */
 
@@ -42,7 +42,7 @@ async function throughput() {
   const variants = {
     baseline: plain,
     'baseline again': plain,
-    'the timer alone': ['env', `LD_PRELOAD=${native('libempty_sampler.so')}`, ...plain],
+    'the timer alone': withTimerAlone(plain),
     recorded: recorded(plain, ...flags),
     'recorded at 100 Hz': recorded(plain, '--hz', '100', ...flags),
   };

@@ -1,11 +1,9 @@
 // The real programs that the tests and benchmarks run on Mono, SpiderMonkey and Dart.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { workload } from './product.mjs';
 
 /** @typedef {{ command: string[], output?: string }} Workload `output` is the file that it makes. */
-
-const here = path.dirname(fileURLToPath(import.meta.url));
 
 /** @param {string} program */
 const prefixOf = (program) => path.dirname(path.dirname(fs.realpathSync(program)));
@@ -77,4 +75,4 @@ export function ddcWorkload(dart, folder) {
  * @param {'records' | 'checksums'} name
  * @returns {Workload}
  */
-export const gjsWorkload = (gjs, name) => ({ command: [gjs, '-m', path.join(here, 'workloads', `${name}.js`)] });
+export const gjsWorkload = (gjs, name) => ({ command: [gjs, '-m', workload(`${name}.js`)] });

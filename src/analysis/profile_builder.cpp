@@ -168,9 +168,7 @@ class Builder final : public format::RecordHandler {
   void on(const format::End& record) { since_start(record.time); }
   void on(const format::Warning& record) { profile_.add_warning(std::string(record.message)); }
   void on(format::Process record) {
-    process().has_agent = record.runtime != format::kNoRuntime;
-    process().recent.clear();
-    process().generation = 0;
+    process().set_has_agent(record.runtime != format::kNoRuntime);
     for (auto& [tid, replay] : process().threads) replay.last_stacks.clear();
     profile_.processes[process().id].identity = std::move(record);
   }

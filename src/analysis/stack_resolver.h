@@ -40,6 +40,13 @@ class StackResolver {
     std::vector<Recent> recent;  // By a hash of the address. It grows with `places`.
     uint64_t stamp = 0;          // Of what was resolved for this process, in `generation` of its code.
     uint64_t generation = 0;
+
+    // It decides what an unknown address resolves to, so this forgets what was resolved.
+    void set_has_agent(bool value) {
+      has_agent = value;
+      recent.clear();
+      generation = 0;
+    }
   };
 
   struct Thread {

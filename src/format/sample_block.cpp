@@ -65,7 +65,8 @@ void SampleBlockWriter::write_stack(std::span<const Address> frames, Lane& lane)
       std::mismatch(frames.begin(), frames.end(), lane.frames.begin(), lane.frames.end()).first -
       frames.begin();
   const size_t steps = lane.frames.size() - shared;
-  lane.frames.assign(frames.begin(), frames.end());
+  lane.frames.resize(shared);
+  lane.frames.insert(lane.frames.end(), frames.begin() + static_cast<std::ptrdiff_t>(shared), frames.end());
   std::vector<uint32_t>& nodes = lane.nodes;
   nodes.resize(shared);
   const auto innermost = [&] { return nodes.empty() ? 0 : nodes.back(); };
