@@ -8,6 +8,7 @@ namespace jitscope::analysis {
 namespace {
 
 constexpr size_t kPrefetched = 8;
+constexpr size_t kLookAhead = 16;
 
 // Ranks are the order of a depth-first search.
 struct Search {
@@ -18,30 +19,39 @@ struct Search {
   std::vector<std::pair<uint32_t, uint32_t>> back_edges;
 };
 
+// All that the search needs of an edge's target, so that an edge costs one cache miss.
+struct alignas(16) Target {
+  uint32_t rank;
+  uint32_t semi;
+  uint32_t edges_start;
+  uint32_t edges_end;
+};
+
 Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
   struct Visit {
     uint32_t rank;
     uint32_t next_edge;
     uint32_t edges_end;
   };
+  std::vector<Target> targets;
+  targets.reserve(graph.nodes.size());
+  for (NodeId node = 0; node < graph.nodes.size(); ++node)
+    targets.push_back({kNoNode, 0, graph.edges_start(node), graph.nodes[node].edges_end});
   Search search;
-  tree.ranks.assign(graph.nodes.size(), kNoNode);
-  for (auto* array : {&tree.nodes, &search.parents, &search.semi}) array->reserve(graph.nodes.size());
+  for (auto* array : {&tree.nodes, &search.parents}) array->reserve(graph.nodes.size());
   search.back_edges.reserve(graph.edges.size());
   std::vector<Visit> path;
   const auto enter = [&](NodeId node, uint32_t parent) {
-    const auto rank = static_cast<uint32_t>(tree.nodes.size());
-    tree.ranks[node] = rank;
+    Target& own = targets[node];
+    own.rank = static_cast<uint32_t>(tree.nodes.size());
+    own.semi = parent;
     tree.nodes.push_back(node);
     search.parents.push_back(parent);
-    search.semi.push_back(parent);
-    path.push_back({rank, graph.edges_start(node), graph.nodes[node].edges_end});
+    path.push_back({own.rank, own.edges_start, own.edges_end});
     // The search would otherwise wait for memory at each edge in turn.
-    const auto edges = graph.edges_of(node);
-    for (const HeapEdge& edge : edges.first(std::min(edges.size(), kPrefetched))) {
-      __builtin_prefetch(&tree.ranks[edge.target]);
-      __builtin_prefetch(&graph.nodes[edge.target]);
-    }
+    for (uint32_t edge = own.edges_start; edge < own.edges_end && edge - own.edges_start < kPrefetched;
+         ++edge)
+      __builtin_prefetch(&targets[graph.edges[edge].target]);
   };
   enter(kRootNode, 0);
   while (!path.empty()) {
@@ -52,14 +62,20 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
     }
     const HeapEdge edge = graph.edges[visit.next_edge++];
     if (!edge.retains()) continue;
-    const uint32_t target = tree.ranks[edge.target];
-    if (target == kNoNode) {
+    Target& target = targets[edge.target];
+    if (target.rank == kNoNode) {
       enter(edge.target, visit.rank);
-    } else if (visit.rank < target) {
-      search.semi[target] = std::min(search.semi[target], visit.rank);
-    } else if (search.semi[target] != 0) {  // Nothing can lower that.
-      search.back_edges.emplace_back(target, visit.rank);
+    } else if (visit.rank < target.rank) {
+      target.semi = std::min(target.semi, visit.rank);
+    } else if (target.semi != 0) {  // Nothing can lower that.
+      search.back_edges.emplace_back(target.rank, visit.rank);
     }
+  }
+  search.semi.resize(tree.nodes.size());
+  tree.ranks.reserve(targets.size());
+  for (const Target& target : targets) {
+    tree.ranks.push_back(target.rank);
+    if (target.rank != kNoNode) search.semi[target.rank] = target.semi;
   }
   return search;
 }
@@ -74,10 +90,6 @@ struct Predecessors {
     for (const auto& [to, from] : edges) ++starts[to];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     for (const auto& [to, from] : edges) sources[--starts[to]] = from;
-  }
-
-  std::span<const uint32_t> of(uint32_t rank) const {
-    return {sources.data() + starts[rank], sources.data() + starts[rank + 1]};
   }
 };
 
@@ -95,6 +107,8 @@ class Forest {
     links_[rank] = {parent, {semi, rank}};
     lowest_ = rank;
   }
+
+  void prefetch(uint32_t rank) const { __builtin_prefetch(&links_[rank]); }
 
   // Of the linked ranks on the way up from this one, that with the lowest semidominator.
   Least least_above(uint32_t rank) {
@@ -132,7 +146,9 @@ std::vector<uint32_t> dominators_of(Search search) {
       other = std::exchange(dominators[other], least.semi < rank ? least.rank : rank);
     }
     if (rank == 0) break;
-    for (const uint32_t source : predecessors.of(rank)) {
+    for (size_t edge = predecessors.starts[rank + 1]; edge-- > predecessors.starts[rank];) {
+      if (edge >= kLookAhead) forest.prefetch(predecessors.sources[edge - kLookAhead]);
+      const uint32_t source = predecessors.sources[edge];
       if (source != rank) semi[rank] = std::min(semi[rank], forest.least_above(source).semi);
     }
     forest.link(rank, search.parents[rank], semi[rank]);

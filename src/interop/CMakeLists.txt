@@ -1,6 +1,6 @@
 jitscope_layer(interop
   SOURCES
-    byte_source.cpp gzip.cpp input_file.cpp json_scanner.cpp profile_input.cpp text_lines.cpp
+    byte_source.cpp gzip.cpp input_file.cpp integer_run.cpp json_scanner.cpp profile_input.cpp text_lines.cpp
     importers.cpp collapsed_import.cpp perf_import.cpp pprof_import.cpp v8_profile_import.cpp
     heap_import.cpp dart_heap_import.cpp heap_stream_import.cpp v8_heap_import.cpp
     exporters.cpp chrome_export.cpp collapsed_export.cpp cpuprofile_export.cpp firefox_export.cpp firefox_memory.cpp

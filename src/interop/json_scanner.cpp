@@ -9,10 +9,8 @@
 namespace jitscope::interop {
 namespace {
 
-constexpr size_t kMaxDigits = 18;
+constexpr size_t kMaxDigits = IntegerRun::kMaxDigits;
 constexpr size_t kMaxCopySize = 1 << 20;
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 // RapidJSON's name for a sink.
 struct StringSink {
@@ -39,25 +37,7 @@ uint64_t JsonScanner::read_integer() {
   return value;
 }
 
-// For the usual spelling, within one buffer. The zero after that ends any number.
-bool JsonScanner::read_integers_quickly(std::span<uint64_t> values) {
-  const std::string_view bytes = source_.peek();
-  const char* at = bytes.data();
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (i > 0 && *at++ != ',') return false;
-    const char* start = at;
-    uint64_t value = 0;
-    for (; is_digit(*at); ++at) value = value * 10 + (*at - '0');
-    if (static_cast<size_t>(at - start) - 1 >= kMaxDigits) return false;
-    values[i] = value;
-  }
-  if (*at != ',' && *at != '\n') return false;
-  source_.skip(at - bytes.data());
-  return true;
-}
-
 void JsonScanner::read_integers(std::span<uint64_t> values) {
-  if (read_integers_quickly(values)) return;
   for (size_t i = 0; i < values.size(); ++i) {
     if (i > 0 && peek() == ']')
       source_.fail(fmt::format("the array ends inside a row of {} numbers", values.size()));

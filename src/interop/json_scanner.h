@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "interop/byte_source.h"
+#include "interop/integer_run.h"
 
 namespace jitscope::interop {
 
@@ -34,8 +36,24 @@ class JsonScanner {
     source_.skip(1);
   }
 
-  // Integers from 0 up, with commas between.
-  void read_integers(std::span<uint64_t> values);
+  // Calls `add` with each `width` items of an array of integers from 0 up.
+  template <class Add>
+  void each_row(size_t width, Add add) {
+    std::vector<uint64_t> row(width);
+    IntegerRun run;
+    each('[', [&] {
+      read_integers(row);
+      add(row.data());
+      // Those that follow in the usual spelling, within one buffer.
+      for (run.scan(source_.peek()); run.size() >= width; run.scan(source_.peek())) {
+        source_.skip(run.comma_before(0));
+        for (size_t first = 0; first + width <= run.size(); first += width) {
+          source_.skip(run.comma_before(first + width) - run.comma_before(first));
+          add(run.values() + first);
+        }
+      }
+    });
+  }
 
   // Appends it as UTF-8, with U+FFFD for a lone surrogate.
   void read_string(std::string& out);
@@ -49,7 +67,7 @@ class JsonScanner {
   static bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
 
   [[noreturn]] void fail_for(char token) const;
-  bool read_integers_quickly(std::span<uint64_t> values);
+  void read_integers(std::span<uint64_t> values);
   uint64_t read_integer();
   void read_escape(std::string& out);
   uint32_t read_code_unit();

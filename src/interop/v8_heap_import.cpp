@@ -137,12 +137,10 @@ class V8HeapReader {
   template <class Row, class Add>
   void read_rows(std::vector<Row>& rows, uint64_t count, size_t width, const char* things, Add add) {
     rows.reserve(source_.check_claim(count, 2 * width, things));
-    std::vector<uint64_t> values(width);
-    json_.each('[', [&] {
+    json_.each_row(width, [&](const uint64_t* row) {
       if (rows.size() == count)
         source_.fail(fmt::format("it has more than the {} {} that its header gives", count, things));
-      json_.read_integers(values);
-      rows.push_back(add(values));
+      rows.push_back(add(row));
     });
     if (rows.size() < count)
       source_.fail(fmt::format("it has {} {}, and its header gives {}", rows.size(), things, count));
@@ -163,8 +161,7 @@ class V8HeapReader {
     uint64_t edges = 0;
     uint64_t bytes = 0;
     read_rows(
-        graph_.nodes, header_.node_count, header_.node_fields.size(), "nodes",
-        [&](const std::vector<uint64_t>& row) {
+        graph_.nodes, header_.node_count, header_.node_fields.size(), "nodes", [&](const uint64_t* row) {
           if (row[type] >= header_.node_types.size())
             source_.fail(fmt::format("a node has the unknown type {}", row[type]));
           if ((edges += row[edge_count]) > header_.edge_count)
@@ -190,8 +187,7 @@ class V8HeapReader {
     std::vector<EdgeRule> rules(header_.edge_types.size());
     std::transform(header_.edge_types.begin(), header_.edge_types.end(), rules.begin(), rule_for);
     read_rows(
-        graph_.edges, header_.edge_count, header_.edge_fields.size(), "edges",
-        [&](const std::vector<uint64_t>& row) {
+        graph_.edges, header_.edge_count, header_.edge_fields.size(), "edges", [&](const uint64_t* row) {
           if (row[type] >= rules.size())
             source_.fail(fmt::format("an edge has the unknown type {}", row[type]));
           if (row[target] % node_width != 0 || row[target] / node_width >= header_.node_count)
@@ -228,13 +224,16 @@ class V8HeapReader {
     std::vector<uint32_t> classes(graph_.texts.size(), kNoNode);
     for (HeapNode& node : graph_.nodes) {
       const Kind& kind = kinds[node.type];
-      node.type = kind.type;
-      node.is_string = kind.is_string ? 1 : 0;
-      if (!kind.is_class || graph_.texts[node.name].empty()) continue;
-      uint32_t& known = classes[node.name];
+      const uint32_t text = node.name;
+      if (!kind.is_class || graph_.texts[text].empty()) {
+        node.type = kind.type;
+        node.is_string = kind.is_string ? 1 : 0;
+        continue;
+      }
+      uint32_t& known = classes[text];
       if (known == kNoNode) {
         constexpr std::string_view kContext = "system / Context";  // Newer versions add its scope's id.
-        const std::string_view name = graph_.texts[node.name];
+        const std::string_view name = graph_.texts[text];
         known = graph_.types.intern(valid_utf8(name.starts_with(kContext) ? kContext : name));
       }
       node.type = known;
