@@ -17,6 +17,23 @@ constexpr unsigned number_size(uint64_t value, unsigned scale) {
   return scale + std::max(2 * static_cast<unsigned>(std::bit_width(value >> scale)), 1U);
 }
 
+// A distance between addresses has any of some fifteen widths, all about as likely.
+struct DistanceCode {
+  static constexpr unsigned kWidthSize = 4;
+  static constexpr unsigned kScale = 7;
+  static constexpr unsigned kLarge = (1U << kWidthSize) - 1;  // A number follows this width.
+  static constexpr unsigned kLargeScale = 24;
+
+  static constexpr unsigned width_of(uint64_t value) {
+    return std::min(static_cast<unsigned>(std::bit_width(value >> kScale)), kLarge);
+  }
+  static constexpr unsigned rest_size(unsigned width) { return kScale + std::max(width, 1U) - 1; }
+  static constexpr unsigned size(uint64_t value) {
+    return kWidthSize +
+           (width_of(value) == kLarge ? number_size(value, kLargeScale) : rest_size(width_of(value)));
+  }
+};
+
 class BitWriter {
  public:
   // The lowest `count` bits of `value`.
@@ -45,6 +62,13 @@ class BitWriter {
     bits(0, width);
     flag(true);
     bits(value, scale + std::max(width, 1U) - 1);
+  }
+
+  void distance(uint64_t value) {
+    const unsigned width = DistanceCode::width_of(value);
+    bits(width, DistanceCode::kWidthSize);
+    if (width == DistanceCode::kLarge) return number(value, DistanceCode::kLargeScale);
+    bits(value, DistanceCode::rest_size(width));
   }
 
   // One of `count` values, from 0, that are about equally likely.
@@ -94,6 +118,13 @@ class BitReader {
     }
     const unsigned size = scale + std::max(width, 1U) - 1;
     return bits(size) | uint64_t{width > 0} << size;
+  }
+
+  uint64_t distance() {
+    const auto width = static_cast<unsigned>(few_bits(DistanceCode::kWidthSize));
+    if (width == DistanceCode::kLarge) return number(DistanceCode::kLargeScale);
+    const unsigned size = DistanceCode::rest_size(width);
+    return few_bits(size) | uint64_t{width > 0} << size;
   }
 
   // It is always below `count`, which must not be 0.

@@ -1,14 +1,13 @@
 #include "format/stack_tree.h"
 
 #include <algorithm>
+#include <array>
 
 namespace jitscope::format {
 namespace {
 
 constexpr size_t kMaxCallees = 32;
-constexpr unsigned kNearScale = 11;
-constexpr unsigned kFarScale = 14;
-constexpr unsigned kRegionBits = 16;
+constexpr std::array<unsigned, 2> kRegionBits = {12, 18};
 
 uint64_t child_key(uint32_t parent, uint32_t place) { return uint64_t{place} << 32 | parent; }
 
@@ -46,10 +45,10 @@ uint32_t StackTree::read_child(uint32_t parent, BitReader& in) {
   uint32_t place = 0;
   if (in.flag()) {
     const Address base = count > 0 ? places_[caller.callees[in.choice(count)]].address : caller.address;
-    place = add_place(base + unzigzag(in.number(kNearScale)));
+    place = add_place(base + unzigzag(in.distance()));
   } else {
     place = in.choice(place_count());
-    if (in.flag()) place = add_place(places_[place].address + unzigzag(in.number(kFarScale)));
+    if (in.flag()) place = add_place(places_[place].address + unzigzag(in.distance()));
   }
   return add_node(parent, place, false);
 }
@@ -88,19 +87,23 @@ void StackTreeWriter::write_new_address(const StackTree::Place& caller, Address 
   const uint64_t near = callees.empty() ? zigzag(address - caller.address) : distance_from(*nearest);
 
   const uint32_t count = tree_.place_count();
-  const auto region = regions_.intern(address >> kRegionBits);
-  if (region.is_new) newest_in_region_.push_back(count - 1);
-  const uint32_t neighbour = std::exchange(newest_in_region_[region.number - 1], count);
+  uint32_t neighbour = count - 1;
+  for (const unsigned bits : kRegionBits) {
+    const auto region = regions_.intern(address >> bits << bits | bits);
+    if (region.is_new) newest_in_region_.push_back(neighbour);
+    const uint32_t newest = std::exchange(newest_in_region_[region.number - 1], count);
+    if (distance_from(newest) < distance_from(neighbour)) neighbour = newest;
+  }
   const uint64_t far = distance_from(neighbour);
 
-  if (out.flag(std::bit_width(callees.size()) + number_size(near, kNearScale) <=
-               std::bit_width(count) + number_size(far, kFarScale))) {
+  if (out.flag(std::bit_width(callees.size()) + DistanceCode::size(near) <=
+               std::bit_width(count) + DistanceCode::size(far))) {
     if (!callees.empty()) out.choice(nearest - callees.begin(), callees.size());
-    out.number(near, kNearScale);
+    out.distance(near);
   } else {
     out.choice(neighbour, count);
     out.flag(true);
-    out.number(far, kFarScale);
+    out.distance(far);
   }
 }
 

@@ -20,6 +20,7 @@ TEST(BitStream, ReturnsRandomValuesUnchanged) {
   for (int i = 0; i < kValues; ++i) {
     writer.number(of_any_width(random), i % 14);
     writer.choice(random.below(i + 1), i + 1);
+    writer.distance(of_any_width(random));
   }
   const std::string bytes = writer.take();
   BitReader reader(bytes);
@@ -27,6 +28,7 @@ TEST(BitStream, ReturnsRandomValuesUnchanged) {
   for (int i = 0; i < kValues; ++i) {
     ASSERT_EQ(reader.number(i % 14), of_any_width(again));
     ASSERT_EQ(reader.choice(i + 1), again.below(i + 1));
+    ASSERT_EQ(reader.distance(), of_any_width(again));
   }
   EXPECT_TRUE(reader.ok());
   reader.bits(8);
@@ -39,6 +41,8 @@ TEST(BitStream, IsEncodedAsSpecified) {
   writer.choice(4, 5);   // 0 0, and 1.
   writer.choice(3, 5);   // 1 1.
   EXPECT_EQ(writer.take(), "\x68\x1c");
+  writer.distance(0x123);  // Width 2 in four bits, and then 0x23 in eight.
+  EXPECT_EQ(writer.take(), "\x32\x02");
 }
 
 // Stacks of a few threads that grow and shrink, with addresses that are known, near a known one, or anywhere.
