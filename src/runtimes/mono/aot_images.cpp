@@ -108,7 +108,9 @@ Image* image_at(const uint8_t* address) {
 void find_direct_callees(std::span<const uint8_t> code, Image& image, std::vector<MonoJitInfo*>& callees) {
   constexpr size_t kCallSize = 5;
   for (size_t i = 0; i + kCallSize <= code.size(); ++i) {
-    if (code[i] != 0xe8) continue;
+    const void* call = std::memchr(&code[i], 0xe8, code.size() - kCallSize + 1 - i);
+    if (call == nullptr) return;
+    i = static_cast<const uint8_t*>(call) - code.data();
     int32_t distance = 0;
     std::memcpy(&distance, &code[i + 1], sizeof distance);
     const auto address = reinterpret_cast<uint64_t>(code.data()) + i + kCallSize + distance;
