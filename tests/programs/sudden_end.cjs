@@ -1,6 +1,7 @@
 // Ends after a given time, while its threads are busy: sudden_end.cjs return|exit|throw MILLISECONDS
 'use strict';
-const { Worker, isMainThread } = require('worker_threads');
+const { execFileSync } = require('child_process');
+const { Worker, isMainThread, workerData } = require('worker_threads');
 
 const kept = [];
 function churn(until) {
@@ -11,9 +12,13 @@ function churn(until) {
 
 if (isMainThread) {
   const [ending, milliseconds] = process.argv.slice(2);
-  const start = (workerData) => new Worker(__filename, { workerData }).on('exit', () => start(workerData)).unref();
-  start(5);
-  start(1e6);
+  const start = (lifetime) => new Worker(__filename, { workerData: lifetime });
+  start(5).unref();
+  start(1e6).unref();
+  const terminated = start(1e6);
+  terminated.unref();
+  setTimeout(() => terminated.terminate(), milliseconds / 2).unref();
+  execFileSync('true');
   const end = Date.now() + Number(milliseconds);
   (function step() {
     churn(Math.min(end, Date.now() + 10));
@@ -23,5 +28,5 @@ if (isMainThread) {
     if (ending === 'throw') throw new Error('the end');
   })();
 } else {
-  churn(Date.now() + require('worker_threads').workerData);
+  churn(Date.now() + workerData);
 }

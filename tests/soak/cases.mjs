@@ -43,29 +43,34 @@ function flagsFor(runtime, { below, pick }) {
   ];
 }
 
-function stacksOf(recorder) {
-  const children = fs.readFileSync(`/proc/${recorder}/task/${recorder}/children`, 'utf8').split(' ').filter(Boolean);
-  return [recorder, ...children].map((pid) => spawnSync('gdb', ['-batch', '-p', pid, '-ex', 'thread apply all backtrace 40'], { encoding: 'utf8' }).stdout ?? 'gdb would show its stacks').join('\n');
+function stacksOf(group) {
+  const output = (...command) => spawnSync(command[0], command.slice(1), { encoding: 'utf8' }).stdout ?? '';
+  return output('pgrep', '-g', `${group}`).split('\n').filter(Boolean).map((pid) => output('gdb', '-batch', '-p', pid, '-ex', 'thread apply all backtrace 40')).join('\n');
 }
 
-async function outcomeOf(command, cwd) {
+// The shell tells how the program has ended, even if the recorder is gone.
+const reporting = (command) => ['sh', '-c', 'echo started; "$@"; echo "status $?"', 'sh', ...command];
+
+async function outcomeOf(command, cwd, killAfter) {
   const child = spawn(command[0], command.slice(1), { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const outcome = { stdout: '', stderr: '' };
   child.stdout.on('data', (text) => (outcome.stdout += text));
   child.stderr.on('data', (text) => (outcome.stderr += text));
+  if (killAfter !== undefined) child.stdout.once('data', () => setTimeout(() => child.kill('SIGKILL'), killAfter));
   const timer = setTimeout(() => {
     outcome.stacks = stacksOf(child.pid);
     process.kill(-child.pid, 'SIGKILL');
   }, BLOCKED_AFTER_MS);
   const [status, signal] = await once(child, 'close');
   clearTimeout(timer);
-  return { ...outcome, status: status ?? signal };
+  return { ...outcome, status, signal };
 }
 
 function faultOf(outcome, expected, folder) {
-  if (outcome.stacks) return `it was blocked\n${outcome.stacks}`;
-  if (outcome.status !== expected.status) return `its status is ${outcome.status}, not ${expected.status}`;
+  if (outcome.stacks !== undefined) return `it was blocked\n${outcome.stacks}`;
   if (outcome.stdout !== expected.stdout) return `it printed\n${outcome.stdout}`;
+  if (outcome.signal === 'SIGKILL') return undefined;
+  if (outcome.status !== 0) return `the recorder ended with ${outcome.status ?? outcome.signal}`;
   const files = fs.readdirSync(folder).filter((name) => name.endsWith('.jitscope'));
   if (files.length === 0) return 'it wrote no file';
   const failed = files.map((name) => run([binary, 'info', path.join(folder, name)])).find(({ status }) => status !== 0);
@@ -80,13 +85,14 @@ export function casesFor(runtime) {
   return async (seed) => {
     const random = randomFrom(seed);
     const command = [...random.pick(commands), random.pick(['return', 'exit', 'throw'])];
-    const recorded = [binary, 'record', ...flagsFor(runtime, random), '--', ...command, `${random.below(200)}`];
+    const recorded = [binary, 'record', ...flagsFor(runtime, random), '--', ...reporting([...command, `${random.below(300)}`])];
+    const killAfter = random.below(6) === 0 ? random.below(300) : undefined;
     const folder = scratch();
-    if (!unrecorded.has(`${command}`)) unrecorded.set(`${command}`, outcomeOf([...command, '0'], scratch()));
+    if (!unrecorded.has(`${command}`)) unrecorded.set(`${command}`, outcomeOf(reporting([...command, '0']), scratch()));
     const expected = await unrecorded.get(`${command}`);
-    const outcome = await outcomeOf(recorded, folder);
+    const outcome = await outcomeOf(recorded, folder, killAfter);
     const fault = faultOf(outcome, expected, folder);
     fs.rmSync(folder, { recursive: true });
-    return fault && `${runtime}, seed ${seed}: ${recorded.join(' ')}\n${fault}\n${outcome.stderr}`;
+    return fault && `${runtime}, seed ${seed}: ${recorded.join(' ')}${killAfter === undefined ? '' : `, with the recorder killed after ${killAfter} ms`}\n${fault}\n${outcome.stderr}`;
   };
 }

@@ -1,5 +1,6 @@
 // Ends after a given time, while its threads are busy: SuddenEnd.exe return|exit|throw MILLISECONDS
 using System;
+using System.Reflection.Emit;
 using System.Threading;
 
 public static class SuddenEnd {
@@ -12,8 +13,8 @@ public static class SuddenEnd {
   static void Churn(int milliseconds) {
     for (int i = 0, start = Environment.TickCount; Environment.TickCount - start < milliseconds; i++) {
       kept[i % kept.Length] = i % 100 == 0 ? new Finalized() : (object)new string('x', i % 300);
-      if (i % 10 == 0) new Thread(() => {});  // Each is a root.
-      if (i % 20000 == 19999) GC.Collect();
+      if (i % 200 == 0) new Thread(() => {});  // Each is a root.
+      if (i % 200000 == 199999) GC.Collect();
     }
   }
 
@@ -23,12 +24,30 @@ public static class SuddenEnd {
     return thread;
   }
 
+  static void RunNewCode() {
+    var method = new DynamicMethod("made", typeof(void), Type.EmptyTypes);
+    method.GetILGenerator().Emit(OpCodes.Ret);
+    ((Action)method.CreateDelegate(typeof(Action)))();
+  }
+
+  static void RunInNewDomain() {
+    var domain = AppDomain.CreateDomain("other");
+    domain.DoCallBack(RunNewCode);
+    AppDomain.Unload(domain);
+  }
+
+  static void AbortBusyThread() {
+    var thread = Start(() => Churn(int.MaxValue));
+    Thread.Sleep(3);
+    thread.Abort();
+    thread.Join();
+  }
+
   static void Main(string[] args) {
     Start(() => Churn(int.MaxValue));
-    var chain = Start(() => {
-      for (int start = Environment.TickCount; Environment.TickCount - start < int.Parse(args[1]);) Start(() => Churn(5)).Join();
-    });
-    chain.Join();
+    Action[] steps = { () => Start(() => Churn(5)).Join(), RunNewCode, AbortBusyThread, RunInNewDomain };
+    int milliseconds = int.Parse(args[1]);
+    for (int step = milliseconds, start = Environment.TickCount; Environment.TickCount - start < milliseconds; step++) steps[step % steps.Length]();
     Console.WriteLine("ending");
     if (args[0] == "exit") Environment.Exit(3);
     if (args[0] == "throw") throw new InvalidOperationException("the end");
