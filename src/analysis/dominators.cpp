@@ -7,8 +7,10 @@
 namespace jitscope::analysis {
 namespace {
 
-constexpr size_t kPrefetched = 8;
-constexpr size_t kLookAhead = 16;
+constexpr uint32_t kPrefetched = 8;
+constexpr size_t kShortPath = 1024;  // On the way back from a longer one, the cache has lost the targets.
+constexpr size_t kVisitsAhead = 4;
+constexpr size_t kEdgesPerLink = 10;
 
 // Ranks are the order of a depth-first search.
 struct Search {
@@ -41,6 +43,12 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
   for (auto* array : {&tree.nodes, &search.parents}) array->reserve(graph.nodes.size());
   search.back_edges.reserve(graph.edges.size());
   std::vector<Visit> path;
+  // The search would otherwise wait for memory at each edge in turn.
+  const auto prefetch_targets = [&](const Visit& visit) {
+    const uint32_t count = std::min(visit.edges_end - visit.next_edge, kPrefetched);
+    for (const HeapEdge& edge : std::span(graph.edges).subspan(visit.next_edge, count))
+      __builtin_prefetch(&targets[edge.target]);
+  };
   const auto enter = [&](NodeId node, uint32_t parent) {
     Target& own = targets[node];
     own.rank = static_cast<uint32_t>(tree.nodes.size());
@@ -48,16 +56,14 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
     tree.nodes.push_back(node);
     search.parents.push_back(parent);
     path.push_back({own.rank, own.edges_start, own.edges_end});
-    // The search would otherwise wait for memory at each edge in turn.
-    for (uint32_t edge = own.edges_start; edge < own.edges_end && edge - own.edges_start < kPrefetched;
-         ++edge)
-      __builtin_prefetch(&targets[graph.edges[edge].target]);
+    prefetch_targets(path.back());
   };
   enter(kRootNode, 0);
   while (!path.empty()) {
     Visit& visit = path.back();
     if (visit.next_edge == visit.edges_end) {
       path.pop_back();
+      if (path.size() > kShortPath) prefetch_targets(path[path.size() - kVisitsAhead]);
       continue;
     }
     const HeapEdge edge = graph.edges[visit.next_edge++];
@@ -71,6 +77,7 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
       search.back_edges.emplace_back(target.rank, visit.rank);
     }
   }
+  path.shrink_to_fit();  // It may have been as long as the heap.
   search.semi.resize(tree.nodes.size());
   tree.ranks.reserve(targets.size());
   for (const Target& target : targets) {
@@ -108,7 +115,11 @@ class Forest {
     lowest_ = rank;
   }
 
-  void prefetch(uint32_t rank) const { __builtin_prefetch(&links_[rank]); }
+  // Of the link that is so many steps above the rank's own.
+  void prefetch(uint32_t rank, size_t steps) const {
+    for (; steps > 0; --steps) rank = links_[rank].ancestor;
+    __builtin_prefetch(&links_[rank]);
+  }
 
   // Of the linked ranks on the way up from this one, that with the lowest semidominator.
   Least least_above(uint32_t rank) {
@@ -137,6 +148,8 @@ std::vector<uint32_t> dominators_of(Search search) {
   std::vector<uint32_t>& semi = search.semi;
   const Predecessors predecessors(count, std::exchange(search.back_edges, {}));  // Frees them early.
   Forest forest(count);
+  constexpr uint32_t kCachedLinks = 3'000'000;  // About what a processor's last cache holds.
+  const size_t links_ahead = count > kCachedLinks ? 5 : 1;
   // Until a rank has its dominator, its place links it to the next that waits for the same semidominator.
   std::vector<uint32_t> dominators(count);
   std::vector<uint32_t> waiting(count, kNoNode);
@@ -147,7 +160,9 @@ std::vector<uint32_t> dominators_of(Search search) {
     }
     if (rank == 0) break;
     for (size_t edge = predecessors.starts[rank + 1]; edge-- > predecessors.starts[rank];) {
-      if (edge >= kLookAhead) forest.prefetch(predecessors.sources[edge - kLookAhead]);
+      // Each link of a later edge's path is asked for when the one below it has had time to arrive.
+      for (size_t steps = 0; steps < links_ahead && edge >= links_ahead * kEdgesPerLink; ++steps)
+        forest.prefetch(predecessors.sources[edge - (links_ahead - steps) * kEdgesPerLink], steps);
       const uint32_t source = predecessors.sources[edge];
       if (source != rank) semi[rank] = std::min(semi[rank], forest.least_above(source).semi);
     }
