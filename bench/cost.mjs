@@ -18,7 +18,7 @@ const suites = {
   },
   mcs: {
     command: () => mcsWorkload(locate(paths.mono), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),
-    peers: { 'log:sample': ['--profile=log:sample=1000,output=-out.mlpd'] },
+    peers: { 'log:sample': ['--profile=log:sample=1000,output=-out.mlpd'], 'log:sample-real': ['--profile=log:sample-real=1000,output=-out.mlpd'] },
     modes: ['--calls', '--exact-lifetimes'],
   },
   records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls'] },
