@@ -1,9 +1,6 @@
 #include "v8/deopt_exits.h"
 
-#include <emmintrin.h>
-
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "v8/table_reader.h"
@@ -12,7 +9,6 @@ namespace jitscope::v8 {
 namespace {
 
 const DeoptExit* exit_at(std::span<const DeoptExit> exits, uint64_t offset) {
-  if (offset < exits.front().offset || offset > exits.back().offset) return nullptr;
   const auto exit =
       std::lower_bound(exits.begin(), exits.end(), offset,
                        [](const DeoptExit& entry, uint64_t value) { return entry.offset < value; });
@@ -26,32 +22,15 @@ uint64_t read_little_endian(uint64_t& address, size_t size) {
   return value;
 }
 
-// A bit for each of 16 bytes that could be the last of the opcode of a long jump: e9, or 0f and then 8x.
-unsigned find_jump_opcodes(const uint8_t* code) {
-  const auto load = [](const uint8_t* from) {
-    return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
-  };
-  const auto each = [](uint8_t byte) { return _mm_set1_epi8(static_cast<char>(byte)); };
-  const __m128i conditional =
-      _mm_and_si128(_mm_cmpeq_epi8(load(code - 1), each(0x0f)),
-                    _mm_cmpeq_epi8(_mm_and_si128(load(code), each(0xf0)), each(0x80)));
-  return _mm_movemask_epi8(_mm_or_si128(conditional, _mm_cmpeq_epi8(load(code), each(0xe9))));
-}
-
-// A 32-bit displacement that lands exactly on an exit is no accident, so no decoder is needed. The exits and
-// the safepoint table's header follow, so it is safe to look a little past the last jump.
+// A 32-bit displacement that lands exactly on an exit is no accident, so no decoder is needed.
 void add_checks(std::span<const DeoptExit> exits, uint64_t start, std::vector<ExitUse>& uses) {
-  constexpr uint64_t kJumpSize = 5;  // From that byte.
-  const uint64_t first_exit = exits.front().offset;
-  for (uint64_t at = 1; at + kJumpSize <= first_exit; at += sizeof(__m128i)) {
-    for (unsigned found = find_jump_opcodes(reinterpret_cast<const uint8_t*>(start + at)); found != 0;
-         found &= found - 1) {
-      const uint64_t end = at + std::countr_zero(found) + kJumpSize;
-      if (end > first_exit) return;
-      uint64_t operand = start + end - 4;
-      if (const DeoptExit* exit = exit_at(exits, end + read_little_endian(operand, 4)))
-        uses.push_back({end, exit});
-    }
+  const auto* code = reinterpret_cast<const uint8_t*>(start);
+  for (uint64_t end = 6; end <= exits.front().offset; ++end) {
+    const bool is_jump = code[end - 5] == 0xe9 || (code[end - 6] == 0x0f && code[end - 5] >> 4 == 8);
+    if (!is_jump) continue;
+    uint64_t operand = start + end - 4;
+    if (const DeoptExit* exit = exit_at(exits, end + read_little_endian(operand, 4)))
+      uses.push_back({end, exit});
   }
 }
 
