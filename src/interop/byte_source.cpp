@@ -32,10 +32,7 @@ ByteSource::ByteSource(const std::string& path, Progress progress)
     : ByteSource(open_input(path), path == "-" ? "standard input" : path, std::move(progress)) {}
 
 ByteSource::ByteSource(Descriptor file, std::string name, Progress progress)
-    : name_(std::move(name)),
-      progress_(std::move(progress)),
-      file_(nullptr, gzclose),
-      buffer_(kBufferSize + 1) {
+    : name_(std::move(name)), progress_(std::move(progress)), file_(nullptr, gzclose), buffer_(kBufferSize) {
   struct stat status {};
   fstat(file.get(), &status);
   if (S_ISDIR(status.st_mode)) throw Error(name_ + " is a folder, not a file");
@@ -57,7 +54,6 @@ void ByteSource::refill() {
     fail(code == Z_ERRNO ? errno_text() : "its gzip data is damaged");
   }
   end_ += count;
-  buffer_[end_] = '\0';
   if (file_size_ > 0 && buffer_offset_ > kHarmlessSize && gzdirect(file_.get()) == 0 &&
       buffer_offset_ / kMaxGzipRatio > static_cast<uint64_t>(gzoffset(file_.get()))) {
     fail(fmt::format("it unpacks to over {} times its size; if that is right, gunzip it first",

@@ -23,8 +23,7 @@ class ByteSource {
   ByteSource(const std::string& path, Progress progress);
   ByteSource(Descriptor file, std::string name, Progress progress);
 
-  // The next bytes: at least `wanted` of them unless the input ends first. A zero byte follows them in
-  // memory.
+  // The next bytes: at least `wanted` of them unless the input ends first.
   std::string_view peek(size_t wanted = 1) {
     if (end_ - next_ < wanted) refill();
     return {buffer_.data() + next_, end_ - next_};
