@@ -2,22 +2,25 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
 #include <string>
 #include <vector>
 
+#include "support/random.h"
+
 namespace jitscope::interop {
 namespace {
+
+using testing::Random;
 
 struct Text {
   std::string bytes;
   std::vector<uint64_t> values;
   std::vector<size_t> commas;
 
-  void add(std::mt19937_64& random, size_t max_digits) {
-    std::string digits(1 + random() % max_digits, '0');
-    for (char& digit : digits) digit = static_cast<char>('0' + random() % 10);
-    if (random() % 4 == 0) bytes += '\n';
+  void add(Random& random, size_t max_digits) {
+    std::string digits(1 + random.below(max_digits), '0');
+    for (char& digit : digits) digit = static_cast<char>('0' + random.below(10));
+    if (random.one_in(4)) bytes += '\n';
     commas.push_back(bytes.size());
     bytes += ',' + digits;
     values.push_back(std::stoull(digits));
@@ -33,7 +36,7 @@ void expect_start_of(const Text& text, const IntegerRun& run) {
 }
 
 TEST(IntegerRun, ReadsNumbersOfEachLength) {
-  std::mt19937_64 random(1);
+  Random random(1);
   IntegerRun run;
   for (size_t max_digits = 1; max_digits <= IntegerRun::kMaxDigits; ++max_digits) {
     Text text;
@@ -45,7 +48,7 @@ TEST(IntegerRun, ReadsNumbersOfEachLength) {
 }
 
 TEST(IntegerRun, StopsBeforeAnyOtherSpelling) {
-  std::mt19937_64 random(2);
+  Random random(2);
   IntegerRun run;
   for (const char* odd : {",,1", ",\n1", ", 1", ",-1", ",1.5", ",1e3", ",1\n2", ",1\n\n", ",1]", ",\xb1",
                           ",1234567890123456789"}) {
@@ -62,7 +65,7 @@ TEST(IntegerRun, StopsBeforeAnyOtherSpelling) {
 }
 
 TEST(IntegerRun, LeavesANumberThatTheEndMayHaveCut) {
-  std::mt19937_64 random(3);
+  Random random(3);
   IntegerRun run;
   for (Text text; text.values.size() < 100;) {
     text.add(random, 9);
