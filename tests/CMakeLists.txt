@@ -40,6 +40,13 @@ add_library(mischief MODULE hosts/mischief.c)
 target_compile_definitions(mischief PRIVATE _GNU_SOURCE)
 add_executable(without_perf hosts/without_perf.c)
 
+pkg_check_modules(mono QUIET mono-2)
+if(mono_FOUND)
+  add_library(mono-profiler-slow MODULE hosts/slow_compiler.c)
+  target_compile_definitions(mono-profiler-slow PRIVATE _GNU_SOURCE)
+  target_include_directories(mono-profiler-slow SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
+endif()
+
 pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)
 if(mozjs_FOUND)
   add_executable(mozjs_host hosts/mozjs_host.cpp)

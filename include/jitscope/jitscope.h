@@ -150,7 +150,8 @@ JITSCOPE_API jitscope_status jitscope_code_moved(uint64_t from, uint64_t to, uin
 JITSCOPE_API jitscope_status jitscope_code_removed(uint64_t start, uint64_t size);
 
 /* Bracket the announcement of code that predates the recording, for a host that can list its own. What the
- * calling thread adds in between does not count as compiled, and the thread is not sampled meanwhile. */
+ * calling thread adds in between does not count as compiled, and the thread is not sampled meanwhile. Code
+ * whose positions were not known in time can be added again in between, with them; reports count it once. */
 JITSCOPE_API jitscope_status jitscope_existing_code_begin(void);
 JITSCOPE_API jitscope_status jitscope_existing_code_end(void);
 

@@ -13,6 +13,13 @@ void CodeHistory::move(CodeChange change, const symbols::Code& code) {
   profile_.code_history.push_back(std::move(change));
 }
 
+void CodeHistory::complete(ProcessId process, uint64_t serial, const symbols::Code& code) {
+  const auto earlier = indexes_.extract({process, serial});
+  if (earlier.empty()) return;
+  code_[earlier.mapped()] = code;
+  indexes_[{process, code.serial}] = earlier.mapped();
+}
+
 void CodeHistory::finish(const symbols::Symbolizer& symbolizer,
                          const std::function<FunctionId(const Function&)>& intern_function,
                          const std::function<TextId(std::string_view)>& intern_text) {

@@ -17,6 +17,9 @@ class CodeHistory {
   void add(CodeChange change, const symbols::Code& code);
   void move(CodeChange change, const symbols::Code& code);
 
+  // `code` takes the place of what was added with that serial, if anything was.
+  void complete(ProcessId process, uint64_t serial, const symbols::Code& code);
+
   // Call once all source maps have arrived.
   void finish(const symbols::Symbolizer& symbolizer,
               const std::function<FunctionId(const Function&)>& intern_function,

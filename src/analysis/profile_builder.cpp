@@ -210,8 +210,9 @@ class Builder final : public format::RecordHandler {
   }
 
   void on(const format::CodeAdded& record) {
-    const auto [code, evicted] = process().code.apply(record);
+    const auto [code, evicted, completed] = process().code.apply(record);
     if (code == nullptr || (series_.is_in_checkpoint() && record.start >= format::kRetiredCode)) return;
+    if (completed != 0) return history_.complete(process().id, completed, *code);
     if (options_.code_history)
       history_.add({since_start(record.time), process().id, record.tid, record.start, record.size}, *code);
     profile_.loads.push_back({since_start(record.time), thread(record.tid).id,

@@ -27,12 +27,16 @@ std::shared_ptr<const SourceFunction> ProcessCode::make_function(const format::F
 
 ProcessCode::Added ProcessCode::apply(const format::CodeAdded& record) {
   if (record.start + record.size <= record.start) return {};
-  // Each isolate of a process announces the code that they share.
   const auto* known = record.existing ? code_.find(record.start) : nullptr;
-  if (known != nullptr && known->start == record.start && known->size == record.size &&
-      record.kind != format::CodeKind::function && known->value->function->name == record.function.name) {
-    return {};
-  }
+  const bool is_known = known != nullptr && known->start == record.start && known->size == record.size &&
+                        known->value->function->name == record.function.name;
+  // Each isolate of a process announces the code that they share.
+  if (is_known && record.kind != format::CodeKind::function) return {};
+  const bool may_complete = is_known && !record.positions.empty() && known->value->tier == record.tier &&
+                            known->value->function->file == record.function.file;
+  if (may_complete && known->value->packed_positions == record.positions) return {};
+  const uint64_t completed =
+      may_complete && known->value->packed_positions.empty() ? known->value->serial : 0;
 
   auto code = std::make_shared<Code>();
   code->serial = ++serial_;
@@ -43,11 +47,11 @@ ProcessCode::Added ProcessCode::apply(const format::CodeAdded& record) {
   code->packed_positions = record.positions;
   for (const format::InlinedCall& call : record.inlined_calls) {
     const auto* other = call.callee_code != 0 ? code_.find(call.callee_code) : nullptr;
-    const bool is_known = other != nullptr && other->value->kind == format::CodeKind::function;
-    code->calls.push_back({is_known ? other->value->function : make_function(call.callee),
+    const bool has_code = other != nullptr && other->value->kind == format::CodeKind::function;
+    code->calls.push_back({has_code ? other->value->function : make_function(call.callee),
                            call.caller <= code->calls.size() ? call.caller : 0, call.line, call.column});
   }
-  const Added added{code.get(), code_.add(record.start, record.size, code)};
+  const Added added{code.get(), code_.add(record.start, record.size, code), completed};
   bool hides_a_module = false;
   modules_.for_each_overlap(record.start, record.size, [&](const auto&) { hides_a_module = true; });
   if (added.evicted > 0 || hides_a_module || code_.has_left_behind() ||

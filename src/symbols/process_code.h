@@ -79,6 +79,7 @@ class ProcessCode {
   struct Added {
     const Code* code = nullptr;  // Null if the record only repeats what is known, or its range is invalid.
     size_t evicted = 0;
+    uint64_t completed = 0;  // The serial of the known code, if this is the same with its positions.
   };
 
   using Moved = CodeMap<std::shared_ptr<const Code>>::Move;

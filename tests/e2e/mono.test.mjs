@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assembly, assertAtLeast, assertCalls, assertNear, assertSplit, lineOf, monos, onPath, program, record, shareOf, succeed, testEachMono, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, assertCalls, assertNear, assertSplit, host, lineOf, monos, onPath, program, record, scratch, shareOf, succeed, testEachMono, testWith, tool } from './harness.mjs';
 
 const SPLIT = ['Split.Sixty', 'Split.Thirty', 'Split.Ten'];
 const hasMono = onPath('mono') && onPath('mcs');
@@ -86,6 +86,21 @@ testEachMono('every kind of method has its name and a whole stack, and traces ar
   const kinds = recording.json('gc').rows.map((row) => row.kind);
   assert.deepEqual(kinds.slice(0, 5), ['minor', 'minor', 'minor', 'major', 'major']);
 });
+
+for (const flag of ['--allocs=all', '--exact-lifetimes']) {
+  testEachMono(`a method that runs before its compiling thread goes on has its name and callers, with ${flag}`, (mono) => {
+    const recording = record([mono, '--profile=slow', assembly('Race')], { flags: [flag], cwd: scratch(), env: { LD_LIBRARY_PATH: host('') } });
+    assertAtLeast(recording.top().row('Race.LateSpin').self, 200e6, 'the time of LateSpin');
+    assertCalls(recording.stacks(), '_start', 'Race.Main', 'Race.WhileCompiled', 'Race.Spin', 'Burn.For', 'Race.LateSpin');
+    const rows = recording.json('allocs', '--by', 'stack', '--type', '^Small$').rows;
+    assert.deepEqual(
+      rows.map(({ count, line, stack }) => [count, line, stack.map(({ name }) => name)]),
+      [[5000, lineOf(program('mono/Race.cs'), 'line of small'), ['Race.LateMake', 'Race.Make', 'Race.WhileCompiled', 'Race.Main']]],
+    );
+    const jit = recording.json('jit');
+    assert.deepEqual([jit.evictions, jit.rows.find((row) => row.name === 'Race.LateMake').loads], [0, 1]);
+  });
+}
 
 testEachMono('--wall gives a sleeping method its time', (mono) => {
   const stacks = record([mono, assembly('Shapes')], { flags: ['--wall'] }).stacks('--thread', 'main');

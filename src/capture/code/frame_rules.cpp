@@ -1,6 +1,7 @@
 #include "capture/code/frame_rules.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 namespace jitscope::capture {
@@ -23,6 +24,12 @@ bool FrameRules::are_valid(const jitscope_frame_rule* rules, size_t count) {
 }
 
 void FrameRules::set(uint64_t start, uint64_t size, std::span<const jitscope_frame_rule> rules) {
+  // Code that is announced again may be running, and must not be without rules for a moment.
+  const auto known = rules.empty() ? std::nullopt : map_.last_overlap(start, 1);
+  if (known && known->start == start && known->size == size && known->kind == rules.size() &&
+      std::memcmp(known->value, rules.data(), rules.size_bytes()) == 0) {
+    return;
+  }
   remove(start, size);
   if (rules.empty()) return;
   auto* copy = static_cast<jitscope_frame_rule*>(operator new(rules.size_bytes()));

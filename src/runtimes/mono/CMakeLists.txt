@@ -9,8 +9,9 @@ pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
   jitscope_agent(mono libmono-profiler-jitscope.so
     SOURCES
-      agent.cpp allocations.cpp aot_images.cpp calls.cpp class_layouts.cpp environment.cpp followed_objects.cpp
-      heap_copy.cpp heap_snapshots.cpp methods.cpp object_types.cpp source_lines.cpp stack_overflow.cpp trampolines.cpp
+      agent.cpp allocations.cpp aot_images.cpp calls.cpp class_layouts.cpp compiled_methods.cpp environment.cpp
+      followed_objects.cpp heap_copy.cpp heap_snapshots.cpp methods.cpp object_types.cpp source_lines.cpp
+      stack_overflow.cpp trampolines.cpp
       trace/heap_tracer.cpp trace/imports.cpp trace/mutator.cpp trace/reference_map.cpp trace/register_stub.cpp
       trace/roots.cpp trace/settings.cpp trace/shadow_heap.cpp trace/stopped_world.cpp trace/trace_events.cpp
       trace/tracer_lock.cpp trace/wrappers.cpp trace/write_guard.cpp

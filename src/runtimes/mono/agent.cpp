@@ -8,15 +8,14 @@
 #include <jitscope/jitscope.hpp>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "common/guard.h"
 #include "common/symbol_rules.h"
 #include "mono/allocations.h"
 #include "mono/aot_images.h"
 #include "mono/calls.h"
+#include "mono/compiled_methods.h"
 #include "mono/heap_snapshots.h"
-#include "mono/methods.h"
 #include "mono/source_lines.h"
 #include "mono/trace/trace_events.h"
 #include "mono/trampolines.h"
@@ -26,28 +25,24 @@ namespace {
 
 using runtimes::guard;
 
-// Methods that this thread has generated, and that `jit_done` has yet to name. That event also comes for code
-// that is not new, and under several names.
-thread_local std::vector<const void*> unnamed_code;
-
 // The kind of the pause that the calling thread is making, if any.
 thread_local const char* pause_kind = nullptr;
 
 void on_buffer(MonoProfiler* /*profiler*/, const mono_byte* start, uint64_t size,
-               MonoProfilerCodeBufferType type, const void* /*data*/) {
+               MonoProfilerCodeBufferType type, const void* data) {
   if (jitscope_is_recording() == 0) return;
   guard([&] {
-    if (type == MONO_PROFILER_CODE_BUFFER_METHOD) return unnamed_code.push_back(start);
+    if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
+      return announce_compiled(static_cast<MonoMethod*>(const_cast<void*>(data)), {start, size});
     announce_trampoline({start, size}, type);
   });
 }
 
+// This also comes for code that is not new, and under several names.
 void on_method_ready(MonoProfiler* /*profiler*/, MonoMethod* /*method*/, MonoJitInfo* info) {
   if (info == nullptr || jitscope_is_recording() == 0) return;
   guard([&] {
-    if (std::erase(unnamed_code, mono_jit_info_get_code_start(info)) > 0)
-      return announce_method(info, Origin::jit);
-    announce_if_precompiled(info);
+    if (!announce_lines(info)) announce_if_precompiled(info);
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include "common/allocations.h"
 #include "common/guard.h"
+#include "mono/compiled_methods.h"
 #include "mono/followed_objects.h"
 #include "mono/object_types.h"
 
@@ -33,6 +34,7 @@ thread_local int collected_generation = -1;
 __attribute__((noinline)) void record(MonoObject* object, uint64_t size, double probability,
                                       const void* frame) {
   runtimes::guard([&] {
+    announce_due_lines();
     jitscope_allocation allocation = describe(object, size, probability, thread_state->types.of(object));
     runtimes::start_stack_above(frame, allocation);
     uint64_t id = 0;

@@ -133,7 +133,8 @@ void announce_if_precompiled(MonoJitInfo* info) {
   for (std::vector<MonoJitInfo*> pending = {info}; !pending.empty();) {
     MonoJitInfo* next = pending.back();
     pending.pop_back();
-    announce_method(next, Origin::aot_image);
+    MonoMethod* method = mono_jit_info_get_method(next);
+    announce_method(method, code_of(next), place_of(method, next), Origin::aot_image);
     find_direct_callees(code_of(next), *image, pending);
   }
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <jitscope/jitscope.hpp>
 #include <memory>
+#include <optional>
 
 #include "mono/prologue.h"
 
@@ -45,31 +46,25 @@ std::span<const uint8_t> code_of(MonoJitInfo* info) {
           static_cast<size_t>(mono_jit_info_get_code_size(info))};
 }
 
-void announce_method(MonoJitInfo* info, Origin origin) {
-  MonoMethod* method = mono_jit_info_get_method(info);
+void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const MethodLines& lines,
+                     Origin origin) {
   const MethodName name = name_of(method);
-  const MethodLines lines = place_of(method, info);
-
-  const std::span<const uint8_t> bytes = code_of(info);
   const FrameRules rules = rules_of_prologue(bytes);
   const jitscope_code code{.struct_size = sizeof code,
                            .start = reinterpret_cast<uint64_t>(bytes.data()),
                            .size = bytes.size(),
                            .kind = name.is_stub ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
-                           .tier = text(name.is_stub            ? "wrapper"
-                                        : origin == Origin::jit ? "jit"
-                                                                : "aot"),
+                           .tier = text(name.is_stub                  ? "wrapper"
+                                        : origin == Origin::aot_image ? "aot"
+                                                                      : "jit"),
                            .function = {text(name.text), text(lines.file), lines.first},
                            .positions = lines.positions.data(),
                            .position_count = lines.positions.size(),
                            .frame_rules = rules.data(),
                            .frame_rule_count = rules.size()};
-  if (origin == Origin::jit) {
-    jitscope_buffer_added(&code);
-  } else {
-    const ExistingCode existing;
-    jitscope_code_added(&code);
-  }
+  std::optional<ExistingCode> existing;
+  if (origin != Origin::jit) existing.emplace();
+  (origin == Origin::aot_image ? jitscope_code_added : jitscope_buffer_added)(&code);
 }
 
 }  // namespace jitscope::mono

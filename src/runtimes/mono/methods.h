@@ -10,7 +10,7 @@
 
 namespace jitscope::mono {
 
-enum class Origin { jit, aot_image };
+enum class Origin { jit, jit_again, aot_image };
 
 std::span<const uint8_t> code_of(MonoJitInfo* info);
 
@@ -19,7 +19,8 @@ MethodName name_of(MonoMethod* method);
 // Without symbols, the file is the assembly. `info` may be null.
 MethodLines place_of(MonoMethod* method, MonoJitInfo* info);
 
-// With its name, lines and frame rules.
-void announce_method(MonoJitInfo* info, Origin origin);
+// With its name and frame rules.
+void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const MethodLines& lines,
+                     Origin origin);
 
 }  // namespace jitscope::mono

@@ -80,6 +80,15 @@ TEST_F(HostFramesTest, RulesMoveWithTheirCodeAndGoWithIt) {
   EXPECT_FALSE(has_rule(kCode + 0x1000));
 }
 
+TEST_F(HostFramesTest, RulesThatAreSetAgainAreNeverRemoved) {
+  rules.set(kCode, kCodeSize, std::array{jitscope_frame_rule{.return_address = 8}});
+  const uint64_t removals = rules.removals();
+  rules.set(kCode, kCodeSize, std::array{jitscope_frame_rule{.return_address = 8}});
+  EXPECT_EQ(rules.removals(), removals);
+  rules.set(kCode, kCodeSize, std::array{jitscope_frame_rule{.return_address = 16}});
+  EXPECT_EQ(FrameRules::Reader(rules).find(kCode)->return_address, 16U);
+}
+
 TEST_F(HostFramesTest, AnEpilogueNeedsNoRule) {
   const std::vector<uint8_t> code = {0x90, 0x90, 0x90, 0x90, 0x90, 0x90, 0x90, 0x48, 0x83,
                                      0xc4, 0x08, 0x48, 0xff, 0xe0, 0xc3, 0x90, 0x90, 0x90};

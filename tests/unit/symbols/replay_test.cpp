@@ -87,6 +87,35 @@ TEST(Replay, ExpandsInlinedCallsWithTheirLines) {
   EXPECT_THAT(lines, ElementsAre(11, 20, 30));
 }
 
+TEST(Replay, CountsCodeOnceWhoseLinesComeLate) {
+  TestRecording recording;
+  recording.code(0x1000, "f");
+  recording.sample({0x1000});
+  format::PositionPacker positions;
+  positions.add({0, 12, 0, 0});
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    recording.write(format::CodeAdded{.start = 0x1000,
+                                      .size = 0x100,
+                                      .existing = true,
+                                      .tier = "jit",
+                                      .function = {"f"},
+                                      .positions = positions.bytes()});
+    recording.sample({0x1000});
+  }
+  recording.write(format::CodeMoved{0, 0x1000, 0x2000, 0x100});
+  const auto profile = load(recording.finish());
+  std::vector<uint32_t> lines;
+  lines.reserve(profile.samples.size());
+  for (const auto& sample : profile.samples)
+    lines.push_back(profile.frames[profile.stacks[sample.stack].frame].line);
+  EXPECT_THAT(lines, ElementsAre(0, 12, 12));
+  ASSERT_EQ(profile.loads.size(), 1U);
+  EXPECT_FALSE(profile.loads[0].existing);
+  ASSERT_EQ(profile.code_history.size(), 2U);
+  EXPECT_EQ(profile.code_history[0].lines.at(0).line, 12U);
+  EXPECT_EQ(profile.code_history[1].index, profile.code_history[0].index);
+}
+
 TEST(Replay, GivesAnInterpretersTimeToTheFunctionThatItRuns) {
   TestRecording recording;
   recording.code(0x1000, "f");

@@ -8,6 +8,7 @@
 
 #include "common/guard.h"
 #include "common/heap_trace.h"
+#include "mono/compiled_methods.h"
 #include "mono/trace/imports.h"
 #include "mono/trace/register_stub.h"
 #include "mono/trace/settings.h"
@@ -55,6 +56,7 @@ void on_allocation(MonoObject* object, const uint64_t* registers) {
   if (own == nullptr) return;
   ObjectType* type = nullptr;
   runtimes::guard([&] {
+    announce_due_lines();
     ObjectType& found = own->types.of(object);
     if (found.references == nullptr) {
       const ReferenceMap references(mono_object_get_class(object));
