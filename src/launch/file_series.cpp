@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -75,12 +76,12 @@ void FileSeries::close() {
 
 void FileSeries::publish() {
   file_->publish(OutputFile::Earlier::keep_as_old);
-  is_published_ = true;
+  if (!published_at_) published_at_ = now();
 }
 
 Nanos FileSeries::next_rotation() const {
-  const bool can_end = rotation_.interval && is_published_ && !checkpoint_.is_inside_snapshot();
-  return can_end ? session_.time + *rotation_.interval : UINT64_MAX;
+  if (!rotation_.interval || !published_at_ || checkpoint_.is_inside_snapshot()) return UINT64_MAX;
+  return std::max(session_.time, *published_at_) + *rotation_.interval;
 }
 
 void FileSeries::rotate() {

@@ -52,7 +52,7 @@ class FileSeries {
   uint64_t series_;
   uint64_t first_number_;
   uint64_t part_ = 1;
-  bool is_published_ = false;
+  std::optional<Nanos> published_at_;                  // Of the first file, whose interval starts then.
   std::deque<std::pair<std::string, uint64_t>> kept_;  // The earlier files, with their sizes.
   std::optional<OutputFile> file_;
   format::Writer writer_;

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assembly, assertAtLeast, assertNear, binary, dart, gjs, host, monos, node, program, record, Recording, recordServer, run, scratch, succeed, testWith, totalOf } from './harness.mjs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assembly, assertAtLeast, assertNear, binary, dart, eventually, gjs, host, monos, node, program, record, Recording, recordServer, run, scratch, succeed, testWith, totalOf } from './harness.mjs';
 
 const partsOf = ({ file }) => fs.readdirSync(path.dirname(file)).sort().filter((name) => name.startsWith('test.')).map((name) => new Recording(path.join(path.dirname(file), name)));
 const rotated = (command, ...flags) => partsOf(record(command, { flags: ['--rotate', '300ms', ...flags] }));
@@ -88,6 +89,26 @@ test('--keep bounds the files while the program runs, and a second run leaves th
   assert.match(run([binary, 'top', server.file]).stderr, /its series is .*test\.\*\.jitscope/);
   assert.match(succeed([binary, 'top', kept[0].file, kept[2].file]).stderr, /files of the series are missing/);
   assert.match(run([binary, 'top', kept[0].file, kept[0].file]).stderr, /the same part/);
+});
+
+test('a program that ends as a new file is due is in the last file', async (context) => {
+  const server = await recordServer(context, { flags: ['--rotate', '100ms', '--keep', '1', '--allocs'] });
+  await server.work('busy', 200);
+  const isInState = (pid, state) => fs.readFileSync(`/proc/${pid}/stat`, 'utf8').includes(`) ${state} `);
+  process.kill(server.recorder.pid, 'SIGSTOP');
+  await eventually(() => isInState(server.recorder.pid, 'T'));
+  process.kill(server.pid, 'SIGKILL');
+  await eventually(() => isInState(server.pid, 'Z'));
+  await sleep(150);
+  process.kill(server.recorder.pid, 'SIGCONT');
+  await server.exitStatus();
+  const [last, ...others] = partsOf(server);
+  assert.deepEqual([others, last.json('info').processes.map(({ pid }) => pid)], [[], [server.pid]]);
+});
+
+test('a program that starts late has the whole interval in the first file', () => {
+  const [first] = rotated(['sh', '-c', 'sleep 0.4; "$0" "$1" 3', node, program('split.cjs')]);
+  assertAtLeast(first.json('info').duration_ns, 700e6, 'the length of the first file');
 });
 
 test('a heap snapshot stays in one file, and is found among several', () => {
