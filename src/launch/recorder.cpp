@@ -136,9 +136,8 @@ class Recorder {
     drain(command);
     if (started_) snapshots_.ask_if_due();
     snapshots_.answer([&] { writer_.flush(); });
-    // A file that began now would be empty, and --keep could remove the last good one for it.
-    const bool is_ending = now() >= stop_at_ || command.poll();
-    if (!is_ending && now() >= files_.next_rotation()) {
+    // A file that began as the recording ends would be empty, and --keep could remove a good one for it.
+    if (now() >= files_.next_rotation() && now() < stop_at_ && !command.poll()) {
       for (ProcessStream& stream : streams_) stream.end_part();
       files_.rotate();
     }
