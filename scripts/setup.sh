@@ -35,7 +35,7 @@ install_debian() {
 # install_build_packages [MORE...]. The -dbg packages name the functions of libc and of Mono itself, and xbyak is
 # the example's assembler.
 install_build_packages() {
-  install_debian g++ cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
+  install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
     libprotozero-dev libre2-dev libxbyak-dev libxxhash-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
     zlib1g-dev libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
 }
@@ -70,6 +70,9 @@ install_npm() {
 build_preset() {
   install_node
   install_npm --omit=dev # For acorn, which the JavaScript agents take with them, and esbuild.
-  cmake --preset "$@" --log-level=WARNING >/dev/null
+  local launcher=''
+  # With relative paths, ccache serves every checkout. Precompiled headers need the rest.
+  has ccache && launcher="env;CCACHE_BASEDIR=$root;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache"
+  cmake --preset "$@" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)"
 }
