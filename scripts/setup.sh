@@ -36,7 +36,7 @@ install_debian() {
 # the example's assembler.
 install_build_packages() {
   install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libxbyak-dev libxxhash-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
+    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
     zlib1g-dev libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
 }
 
@@ -69,7 +69,7 @@ install_npm() {
 # build_preset NAME [CMAKE_OPTION...]
 build_preset() {
   install_node
-  install_npm --omit=dev # For acorn, which the JavaScript agents take with them, and esbuild.
+  install_npm --omit=dev # For esbuild.
   local launcher=''
   # With relative paths, ccache serves every checkout. Precompiled headers need the rest.
   has ccache && launcher="env;CCACHE_BASEDIR=$root;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache"

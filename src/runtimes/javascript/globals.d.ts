@@ -1,3 +1,2 @@
-// What the agents give planner.js and prelude.js.
-declare const acorn: typeof import('acorn');
+// What the agents give prelude.js.
 declare const $jitscopeHooks: Record<'enter' | 'reenter' | 'leave', (id: number) => void>;

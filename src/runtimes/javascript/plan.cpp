@@ -1,7 +1,5 @@
 #include "javascript/plan.h"
 
-#include <charconv>
-
 namespace jitscope::javascript {
 namespace {
 
@@ -10,18 +8,6 @@ using Kind = Plan::Kind;
 // With the insertion's length, this lets prelude.js take it out of a function's text again. The space keeps a
 // division sign before it from starting a line comment.
 constexpr std::string_view kMark = " /*jitscope:";
-
-// The start of the text, up to the separator or the end.
-std::string_view take(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
-
-bool take(std::string_view& text, uint32_t& number) {
-  const std::string_view word = take(text, ' ');
-  return std::from_chars(word.data(), word.data() + word.size(), number).ec == std::errc();
-}
 
 std::string text_of(Kind kind, bool suspends, uint32_t id) {
   const auto with_id = [id](const char* start, const char* end) { return start + std::to_string(id) + end; };
@@ -53,35 +39,6 @@ std::string text_of(Kind kind, bool suspends, uint32_t id) {
 }
 
 }  // namespace
-
-std::optional<Plan> Plan::parse(std::string_view text, size_t source_size) {
-  Plan plan;
-  while (!text.empty()) {
-    std::string_view line = take(text, '\n');
-    const std::string_view type = take(line, ' ');
-    if (type == "F") {
-      Function& function = plan.functions.emplace_back();
-      if (!take(line, function.line) || !take(line, function.column)) return std::nullopt;
-      function.suspends = take(line, ' ') == "1";
-      function.problem = take(line, '\t');
-      function.name = line;
-    } else if (type == "E") {
-      const uint32_t last = plan.edits.empty() ? 0 : plan.edits.back().position;
-      Edit& edit = plan.edits.emplace_back();
-      uint32_t kind = 0;
-      if (!take(line, edit.position) || !take(line, kind) || !take(line, edit.function) ||
-          edit.position < last || edit.position > source_size ||
-          kind > static_cast<uint32_t>(Kind::iteration_end) || edit.function >= plan.functions.size())
-        return std::nullopt;
-      edit.kind = static_cast<Kind>(kind);
-    } else if ((type == "X" || type == "T") && !line.empty()) {
-      return Plan{.failure = line, .is_lasting = type == "X"};
-    } else {
-      return std::nullopt;
-    }
-  }
-  return plan;
-}
 
 std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t> ids) const {
   constexpr size_t kUsualInsertion = 48;

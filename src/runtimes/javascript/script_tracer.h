@@ -2,12 +2,11 @@
 
 // Puts call hooks into JavaScript as an engine is about to compile it. Any thread may use this.
 
+#include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
-
-#include "javascript/plan_cache.h"
+#include <utility>
 
 namespace jitscope::javascript {
 
@@ -26,18 +25,15 @@ class ScriptTracer {
 
   // What the engine does for one script.
   struct Engine {
-    // Calls the value of planner() with the source and `is_module`. Nothing if that fails.
-    std::function<std::optional<std::string>()> plan;
-    // These two return whether it compiled. The first must leave no exception behind.
+    // Both return whether it compiled. The first must leave no exception behind.
     std::function<bool(const std::u16string& source)> compile_rewritten;
     std::function<bool()> compile_original;
   };
 
-  // Null if calls are not wanted or, with a warning, if our scripts are missing.
+  // Null if calls are not wanted or, with a warning, if prelude.js is missing.
   static const ScriptTracer* get();
 
-  // Each of these is a script. The planner's realm must not be the program's.
-  const std::string& planner() const { return planner_; }
+  // A script to run once in each realm, before any code with hooks.
   const std::string& prelude() const { return prelude_; }
 
   // Compiles it with hooks if it can, and else as it is. What is left without them is listed in the
@@ -47,14 +43,9 @@ class ScriptTracer {
   static void list_as_untraced(const Script& script, const char* reason);
 
  private:
-  ScriptTracer(std::string planner, std::string prelude);
+  explicit ScriptTracer(std::string prelude) : prelude_(std::move(prelude)) {}
 
-  // Returns why it cannot. `rewritten` stays empty if no function is wanted.
-  std::string rewrite(const Script& script, const Engine& engine, std::u16string& rewritten) const;
-
-  std::string planner_;
   std::string prelude_;
-  PlanCache cache_;
 };
 
 }  // namespace jitscope::javascript

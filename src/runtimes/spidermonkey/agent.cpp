@@ -95,7 +95,6 @@ JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real
 }
 
 JITSCOPE_API void jitscope_mozjs_destroy_context(decltype(&JS_DestroyContext) real, JSContext* engine) {
-  forget_planner();
   if (Context* ending = Context::of(engine)) ending->snapshots->take_at_exit();
   const auto context = Context::release(engine);  // The engine uses its stack to the last.
   real(engine);

@@ -1,7 +1,6 @@
 #include "spidermonkey/calls.h"
 
 #include <jitscope/jitscope.h>
-#include <js/CallAndConstruct.h>
 #include <js/CompilationAndEvaluation.h>
 #include <js/GlobalObject.h>
 #include <js/PropertyAndElement.h>
@@ -10,7 +9,7 @@
 #include <jsapi.h>
 
 #include <array>
-#include <utility>
+#include <optional>
 
 #include "common/flat_string.h"
 #include "common/guard.h"
@@ -24,7 +23,6 @@ using mozilla::Utf8Unit;
 
 // Our own calls to the engine come back through the preload's stand-ins.
 thread_local bool is_own_work = false;
-thread_local JS::PersistentRootedValue* planner = nullptr;
 
 template <class Body>
 auto as_own_work(JSContext* engine, Body body) {
@@ -66,40 +64,11 @@ bool add_hooks_to_realm(JSContext* engine, const ScriptTracer& tracer) {
          evaluate(engine, "jitscope:prelude.js", tracer.prelude(), &value);
 }
 
-bool make_planner(JSContext* engine, const ScriptTracer& tracer) {
-  static const JSClass kGlobal = {"jitscope", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps};
-  JS::RealmOptions options;
-  options.creationOptions().setInvisibleToDebugger(true);
-  const JS::RootedObject global(
-      engine, JS_NewGlobalObject(engine, &kGlobal, nullptr, JS::DontFireOnNewGlobalHook, options));
-  if (global == nullptr) return false;
-  const JSAutoRealm realm(engine, global);
-  JS::RootedValue function(engine);
-  if (!evaluate(engine, "jitscope:planner.js", tracer.planner(), &function)) return false;
-  planner = new JS::PersistentRootedValue(engine, function);
-  return true;
-}
-
 std::optional<std::u16string> text_of(JSContext* engine, JSString* string) {
   if (string == nullptr) return std::nullopt;
   std::u16string text(JS_GetStringLength(string), 0);
   return JS_CopyStringChars(engine, mozilla::Range(text.data(), text.size()), string) ? std::optional(text)
                                                                                       : std::nullopt;
-}
-
-std::optional<std::string> plan(JSContext* engine, const ScriptTracer& tracer,
-                                const javascript::Script& script) {
-  if (planner == nullptr && !make_planner(engine, tracer)) return std::nullopt;
-  const JSAutoRealm realm(engine, &planner->toObject());
-  JSString* source = JS_NewUCStringCopyN(engine, script.source.data(), script.source.size());
-  if (source == nullptr) return std::nullopt;
-  JS::RootedValueArray<2> arguments(engine);
-  arguments[0].setString(source);
-  arguments[1].setBoolean(script.is_module);
-  JS::RootedValue result(engine);
-  if (!JS::Call(engine, JS::UndefinedHandleValue, *planner, arguments, &result)) return std::nullopt;
-  const std::optional<std::u16string> text = text_of(engine, result.toString());
-  return text ? std::optional(runtimes::to_utf8({.utf16 = *text})) : std::nullopt;
 }
 
 template <class Unit>
@@ -159,9 +128,7 @@ void compile_with_hooks(JSContext* engine, Compilation kind, const JS::ReadOnlyC
       is_done = true;
       return call(options, source) || kind == Compilation::evaluation;
     };
-    tracer->compile(script,
-                    {[&] { return as_own_work(engine, [&] { return plan(engine, *tracer, script); }); },
-                     compile_rewritten, compile_original});
+    tracer->compile(script, {compile_rewritten, compile_original});
   });
   if (!is_done) call(options, source);
 }
@@ -170,7 +137,5 @@ template void compile_with_hooks(JSContext*, Compilation, const JS::ReadOnlyComp
                                  JS::SourceText<char16_t>&, const HostCall<char16_t>&);
 template void compile_with_hooks(JSContext*, Compilation, const JS::ReadOnlyCompileOptions&,
                                  JS::SourceText<Utf8Unit>&, const HostCall<Utf8Unit>&);
-
-void forget_planner() { delete std::exchange(planner, nullptr); }
 
 }  // namespace jitscope::spidermonkey

@@ -18,7 +18,4 @@ template <class Unit>
 void compile_with_hooks(JSContext* engine, Compilation kind, const JS::ReadOnlyCompileOptions& options,
                         JS::SourceText<Unit>& source, const HostCall<Unit>& call);
 
-// Before the calling thread's context is destroyed.
-void forget_planner();
-
 }  // namespace jitscope::spidermonkey

@@ -25,7 +25,6 @@ struct Realm {
   NapiEnv* env;
   const ScriptTracer& tracer;
   NapiReference* evaluate_apart = nullptr;
-  NapiReference* planner = nullptr;
 
   Handle string(const std::string& text) const {
     Handle result = nullptr;
@@ -48,15 +47,6 @@ struct Realm {
       return result;
     call_api().clear_exception(env, &result);
     return nullptr;
-  }
-
-  std::optional<std::string> plan(Handle source, bool is_module) {
-    if (planner == nullptr)
-      call_api().create_reference(env, call(evaluate_apart, {string(tracer.planner())}), 1, &planner);
-    Handle flag = nullptr;
-    call_api().get_boolean(env, is_module, &flag);
-    const Handle result = call(planner, {source, flag});
-    return result != nullptr ? std::optional(engine().to_string(env, result)) : std::nullopt;
   }
 
   std::u16string text_of(Handle value) const {
@@ -99,8 +89,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
       return *result != nullptr;
     };
     realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .has_source_maps = true},
-                         {[&] { return realm.plan(source.text, is_module); }, compile_rewritten,
-                          [&] { return result.emplace(original(options)) != nullptr; }});
+                         {compile_rewritten, [&] { return result.emplace(original(options)) != nullptr; }});
   });
   current = &realm;
   return result ? *result : original(options);

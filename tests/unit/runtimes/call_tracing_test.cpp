@@ -4,34 +4,12 @@
 #include <thread>
 
 #include "dart/detours.h"
-#include "javascript/plan.h"
 #include "mono/method_name.h"
 #include "mono/method_table.h"
 #include "support/random.h"
 
 namespace jitscope {
 namespace {
-
-TEST(Plan, InsertsOnlyIntoTheFunctionsThatHaveANumber) {
-  const std::u16string source = u"x=>1;y=>2";
-  const auto plan = javascript::Plan::parse(
-      "F 1 1 0 \ta b\nF 1 6 0 why\tc\nE 3 2 0\nE 4 3 0\nE 8 2 1\nE 9 3 1\n", source.size());
-  ASSERT_TRUE(plan);
-  EXPECT_EQ(plan->functions[0].name, "a b");
-  EXPECT_EQ(plan->functions[1].problem, "why");
-  const std::u16string traced = plan->apply(source, std::vector<uint32_t>{7, 0});
-  EXPECT_EQ(
-      traced,
-      u"x=> /*jitscope:30*/{$jitscopeEnter(7);try{return 1 /*jitscope:28*/}finally{$jitscopeLeave(7)}};y=>2");
-  EXPECT_TRUE(javascript::clashes_with_hooks(traced));
-  EXPECT_FALSE(javascript::clashes_with_hooks(u"jitscope, jitscope"));
-}
-
-TEST(Plan, RefusesEditsThatDoNotFit) {
-  for (const char* edits :
-       {"E 10 0 0\n", "E 2 0 0\nE 1 0 0\n", "E 1 99 0\n", "E 1 0 1\n", "E 1 0\n", "E -1 0 0\n", "?\n"})
-    EXPECT_FALSE(javascript::Plan::parse(std::string("F 1 1 0 \ta\n") + edits, 9)) << edits;
-}
 
 TEST(FrameEdges, AreWholeInstructionsThatNothingJumpsInto) {
   const auto edges_of = [](std::string_view text) -> std::optional<std::pair<size_t, size_t>> {
