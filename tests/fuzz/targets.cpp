@@ -11,7 +11,7 @@ namespace jitscope::fuzz {
 
 Target find_target(std::string_view name) {
   std::string names;
-  for (const auto& group : {report_targets(), symbol_targets()}) {
+  for (const auto& group : {javascript_targets(), report_targets(), symbol_targets()}) {
     for (const Target& target : group) {
       if (target.name == name) return target;
       names += ' ' + target.name;

@@ -18,6 +18,7 @@ struct Target {
   std::vector<Use> uses;  // A fuzzer picks one by the input, and a replay goes through them all.
 };
 
+std::vector<Target> javascript_targets();
 std::vector<Target> report_targets();
 std::vector<Target> symbol_targets();
 
