@@ -8,7 +8,6 @@ import { mcsWorkload } from './workloads.mjs';
 const suites = { call: eachCall, tsc, mcs };
 const { counts: { rounds }, suites: chosen } = readCommandLine('bench-calls', { counts: { rounds: 15 }, suites: Object.keys(suites) });
 const scratch = scratchFolder();
-process.env.XDG_CACHE_HOME = scratch;
 
 /** @type {(command: string[], flag?: string) => string[]} */
 const traced = (command, flag = '--calls') => recorded(command, flag);
@@ -37,8 +36,7 @@ function eachCall() {
 function tsc() {
   const command = [process.execPath, workload('tsc.cjs')];
   const calls = countCalls(traced(command));
-  const cold = ['sh', '-c', 'XDG_CACHE_HOME=$(mktemp -d "$PWD/cache-XXXXXX") exec "$@"', 'sh', ...traced(command)];
-  const runs = interleave({ baseline: command, 'baseline again': command, '--calls, with an empty cache': cold }, rounds, scratch);
+  const runs = interleave({ baseline: command, 'baseline again': command, '--calls': traced(command) }, rounds, scratch);
   printComparison(`${calls} calls of tsc on Node ${process.version}, against no profiler`, runs, ratios);
 }
 

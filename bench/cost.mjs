@@ -30,7 +30,6 @@ const { counts: { rounds }, paths, suites: chosen } = readCommandLine('bench', {
   suites: Object.keys(suites),
 });
 const scratch = scratchFolder();
-process.env.XDG_CACHE_HOME = scratch;
 
 printMachine();
 for (const name of chosen) {

@@ -6,8 +6,7 @@ import test from 'node:test';
 import { mcsWorkload } from '../../bench/workloads.mjs';
 import { assembly, assertAtLeast, binary, compileDart, dart, gjs, host, lineOf, monos, node, onPath, program, record, run, scratch, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
 
-const env = { XDG_CACHE_HOME: scratch() };
-const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'], env });
+const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'] });
 const onNode = [node, program('calls/threads.cjs')];
 
 // Without what only one language adds.
@@ -79,7 +78,7 @@ testWith(gjs, 'gjs', 'counts are exact on gjs, without its own modules', () => {
 testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'each thread of a host of SpiderMonkey is traced, and a script that throws runs once', () => {
   const script = path.join(scratch(), 'script.js');
   fs.writeFileSync(script, 'const é = (i) => i; for (let i = 0; i < 1e5; i++) é(i); print(é); throw 1;');
-  const recording = record([host('mozjs_host'), script, script], { flags: ['--calls'], env, status: 1 });
+  const recording = record([host('mozjs_host'), script, script], { flags: ['--calls'], status: 1 });
   assert.match(recording.stdout, /^(\(i\) => i\n){2}\d/);
   assert.deepEqual(recording.json('calls').rows.map(({ name, calls }) => [name, calls]), [['é', 200_000]]);
 });

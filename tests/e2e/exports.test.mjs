@@ -125,7 +125,6 @@ testWith(node24, 'Node 24', "the Firefox Profiler's loader shows allocated and r
 
 const timeline = record([node, '--expose-gc', '-e', `function inner() { gc(); } function outer() { inner(); inner(); } outer(); import(process.argv[1]).then(({ run }) => run())`, program('calls/known.mjs')], {
   flags: ['--calls=!tiny', '--calls-timeline', '--min-duration', '20us'],
-  env: { XDG_CACHE_HOME: scratch() },
 });
 
 test("DevTools' trace engine nests the calls of the chrome export, with collections inside them", async () => {

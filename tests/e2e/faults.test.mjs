@@ -10,7 +10,6 @@ import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventual
 const hasMono = onPath('mono') && onPath('mcs');
 const MODES = ['--allocs=64k', '--calls'];
 const ALL_MODES = ['--wall', '--calls-timeline', '--min-duration', '1ms', '--allocs=16k', '--heap=500ms', '--hz', '2000'];
-const env = { XDG_CACHE_HOME: scratch() };
 
 function infoOf(recording) {
   const info = recording.json('info');
@@ -41,7 +40,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
 
   function recordWith(deed, { flags = MODES, status = 0 } = {}) {
     const { command, midway } = subject();
-    const recording = record(command, { flags, status, env: { ...env, LD_PRELOAD: host('libmischief.so'), MISCHIEF: deed, MISCHIEF_MS: midway } });
+    const recording = record(command, { flags, status, env: { LD_PRELOAD: host('libmischief.so'), MISCHIEF: deed, MISCHIEF_MS: midway } });
     assert.match(recording.stderr, new RegExp(`mischief: ${deed}`));
     return recording;
   }
@@ -89,7 +88,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
   testIt('the program outlives a full disk', ({ command, expected }) => {
     // The limit is lifted again for the program, whose shared memory counts as a file.
     const limit = (blocks) => ['sh', '-c', `ulimit -S -f ${blocks}; exec "$@"`, 'sh'];
-    const recording = record([...limit('unlimited'), ...command], { flags: ALL_MODES, prefix: limit(100), status: 125, env });
+    const recording = record([...limit('unlimited'), ...command], { flags: ALL_MODES, prefix: limit(100), status: 125 });
     assert.equal(recording.stdout, expected);
     assert.match(recording.stderr, /cannot write .*File too large/);
     assert.equal(recording.json('info').complete, false);
@@ -100,7 +99,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
     succeed(['mkfifo', pipe]);
     const unread = fs.openSync(pipe, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const words = ['record', '-o', pipe, ...ALL_MODES, '--buffer', '32', '--', 'sh', '-c', '"$@" >"$0.out"; touch "$0"', ended, ...command];
-    const recorder = spawn(binary, words, { env: { ...process.env, ...env, NODE_TEST_CONTEXT: undefined }, stdio: 'ignore', signal: context.signal });
+    const recorder = spawn(binary, words, { env: { ...process.env, NODE_TEST_CONTEXT: undefined }, stdio: 'ignore', signal: context.signal });
     const closed = once(recorder, 'close');
     await eventually(() => fs.existsSync(ended));
     assert.equal(fs.readFileSync(`${ended}.out`, 'utf8'), expected);
@@ -114,7 +113,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
 
   testIt('all modes work together, in a sandbox without perf events and with few descriptors', ({ command, expected }) => {
     const prefix = ['sh', '-c', 'ulimit -n 64; exec "$@"', 'sh', host('without_perf'), 'refuse'];
-    const recording = record(command, { flags: [...ALL_MODES, ...(label === 'Mono' ? ['--exact-lifetimes=1000'] : [])], prefix, env });
+    const recording = record(command, { flags: [...ALL_MODES, ...(label === 'Mono' ? ['--exact-lifetimes=1000'] : [])], prefix });
     const info = infoOf(recording);
     assert.deepEqual([recording.stdout, info.complete, info.sampler], [expected, true, 'cpu_timer']);
     assert.equal(recording.json('calls').rows.find(({ name }) => /churn$/i.test(name)).calls, { Node: 7, Mono: 6, gjs: 1, Dart: 6 }[label]);
@@ -124,7 +123,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
   });
 
   testIt("the runtime's debugger can be on at the same time", ({ command, expected }) => {
-    const recording = record([command[0], ...debug, ...command.slice(1)], { flags: MODES, input: 'continue\n', env });
+    const recording = record([command[0], ...debug, ...command.slice(1)], { flags: MODES, input: 'continue\n' });
     assert.ok(recording.stdout.includes(expected), recording.stdout);
     assert.ok(recording.top().rows.some(({ name }) => /churn$/i.test(name)));
   });

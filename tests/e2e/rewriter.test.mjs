@@ -1,4 +1,5 @@
 // Traced JavaScript must behave as it does untraced.
+import { parse } from 'acorn';
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,8 +7,7 @@ import test from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { assertAtLeast, gjs, node, program, record, root, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
-const shared = { XDG_CACHE_HOME: scratch() };
-const installed = (file) => path.join(root, 'node_modules', file);
+const installed = (file) => fs.realpathSync(path.join(root, 'node_modules', file));
 
 function script(text, name = 'script.cjs') {
   const file = path.join(scratch(), name);
@@ -16,9 +16,9 @@ function script(text, name = 'script.cjs') {
 }
 
 /** Returns the report of calls. */
-function assertUnchanged(command, env = shared) {
+function assertUnchanged(command) {
   const { stdout, status } = run(command, { cwd: root });
-  const recording = record(command, { flags: ['--calls'], env, status, cwd: root });
+  const recording = record(command, { flags: ['--calls'], status, cwd: root });
   assert.notEqual(stdout, '');
   assert.equal(recording.stdout, stdout);
   return recording.json('calls');
@@ -43,7 +43,7 @@ testWith(gjs, 'gjs', 'odd syntax behaves as before, on gjs', () => assertSyntaxU
 testEachNode('a file that cannot be rewritten runs as it is and is listed, and a broken one fails as before', (each) => {
   const file = script('function f() { return %IsSmi(1); } console.log(f());');
   const { untraced } = assertUnchanged([each, '--allow-natives-syntax', file]);
-  assert.deepEqual(untraced, [{ name: '', file, line: 0, reason: 'it could not be parsed: Unexpected token (1:22)' }]);
+  assert.deepEqual(untraced, [{ name: '', file, line: 0, reason: 'it could not be parsed: unexpected `%` at line 1, column 23' }]);
 
   const broken = script('function f( {');
   const main = script(`try { require(${JSON.stringify(broken)}); } catch (error) { console.log(error.stack); }`);
@@ -65,7 +65,7 @@ test('calls in a minified script are placed by its source map, with a warning ab
   const source = script(functions.join(''), 'source.js');
   const minified = path.join(path.dirname(source), 'min.cjs');
   succeed([node, installed('terser/bin/terser'), source, '--mangle', '--toplevel', '--source-map', 'url=min.cjs.map', '-o', minified]);
-  const recording = record([node, minified], { flags: ['--calls'], env: shared });
+  const recording = record([node, minified], { flags: ['--calls'] });
   assert.match(recording.stderr, /hooks shift the columns/);
   const { file, line } = recording.json('calls').rows.find(({ name }) => name === 'long11');
   assert.deepEqual([file, line], [source, 23]);
@@ -73,7 +73,7 @@ test('calls in a minified script are placed by its source map, with a warning ab
 
 test('a file with the same text and another filter, or with a changed text of one size, gets its own hooks', () => {
   const text = 'function one() {} function two() {} one(); two(); two();';
-  const env = { XDG_CACHE_HOME: scratch(), NODE_COMPILE_CACHE: scratch() };
+  const env = { NODE_COMPILE_CACHE: scratch() };
   const file = script(text);
   const counts = (flag) => record([node, file], { flags: [flag], env }).json('calls').rows.map(({ name, calls }) => [name, calls]);
   assert.deepEqual(counts('--calls=one'), [['one', 1]]);
@@ -84,30 +84,26 @@ test('a file with the same text and another filter, or with a changed text of on
   assert.deepEqual(counts('--calls=six'), [['six', 2]]);
 });
 
-test('the cache is private, is reused, and is not trusted when damaged or open to others', () => {
-  const env = { XDG_CACHE_HOME: scratch() };
-  const folder = path.join(env.XDG_CACHE_HOME, 'jitscope/plans');
-  const command = [node, script('function one() { return 1; } console.log(one());')];
-  assert.equal(assertUnchanged(command, env).calls, 1);
-  const [plan, ...others] = fs.readdirSync(folder).filter((name) => !name.startsWith('.')).map((name) => path.join(folder, name));
-  assert.deepEqual([others, fs.statSync(folder).mode & 0o777, fs.statSync(plan).mode & 0o777], [[], 0o700, 0o600]);
+testEachNode('rewriting a large file fits a small heap', (each) => {
+  const { calls, untraced } = assertUnchanged([each, '--max-old-space-size=128', '-e', 'console.log(require("typescript").version)']);
+  assertAtLeast(calls, 1000);
+  assert.deepEqual(untraced, []);
+});
 
-  const { ino } = fs.statSync(plan);
-  assert.equal(assertUnchanged([node, script(fs.readFileSync(command[1]), 'copy.cjs')], env).calls, 1);
-  assert.equal(fs.statSync(plan).ino, ino);
+testEachNode('hooks do not mend a syntax error', (each) => {
+  const broken = ['function f(a) { let a; }', 'async () => { await f = 1; }', 'async () => { for await (a of b) class C {} }'];
+  const main = script(`for (const file of ${JSON.stringify(broken.map((text) => script(text)))}) {
+    try { require(file); console.log('compiled'); } catch (error) { console.log(error.message); }
+  }`);
+  assert.deepEqual(assertUnchanged([each, main]).untraced, []);
+});
 
-  const whole = fs.readFileSync(plan, 'utf8');
-  for (const damaged of [whole.replace('one', 'bad'), whole.slice(0, -8), '']) {
-    fs.writeFileSync(plan, damaged);
-    assert.equal(assertUnchanged(command, env).rows[0].name, 'one');
-    assert.equal(fs.readFileSync(plan, 'utf8'), whole);
-  }
-
-  fs.rmSync(plan);
-  fs.chmodSync(folder, 0o777);
-  const recording = record(command, { flags: ['--calls'], env });
-  assert.match(recording.stderr, /there is no cache: .* is not a private folder/);
-  assert.deepEqual([recording.json('calls').calls, fs.existsSync(plan)], [1, false]);
+testEachNode('deep nesting is traced, also on the smaller stack of a worker', (each) => {
+  const deep = script(`module.exports = ${'['.repeat(1000)}function inner() {}${']'.repeat(1000)}.flat(Infinity)[0];`);
+  const main = script(`const { Worker, isMainThread } = require('worker_threads');
+    console.log(require(${JSON.stringify(deep)})());
+    if (isMainThread) new Worker(__filename);`);
+  assert.equal(assertUnchanged([each, main]).rows.find(({ name }) => name === 'inner').calls, 2);
 });
 
 test('a byte order mark and any line ending leave the lines right', () => {
@@ -117,6 +113,37 @@ test('a byte order mark and any line ending leave the lines right', () => {
   }
 });
 
+/** Maps "LINE:COLUMN" of the parameters of each function that Acorn finds to its own name, or to ''. */
+function functionsByPlace(file) {
+  const source = fs.readFileSync(file, 'utf8');
+  const parseAs = (sourceType) => parse(source, { ecmaVersion: 'latest', sourceType, locations: true });
+  const nodes = [];
+  try {
+    nodes.push(parseAs('commonjs'));
+  } catch {
+    nodes.push(parseAs('module'));
+  }
+  const places = new Map();
+  while (nodes.length > 0) {
+    const each = nodes.pop();
+    for (const child of Object.values(each).flat()) if (child?.type) nodes.push(child);
+    if (!each.params) continue;
+    const [from, { line, column }] = each.id ? [each.id.end, each.id.loc.end] : [each.start, each.loc.start];
+    const skipped = each.type === 'ArrowFunctionExpression' ? 0 : source.indexOf('(', from) - from;
+    places.set(`${line}:${column + skipped + 1}`, each.id?.name ?? '');
+  }
+  return places;
+}
+
+function assertPlacedAsByAcorn(rows) {
+  // The functions of esquery are placed by its source map.
+  const packaged = rows.filter(({ file }) => /node_modules.*\.[cm]?js$/.test(file) && !file.includes('/esquery/') && fs.existsSync(file));
+  assertAtLeast(packaged.length, 500);
+  const files = new Map([...new Set(packaged.map(({ file }) => file))].map((file) => [file, functionsByPlace(file)]));
+  const isThere = ({ file, line, column, name }) => ['', name].includes(files.get(file).get(`${line}:${column}`));
+  assert.deepEqual(packaged.filter((row) => !isThere(row)).map(({ file, line, column, name }) => `${file}:${line}:${column} ${name}`), []);
+}
+
 const input = installed('acorn/dist/acorn.mjs');
 const programs = {
   tsc: [installed('typescript/lib/tsc.js'), '--allowJs', '--types', 'acorn', '--lib', 'es5', '--target', 'es5', '--module', 'amd', '--outFile', '/dev/stdout', input],
@@ -125,10 +152,11 @@ const programs = {
   eslint: [installed('eslint/bin/eslint.js'), '--rule', 'no-magic-numbers: 1', '--rule', 'id-length: 1', 'bench'],
 };
 for (const [name, command] of Object.entries(programs)) {
-  test(`${name} gives the same output when traced`, () => {
-    const { calls, unwound, unmatched, untraced } = assertUnchanged(['sh', '-c', '"$@" | cat', 'sh', node, ...command]);
+  test(`${name} gives the same output when traced, and has its functions where Acorn finds them`, () => {
+    const { calls, rows, unwound, unmatched, untraced } = assertUnchanged(['sh', '-c', '"$@" | cat', 'sh', node, ...command]);
     assertAtLeast(calls, 1e6);
     assert.deepEqual([unwound, unmatched, untraced.filter((code) => code.name === '')], [0, 0, []]);
+    assertPlacedAsByAcorn(rows);
   });
 }
 

@@ -49,7 +49,7 @@ for (const [name, needed, commandOf] of [
     const recording = new Recording();
     for (let i = 0; i < 50; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
     for (let i = 0; i < 10; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
-    for (let i = 0; i < 5; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'], env: { XDG_CACHE_HOME: scratch() } }).stdout, stdout);
+    for (let i = 0; i < 5; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'] }).stdout, stdout);
     assertAtLeast(recording.json('lifetimes').samples, 100, 'sampled objects');
     assertAtLeast(recording.top().threads.length, 2, 'threads');
     assertAtLeast(recording.json('gc').rows.length, 2, 'collections');

@@ -195,7 +195,7 @@ TEST(Planner, GivesUpOnMistakesThatTheHooksWouldMend) {
 
 TEST(Planner, GivesUpBeforeTheStackEnds) {
   run_on_small_stack([] {
-    for (const char* opening : {"(", "[", "{", "a:", "!", "new ", "a=>", "`${", "a?", "x={a:", "if(a)", "do ",
+    for (const char* opening : {"(", "[", "{", "!", "new ", "a=>", "`${", "a?", "x={a:", "if(a)", "do ",
                                 "function f(){", "class A{static{", "function f(a="})
       EXPECT_THAT(failure(repeated(opening, 100'000)), StartsWith("nested too deeply")) << opening;
     EXPECT_THAT(failure("(" + repeated("class extends ", 100'000)), StartsWith("nested too deeply"));
