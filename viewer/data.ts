@@ -50,6 +50,8 @@ export interface Data {
   measure: string;
   unit: string;
   labels: string[];
+  /** Arguments, strings and keys are left out. */
+  redacted: boolean;
   warnings: string[];
   processes: { pid: number; command: string; runtime: string; ending: string }[];
   threads: { process: number; tid: number; name: string }[];

@@ -8,6 +8,8 @@ jitscope_layer(analysis
     hot_spots.cpp jit_summary.cpp nameless_frames.cpp profile_builder.cpp selection.cpp stack_resolver.cpp stack_table.cpp
     amount_text.cpp comparison.cpp flame_tree.cpp foreign_frames.cpp measures.cpp merge.cpp profile.cpp series.cpp
     text.cpp
+    declared_names.cpp heap_redaction.cpp private_arguments.cpp public_command.cpp public_url.cpp redaction.cpp
+    source_scan.cpp
   USES jitscope_symbols tsl::robin_map
   PRIVATE_USES PkgConfig::re2)
 jitscope_precompile(jitscope_analysis <fmt/format.h> <tsl/robin_map.h>)

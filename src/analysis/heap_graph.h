@@ -67,6 +67,13 @@ struct HeapNode {
   uint32_t edges_end = 0;  // Its edges follow those of the node before.
 };
 
+// Whether the label of an edge can be the program's data, as the key of a dictionary is.
+enum class HeapLabels {
+  unknown,  // Any can.
+  v8,       // Those that HeapGraph::is_property marks can.
+  fields,   // None can: classes declare them all.
+};
+
 struct HeapGraph {
   static constexpr uint64_t kMaxCount = UINT32_MAX - 1;
   static constexpr uint64_t kMaxBytes = uint64_t{1} << 62;
@@ -76,6 +83,8 @@ struct HeapGraph {
   TextPool texts;
   Interner<std::string> types;
   size_t string_limit = SIZE_MAX;  // A string's content is cut at about this many characters.
+  HeapLabels labels = HeapLabels::unknown;
+  std::vector<bool> is_property;  // By edge, for HeapLabels::v8.
 
   // Gives each key an edge to its value.
   void add_ephemerons(std::vector<std::pair<NodeId, NodeId>> pairs);

@@ -6,7 +6,7 @@ jitscope_layer(cli
     view.cpp page/activity.cpp page/heap.cpp page/names.cpp page/objects.cpp page/source_excerpt.cpp
     completion.cpp examples.cpp manual_page.cpp
     control.cpp diff.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp output.cpp record.cpp
-    report.cpp terminal.cpp top.cpp top_json.cpp top_text.cpp
+    report.cpp sharing.cpp terminal.cpp top.cpp top_json.cpp top_text.cpp
   USES jitscope_interop jitscope_launch)
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)

@@ -22,6 +22,7 @@ struct ReportOptions {
   std::vector<std::string> files = {kDefaultFile};  // They are read as one.
   std::string sample_index;
   bool json = false;
+  bool include_sensitive = false;  // See sharing.h.
   std::optional<size_t> limit;
   std::optional<size_t> snapshot;  // From 1.
   analysis::Selection selection;

@@ -6,6 +6,7 @@
 
 #include "analysis/measures.h"
 #include "cli/output.h"
+#include "cli/sharing.h"
 #include "cli/terminal.h"
 #include "format/error.h"
 #include "interop/flame_svg.h"
@@ -139,16 +140,19 @@ void print_as_text(const Subject& subject, const Comparison& comparison, const R
                            is_exact ? "did not change" : "stayed within their noise"));
 }
 
-void write_flames(const Subject& subject, Profile& before, Profile& after, const std::string& title,
-                  const std::string& path) {
-  const auto flames_of = [&](Profile& profile) {
-    if (subject.what == Compared::allocations && !profile.is_imported()) weigh_by(profile, "alloc_space");
-    return subject.what == Compared::calls ? flames_of_calls(profile) : flames_of_samples(profile);
-  };
-  FlameTree boxes = flames_of(after);
-  compare_flames(flames_of(before), boxes, FunctionMatcher(before, after));
+void write_flames(const Subject& subject, Profile& before, Profile after, const std::string& title,
+                  const ReportOptions& report, const std::string& path) {
+  for (Profile* profile : {&before, &after}) {
+    if (subject.what == Compared::allocations && !profile->is_imported()) weigh_by(*profile, "alloc_space");
+  }
+  // Functions are matched by their whole names.
+  const FunctionMatcher matcher(before, after);
+  const Profile shown = for_sharing(std::move(after), report);
+  const auto flames_of = subject.what == Compared::calls ? flames_of_calls : flames_of_samples;
+  FlameTree boxes = flames_of(shown);
+  compare_flames(flames_of(before), boxes, matcher);
   const std::string picture =
-      interop::flame_svg(after, boxes, {subject.title + ": " + title, subject.unit, true});
+      interop::flame_svg(shown, boxes, {subject.title + ": " + title, subject.unit, true});
   write_output(path, [&](const Write& write) { write(picture); });
 }
 
@@ -227,8 +231,11 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
     print_notice("both have calls too; compare those with --calls");
   if (is_open && has_allocations(old_profile) && has_allocations(new_profile))
     print_notice("both have allocations too; compare those with --allocs");
-  if (!options.output.empty()) write_flames(subject, old_profile, new_profile, title, options.output);
-  return judge(comparison, options.fail_above);
+  // The comparison points into the profiles, and the picture uses one up.
+  const int status = judge(comparison, options.fail_above);
+  if (!options.output.empty())
+    write_flames(subject, old_profile, std::move(new_profile), title, report, options.output);
+  return status;
 }
 
 }  // namespace jitscope::cli

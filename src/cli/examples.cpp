@@ -31,6 +31,7 @@ std::vector<std::string_view> examples_of(std::string_view command) {
       "jitscope info --json",
       "jitscope export --format pprof -o app.pb.gz",
       "jitscope export --format svg --sample-index alloc_space -o allocs.svg",
+      "jitscope export --format heapsnapshot --include-sensitive -o app.heapsnapshot",
       "jitscope doctor",
   });
   const std::string start = "jitscope " + std::string(command);

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "analysis/merlin/exact_lifetimes.h"
-#include "cli/heap_input.h"
 #include "cli/output.h"
-#include "cli/report.h"
+#include "cli/sharing.h"
 #include "cli/terminal.h"
 #include "format/error.h"
 #include "interop/exporters.h"
@@ -26,14 +25,17 @@ void write_export(const std::string& path, const char* how_to_view,
 int run_export(const ReportOptions& report, const ExportOptions& options) {
   protect_inputs(report.files, options.output);
   if (options.format == kHeapSnapshotFormat) {
-    const OpenHeap heap = open_heap(report);
+    const OpenHeap heap = for_sharing(open_heap(report), report);
+    if (!report.include_sensitive && !is_standard_output(options.output))
+      print_notice(
+          "the contents of strings and the keys of dictionaries are left out; --include-sensitive adds them");
     write_export(options.output, "load {} in the Memory panel of Chrome's DevTools",
                  [&](const Write& write) { interop::export_v8_heap(heap.graph, write); });
     return 0;
   }
   if (options.format == kHeapTraceFormat) {
     analysis::LifeList list(report.selection);
-    const analysis::Profile profile = open_profile(report, {{.lives = &list}});
+    const analysis::Profile profile = for_sharing(open_profile(report, {{.lives = &list}}), report);
     if (profile.traces.empty()) {
       throw Error(report.name() +
                   " has no heap trace; record one with `jitscope record --exact-lifetimes -- COMMAND`");
@@ -48,8 +50,9 @@ int run_export(const ReportOptions& report, const ExportOptions& options) {
     return known.name == options.format;
   });
   if (exporter == exporters.end()) throw Error("there is no format " + options.format);
-  const interop::Export result = exporter->write(open_profile(
-      report, {.parts = exporter->needs, .prefers_time = true, .wants_code = exporter->needs.code_history}));
+  const interop::ReadOptions wishes{
+      .parts = exporter->needs, .prefers_time = true, .wants_code = exporter->needs.code_history};
+  const interop::Export result = exporter->write(for_sharing(open_profile(report, wishes), report));
   if (!result.warning.empty()) print_warning(result.warning);
   write_export(options.output, exporter->how_to_view, [&](const Write& write) { write(result.content); });
   return 0;

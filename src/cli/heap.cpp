@@ -143,11 +143,11 @@ void print_as_text(const HeapReport& heap) {
 }  // namespace
 
 int run_heap(const ReportOptions& report, const HeapOptions& options) {
-  const auto [graph, title] = open_heap(report);
+  const OpenHeap heap = open_heap(report);
   if (options.why) {
-    print_why(graph, report, *options.why);
+    print_why(heap.graph, report, *options.why);
   } else {
-    (report.json ? print_as_json : print_as_text)({graph, title, report, options});
+    (report.json ? print_as_json : print_as_text)({heap.graph, heap.title, report, options});
   }
   return 0;
 }

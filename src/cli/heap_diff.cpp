@@ -139,14 +139,15 @@ int diff_heaps(DiffSide& before, DiffSide& after, const DiffOptions& options) {
   const bool is_one_file = options.new_file.empty();
   std::string old_title;
   Changes changes = [&] {
-    const auto [old, title] =
+    const OpenHeap old =
         open_heap(before.inputs, before.report, is_one_file ? Pick::first_of_several : Pick::last);
-    old_title = title;
-    return Changes(old);
+    old_title = old.title;
+    return Changes(old.graph);
   }();
   const ReportOptions& report = after.report;
-  const auto [graph, title] = open_heap(is_one_file ? before.inputs : after.inputs, report);
-  if (!report.json) print_line(fmt::format("From {} to {}", old_title, title));
+  const OpenHeap heap = open_heap(is_one_file ? before.inputs : after.inputs, report);
+  const HeapGraph& graph = heap.graph;
+  if (!report.json) print_line(fmt::format("From {} to {}", old_title, heap.title));
   const RetainingPaths paths(graph);
   const std::vector<TypeChange> rows = changes.up_to(graph, paths);
   (report.json ? print_as_json : print_as_text)(graph, paths, rows, report);

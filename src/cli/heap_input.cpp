@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/redaction.h"
 #include "analysis/snapshot_content.h"
 #include "cli/terminal.h"
 #include "format/error.h"
@@ -68,7 +69,11 @@ OpenHeap open_snapshot(Inputs& inputs, Profile& profile, const ReportOptions& re
   ProgressLine progress("reading " + snapshot.file);
   interop::ByteSource source(extract_snapshot(interop::as_recording(*input), snapshot), title,
                              [&](double share) { progress.show(share); });
-  return {interop::import_heap(source), title};
+  OpenHeap heap{interop::import_heap(source), title, code_files(profile)};
+  // Mono writes the C API's format, which does not say what its labels are.
+  if (profile.processes[profile.threads[snapshot.thread].process].identity.runtime == "mono")
+    heap.graph.labels = HeapLabels::fields;
+  return heap;
 }
 
 OpenHeap open_heap(Inputs& inputs, const ReportOptions& report, Pick pick) {

@@ -8,6 +8,7 @@ namespace jitscope::cli {
 struct OpenHeap {
   analysis::HeapGraph graph;
   std::string title;
+  std::set<std::string> code_files;  // Of the recording that holds it.
 };
 
 // Among the snapshots of the program's main heap, unless the options name one.

@@ -10,6 +10,7 @@
 #include "cli/output.h"
 #include "cli/page/objects.h"
 #include "cli/page/sections.h"
+#include "cli/sharing.h"
 #include "cli/terminal.h"
 #include "format/error.h"
 #include "interop/gzip.h"
@@ -70,20 +71,22 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
                             .has_times = false}
                   : load_inputs(inputs, report,
                                 {.parts = {.allocations = true, .lives = &objects}, .prefers_time = true});
-  std::vector<std::string> warnings = all_warnings(profile);
-  if (is_snapshot) write_heap(json, open_heap(inputs, report));
+  profile.warnings = all_warnings(profile);
+  if (is_snapshot) write_heap(json, for_sharing(open_heap(inputs, report), report));
   if (!is_snapshot && (!profile.snapshots.empty() || report.snapshot)) {
     try {
-      write_heap(json, open_snapshot(inputs, profile, report));
+      write_heap(json, for_sharing(open_snapshot(inputs, profile, report), report));
     } catch (const Error& error) {
       if (report.snapshot) throw;
-      print_warning(warnings.emplace_back(error.what()));
+      print_warning(profile.warnings.emplace_back(error.what()));
     }
   }
   narrow(profile, report.selection);
+  profile = for_sharing(std::move(profile), report);
 
   PageNames names(profile);
-  json.values("warnings", warnings);
+  json.field("redacted", !report.include_sensitive);
+  json.values("warnings", profile.warnings);
   write_identity(json, profile);
   write_samples(json, profile, names);
   write_events(json, profile, names);

@@ -51,6 +51,7 @@ class DartHeapReader : BinaryHeapReader {
       text();
       if (object != 0) graph_.nodes[object - 1].size += bytes;
     }
+    graph_.labels = HeapLabels::fields;
     return finish(kStringLimit);
   }
 

@@ -21,12 +21,15 @@ using Names = std::vector<std::string>;
 constexpr size_t kStringLimit = 1024;
 
 // How to read an edge of each of V8's types.
-enum class EdgeRule { named, internal, indexed, shortcut, weak };
+enum class EdgeRule { property, variable, internal, indexed, shortcut, weak };
 
 EdgeRule rule_for(std::string_view type) {
   if (type == "element" || type == "hidden") return EdgeRule::indexed;
   if (type == "weak") return EdgeRule::weak;
-  return type == "internal" ? EdgeRule::internal : type == "shortcut" ? EdgeRule::shortcut : EdgeRule::named;
+  if (type == "context") return EdgeRule::variable;
+  return type == "internal"   ? EdgeRule::internal
+         : type == "shortcut" ? EdgeRule::shortcut
+                              : EdgeRule::property;
 }
 
 struct Header {
@@ -255,11 +258,14 @@ class V8HeapReader {
   }
 
   void sort_out_edges() {
+    graph_.labels = HeapLabels::v8;
+    graph_.is_property.resize(graph_.edges.size());
     for (NodeId node = 0; node < graph_.nodes.size(); ++node) {
       for (uint32_t index = graph_.edges_start(node); index < graph_.nodes[node].edges_end; ++index) {
         HeapEdge& edge = graph_.edges[index];
         switch (static_cast<EdgeRule>(edge.kind)) {
-          case EdgeRule::named: edge.kind = EdgeKind::field; break;
+          case EdgeRule::property: graph_.is_property[index] = true; [[fallthrough]];
+          case EdgeRule::variable: edge.kind = EdgeKind::field; break;
           case EdgeRule::internal: edge = sort_out_internal(edge, node); break;
           case EdgeRule::indexed: edge.kind = EdgeKind::element; break;
           // The root's lead to the global objects. Any other repeats a longer path.

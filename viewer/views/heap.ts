@@ -6,6 +6,7 @@ import { change, searchTest, state } from '../state';
 import { type Child, h, note, section } from '../widgets/dom';
 import { type Column, table } from '../widgets/table';
 import { numberColumn, shareColumn } from './columns';
+import { privacyNote } from './privacy';
 
 const RETAINED_HINT = 'What would be freed with them';
 
@@ -60,6 +61,6 @@ export function heap(): HTMLElement {
     'div',
     { class: 'split' },
     h('div', { class: 'scroll', 'data-key': 'heap', role: 'region', 'aria-label': 'Retainers' }, list, !showsRetainers() && typeCount > types.length && note(`${count(typeCount - types.length, 'smaller type')} are not in this page.`)),
-    h('aside', { class: 'scroll page' }, details, note(`${size(bytes)} in ${count(objects, 'reachable object')}: ${title}.`, isNarrowed() && ' A snapshot is one moment, so the timeline does not filter it.')),
+    h('aside', { class: 'scroll page' }, details, note(`${size(bytes)} in ${count(objects, 'reachable object')}: ${title}.`, isNarrowed() && ' A snapshot is one moment, so the timeline does not filter it.'), privacyNote()),
   );
 }

@@ -9,6 +9,7 @@ import { hasTiers, swatch, tierColor } from '../widgets/colors';
 import { type Child, h, note, section } from '../widgets/dom';
 import { type Column, table } from '../widgets/table';
 import { nameColumn, numberColumn, OWN_HINT, placeColumn, shareColumn, TOTAL_HINT } from './columns';
+import { privacyNote } from './privacy';
 
 const ROWS = 10;
 const DEOPT_LOOP = 4;
@@ -154,5 +155,6 @@ export function overview(): HTMLElement {
     cards(summary),
     findings(summary),
     h('div', { class: 'grid' }, measures().map(hottest), growing(), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
+    privacyNote(),
   );
 }

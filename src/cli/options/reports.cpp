@@ -56,6 +56,12 @@ void add_snapshot_choice(CLI::App& command, ReportOptions& report) {
       ->check(CLI::Range(1, INT32_MAX).description(""));
 }
 
+void add_sensitive_flag(CLI::App& command, ReportOptions& report, const char* output) {
+  command.add_flag(
+      "--include-sensitive", report.include_sensitive,
+      std::string("Keep arguments, strings and dictionary keys in ") + output + "; they may be secrets");
+}
+
 void add_heap(CLI::App& app, Arguments& a) {
   CLI::App& heap =
       add_report(app, a, "heap", "Show what keeps memory alive, in a recording or a V8 or Dart snapshot",
@@ -104,6 +110,7 @@ void add_diff(CLI::App& app, Arguments& a) {
       ->type_name("PERCENT");
   diff.add_option("-o,--output", a.diff.output, "Also write a differential flame graph")
       ->type_name("FILE.svg");
+  add_sensitive_flag(diff, a.report, "the flame graph");
   diff.add_option("--snapshots", a.diff.snapshots, "Which snapshot of each; `info` lists them")
       ->type_name("OLD,NEW")
       ->delimiter(',')
@@ -121,6 +128,7 @@ void add_view(CLI::App& app, Arguments& a) {
       ->type_name("PAGE");
   view.add_flag("--no-open", a.view.no_open, "Do not start a browser");
   view.add_flag("--no-source", a.view.no_source, "Leave the source of hot lines out of the page");
+  add_sensitive_flag(view, a.report, "the page");
   add_selection(view, a.report);
   add_snapshot_choice(view, a.report);
 }
@@ -194,6 +202,7 @@ void add_export(CLI::App& app, Arguments& a) {
   exporting.add_option("-o,--output", a.exporting.output, "Where to write; - is standard output")
       ->type_name("FILE")
       ->required();
+  add_sensitive_flag(exporting, a.report, "the file");
   add_files(exporting, a.report);
   add_selection(exporting, a.report);
   add_min_duration(exporting, a.report.selection.min_duration);
