@@ -71,12 +71,13 @@ bool has_code(const std::string& word, const std::set<std::string>& code_files) 
                      [&](const std::string& file) { return file == path || file.ends_with(end); });
 }
 
-// For the word at the script's position.
+// For the word at the script's position. A tool such as /usr/bin/npm has no extension.
 bool is_script(const std::string& word, const Interpreter& interpreter,
                const std::set<std::string>& code_files) {
-  return is_plain_path(word) && (is_listed(interpreter.extensions, fs::path(word).extension().native()) ||
-                                 (interpreter.runs_classes && is_class_name(word)) ||
-                                 has_code(word, code_files) || has_code(word + ".js", code_files));
+  return is_plain_path(word) &&
+         (word.find('/') != kNone || is_listed(interpreter.extensions, fs::path(word).extension().native()) ||
+          (interpreter.runs_classes && is_class_name(word)) || has_code(word, code_files) ||
+          has_code(word + ".js", code_files));
 }
 
 std::optional<std::string> find_script(std::string_view program, std::span<const std::string> arguments,

@@ -44,8 +44,11 @@ std::string_view base_name(std::string_view path) { return path.substr(path.rfin
 
 PrivateArguments redact_commands(Profile& profile, const std::set<std::string>& files) {
   PrivateArguments arguments;
-  const auto reduce = [&](std::vector<std::string>& words) {
-    std::vector<std::string> kept = public_command(words, files);
+  const auto reduce = [&](std::vector<std::string>& words, std::string_view runtime = {}) {
+    // With --title, Node has replaced its command before our agent reads it.
+    const bool is_title = runtime == "node" && words.size() == 1 && base_name(words[0]) != runtime;
+    std::vector<std::string> kept =
+        is_title ? std::vector<std::string>{"node", kLeftOut} : public_command(words, files);
     arguments.add(words, kept);
     words = std::move(kept);
   };
@@ -54,7 +57,7 @@ PrivateArguments redact_commands(Profile& profile, const std::set<std::string>& 
   bool is_wrapper = !command.empty() && !profile.processes.empty();
   for (Process& process : profile.processes) {
     std::vector<std::string>& words = process.identity.command;
-    reduce(words);
+    reduce(words, process.identity.runtime);
     is_wrapper = is_wrapper && std::none_of(words.begin(), words.end(), [&](const std::string& word) {
                    return base_name(word).starts_with(base_name(command[0]));
                  });
