@@ -37,12 +37,14 @@ uint64_t JsonScanner::read_integer() {
   return value;
 }
 
-void JsonScanner::read_integers(std::span<uint64_t> values) {
+void JsonScanner::read_integers(std::span<uint64_t> values, std::optional<size_t> signed_column) {
   for (size_t i = 0; i < values.size(); ++i) {
     if (i > 0 && peek() == ']')
       source_.fail(fmt::format("the array ends inside a row of {} numbers", values.size()));
     if (i > 0) expect(',');
-    values[i] = read_integer();
+    const bool is_negative = i == signed_column && peek() == '-';
+    if (is_negative) source_.skip(1);
+    values[i] = is_negative ? static_cast<uint32_t>(0 - read_integer()) : read_integer();
   }
 }
 

@@ -4,6 +4,7 @@
 // a general parser's events are most of the cost.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,13 +37,14 @@ class JsonScanner {
     source_.skip(1);
   }
 
-  // Calls `add` with each `width` items of an array of integers from 0 up.
+  // Calls `add` with each `width` items of an array of integers from 0 up. Those in `signed_column` may
+  // also be 32-bit numbers that were written with a sign.
   template <class Add>
-  void each_row(size_t width, Add add) {
+  void each_row(size_t width, Add add, std::optional<size_t> signed_column = std::nullopt) {
     std::vector<uint64_t> row(width);
     IntegerRun run;
     each('[', [&] {
-      read_integers(row);
+      read_integers(row, signed_column);
       add(row.data());
       // Those that follow in the usual spelling, within one buffer.
       for (run.scan(source_.peek()); run.size() >= width; run.scan(source_.peek())) {
@@ -67,7 +69,7 @@ class JsonScanner {
   static bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
 
   [[noreturn]] void fail_for(char token) const;
-  void read_integers(std::span<uint64_t> values);
+  void read_integers(std::span<uint64_t> values, std::optional<size_t> signed_column);
   uint64_t read_integer();
   void read_escape(std::string& out);
   uint32_t read_code_unit();

@@ -138,13 +138,17 @@ class V8HeapReader {
 
   // Calls `add` with each row, of which there must be `count`.
   template <class Row, class Add>
-  void read_rows(std::vector<Row>& rows, uint64_t count, size_t width, const char* things, Add add) {
+  void read_rows(std::vector<Row>& rows, uint64_t count, size_t width, const char* things, Add add,
+                 std::optional<size_t> signed_column = std::nullopt) {
     rows.reserve(source_.check_claim(count, 2 * width, things));
-    json_.each_row(width, [&](const uint64_t* row) {
-      if (rows.size() == count)
-        source_.fail(fmt::format("it has more than the {} {} that its header gives", count, things));
-      rows.push_back(add(row));
-    });
+    json_.each_row(
+        width,
+        [&](const uint64_t* row) {
+          if (rows.size() == count)
+            source_.fail(fmt::format("it has more than the {} {} that its header gives", count, things));
+          rows.push_back(add(row));
+        },
+        signed_column);
     if (rows.size() < count)
       source_.fail(fmt::format("it has {} {}, and its header gives {}", rows.size(), things, count));
   }
@@ -189,8 +193,10 @@ class V8HeapReader {
     const size_t node_width = header_.node_fields.size();
     std::vector<EdgeRule> rules(header_.edge_types.size());
     std::transform(header_.edge_types.begin(), header_.edge_types.end(), rules.begin(), rule_for);
+    // Node 24 and 26 write an element's index from 2^31 up as a negative number.
     read_rows(
-        graph_.edges, header_.edge_count, header_.edge_fields.size(), "edges", [&](const uint64_t* row) {
+        graph_.edges, header_.edge_count, header_.edge_fields.size(), "edges",
+        [&](const uint64_t* row) {
           if (row[type] >= rules.size())
             source_.fail(fmt::format("an edge has the unknown type {}", row[type]));
           if (row[target] % node_width != 0 || row[target] / node_width >= header_.node_count)
@@ -202,7 +208,8 @@ class V8HeapReader {
                               ? static_cast<uint32_t>(std::min<uint64_t>(row[label], HeapEdge::kMaxLabel))
                               : text_at(row[label]),
                           static_cast<EdgeKind>(rule)};
-        });
+        },
+        label);
   }
 
   void read_strings() {

@@ -149,3 +149,8 @@ test("V8's own file opens plain, gzipped, piped and rewritten by other tools, an
   assert.match(run([binary, 'heap', file, '--why', 'sessio']).stderr, /no type sessio; it has: .*Session/);
   assert.match(heap.text('diff', other.file), /have the same/);
 });
+
+testEachNode('an object with a key from 2^31 up does not keep its snapshot from being read', (node) => {
+  const recording = record([node, '-e', 'globalThis.cards = { 4111111111: new (class Card {})() }'], { flags: ['--heap'] });
+  assert.equal(recording.json('heap').rows.find(({ type }) => type === 'Card').count, 1);
+});
