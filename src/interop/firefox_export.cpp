@@ -236,6 +236,24 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
   return threads;
 }
 
+// Left to itself, the loader shows only the span of the samples, and hides the markers outside it.
+void write_time_range(const std::map<ThreadId, ThreadData>& threads, Nanos recording_end, JsonWriter& json) {
+  Nanos start = UINT64_MAX;
+  Nanos end = 0;
+  const auto cover = [&](Nanos from, Nanos to) {
+    start = std::min(start, from);
+    end = std::max(end, to);
+  };
+  for (const auto& [id, data] : threads) {
+    for (const Sample* sample : data.samples) cover(sample->time, sample->time);
+    // Their deaths are shown too.
+    for (const Allocation* object : data.objects) cover(object->time, recording_end);
+    for (const Marker& marker : data.markers) cover(marker.start, marker.end.value_or(marker.start));
+  }
+  json.field("profilingStartTime", milliseconds(start));
+  json.field("profilingEndTime", milliseconds(end) + 1);  // The end is not part of the range.
+}
+
 void write_meta(const Profile& profile, const Interner<std::string_view>& categories, JsonWriter& json) {
   json.field("version", kGeckoVersion);
   json.field("preprocessedProfileVersion", kProcessedVersion);
@@ -282,7 +300,10 @@ std::string export_firefox(const Profile& profile) {
     order.reserve(threads.size());
     for (const auto& [id, data] : threads) order.push_back(id);
     write_memory_counters(profile, order, json);
-    json.object("meta", [&] { write_meta(profile, categories, json); });
+    json.object("meta", [&] {
+      write_meta(profile, categories, json);
+      if (profile.has_times) write_time_range(threads, profile.duration, json);
+    });
   });
   return std::string(json.text());
 }
