@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <filesystem>
 #include <optional>
 
 #include "symbols/demangle.h"
@@ -33,6 +34,17 @@ std::optional<Dwarf_Die> child_at(Dwarf_Die& scope, Address address) {
   return std::nullopt;
 }
 
+// A compiler records each source file as it was given, which may be relative to the folder that it ran in.
+std::string source_path(Dwarf_Die& die, const char* file) {
+  if (file == nullptr) return {};
+  Dwarf_Die unit;
+  Dwarf_Attribute attribute;
+  const char* folder =
+      dwarf_formstring(dwarf_attr(dwarf_diecu(&die, &unit, nullptr, nullptr), DW_AT_comp_dir, &attribute));
+  if (folder == nullptr || *folder != '/' || *file == '/') return file;
+  return (std::filesystem::path(folder) / file).lexically_normal();
+}
+
 }  // namespace
 
 format::NativeFrame DwarfLines::frame_of(Dwarf_Die& function) const {
@@ -40,8 +52,7 @@ format::NativeFrame DwarfLines::frame_of(Dwarf_Die& function) const {
   const char* name = dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
   if (name == nullptr) name = dwarf_diename(&function);
   if (name == nullptr) name = "";
-  const char* file = dwarf_decl_file(&function);
-  return {are_names_mangled_ ? demangle(name) : name, file != nullptr ? file : "",
+  return {are_names_mangled_ ? demangle(name) : name, source_path(function, dwarf_decl_file(&function)),
           number(function, DW_AT_decl_line)};
 }
 
@@ -77,7 +88,7 @@ std::vector<format::NativeFrame> DwarfLines::frames_at(Address address) {
   Dwarf_Line* entry = dwarf_getsrc_die(&unit, address);
   const char* file = dwarf_linesrc(entry, nullptr, nullptr);
   int line = 0;
-  if (file != nullptr && frames.back().file == file && dwarf_lineno(entry, &line) == 0)
+  if (file != nullptr && frames.back().file == source_path(unit, file) && dwarf_lineno(entry, &line) == 0)
     frames.back().line = line;
   return frames;
 }
