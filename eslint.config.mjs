@@ -3,7 +3,8 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default [
-  { ignores: ['build*/'] },
+  // The projects are input for other tools, and one has an ESLint configuration of its own.
+  { ignores: ['build*/', 'tests/transparency/projects/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   ...typescript.configs.strict.map((config) => ({ ...config, files: ['viewer/**/*.ts'] })),

@@ -61,7 +61,7 @@ install_node() {
   fi
 }
 
-# install_npm --omit=dev|--include=dev
+# install_npm --omit=dev|--include=dev|--prefix=FOLDER
 install_npm() {
   npm ls "$@" >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error "$@"
 }
