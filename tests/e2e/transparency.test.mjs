@@ -1,5 +1,6 @@
 // Real tools must do under jitscope just what they do without it, and their time must be in the profile.
 import assert from 'node:assert/strict';
+import { setImmediate } from 'node:timers/promises';
 import { cases } from '../transparency/cases.mjs';
 import { assertSameOutcome, outcomeOf } from '../transparency/outcome.mjs';
 import { testWith } from './harness.mjs';
@@ -30,7 +31,12 @@ const seconds = (ns) => `${(ns / 1e9).toFixed(3)} s`;
 
 for (const testCase of cases) {
   const { name, needed, runtime, expected } = testCase;
-  const check = (claim, body) => testWith(needed, `a tool of the case "${name}"`, `${name} ${claim}`, body);
+  const check = (claim, body) =>
+    testWith(needed, `a tool of the case "${name}"`, `${name} ${claim}`, async (context) => {
+      // The runs block, so without this no result would be printed until the last had ended.
+      await setImmediate();
+      body(context);
+    });
   const unrecorded = once(() => {
     const outcome = outcomeOf(testCase);
     assertDidItsJob(outcome, expected);
