@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitscope VERSION 0.4.0 LANGUAGES C CXX ASM
+project(jitscope VERSION 0.5.0 LANGUAGES C CXX ASM
   DESCRIPTION "A profiler for programs that run on a JIT and a garbage collector")
 
 option(JITSCOPE_BUILD_PROGRAM "Build the program and its agents; the library alone depends on nothing"
@@ -20,7 +20,7 @@ include(cmake/layers.cmake)
 add_library(jitscope_api INTERFACE)
 target_include_directories(jitscope_api INTERFACE include)
 
-set(folders format codemap elf perf_files capture)
+set(folders injection format codemap elf perf_files capture)
 if(JITSCOPE_BUILD_PROGRAM)
   find_package(PkgConfig REQUIRED)
   find_package(ZLIB REQUIRED)

@@ -21,7 +21,7 @@ configure_file(cmake/jitscopeConfig.cmake jitscopeConfig.cmake COPYONLY)
 configure_file(cmake/jitscope.pc.in jitscope.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/jitscope.pc DESTINATION lib/pkgconfig)
 
-install(FILES README.md NOTICE.md DESTINATION ${doc_dir})
+install(FILES README.md CHANGELOG.md NOTICE.md DESTINATION ${doc_dir})
 install(DIRECTORY docs DESTINATION ${doc_dir})
 install(DIRECTORY examples DESTINATION ${doc_dir} PATTERN "build*" EXCLUDE)
 

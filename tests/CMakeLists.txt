@@ -8,6 +8,8 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(unit_tests PRIVATE JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_launch jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
+# Optimising the tests would take a third of the whole build, and gain only seconds when they run.
+target_compile_options(unit_tests PRIVATE -O0)
 jitscope_precompile(unit_tests <gmock/gmock.h> <random>)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
@@ -39,6 +41,11 @@ target_link_libraries(perf_jit PRIVATE ${CMAKE_DL_LIBS})
 add_library(mischief MODULE hosts/mischief.c)
 target_compile_definitions(mischief PRIVATE _GNU_SOURCE)
 add_executable(without_perf hosts/without_perf.c)
+foreach(name busy signal_user spawner system_calls)
+  add_executable(${name} hosts/${name}.c)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+endforeach()
+target_link_options(busy PRIVATE -static)
 
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "capture/emitter.h"
+#include "capture/wiped_on_fork.h"
 #include "codemap/grace_period.h"
 
 namespace jitscope::capture {
@@ -11,27 +12,27 @@ namespace jitscope::capture {
 class ActiveEmitter {
  public:
   // A hint for the fast path.
-  SIGNAL_SAFE static bool exists() { return current.load(std::memory_order_relaxed) != nullptr; }
+  SIGNAL_SAFE static bool exists() { return current.get(std::memory_order_relaxed) != nullptr; }
 
-  SIGNAL_SAFE ActiveEmitter() : guard_(grace), emitter_(current.load()) {}
+  SIGNAL_SAFE ActiveEmitter() : guard_(grace), emitter_(current.get()) {}
 
   explicit operator bool() const { return emitter_ != nullptr && emitter_->is_open(); }
   Emitter& operator*() const { return *emitter_; }
   Emitter* operator->() const { return emitter_; }
 
-  static bool is(const Emitter& emitter) { return current == &emitter; }
-  static void set(Emitter* emitter) { current = emitter; }
+  static bool is(const Emitter& emitter) { return current.get() == &emitter; }
+  static void set(Emitter* emitter) { current.set(emitter); }
 
   // After set(nullptr): waits until no thread can be using the old one, which must be leaked if this fails.
   static bool await_users() { return await_readers(grace); }
 
   static void forget_after_fork() {
-    current = nullptr;
+    current.set(nullptr);
     grace.forget_readers();
   }
 
  private:
-  static constinit inline std::atomic<Emitter*> current = nullptr;
+  static constinit inline WipedOnFork<Emitter> current;
   static constinit inline GracePeriod grace;
 
   GracePeriod::Reader guard_;

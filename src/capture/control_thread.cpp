@@ -2,8 +2,11 @@
 
 #include <poll.h>
 
+#include <future>
+
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
+#include "capture/new_threads.h"
 #include "capture/recording.h"
 #include "capture/sampling_session.h"
 #include "capture/threads.h"
@@ -16,28 +19,45 @@ bool wait_until_readable(const Descriptor& socket, const timespec* timeout) {
   return ppoll(&watch, 1, timeout, nullptr) > 0;
 }
 
-void serve(const Descriptor& socket, Emitter& emitter) {
+std::optional<StartSampling> await_order(const Descriptor& socket, Emitter& emitter) {
   constexpr timespec kIdleInterval = to_timespec(kSecond);
   while (!wait_until_readable(socket, &kIdleInterval)) {
-    if (has_program_ended()) return;
+    if (has_program_ended()) return std::nullopt;
     emitter.repair();
   }
-  const auto order = receive_message<StartSampling>(socket);
+  return receive_message<StartSampling>(socket);
+}
+
+// The thread that started this one goes on once `starter` is destroyed.
+void serve(const Descriptor& socket, Emitter& emitter, std::optional<StartSampling> order,
+           std::optional<std::promise<void>> starter) {
+  if (order->hz == 0) {
+    starter.reset();
+    order = await_order(socket, emitter);
+  }
   if (!order || order->hz == 0) return;
 
   pause_allocations(false);
   SamplingSession session(*order, emitter);
-  const timespec interval = to_timespec(session.interval());
-  while (emitter.is_open() && session.tick() && !wait_until_readable(socket, &interval)) emitter.repair();
+  NewThreads new_threads;
+  while (emitter.is_open() && session.tick()) {
+    starter.reset();
+    new_threads.serve(session.interval(), [&](pid_t tid) { session.admit(tid); });
+    if (const timespec no_wait{}; wait_until_readable(socket, &no_wait)) return;
+    emitter.repair();
+  }
 }
 
 }  // namespace
 
-int start_control_thread(Descriptor socket, Emitter& emitter) {
-  const int error = start_helper("jitscope", Descriptors::own, socket.get(), [fd = socket.get(), &emitter] {
+int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order) {
+  const auto starter = std::make_shared<std::promise<void>>();
+  const std::future<void> started = starter->get_future();
+  const int fd = socket.get();
+  const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, starter] {
     const Descriptor own_socket(fd);
     try {
-      serve(own_socket, emitter);
+      serve(own_socket, emitter, order, std::move(*starter));
     } catch (const std::bad_alloc&) {
       emitter.warn("sampling stopped: out of memory");
     }
@@ -45,8 +65,10 @@ int start_control_thread(Descriptor socket, Emitter& emitter) {
     end_recording(emitter);
     emitter.state().request_snapshot();  // The thread that waits for one then ends.
   });
-  if (error == 0) socket.release();
-  return error;
+  if (error != 0) return error;
+  socket.release();
+  started.wait();
+  return 0;
 }
 
 }  // namespace jitscope::capture

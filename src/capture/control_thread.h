@@ -5,11 +5,13 @@
 // the recorder hangs up or dies.
 
 #include "capture/emitter.h"
+#include "capture/protocol.h"
 #include "format/descriptor.h"
 
 namespace jitscope::capture {
 
-// `socket` leads to the recorder. Returns an errno, or 0.
-int start_control_thread(Descriptor socket, Emitter& emitter);
+// `socket` leads to the recorder. If `order` has a rate, every thread is being sampled when this returns.
+// Returns an errno, or 0.
+int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order);
 
 }  // namespace jitscope::capture

@@ -32,7 +32,7 @@ class SIGNAL_SAFE CpuLedger {
   Nanos take_user(Nanos cpu) {
     const Nanos elapsed = take_all(cpu);
     if (elapsed > period_ + kLongestTick) return elapsed;  // So long in the kernel would have met a tick.
-    const Nanos own = elapsed / std::max<Nanos>((elapsed + period_ / 2) / period_, 1);
+    const Nanos own = one_period_of(elapsed, period_);
     const Nanos skipped = set_aside_ + elapsed - own;
     set_aside_ = std::min(skipped, kTicksSetAside * tick_ + 2 * period_);
     return own + skipped - set_aside_;
@@ -51,9 +51,26 @@ class SIGNAL_SAFE CpuLedger {
     return paid;
   }
 
+  struct Split {
+    Nanos user;
+    Nanos kernel;
+  };
+
+  // For a sampler that fires only in user mode, after each `user_period` there. What it skipped was spent in
+  // the kernel.
+  Split split(Nanos cpu, Nanos user_period) {
+    const Nanos elapsed = take_all(cpu);
+    const Nanos own = one_period_of(elapsed, user_period);
+    return {own, elapsed - own};
+  }
+
  private:
   static constexpr Nanos kLongestTick = 10 * kMillisecond;
   static constexpr Nanos kTicksSetAside = 4;
+
+  static Nanos one_period_of(Nanos elapsed, Nanos period) {
+    return elapsed / std::max<Nanos>((elapsed + period / 2) / period, 1);
+  }
 
   Nanos period_ = 0;
   Nanos tick_ = 0;

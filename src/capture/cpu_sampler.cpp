@@ -6,7 +6,10 @@
 #include "capture/cpu_ledger.h"
 #include "capture/own_tid.h"
 #include "capture/process_memory.h"
+#include "capture/sample_signal.h"
 #include "capture/stack_recorder.h"
+#include "capture/stackless_time.h"
+#include "capture/thread_clock.h"
 
 namespace jitscope::capture {
 namespace {
@@ -15,8 +18,7 @@ struct Settings {
   std::atomic<format::Sampler> sampler = format::Sampler::off;
   std::atomic<Nanos> period = 0;
   std::atomic<uint64_t> run = 0;  // Counts the starts.
-  std::atomic<bool> has_previous = false;
-  struct sigaction previous {};
+  std::atomic<bool> samples_kernel = true;
 };
 
 struct ThreadState {
@@ -25,7 +27,7 @@ struct ThreadState {
   OwnStack stack;
   Nanos user_time = 0;    // At the last tick.
   Nanos system_time = 0;  // At the last tick in the kernel.
-  std::atomic<bool> muted = false;
+  std::atomic<Muted> muted = Muted::no;
 };
 
 // Shared by all threads, so that memory follows the number of cores and not of threads.
@@ -49,7 +51,14 @@ SIGNAL_SAFE elf::Registers registers_of(const ucontext_t& context) {
   return registers;
 }
 
-SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
+SIGNAL_SAFE void emit_stackless(StacklessTime kind, Nanos weight, Emitter& emitter) {
+  const format::Label label = label_of(kind, now(), own_tid());
+  if (!emitter.emit_now(label)) return emitter.drop_sample();
+  StackRecorder::emit({.time = label.time, .tid = label.tid, .weight = weight}, {{&label.address, 1}},
+                      emitter);
+}
+
+SIGNAL_SAFE Nanos take_weight(const siginfo_t& info, Emitter& emitter) {
   ThreadState& state = thread_state;
   const Nanos period = settings.period;
   const bool is_tick = info.si_code == SI_TIMER;
@@ -61,8 +70,16 @@ SIGNAL_SAFE Nanos take_weight(const siginfo_t& info) {
   }
   const Nanos cpu = now(CLOCK_THREAD_CPUTIME_ID);
   if (const uint64_t run = settings.run; std::exchange(state.run, run) != run) {
-    const auto armed_at = reinterpret_cast<Nanos>(info.si_value.sival_ptr);
-    state.ledger = {is_tick ? armed_at : cpu - std::min(cpu, period), period, scheduler_tick()};
+    state.ledger = {is_tick ? cpu_in(info.si_value) : cpu - std::min(cpu, period), period, scheduler_tick()};
+  }
+  if (!settings.samples_kernel) {
+    // A timer fires at a tick, so the ticks that were counted as user time say how long it waited.
+    const Nanos user_time = has_perf_event ? 0 : now(kOwnUserTimeClock);
+    const Nanos ticked = user_time - std::exchange(state.user_time, user_time);
+    const auto [user, kernel] =
+        state.ledger.split(cpu, std::max(ticked, has_perf_event ? period : scheduler_tick()));
+    if (kernel > 0 && state.muted == Muted::no) emit_stackless(StacklessTime::kernel, kernel, emitter);
+    return user;
   }
   if (!has_perf_event) return state.ledger.take_all(cpu);
   if (!is_tick) return state.ledger.take_user(cpu);
@@ -75,8 +92,9 @@ SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
   const ActiveEmitter active;
   if (!active || settings.sampler == format::Sampler::off || HostStack::is_collecting()) return;
   Emitter& emitter = *active;
-  const Nanos weight = take_weight(info);
-  if (weight == 0 || thread_state.muted) return;
+  const Nanos weight = take_weight(info, emitter);
+  if (weight == 0 || thread_state.muted == Muted::snapshot) return;
+  if (thread_state.muted == Muted::profiler) return emit_stackless(StacklessTime::profiler, weight, emitter);
   for (Workspace& workspace : workspaces) {
     if (workspace.busy.exchange(true, std::memory_order_acquire)) continue;
     const elf::Registers registers = registers_of(context);
@@ -90,48 +108,20 @@ SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
   emitter.drop_sample();
 }
 
-SIGNAL_SAFE void on_signal(int signal, siginfo_t* info, void* context) {
-  if (!settings.has_previous) return;
-  const struct sigaction& previous = settings.previous;
-  if (info->si_code == SI_TIMER || info->si_code == POLL_IN) {
-    const int saved_errno = errno;
-    take_sample(*info, *static_cast<const ucontext_t*>(context));
-    errno = saved_errno;
-  } else if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {
-    if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
-    previous.sa_handler(signal);
-  }
-}
-
 }  // namespace
 
 void start_cpu_sampler(format::Sampler sampler, Nanos period) {
   settings.period = period;
+  settings.samples_kernel = can_sample_system_calls();
   ++settings.run;
   settings.sampler = sampler;
-  // A handler that the program has set since the first start may pass signals on to ours, so it stays.
-  if (settings.has_previous) return;
-  sigaction(kSampleSignal, nullptr, &settings.previous);
-  settings.has_previous = true;
-
-  struct sigaction action {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  // A handler of the program's that ran inside ours could jump out, or wait, with a record half written.
-  sigfillset(&action.sa_mask);
-  sigaction(kSampleSignal, &action, nullptr);
+  install_sample_signal(take_sample);
 }
 
 void stop_cpu_sampler() { settings.sampler = format::Sampler::off; }
 
-bool is_cpu_sampler_installed() {
-  struct sigaction current {};
-  sigaction(kSampleSignal, nullptr, &current);
-  return current.sa_sigaction == on_signal;
-}
+void mute_own_thread(Muted muted) { thread_state.muted = muted; }
 
-void mute_own_thread(bool muted) { thread_state.muted = muted; }
-
-bool is_own_thread_muted() { return thread_state.muted; }
+Muted own_thread_muted() { return thread_state.muted; }
 
 }  // namespace jitscope::capture

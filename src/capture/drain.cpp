@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "capture/stackless_time.h"
+
 namespace jitscope::capture {
 namespace {
 
@@ -32,6 +34,23 @@ Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stre
       collect_at_(now() + kCollectInterval) {
   if (!channel.call_table().empty()) calls_.emplace(channel.call_table(), writer, stream);
 }
+
+void Drain::add_start_up(Nanos time, uint32_t tid, Nanos cpu) {
+  const format::Label label = label_of(StacklessTime::start_up, time, tid);
+  const std::string_view frame(reinterpret_cast<const char*>(&label.address), sizeof label.address);
+  const auto add = [this]<class Record>(const Record& record) {
+    std::string message;
+    format::encode(message, Record::kType);
+    format::encode(message, record);
+    ++channel_.state().produced[static_cast<size_t>(kind_of(Record::kType))];
+    receive(message);
+  };
+  add(label);
+  add(format::RawSample{{.time = time, .tid = tid, .weight = cpu}, frame});
+  start_up_cpu_ = cpu;
+}
+
+Nanos Drain::cpu_time() const { return start_up_cpu_ + channel_.state().cpu_time; }
 
 void Drain::drain(Ring::Writers writers) {
   if (corrupt_) return;
@@ -115,7 +134,7 @@ void Drain::write_counters(const Counts& lost) {
 void Drain::end_part() {
   if (calls_) calls_->collect();
   write_counters(corrupt_ ? reported_lost_ : dropped());
-  writer_.write(stream_, format::ProcessEnd{now(), Ending::running, 0, channel_.state().cpu_time, true});
+  writer_.write(stream_, format::ProcessEnd{now(), Ending::running, 0, cpu_time(), true});
 }
 
 uint64_t Drain::finish(Ending ending, uint32_t signal) {
@@ -133,7 +152,7 @@ uint64_t Drain::finish(Ending ending, uint32_t signal) {
     if (is_gone && !corrupt_ && produced >= written_[kind]) lost[kind] = produced - written_[kind];
   }
   write_counters(lost);
-  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, channel_.state().cpu_time});
+  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, cpu_time()});
   return std::accumulate(lost.begin(), lost.end(), uint64_t{0});
 }
 

@@ -33,6 +33,12 @@ class Drain {
 
   uint64_t lost_calls() const { return calls_ ? calls_->lost() + calls_->lost_events() : 0; }
 
+  // Adds a sample for the CPU time that the process used before it had a channel.
+  void add_start_up(Nanos time, uint32_t tid, Nanos cpu);
+
+  // That the program has used while sampling was on.
+  Nanos cpu_time() const;
+
   void drain(Ring::Writers writers = Ring::Writers::alive);
 
   // The program has overwritten its ring, and nothing more is taken from it.
@@ -62,6 +68,7 @@ class Drain {
   format::Writer& writer_;
   uint32_t stream_;
   std::optional<CallDrain> calls_;
+  Nanos start_up_cpu_ = 0;
   Nanos collect_at_ = 0;
   format::Sample sample_;
   std::vector<format::Allocation> allocations_;  // The last of each lane.

@@ -32,54 +32,34 @@ struct alignas(cmsghdr) Attachment {
 
 }  // namespace
 
-std::string Invitation::to_string() const {
-  return socket_name + ',' + token + ',' + std::to_string(ring_size);
+std::string SessionVariable::to_string(std::span<const std::string> programs) const {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string bytes;
+  format::encode(bytes, std::bit_cast<uint64_t>(settings.allocations.probability));
+  format::encode(bytes, settings);
+  std::string text = socket_name + ',';
+  for (const uint8_t byte : bytes) text += {kDigits[byte >> 4], kDigits[byte & 0xf]};
+  text += ',';
+  for (const std::string& name : programs) text += '/' + name.substr(name.rfind('/') + 1);
+  return text;
 }
 
-std::optional<Invitation> Invitation::parse(std::string_view text) {
-  const size_t first = text.find(',');
-  const size_t last = text.rfind(',');
-  if (first == last) return std::nullopt;
-  Invitation invitation{std::string(text.substr(0, first)),
-                        std::string(text.substr(first + 1, last - first - 1)), 0};
-  std::from_chars(text.data() + last + 1, text.data() + text.size(), invitation.ring_size);
-  return std::has_single_bit(invitation.ring_size) ? std::optional(invitation) : std::nullopt;
-}
-
-std::string CallOptions::to_string() const {
-  return enabled ? std::string(timeline ? "t" : "") + (system_clock ? "s:" : ":") + globs : "";
-}
-
-CallOptions CallOptions::parse(std::string_view text) {
-  const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) return {};
-  return {true, text.find('t') < colon, text.find('s') < colon, std::string(text.substr(colon + 1))};
-}
-
-std::string AllocationOptions::to_string() const {
-  if (!enabled) return {};
-  return std::to_string(interval) + ',' + std::to_string(std::bit_cast<uint64_t>(probability)) +
-         (all ? ",1" : ",0") + (paused ? ",1" : ",0");
-}
-
-AllocationOptions AllocationOptions::parse(std::string_view text) {
-  std::array<uint64_t, 4> numbers{};
-  for (uint64_t& number : numbers) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc()) return {};
-    text.remove_prefix(std::min<size_t>(end - text.data() + 1, text.size()));
+std::optional<SessionVariable> SessionVariable::parse(std::string_view text) {
+  const size_t comma = text.find(',');
+  const size_t end = text.find(',', comma + 1);
+  if (comma == std::string_view::npos || end == std::string_view::npos) return std::nullopt;
+  std::string bytes;
+  for (const char* digits = &text[comma + 1]; digits + 1 < &text[end]; digits += 2) {
+    uint8_t byte = 0;
+    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
+    bytes.push_back(static_cast<char>(byte));
   }
-  return {true, numbers[0], std::bit_cast<double>(numbers[1]), numbers[2] != 0, numbers[3] != 0};
-}
-
-std::string TraceOptions::to_string() const {
-  return every != 0 ? std::to_string(every) + (verify ? "v" : "") : "";
-}
-
-TraceOptions TraceOptions::parse(std::string_view text) {
-  TraceOptions options{.verify = text.ends_with('v')};
-  std::from_chars(text.data(), text.data() + text.size(), options.every);
-  return options;
+  SessionVariable variable{std::string(text.substr(0, comma))};
+  format::Decoder decoder(bytes);
+  variable.settings.allocations.probability = std::bit_cast<double>(decoder.integer());
+  const bool ok = format::decode_record(decoder.rest(), variable.settings) &&
+                  !variable.settings.token.empty() && std::has_single_bit(variable.settings.ring_size);
+  return ok ? std::optional(variable) : std::nullopt;
 }
 
 Descriptor listen_on(std::string_view socket_name) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,77 +14,29 @@
 
 namespace jitscope::capture {
 
-// Holds Invitation::to_string().
-constexpr const char* kSessionVariable = "JITSCOPE_SESSION";
-
 constexpr size_t kDefaultRingSize = size_t{8} << 20;
-
-struct Invitation {
-  std::string socket_name;
-  std::string token;  // Socket names are public; only the command's descendants know this.
-  size_t ring_size = kDefaultRingSize;
-
-  std::string to_string() const;
-  static std::optional<Invitation> parse(std::string_view text);
-};
-
-// Holds CallOptions::to_string() if calls are to be traced.
-constexpr const char* kCallsVariable = "JITSCOPE_CALLS";
 
 struct CallOptions {
   bool enabled = false;
   bool timeline = false;
   bool system_clock = false;
   std::string globs;
-
-  // Letters for the flags, a colon, and the globs; "" if not enabled.
-  std::string to_string() const;
-  static CallOptions parse(std::string_view text);
+  JITSCOPE_FIELDS(enabled, timeline, system_clock, globs)
 };
-
-// Holds AllocationOptions::to_string() if allocations are to be recorded.
-constexpr const char* kAllocationsVariable = "JITSCOPE_ALLOCS";
 
 struct AllocationOptions {
   bool enabled = false;
   uint64_t interval = 0;  // If 0, objects are chosen with `probability`.
   double probability = 0;
   bool all = false;
-  bool paused = false;  // Until StartSampling arrives.
-
-  // The interval, the bits of the probability and the two flags, with commas between; "" if not enabled.
-  std::string to_string() const;
-  static AllocationOptions parse(std::string_view text);
+  bool paused = false;                             // Until sampling starts.
+  JITSCOPE_FIELDS(enabled, interval, all, paused)  // SessionVariable adds the probability.
 };
-
-// Holds TraceOptions::to_string() if the heap is to be traced.
-constexpr const char* kTraceVariable = "JITSCOPE_EXACT";
 
 struct TraceOptions {
-  uint32_t every = 0;  // 0 if it is not.
+  uint32_t every = 0;  // 0 if the heap is not traced.
   bool verify = false;
-
-  // The number, and "v" to verify; "" if not enabled.
-  std::string to_string() const;
-  static TraceOptions parse(std::string_view text);
-};
-
-// The recorder's pid, and then a slash before each name from --program.
-constexpr const char* kProgramsVariable = "JITSCOPE_PROGRAMS";
-
-// Has a letter for each of these.
-constexpr const char* kHeapVariable = "JITSCOPE_HEAP";
-constexpr char kSnapshotAtExit = 'e';
-constexpr char kSnapshotWithoutRoom = 'f';
-
-// The first message of a connection. `attach` carries the channel's memory, and `snapshot` a pid.
-struct Request {
-  enum class Action : uint32_t { attach = 1, start = 2, stop = 3, snapshot = 4 };
-
-  Action action = Action::attach;
-  std::string token;
-  format::Process process;
-  JITSCOPE_FIELDS(action, token, process)
+  JITSCOPE_FIELDS(every, verify)
 };
 
 // Tells an attached process to start sampling. Closing the connection tells it to stop for good.
@@ -92,6 +45,42 @@ struct StartSampling {
   bool wall = false;
   format::Sampler sampler = format::Sampler::perf_event;
   JITSCOPE_FIELDS(hz, wall, sampler)
+};
+
+// All that a process needs to join a recording.
+struct SessionSettings {
+  std::string token;  // Socket names are public; only the command's descendants know this.
+  size_t ring_size = kDefaultRingSize;
+  StartSampling sampling;  // With an `hz` of 0, the process waits for one on the socket.
+  CallOptions calls;
+  AllocationOptions allocations;
+  TraceOptions trace;
+  bool snapshot_at_exit = false;
+  bool snapshot_without_room = false;
+  JITSCOPE_FIELDS(token, ring_size, sampling, calls, allocations, trace, snapshot_at_exit,
+                  snapshot_without_room)
+};
+
+// The value of the session variable; see injection/environment.h.
+struct SessionVariable {
+  std::string socket_name;
+  SessionSettings settings;
+
+  // `programs` are those of --program. Only the preload reads them.
+  std::string to_string(std::span<const std::string> programs) const;
+  static std::optional<SessionVariable> parse(std::string_view text);
+};
+
+// The first message of a connection. `attach` carries the channel's memory, and `snapshot` a pid.
+struct Request {
+  enum class Action : uint32_t { attach = 1, start = 2, stop = 3, snapshot = 4 };
+
+  Action action = Action::attach;
+  std::string token;
+  format::Process process;
+  Nanos start_up_cpu = 0;    // What the process has used so far.
+  uint32_t main_thread = 0;  // As the process sees it, like the ids in its samples.
+  JITSCOPE_FIELDS(action, token, process, start_up_cpu, main_thread)
 };
 
 // The answer to `start`, `stop` and `snapshot`.

@@ -1,12 +1,11 @@
 #include "capture/sampling_session.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <vector>
 
 #include "capture/cpu_sampler.h"
 #include "capture/perf_event.h"
+#include "capture/sample_signal.h"
 #include "capture/threads.h"
 #include "format/error.h"
 
@@ -19,16 +18,7 @@ using format::ThreadEvent;
 constexpr Nanos kScanInterval = 10 * kMillisecond;
 constexpr Nanos kIdleScanInterval = 50 * kMillisecond;
 
-constexpr Nanos kRenameDelay = 100 * kMillisecond;  // A new thread starts with its creator's name.
-
-// The id that the system gave out last, or 0. While it stays the same, no thread has started.
-long newest_task(const Descriptor& load_average) {
-  std::array<char, 128> text{};
-  const char* last = pread(load_average.get(), text.data(), text.size() - 1, 0) > 0
-                         ? std::strrchr(text.data(), ' ')
-                         : nullptr;
-  return last != nullptr ? std::strtol(last, nullptr, 10) : 0;
-}
+constexpr Nanos kRenameDelay = 100 * kMillisecond;
 
 }  // namespace
 
@@ -59,14 +49,10 @@ Nanos SamplingSession::interval() const {
 bool SamplingSession::tick() {
   const Nanos time = now();
   if (time - checked_at_ >= kScanInterval) {
-    if (!is_cpu_sampler_installed()) {
-      threads_.clear();
-      emitter_.warn("sampling stopped early: the program took over SIGURG, which the sampler uses");
-      return false;
-    }
+    reclaim_sample_signal();
     checked_at_ = time;
     emitter_.state().cpu_time = earlier_cpu_ + std::max(program_cpu(), initial_cpu_) - initial_cpu_;
-    const long newest = newest_task(load_average_);
+    const pid_t newest = newest_task(load_average_);
     if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
         time - scanned_at_ >= kIdleScanInterval) {
       scanned_at_ = time;
@@ -85,19 +71,13 @@ bool SamplingSession::scan_threads(Nanos time) {
     if (!std::exchange(warned_, true)) emitter_.warn("cannot list threads in /proc: " + errno_text());
     return true;
   }
-  for (auto entry = threads_.begin(); entry != threads_.end();) {
-    auto& [tid, thread] = *entry;
-    // A listing can skip a thread while others end, so the clock has the last word.
-    if (!std::binary_search(tids->begin(), tids->end(), tid) && now(cpu_clock_of(tid)) == 0) {
-      if (thread.wall) thread.wall->flush(emitter_);
-      emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::ended});
-      entry = threads_.erase(entry);
-      continue;
-    }
-    if (time - thread.found_at >= kRenameDelay && !std::exchange(thread.name_is_final, true)) {
-      report_name(tid, time);
-    }
-    ++entry;
+  remove_ended_threads(*tids, time);
+  for (auto& [tid, thread] : threads_) {
+    // A new thread starts with its creator's name, so we look again at the next scan, and once more later.
+    const Nanos due = thread.found_at + (thread.named_at == thread.found_at ? 1 : kRenameDelay);
+    if (thread.named_at >= due || time < due) continue;
+    thread.named_at = time;
+    report_name(tid, time);
   }
   for (const pid_t tid : *tids) {
     if (!threads_.contains(tid)) add_thread(tid, time);
@@ -105,10 +85,31 @@ bool SamplingSession::scan_threads(Nanos time) {
   return !have_all_ended(*tids);
 }
 
+void SamplingSession::remove_ended_threads(const std::vector<pid_t>& listed, Nanos time) {
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    auto& [tid, thread] = *entry;
+    // A listing can skip a thread while others end, so the clock has the last word.
+    if (std::binary_search(listed.begin(), listed.end(), tid) || now(cpu_clock_of(tid)) != 0) {
+      ++entry;
+      continue;
+    }
+    if (thread.wall) thread.wall->flush(emitter_);
+    emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::ended});
+    entry = threads_.erase(entry);
+  }
+}
+
+void SamplingSession::admit(pid_t tid) {
+  // Each thread takes a descriptor, and short ones can come and go by the hundred between two scans.
+  constexpr size_t kAdmissionsBetweenRemovals = 16;
+  if (++admissions_ % kAdmissionsBetweenRemovals == 0) remove_ended_threads({}, now());
+  if (!threads_.contains(tid)) add_thread(tid, now());
+}
+
 void SamplingSession::add_thread(pid_t tid, Nanos time) {
   report_name(tid, time);
   Thread& thread = threads_[tid];
-  thread.found_at = time;
+  thread.found_at = thread.named_at = time;
   const int error = thread.clock.emplace(tid, sampler_, period_).error();
   if (wall_recorder_) thread.wall.emplace(tid);
   const bool has_ended = error == ESRCH || error == EINVAL;

@@ -4,9 +4,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "capture/clock.h"
 #include "capture/emitter.h"
+#include "capture/newest_task.h"
 #include "capture/protocol.h"
 #include "capture/thread_clock.h"
 #include "capture/wall_sampler.h"
@@ -27,16 +29,20 @@ class SamplingSession {
   // Returns false when sampling cannot go on.
   bool tick();
 
+  // Starts sampling a thread that has just begun.
+  void admit(pid_t tid);
+
  private:
   struct Thread {
     Nanos found_at = 0;
-    bool name_is_final = false;
+    Nanos named_at = 0;
     std::optional<ThreadClock> clock;
     std::optional<WallSampler> wall;
   };
 
   bool scan_threads(Nanos time);
   void add_thread(pid_t tid, Nanos time);
+  void remove_ended_threads(const std::vector<pid_t>& listed, Nanos time);
   void report_name(pid_t tid, Nanos time);
 
   Emitter& emitter_;
@@ -48,8 +54,9 @@ class SamplingSession {
   Nanos initial_cpu_ = 0;
   Nanos earlier_cpu_ = 0;  // From before a pause.
   Nanos checked_at_ = 0;
-  Descriptor load_average_{open("/proc/loadavg", O_RDONLY | O_CLOEXEC)};
-  long newest_task_ = 0;
+  Descriptor load_average_ = open_load_average();
+  pid_t newest_task_ = 0;
+  size_t admissions_ = 0;
   bool warned_ = false;
 };
 

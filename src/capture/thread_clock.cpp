@@ -1,18 +1,34 @@
 #include "capture/thread_clock.h"
 
 #include <sys/ioctl.h>
+#include <sys/utsname.h>
+
+#include <cstring>
 
 #include "capture/clock.h"
-#include "capture/cpu_sampler.h"
 #include "capture/perf_event.h"
+#include "capture/sample_signal.h"
 
 namespace jitscope::capture {
 
+bool can_sample_system_calls() {
+  static const bool can = [] {
+    utsname system{};
+    return uname(&system) == 0 && strverscmp(system.release, "5.9") >= 0;
+  }();
+  return can;
+}
+
 ThreadClock::ThreadClock(pid_t tid, format::Sampler sampler, Nanos period) {
-  // Beside a perf event the timer fires on every tick, to find the time spent in the kernel.
-  const bool ok = sampler == format::Sampler::perf_event
-                      ? start_perf_event(tid, period) && start_timer(tid, kMillisecond / 2)
-                      : start_timer(tid, period);
+  const bool has_perf_event = sampler == format::Sampler::perf_event;
+  bool ok = !has_perf_event || start_perf_event(tid, period);
+  if (can_sample_system_calls()) {
+    // Beside a perf event the timer fires on every tick, to find the time spent in the kernel.
+    ok = ok && start_timer(tid, cpu_clock_of(tid), has_perf_event ? kMillisecond / 2 : period);
+  } else if (!has_perf_event) {
+    // This clock advances only at ticks that land in user mode, so only those can fire the timer.
+    ok = start_timer(tid, user_time_clock_of(tid), period);
+  }
   if (!ok) error_ = errno;
 }
 
@@ -20,15 +36,15 @@ ThreadClock::~ThreadClock() {
   if (timer_) timer_delete(*timer_);
 }
 
-bool ThreadClock::start_timer(pid_t tid, Nanos period) {
+bool ThreadClock::start_timer(pid_t tid, clockid_t clock, Nanos period) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kSampleSignal;
   event._sigev_un._tid = tid;
   // Tells the handler where the first sample's time begins.
-  event.sigev_value.sival_ptr = reinterpret_cast<void*>(now(cpu_clock_of(tid)));
+  event.sigev_value = timer_value_for(now(cpu_clock_of(tid)));
   timer_t timer{};
-  if (timer_create(cpu_clock_of(tid), &event, &timer) != 0) return false;
+  if (timer_create(clock, &event, &timer) != 0) return false;
   timer_ = timer;
   const itimerspec setting{to_timespec(period), to_timespec(period)};
   return timer_settime(timer, 0, &setting, nullptr) == 0;

@@ -41,6 +41,8 @@ struct Handover {
   bool has_own_table = false;
 };
 
+using StartingHelper = ThreadFlag<Handover>;
+
 // Keeps only `fd`. Fails before Linux 5.9.
 bool take_own_descriptor_table(int fd) {
   // ThreadSanitizer would take equal numbers in two tables for one descriptor, and report races on it.
@@ -111,6 +113,7 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
     helpers->tids.reserve(kMoreThanEverRun);
   }
   Handover handover{name, descriptors, given, std::move(body)};
+  const StartingHelper starting;
   sigset_t all;
   sigfillset(&all);
   pthread_attr_t attributes;
@@ -129,6 +132,8 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
 }
 
 bool is_helper_thread() { return InHelper::is_set(); }
+
+bool is_starting_helper() { return StartingHelper::is_set(); }
 
 std::optional<std::vector<pid_t>> list_program_threads() {
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir("/proc/self/task"), closedir);

@@ -23,6 +23,9 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
 
 SIGNAL_SAFE bool is_helper_thread();
 
+// Whether the calling thread is inside start_helper.
+bool is_starting_helper();
+
 // Sorted; nothing if /proc cannot be read.
 std::optional<std::vector<pid_t>> list_program_threads();
 

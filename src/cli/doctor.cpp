@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "interop/profile_input.h"
+#include "launch/agents.h"
 #include "launch/command.h"
 #include "launch/sampler_probe.h"
 

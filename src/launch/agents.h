@@ -1,16 +1,11 @@
 #pragma once
 
-// The table of runtimes, and how each one's agent gets into every process of the command.
+// The table of runtimes, and the files that go into the command's processes.
 
 #include <filesystem>
-#include <map>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace jitscope::launch {
-
-using Environment = std::map<std::string, std::string>;  // Variables to set for the command.
 
 // A short run of a runtime, for `doctor`.
 struct Probe {
@@ -24,8 +19,6 @@ struct Agent {
   const char* runtime;
   const char* file;     // In agent_folder().
   const char* headers;  // The package without which it is left out of a build; null if it is always there.
-  // Null for an agent that the preload brings in.
-  void (*inject)(const std::filesystem::path& file, Environment&);
   Probe probe;
 };
 
@@ -34,8 +27,7 @@ std::span<const Agent> agents();
 // ../lib/jitscope, from this program.
 std::filesystem::path agent_folder();
 
-// Adds every agent to `environment`, and returns the warnings. Throws Error if a file is missing that every
-// build has.
-std::vector<std::string> inject_agents(Environment& environment);
+// The library that loads the agents. Throws Error if a file is missing that every build has.
+std::filesystem::path find_preload();
 
 }  // namespace jitscope::launch

@@ -1,11 +1,12 @@
 #include "launch/command.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
-#include <cstdlib>
 
 #include "format/descriptor.h"
 
@@ -17,11 +18,13 @@ constexpr int kNotFound = 127;
 
 }  // namespace
 
-Command::Command(const std::vector<std::string>& arguments, const Environment& environment) {
+Command::Command(const std::vector<std::string>& arguments, const Injection& injection) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);
+  std::vector<char*> room(injected_size(environ, injection) / sizeof(char*) + 1);
+  char** environment = inject(environ, injection, static_cast<void*>(room.data()));
 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: " + errno_text());
@@ -36,10 +39,9 @@ Command::Command(const std::vector<std::string>& arguments, const Environment& e
   const auto child_disposition = std::signal(SIGCHLD, SIG_DFL);
   pid_ = fork();
   if (pid_ == 0) {
-    for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
     std::signal(SIGCHLD, child_disposition);
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    execvp(argv[0], argv.data());
+    execvpe(argv[0], argv.data(), environment);
     const int error = errno;
     write_all(to_parent.get(), {reinterpret_cast<const char*>(&error), sizeof error});
     _exit(kNotFound);
@@ -56,19 +58,26 @@ Command::Command(const std::vector<std::string>& arguments, const Environment& e
       is_missing ? kNotFound : kNotExecutable);
 }
 
-std::optional<int> Command::poll() {
+bool Command::reap(int options) {
   int status = 0;
-  if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+  rusage usage{};
+  const pid_t ended = wait4(pid_, &status, options, &usage);
+  if (ended != pid_) return ended == 0;
+  status_ = status;
+  timeval cpu{};
+  timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+  cpu_time_ = (cpu.tv_sec * Nanos{1'000'000} + cpu.tv_usec) * 1000;
+  return true;
+}
+
+std::optional<int> Command::poll() {
+  if (!status_) reap(WNOHANG);
   return status_;
 }
 
 int Command::wait() {
-  for (int status = 0; !status_;) {
-    if (waitpid(pid_, &status, 0) == pid_) {
-      status_ = status;
-    } else if (errno != EINTR) {
-      throw Error("cannot wait for the program: " + errno_text());
-    }
+  while (!status_) {
+    if (!reap(0) && errno != EINTR) throw Error("cannot wait for the program: " + errno_text());
   }
   return *status_;
 }

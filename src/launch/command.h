@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "format/error.h"
-#include "launch/agents.h"
+#include "format/records.h"
+#include "injection/environment.h"
 
 namespace jitscope::launch {
 
@@ -26,7 +27,7 @@ class Command {
  public:
   // Throws LaunchError, or Error if no process can be made. Signals are blocked on return, so that none is
   // missed before a SignalForwarder takes over.
-  Command(const std::vector<std::string>& arguments, const Environment& environment);
+  Command(const std::vector<std::string>& arguments, const Injection& injection);
 
   pid_t pid() const { return pid_; }
 
@@ -34,9 +35,16 @@ class Command {
   std::optional<int> poll();
   int wait();
 
+  // Of the process and the children that it waited for, once it has ended.
+  std::optional<Nanos> cpu_time() const { return cpu_time_; }
+
  private:
+  // Returns false with errno set if wait4 fails.
+  bool reap(int options);
+
   pid_t pid_ = 0;
   std::optional<int> status_;
+  std::optional<Nanos> cpu_time_;
 };
 
 // 128 + N for signal N.

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "format/error.h"
+#include "injection/environment.h"
 
 namespace jitscope::launch {
 namespace {
@@ -44,10 +45,10 @@ Descriptor connect_to_recorder(pid_t pid, const std::string& sockets) {
   return {};
 }
 
-// A daemon has left its parent, but still has the invitation.
+// A daemon has left its parent, but /proc still shows the session that it started with.
 pid_t recorder_in_environment(pid_t pid) {
   const std::string environment = '\0' + read_file(fmt::format("/proc/{}/environ", pid)).value_or("");
-  const std::string variable = fmt::format("{}{}=jitscope/", '\0', capture::kSessionVariable);
+  const std::string variable = fmt::format("{}{}=jitscope/", '\0', JITSCOPE_SESSION_VARIABLE);
   const size_t at = environment.find(variable);
   return at == std::string::npos
              ? 0
@@ -56,8 +57,8 @@ pid_t recorder_in_environment(pid_t pid) {
 
 }  // namespace
 
-capture::Invitation make_invitation(size_t ring_size) {
-  return {socket_prefix(getpid()) + random_hex(), random_hex() + random_hex(), ring_size};
+capture::SessionVariable make_session() {
+  return {socket_prefix(getpid()) + random_hex(), {.token = random_hex() + random_hex()}};
 }
 
 std::optional<ucred> peer_of(const Descriptor& socket) {

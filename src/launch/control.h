@@ -14,7 +14,7 @@ namespace jitscope::launch {
 
 // For this process as a recorder. The socket's name holds our pid, and a random part so that nobody can
 // take it first.
-capture::Invitation make_invitation(size_t ring_size);
+capture::SessionVariable make_session();
 
 std::optional<ucred> peer_of(const Descriptor& socket);
 

@@ -42,9 +42,13 @@ void ProcessStream::warn(const std::string& message) {
   if (sinks_.tally.add_warning(message)) sinks_.writer.write(0, format::Warning{message});
 }
 
-void ProcessStream::start_sampling(const capture::StartSampling& order) {
-  capture::send_message(socket_, order);
+void ProcessStream::start_sampling(const capture::StartSampling* order) {
+  if (order != nullptr) capture::send_message(socket_, *order);
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
+}
+
+void ProcessStream::add_start_up(const capture::Request& request) {
+  drain_->add_start_up(request.process.time, request.main_thread, request.start_up_cpu);
 }
 
 bool ProcessStream::request_snapshot() {
@@ -63,9 +67,9 @@ void ProcessStream::welcome(Nanos min_call_duration) {
 
 void ProcessStream::drain() {
   // After an exec, the calls that were open would go on gathering time.
-  if (capture::CallDrain* calls = drain_->calls(); calls != nullptr && has_hung_up(0)) calls->pause();
+  if (capture::CallDrain* calls = drain_->calls(); calls != nullptr && has_hung_up()) calls->pause();
   const capture::ChannelState& state = channel_->state();
-  if (snapshots_.is_busy && (state.snapshot_requests_served == state.snapshot_requests || has_hung_up(0)))
+  if (snapshots_.is_busy && (state.snapshot_requests_served == state.snapshot_requests || has_hung_up()))
     snapshots_.is_busy = false;
   drain_->drain();
   report_corruption();

@@ -58,7 +58,14 @@ class ProcessStream final : private capture::Drain::Sink {
   bool request_snapshot();
   const SnapshotProgress& snapshots() const { return snapshots_; }
 
-  void start_sampling(const capture::StartSampling& order);
+  // `order` is null for a process that had it from its start.
+  void start_sampling(const capture::StartSampling* order);
+
+  void add_start_up(const capture::Request& request);
+  Nanos cpu_time() const { return drain_->cpu_time(); }
+
+  // It has ended, called exec, or stopped recording.
+  bool has_hung_up(int timeout_ms = 0) const;
 
   // Lets the process go on from jitscope_attach. If sampling is to be on from the start, start it first.
   void welcome(Nanos min_call_duration);
@@ -82,7 +89,6 @@ class ProcessStream final : private capture::Drain::Sink {
   void write(const format::Allocation& allocation) override;
   void report_corruption();
   void warn(const std::string& message);
-  bool has_hung_up(int timeout_ms) const;
 
   uint32_t id_;
   pid_t pid_;

@@ -8,10 +8,13 @@
 #include <list>
 
 #include "capture/clock.h"
+#include "launch/agents.h"
 #include "launch/command.h"
 #include "launch/control.h"
+#include "launch/preload_path.h"
 #include "launch/sampler_probe.h"
 #include "launch/signal_forwarder.h"
+#include "launch/unrecorded_processes.h"
 
 namespace jitscope::launch {
 namespace {
@@ -49,36 +52,35 @@ class Recorder {
  public:
   explicit Recorder(const RecordOptions& options)
       : options_(options),
-        invitation_(make_invitation(options.ring_size)),
-        listener_(capture::listen_on(invitation_.socket_name)),
+        listener_(capture::listen_on(session_.socket_name)),
         files_(options.output, options.rotation,
                {now(), now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION, options.command,
                 options.labels}),
         annotator_(writer_, [this](const std::string& message) { warn(message); }) {
     if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
+    choose_sampler();
     start_at_ = options.paused ? kNever : now() + options.delay;
+    if (starts_at_once()) start_sampling();
   }
 
-  Environment environment() {
-    capture::AllocationOptions allocations = options_.allocations;
-    allocations.paused = options_.paused || options_.delay > 0;
-    std::string programs = std::to_string(getpid());
-    for (const std::string& name : options_.programs) programs += '/' + name.substr(name.rfind('/') + 1);
-    Environment variables = {{capture::kSessionVariable, invitation_.to_string()},
-                             {capture::kProgramsVariable, programs},
-                             {capture::kCallsVariable, options_.calls.to_string()},
-                             {capture::kAllocationsVariable, allocations.to_string()},
-                             {capture::kTraceVariable, options_.trace.to_string()},
-                             {capture::kHeapVariable, options_.snapshots.to_string()}};
-    for (const std::string& warning : inject_agents(variables)) warn(warning);
-    return variables;
+  std::string session_variable() const {
+    capture::SessionVariable variable = session_;
+    variable.settings = {.token = session_.settings.token,
+                         .ring_size = options_.ring_size,
+                         .sampling = starts_at_once() ? order_ : capture::StartSampling(),
+                         .calls = options_.calls,
+                         .allocations = options_.allocations,
+                         .trace = options_.trace,
+                         .snapshot_at_exit = options_.snapshots.at_exit,
+                         .snapshot_without_room = options_.snapshots.without_room};
+    variable.settings.allocations.paused = !starts_at_once();
+    return variable.to_string(options_.programs);
   }
 
   RecordResult run(Command& command) {
     RecordResult result;
     try {
-      choose_sampler();
-      if (now() >= start_at_) start_sampling();  // A short program may have ended already.
+      unrecorded_.watch(command.pid());
       const ProcessWatch program(command.pid());
       while (now() < stop_at_ && !command.poll()) step(command, program);
       if (command.poll()) SignalForwarder::stop();
@@ -110,7 +112,9 @@ class Recorder {
     if (tally_.add_warning(message)) writer_.write(0, format::Warning{message});
   }
 
-  // The first perf event on a machine takes milliseconds to open, so this runs beside the program's start.
+  // Then each process samples from its first moment, without waiting to hear from us.
+  bool starts_at_once() const { return !options_.paused && options_.delay == 0; }
+
   void choose_sampler() {
     const std::string refusal = options_.force_timer ? "" : perf_event_refusal();
     if (!refusal.empty())
@@ -126,13 +130,14 @@ class Recorder {
     started_ = true;
     start_at_ = kNever;
     if (options_.duration) stop_at_ = now() + *options_.duration;
-    for (ProcessStream& stream : streams_) stream.start_sampling(order_);
+    for (ProcessStream& stream : streams_) stream.start_sampling(&order_);
   }
 
   void step(Command& command, const ProcessWatch& program) {
     if (now() >= start_at_) start_sampling();
     if (wait_for_news(program) || !can_accept_) accept_callers();
     serve_callers();
+    unrecorded_.poll();
     drain(command);
     if (started_) snapshots_.ask_if_due();
     snapshots_.answer([&] { writer_.flush(); });
@@ -158,11 +163,12 @@ class Recorder {
     // end.
     const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
                                      [](const ProcessStream& stream) { return stream.is_busy(); });
-    const Nanos interval = is_busy ? kMillisecond
-                           : time - attached_at_ < kStartUpTime || options_.calls.timeline
-                               ? kShortDrainInterval
-                           : is_dense(options_) ? kDenseDrainInterval
-                                                : kDrainInterval;
+    const Nanos interval =
+        is_busy ? kMillisecond
+        : time - attached_at_ < kStartUpTime || options_.calls.timeline || unrecorded_.is_busy()
+            ? kShortDrainInterval
+        : is_dense(options_) ? kDenseDrainInterval
+                             : kDrainInterval;
     const Nanos until =
         std::max(time, std::min({time + interval, start_at_, stop_at_, files_.next_rotation()}));
     const timespec timeout = capture::to_timespec(until - time);
@@ -193,7 +199,7 @@ class Recorder {
     if (!request || !peer) return;
     if (request->action == Request::Action::attach) {
       request->process.pid = peer->pid;  // As we see it, should it be in another namespace.
-      if (request->token == invitation_.token) attach(request->process, std::move(socket), memory);
+      if (request->token == session_.settings.token) attach(*request, std::move(socket), memory);
     } else if (peer->uid != geteuid() && peer->uid != 0) {
       capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
     } else if (request->action == Request::Action::start) {
@@ -207,7 +213,8 @@ class Recorder {
     }
   }
 
-  void attach(const format::Process& process, Descriptor socket, const Descriptor& memory) {
+  void attach(const Request& request, Descriptor socket, const Descriptor& memory) {
+    const format::Process& process = request.process;
     auto channel = capture::Channel::open(memory);
     // The kernel drops a descriptor that it has no number for, and delivers the rest of the message.
     if (!channel)
@@ -215,21 +222,26 @@ class Recorder {
           fmt::format("process {} is not recorded: {}", process.pid, errno_text(memory ? errno : EMFILE)));
     attached_at_ = now();
     files_.publish();
-    streams_.remove_if([&](ProcessStream& stream) {
+    const size_t replaced = streams_.remove_if([&](ProcessStream& stream) {
       const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
       if (is_same) stream.finish(format::Ending::replaced);
       return is_same;
     });
     ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
                                                   std::move(channel), Sinks{writer_, annotator_, tally_});
-    if (started_) stream.start_sampling(order_);
+    unrecorded_.note_recorded(stream.pid());
+    // A process keeps its CPU clock when it calls exec, so that has the time of its earlier stream too.
+    if (starts_at_once() && replaced == 0) stream.add_start_up(request);
+    if (started_) stream.start_sampling(starts_at_once() ? nullptr : &order_);
     stream.welcome(options_.min_call_duration);
   }
 
   void drain(Command& command) {
     streams_.remove_if([&](ProcessStream& stream) {
       const bool is_program = stream.pid() == command.pid();
-      if (is_program ? !command.poll() : !stream.watch().has_ended()) {
+      const bool has_ended = is_program ? command.poll().has_value() : stream.watch().has_ended();
+      if (has_ended || stream.has_hung_up()) unrecorded_.note_left(stream.pid(), stream.cpu_time());
+      if (!has_ended) {
         stream.drain();
         return false;
       }
@@ -249,13 +261,13 @@ class Recorder {
     drain(command);
     for (ProcessStream& stream : streams_) stream.finish(format::Ending::running);
 
+    for (const std::string& warning : unrecorded_.warnings(command.cpu_time())) warn(warning);
     // Readers work these out from the records.
     for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
     if (tally_.processes == 0) {
       warn(
           "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
-          "--program names them, and a static executable cannot be recorded. The command must leave the "
-          "JITSCOPE_ variables, LD_PRELOAD and NODE_OPTIONS set; see `jitscope doctor`");
+          "--program names them, and a static executable cannot be recorded; see `jitscope doctor`");
       if (files_.replaces_a_file()) return false;
     } else if (!started_) {
       warn(options_.paused
@@ -289,7 +301,7 @@ class Recorder {
   }
 
   const RecordOptions& options_;
-  capture::Invitation invitation_;
+  capture::SessionVariable session_ = make_session();
   Descriptor listener_;
   FileSeries files_;
   format::Writer& writer_ = files_.writer();
@@ -299,6 +311,7 @@ class Recorder {
   std::list<Caller> callers_;  // Connected, but yet to say why.
   std::list<ProcessStream> streams_;
   SnapshotRequests snapshots_{streams_, options_.snapshots.interval, options_.output};
+  UnrecordedProcesses unrecorded_;
   std::vector<Descriptor> stop_requests_;
   bool can_accept_ = true;
 
@@ -313,8 +326,9 @@ class Recorder {
 }  // namespace
 
 int record(const RecordOptions& options, const std::function<void(const RecordResult&)>& report) {
+  const PreloadPath preload(find_preload());
   std::optional<Recorder> recorder(std::in_place, options);
-  Command command(options.command, recorder->environment());
+  Command command(options.command, {recorder->session_variable().c_str(), preload.text().c_str()});
   const SignalForwarder forwarder(command.pid());
   raise_descriptor_limit();
   const RecordResult result = recorder->run(command);

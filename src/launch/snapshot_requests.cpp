@@ -8,11 +8,6 @@
 
 namespace jitscope::launch {
 
-std::string SnapshotOptions::to_string() const {
-  return std::string(at_exit ? 1 : 0, capture::kSnapshotAtExit) +
-         std::string(without_room ? 1 : 0, capture::kSnapshotWithoutRoom);
-}
-
 SnapshotRequests::SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval,
                                    std::string output)
     : streams_(streams), interval_(interval), output_(std::move(output)) {}

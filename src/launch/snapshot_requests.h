@@ -14,9 +14,6 @@ struct SnapshotOptions {
   bool at_exit = false;
   std::optional<Nanos> interval;
   bool without_room = false;
-
-  // For capture::kHeapVariable.
-  std::string to_string() const;
 };
 
 // Asks the processes for heap snapshots, at intervals or for `jitscope snapshot`.

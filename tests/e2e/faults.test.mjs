@@ -58,10 +58,10 @@ for (const { label, needed, commandOf, debug } of runtimes) {
     assert.deepEqual([recording.stdout, infoOf(recording).complete], [expected, true]);
   });
 
-  testIt('a program that takes or blocks our signal runs on, and is told why samples are missing', ({ command, expected }) => {
+  testIt('a program that handles our signal never receives it and stays recorded, and one that blocks it is told why samples are missing', ({ command, expected, midway }) => {
     const taking = recordWith('take-over');
     assert.equal(taking.stdout, expected);
-    assert.match(warningsOf(taking), /took over SIGURG/);
+    assertAtLeast(taking.top().total / 1e6, 1.1 * midway, 'sampled milliseconds');
 
     const blocking = record(['env', '--block-signal=URG', ...command]);
     assert.equal(blocking.stdout, expected);

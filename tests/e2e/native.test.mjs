@@ -57,8 +57,23 @@ test('the program sees none of our descriptors, and may close all of its own', (
   assertNear(recording.top().row('host::spin').total / 1e6, 250, 25);
 });
 
-test('sampling stops, with the reason, when the program takes our signal', () => {
-  assert.match(native('takeover').json('info').warnings.join(), /took over SIGURG/);
+test('sampling goes on when the program takes our signal by a raw system call, and the program gets its own', () => {
+  const recording = native('takeover');
+  assert.equal(recording.stdout, '1');
+  assertAtLeast(recording.top().row('host::spin').total, 250e6);
+});
+
+test('children of _Fork and of clone can use the API and exit, and add nothing to the recording', () => {
+  const recording = native('raw-children', { flags: ['--calls'] });
+  assert.equal(recording.stdout, '700 700 ');
+  assert.deepEqual([recording.json('calls').calls, recording.json('markers').rows.length, recording.json('info').complete], [2, 2, true]);
+});
+
+test('threads of 4 ms are sampled from their start', () => {
+  const { threads, total } = native('short-threads').top();
+  assertAtLeast(threads.length, 95, 'threads with samples');
+  // Each loses what it used after its last sample.
+  assertNear(threads.find(({ pid, tid }) => pid === tid).total / total, 0.53, 0.06, "the main thread's share");
 });
 
 test('our threads do not keep a process alive, or its output from being flushed', () => {
@@ -78,7 +93,7 @@ test('the C API rejects bad arguments, and does nothing outside a recording', ()
 });
 
 test('the libraries in the program export only their API and need only libc', () => {
-  for (const [file, exported] of [['lib/libjitscope.so', /^jitscope_/], ['lib/jitscope/v8.node', /^napi_register_module_v1$/]]) {
+  for (const [file, exported] of [['lib/libjitscope.so', /^jitscope_/], ['lib/jitscope/v8.so', /^jitscope_v8_start$/]]) {
     const symbols = succeed(['nm', '-D', '--defined-only', '-j', path.join(build, file)]).stdout.trim().split('\n');
     for (const symbol of symbols) assert.match(symbol, exported);
     const needed = [...succeed(['readelf', '-d', path.join(build, file)]).stdout.matchAll(/NEEDED.*\[(.*)\]/g)];

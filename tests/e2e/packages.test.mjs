@@ -61,7 +61,7 @@ test('the tarball works from any folder: for Node, and for C through pkg-config 
   const recording = new Recording();
   succeed([link, 'record', '-o', recording.file, '--', node, program('split.cjs')]);
   assert.ok(recording.top().rows.some(({ kind }) => kind === 'managed'));
-  assert.ok(libraryOf(path.join(prefix, 'lib/jitscope/v8.node')).startsWith(prefix));
+  assert.ok(libraryOf(path.join(prefix, 'lib/jitscope/v8.so')).startsWith(prefix));
 
   const cwd = scratch();
   fs.copyFileSync(path.join(root, 'tests/hosts/c_api.c'), path.join(cwd, 'host.c'));
@@ -102,7 +102,7 @@ test('the example is built from a git URL with the library alone, and profiled',
   );
   const withoutPackages = ['PkgConfig', 'ZLIB', 'fmt', 'CLI11'].map((name) => `-DCMAKE_DISABLE_FIND_PACKAGE_${name}=ON`);
   const folder = buildProject(project, ...withoutPackages);
-  assert.deepEqual(fs.readdirSync(path.join(folder, '_deps/jitscope-build/src')).sort(), ['capture', 'codemap', 'elf', 'format', 'perf_files']);
+  assert.deepEqual(fs.readdirSync(path.join(folder, '_deps/jitscope-build/src')).sort(), ['capture', 'codemap', 'elf', 'format', 'injection', 'perf_files']);
   const tinyJit = path.join(folder, 'tiny_jit/tiny_jit');
   assert.ok(libraryOf(tinyJit).startsWith(folder));
   assertProfiles(path.join(build, 'bin/jitscope'), tinyJit);

@@ -60,13 +60,14 @@ testEachNode('code in another context, and functions that are sent there as text
   assert.deepEqual(untraced.map(({ file }) => file), ['/made.js']);
 });
 
-test('calls in a minified script are placed by its source map, with a warning about its samples', () => {
+test('calls and samples in a minified script are placed by its source map', () => {
   const functions = Array.from({ length: 12 }, (_, i) => `function long${i}() {}\nlong${i}();\n`);
-  const source = script(functions.join(''), 'source.js');
+  const source = script(`${functions.join('')}function hot() {\n  let x = 0;\n  for (let i = 0; i < 1e8; i++) x = (x * 3 + i) & 0xffff;\n  return x;\n}\nhot();\nfunction last() {}\n`, 'source.js');
   const minified = path.join(path.dirname(source), 'min.cjs');
   succeed([node, installed('terser/bin/terser'), source, '--mangle', '--toplevel', '--source-map', 'url=min.cjs.map', '-o', minified]);
   const recording = record([node, minified], { flags: ['--calls'] });
-  assert.match(recording.stderr, /hooks shift the columns/);
+  const [hottest] = recording.top('--lines').rows;
+  assert.deepEqual([hottest.name, hottest.file, hottest.line], ['hot', source, 27]);
   const { file, line } = recording.json('calls').rows.find(({ name }) => name === 'long11');
   assert.deepEqual([file, line], [source, 23]);
 });

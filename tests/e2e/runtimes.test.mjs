@@ -74,12 +74,7 @@ test('programs that are not runtimes behave as always, also under AddressSanitiz
   const options = { cwd: folder, env: { ASAN_OPTIONS: 'detect_leaks=0' } };
   const recording = record(['make'], options);
   assert.equal(recording.stdout, 'hello\nThreads:\t1\n');
-  assert.match(recording.stderr, /^jitscope: warning: nothing was recorded[^]*`jitscope doctor`\n$/);
-});
-
-test("the user's own preload stays, and comes first", () => {
-  const { stdout } = record(['printenv', 'LD_PRELOAD'], { env: { LD_PRELOAD: 'libm.so.6' } });
-  assert.match(stdout, /^libm\.so\.6:.*libjitscope-preload\.so\n$/);
+  assert.match(recording.stderr, /^(jitscope: warning: .* not recorded.*\n)*jitscope: warning: nothing was recorded[^]*`jitscope doctor`\n$/);
 });
 
 // Its folder has a space in its name, which LD_PRELOAD cannot hold.

@@ -57,7 +57,7 @@ for (const testCase of cases) {
   check(`has ${100 * LEAST_NAMED_SHARE}% of its CPU time in named samples`, (context) => {
     const { recording, cpuNs, notices } = byDefault();
     const top = recording.top();
-    const unknown = top.sum('self', (row) => row.kind === 'unknown');
+    const unknown = top.sum('self', (row) => row.kind === 'unknown' && !testCase.stripped?.test(row.file));
     const named = top.total - unknown;
     const figures = `${((100 * named) / cpuNs).toFixed(1)}%: ${seconds(named)} in named samples, of ${seconds(cpuNs)} of CPU time; ${seconds(unknown)} in samples without a name`;
     context.diagnostic(figures);

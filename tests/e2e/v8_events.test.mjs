@@ -58,7 +58,7 @@ testEachNode("the user's own NODE_OPTIONS still hold", (node) => {
 
 testEachNode('the program finds the same modules, arguments and code cache version', (node) => {
   const command = [node, '-p', 'JSON.stringify([Object.keys(require.cache), process.execArgv, v8.cachedDataVersionTag()])'];
-  assert.equal(record(command).stdout, succeed(command).stdout);
+  for (const flags of [[], ['--allocs', '--heap']]) assert.equal(record(command, { flags }).stdout, succeed(command).stdout);
 });
 
 testEachNode('functions from a code cache are named', (node) => {
@@ -75,20 +75,4 @@ testEachNode("V8's own profiler can run at the same time", (node) => {
   const recording = record([node, '--cpu-prof', '--cpu-prof-name=own.json', program('split.cjs'), '2'], { cwd: folder });
   assert.equal(recording.top().rows[0].name, 'sixty');
   assert.match(fs.readFileSync(path.join(folder, 'own.json'), 'utf8'), /"sixty"/);
-});
-
-testEachNode('--permission does no harm deep in a script, and means nothing as an argument of the program', (node, major) => {
-  const flag = major === 20 ? '--experimental-permission' : '--permission';
-  const hidden = record(['sh', '-c', 'NODE_OPTIONS="$NODE_OPTIONS $FLAG" exec "$0" -p "6 * 7"', node], { env: { FLAG: flag } });
-  assert.equal(hidden.stdout, '42\n');
-  assert.match(hidden.stderr, /cannot be recorded under/);
-  assert.equal(record([node, program('split.cjs'), '1', flag]).top().rows[0].name, 'sixty');
-});
-
-testEachNode('a Node that may not load the agent runs, and the reason is given', (node, major) => {
-  for (const flag of ['--no-addons', major === 20 ? '--experimental-permission' : '--permission']) {
-    const recording = record([node, flag, '-p', '6 * 7']);
-    assert.equal(recording.stdout, '42\n');
-    assert.match(recording.stderr, /cannot record process \d+: \S|cannot be recorded under/);
-  }
 });

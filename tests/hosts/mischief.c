@@ -6,9 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* The recorder loads this library too, but not the preload. */
+extern const char jitscope_preload_link __attribute__((weak));
 
 static long cpu_ms(void) {
   struct timespec time;
@@ -25,17 +29,24 @@ static void die(void) { kill(getpid(), SIGKILL); }
 static void leave(void) { _exit(5); }
 static void close_all(void) { close_range(3, ~0U, 0); }
 static void kill_recorder(void) { kill(getppid(), SIGKILL); }
-static void ignore(int number) { (void)number; }
-static void take_over(void) { signal(SIGURG, ignore); }
+static void complain(int number) { dprintf(STDOUT_FILENO, "got signal %d\n", number); }
+static void take_over(void) { signal(SIGURG, complain); }
+
+static void exec_program(void) {
+  const char* path = getenv("MISCHIEF_PROGRAM");
+  if (path != NULL) execl(path, path, (char*)NULL);
+}
 
 static void replace(void) {
   fcntl(STDOUT_FILENO, F_SETFD, 0); /* Node has it closed on exec. */
   execl("/bin/echo", "echo", "replaced", (char*)NULL);
 }
 
+static pid_t clone_raw(void) { return (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0); }
+
 static void fork_often(void) {
   for (int i = 0; i < 10; ++i) {
-    const pid_t child = fork();
+    const pid_t child = i % 3 == 0 ? fork() : i % 3 == 1 ? _Fork() : clone_raw();
     if (child == 0) {
       while (cpu_ms() < 3) continue;
       _exit(0);
@@ -57,9 +68,11 @@ static void daemonise(void) {
 static const struct {
   const char* name;
   void (*act)(void);
-} kDeeds[] = {{"crash", crash},         {"die", die},         {"_exit", leave},
-              {"exec", replace},        {"close", close_all}, {"kill-recorder", kill_recorder},
-              {"take-over", take_over}, {"fork", fork_often}, {"daemon", daemonise}};
+} kDeeds[] = {{"crash", crash},         {"die", die},
+              {"_exit", leave},         {"exec", replace},
+              {"close", close_all},     {"kill-recorder", kill_recorder},
+              {"take-over", take_over}, {"fork", fork_often},
+              {"daemon", daemonise},    {"exec-program", exec_program}};
 
 static size_t deed;
 static long due;
@@ -74,7 +87,7 @@ static void* wait_and_act(void* unused) {
 __attribute__((constructor)) static void start(void) {
   const char* name = getenv("MISCHIEF");
   const char* ms = getenv("MISCHIEF_MS");
-  if (name == NULL || ms == NULL || getenv("JITSCOPE_SESSION") == NULL) return;
+  if (name == NULL || ms == NULL || &jitscope_preload_link == NULL) return;
   while (strcmp(kDeeds[deed].name, name) != 0) {
     if (++deed == sizeof kDeeds / sizeof *kDeeds) abort();
   }

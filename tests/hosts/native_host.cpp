@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -155,10 +156,56 @@ void descriptors() {
   spin(200);
 }
 
+volatile sig_atomic_t own_signals = 0;
+
+void count_own_signal(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  if (info->si_code == SI_TKILL) own_signals = own_signals + 1;
+}
+
+// Sets a handler by the system call, as a runtime without libc does.
 void takeover() {
-  spin(50);
-  std::signal(SIGURG, [](int /*signal*/) {});
-  spin(100);
+  constexpr size_t kMaskSize = 8;
+  std::array<uint64_t, 4> action{};  // The handler, the flags, the restorer and the mask.
+  struct sigaction model {};
+  model.sa_sigaction = count_own_signal;
+  model.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGUSR1, &model, nullptr);
+  syscall(SYS_rt_sigaction, SIGUSR1, nullptr, action.data(), kMaskSize);
+  syscall(SYS_rt_sigaction, SIGURG, action.data(), nullptr, kMaskSize);
+  spin(300);
+  std::raise(SIGURG);
+  std::printf("%d", own_signals);
+}
+
+// Children that run no fork handler go on using the API, and exit.
+void raw_children() {
+  const jitscope_function function{.name = {"counted", 7}};
+  uint32_t id = 0;
+  jitscope_function_id(&function, &id);
+  const auto work = [&] {
+    jitscope_enter(id);
+    jitscope_mark("mark", nullptr);
+    jitscope_leave(id);
+  };
+  work();
+  for (const bool is_raw : {false, true}) {
+    const auto child = static_cast<pid_t>(is_raw ? syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : _Fork());
+    if (child == 0) {
+      work();
+      std::exit(7);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    dprintf(STDOUT_FILENO, "%x ", status);
+  }
+  work();
+}
+
+__attribute__((noinline)) void brief_thread() { spin(4); }
+
+void short_threads() {
+  for (int i = 0; i < 100; ++i) std::thread(brief_thread).join();
+  spin(400);
 }
 
 void main_exits_first() {
@@ -188,11 +235,12 @@ int main(int argc, char** argv) {
                                                    {"forking", forking},
                                                    {"descriptors", descriptors},
                                                    {"takeover", takeover},
+                                                   {"short-threads", short_threads},
+                                                   {"raw-children", raw_children},
                                                    {"main-exits-first", main_exits_first},
                                                    {"sudden-death", sudden_death}};
   if (argc != 2 || !modes.contains(argv[1])) return 2;
   jitscope_attach("native", "1");
-  usleep(100'000);  // Sampling starts on another thread.
   modes.find(argv[1])->second();
   return 0;
 }

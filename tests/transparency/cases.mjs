@@ -5,6 +5,7 @@
 //   folders     what to copy into the project, by where it goes
 //   command     a function of the project's folder
 //   expected    the status, output and files that show that the unrecorded run did its job
+//   stripped    a library that is shipped without symbols, so that its file is all the name that its code can have
 //   output      rules for stdout and stderr
 //   contents    [pattern of a file's name, rule...]
 //   everywhere  a function of the finished project that gives rules for all files' names and contents
@@ -36,6 +37,7 @@ const bytesOf = (text) => Buffer.from(text, 'latin1');
 
 export const cases = [
   {
+    // The project lifts Jest's time limits. A worker would otherwise have 500 ms to exit, and its heap snapshot takes longer.
     name: 'Jest',
     ...onNode('jest'),
     folders: { '.': fixture('jest') },
@@ -107,6 +109,7 @@ export const cases = [
     ...onNode('next'),
     folders: withRoutes('next'),
     command: () => ['next', 'build'],
+    stripped: /next-swc/,
     expected: { status: 0, stdout: /prerendered as static content/, files: ['.next/server/app/index.html'] },
     output: [[/ (in|took) [\d.]+(ms|s|min)\b/g, '']],
     // Each build draws an id and four keys, and writes them into many files.

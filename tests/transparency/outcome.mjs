@@ -46,7 +46,6 @@ function resetStage({ folders = {} }) {
 
 const replaced = (text, rules = []) => rules.reduce((result, rule) => (Array.isArray(rule) ? result.replace(...rule) : rule(result)), text);
 
-const OUR_CACHE = /^home\/\.cache\/jitscope\//;
 // No two processes write the same bytes into Node's compile cache, so only its names are compared.
 const BYTECODE = [/^tmp\/node-compile-cache\//, () => ''];
 
@@ -58,7 +57,7 @@ function filesOf(testCase) {
     for (const entry of fs.readdirSync(folder, { recursive: true, withFileTypes: true })) {
       const file = path.join(entry.parentPath, entry.name);
       const name = replaced(path.relative(stage, file), everywhere);
-      if (entry.isDirectory() || OUR_CACHE.test(name)) continue;
+      if (entry.isDirectory()) continue;
       const content = entry.isFile() ? fs.readFileSync(file, 'latin1') : entry.isSymbolicLink() ? `link to ${fs.readlinkSync(file)}` : 'a socket or a pipe';
       const rules = [BYTECODE, ...(testCase.contents ?? [])].filter(([pattern]) => pattern.test(name)).flatMap(([, ...each]) => each);
       assert.ok(!files.has(name), `two files count as ${name}`);

@@ -10,7 +10,11 @@
 #include "capture/calls/ticks.h"
 #include "capture/control_thread.h"
 #include "capture/immortal.h"
+#include "capture/preload.h"
 #include "capture/recording.h"
+#include "capture/threads.h"
+#include "capture/wiped_on_fork.h"
+#include "injection/environment.h"
 
 namespace jitscope::api {
 namespace {
@@ -24,7 +28,8 @@ struct Identity {
 
 constinit Immortal<std::mutex> mutex;
 constinit std::atomic<const Identity*> identity = nullptr;  // Never freed.
-constinit std::atomic<Emitter*> attached = nullptr;         // Never freed.
+constinit WipedOnFork<Emitter> attached;                    // Never freed.
+constinit std::atomic<pid_t> attached_pid = 0;
 constinit std::atomic<bool> may_join = true;
 
 CallTable* call_table_of(const Emitter& emitter) {
@@ -44,13 +49,24 @@ void await_recorder(Emitter& emitter) {
 }
 
 __attribute__((destructor)) void on_exit() {
-  Emitter* emitter = attached;
-  if (emitter == nullptr) return;
+  Emitter* emitter = attached.get();
+  if (emitter == nullptr || getpid() != attached_pid) return;  // The child of a vfork shares our memory.
   end_heap_trace(Patience::lasting);
   if (CallTable* table = call_table_of(*emitter))
     table->clock.pause(read_ticks(table->uses_cycle_counter != 0));
   emitter->state().exited = 1;
   emitter->close();
+}
+
+// The program may change its environment later.
+const std::optional<SessionVariable>& session() {
+  static const auto& found = *new std::optional([] {
+    const PreloadLink* preload = find_preload();
+    const char* hidden = preload != nullptr ? preload->session : nullptr;
+    return SessionVariable::parse(
+        view(hidden != nullptr ? hidden : secure_getenv(JITSCOPE_SESSION_VARIABLE)));
+  }());
+  return found;
 }
 
 }  // namespace
@@ -62,44 +78,49 @@ format::Process describe_process() {
 }
 
 bool is_under_recorder() {
-  const Emitter* emitter = attached;
+  const Emitter* emitter = attached.get();
   return emitter != nullptr && ActiveEmitter::is(*emitter);
 }
 
-Emitter* recorders_emitter() { return attached; }
+Emitter* recorders_emitter() { return attached.get(); }
+
+const SessionSettings* recorders_settings() { return is_under_recorder() ? &session()->settings : nullptr; }
 
 jitscope_status join_recorder() {
   const std::lock_guard lock(*mutex);
   if (!may_join) return is_under_recorder() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
-  const auto invitation = Invitation::parse(view(secure_getenv(kSessionVariable)));
-  if (!invitation) return JITSCOPE_NOT_RECORDING;
+  if (!session()) return JITSCOPE_NOT_RECORDING;
 
-  const CallOptions calls = CallOptions::parse(view(secure_getenv(kCallsVariable)));
+  const SessionSettings& settings = session()->settings;
   Descriptor memory;
-  auto emitter = create_emitter(invitation->ring_size, calls, memory);
-  if (!emitter) return JITSCOPE_SYSTEM_ERROR;
-  Descriptor socket = connect_to(invitation->socket_name);
-  if (!socket ||
-      !send_message(socket, Request{.token = invitation->token, .process = describe_process()}, &memory)) {
+  auto created = create_emitter(settings.ring_size, settings.calls, memory);
+  if (!created) return JITSCOPE_SYSTEM_ERROR;
+  Descriptor socket = connect_to(session()->socket_name);
+  const Request request{.token = settings.token,
+                        .process = describe_process(),
+                        .start_up_cpu = program_cpu(),
+                        .main_thread = static_cast<uint32_t>(getpid())};
+  if (!socket || !send_message(socket, request, &memory))
     return errno == ECONNREFUSED ? JITSCOPE_NOT_RECORDING : JITSCOPE_SYSTEM_ERROR;
-  }
   may_join = false;
-  attached = emitter.release();
-  begin_recording(*attached, calls, memory);
-  impose_allocation_rate(AllocationOptions::parse(view(secure_getenv(kAllocationsVariable))));
-  if (const int error = start_control_thread(std::move(socket), *attached)) {
-    end_recording(*attached);
+  Emitter& emitter = *created.release();
+  attached_pid = getpid();
+  attached.set(&emitter);
+  begin_recording(emitter, settings.calls, memory);
+  impose_allocation_rate(settings.allocations);
+  if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling)) {
+    end_recording(emitter);
     errno = error;
     return JITSCOPE_SYSTEM_ERROR;
   }
-  await_recorder(*attached);
+  await_recorder(emitter);
   return JITSCOPE_OK;
 }
 
 void forget_recorder_after_fork() {
   mutex.start_afresh();
   may_join = false;
-  attached = nullptr;  // The channel is not mapped in a child.
+  attached.set(nullptr);  // The channel is not mapped in a child.
 }
 
 jitscope_status attach(const char* runtime, const char* version) {
@@ -112,7 +133,7 @@ jitscope_status attach(const char* runtime, const char* version) {
     const bool is_open = earlier == nullptr || earlier->runtime == format::kNoRuntime;
     if (is_open && identity.compare_exchange_strong(earlier, named.get())) {
       if (named.release()->runtime != format::kNoRuntime) start_outputs_named_in_environment();
-      if (earlier != nullptr && is_under_recorder()) attached.load()->emit_patiently(describe_process());
+      if (earlier != nullptr && is_under_recorder()) attached.get()->emit_patiently(describe_process());
     }
     return join_recorder();
   });

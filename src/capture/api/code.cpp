@@ -70,7 +70,7 @@ __attribute__((noinline)) jitscope_status add(const jitscope_code* given, bool i
                              .start = code->start,
                              .size = code->size,
                              .kind = static_cast<format::CodeKind>(code->kind),
-                             .existing = is_own_thread_muted(),
+                             .existing = own_thread_muted() != Muted::no,
                              .in_module = elf::find_loaded_object(code->start).has_value(),
                              .tier = view(code->tier),
                              .function = convert(code->function)};
@@ -86,7 +86,7 @@ __attribute__((noinline)) jitscope_status add(const jitscope_code* given, bool i
 }
 
 jitscope_status set_muted(bool muted) {
-  mute_own_thread(muted);
+  mute_own_thread(muted ? Muted::profiler : Muted::no);
   return CodeEvents::are_wanted() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
 }
 

@@ -12,6 +12,7 @@
 #include "capture/calls/tracing.h"
 #include "capture/own_tid.h"
 #include "capture/preamble.h"
+#include "capture/sample_signal.h"
 #include "capture/threads.h"
 
 namespace jitscope::api {
@@ -37,6 +38,7 @@ void after(bool is_child) {
     stop_tracing_after_fork();
     forget_heap_trace_after_fork();
     forget_helpers_after_fork();
+    release_sample_signal_after_fork();
     forget_recorder_after_fork();
     forget_outputs_after_fork();
     forget_watcher_calls_after_fork();

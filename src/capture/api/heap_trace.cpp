@@ -33,8 +33,9 @@ jitscope_status add_each(TraceKind kind, const uint64_t* objects, size_t count) 
 
 jitscope_status wants_heap_trace(jitscope_trace_request* request) {
   if (request != nullptr && request->struct_size < sizeof *request) return JITSCOPE_INVALID_ARGUMENT;
-  const TraceOptions options = TraceOptions::parse(view(secure_getenv(kTraceVariable)));
-  if (options.every == 0 || !is_under_recorder()) return JITSCOPE_NOT_RECORDING;
+  const SessionSettings* settings = recorders_settings();
+  const TraceOptions options = settings != nullptr ? settings->trace : TraceOptions();
+  if (options.every == 0) return JITSCOPE_NOT_RECORDING;
   if (request != nullptr) *request = {request->struct_size, options.every, options.verify ? 1 : 0};
   return JITSCOPE_OK;
 }

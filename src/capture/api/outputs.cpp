@@ -47,8 +47,11 @@ Slot* slot_of(jitscope_output output) {
   return static_cast<size_t>(output) < slots->size() ? &(*slots)[output] : nullptr;
 }
 
+// A child that ran no fork handler still has the slots, but not their threads.
+constinit std::atomic<pid_t> starting_process = 0;
+
 void finish_at_exit() {
-  if (is_in_callback()) return;
+  if (is_in_callback() || getpid() != starting_process) return;
   if (!is_under_recorder()) end_heap_trace(Patience::brief);
   for (Slot& slot : *slots) {
     if (const auto output = slot.get()) output->ask_to_stop(Output::Stop::exiting);
@@ -155,6 +158,7 @@ jitscope_status start(jitscope_output output, const jitscope_options* options) {
   if (const auto earlier = slot->get(); earlier && earlier->state().running != 0) return JITSCOPE_BUSY;
   // It is registered this late so that it runs before the host destroys what its callbacks use.
   [[maybe_unused]] static const int registered = std::atexit(finish_at_exit);
+  starting_process = getpid();
   jitscope_output_state failed{};
   try {
     const auto made = make_output(output, *given);

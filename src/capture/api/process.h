@@ -5,6 +5,7 @@
 #include <jitscope/jitscope.h>
 
 #include "capture/emitter.h"
+#include "capture/protocol.h"
 #include "format/records.h"
 
 namespace jitscope::api {
@@ -15,6 +16,9 @@ bool is_under_recorder();
 
 // Null unless it has joined. It is never freed.
 capture::Emitter* recorders_emitter();
+
+// Null unless the process is being recorded by `jitscope record`.
+const capture::SessionSettings* recorders_settings();
 
 // With the names that jitscope_attach was given.
 format::Process describe_process();

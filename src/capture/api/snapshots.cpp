@@ -23,10 +23,9 @@ using namespace capture;
 
 constexpr uint32_t kKnownFlags = JITSCOPE_SNAPSHOT_SECONDARY | JITSCOPE_SNAPSHOT_BYTES;
 
-// The program may change its environment later.
-bool recorder_asks(char letter) {
-  static const std::string& letters = *new std::string(view(secure_getenv(kHeapVariable)));
-  return is_under_recorder() && letters.find(letter) != std::string::npos;
+bool recorder_asks(bool SessionSettings::*option) {
+  const SessionSettings* settings = recorders_settings();
+  return settings != nullptr && settings->*option;
 }
 
 void serve_requests(Emitter& emitter, jitscope_snapshot_hook hook) {
@@ -45,7 +44,8 @@ std::string check_memory(uint64_t needed) {
   if (needed <= available) return {};
   const std::string shortage = "it would take about " + std::to_string(needed / 1'000'000) +
                                " MB of memory, and " + std::to_string(available / 1'000'000) + " MB are free";
-  if (!recorder_asks(kSnapshotWithoutRoom)) return shortage + "; `record --force-heap` takes it all the same";
+  if (!recorder_asks(&SessionSettings::snapshot_without_room))
+    return shortage + "; `record --force-heap` takes it all the same";
   // If it is right, nothing after this gets the chance to say so.
   std::fprintf(stderr, "jitscope: warning: a heap snapshot may exhaust memory: %s\n", shortage.c_str());
   return {};
@@ -73,7 +73,7 @@ format::HeapReference reference_of(const jitscope_edge& edge) {
 
 }  // namespace
 
-int wants_snapshot_at_exit() { return recorder_asks(kSnapshotAtExit) ? 1 : 0; }
+int wants_snapshot_at_exit() { return recorder_asks(&SessionSettings::snapshot_at_exit) ? 1 : 0; }
 
 jitscope_status set_snapshot_hook(jitscope_snapshot_hook hook) {
   if (hook == nullptr) return JITSCOPE_INVALID_ARGUMENT;
@@ -81,7 +81,6 @@ jitscope_status set_snapshot_hook(jitscope_snapshot_hook hook) {
   Emitter& emitter = *recorders_emitter();
   if (emitter.state().takes_snapshots.exchange(1) != 0) return JITSCOPE_BUSY;
   return guarded([&] {
-    recorder_asks(kSnapshotAtExit);
     errno = start_helper("jitscope-heap", Descriptors::shared, -1,
                          [&emitter, hook] { serve_requests(emitter, hook); });
     if (errno == 0) return JITSCOPE_OK;

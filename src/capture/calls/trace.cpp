@@ -31,25 +31,25 @@ bool Trace::begin(std::span<char> table) {
     munmap(table.data(), table.size());
     return false;
   }
-  current_trace = new (memory) Trace(table);
+  current_trace.set(new (memory) Trace(table));
   __atomic_store_n(&jitscope_may_trace, 1, __ATOMIC_RELAXED);
   return true;
 }
 
 void Trace::end() {
   __atomic_store_n(&jitscope_may_trace, 0, __ATOMIC_RELAXED);
-  Trace* trace = current_trace.exchange(nullptr);
+  Trace* trace = current_trace.set(nullptr);
   if (trace != nullptr && await_readers(acquiring)) trace->release();
 }
 
 void Trace::forget_after_fork() {
-  current_trace = nullptr;
+  current_trace.set(nullptr);
   acquiring.forget_readers();
 }
 
 Trace* Trace::acquire() {
   const GracePeriod::Reader guard(acquiring);
-  Trace* trace = current_trace.load();
+  Trace* trace = current_trace.get();
   if (trace != nullptr) ++trace->references_;
   return trace;
 }
@@ -62,7 +62,7 @@ void Trace::release() {
 
 void Trace::count_lost_call() {
   const GracePeriod::Reader guard(acquiring);
-  if (const Trace* trace = current_trace.load()) ++trace->table().lost;
+  if (const Trace* trace = current_trace.get()) ++trace->table().lost;
 }
 
 }  // namespace jitscope::capture

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "capture/calls/call_table.h"
+#include "capture/wiped_on_fork.h"
 
 namespace jitscope::capture {
 
@@ -19,7 +20,7 @@ class Trace {
   static void forget_after_fork();
 
   // Only for comparing, unless the caller has a reference.
-  SIGNAL_SAFE static Trace* current() { return current_trace.load(std::memory_order_relaxed); }
+  SIGNAL_SAFE static Trace* current() { return current_trace.get(std::memory_order_relaxed); }
 
   // The current trace with a new reference, or null.
   SIGNAL_SAFE static Trace* acquire();
@@ -39,7 +40,7 @@ class Trace {
  private:
   explicit Trace(std::span<char> mapping) : mapping_(mapping) {}
 
-  static constinit inline std::atomic<Trace*> current_trace = nullptr;
+  static constinit inline WipedOnFork<Trace> current_trace;
 
   std::span<char> mapping_;
   std::atomic<uint64_t> references_ = 1;

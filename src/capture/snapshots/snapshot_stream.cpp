@@ -26,13 +26,13 @@ void SnapshotStream::with_emitter(Body body) {
 }
 
 SnapshotStream::SnapshotStream(const jitscope_snapshot_options& options)
-    : options_(options), number_(++snapshot_count), was_muted_(is_own_thread_muted()) {
+    : options_(options), number_(++snapshot_count), was_muted_(own_thread_muted()) {
   if ((options.flags & JITSCOPE_SNAPSHOT_BYTES) == 0) encoder_.emplace(pending_);
   with_emitter([&](Emitter& emitter) {
     return emitter.emit_bulk(
         format::SnapshotBegin{now(), own_tid(), number_, (options.flags & JITSCOPE_SNAPSHOT_SECONDARY) != 0});
   });
-  mute_own_thread(true);
+  mute_own_thread(Muted::snapshot);
 }
 
 SnapshotStream::~SnapshotStream() { mute_own_thread(was_muted_); }

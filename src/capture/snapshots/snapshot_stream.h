@@ -6,6 +6,7 @@
 #include <string>
 
 #include "capture/clock.h"
+#include "capture/cpu_sampler.h"
 #include "format/heap_stream.h"
 
 namespace jitscope::capture {
@@ -40,7 +41,7 @@ class SnapshotStream {
   uint32_t number_;
   uint64_t emitter_serial_ = 0;
   Nanos cpu_at_start_ = now(CLOCK_THREAD_CPUTIME_ID);
-  bool was_muted_;
+  Muted was_muted_;
   std::string pending_;
   std::optional<format::HeapStreamEncoder> encoder_;
   uint64_t size_ = 0;

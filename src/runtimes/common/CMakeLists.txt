@@ -1,7 +1,7 @@
 jitscope_layer(common
   SOURCES
-    allocations.cpp class_outline.cpp decoder.cpp file_url.cpp flat_string.cpp mapped_file.cpp patch.cpp snapshot.cpp
-    symbol_rules.cpp
+    allocations.cpp class_outline.cpp decoder.cpp file_url.cpp flat_string.cpp mapped_file.cpp patch.cpp prologue.cpp
+    snapshot.cpp symbol_rules.cpp
   USES jitscope_api ${CMAKE_DL_LIBS})
 
 target_compile_definitions(jitscope_common PRIVATE JITSCOPE_ZYDIS="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")

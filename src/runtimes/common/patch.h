@@ -21,13 +21,26 @@ class Patch {
     return apply(reinterpret_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(replacement));
   }
 
-  // For good, and sets `original` to something that does what the function did. Any start but kFullPrologue
-  // or a jump needs the decoder, and nothing may jump back into it.
+  // For good, and sets `original` to something that does what the function did. An unusual start needs the
+  // decoder, and nothing may jump back into the start.
   template <class Function>
   static bool wrap(Function* function, Function* replacement, Function*& original) {
     original = reinterpret_cast<Function*>(copy_start(reinterpret_cast<const uint8_t*>(function)));
     return original != nullptr && Patch().apply(function, replacement);
   }
+
+  // The integer arguments of a call.
+  struct Arguments {
+    std::array<uint64_t, 6> registers;
+    uint64_t scratch;
+    uint64_t return_address;
+    std::array<uint64_t, 4> stack;  // As many as the function has there.
+  };
+  using Listener = void (*)(const Arguments& arguments);
+
+  // For good: `listener` runs before each call of `function`, and is not on the stack during it. The function
+  // may have any signature without floating-point arguments.
+  static bool listen(void* function, Listener listener);
 
   void remove();
 

@@ -1,5 +1,7 @@
 #include "javascript/plan.h"
 
+#include <algorithm>
+
 namespace jitscope::javascript {
 namespace {
 
@@ -54,6 +56,14 @@ std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t>
       result.push_back(letter);
   }
   return result.append(source.substr(copied));
+}
+
+uint32_t insertion_size_at(std::u16string_view text) {
+  if (text.size() < kMark.size() || !std::equal(kMark.begin(), kMark.end(), text.begin())) return 0;
+  uint32_t size = 0;
+  size_t end = kMark.size();
+  for (; end < text.size() && text[end] != '*'; ++end) size = size * 10 + (text[end] - '0');
+  return end + std::string_view("*/").size() + size;
 }
 
 bool clashes_with_hooks(std::u16string_view source) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <climits>
 #include <jitscope/jitscope.hpp>
 
@@ -16,18 +15,6 @@
 
 namespace jitscope::javascript {
 namespace {
-
-// From the agent's folder; empty, with a warning, if it is missing.
-std::string read_own_script(const char* name) {
-  Dl_info agent{};
-  dladdr(reinterpret_cast<const void*>(&read_own_script), &agent);
-  std::string path = agent.dli_fname != nullptr ? agent.dli_fname : "";
-  path.replace(path.rfind('/') + 1, std::string::npos, name);
-  std::string text(runtimes::MappedFile(path).bytes());
-  if (text.empty())
-    jitscope_warn(("JavaScript calls are not traced: " + path + " is missing; run scripts/build").c_str());
-  return text;
-}
 
 std::string path_of(const Script& script) {
   std::array<char, PATH_MAX> buffer;
@@ -47,14 +34,6 @@ std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
                             : jitscope_not_traced(&function, planned.problem.c_str());
   }
   return ids;
-}
-
-bool is_minified(const Plan& plan) {
-  constexpr size_t kManyOnOneLine = 10;
-  for (size_t i = kManyOnOneLine; i < plan.functions.size(); ++i) {
-    if (plan.functions[i].line == plan.functions[i - kManyOnOneLine].line) return true;
-  }
-  return false;
 }
 
 // From a comment on the last line, or "".
@@ -77,15 +56,21 @@ std::string rewrite(const Script& script, std::u16string& rewritten) {
   const std::vector<uint32_t> ids = ids_for(plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
   rewritten = plan.apply(script.source, ids);
-  static std::atomic<bool> has_warned = false;
-  if (!map.empty() && is_minified(plan) && !has_warned.exchange(true))
-    jitscope_warn(
-        "call hooks shift the columns of minified scripts, so their source maps misplace samples and stack "
-        "traces; `calls` is not affected");
   return {};
 }
 
 }  // namespace
+
+std::string read_own_script(const char* name) {
+  Dl_info agent{};
+  dladdr(reinterpret_cast<const void*>(&read_own_script), &agent);
+  std::string path = agent.dli_fname != nullptr ? agent.dli_fname : "";
+  path.replace(path.rfind('/') + 1, std::string::npos, name);
+  std::string text(runtimes::MappedFile(path).bytes());
+  if (text.empty())
+    jitscope_warn(("JavaScript calls are not traced: " + path + " is missing; run scripts/build").c_str());
+  return text;
+}
 
 const ScriptTracer* ScriptTracer::get() {
   if (jitscope_wants_calls(nullptr) == 0) return nullptr;

@@ -18,6 +18,9 @@ struct Script {
   bool has_source_maps = false;  // The runtime's samples follow them.
 };
 
+// From the agent's folder; empty, with a warning, if it is missing.
+std::string read_own_script(const char* name);
+
 class ScriptTracer {
  public:
   // The name of a global property that prelude() takes `enter`, `reenter` and `leave` from.

@@ -81,11 +81,14 @@ static int has_library(struct dl_phdr_info* object, size_t size, void* data) {
   return 0;
 }
 
-static bool is_wanted(const char* setting) {
-  const long recorder = strtol(setting, NULL, 10);
+static bool is_wanted(const char* session) {
+  const char* pid = strchr(session, '/');
+  const char* settings = strchr(session, ',');
+  if (pid == NULL || settings == NULL) return false;
+  const long recorder = strtol(pid + 1, NULL, 10);
   char path[PATH_MAX];
   const char* name = program_of(getpid(), path);
-  if (is_among(name, setting) || is_among(program_invocation_short_name, setting)) return true;
+  if (is_among(name, settings) || is_among(program_invocation_short_name, settings)) return true;
   if (is_among(name, kLaunchers) || is_among(name, kTools)) return false;
   /* A script's grep and sleep are not what it is about, and a host of the C API attaches by itself. */
   return (getppid() == recorder || !is_of_the_system(path)) && is_started_by_launchers(recorder) &&
@@ -93,9 +96,8 @@ static bool is_wanted(const char* setting) {
 }
 
 __attribute__((constructor)) static void recognise_program(void) {
-  const char* setting = getenv("JITSCOPE_PROGRAMS");
-  if (setting == NULL || is_claimed() || !is_invited()) return;
+  if (is_claimed() || !is_invited()) return;
   const int saved_errno = errno;
-  if (is_wanted(setting)) record_without_agent((struct Runtime){"native", ""}, NULL);
+  if (is_wanted(injection().session)) record_without_agent((struct Runtime){"native", ""}, NULL);
   errno = saved_errno;
 }

@@ -10,19 +10,13 @@
 
 enum { kMaxMessageSize = 1024 };
 
-/* AddressSanitizer ends a program in which another library comes before it, unless told otherwise. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
-JITSCOPE_API const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }
-
 static void find_beside_preload(const char* file, char path[PATH_MAX]) {
-  Dl_info own = {0};
-  dladdr((void*)is_invited, &own);
-  const char* name = own.dli_fname != NULL ? own.dli_fname : "";
+  /* The preload's own path may lead through the recorder's descriptors, which the process can outlive. */
+  char resolved[PATH_MAX];
+  const char* name = realpath(injection().preload, resolved) != NULL ? resolved : injection().preload;
   const char* slash = strrchr(name, '/');
   snprintf(path, PATH_MAX, "%.*s%s", slash != NULL ? (int)(slash + 1 - name) : 0, name, file);
 }
-
-bool is_invited(void) { return getenv("JITSCOPE_SESSION") != NULL; }
 
 static bool claimed;
 

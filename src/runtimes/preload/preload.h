@@ -4,11 +4,14 @@
 
 #include <stdbool.h>
 
+#include "injection/environment.h"
+#include "injection/preload_link.h"
+
 /* For the declaration of a function that is null unless the process has it. */
 #define IF_PRESENT __attribute__((weak, visibility("default")))
 
 /* For a function that looks for one runtime as the process starts. They all run before native/preload.c's. */
-#define RECOGNISER __attribute__((constructor(101)))
+#define RECOGNISER __attribute__((constructor(102)))
 
 struct Runtime {
   const char* name;
@@ -17,6 +20,15 @@ struct Runtime {
 
 /* Whether the process belongs to a recorded command. */
 bool is_invited(void);
+
+/* What brought the preload here, if the process is invited. */
+struct Injection injection(void);
+
+extern __attribute__((visibility("default"))) struct PreloadLink jitscope_preload_link;
+
+/* The function `name` that the preload stands in for; `slot` remembers it. A library's constructor may need
+ * it before ours has run. */
+void* next_function(void** slot, const char* name);
 
 /* Loads the agent `file` from the preload's folder, calls its `entry` with the version, and returns its
  * handle. If it cannot, it records the process without one and returns null. `package` has the headers that

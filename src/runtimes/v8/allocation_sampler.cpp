@@ -3,6 +3,7 @@
 #include "common/allocations.h"
 #include "v8/hooked_sampler.h"
 #include "v8/public_sampler.h"
+#include "v8/quiet_flags.h"
 
 namespace jitscope::v8 {
 
@@ -25,7 +26,8 @@ std::unique_ptr<AllocationSampler> AllocationSampler::start(NapiEnv* env, bool k
   // Optimised code would take the memory for several objects at once, and the first would get all their
   // samples.
   [[maybe_unused]] static const bool is_unfolded = [&] {
-    if (knows_layout) v8.set_flags("--no-turbo-allocation-folding --no-enable-allocation-folding");
+    if (!knows_layout) return false;
+    turn_off_quietly({"turbo-allocation-folding", "enable-allocation-folding"});
     return true;
   }();
   if (knows_layout && HookedSampler::passes_self_check(env))

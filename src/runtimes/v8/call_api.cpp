@@ -6,13 +6,12 @@ namespace {
 CallApi find_call_api() {
   CallApi a{};
   a.is_complete =
-      engine().current_context != nullptr && bind(a.get_global, {"napi_get_global"}) &&
-      bind(a.create_object, {"napi_create_object"}) && bind(a.create_utf8, {"napi_create_string_utf8"}) &&
+      bind(a.get_global, {"napi_get_global"}) && bind(a.create_object, {"napi_create_object"}) &&
+      bind(a.create_utf8, {"napi_create_string_utf8"}) &&
       bind(a.create_utf16, {"napi_create_string_utf16"}) &&
-      bind(a.get_utf16, {"napi_get_value_string_utf16"}) && bind(a.get_boolean, {"napi_get_boolean"}) &&
-      bind(a.create_uint32, {"napi_create_uint32"}) && bind(a.get_uint32, {"napi_get_value_uint32"}) &&
-      bind(a.get_arguments, {"napi_get_cb_info"}) && bind(a.call, {"napi_call_function"}) &&
-      bind(a.run_script, {"napi_run_script"}) &&
+      bind(a.get_utf16, {"napi_get_value_string_utf16"}) && bind(a.create_uint32, {"napi_create_uint32"}) &&
+      bind(a.get_uint32, {"napi_get_value_uint32"}) && bind(a.get_arguments, {"napi_get_cb_info"}) &&
+      bind(a.call, {"napi_call_function"}) && bind(a.run_script, {"napi_run_script"}) &&
       bind(a.clear_exception, {"napi_get_and_clear_last_exception"}) &&
       bind(a.create_reference, {"napi_create_reference"}) &&
       bind(a.get_referent, {"napi_get_reference_value"}) && bind(a.global_of, {"_ZN2v87Context6GlobalEv"}) &&
@@ -44,6 +43,30 @@ CallApi find_call_api() {
 const CallApi& call_api() {
   static const CallApi found = find_call_api();
   return found;
+}
+
+Handle evaluate(NapiEnv* env, const std::string& script) {
+  Handle source = nullptr;
+  Handle result = nullptr;
+  call_api().create_utf8(env, script.data(), script.size(), &source);
+  if (call_api().run_script(env, source, &result) == 0) return result;
+  call_api().clear_exception(env, &result);
+  return nullptr;
+}
+
+OwnFunction::OwnFunction(NapiEnv* env, Handle function) : env_(env) {
+  const CallApi& api = call_api();
+  if (function != nullptr && api.is_complete) api.create_reference(env, function, 1, &reference_);
+}
+
+Handle OwnFunction::operator()(std::initializer_list<Handle> arguments) const {
+  Handle function = nullptr;
+  Handle result = nullptr;
+  if (reference_ == nullptr || call_api().get_referent(env_, reference_, &function) != 0) return nullptr;
+  if (call_api().call(env_, function, function, arguments.size(), arguments.begin(), &result) == 0)
+    return result;
+  call_api().clear_exception(env_, &result);
+  return nullptr;
 }
 
 }  // namespace jitscope::v8

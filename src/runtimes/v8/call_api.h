@@ -12,6 +12,8 @@ struct NapiReference;
 struct Source {
   Handle text;
   Handle name;
+  int line_offset;
+  int column_offset;
 };
 
 struct CallApi {
@@ -20,7 +22,6 @@ struct CallApi {
   int (*create_utf8)(NapiEnv*, const char* text, size_t size, Handle* string);
   int (*create_utf16)(NapiEnv*, const char16_t* text, size_t size, Handle* string);
   int (*get_utf16)(NapiEnv*, Handle value, char16_t* buffer, size_t capacity, size_t* size);
-  int (*get_boolean)(NapiEnv*, bool value, Handle* result);
   int (*create_uint32)(NapiEnv*, uint32_t value, Handle* result);
   int (*get_uint32)(NapiEnv*, Handle value, uint32_t* result);
   int (*get_arguments)(NapiEnv*, void* call, size_t* count, Handle* arguments, Handle* self, void** data);
@@ -53,5 +54,22 @@ struct CallApi {
 };
 
 const CallApi& call_api();
+
+// Runs a script of ours. Null if it throws.
+Handle evaluate(NapiEnv* env, const std::string& script);
+
+// A JavaScript function of ours, which is kept for as long as its environment.
+class OwnFunction {
+ public:
+  OwnFunction() = default;
+  OwnFunction(NapiEnv* env, Handle function);
+
+  // Null if there is no function, or if it throws. Only a termination goes on to the program.
+  Handle operator()(std::initializer_list<Handle> arguments) const;
+
+ private:
+  NapiEnv* env_ = nullptr;
+  NapiReference* reference_ = nullptr;
+};
 
 }  // namespace jitscope::v8

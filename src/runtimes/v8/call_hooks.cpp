@@ -11,11 +11,25 @@ namespace {
 
 using Hook = void (*)(uint32_t id);
 
+// A loop in Maglev's code looks for interrupts only when a budget runs out, which can be a billion steps.
+// Hooks make each step a hundred times longer, so a timeout or a termination would wait for minutes. V8 does
+// look as a function begins, so now and then an entry calls an empty one.
+constexpr uint32_t kEntriesBetweenPolls = 1 << 14;
+thread_local OwnFunction empty_function;
+// This model is read without a call.
+__attribute__((tls_model("initial-exec"))) thread_local uint32_t entries = 0;
+
+template <Hook kHook>
+void poll_and_call(uint32_t id) {
+  if (kHook == jitscope_enter && ++entries % kEntriesBetweenPolls == 0) empty_function({});
+  kHook(id);
+}
+
 // v8::FunctionCallbackInfo points to the arguments until V8 14, and is the frame that holds them from then
 // on.
 template <Hook kHook, bool kIsFrame>
 void call_slowly(const uint64_t* info) {
-  kHook((kIsFrame ? info[10] : *reinterpret_cast<const Tagged*>(info[1])) >> 32);
+  poll_and_call<kHook>((kIsFrame ? info[10] : *reinterpret_cast<const Tagged*>(info[1])) >> 32);
 }
 
 template <Hook kHook>
@@ -30,7 +44,7 @@ Handle call_by_napi(NapiEnv* env, void* call) {
   uint32_t id = 0;
   if (call_api().get_arguments(env, call, &count, &argument, nullptr, nullptr) == 0 &&
       call_api().get_uint32(env, argument, &id) == 0)
-    kHook(id);
+    poll_and_call<kHook>(id);
   return nullptr;
 }
 
@@ -88,6 +102,7 @@ void add(NapiEnv* env, Handle hooks, const char* name, bool is_fast) {
 }  // namespace
 
 Handle make_call_hooks(NapiEnv* env, bool is_known_version) {
+  empty_function = OwnFunction(env, evaluate(env, "() => {}"));
   Handle hooks = nullptr;
   call_api().create_object(env, &hooks);
   const bool is_fast = is_known_version && call_api().has_fast_calls && reads_arguments(env, hooks);
@@ -96,5 +111,7 @@ Handle make_call_hooks(NapiEnv* env, bool is_known_version) {
   add<jitscope_leave>(env, hooks, "leave", is_fast);
   return hooks;
 }
+
+void forget_call_hooks() { empty_function = {}; }
 
 }  // namespace jitscope::v8

@@ -8,4 +8,7 @@ namespace jitscope::v8 {
 // them directly; on any other they go through N-API, which is slower.
 Handle make_call_hooks(NapiEnv* env, bool is_known_version);
 
+// Call before that environment is freed.
+void forget_call_hooks();
+
 }  // namespace jitscope::v8

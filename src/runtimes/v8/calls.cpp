@@ -5,12 +5,14 @@
 #include <array>
 #include <utility>
 
-#include "common/decoder.h"
 #include "common/guard.h"
 #include "common/patch.h"
 #include "javascript/script_tracer.h"
 #include "v8/call_api.h"
 #include "v8/call_hooks.h"
+#include "v8/coverage.h"
+#include "v8/rewritten_scripts.h"
+#include "v8/stack_traces.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -24,29 +26,12 @@ constexpr int kConsumeCodeCache = 1;
 struct Realm {
   NapiEnv* env;
   const ScriptTracer& tracer;
-  NapiReference* evaluate_apart = nullptr;
-
-  Handle string(const std::string& text) const {
-    Handle result = nullptr;
-    call_api().create_utf8(env, text.data(), text.size(), &result);
-    return result;
-  }
+  bool has_hooks = false;
 
   Handle global() const {
     Handle result = nullptr;
     call_api().get_global(env, &result);
     return result;
-  }
-
-  // Null if it throws.
-  Handle call(NapiReference* reference, std::initializer_list<Handle> arguments) const {
-    Handle function = nullptr;
-    Handle result = nullptr;
-    if (call_api().get_referent(env, reference, &function) == 0 &&
-        call_api().call(env, global(), function, arguments.size(), arguments.begin(), &result) == 0)
-      return result;
-    call_api().clear_exception(env, &result);
-    return nullptr;
   }
 
   std::u16string text_of(Handle value) const {
@@ -60,6 +45,7 @@ struct Realm {
 
 thread_local Realm* current = nullptr;  // Also null while a script is being compiled.
 CallApi originals;
+bool is_patched = false;
 
 // `original(options)` compiles `source`.
 template <class Original>
@@ -70,15 +56,22 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
   std::optional<Handle> result;
   runtimes::guard([&] {
     const std::string name = engine().to_string(realm.env, source.name);
+    note_script(name, std::nullopt);
     if (context == nullptr || *call_api().global_of(context) != *realm.global() || !is_wanted(name)) {
       if (name.starts_with('/') || name.starts_with("file:"))
         ScriptTracer::list_as_untraced({.url = name}, "node:vm may run it in another context");
       return;
     }
+    if (!realm.has_hooks || is_measuring_coverage())
+      return ScriptTracer::list_as_untraced({.url = name},
+                                            "V8 measures its coverage, which hooks would change");
     const std::u16string text = realm.text_of(source.text);
     const auto compile_rewritten = [&](const std::u16string& rewritten) {
       Handle string = nullptr;
       if (call_api().create_utf16(realm.env, rewritten.data(), rewritten.size(), &string) != 0) return false;
+      const javascript::Place start{static_cast<uint32_t>(source.line_offset + 1),
+                                    static_cast<uint32_t>(source.column_offset + 1)};
+      note_script(name, javascript::ColumnShifts(rewritten, start));
       std::array<uint64_t, 32> try_catch;
       call_api().begin_try(try_catch.data(), engine().current_isolate());
       std::swap(source.text, string);
@@ -86,6 +79,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
       result = original(options == kConsumeCodeCache ? 0 : options);
       std::swap(source.text, string);
       call_api().end_try(try_catch.data());
+      if (*result == nullptr) note_script(name, std::nullopt);
       return *result != nullptr;
     };
     realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .has_source_maps = true},
@@ -122,8 +116,8 @@ Handle compile_script(Isolate* isolate, Source* source, int options, int reason)
 // Returns why it cannot, or null.
 const char* patch_compiler() {
   const CallApi& api = call_api();
-  if (const char* problem = runtimes::why_no_decoder()) return problem;
-  if (!api.is_complete || !Patch::wrap(api.compile_function, compile_function, originals.compile_function) ||
+  if (!api.is_complete || !watch_for_coverage() || !prepare_to_repair_stack_traces() ||
+      !Patch::wrap(api.compile_function, compile_function, originals.compile_function) ||
       !Patch::wrap(api.compile_module, compile_module, originals.compile_module))
     return "the compiler of this V8 cannot be patched";
   // The one calls the other, and in some builds begins with a branch.
@@ -135,27 +129,32 @@ const char* patch_compiler() {
 
 }  // namespace
 
-void trace_calls(NapiEnv* env, Handle settings, bool is_known_version) {
-  const ScriptTracer* tracer = ScriptTracer::get();
-  if (tracer == nullptr) return;
-  const auto refuse = [](const char* reason) {
-    jitscope_warn((std::string("calls are not traced: ") + reason).c_str());
-  };
-  static const char* const problem = patch_compiler();
-  if (problem != nullptr) return refuse(problem);
+void prepare_to_trace_calls() {
+  if (ScriptTracer::get() == nullptr) return;
+  const char* problem = patch_compiler();
+  if (problem != nullptr) jitscope_warn((std::string("calls are not traced: ") + problem).c_str());
+  is_patched = problem == nullptr;
+}
 
-  Realm realm{env, *tracer};
-  Handle value = nullptr;
-  engine().get_property(env, settings, "evaluateApart", &value);
-  call_api().create_reference(env, value, 1, &realm.evaluate_apart);
-  engine().set_property(env, realm.global(), ScriptTracer::kHooks, make_call_hooks(env, is_known_version));
-  if (call_api().run_script(env, realm.string(tracer->prelude()), &value) != 0) {
-    call_api().clear_exception(env, &value);
-    return refuse("the hooks could not be set up; are the built-in objects frozen?");
+void trace_calls(NapiEnv* env, bool is_known_version) {
+  const ScriptTracer* tracer = is_patched ? ScriptTracer::get() : nullptr;
+  if (tracer == nullptr) return;
+  // Coverage would list our prelude too.
+  Realm realm{env, *tracer, !is_measuring_coverage()};
+  if (realm.has_hooks) {
+    engine().set_property(env, realm.global(), ScriptTracer::kHooks, make_call_hooks(env, is_known_version));
+    // None of the program has run yet, so this fails only in a worker that is being terminated.
+    if (evaluate(env, tracer->prelude()) == nullptr) return;
+    repair_stack_traces(env);
   }
   current = new Realm(realm);
-  engine().add_cleanup_hook(
-      env, [](void* /*data*/) { delete std::exchange(current, nullptr); }, nullptr);
+}
+
+void stop_tracing_calls() {
+  delete std::exchange(current, nullptr);
+  stop_repairing_stack_traces();
+  forget_rewritten_scripts();
+  forget_call_hooks();
 }
 
 }  // namespace jitscope::v8

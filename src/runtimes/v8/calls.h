@@ -7,8 +7,11 @@
 
 namespace jitscope::v8 {
 
-// If calls are wanted, traces what the current isolate loads from now on. `settings.evaluateApart` must run a
-// script in a new context.
-void trace_calls(NapiEnv* env, Handle settings, bool is_known_version);
+// Patches V8 if calls are wanted. Call it once, before any thread runs JavaScript.
+void prepare_to_trace_calls();
+
+// Traces what the current isolate loads between these two.
+void trace_calls(NapiEnv* env, bool is_known_version);
+void stop_tracing_calls();
 
 }  // namespace jitscope::v8

@@ -6,6 +6,7 @@
 
 #include "v8/deopt_exits.h"
 #include "v8/hidden_symbols.h"
+#include "v8/rewritten_scripts.h"
 #include "v8/table_reader.h"
 
 namespace jitscope::v8 {
@@ -49,7 +50,17 @@ Object function_of_optimized(const Heap& heap, Object code) {
 }
 
 LineColumn CodePositions::locate(int64_t script_position, uint32_t inlined_call) {
-  return inlined_call < scripts_.size() ? scripts_[inlined_call].locate(script_position) : LineColumn();
+  if (inlined_call >= scripts_.size()) return {};
+  LineColumn place = scripts_[inlined_call].locate(script_position);
+  if (const auto* shifts = shifts_[inlined_call])
+    place.column = shifts->original_column({place.line, place.column});
+  return place;
+}
+
+Script& CodePositions::add_script(Object function) {
+  Script& script = scripts_.emplace_back(heap_.layout(), function);
+  shifts_.push_back(has_rewritten_scripts() ? shifts_of(to_utf8(script.name())) : nullptr);
+  return script;
 }
 
 void CodePositions::add(jitscope_position position) {
@@ -121,7 +132,7 @@ bool CodePositions::read_inlined_calls(Object code) {
                       .caller = entry.call.inlined_call(),
                       .line = place.line,
                       .column = place.column});
-    scripts_.emplace_back(layout, callee);
+    add_script(callee);
   }
   return true;
 }

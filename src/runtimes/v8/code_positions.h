@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "javascript/column_shifts.h"
 #include "v8/heap.h"
 
 namespace jitscope::v8 {
@@ -16,7 +17,7 @@ class CodePositions {
   // `function` is the SharedFunctionInfo that the code was compiled for, and starts at `line` if that is
   // known.
   CodePositions(const Heap& heap, Object function, uint32_t line = 0) : heap_(heap), function_(function) {
-    scripts_.emplace_back(heap.layout(), function).start_near(line);
+    add_script(function).start_near(line);
   }
 
   // Without a source map only lines matter, which makes the table smaller.
@@ -36,13 +37,15 @@ class CodePositions {
   const std::vector<jitscope_inlined_call>& inlined_calls() const { return calls_; }
 
  private:
+  Script& add_script(Object function);
   void read_table(Object table, uint64_t size);
   void add(jitscope_position position);
 
   const Heap& heap_;
   Object function_;
   bool keep_own_columns_ = true;
-  std::vector<Script> scripts_;  // By inlined call.
+  std::vector<Script> scripts_;                          // By inlined call.
+  std::vector<const javascript::ColumnShifts*> shifts_;  // Likewise; null for a script without hooks.
   std::vector<jitscope_position> positions_;
   std::vector<jitscope_inlined_call> calls_;
 };

@@ -15,13 +15,19 @@ Engine find_engine() {
   require(e.create_function, "napi_create_function");
   require(e.set_property, "napi_set_named_property");
   require(e.create_array, "napi_create_array_with_length");
-  require(e.get_property, "napi_get_named_property");
   require(e.get_string, "napi_get_value_string_utf8");
   require(e.open_scope, "napi_open_handle_scope");
   require(e.close_scope, "napi_close_handle_scope");
-  require(e.add_cleanup_hook, "napi_add_env_cleanup_hook");
-  require(e.throw_error, "napi_throw_error");
   require(e.current_isolate, "_ZN2v87Isolate10GetCurrentEv");
+  require(e.current_context, "_ZN2v87Isolate17GetCurrentContextEv");
+  require(e.new_object, "_ZN2v86Object3NewEPNS_7IsolateE");
+  // Before Node 18.17 it has no parameter for the version.
+  const std::string register_addon =
+      "_Z30napi_module_register_by_symbolN2v85LocalINS_6ObjectEEENS0_INS_5ValueEEENS0_INS_"
+      "7ContextEEEPFP12napi_"
+      "value__P10napi_env__S8_E";
+  if (!bind(e.register_addon, {register_addon.c_str()}))
+    require(e.register_addon, (register_addon + 'i').c_str());
   require(e.set_code_event_handler,
           "_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_12JitCodeEventEE");
   require(e.add_gc_prologue,
@@ -59,8 +65,7 @@ Engine find_engine() {
            {"_ZNK2v812HeapSnapshot9SerializeEPNS_12OutputStreamENS0_19SerializationFormatE"}) &&
       bind(e.delete_snapshot, {"_ZN2v812HeapSnapshot6DeleteEv"}) &&
       bind(e.heap_statistics, {"_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE"}) &&
-      bind(e.current_context, {"_ZN2v87Isolate17GetCurrentContextEv"}) &&
-      bind(e.environment_of, {"_ZN4node21GetCurrentEnvironmentEN2v85LocalINS0_7ContextEEE"}) &&
+      bind(e.at_exit, {"_ZN4node6AtExitEPNS_11EnvironmentEPFvPvES2_"}) &&
       bind(e.interrupt_node, {"_ZN4node16RequestInterruptEPNS_11EnvironmentEPFvPvES2_"});
 
   const char* (*version)() = nullptr;
@@ -69,8 +74,7 @@ Engine find_engine() {
   char* rest = nullptr;
   e.major = std::strtoul(version(), &rest, 10);
   e.minor = *rest == '.' ? std::strtoul(rest + 1, nullptr, 10) : 0;
-  if (e.major < kOldestMajor)
-    e.refusal = std::string("V8 ") + version() + " is too old; use Node 18 or later";
+  if (e.major < kOldestMajor) e.refusal = std::string("V8 ") + version() + " is older than that of Node 18";
   return e;
 }
 

@@ -64,6 +64,8 @@ struct Engine {
   unsigned minor = 0;
 
   Isolate* (*current_isolate)() = nullptr;
+  Handle (*current_context)(Isolate*) = nullptr;
+  Handle (*new_object)(Isolate*) = nullptr;
   void (*set_code_event_handler)(Isolate*, int options, void (*)(const CodeEvent*)) = nullptr;
   void (*add_gc_prologue)(Isolate*, GcCallback, int types) = nullptr;
   void (*add_gc_epilogue)(Isolate*, GcCallback, int types) = nullptr;
@@ -93,22 +95,20 @@ struct Engine {
   void (*serialize_snapshot)(HeapSnapshot*, void* stream, int format) = nullptr;
   void (*delete_snapshot)(HeapSnapshot*) = nullptr;
   void (*heap_statistics)(Isolate*, size_t* numbers) = nullptr;
-  Handle (*current_context)(Isolate*) = nullptr;
-  Environment* (*environment_of)(Handle context) = nullptr;
+  void (*at_exit)(Environment*, void (*)(void*), void* data) = nullptr;
   void (*interrupt_node)(Environment*, void (*)(void*),
                          void* data) = nullptr;  // It also wakes the event loop.
   bool has_snapshots = false;                    // Likewise.
 
+  void (*register_addon)(Handle exports, Handle module, Handle context,
+                         Handle (*initialise)(NapiEnv*, Handle), int api_version) = nullptr;
   int (*create_function)(NapiEnv*, const char* name, size_t size, Handle (*)(NapiEnv*, void*), void* data,
                          Handle* function) = nullptr;
   int (*set_property)(NapiEnv*, Handle object, const char* name, Handle value) = nullptr;
   int (*create_array)(NapiEnv*, size_t length, Handle* array) = nullptr;
-  int (*get_property)(NapiEnv*, Handle object, const char* name, Handle* value) = nullptr;
   int (*get_string)(NapiEnv*, Handle value, char* buffer, size_t capacity, size_t* size) = nullptr;
   int (*open_scope)(NapiEnv*, NapiScope**) = nullptr;
   int (*close_scope)(NapiEnv*, NapiScope*) = nullptr;
-  int (*add_cleanup_hook)(NapiEnv*, void (*)(void*), void* argument) = nullptr;
-  int (*throw_error)(NapiEnv*, const char* code, const char* message) = nullptr;
 
   std::string refusal;  // Why this engine cannot be recorded, or empty.
 

@@ -33,9 +33,9 @@ class OutputStream {
 
 struct IsolateSnapshots {
   NapiEnv* env;
+  Environment* node;
   uint32_t flags;
   Isolate* isolate = engine().current_isolate();
-  Environment* node = engine().environment_of(engine().current_context(isolate));
   bool is_due_at_exit = jitscope_wants_snapshot_at_exit() != 0;
   runtimes::SnapshotTarget target{[this] { engine().interrupt_node(node, on_interrupt, nullptr); }};
 
@@ -70,29 +70,24 @@ void IsolateSnapshots::on_interrupt(void* /*data*/) {
   if (current != nullptr) current->target.serve([] { current->take(); });
 }
 
-// A worker that is terminated gets no `exit` event.
-void on_cleanup(void* /*data*/) {
-  current->take_at_exit();
-  delete std::exchange(current, nullptr);
-}
-
-Handle on_exit(NapiEnv* /*env*/, void* /*call*/) {
+// process.exit() and an uncaught exception free no environment.
+void on_exit(void* /*data*/) {
   if (current != nullptr) current->take_at_exit();
-  return nullptr;
 }
 
 }  // namespace
 
-void offer_snapshots(NapiEnv* env, Handle settings, bool is_secondary) {
-  const Engine& v8 = engine();
-  if (!v8.has_snapshots) return;
-  current =
-      new IsolateSnapshots{env, JITSCOPE_SNAPSHOT_BYTES | (is_secondary ? JITSCOPE_SNAPSHOT_SECONDARY : 0)};
-  v8.add_cleanup_hook(env, on_cleanup, nullptr);
+void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary) {
+  if (!engine().has_snapshots) return;
+  current = new IsolateSnapshots{env, node,
+                                 JITSCOPE_SNAPSHOT_BYTES | (is_secondary ? JITSCOPE_SNAPSHOT_SECONDARY : 0)};
   jitscope_set_snapshot_hook(runtimes::SnapshotTarget::ask_all);
-  if (Handle function = nullptr;
-      current->is_due_at_exit && v8.create_function(env, "", 0, on_exit, nullptr, &function) == 0)
-    v8.set_property(env, settings, "atExit", function);
+  if (current->is_due_at_exit) engine().at_exit(node, on_exit, nullptr);
+}
+
+void end_snapshots() {
+  on_exit(nullptr);
+  delete std::exchange(current, nullptr);
 }
 
 }  // namespace jitscope::v8

@@ -4,8 +4,10 @@
 
 namespace jitscope::v8 {
 
-// Lets the recorder have V8's own snapshots of the current isolate. If it wants one at exit,
-// `settings.atExit` becomes the function that takes it.
-void offer_snapshots(NapiEnv* env, Handle settings, bool is_secondary);
+// Lets the recorder have V8's own snapshots of the current isolate.
+void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary);
+
+// Call before Node frees the environment. It takes the last snapshot, if one is wanted.
+void end_snapshots();
 
 }  // namespace jitscope::v8

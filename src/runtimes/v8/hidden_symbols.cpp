@@ -102,11 +102,13 @@ void find_in_symbol_table(std::span<Wanted> wanted) {
 }
 
 HiddenSymbols find_hidden_symbols() {
-  std::array<Wanted, 2> wanted = {{{"_ZN2v88internal24DeoptimizeReasonToStringENS0_16DeoptimizeReasonE"},
-                                   {"_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE"}}};
+  std::array<Wanted, 3> wanted = {{{"_ZN2v88internal24DeoptimizeReasonToStringENS0_16DeoptimizeReasonE"},
+                                   {"_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE"},
+                                   {"_ZN2v88internal8v8_flagsE"}}};
   if (!std::all_of(wanted.begin(), wanted.end(), find_exported)) find_in_symbol_table(wanted);
   return {reinterpret_cast<const char* (*)(uint32_t)>(wanted[0].address),
-          {reinterpret_cast<const uint8_t*>(wanted[1].address), wanted[1].size}};
+          {reinterpret_cast<const uint8_t*>(wanted[1].address), wanted[1].size},
+          {reinterpret_cast<uint8_t*>(wanted[2].address), wanted[2].size}};
 }
 
 }  // namespace

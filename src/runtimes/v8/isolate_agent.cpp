@@ -9,6 +9,7 @@
 #include "common/guard.h"
 #include "v8/code_positions.h"
 #include "v8/hidden_symbols.h"
+#include "v8/rewritten_scripts.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -41,6 +42,8 @@ void announce(const CodeEvent& event, const CodeName& name, const CodePositions*
                      .kind = name.kind,
                      .tier = text(name.tier),
                      .function = {text(name.name), text(name.file), name.line, name.column}};
+  if (const auto* shifts = shifts_of(name.file))
+    code.function.column = shifts->original_column({name.line, name.column});
   if (positions != nullptr) {
     code.positions = positions->positions().data();
     code.position_count = positions->positions().size();
@@ -68,10 +71,7 @@ void warn_of_public_api_only(const std::string& reason) {
       (reason + ", so the profile has no hot lines, inlined functions, class names or deopts").c_str());
 }
 
-bool IsolateAgent::exists_on_this_thread() { return current_agent != nullptr; }
-
-IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
-    : env_(env), isolate_(engine().current_isolate()) {
+IsolateAgent::IsolateAgent(const Layout* layout) {
   const Engine& v8 = engine();
   current_agent = this;
   if (layout != nullptr) heap_.emplace(*layout);
@@ -82,20 +82,30 @@ IsolateAgent::IsolateAgent(NapiEnv* env, const Layout* layout)
   jitscope_existing_code_begin();
   v8.set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
   builtins_.finish(isolate_);
-  if (heap_ && DeoptListener::is_supported()) deopts_.emplace(isolate_, heap_->layout());
+  if (heap_ && DeoptListener::is_supported())
+    deopts_ = std::make_unique<DeoptListener>(isolate_, heap_->layout());
   jitscope_existing_code_end();
-  is_starting_ = false;
-  allocations_ = AllocationSampler::start(env_, heap_.has_value());
 }
 
 IsolateAgent::~IsolateAgent() {
   allocations_.reset();
-  engine().set_code_event_handler(isolate_, 0, nullptr);
+  if (isolate_ != nullptr) engine().set_code_event_handler(isolate_, 0, nullptr);
   current_agent = nullptr;
-  // The next worker may get the same addresses, and run code there before its agent loads. Only builds that
-  // we have no layout for share a code range between isolates.
-  const CodeRange range = code_range_of(isolate_);
-  if (heap_) jitscope_code_removed(range.start, range.end - range.start);
+  // The next worker may get the same addresses. Only builds that we have no layout for share a code range
+  // between isolates.
+  if (heap_ && isolate_ != nullptr)
+    jitscope_code_removed(code_range_.start, code_range_.end - code_range_.start);
+}
+
+void IsolateAgent::begin_program(NapiEnv* env) {
+  env_ = env;
+  allocations_ = AllocationSampler::start(env_, heap_.has_value());
+}
+
+void IsolateAgent::abandon() {
+  isolate_ = nullptr;
+  [[maybe_unused]] const DeoptListener* leaked = deopts_.release();
+  [[maybe_unused]] const AllocationSampler* also_leaked = allocations_.release();
 }
 
 void IsolateAgent::on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
@@ -149,18 +159,27 @@ void IsolateAgent::check_layout(const CodeEvent& event) {
   warn_of_public_api_only("this build of V8 failed the self-check of its heap layout");
 }
 
+std::string IsolateAgent::source_map_url_of(const CodeEvent& event) const {
+  const Engine& v8 = engine();
+  // Before there is an environment, only a start-up snapshot has scripts of the program's. V8 lists those
+  // inside a handle scope.
+  if (env_ == nullptr) return heap_ ? to_utf8(Object(*v8.source_map_url(event.function))) : "";
+  NapiScope* scope = nullptr;
+  if (v8.open_scope(env_, &scope) != 0) return {};
+  std::string url = v8.to_string(env_, v8.source_map_url(event.function));
+  v8.close_scope(env_, scope);
+  return url;
+}
+
 IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, const CodeName& name) {
   const Engine& v8 = engine();
   if (scripts_.size() >= kMaxCachedScripts || v8.script_id == nullptr) scripts_.clear();
   const auto [entry, is_new] =
       scripts_.try_emplace(v8.script_id != nullptr ? v8.script_id(event.function) : 0);
-  NapiScope* scope = nullptr;
-  if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr &&
-      v8.open_scope(env_, &scope) == 0) {
-    const std::string url = v8.to_string(env_, v8.source_map_url(event.function));
+  if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr) {
+    const std::string url = source_map_url_of(event);
     jitscope_source_map(text(name.file), text(url));
     entry->second.has_source_map = may_exist(name.file, url);
-    v8.close_scope(env_, scope);
   }
   return entry->second;
 }
@@ -187,7 +206,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   name.name =
       runtimes::qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
   const bool is_baseline = name.tier == tier::kBaseline;
-  if (is_internal && (is_starting_ || (is_baseline && !has_read_baseline_))) return announce(event, name);
+  if (is_internal && (env_ == nullptr || (is_baseline && !has_read_baseline_))) return announce(event, name);
 
   CodePositions positions(*heap_, function(), name.line);
   if (!info.has_source_map) positions.drop_own_columns();

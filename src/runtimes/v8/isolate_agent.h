@@ -16,13 +16,20 @@ namespace jitscope::v8 {
 
 class IsolateAgent {
  public:
-  static bool exists_on_this_thread();
-
-  // Without a layout it uses the public API alone.
-  IsolateAgent(NapiEnv* env, const Layout* layout);
+  // For the current isolate, which need not have a context yet. Without a layout it uses the public API
+  // alone.
+  explicit IsolateAgent(const Layout* layout);
   IsolateAgent(const IsolateAgent&) = delete;
   IsolateAgent& operator=(const IsolateAgent&) = delete;
   ~IsolateAgent();
+
+  Isolate* isolate() const { return isolate_; }
+
+  // Call before the program's first script. `env` must outlive this.
+  void begin_program(NapiEnv* env);
+
+  // Says that the isolate is gone, so that the destructor does not touch it.
+  void abandon();
 
  private:
   struct ScriptInfo {
@@ -36,16 +43,17 @@ class IsolateAgent {
   void add_code(const CodeEvent& event);
   void add_function(const CodeEvent& event);
   void check_layout(const CodeEvent& event);
+  std::string source_map_url_of(const CodeEvent& event) const;
   ScriptInfo& script_info(const CodeEvent& event, const CodeName& name);
 
-  NapiEnv* env_;
-  Isolate* isolate_;
+  NapiEnv* env_ = nullptr;                         // Null while Node starts.
+  Isolate* isolate_ = engine().current_isolate();  // Null once it is abandoned.
+  CodeRange code_range_ = code_range_of(isolate_);
   std::optional<Heap> heap_;
   bool layout_checked_ = false;
-  bool is_starting_ = true;
   bool has_read_baseline_ = false;
   BuiltinCode builtins_;
-  std::optional<DeoptListener> deopts_;
+  std::unique_ptr<DeoptListener> deopts_;
   std::unique_ptr<AllocationSampler> allocations_;
   std::unordered_map<int, ScriptInfo> scripts_;  // A cache, by script id.
 };

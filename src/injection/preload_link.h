@@ -1,0 +1,40 @@
+/* What the preload shares with libjitscope. The library finds it by name, since a host may have no preload.
+ */
+#ifndef JITSCOPE_INJECTION_PRELOAD_LINK_H
+#define JITSCOPE_INJECTION_PRELOAD_LINK_H
+
+#include <signal.h>  /* NOLINT(modernize-deprecated-headers): C includes this too. */
+#include <stdbool.h> /* NOLINT(modernize-deprecated-headers) */
+
+#define JITSCOPE_PRELOAD_LINK "jitscope_preload_link"
+
+/* Ignored by default, so it is harmless after exec, and pending ones merge instead of overflowing a queue.
+ * V8's and most other profilers use SIGPROF. */
+#define JITSCOPE_SAMPLE_SIGNAL SIGURG
+
+/* How the sampler shares its signal with the program. Both functions are safe in a signal handler. */
+struct SignalHooks {
+  /* Stands in for sigaction. Returns false if the call should go to the kernel after all. */
+  bool (*exchange_action)(const struct sigaction* action, struct sigaction* previous);
+  bool (*is_sample)(const siginfo_t* info);
+};
+
+/* How the sampler learns of a thread as it starts. */
+struct ThreadHooks {
+  /* On the thread that creates another. */
+  bool (*wants_next)(void); /* NOLINT(modernize-redundant-void-arg) */
+  /* On the new thread, before its routine. */
+  void (*on_start)(void); /* NOLINT(modernize-redundant-void-arg) */
+};
+
+struct PreloadLink {
+  /* The value of the session variable, which is no longer in the environment; null if there was none. */
+  const char* session;
+  /* The sigaction that the preload stands in for. */
+  int (*next_sigaction)(int signal, const struct sigaction* action, struct sigaction* previous);
+  /* The library sets these, atomically. */
+  const struct SignalHooks* signal_hooks;
+  const struct ThreadHooks* thread_hooks;
+};
+
+#endif

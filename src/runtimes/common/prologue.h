@@ -1,0 +1,21 @@
+#pragma once
+
+// Moves the first instructions of a function elsewhere, to make room for a patch. It knows only the
+// instructions that compilers put there. Every Node process is patched, and this spares it loading Zydis.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace jitscope::runtimes {
+
+struct MovedPrologue {
+  size_t original_size = 0;
+  std::string code;  // It does the same at any address.
+};
+
+// The whole instructions that cover `least` bytes, or nothing if one of them is of another kind.
+std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least);
+
+}  // namespace jitscope::runtimes

@@ -1,0 +1,29 @@
+#include "v8/quiet_flags.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "v8/engine.h"
+#include "v8/hidden_symbols.h"
+
+namespace jitscope::v8 {
+
+// Setting a flag shows which byte holds it, and setting it back restores the hash. Then we write the bytes.
+void turn_off_quietly(std::initializer_list<std::string> flags) {
+  const std::span<uint8_t> values = hidden_symbols().flag_values;
+  const std::vector<uint8_t> before(values.begin(), values.end());
+  std::vector<uint8_t*> bytes;
+  for (const std::string& flag : flags) {
+    engine().set_flags(("--no-" + flag).c_str());
+    const auto changed = std::mismatch(values.begin(), values.end(), before.begin()).first;
+    if (changed == values.end()) continue;
+    bytes.push_back(&*changed);
+    engine().set_flags(("--" + flag).c_str());
+  }
+  // V8 works the hash out when it is next asked for.
+  uint32_t (*version_tag)() = nullptr;
+  if (bind(version_tag, {"_ZN2v814ScriptCompiler20CachedDataVersionTagEv"})) version_tag();
+  for (uint8_t* byte : bytes) *byte = 0;
+}
+
+}  // namespace jitscope::v8
