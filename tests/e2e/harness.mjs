@@ -179,11 +179,17 @@ export function assertAtLeast(actual, least, what = 'value') {
 export const totalOf = (stacks) => stacks.reduce((sum, stack) => sum + stack.ns, 0);
 export const shareOf = (stacks, matches) => totalOf(stacks.filter(({ names }) => matches(names))) / totalOf(stacks);
 
+/** The time before a process had an agent, and in Node before it began to load the script. */
+export function startUpOf(recording) {
+  const isStartUp = (names) => ['[process start-up]', '[jitscope]'].includes(names[0]) || (names.includes('node::Start') && !names.some((name) => name.includes('executeUserEntryPoint')));
+  return totalOf(recording.stacks().filter(({ names }) => isStartUp(names)));
+}
+
 /** Checks the own time of the three functions of a program that splits its time 60/30/10. */
 export function assertSplit(recording, names = ['sixty', 'thirty', 'ten'], leastShare = 0.9) {
   const top = recording.top();
   const whole = top.sum('self', (row) => names.includes(row.name));
-  assertAtLeast(whole / top.total, leastShare, 'the share of the three functions');
+  assertAtLeast(whole / (top.total - startUpOf(recording)), leastShare, 'the share of the three functions');
   names.forEach((name, i) => assertNear((100 * top.sum('self', (row) => row.name === name)) / whole, [60, 30, 10][i], 3, name));
 }
 

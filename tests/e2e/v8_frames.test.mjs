@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, assertNear, lineOf, program, record, root, scratch, shareOf, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertNear, lineOf, program, record, root, scratch, shareOf, startUpOf, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 const tierFlags = {
   interpreter: ['--max-opt=0', '--no-sparkplug'],
@@ -115,7 +115,7 @@ for (const major of [18, 25]) {
       const recording = record([node, ...flags, program('split.cjs'), '4']);
       assert.match(recording.stderr, /is not that of Node 20, 22, 24 or 26/);
       const top = recording.top();
-      assertNear(top.row('sixty').total / top.total, 0.6, 0.06, 'the share of sixty');
+      assertNear(top.row('sixty').total / (top.total - startUpOf(recording)), 0.6, 0.06, 'the share of sixty');
       assert.deepEqual([top.row('sixty').file, top.row('sixty').line], [program('split.cjs'), lineOf(program('split.cjs'), 'function sixty')]);
     }
     assert.equal(record([node, program('stress.cjs')]).json('info').complete, true);
