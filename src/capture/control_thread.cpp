@@ -2,7 +2,9 @@
 
 #include <poll.h>
 
-#include <future>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
 
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
@@ -13,6 +15,32 @@
 
 namespace jitscope::capture {
 namespace {
+
+// Holds the starting thread until the first samples can be taken. ThreadSanitizer, in a program that has it,
+// understands a mutex, but would report the atomic operations of a std::promise as races.
+class Gate {
+ public:
+  struct Open {
+    void operator()(Gate* gate) const {
+      const std::lock_guard lock(gate->mutex_);
+      gate->is_open_ = true;
+      gate->opened_.notify_one();
+    }
+  };
+
+  // Opens the gate as it is reset or destroyed. The gate may be gone from then on.
+  using Opener = std::unique_ptr<Gate, Open>;
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    opened_.wait(lock, [this] { return is_open_; });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable opened_;
+  bool is_open_ = false;
+};
 
 bool wait_until_readable(const Descriptor& socket, const timespec* timeout) {
   pollfd watch{socket.get(), POLLIN, 0};
@@ -28,9 +56,8 @@ std::optional<StartSampling> await_order(const Descriptor& socket, Emitter& emit
   return receive_message<StartSampling>(socket);
 }
 
-// The thread that started this one goes on once `starter` is destroyed.
 void serve(const Descriptor& socket, Emitter& emitter, std::optional<StartSampling> order,
-           std::optional<std::promise<void>> starter) {
+           Gate::Opener starter) {
   if (order->hz == 0) {
     starter.reset();
     order = await_order(socket, emitter);
@@ -51,13 +78,12 @@ void serve(const Descriptor& socket, Emitter& emitter, std::optional<StartSampli
 }  // namespace
 
 int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order) {
-  const auto starter = std::make_shared<std::promise<void>>();
-  const std::future<void> started = starter->get_future();
+  Gate started;
   const int fd = socket.get();
-  const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, starter] {
+  const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, &started] {
     const Descriptor own_socket(fd);
     try {
-      serve(own_socket, emitter, order, std::move(*starter));
+      serve(own_socket, emitter, order, Gate::Opener(&started));
     } catch (const std::bad_alloc&) {
       emitter.warn("sampling stopped: out of memory");
     }

@@ -56,7 +56,7 @@ constexpr ThreadHooks kHooks{wants_next, on_start};
 NewThreads::NewThreads() : queue_(*new Queue) {
   queue_.waiting.reserve(Queue::kCapacity);
   current.set(&queue_);
-  if (PreloadLink* preload = find_preload())
+  if (PreloadLink* preload = find_preload(); preload != nullptr && !has_thread_sanitizer())
     __atomic_store_n(&preload->thread_hooks, &kHooks, __ATOMIC_RELEASE);
 }
 

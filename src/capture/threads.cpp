@@ -46,7 +46,7 @@ using StartingHelper = ThreadFlag<Handover>;
 // Keeps only `fd`. Fails before Linux 5.9.
 bool take_own_descriptor_table(int fd) {
   // ThreadSanitizer would take equal numbers in two tables for one descriptor, and report races on it.
-  if (__tsan_init != nullptr || close_range(fd + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
+  if (has_thread_sanitizer() || close_range(fd + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
   if (fd > 0) close_range(0, fd - 1, 0);
   return true;
 }
@@ -132,6 +132,8 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
 }
 
 bool is_helper_thread() { return InHelper::is_set(); }
+
+bool has_thread_sanitizer() { return __tsan_init != nullptr; }
 
 bool is_starting_helper() { return StartingHelper::is_set(); }
 

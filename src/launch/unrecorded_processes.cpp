@@ -93,6 +93,8 @@ UnrecordedProcesses::Program UnrecordedProcesses::describe(pid_t pid, const std:
   if (maps.find("/libjitscope.so") != std::string::npos)
     return {name,
             status.is_fork ? "it is a fork that runs no new program" : "it did not join this recording"};
+  if (maps.find("musl") != std::string::npos && maps.find("/libc.so.6") == std::string::npos)
+    return {name, "it is linked to musl"};
   if (maps.find("/libjitscope-preload.so") == std::string::npos) return {name, "it did not load our preload"};
   return {name, fmt::format("it is a helper; add --program {} to record it", name), true};
 }

@@ -109,3 +109,22 @@ testEachNode('stack traces have the columns of the file, where hooks share the l
     assert.equal(recording.json('calls').rows.find((row) => row.name === 'inner').calls, 2);
   }
 });
+
+const THREADED = `#include <pthread.h>
+  #include <stdlib.h>
+  #include <time.h>
+  static void* work(void* unused) { while (clock() < CLOCKS_PER_SEC / 5) for (volatile int i = 0; i < 10000; ++i) {} return malloc(1); }
+  int main(int count, char** words) { pthread_t thread; void* result; pthread_create(&thread, 0, work, 0); pthread_join(thread, &result); free(result); return system(words[1]); }`;
+
+for (const [kind, compiler, runtimes] of [['musl', ['musl-gcc'], ['node']], ['AddressSanitizer', ['gcc', '-fsanitize=address'], ['native', 'node']], ['ThreadSanitizer', ['gcc', '-fsanitize=thread'], ['native', 'node']]]) {
+  test(`a program that is built with ${kind} runs without a complaint, and its child is recorded`, () => {
+    const source = fileWith(THREADED, 'main.c');
+    const cwd = path.dirname(source);
+    succeed([...compiler, source], { cwd });
+    // GCC 12's sanitizers cannot cope with the address randomisation of newer kernels.
+    const recording = record(['setarch', '-R', './a.out', `"${node}" -p 42`], { cwd });
+    assert.deepEqual([recording.stdout, recording.stderr.replace(/^jitscope: (warning|wrote|next).*\n/gm, '')], ['42\n', '']);
+    assert.deepEqual(recording.json('info').processes.map(({ runtime }) => runtime), runtimes);
+    assert.equal(/a.out used at least .* linked to musl/.test(recording.stderr), kind === 'musl');
+  });
+}

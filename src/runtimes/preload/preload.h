@@ -18,7 +18,7 @@ struct Runtime {
   const char* version;
 };
 
-/* Whether the process belongs to a recorded command. */
+/* Whether the process belongs to a recorded command, and can be recorded. */
 bool is_invited(void);
 
 /* What brought the preload here, if the process is invited. */

@@ -10,6 +10,8 @@
 
 #include "preload/preload.h"
 
+extern const char* gnu_get_libc_version(void) IF_PRESENT;
+
 struct PreloadLink jitscope_preload_link;
 
 static const char* own_path;
@@ -32,7 +34,8 @@ __attribute__((constructor(101))) static void take_session(void) {
 
 bool is_invited(void) {
   take_session(); /* A library's constructor may start an engine before ours has run. */
-  return jitscope_preload_link.session != NULL;
+  /* Our library needs glibc. A program that is linked to musl only passes the session on to its children. */
+  return jitscope_preload_link.session != NULL && gnu_get_libc_version != NULL;
 }
 
 struct Injection injection(void) {
