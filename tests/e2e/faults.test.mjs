@@ -24,7 +24,7 @@ const warningsOf = (recording) => infoOf(recording).warnings.join('\n');
 const runtimes = [
   { label: 'Node', needed: node, commandOf: () => [node, program('stress.cjs')], debug: ['--inspect=127.0.0.1:0'] },
   { label: 'Mono', needed: hasMono, commandOf: () => ['mono', assembly('Stress')], debug: ['--debug', '--debugger-agent=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0'] },
-  { label: 'gjs', needed: gjs, commandOf: () => [gjs, program('gjs/stress.js')], debug: ['--debugger'] },
+  { label: 'gjs', needed: gjs, commandOf: () => [gjs, program('gjs/stress.js'), '300000'], debug: ['--debugger'] },
   { label: 'Dart', needed: dart, commandOf: () => [dart, compileDart('kernel', 'stress')], debug: ['--enable-vm-service=0/127.0.0.1', '--no-dds'] },
 ];
 

@@ -11,7 +11,7 @@
 static char buffer[1 << 20];
 
 __attribute__((noinline)) static void compute(void) {
-  for (const clock_t end = clock() + CLOCKS_PER_SEC * 3 / 10; clock() < end;) {
+  for (const clock_t end = clock() + CLOCKS_PER_SEC * 3 / 20; clock() < end;) {
     for (volatile int i = 0; i < 100000; ++i) continue;
   }
 }
@@ -29,6 +29,7 @@ __attribute__((noinline)) static int call_kernel(void) {
 }
 
 int main(void) {
+  compute();
   printf("%d\n", call_kernel());
   compute();
   FILE* timers = fopen("/proc/self/timers", "r");

@@ -1,8 +1,8 @@
 // Allocates hard, throws, bails out and makes code. Prints a checksum. It needs nothing of gjs but `print`.
-function churn() {
+function churn(rounds) {
   const kept = new Map();
   let sum = 0;
-  for (let i = 0; i < 100000; i++) {
+  for (let i = 0; i < rounds; i++) {
     kept.set(i % 5000, { [`k${i % 7}`]: `${i}`.repeat(3), value: i % 1000 === 0 ? 0.5 : i });
     try {
       if (i % 100 === 0) throw new Error(`${i}`);
@@ -15,4 +15,4 @@ function churn() {
   return sum;
 }
 
-print(churn());
+print(churn(Number(globalThis.ARGV?.[0] ?? 100000)));
