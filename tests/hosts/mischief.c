@@ -29,11 +29,16 @@ static void die(void) { kill(getpid(), SIGKILL); }
 static void leave(void) { _exit(5); }
 static void close_all(void) { close_range(3, ~0U, 0); }
 static void kill_recorder(void) { kill(getppid(), SIGKILL); }
-static void complain(int number) { dprintf(STDOUT_FILENO, "got signal %d\n", number); }
+
+static void complain(int number) {
+  if (number == SIGURG && write(STDOUT_FILENO, "SIGURG\n", 7) < 0) abort();
+}
+
 static void take_over(void) { signal(SIGURG, complain); }
 
 static void exec_program(void) {
   const char* path = getenv("MISCHIEF_PROGRAM");
+  /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the test chooses the program. */
   if (path != NULL) execl(path, path, (char*)NULL);
 }
 

@@ -47,9 +47,11 @@ int main(int count, char** arguments) {
   pid_t child = 0;
   if (is("posix_spawn") || is("posix_spawnp")) {
     (is("posix_spawn") ? posix_spawn : posix_spawnp)(&child, words[0], NULL, NULL, words, cleared);
-  } else if ((child = is("vfork") ? vfork() : fork()) ==
-             0) { /* NOLINT(clang-analyzer-*,bugprone-unsafe-functions) */
-    exec(words);  /* NOLINT(clang-analyzer-unix.Vfork) */
+  } else {
+    /* NOLINTBEGIN(clang-analyzer-*,bugprone-unsafe-functions): programs do use vfork. */
+    child = is("vfork") ? vfork() : fork();
+    if (child == 0) exec(words);
+    /* NOLINTEND(clang-analyzer-*,bugprone-unsafe-functions) */
   }
   int status = 0;
   return waitpid(child, &status, 0) == child ? WEXITSTATUS(status) : 1;

@@ -61,13 +61,14 @@ static bool is_32_bit_on_path(const char* name) {
   if (folders == NULL) folders = "/bin:/usr/bin";
   if (strlen(name) > NAME_MAX) return false;
   char* path = alloca(strnlen(folders, PATH_MAX) + NAME_MAX + sizeof "/");
-  for (const char* end = NULL; end == NULL || *end != '\0'; folders = end + 1) {
-    end = strchrnul(folders, ':');
-    if (end - folders > PATH_MAX) continue;
-    stpcpy(stpcpy(mempcpy(path, folders, end - folders), end > folders ? "/" : ""), name);
-    if (access(path, X_OK) == 0) return is_32_bit(AT_FDCWD, path);
+  for (size_t size = 0;; folders += size + 1) {
+    size = strcspn(folders, ":");
+    if (size <= PATH_MAX) {
+      stpcpy(stpcpy(mempcpy(path, folders, size), size > 0 ? "/" : ""), name);
+      if (access(path, X_OK) == 0) return is_32_bit(AT_FDCWD, path);
+    }
+    if (folders[size] == '\0') return false;
   }
-  return false;
 }
 
 /* An environment that has a session already is for another recorder. The loader would complain on stderr if

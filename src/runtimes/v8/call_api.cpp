@@ -62,10 +62,11 @@ OwnFunction::OwnFunction(NapiEnv* env, Handle function) : env_(env) {
 Handle OwnFunction::operator()(std::initializer_list<Handle> arguments) const {
   Handle function = nullptr;
   Handle result = nullptr;
-  if (reference_ == nullptr || call_api().get_referent(env_, reference_, &function) != 0) return nullptr;
-  if (call_api().call(env_, function, function, arguments.size(), arguments.begin(), &result) == 0)
-    return result;
-  call_api().clear_exception(env_, &result);
+  const CallApi& api = call_api();
+  if (reference_ == nullptr || !api.is_complete || api.get_referent(env_, reference_, &function) != 0)
+    return nullptr;
+  if (api.call(env_, function, function, arguments.size(), arguments.begin(), &result) == 0) return result;
+  api.clear_exception(env_, &result);
   return nullptr;
 }
 

@@ -12,9 +12,9 @@ namespace {
 // Each '@' stands for a piece of code; hooks never have one.
 std::vector<Place> places_of_code(std::u16string_view text, Place place) {
   std::vector<Place> places;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '@') places.push_back(place);
-    const bool ends_line = text[i] == '\n' || text[i] == u'\u2028';
+  for (const char16_t letter : text) {
+    if (letter == '@') places.push_back(place);
+    const bool ends_line = letter == '\n' || letter == u'\u2028';
     place = ends_line ? Place{place.line + 1, 1} : Place{place.line, place.column + 1};
   }
   return places;
