@@ -61,13 +61,15 @@ static bool is_32_bit_on_path(const char* name) {
   if (folders == NULL) folders = "/bin:/usr/bin";
   if (strlen(name) > NAME_MAX) return false;
   char* path = alloca(strnlen(folders, PATH_MAX) + NAME_MAX + sizeof "/");
-  for (size_t size = 0;; folders += size + 1) {
-    size = strcspn(folders, ":");
+  for (;;) {
+    const char* colon = strchr(folders, ':');
+    const size_t size = colon != NULL ? (size_t)(colon - folders) : strlen(folders);
     if (size <= PATH_MAX) {
       stpcpy(stpcpy(mempcpy(path, folders, size), size > 0 ? "/" : ""), name);
       if (access(path, X_OK) == 0) return is_32_bit(AT_FDCWD, path);
     }
-    if (folders[size] == '\0') return false;
+    if (colon == NULL) return false;
+    folders = colon + 1;
   }
 }
 
