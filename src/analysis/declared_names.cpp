@@ -1,9 +1,9 @@
 #include "analysis/declared_names.h"
 
 #include <array>
-#include <charconv>
 
 #include "analysis/source_scan.h"
+#include "symbols/percent_decode.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -37,17 +37,7 @@ constexpr int kDepthOfConstants = 4;
 std::string path_of_script(std::string_view name) {
   constexpr std::string_view kScheme = "file://";
   if (!name.starts_with(kScheme)) return std::string(name);
-  name = name.substr(kScheme.size(), name.find_first_of("?#") - kScheme.size());
-  std::string path;
-  for (size_t i = 0; i < name.size(); ++i) {
-    uint8_t byte = 0;
-    const char* digits = name.data() + i + 1;
-    const bool is_escaped = name[i] == '%' && i + 2 < name.size() &&
-                            std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    path += is_escaped ? static_cast<char>(byte) : name[i];
-    if (is_escaped) i += 2;
-  }
-  return path;
+  return symbols::percent_decode(name.substr(kScheme.size(), name.find_first_of("?#") - kScheme.size()));
 }
 
 // The name of the script of a function's shared part, or "".

@@ -6,11 +6,11 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 
-#include <charconv>
 #include <filesystem>
 
 #include "format/descriptor.h"
 #include "format/error.h"
+#include "symbols/percent_decode.h"
 #include "symbols/source_map.h"
 
 namespace jitscope::symbols {
@@ -21,19 +21,6 @@ using Json = rapidjson::Value;
 
 constexpr uintmax_t kMaxFileSize = uintmax_t{1} << 30;
 constexpr size_t kNone = std::string_view::npos;
-
-std::string percent_decode(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    result.push_back(escaped ? static_cast<char>(byte) : text[i]);
-    if (escaped) i += 2;
-  }
-  return result;
-}
 
 std::string base64_decode(std::string_view text) {
   std::string result;

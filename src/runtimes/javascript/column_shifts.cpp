@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "javascript/plan.h"
+#include "javascript/token.h"
 
 namespace jitscope::javascript {
 namespace {
 
 bool ends_line(std::u16string_view text, size_t at) {
-  const char16_t letter = text[at];
-  return letter == '\n' || letter == u'\u2028' || letter == u'\u2029' ||
-         (letter == '\r' && !text.substr(at + 1).starts_with('\n'));
+  return is_line_break(text[at]) && !text.substr(at).starts_with(u"\r\n");
 }
 
 }  // namespace
