@@ -11,8 +11,16 @@ endfunction()
 #
 # Its headers are reachable as "<folder>/file.h" only through a link in the build tree, so including a
 # header of a layer that is not listed under USES fails to compile.
+#
+# SOURCES lists its files. With ALL_SOURCES, they are all in and below the folder, except those that match EXCEPT.
 function(jitscope_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;PRIVATE_USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "ALL_SOURCES" "EXCEPT" "SOURCES;USES;PRIVATE_USES")
+  if(layer_ALL_SOURCES)
+    file(GLOB_RECURSE layer_SOURCES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.S)
+    if(layer_EXCEPT)
+      list(FILTER layer_SOURCES EXCLUDE REGEX "^(${layer_EXCEPT})")
+    endif()
+  endif()
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(root ${PROJECT_BINARY_DIR}/layers/${folder})
   file(MAKE_DIRECTORY ${root})

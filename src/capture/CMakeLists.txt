@@ -1,22 +1,10 @@
 # What the program and the recorder share.
-jitscope_layer(channel
-  SOURCES calls/call_drain.cpp calls/ticks.cpp channel.cpp drain.cpp protocol.cpp ring.cpp
-  USES jitscope_writer jitscope_elf jitscope_injection)
+set(channel_sources calls/call_drain.cpp calls/ticks.cpp channel.cpp drain.cpp protocol.cpp ring.cpp)
+jitscope_layer(channel SOURCES ${channel_sources} USES jitscope_writer jitscope_elf jitscope_injection)
 target_compile_definitions(jitscope_channel PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}")
 
-jitscope_layer(capture
-  SOURCES
-    binaries.cpp control_thread.cpp cpu_sampler.cpp emitter.cpp frame_search.cpp host_stack.cpp new_threads.cpp
-    preamble.cpp process_memory.cpp recording.cpp sample_signal.cpp sampling_session.cpp stack_recorder.cpp
-    step_cache.cpp thread_clock.cpp threads.cpp unwinder.cpp wall_sampler.cpp
-    allocations/heap_trace.cpp allocations/lane.cpp allocations/rate.cpp allocations/type_text.cpp
-    calls/call_filter.cpp calls/entry_hook.cpp calls/event_cost.cpp calls/function_table.cpp calls/glob_watch.cpp
-    calls/stubs.S calls/thread_calls.cpp calls/thunks.cpp calls/timeline_writer.cpp calls/trace.cpp
-    calls/tracer.cpp calls/tracing.cpp
-    code/code_events.cpp code/frame_rules.cpp code/kept_code.cpp code/subscribers.cpp
-    output/output.cpp output/own_recording.cpp output/perf_output.cpp output/sampling_thread.cpp
-    output/stream.cpp
-    snapshots/free_memory.cpp snapshots/snapshot_stream.cpp
+list(JOIN channel_sources "|" in_channel)
+jitscope_layer(capture ALL_SOURCES EXCEPT "api/|${in_channel}"
   USES jitscope_api jitscope_channel jitscope_codemap jitscope_perf_files)
 
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of

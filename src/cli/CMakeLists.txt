@@ -1,12 +1,4 @@
-jitscope_layer(cli
-  SOURCES
-    allocation_rate.cpp allocs.cpp leaks.cpp lifetimes.cpp object_report.cpp
-    exact_json.cpp exact_lifetimes.cpp exact_report.cpp calls.cpp calls_json.cpp calls_text.cpp
-    heap.cpp heap_diff.cpp heap_input.cpp heap_report.cpp heap_why.cpp
-    view.cpp page/activity.cpp page/heap.cpp page/names.cpp page/objects.cpp page/source_excerpt.cpp
-    completion.cpp examples.cpp manual_page.cpp
-    control.cpp diff.cpp doctor.cpp export.cpp gc.cpp info.cpp jit.cpp markers.cpp output.cpp record.cpp
-    report.cpp sharing.cpp terminal.cpp top.cpp top_json.cpp top_text.cpp
+jitscope_layer(cli ALL_SOURCES EXCEPT "huge_pages|main|options/"
   USES jitscope_interop jitscope_launch)
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
