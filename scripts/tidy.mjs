@@ -1,14 +1,18 @@
 // Runs clang-tidy on the files that it is given. A file that has passed is skipped until it, a header of its, its
 // flags, the checks or the linter change.
+//
+//   tidy.mjs [--analyze] CACHE_FOLDER FILE...
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { parseArgs, promisify } from 'node:util';
 
 const LINTER = 'clang-tidy-22';
-const [passedFolder, ...files] = process.argv.slice(2);
+const { values, positionals } = parseArgs({ options: { analyze: { type: 'boolean' } }, allowPositionals: true });
+const [passedFolder, ...files] = positionals;
+const checks = values.analyze ? [] : ['--checks=-clang-analyzer-*'];
 const root = process.cwd();
 /** @type {{ directory: string, command: string, file: string }[]} */
 const commands = JSON.parse(fs.readFileSync('build/compile_commands.json', 'utf8'));
@@ -28,7 +32,7 @@ function digestOf(file) {
   return digests.get(file);
 }
 
-const settings = [(await run(LINTER, ['--version'])).replace(/Host CPU.*/, ''), digestOf('.clang-tidy'), digestOf(process.argv[1])];
+const settings = [(await run(LINTER, ['--version'])).replace(/Host CPU.*/, ''), digestOf('.clang-tidy'), digestOf(process.argv[1]), ...checks];
 
 /**
  * Stands for all that the result depends on, wherever the checkout is. Undefined if that is not known.
@@ -55,7 +59,7 @@ async function check(file) {
   const isDelayed = fs.readFileSync(file, 'utf8').includes('rapidjson/document.h');
   const options = isDelayed ? ['--extra-arg=-fdelayed-template-parsing', '--extra-arg=-Wno-delayed-template-parsing-in-cxx20'] : [];
   try {
-    await run(LINTER, ['-p', 'build', '--quiet', ...options, file]);
+    await run(LINTER, ['-p', 'build', '--quiet', ...checks, ...options, file]);
     if (key) fs.writeFileSync(path.join(passedFolder, key), '');
   } catch (error) {
     const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);

@@ -67,10 +67,14 @@ file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/jitscope-config.cmake "")
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tiny_jit example)
 
 find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to-end tests")
+# These compare times with a clock or with another run, which a busy neighbour would disturb. Others run side by side.
+set(run_alone diff example lifecycle native rotation sampling)
 file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)
 foreach(file ${end_to_end})
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME e2e.${name} COMMAND ${JITSCOPE_TEST_NODE} --test-reporter=tap ${file})
-  set_tests_properties(e2e.${name} PROPERTIES
-    LABELS e2e TIMEOUT 1800 RUN_SERIAL ON ENVIRONMENT JITSCOPE_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 1800 ENVIRONMENT JITSCOPE_BUILD=${PROJECT_BINARY_DIR})
+  if(name IN_LIST run_alone)
+    set_tests_properties(e2e.${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, binary, compileDart, dart, host, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertNear, binary, compileDart, dart, fullTestWith, host, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 const objects = (mode, runtime = node) => [runtime, '--expose-gc', program('objects.cjs'), mode];
 const allocs = { flags: ['--allocs=1k'] };
@@ -39,7 +39,7 @@ test('node --heap-prof keeps the sampler', () => {
 });
 
 const node18 = tool('node18', 'node');
-testWith(node18, 'Node 18', 'a V8 without our hook gives bytes and stacks, and says what is missing', () => {
+fullTestWith(node18, 'Node 18', 'a V8 without our hook gives bytes and stacks, and says what is missing', () => {
   const recording = record(objects('counts', node18), { flags: ['--allocs=12k'] });
   assert.match(recording.stderr, /no types, lines, nursery shares or lifetimes/);
   const row = recording.json('allocs', '--by', 'stack').rows.find(({ name }) => name === 'makeSmall');
@@ -89,11 +89,11 @@ test('the text reports show sites, fates, a histogram, the live heap and single 
   assert.equal(recording.json('lifetimes', '--objects', '--to', `${(born + died) / 2e9}`).rows.find((row) => row.id === id).died, null);
 });
 
-for (const [name, needed, commandOf, reason] of [
-  ['an AOT program', dart, () => [compileDart('exe', 'objects')], /AOT runtime has no heap sampler/],
-  ['Dart 3.11', tool('dart3.11', 'dart'), () => [tool('dart3.11', 'dart'), program('dart/objects.dart')], /not a version that we know/],
+for (const [declare, name, needed, commandOf, reason] of [
+  [testWith, 'an AOT program', dart, () => [compileDart('exe', 'objects')], /AOT runtime has no heap sampler/],
+  [fullTestWith, 'Dart 3.11', tool('dart3.11', 'dart'), () => [tool('dart3.11', 'dart'), program('dart/objects.dart')], /not a version that we know/],
 ]) {
-  testWith(needed, 'Dart', `${name} runs unharmed, and its allocations are refused`, () => {
+  declare(needed, 'Dart', `${name} runs unharmed, and its allocations are refused`, () => {
     const recording = record([...commandOf(), 'counts'], allocs);
     assert.match(recording.stderr.split('\n').find((line) => line.includes('allocations are not recorded')), reason);
     assert.deepEqual(recording.json('allocs').rows, []);

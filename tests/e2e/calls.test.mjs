@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { mcsWorkload } from '../../bench/workloads.mjs';
-import { assembly, assertAtLeast, binary, compileDart, dart, gjs, host, lineOf, monos, node, onPath, program, record, run, scratch, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, lineOf, node, onPath, program, record, run, scratch, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
 
 const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'] });
 const onNode = [node, program('calls/threads.cjs')];
@@ -63,7 +63,7 @@ testEachNode('counts are exact', (each) => {
 
 for (const major of [18, 25]) {
   const other = tool(`node${major}`, 'node');
-  testWith(other, `Node ${major}`, `counts are exact on Node ${major}, which has no table`, () => {
+  fullTestWith(other, `Node ${major}`, `counts are exact on Node ${major}, which has no table`, () => {
     const recording = trace([other, onNode[1]]);
     assertKnown(Object.assign(recording, { stderr: recording.stderr.replace(/.*no hot lines.*/, '') }));
   });
@@ -100,7 +100,7 @@ testEachMono('a traced method that overflows the stack gets its exception', (mon
 });
 
 testWith(tool('mono', 'csc'), 'Mono 6.12', "counts are exact with Roslyn's state machines", () => {
-  assertKnown(trace([monos[1].path, assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
+  assertKnown(trace([tool('mono', 'mono'), assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
 });
 
 testWith(onPath('mcs'), 'mono-mcs', "Mono's core library is traced only for a glob that matches it", () => {

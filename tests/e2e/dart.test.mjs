@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, assertCalls, assertSplit, compileDart, dart, lineOf, program, record, scratch, shareOf, succeed, testWith, tool, totalOf } from './harness.mjs';
+import { assertAtLeast, assertCalls, assertSplit, compileDart, dart, fullTestWith, lineOf, program, record, scratch, shareOf, succeed, testWith, tool, totalOf } from './harness.mjs';
 
 const split = program('dart/split.dart');
 const shapes = program('dart/shapes.dart');
@@ -81,13 +81,13 @@ testDart("the VM's own profiler and timeline still work", () => {
   assertCalls(recording.stacks(), 'burn', 'sixty');
 });
 
-testWith(tool('dart3.11', 'dart'), 'Dart 3.11', 'a Dart 3 that we do not know has approximate names, and says so', () => {
+fullTestWith(tool('dart3.11', 'dart'), 'Dart 3.11', 'a Dart 3 that we do not know has approximate names, and says so', () => {
   const recording = record([tool('dart3.11', 'dart'), 'run', split]);
   assertSplit(recording, undefined, 0.3);
   assert.match(recording.stderr, /Dart 3\.11\S* is not a version that we know, so functions have approximate names/);
 });
 
-testWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 runs unharmed, and the reason for its poor profile is given', () => {
+fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 runs unharmed, and the reason for its poor profile is given', () => {
   const file = path.join(scratch(), 'old.dart');
   fs.writeFileSync(file, 'int fib(int n) => n < 2 ? n : fib(n - 1) + fib(n - 2);\nvoid main() => print(fib(35));\n');
   const command = [tool('dart2', 'dart'), file];

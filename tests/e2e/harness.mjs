@@ -33,10 +33,16 @@ export function testWith(needed, what, name, body) {
   return test(name, { skip: process.env.CI ? false : missing }, () => assert.fail(missing));
 }
 
+/** Whether this is scripts/test-all, which adds the other versions of each runtime and the long cases. */
+export const testsAll = process.env.JITSCOPE_TEST_ALL === '1';
+
+/** Like testWith, for a case that only scripts/test-all runs. */
+export const fullTestWith = testsAll ? testWith : () => {};
+
 // conda-forge links Node to a shared libnode. The machine's own is usually a static build.
-export const nodes = [20, 22, 24, 26].map((major) => ({ major, label: `Node ${major}`, path: tool(`node${major}`, 'node') }));
+export const nodes = (testsAll ? [20, 22, 24, 26] : [24]).map((major) => ({ major, label: `Node ${major}`, path: tool(`node${major}`, 'node') }));
 const ownMajor = onPath('node') && parseInt(spawnSync('node', ['-p', 'process.versions.node']).stdout);
-if (nodes.some(({ major }) => major === ownMajor)) nodes.push({ major: ownMajor, label: `this machine's Node ${ownMajor}`, path: onPath('node') });
+if ([20, 22, 24, 26].includes(ownMajor) && (testsAll || !nodes[0].path)) nodes.push({ major: ownMajor, label: `this machine's Node ${ownMajor}`, path: onPath('node') });
 
 export function testEachNode(name, body) {
   for (const node of nodes) testWith(node.path, node.label, `${name}, on ${node.label}`, () => body(node.path, node.major));
@@ -46,7 +52,7 @@ export const node = process.execPath;
 export const gjs = onPath('gjs');
 export const dart = tool('dart', 'dart');
 
-export const monos = [{ label: "this machine's Mono", path: onPath('mono') }, { label: 'Mono 6.12', path: tool('mono', 'mono') }];
+export const monos = [{ label: "this machine's Mono", path: onPath('mono') }, ...(testsAll ? [{ label: 'Mono 6.12', path: tool('mono', 'mono') }] : [])];
 
 export function testEachMono(name, body) {
   for (const mono of monos) testWith(mono.path && onPath('mcs'), mono.label, `${name}, on ${mono.label}`, () => body(mono.path));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assembly, assertAtLeast, assertCalls, assertNear, assertSplit, host, lineOf, monos, onPath, program, record, scratch, shareOf, succeed, testEachMono, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, assertCalls, assertNear, assertSplit, fullTestWith, host, lineOf, monos, onPath, program, record, scratch, shareOf, succeed, testEachMono, testWith, tool } from './harness.mjs';
 
 const SPLIT = ['Split.Sixty', 'Split.Thirty', 'Split.Ten'];
 const hasMono = onPath('mono') && onPath('mcs');
@@ -22,9 +22,10 @@ testEachMono('a 60/30/10 split is within 3 points, with lines from an mdb', (mon
   assert.equal(recording.json('jit').rows.find((row) => row.name === 'Split.Sixty').tiers.jit, 1);
 });
 
-const roslyn = [monos[1].path, path.join(monos[1].path ?? '', '../../lib/mono/4.5/csc.exe'), '-nologo', '-debug:portable'];
+const mono612 = tool('mono', 'mono');
+const roslyn = [mono612, path.join(mono612 ?? '', '../../lib/mono/4.5/csc.exe'), '-nologo', '-debug:portable'];
 for (const { label, path: mono } of monos) {
-  testWith(mono && monos[1].path, 'Mono 6.12', `lines come from a portable PDB, on ${label}`, () => assertLines(record([mono, assembly('Split', roslyn), '2'])));
+  testWith(mono && mono612, 'Mono 6.12', `lines come from a portable PDB, on ${label}`, () => assertLines(record([mono, assembly('Split', roslyn), '2'])));
 }
 
 testEachMono('an image that was compiled ahead of time has its names and lines', (mono) => {
@@ -124,7 +125,7 @@ testWith(hasMono, 'Mono', "Mono's interpreter runs unharmed", () => {
   assertAtLeast(recording.top().samples, 50, 'samples');
 });
 
-testWith(hasMono && tool('mono5', 'mono'), 'Mono 5', 'a Mono that we do not know has all but hot lines, and says so', () => {
+fullTestWith(hasMono && tool('mono5', 'mono'), 'Mono 5', 'a Mono that we do not know has all but hot lines, and says so', () => {
   const recording = record([tool('mono5', 'mono'), assembly('Split')]);
   assertSplit(recording, SPLIT);
   assert.match(recording.stderr, /Mono 5\.\S+ is not a version that we know/);

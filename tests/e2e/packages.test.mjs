@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, build, node, program, record, Recording, root, scratch, succeed } from './harness.mjs';
+import { Recording, assertAtLeast, build, fullTestWith, node, onPath, program, record, root, scratch, succeed } from './harness.mjs';
 
 const BUILD_TIMEOUT_MS = 900_000;
 
@@ -82,7 +82,7 @@ test('the tarball works from any folder: for Node, and for C through pkg-config 
   }
 });
 
-test('the example is built from a git URL with the library alone, and profiled', () => {
+fullTestWith(onPath('git'), 'git', 'the example is built from a git URL with the library alone, and profiled', () => {
   const repository = scratch();
   for (const name of ['CMakeLists.txt', 'cmake', 'include', 'src']) fs.cpSync(path.join(root, name), path.join(repository, name), { recursive: true });
   const git = (...words) => succeed(['git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...words], { cwd: repository });

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { assertAtLeast, gjs, node, program, record, root, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, fullTestWith, gjs, node, program, record, root, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 const installed = (file) => fs.realpathSync(path.join(root, 'node_modules', file));
 
@@ -153,7 +153,7 @@ const programs = {
   eslint: [installed('eslint/bin/eslint.js'), '--rule', 'no-magic-numbers: 1', '--rule', 'id-length: 1', 'bench'],
 };
 for (const [name, command] of Object.entries(programs)) {
-  test(`${name} gives the same output when traced, and has its functions where Acorn finds them`, () => {
+  (name === 'terser' ? testWith : fullTestWith)(node, 'Node', `${name} gives the same output when traced, and has its functions where Acorn finds them`, () => {
     const { calls, rows, unwound, unmatched, untraced } = assertUnchanged(['sh', '-c', '"$@" | cat', 'sh', node, ...command]);
     assertAtLeast(calls, 1e6);
     assert.deepEqual([unwound, unmatched, untraced.filter((code) => code.name === '')], [0, 0, []]);
@@ -163,7 +163,7 @@ for (const [name, command] of Object.entries(programs)) {
 
 const node24 = tool('node24', 'node');
 
-testWith(node24, 'Node 24', "on tsc, every count equals that of V8's precise coverage", () => {
+fullTestWith(node24, 'Node 24', "on tsc, every count equals that of V8's precise coverage", () => {
   const command = [node24, path.join(root, 'bench/workloads/tsc.cjs')];
   const library = installed('typescript/lib/typescript.js');
   const folder = scratch();

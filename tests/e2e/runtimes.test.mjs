@@ -4,18 +4,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { ddcWorkload, gjsWorkload, mcsWorkload } from '../../bench/workloads.mjs';
-import { Recording, assembly, assertAtLeast, binary, build, compileDart, dart, disassembled, gjs, host, monos, node, onPath, program, record, run, scratch, succeed, testWith } from './harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, build, compileDart, dart, disassembled, fullTestWith, gjs, host, monos, node, onPath, program, record, run, scratch, succeed, testsAll, testWith } from './harness.mjs';
 
 const hasMono = onPath('mono') && onPath('mcs');
 const hasAll = hasMono && gjs && dart;
 
-for (const [name, needed, workload, contentOf = fs.readFileSync] of [
-  ...monos.map(({ label, path: mono }) => [`mcs on ${label}`, mono && onPath('monodis'), () => mcsWorkload(mono, scratch()), disassembled]),
-  ['records on gjs', gjs, () => gjsWorkload(gjs, 'records')],
-  ['checksums on gjs', gjs, () => gjsWorkload(gjs, 'checksums')],
-  ['dartdevc', dart, () => ddcWorkload(dart, scratch())],
+for (const [declare, name, needed, workload, contentOf = fs.readFileSync] of [
+  ...monos.map(({ label, path: mono }) => [fullTestWith, `mcs on ${label}`, mono && onPath('monodis'), () => mcsWorkload(mono, scratch()), disassembled]),
+  [testWith, 'records on gjs', gjs, () => gjsWorkload(gjs, 'records')],
+  [fullTestWith, 'checksums on gjs', gjs, () => gjsWorkload(gjs, 'checksums')],
+  [fullTestWith, 'dartdevc', dart, () => ddcWorkload(dart, scratch())],
 ]) {
-  testWith(needed, 'its runtime', `on ${name}, 99% of leaves are named, 98% of stacks are whole, and the output is the same`, () => {
+  declare(needed, 'its runtime', `on ${name}, 99% of leaves are named, 98% of stacks are whole, and the output is the same`, () => {
     const { command, output } = workload();
     const resultOf = ({ stdout }) => [stdout, output && contentOf(output)];
     const expected = resultOf(succeed(command));
@@ -38,18 +38,19 @@ for (const [name, needed, workload, contentOf = fs.readFileSync] of [
 }
 
 const stress = program('gjs/stress.js');
+const [plainRuns, allocationRuns, callRuns] = testsAll ? [50, 10, 5] : [3, 1, 1];
 for (const [name, needed, commandOf] of [
   ['Mono', hasMono, () => ['mono', assembly('Stress')]],
   ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
   ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
 ]) {
-  testWith(needed, name, `50 runs of ${name} at 5,000 Hz and 15 more with --allocs or --calls, with threads, exceptions and collections, all give the right result`, () => {
+  testWith(needed, name, `runs of ${name} at 5,000 Hz, also with --allocs or --calls, with threads, exceptions and collections, all give the right result`, () => {
     const command = commandOf();
     const { stdout } = succeed(command);
     const recording = new Recording();
-    for (let i = 0; i < 50; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
-    for (let i = 0; i < 10; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
-    for (let i = 0; i < 5; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'] }).stdout, stdout);
+    for (let i = 0; i < plainRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
+    for (let i = 0; i < allocationRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
+    for (let i = 0; i < callRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'] }).stdout, stdout);
     assertAtLeast(recording.json('lifetimes').samples, 100, 'sampled objects');
     assertAtLeast(recording.top().threads.length, 2, 'threads');
     assertAtLeast(recording.json('gc').rows.length, 2, 'collections');

@@ -3,11 +3,10 @@ import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
 import { cases } from '../transparency/cases.mjs';
 import { assertSameOutcome, outcomeOf } from '../transparency/outcome.mjs';
-import { testWith } from './harness.mjs';
+import { testsAll, testWith } from './harness.mjs';
 
 const LEAST_NAMED_SHARE = 0.95;
 const MODES = [['--wall'], ['--calls'], ['--allocs'], ['--heap'], ['--sampler', 'timer']];
-const all = process.env.JITSCOPE_TEST_ALL === '1';
 
 /** Makes `compute` run once, for whichever test asks first. */
 function once(compute) {
@@ -29,7 +28,7 @@ function assertRecorded({ recording, notices }, runtime) {
 
 const seconds = (ns) => `${(ns / 1e9).toFixed(3)} s`;
 
-for (const testCase of cases) {
+for (const testCase of cases.filter(({ isLong }) => testsAll || !isLong)) {
   const { name, needed, runtime, expected } = testCase;
   const check = (claim, body) =>
     testWith(needed, `a tool of the case "${name}"`, `${name} ${claim}`, async (context) => {
@@ -50,7 +49,7 @@ for (const testCase of cases) {
     assertRecorded(outcome, runtime);
   };
 
-  if (all) check('does the same in two unrecorded runs', () => assertSameOutcome(outcomeOf(testCase), unrecorded()));
+  if (testsAll) check('does the same in two unrecorded runs', () => assertSameOutcome(outcomeOf(testCase), unrecorded()));
 
   check('does the same in the default mode', () => assertTransparent(byDefault));
 
@@ -65,7 +64,7 @@ for (const testCase of cases) {
   });
 
   const modes = runtime === 'mono' ? [...MODES, ['--exact-lifetimes=1000']] : MODES;
-  for (const flags of [modes.flat(), ...(all ? modes : [])]) {
+  for (const flags of [modes.flat(), ...(testsAll ? modes : [])]) {
     check(`does the same with ${flags.join(' ')}`, () => assertTransparent(() => outcomeOf(testCase, flags)));
   }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, assertNear, lineOf, program, record, root, scratch, shareOf, startUpOf, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertNear, fullTestWith, lineOf, program, record, root, scratch, shareOf, startUpOf, succeed, testEachNode, tool } from './harness.mjs';
 
 const tierFlags = {
   interpreter: ['--max-opt=0', '--no-sparkplug'],
@@ -110,7 +110,7 @@ for (const [name, compiler] of Object.entries(compilers)) {
 
 for (const major of [18, 25]) {
   const node = tool(`node${major}`, 'node');
-  testWith(node, `Node ${major}`, `Node ${major} gets what the public API gives, and is told so`, () => {
+  fullTestWith(node, `Node ${major}`, `Node ${major} gets what the public API gives, and is told so`, () => {
     for (const flags of [['--jitless'], ['--no-turbo-inlining']]) {
       const recording = record([node, ...flags, program('split.cjs'), '4']);
       assert.match(recording.stderr, /is not that of Node 20, 22, 24 or 26/);

@@ -56,6 +56,7 @@ export const cases = [
   },
   {
     name: 'Vitest',
+    isLong: true,
     ...onNode('vitest'),
     folders: withRoutes('vitest'),
     command: () => ['vitest', 'run'],
@@ -98,6 +99,7 @@ export const cases = [
   },
   {
     name: 'webpack',
+    isLong: true,
     ...onNode('webpack'),
     folders: withRoutes('webpack'),
     command: () => ['webpack'],
@@ -106,6 +108,7 @@ export const cases = [
   },
   {
     name: 'next build',
+    isLong: true,
     ...onNode('next'),
     folders: withRoutes('next'),
     command: () => ['next', 'build'],
@@ -134,6 +137,7 @@ export const cases = [
   },
   {
     name: 'mcs',
+    isLong: true,
     runtime: 'mono',
     needed: mono && onPath('mcs') && onPath('monodis'),
     command: (project) => mcsWorkload(mono, project, 100).command,
@@ -150,6 +154,7 @@ export const cases = [
   },
   {
     name: 'dartdevc',
+    isLong: true,
     runtime: 'dart',
     needed: dart,
     folders: { '.': fixture('dart') },
