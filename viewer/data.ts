@@ -54,6 +54,8 @@ export interface Data {
   redacted: boolean;
   warnings: string[];
   processes: { pid: number; command: string; runtime: string; ending: string }[];
+  /** For each process, whether it could report such events. */
+  recorded: Record<'collections' | 'compiles' | 'deopts', boolean[]>;
   threads: { process: number; tid: number; name: string }[];
   functions: Fn[];
   files: { path: string; changed?: boolean; source?: Record<number, string> }[];

@@ -15,10 +15,20 @@ struct DeoptSite {
   uint64_t count = 0;
 };
 
+// Each process and each isolate compiles and deoptimizes its own copy of a function, so only what happens on
+// one thread is a repeat.
+struct Spread {
+  uint64_t threads = 0;
+  uint64_t most = 0;  // On one of them.
+  ThreadId busiest = 0;
+};
+
 struct JitRow {
   FunctionId function = 0;
   uint64_t loads = 0;
   uint64_t deopts = 0;
+  Spread load_spread;
+  Spread deopt_spread;
   uint64_t largest = 0;                        // The bytes of its largest code.
   std::map<std::string_view, uint64_t> tiers;  // Loads by tier.
   std::vector<DeoptSite> sites;                // Most frequent first.
@@ -39,9 +49,13 @@ struct JitSummary {
   uint64_t deopts = 0;
   uint64_t tier_up_exits = 0;
   std::map<std::string_view, TierTotal> tiers;
-  std::vector<JitRow> rows;  // By deopts, then loads; of an imported file, by size.
+  std::vector<JitRow>
+      rows;  // By the most deopts on one thread, then deopts and loads; of an imported file, by size.
 };
 
 JitSummary summarize_jit(const Profile& profile);
+
+// The commonest cause on the thread that deoptimized the function most often, which must have happened.
+DeoptSite main_cause(const Profile& profile, const JitRow& row);
 
 }  // namespace jitscope::analysis

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/gc_summary.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
+#include "cli/unrecorded.h"
 
 namespace jitscope::cli {
 namespace {
@@ -13,9 +15,11 @@ using namespace analysis;
 
 constexpr size_t kLongestShown = 10;
 
-void print_as_json(const Profile& profile, const ReportOptions& report) {
+void print_as_json(const Profile& profile, const Unrecorded& unrecorded, const ReportOptions& report) {
   JsonWriter json;
   json.object([&] {
+    json.field("recorded", !unrecorded.is_everywhere);
+    write_unrecorded(json, profile, {&unrecorded, 1});
     json.objects("summary", summarize_gc(profile), [&](const PauseStatistics& pauses) {
       json.field("kind", pauses.kind);
       json.field("count", pauses.count);
@@ -37,12 +41,22 @@ void print_as_json(const Profile& profile, const ReportOptions& report) {
   print_json(json);
 }
 
-void print_as_text(const Profile& profile, const ReportOptions& report) {
+void print_as_text(const Profile& profile, const Unrecorded& unrecorded, const ReportOptions& report) {
   const std::vector<PauseStatistics> summary = summarize_gc(profile);
-  if (summary.empty()) return print_line("No garbage collection ran in the selected part of the recording.");
+  if (summary.empty()) {
+    print_unrecorded(profile, {&unrecorded, 1});
+    if (unrecorded.is_everywhere) return;
+    return print_line(fmt::format("{} reported no garbage collection in the selected part of the recording.",
+                                  unrecorded.processes.empty() ? "The runtime" : "The other processes"));
+  }
+  std::set<ThreadId> threads;
+  for (const GcPause& pause : profile.pauses) threads.insert(pause.thread);
   print_processes(profile);
-  print_heading(fmt::format("{} took {}; the recording lasts {}", count_text(summary.back().count, "pause"),
-                            duration_text(summary.back().total), duration_text(profile.duration)));
+  print_heading(fmt::format("{} took {}{}; the recording lasts {}", count_text(summary.back().count, "pause"),
+                            duration_text(summary.back().total),
+                            threads.size() > 1 ? ", summed over " + count_text(threads.size(), "thread") : "",
+                            duration_text(profile.duration)));
+  print_unrecorded(profile, {&unrecorded, 1});
   Table kinds({"kind", ">count", ">total", ">p50", ">p90", ">p99", ">max"});
   for (const PauseStatistics& row : summary) {
     kinds.add({std::string(row.kind), std::to_string(row.count), duration_text(row.total),
@@ -68,9 +82,12 @@ void print_as_text(const Profile& profile, const ReportOptions& report) {
 }  // namespace
 
 int run_gc(const ReportOptions& report) {
-  const Profile profile = open_profile(report);
-  if (profile.pauses.empty()) require_recording(profile, report, "collections");
-  (report.json ? print_as_json : print_as_text)(profile, report);
+  Inputs inputs = open_inputs(report);
+  Profile profile = load_inputs(inputs, report, {});
+  const Unrecorded unrecorded = find_unrecorded(profile, EventKind::collections, report.selection.pid);
+  narrow(profile, report.selection);
+  if (unrecorded.is_everywhere) require_recording(profile, report, "collections");
+  (report.json ? print_as_json : print_as_text)(profile, unrecorded, report);
   return 0;
 }
 

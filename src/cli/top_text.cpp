@@ -161,13 +161,14 @@ void print_advice(const Top& top) {
            "is the SDK's own work, such as reading the program's source, and none of the program's");
   }
   const JitSummary jit = summarize_jit(top.profile);
-  if (!jit.rows.empty() && jit.rows[0].deopts >= kDeoptLoop) {
+  if (!jit.rows.empty() && jit.rows[0].deopt_spread.most >= kDeoptLoop) {
     const JitRow& row = jit.rows[0];
-    const Frame& site = top.profile.frames[row.sites[0].frame];
-    advise(fmt::format("{}x", row.deopts),
-           fmt::format("{} was deoptimized, most often for \"{}\" at {}; see `jitscope jit`",
-                       short_name(top, row.function), row.sites[0].reason,
-                       place_text(top.profile.texts[site.file], site.line)));
+    const DeoptSite cause = main_cause(top.profile, row);
+    const Frame& site = top.profile.frames[cause.frame];
+    advise(fmt::format("{}x", row.deopt_spread.most),
+           fmt::format("{} was deoptimized{}, most often for \"{}\" at {}; see `jitscope jit`",
+                       short_name(top, row.function), row.deopt_spread.threads > 1 ? " on one thread" : "",
+                       cause.reason, place_text(top.profile.texts[site.file], site.line)));
   }
 }
 

@@ -4,7 +4,7 @@ import { amount, count, duration, nameOf, number, percent, placeOf, size } from 
 import type { FunctionRow } from '../model/graph';
 import { type Measure, measures } from '../model/measures';
 import { forEachSelected, groupBy, isNarrowed, selectedEvents, selectedSum } from '../model/selection';
-import { change } from '../state';
+import { change, numbersIn, state } from '../state';
 import { hasTiers, swatch, tierColor } from '../widgets/colors';
 import { type Child, h, note, section } from '../widgets/dom';
 import { type Column, table } from '../widgets/table';
@@ -25,7 +25,8 @@ const functionLink = (fn: number, measure: Measure['id'] = 'samples') =>
 
 class Summary {
   readonly pauses = selectedEvents('gc');
-  readonly deopts = largestFirst(groupBy(selectedEvents('deopt'), ({ fn }) => fn));
+  /** Each process and isolate deoptimizes its own copy of a function, so only what happens on one thread is a repeat. */
+  readonly deopts = largestFirst(groupBy(selectedEvents('deopt'), ({ fn, thread }) => `${fn} ${thread}`));
   readonly byTier = new Float64Array(data.tiers.length);
   readonly total: number;
 
@@ -40,17 +41,30 @@ class Summary {
   }
 }
 
+/** `text` tells of `amount` events of a kind, which some of the selected processes may be unable to report. */
+function ifRecorded(kind: keyof typeof data.recorded, amount: number, text: string): string {
+  const chosen = new Set(numbersIn(state.threads));
+  const records = data.threads.filter((_, id) => chosen.size === 0 || chosen.has(id)).map(({ process }) => data.recorded[kind][process]);
+  if (records.every(Boolean)) return text;
+  return amount > 0 || records.some(Boolean) ? `${text} (not recorded in every process)` : `${kind} not recorded`;
+}
+
 function cards(summary: Summary): HTMLElement {
   const card = (title: string, value: string, detail: string) => h('div', { class: 'card', role: 'group', 'aria-label': title }, h('span', {}, title), h('b', {}, value), h('small', {}, detail));
   const { samples, calls, allocations, heap } = data;
   const { pauses, deopts, total } = summary;
   const hasRuntime = data.events.length > 0 && data.unit === 'ns';
+  const compiles = selectedSum(data.compiles, data.compiles.count);
+  const deoptCount = deopts.flat().length;
+  // Without an adapter, nothing says which native code is the collector's or the compiler's.
+  const share = (tier: string, kind: 'collections' | 'deopts') => (summary.weightOf(tier) > 0 || data.recorded[kind].some(Boolean) ? percent(summary.weightOf(tier), total) : 'unknown');
+  const pauseText = count(pauses.length, 'pause') + (pauses.length > 0 ? `, longest ${duration(longestOf(pauses))}` : '');
   return h(
     'div',
     { class: 'cards' },
     samples && card(measures()[0].title, amount(total, data.unit), data.measure === 'samples' ? '' : count(selectedSum(samples, samples.count), 'sample')),
-    (hasRuntime || summary.weightOf('gc') > 0) && card('Garbage collection', percent(summary.weightOf('gc'), total), pauses.length > 0 ? `${count(pauses.length, 'pause')}, longest ${duration(longestOf(pauses))}` : ''),
-    hasRuntime && card('Compiling', percent(summary.weightOf('compiler'), total), `${count(selectedSum(data.compiles, data.compiles.count), 'compile')}, ${count(deopts.flat().length, 'deopt')}`),
+    (hasRuntime || summary.weightOf('gc') > 0) && card('Garbage collection', share('gc', 'collections'), ifRecorded('collections', pauses.length, pauseText)),
+    hasRuntime && card('Compiling', share('compiler', 'deopts'), `${ifRecorded('compiles', compiles, count(compiles, 'compile'))}, ${ifRecorded('deopts', deoptCount, count(deoptCount, 'deopt'))}`),
     calls && card('Calls', whole(selectedSum(calls.edges, calls.edges.calls)), calls.untraced > 0 ? 'some code is not traced' : 'counted exactly'),
     allocations && card('Allocated', size(selectedSum(allocations, allocations.bytes)), count(selectedSum(allocations, allocations.count), 'object')),
     heap && card('Reachable heap', size(heap.bytes), count(heap.objects, 'object')),
@@ -63,9 +77,9 @@ function findings(summary: Summary): Child {
   const leaks = (data.leaks ?? []).slice(0, 3).map(({ type, fn, bytes, rate }) =>
     item(`+${size(rate)}/s`, `${type} from `, functionLink(fn, 'allocations'), ` keeps growing, and has reached ${size(bytes)}. `, h('small', {}, placeOf(fn)), ofAll()),
   );
-  const loops = summary.deopts.slice(0, 3).filter(({ length }) => length >= DEOPT_LOOP).map((events) => {
+  const loops = [...groupBy(summary.deopts, ([{ fn }]) => fn).values()].slice(0, 3).filter(([{ length }]) => length >= DEOPT_LOOP).map(([events, ...others]) => {
     const [{ name, detail, fn }] = largestFirst(groupBy(events, (event) => `${event.name} ${event.detail}`))[0];
-    return item(`${events.length}×`, functionLink(fn as number), ` was deoptimized, most often for “${name}”. `, h('small', {}, detail));
+    return item(`${events.length}×`, functionLink(fn as number), ` was deoptimized${others.length > 0 ? ' on one thread' : ''}, most often for “${name}”. `, h('small', {}, detail));
   });
   const costs = (data.findings ?? []).map(({ advice, share, places }): [number, Child] => [
     share,

@@ -2,6 +2,7 @@
 
 #include "analysis/health.h"
 #include "analysis/hot_spots.h"
+#include "analysis/unrecorded_events.h"
 #include "cli/page/sections.h"
 #include "cli/page/timed_sums.h"
 #include "cli/terminal.h"
@@ -24,6 +25,10 @@ void write_identity(PageWriter& json, const Profile& profile) {
     json.field("command", short_command_text(process.identity.command));
     json.field("runtime", process.identity.runtime + ' ' + process.identity.version);
     json.field("ending", describe_ending(process));
+  });
+  json.object("recorded", [&] {
+    for (const EventKind kind : {EventKind::collections, EventKind::compiles, EventKind::deopts})
+      json.values(name_of(kind), processes_that_record(profile, kind), [](bool records) { return records; });
   });
   json.objects("threads", profile.threads, [&](const Thread& thread) {
     json.field("process", thread.process);

@@ -58,7 +58,8 @@ char* initialize(InitializeParams* params) {
     if (vm().is_precompiled()) announce_snapshots();
     if (!params->has_known_version()) {
       return warn(std::string("Dart ") + vm_version +
-                  " is not a version that we know, so its isolates and JIT code are not named");
+                  " is not a version that we know, so the recording has no compiles, moves or evictions, and "
+                  "its isolates and JIT code are not named");
     }
     follow_isolates(*params);
     vm().is_precompiled() ? refuse_calls("this Dart program is compiled ahead of time")
