@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/live_heap.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 #include "interop/thread_events.h"
 #include "interop/v8_samples.h"
@@ -17,8 +18,8 @@ using namespace analysis;
 double microseconds(Nanos time) { return static_cast<double>(time) / 1e3; }
 
 // On each thread by time, and enclosing events first.
-std::vector<ThreadEvent> events_of(const Profile& profile) {
-  std::vector<ThreadEvent> events = thread_events(profile);
+std::vector<ThreadEvent> events_of(const Profile& profile, std::span<const std::string> names) {
+  std::vector<ThreadEvent> events = thread_events(profile, names);
   std::stable_sort(events.begin(), events.end(), [](const ThreadEvent& a, const ThreadEvent& b) {
     return std::tie(a.thread, a.time, b.duration) < std::tie(b.thread, b.time, a.duration);
   });
@@ -119,7 +120,8 @@ void write_live_heap(const Profile& profile, JsonWriter& json) {
 }  // namespace
 
 Export export_chrome(const Profile& profile) {
-  std::vector<ThreadEvent> events = events_of(profile);
+  const std::vector<std::string> names = distinct_names(profile);
+  std::vector<ThreadEvent> events = events_of(profile, names);
   const size_t cut = cut_overlaps(events);
   JsonWriter json;
   json.object([&] {

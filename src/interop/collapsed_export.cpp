@@ -7,26 +7,24 @@
 
 #include "analysis/hot_spots.h"
 #include "analysis/text.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 
 namespace jitscope::interop {
 
 std::string export_collapsed(const analysis::Profile& profile) {
-  std::vector<std::string> names(profile.functions.size());
-  const auto name_of = [&](analysis::FunctionId id) -> const std::string& {
-    if (names[id].empty()) {
-      names[id] = analysis::printable(distinct_name(profile.functions[id]));
-      std::replace(names[id].begin(), names[id].end(), ';', ':');  // The format has no escapes.
-    }
-    return names[id];
-  };
+  std::vector<std::string> names = distinct_names(profile);
+  for (std::string& name : names) {
+    name = analysis::printable(name);
+    std::replace(name.begin(), name.end(), ';', ':');  // The format has no escapes.
+  }
 
   std::map<std::string, Nanos> lines;
   for (const auto& [stack, time] :
        analysis::time_by(profile, [](const auto& sample) { return sample.stack; })) {
     std::string line;
     for (const analysis::FrameId frame : profile.stacks.frames_of(stack)) {
-      line.append(line.empty() ? "" : ";").append(name_of(profile.frames[frame].function));
+      line.append(line.empty() ? "" : ";").append(names[profile.frames[frame].function]);
     }
     lines[line] += time;
   }

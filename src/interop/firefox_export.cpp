@@ -9,6 +9,7 @@
 
 #include "analysis/attribution.h"
 #include "format/error.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 #include "interop/firefox_memory.h"
 #include "interop/json_writer.h"
@@ -228,7 +229,8 @@ std::map<ThreadId, ThreadData> group_by_thread(const Profile& profile,
                             categories.intern("allocation"),
                             fmt::format("{}, {} bytes", profile.types[object.type].name, object.size)});
   }
-  for (const ThreadEvent& event : thread_events(profile)) {
+  const std::vector<std::string> names = distinct_names(profile);
+  for (const ThreadEvent& event : thread_events(profile, names)) {
     // They explain the long calls of a timeline, and would only crowd a profile without one.
     if (event.kind == ThreadEvent::Kind::compile && profile.slices.empty()) continue;
     threads[event.thread].markers.push_back(marker_for(event, categories));

@@ -6,6 +6,7 @@
 
 #include "codemap/code_map.h"
 #include "format/error.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 #include "perf_files/jitdump.h"
 #include "perf_files/perf_map.h"
@@ -27,9 +28,11 @@ uint32_t only_pid(const Profile& profile) {
   return *pids.begin();
 }
 
-std::string symbol_of(const Profile& profile, const CodeChange& change) {
-  const Function& function = profile.functions[change.function];
-  return perf_files::symbol_name(function.name, function.file, function.line);
+// By FunctionId.
+std::vector<std::string> symbols_of(const Profile& profile) {
+  std::vector<std::string> symbols = distinct_names(profile);
+  for (std::string& symbol : symbols) symbol = perf_files::symbol_name(symbol, {}, 0);
+  return symbols;
 }
 
 }  // namespace
@@ -49,9 +52,10 @@ Export export_perf_map(const Profile& profile) {
     names.add(change.start, change.size, change.function);
     places[change.start] = &change;
   }
+  const std::vector<std::string> symbols = symbols_of(profile);
   Export result;
   for (const auto& [start, change] : places) {
-    result.content += perf_files::perf_map_line(start, change->size, symbol_of(profile, *change));
+    result.content += perf_files::perf_map_line(start, change->size, symbols[change->function]);
   }
   if (replaced > 0) {
     result.warning = fmt::format(
@@ -66,6 +70,7 @@ Export export_perf_map(const Profile& profile) {
 Export export_jitdump(const Profile& profile) {
   const uint32_t pid = only_pid(profile);
   Export result{perf_files::jitdump_header(profile.session.time, pid)};
+  const std::vector<std::string> symbols = symbols_of(profile);
   size_t skipped = 0;
   for (const CodeChange& change : profile.code_history) {
     if (change.size > perf_files::kMaxJitdumpCodeSize) {
@@ -83,7 +88,7 @@ Export export_jitdump(const Profile& profile) {
     for (const CodeLine& line : change.lines)
       lines.push_back({line.offset, line.line, profile.texts[line.file]});
     result.content += change.from != 0 ? perf_files::jitdump_move(code, change.from)
-                                       : perf_files::jitdump_load(code, symbol_of(profile, change), lines);
+                                       : perf_files::jitdump_load(code, symbols[change.function], lines);
   }
   result.content += perf_files::jitdump_close(profile.session.time + profile.duration);
   if (skipped > 0) result.warning = fmt::format("ranges of code over 64 MiB are left out: {}", skipped);

@@ -6,6 +6,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "analysis/measures.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 #include "interop/gzip.h"
 #include "interop/pprof_fields.h"
@@ -138,11 +139,12 @@ class PprofWriter {
       line.add_uint64(kLineFunction, functions.intern({frame.function, frame.file}) + 1);
       line.add_uint64(kLineNumber, frame.line);
     }
+    const std::vector<std::string> names = distinct_names(profile_);
     for (uint32_t i = 0; i < functions.size(); ++i) {
       const analysis::Function& source = profile_.functions[functions[i].first];
       pbf_writer function(out_, kFunction);
       function.add_uint64(kFunctionId, i + 1);
-      function.add_uint64(kName, strings_.intern(distinct_name(source)));
+      function.add_uint64(kName, strings_.intern(names[functions[i].first]));
       function.add_uint64(kFilename, strings_.intern(profile_.texts[functions[i].second]));
       function.add_uint64(kStartLine, source.line);
     }

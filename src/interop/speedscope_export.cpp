@@ -6,6 +6,7 @@
 #include "analysis/hot_spots.h"
 #include "analysis/measures.h"
 #include "format/error.h"
+#include "interop/distinct_names.h"
 #include "interop/exporters.h"
 #include "interop/json_writer.h"
 
@@ -146,11 +147,12 @@ class SpeedscopeWriter {
   }
 
   void write_frames() {
+    const std::vector<std::string> names = distinct_names(profile_);
     for (uint32_t id = 0; id < frames_.size(); ++id) {
       const auto [number, type] = frames_[id];
       const Function function = type.empty() ? profile_.functions[number] : Function{std::string(type)};
       json_.object([&] {
-        json_.field("name", distinct_name(function));
+        json_.field("name", type.empty() ? names[number] : function.name);
         if (!function.file.empty()) json_.field("file", function.file);
         if (function.line != 0) json_.field("line", function.line);
         if (function.column != 0) json_.field("col", function.column);

@@ -3,6 +3,7 @@
 // What a viewer shows on a thread's track, beside its samples.
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct ThreadEvent {
   const analysis::Function* function = nullptr;
 };
 
-// In the order of the kinds.
-std::vector<ThreadEvent> thread_events(const analysis::Profile& profile);
+// In the order of the kinds. They borrow the names of functions from `names`, which is by FunctionId.
+std::vector<ThreadEvent> thread_events(const analysis::Profile& profile, std::span<const std::string> names);
 
 }  // namespace jitscope::interop

@@ -35,7 +35,7 @@ double V8Samples::microseconds_of(const Sample& sample) const {
 
 uint32_t V8Samples::child_of(uint32_t parent, uint32_t key, const Function& function) {
   const uint32_t node = paths_.push(parent, key);
-  if (node == nodes_.size()) nodes_.push_back({parent, &function});
+  if (node == nodes_.size()) nodes_.push_back({parent, &function, scripts_.intern(function.file)});
   return node;
 }
 
@@ -81,7 +81,8 @@ void V8Samples::write_frame(uint32_t node, JsonWriter& json) const {
   json.field("id", node + 1);
   json.object("callFrame", [&] {
     json.field("functionName", function.name);
-    json.field("scriptId", "0");
+    // DevTools tells functions apart by name, place and this, and not by the URL.
+    json.field("scriptId", std::to_string(nodes_[node].script));
     json.field("url", url_of(function.file));
     json.field("lineNumber", int64_t{function.line} - 1);
     json.field("columnNumber", int64_t{function.column} - 1);

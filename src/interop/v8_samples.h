@@ -13,7 +13,7 @@ namespace jitscope::interop {
 
 class V8Samples {
  public:
-  explicit V8Samples(const analysis::Profile& profile) : profile_(profile) {}
+  explicit V8Samples(const analysis::Profile& profile) : profile_(profile) { scripts_.intern(""); }
 
   // Right after the last one.
   void append(const analysis::Sample& sample);
@@ -35,6 +35,7 @@ class V8Samples {
   struct Node {
     uint32_t parent = 0;
     const analysis::Function* function = nullptr;  // Null for the root.
+    uint32_t script = 0;
     uint64_t hits = 0;
     std::map<uint32_t, uint64_t> ticks;  // By line.
   };
@@ -50,6 +51,7 @@ class V8Samples {
   analysis::StackTable paths_;  // Of functions. Its ids are those of the nodes.
   std::vector<Node> nodes_ = {Node()};
   analysis::NumberMap<uint32_t> known_;  // By stack.
+  analysis::Interner<std::string_view> scripts_;
   std::vector<uint32_t> ids_;
   std::vector<uint64_t> deltas_;
   analysis::Rounder round_;
