@@ -8,6 +8,7 @@
 #include "analysis/measures.h"
 #include "analysis/merge.h"
 #include "format/error.h"
+#include "interop/imported_source_maps.h"
 #include "interop/importers.h"
 #include "interop/text_lines.h"
 
@@ -43,7 +44,11 @@ bool is_json(std::string_view text) {
 }
 
 Profile import_text(const Import& import, std::string_view text) {
-  if (is_json(text)) return import_v8_json(import, text);
+  if (is_json(text)) {
+    Profile profile = import_v8_json(import, text);
+    apply_source_maps(profile);
+    return profile;
+  }
   const LineVote map = vote_for_perf_map(text);
   const LineVote stacks = vote_for_collapsed(text);
   if (map.lines == 0 && stacks.lines == 0) refuse_unknown(import.name, "no line has a stack and a count");

@@ -118,8 +118,7 @@ void Annotator::on_url(uint32_t stream_id, const format::SourceMapUrl& record) {
   stream.partial_urls.erase(file);
 
   uint32_t id = 0;
-  // Many packages name a map that they do not ship, which their users can do nothing about.
-  if (!url.empty() && (file.find("/node_modules/") == std::string::npos || source_map_exists(file, url))) {
+  if (is_worth_loading(file, url)) {
     const auto [entry, is_new] = map_ids_.try_emplace({file, version_of(file, url)}, map_ids_.size() + 1);
     id = entry->second;
     if (is_new) pending_maps_[id] = {file, std::move(url)};

@@ -73,6 +73,9 @@ std::optional<SourceMap::Original> SourceMap::find(uint32_t line, uint32_t colum
   const auto is_on_line = [&](const Segment& entry) { return entry.generated >> 32 == line - 1; };
   if (segment != segments_.begin() && is_on_line(segment[-1])) --segment;
   if (segment == segments_.end() || !is_on_line(*segment) || segment->source == kNone) return std::nullopt;
+  // A minifier's own helpers come before the first segment of its one line.
+  constexpr uint64_t kLongestLead = 80;
+  if (column != 0 && segment->generated > key + kLongestLead) return std::nullopt;
 
   // Without a column, a minified line could stand for anything.
   for (auto other = segment; column == 0 && other != segments_.end() && is_on_line(*other); ++other) {

@@ -49,7 +49,12 @@ std::string resolve(const fs::path& folder, std::string_view url) {
 }
 
 std::string map_path(const std::string& script_path, std::string_view url) {
-  return resolve(fs::path(script_path).parent_path(), url.substr(0, url.find_first_of("?#")));
+  const fs::path folder = fs::path(script_path).parent_path();
+  const std::string path = resolve(folder, url.substr(0, url.find_first_of("?#")));
+  // Some tools write a file's name as it is, with any #, ? or % that it has.
+  const std::string raw = (folder / url).lexically_normal();
+  std::error_code ignored;
+  return !fs::is_regular_file(path, ignored) && fs::is_regular_file(raw, ignored) ? raw : path;
 }
 
 std::string read_map_file(const std::string& path) {
@@ -125,9 +130,10 @@ format::SourceMapSection read_section(const Json& map, const Json& offset, const
 
 std::string path_of_file_url(std::string_view url) { return resolve({}, url); }
 
-bool source_map_exists(const std::string& script_path, std::string_view url) {
+bool is_worth_loading(const std::string& script_path, std::string_view url) {
   std::error_code ignored;
-  return url.starts_with("data:") || fs::exists(map_path(script_path, url), ignored);
+  return !url.empty() && (script_path.find("/node_modules/") == kNone || url.starts_with("data:") ||
+                          fs::exists(map_path(script_path, url), ignored));
 }
 
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url) {

@@ -12,7 +12,9 @@ namespace jitscope::symbols {
 // and without their content. Throws Error with the cause. Never uses the network.
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url);
 
-bool source_map_exists(const std::string& script_path, std::string_view url);
+// False without a URL. Also, many packages name a map that they do not ship, which their users can do nothing
+// about.
+bool is_worth_loading(const std::string& script_path, std::string_view url);
 
 std::string path_of_file_url(std::string_view url);
 

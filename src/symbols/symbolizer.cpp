@@ -51,8 +51,9 @@ Function Symbolizer::original_function(const SourceFunction& function, FunctionK
   result = {function.name, std::string(start->file), start->line, start->column, kind};
 
   // A function starts at its parameters, so its name, which a minifier may have changed, ends there.
-  const size_t own_name = function.name.find_last_of(". ") + 1;
-  const size_t length = function.name.size() - own_name;
+  const std::string_view name = std::string_view(function.name).substr(0, function.name.find(" ("));
+  const size_t own_name = name.find_last_of(". ") + 1;
+  const size_t length = name.size() - own_name;
   const auto named =
       length < function.column ? map->find(function.line, function.column - length) : std::nullopt;
   if (named && !named->name.empty()) result.name.replace(own_name, length, named->name);
@@ -61,6 +62,7 @@ Function Symbolizer::original_function(const SourceFunction& function, FunctionK
 
 SourceLine Symbolizer::original_line(const SourceFunction& function, uint32_t line, uint32_t column) const {
   const SourceMap* map = map_of(function);
+  if (map != nullptr && line == 0) return {original_function(function, FunctionKind::managed).file, 0};
   const auto original = map != nullptr ? map->find(line, column) : std::nullopt;
   return original ? SourceLine{std::string(original->file), original->line} : SourceLine{function.file, line};
 }

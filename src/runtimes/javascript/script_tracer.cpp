@@ -6,12 +6,14 @@
 #include <array>
 #include <climits>
 #include <jitscope/jitscope.hpp>
+#include <map>
 
 #include "common/file_url.h"
-#include "common/flat_string.h"
 #include "common/guard.h"
 #include "common/mapped_file.h"
+#include "common/script_source.h"
 #include "javascript/planner.h"
+#include "javascript/token.h"
 
 namespace jitscope::javascript {
 namespace {
@@ -19,6 +21,28 @@ namespace {
 std::string path_of(const Script& script) {
   std::array<char, PATH_MAX> buffer;
   return std::string(runtimes::path_of_url(script.url, buffer));
+}
+
+// The body of an async function that was compiled for an older target has calls of its own. So it gets the
+// place of that function, but not quite its name.
+void name_async_bodies(Plan& plan, std::u16string_view source) {
+  std::vector<size_t> line_starts = {0};
+  for (size_t at = 0; at < source.size(); ++at) {
+    if (is_line_break(source[at]) && !source.substr(at).starts_with(u"\r\n")) line_starts.push_back(at + 1);
+  }
+  std::map<size_t, Plan::Function*> by_start;
+  for (Plan::Function& function : plan.functions) {
+    if (function.line - 1 < line_starts.size())
+      by_start[line_starts[function.line - 1] + function.column - 1] = &function;
+  }
+  for (const auto& [start, function] : by_start) {
+    const auto written = runtimes::written_function_at({.utf16 = source}, static_cast<int64_t>(start));
+    const auto wrapper = written ? by_start.find(written->start) : by_start.end();
+    if (wrapper == by_start.end()) continue;
+    function->name = wrapper->second->name + " (body)";
+    function->line = wrapper->second->line;
+    function->column = wrapper->second->column;
+  }
 }
 
 // 0 for a function that is left alone.
@@ -36,23 +60,16 @@ std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   return ids;
 }
 
-// From a comment on the last line, or "".
-std::string source_map_url_of(std::u16string_view source) {
-  constexpr std::u16string_view kStart = u"//# sourceMappingURL=";
-  source = source.substr(0, source.find_last_not_of(u" \t\r\n") + 1);
-  source.remove_prefix(source.rfind('\n') + 1);
-  return source.starts_with(kStart) ? runtimes::to_utf8({.utf16 = source.substr(kStart.size())}) : "";
-}
-
 // Returns why it cannot. `rewritten` stays empty if no function is wanted.
 std::string rewrite(const Script& script, std::u16string& rewritten) {
   if (clashes_with_hooks(script.source)) return "it has text that our hooks use";
-  const Plan plan = plan_script(script.source, script.is_module);
+  Plan plan = plan_script(script.source, script.is_module);
   if (!plan.failure.empty()) return "it could not be parsed: " + plan.failure;
+  name_async_bodies(plan, script.source);
 
   // The engine tells of the map only when it has compiled the script, which is too late for these functions.
-  const std::string map = script.has_source_maps ? source_map_url_of(script.source) : "";
-  if (!map.empty()) jitscope_source_map(text(path_of(script)), text(map));
+  const std::string map = runtimes::source_map_url_in({.utf16 = script.source});
+  if (!map.empty()) runtimes::announce_source_map(path_of(script), map);
   const std::vector<uint32_t> ids = ids_for(plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
   rewritten = plan.apply(script.source, ids);

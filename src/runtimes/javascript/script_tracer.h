@@ -15,7 +15,6 @@ struct Script {
   std::string_view url;
   bool is_module = false;
   uint32_t first_line = 1;
-  bool has_source_maps = false;  // The runtime's samples follow them.
 };
 
 // From the agent's folder; empty, with a warning, if it is missing.

@@ -8,13 +8,18 @@
 #include <js/SourceText.h>
 #include <jsapi.h>
 
+#include <array>
+#include <climits>
+
+#include "common/file_url.h"
 #include "common/guard.h"
 #include "common/heap_trace.h"
+#include "common/script_source.h"
 #include "common/symbol_rules.h"
 #include "spidermonkey/builtins.h"
 #include "spidermonkey/calls.h"
 #include "spidermonkey/context.h"
-#include "spidermonkey/script_classes.h"
+#include "spidermonkey/known_scripts.h"
 #include "spidermonkey/stack_hook.h"
 
 namespace jitscope::spidermonkey {
@@ -39,6 +44,19 @@ void describe_engine() {
   runtimes::explain("capturing stack traces. Create fewer Errors", {"js::SavedStacks::saveCurrentStack"});
 }
 
+// The engine tells a host of a script's source map only through a Debugger.
+template <class Char>
+void announce_source_map(std::string_view script, std::basic_string_view<Char> source) {
+  std::string url;
+  if constexpr (sizeof(Char) == 1) {
+    url = runtimes::source_map_url_in_utf8(source);
+  } else {
+    url = runtimes::source_map_url_in({.utf16 = source});
+  }
+  std::array<char, PATH_MAX> path;
+  runtimes::announce_source_map(runtimes::path_of_url(script, path), std::move(url));
+}
+
 template <class Unit>
 using Compile = void* (*)(JSContext*, const JS::ReadOnlyCompileOptions&, JS::SourceText<Unit>&, void*);
 
@@ -49,8 +67,9 @@ void* compile(Compilation kind, Compile<Unit> real, JSContext* engine,
   compile_with_hooks<Unit>(engine, kind, given, original, [&](const auto& options, auto& source) {
     if (options.filename() != nullptr && jitscope_is_recording() != 0) {
       runtimes::guard([&] {
-        note_script(options.filename(), options.lineno,
-                    std::basic_string_view(source.get(), source.length()));
+        const std::basic_string_view text(source.get(), source.length());
+        KnownScript::note(options.filename(), options.lineno, text);
+        announce_source_map(options.filename(), text);
       });
     }
     result = real(engine, options, source, value);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <climits>
 #include <cstring>
 #include <jitscope/jitscope.hpp>
 #include <utility>
@@ -45,14 +46,18 @@ void report_bailout(JSContext* engine, std::string_view details) {
   const char* label = bailout ? JitFrames::innermost_compiled(engine) : nullptr;
   if (label == nullptr) return;
   const FrameLabel function(label);
-  FrameLabel::Buffer file;
+  std::array<char, PATH_MAX> buffer;
+  const std::string_view file = runtimes::path_of_url(bailout->file, buffer);
+  // Only a line of the function's own file goes through its source map.
+  const jitscope_text own = function.function().file;
+  const bool is_own = file == std::string_view(own.data, own.size);
   const jitscope_deopt deopt{.struct_size = sizeof deopt,
                              .kind = JITSCOPE_DEOPT_EAGER,
                              .reason = text(bailout->reason),
                              .line = bailout->line,
                              .function = function.function(),
                              .tier = text("ion"),
-                             .file = text(runtimes::path_of_url(bailout->file, file))};
+                             .file = text(is_own ? "" : file)};
   jitscope_code_deoptimized(&deopt);
 }
 

@@ -4,7 +4,7 @@
 #include <jitscope/jitscope.hpp>
 
 #include "common/class_outline.h"
-#include "spidermonkey/script_classes.h"
+#include "spidermonkey/known_scripts.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -24,44 +24,59 @@ std::optional<uint32_t> take_number(std::string_view& text) {
 
 // The engine makes names up: "outer/inner" for a function in another, with "<" at the end if it is only part
 // of what was assigned.
-std::string_view own_name(std::string_view name) {
+std::string_view own_name(std::string_view name, const KnownScript* script) {
+  const std::string_view key = name.substr(name.starts_with("get ") || name.starts_with("set ") ? 4 : 0);
+  if (script != nullptr && script->has_quoted_name(key)) return name;
   if (!name.ends_with(']')) name.remove_prefix(name.rfind('/') + 1);
   return name.empty() || name.ends_with('<') ? "(anonymous)" : name;
+}
+
+// Where the name ends in "NAME (FILE", of which both parts can have " (" in them.
+size_t end_of_name(std::string_view text) {
+  for (size_t open = 0; (open = text.find(" (", open)) != kNone; ++open) {
+    if (KnownScript::find(text.substr(open + 2)) != nullptr) return open;
+  }
+  // Code from `eval` has no script that we know. Brackets in a path usually match.
+  size_t depth = 0;
+  for (size_t at = text.size(); at-- > 1;) {
+    if (text[at] == ')') ++depth;
+    if (text[at] == '(' && depth == 0 && text[at - 1] == ' ') return at - 1;
+    if (text[at] == '(' && depth > 0) --depth;
+  }
+  return text.find(" (");
 }
 
 }  // namespace
 
 FrameLabel::FrameLabel(std::string_view label) {
-  std::string_view name = "(anonymous)";
-  std::string_view file = label;
-  if (const size_t open = label.find(" ("); open != kNone && label.ends_with(')')) {
-    name = own_name(label.substr(0, open));
-    file = label.substr(open + 2, label.size() - open - 3);
-  }
+  const bool has_name = label.ends_with(')') && label.find(" (") != kNone;
+  std::string_view file = label.substr(0, label.size() - (has_name ? 1 : 0));
   const auto last = take_number(file);
-  const auto before_last = last ? take_number(file) : std::nullopt;
-  if (before_last) {
-    function_.line = *before_last;
-    function_.column = *last + 1;
-  } else if (label.ends_with(')') && file.size() + 1 < label.size() && (last || file == "in wasm")) {
-    is_builtin_ = !last;  // WebAssembly, where the number is an offset in the module.
-  } else {
-    name = "(top level)";
-    file = label;
-    function_.line = function_.column = 1;
-  }
-  is_builtin_ = is_builtin_ || file == "self-hosted";
+  const auto line = last ? take_number(file) : std::nullopt;
+  const size_t name_end = has_name ? end_of_name(file) : 0;
+  file.remove_prefix(has_name ? name_end + 2 : 0);
+  // In WebAssembly, the one number is an offset in the module.
+  const bool is_wasm = has_name && !line && (last || file == "in wasm");
+  const bool is_top_level = !line && !is_wasm;
+  if (is_top_level) file = label;
+  is_builtin_ = (is_wasm && !last) || file == "self-hosted";
+
+  const KnownScript* script = KnownScript::find(file);
+  KnownScript::Function written{is_top_level ? "(top level)" : own_name(label.substr(0, name_end), script)};
+  if (is_wasm) written.start = {0, 0};
+  if (line) written.start = {*line, *last + 1};
+  if (line && script != nullptr) written = script->as_written(written.name, written.start);
 
   TextWriter writer(name_);
   constexpr std::string_view kPrototype = ".prototype.";
-  const std::string_view class_name = before_last && !is_builtin_ ? class_at(file, *before_last, *last) : "";
-  if (const auto place = runtimes::place_for_class(name, class_name)) {
-    name = (writer << name.substr(0, *place) << class_name << "." << name.substr(*place)).text();
+  std::string_view name = written.name;
+  if (const auto place = runtimes::place_for_class(name, written.class_name)) {
+    name = (writer << name.substr(0, *place) << written.class_name << "." << name.substr(*place)).text();
   } else if (const size_t middle = name.find(kPrototype); middle != kNone) {
     name = (writer << name.substr(0, middle) << "." << name.substr(middle + kPrototype.size())).text();
   }
-  function_.name = text(name);
-  function_.file = text(runtimes::path_of_url(file, file_));
+  function_ = {text(name), text(runtimes::path_of_url(script != nullptr ? script->file() : file, file_)),
+               written.start.line, written.start.column};
 }
 
 std::optional<Bailout> parse_bailout(std::string_view details) {

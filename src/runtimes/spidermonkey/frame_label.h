@@ -48,7 +48,7 @@ class FrameLabel {
   jitscope_function function_{};
   bool is_builtin_ = false;
   Buffer name_;
-  Buffer file_;
+  std::array<char, 1024> file_;
 };
 
 struct Bailout {

@@ -82,7 +82,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
       if (*result == nullptr) note_script(name, std::nullopt);
       return *result != nullptr;
     };
-    realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .has_source_maps = true},
+    realm.tracer.compile({.source = text, .url = name, .is_module = is_module},
                          {compile_rewritten, [&] { return result.emplace(original(options)) != nullptr; }});
   });
   current = &realm;

@@ -81,8 +81,9 @@ CodeName parse_function(std::string_view text, CodeEvent::CodeType type, bool is
   code.line = std::max(line.value_or(last.value_or(is_top_level ? 1 : 0)), 0);
   code.column = std::max(line ? *last : is_top_level ? 1 : 0, 0);
 
-  const bool has_script_name =
-      script_name && text.size() > script_name->size() && text.ends_with(*script_name);
+  const bool has_script_name = script_name && text.size() > script_name->size() &&
+                               text.ends_with(*script_name) &&
+                               text[text.size() - script_name->size() - 1] == ' ';
   const size_t name_end = has_script_name ? text.size() - script_name->size() - 1 : guess_name_end(text);
   code.name = text.substr(0, name_end);
   code.file = to_path(text.substr(std::min(name_end + 1, text.size())));

@@ -101,7 +101,13 @@ std::string to_utf8(Object string) {
 }
 
 Script::Script(const Layout& layout, Object function) {
-  script_ = function.field(layout.function_script).as(layout.types.script);
+  Object holder = function.field(layout.function_script);
+  // In Node 20, a function that has coverage or a breakpoint leads to its script through a DebugInfo.
+  constexpr int kDebugInfoFunction = 8;
+  constexpr int kDebugInfoScript = 24;
+  if (holder.field(kDebugInfoFunction).address() == function.address())
+    holder = holder.field(kDebugInfoScript);
+  script_ = holder.as(layout.types.script);
   line_ends_ = script_.field(offset::kScriptLineEnds).as(layout.types.fixed_array).elements();
 }
 

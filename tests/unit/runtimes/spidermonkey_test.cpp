@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "spidermonkey/frame_label.h"
-#include "spidermonkey/script_classes.h"
+#include "spidermonkey/known_scripts.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -33,8 +33,9 @@ TEST(SpiderMonkeyLabels, DropWhatTheEngineAddsToAName) {
 }
 
 TEST(SpiderMonkeyLabels, NameAMethodsClassInEitherEncodingAndAnyLineEnding) {
-  note_script("utf8.js", 1, std::string_view(";\r\n;\r/* \U0001F642 */ class Bär { get n() {} }"));
-  note_script("utf16.js", 11, std::u16string_view(u";\r\n;\u2028/* \U0001F642 */ class Bär { get n() {} }"));
+  KnownScript::note("utf8.js", 1, std::string_view(";\r\n;\r/* \U0001F642 */ class Bär { get n() {} }"));
+  KnownScript::note("utf16.js", 11,
+                    std::u16string_view(u";\r\n;\u2028/* \U0001F642 */ class Bär { get n() {} }"));
   EXPECT_EQ(parsed("get n (utf8.js:3:25)"), "get Bär.n|utf8.js|3|26");
   EXPECT_EQ(parsed("get n (utf16.js:13:25)"), "get Bär.n|utf16.js|13|26");
   EXPECT_EQ(parsed("other (utf8.js:1:0)"), "other|utf8.js|1|1");
@@ -42,11 +43,34 @@ TEST(SpiderMonkeyLabels, NameAMethodsClassInEitherEncodingAndAnyLineEnding) {
 }
 
 TEST(SpiderMonkeyLabels, NameNoClassIfTwoScriptsShareAName) {
-  note_script("twice.js", 1, std::string_view("class A { m() {} }"));
-  note_script("twice.js", 1, std::string_view("class A { m() {} }"));
-  EXPECT_EQ(class_at("twice.js", 1, 11), "A");
-  note_script("twice.js", 1, std::string_view("class B { m() {} }"));
-  EXPECT_EQ(class_at("twice.js", 1, 11), "");
+  KnownScript::note("twice.js", 1, std::string_view("class A { m() {} }"));
+  KnownScript::note("twice.js", 1, std::string_view("class A { m() {} }"));
+  EXPECT_EQ(parsed("m (twice.js:1:11)"), "A.m|twice.js|1|12");
+  KnownScript::note("twice.js", 1, std::string_view("class B { m() {} }"));
+  EXPECT_EQ(parsed("m (twice.js:1:11)"), "m|twice.js|1|12");
+}
+
+TEST(SpiderMonkeyLabels, SplitNameFromFileWhenBothHaveBrackets) {
+  EXPECT_EQ(parsed("parse (large) (unknown.js:1:2)"), "parse (large)|unknown.js|1|3");
+  EXPECT_EQ(parsed("a (b) (/copy (2)/a.js line 3 > eval:1:2)"), "a (b)|/copy (2)/a.js line 3 > eval|1|3");
+  KnownScript::note("/sad :( (x/a.js", 1, std::string_view());
+  EXPECT_EQ(parsed("open ( (/sad :( (x/a.js:1:2)"), "open (|/sad :( (x/a.js|1|3");
+}
+
+TEST(SpiderMonkeyLabels, KeepAQuotedNameWhole) {
+  KnownScript::note("routes.js", 1,
+                    std::string_view(R"(x = { 'GET /users'() {}, "text/html": () => 0, get 'a<'() {} })"));
+  for (const std::string name : {"GET /users", "text/html", "get a<"})
+    EXPECT_EQ(parsed(name + " (routes.js:1:0)"), name + "|routes.js|1|1");
+  EXPECT_EQ(parsed("outer/inner (routes.js:1:0)"), "inner|routes.js|1|1");
+}
+
+TEST(SpiderMonkeyLabels, RestoreALongFileNameUnlessTwoAreCutAlike) {
+  const std::string cut = '/' + std::string(199, 'x');
+  KnownScript::note(cut + "/a.js", 1, std::string_view());
+  EXPECT_EQ(parsed("f (" + cut + ":1:0)"), "f|" + cut + "/a.js|1|1");
+  KnownScript::note(cut + "/b.js", 1, std::string_view());
+  EXPECT_EQ(parsed("f (" + cut + ":1:0)"), "f|" + cut + "|1|1");
 }
 
 TEST(SpiderMonkeyBailouts, GiveReasonAndLine) {

@@ -31,6 +31,7 @@ TEST(CodeName, SplitsNameFromFileWhenBothHaveSpaces) {
   EXPECT_EQ(function("JS:~a / b my file.js:3:4", "my file.js"), "interpreter|a / b|my file.js|3|4");
   EXPECT_EQ(function("JS:~get size /my dir/a.js:3:4"), "interpreter|get size|/my dir/a.js|3|4");
   EXPECT_EQ(function("JS:~a b :3:4", ""), "interpreter|a b||3|4");
+  EXPECT_EQ(function("JS:~f /unread.js:3:4", ""), "interpreter|f|/unread.js|3|4");
   EXPECT_EQ(function("JS:~f file:///my%20dir/a.mjs?v=1:3:4"), "interpreter|f|/my dir/a.mjs|3|4");
   EXPECT_EQ(function("JS:~f host:80:3:4", "host:80"), "interpreter|f|host:80|3|4");
 }

@@ -64,6 +64,12 @@ TEST(SourceMap, HasNoAnswerForUnmappedOrAmbiguousPositions) {
   EXPECT_THROW(SourceMap({.sections = {{.mappings = "AA!A"}}}), Error);
 }
 
+TEST(SourceMap, HasNoAnswerFarBeforeTheFirstSegmentOfALine) {
+  const SourceMap map({.sections = {{.sources = {"a"}, .mappings = vlq(500) + "AAA"}}});
+  EXPECT_EQ(find(map, 1, 490), "a:1:1");
+  EXPECT_EQ(find(map, 1, 20), "none");
+}
+
 class SourceMapFile : public ::testing::Test {
  protected:
   std::string first_position(const std::string& url, uint32_t line = 1) const {
@@ -78,6 +84,8 @@ class SourceMapFile : public ::testing::Test {
 TEST_F(SourceMapFile, IsFoundByEachKindOfUrl) {
   folder.write("out/my app.map", kMap);
   EXPECT_EQ(first_position("my%20app.map?v=1"), expected);
+  folder.write("out/c#%41.map", kMap);
+  EXPECT_EQ(first_position("c#%41.map"), expected);
   EXPECT_EQ(first_position("file://" + folder / "out/my%20app.map"), expected);
   EXPECT_EQ(first_position(R"(data:application/json,{"sources":["../src/a b.ts"],"mappings":"AAEA"})"),
             expected);

@@ -1,0 +1,1 @@
+jitscope_layer(script_text SOURCES async_wrapper.cpp source_map_comment.cpp)
