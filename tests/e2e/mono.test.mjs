@@ -82,7 +82,7 @@ testEachMono('every kind of method has its name and a whole stack, and traces ar
   assertCalls(stacks, '_start', 'Zoo.Shapes.Main', 'Zoo.Shapes.InFinally');
   assertCalls(stacks, '_start', 'Zoo.Shapes.Main', '(wrapper managed-to-native) Zoo.Shapes.qsort', 'qsort_r', 'Zoo.Shapes.CalledBack');
   assertCalls(recording.stacks('--thread', 'Thread Pool'), 'start_thread', 'Zoo.Shapes.Await', 'Zoo.Shapes.Spin');
-  assertCalls(recording.stacks('--thread', 'a worker with a long name'), 'start_thread', 'Zoo.Shapes.Main.(anonymous)', 'Zoo.Shapes.Spin');
+  assertCalls(recording.stacks('--thread', 'a worker with a long name'), 'start_thread', `Zoo.Shapes.Main.(anonymous) Shapes.cs:${lineOf(program('mono/Shapes.cs'), 'new Thread')}`, 'Zoo.Shapes.Spin');
 
   const kinds = recording.json('gc').rows.map((row) => row.kind);
   assert.deepEqual(kinds.slice(0, 5), ['minor', 'minor', 'minor', 'major', 'major']);
