@@ -138,9 +138,10 @@ test("DevTools' trace engine nests the calls of the chrome export, with collecti
     [...nodes].flatMap(({ entry, children }) => [{ entry, above }, ...flatten(children, [...above, entry])]);
   const shown = flatten(threads.find(({ name }) => name === 'main').tree.roots);
 
-  const nameOf = ({ name, file, line }) => (name === '(anonymous)' ? `${name} ${path.basename(file)}:${line}` : name);
-  const calls = shown.filter(({ entry }) => entry.cat === 'call').map(({ entry, above }) => [entry.name, Math.round(entry.dur * 1000), above.length]);
-  assert.deepEqual(calls, timeline.json('calls', '--timeline').timeline.map((call) => [nameOf(call), call.duration_ns, call.depth]));
+  const withoutPlace = ({ name, args }) => name.replace(` ${path.basename(args.file)}:${args.line}`, '');
+  const calls = shown.filter(({ entry }) => entry.cat === 'call').map(({ entry, above }) => [withoutPlace(entry), Math.round(entry.dur * 1000), above.length]);
+  assert.deepEqual(calls, timeline.json('calls', '--timeline').timeline.map(({ name, duration_ns, depth }) => [name, duration_ns, depth]));
+  assert.ok(shown.some(({ entry }) => entry.cat === 'call' && /^\(anonymous\) known\.mjs:\d+$/.test(entry.name)));
   const collections = shown.filter(({ entry }) => entry.name === 'GC major' && entry.args.detail === 'forced');
   assert.deepEqual(collections.map(({ above }) => above.map(({ name }) => name)), [['outer', 'inner'], ['outer', 'inner']]);
   assert.ok(shown.some(({ entry }) => entry.name === 'Compiled fib'));
