@@ -15,8 +15,7 @@ for (const [tier, flags] of Object.entries(tierFlags)) {
     // Node 20 and 22 are built without Maglev, and go straight on to baseline code under these flags.
     const expectedTier = tier === 'maglev' && major < 24 ? 'baseline' : tier;
     const file = program('nested.cjs');
-    // V8 gives a loop that Maglev has peeled only the loop's own line.
-    const recording = record([node, ...flags, ...(expectedTier === 'maglev' ? ['--no-maglev-loop-peeling'] : []), file]);
+    const recording = record([node, ...flags, file]);
     const top = recording.top('--focus', '^outer$');
     assertAtLeast(top.tiers[expectedTier] / (top.total - (top.tiers.builtin ?? 0)), 0.8, `the share of ${expectedTier}`);
     const inner = top.row('inner');
@@ -28,9 +27,7 @@ for (const [tier, flags] of Object.entries(tierFlags)) {
     const lines = recording.top('--lines', '--focus', '^inner$');
     for (const [name, comment] of [['inner', 'hot line'], ['middle', 'calls inner'], ['outer', 'calls middle']]) {
       const time = lines.sum('total', (row) => row.name === name && row.line === lineOf(file, `// ${comment}`));
-      // Node 24's Maglev code has lines only around its checks and calls.
-      const lineless = expectedTier === 'maglev' && major === 24 ? lines.sum('self', (row) => row.name === name && row.line === 0) : 0;
-      assertAtLeast(time / (lines.total - Math.min(lineless, lines.total / 2)), 0.9, comment);
+      assertAtLeast(time / lines.total, 0.9, comment);
     }
   });
 }

@@ -2,8 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include "common/decoder.h"
 #include "common/prologue.h"
@@ -55,12 +57,38 @@ std::string jump_to(uint64_t target) {
   return std::string("\xff\x25\0\0\0\0", 6) + bytes_of(target);  // jmp [rip]
 }
 
-// Returns the address of the copy, or 0.
-uint64_t make_executable(const std::string& code) {
-  void* page = mmap(nullptr, kPageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (page == MAP_FAILED) return 0;
-  code.copy(static_cast<char*>(page), code.size());
-  return mprotect(page, kPageSize, PROT_READ | PROT_EXEC) == 0 ? reinterpret_cast<uint64_t>(page) : 0;
+// Returns the address of the copy, or 0. It is at `hint` if that is free.
+uint64_t make_executable(const std::string& code, uint64_t hint = 0) {
+  void* pages = mmap(reinterpret_cast<void*>(hint), code.size(), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return 0;
+  code.copy(static_cast<char*>(pages), code.size());
+  return mprotect(pages, code.size(), PROT_READ | PROT_EXEC) == 0 ? reinterpret_cast<uint64_t>(pages) : 0;
+}
+
+// The same within a gigabyte of `address`. It looks below, since the heap of an executable grows above it.
+uint64_t make_executable_near(const std::string& code, uint64_t address) {
+  constexpr uint64_t kReach = 1U << 30;
+  constexpr uint64_t kLowest = 1U << 20;
+  for (uint64_t distance = kLowest; distance < kReach; distance *= 2) {
+    const uint64_t hint = std::max(address, distance + kLowest) - distance;
+    const uint64_t copy = make_executable(code, hint - hint % kPageSize);
+    if (copy == 0 || std::max(copy, address) - std::min(copy, address) < kReach) return copy;
+    munmap(reinterpret_cast<void*>(copy), code.size());
+  }
+  return 0;
+}
+
+std::string call_listener_then(Patch::Listener listener, uint64_t original) {
+  // lea r11, [rip + 14], which is just behind the jump.
+  const std::string find_hook("\x4c\x8d\x1d\x0e\0\0\0", 7);
+  return find_hook + jump_to(reinterpret_cast<uint64_t>(jitscope_call_listener)) + bytes_of(listener) +
+         bytes_of(original);
+}
+
+bool protect(std::span<uint8_t> code, int protection) {
+  const uint64_t offset = reinterpret_cast<uint64_t>(code.data()) % kPageSize;
+  return mprotect(code.data() - offset, offset + code.size(), PROT_READ | PROT_EXEC | protection) == 0;
 }
 
 }  // namespace
@@ -85,12 +113,41 @@ uint64_t Patch::copy_start(const uint8_t* function) {
 bool Patch::listen(void* function, Listener listener) {
   const uint64_t original = copy_start(static_cast<const uint8_t*>(function));
   if (original == 0) return false;
-  // lea r11, [rip + 14], which is just behind the jump.
-  const std::string find_hook("\x4c\x8d\x1d\x0e\0\0\0", 7);
-  const uint64_t entry =
-      make_executable(find_hook + jump_to(reinterpret_cast<uint64_t>(jitscope_call_listener)) +
-                      bytes_of(listener) + bytes_of(original));
+  const uint64_t entry = make_executable(call_listener_then(listener, original));
   return entry != 0 && Patch().apply(static_cast<uint8_t*>(function), entry);
+}
+
+// A 32-bit distance that lands exactly on one of the functions is no accident, so no decoder is needed.
+bool Patch::listen_to_calls(std::span<const std::span<uint8_t>> callers,
+                            std::span<const std::span<uint8_t>> functions, Listener listener) {
+  constexpr size_t kCallSize = 5;
+  std::vector<uint64_t> targets;
+  for (const std::span<uint8_t> function : functions)
+    targets.push_back(reinterpret_cast<uint64_t>(function.data()));
+  std::sort(targets.begin(), targets.end());
+  std::vector<uint8_t*> calls;
+  std::string stubs;
+  for (const std::span<uint8_t> caller : callers) {
+    for (size_t at = 0; at + kCallSize <= caller.size(); ++at) {
+      if ((caller[at] & 0xfe) != 0xe8) continue;
+      const uint64_t target = target_of(&caller[at], kCallSize);
+      if (!std::binary_search(targets.begin(), targets.end(), target)) continue;
+      calls.push_back(&caller[at]);
+      stubs += call_listener_then(listener, target);
+    }
+  }
+  if (calls.empty()) return false;
+  const auto [first, last] = std::minmax_element(calls.begin(), calls.end());
+  const std::span changed(*first, *last + kCallSize);
+  uint64_t stub = make_executable_near(stubs, reinterpret_cast<uint64_t>(*first));
+  if (stub == 0 || !protect(changed, PROT_WRITE)) return false;
+  for (uint8_t* call : calls) {
+    const auto distance = static_cast<int32_t>(stub - reinterpret_cast<uint64_t>(call + kCallSize));
+    std::memcpy(call + 1, &distance, sizeof distance);
+    stub += stubs.size() / calls.size();
+  }
+  protect(changed, 0);
+  return true;
 }
 
 bool Patch::apply(uint8_t* function, uint64_t replacement) {
@@ -106,10 +163,9 @@ bool Patch::apply(uint8_t* function, uint64_t replacement) {
 void Patch::remove() { write(original_); }
 
 bool Patch::write(const Bytes& bytes) {
-  void* page = function_ - reinterpret_cast<uint64_t>(function_) % kPageSize;
-  if (mprotect(page, kPageSize, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return false;
+  if (!protect({function_, kSize}, PROT_WRITE)) return false;
   std::memcpy(function_, bytes.data(), kSize);
-  mprotect(page, kPageSize, PROT_READ | PROT_EXEC);
+  protect({function_, kSize}, 0);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace jitscope::runtimes {
@@ -41,6 +42,11 @@ class Patch {
   // For good: `listener` runs before each call of `function`, and is not on the stack during it. The function
   // may have any signature without floating-point arguments.
   static bool listen(void* function, Listener listener);
+
+  // The same for many functions, but only where `callers` call them or jump to them directly. It changes
+  // those instructions, so the functions may be of any shape. No thread may be running the callers meanwhile.
+  static bool listen_to_calls(std::span<const std::span<uint8_t>> callers,
+                              std::span<const std::span<uint8_t>> functions, Listener listener);
 
   void remove();
 

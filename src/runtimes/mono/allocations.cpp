@@ -1,5 +1,6 @@
 #include "mono/allocations.h"
 
+#include <mono/metadata/loader.h>
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
 
@@ -56,7 +57,28 @@ void on_allocation(MonoProfiler* /*profiler*/, MonoObject* object) {
   asm volatile("");  // The frame must outlast that call.
 }
 
+// An operand that looks like one of these only costs its method the inlining.
+bool may_allocate(MonoMethod* method) {
+  constexpr std::string_view kAllocatingOpcodes = "\x73\x8c\x8d";  // newobj, box and newarr.
+  MonoMethodHeader* header = mono_method_get_header(method);
+  if (header == nullptr) return false;
+  uint32_t size = 0;
+  const auto* code = reinterpret_cast<const char*>(mono_method_header_get_code(header, &size, nullptr));
+  const bool is_found =
+      std::string_view(code, size).find_first_of(kAllocatingOpcodes) != std::string_view::npos;
+  mono_metadata_free_mh(header);
+  return is_found;
+}
+
+// Mono keeps no record of inlined methods, so their objects would go to the caller. It does not inline a
+// method that has a hook, and this hook adds no code.
+MonoProfilerCallInstrumentationFlags keep_allocators_apart(MonoProfiler* /*profiler*/, MonoMethod* method) {
+  return may_allocate(method) ? MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE
+                              : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+}
+
 void stop() {
+  mono_profiler_set_call_instrumentation_filter_callback(profiler, nullptr);
   mono_profiler_set_gc_allocation_callback(profiler, nullptr);
   mono_profiler_set_gc_event_callback(profiler, nullptr);
 }
@@ -91,6 +113,7 @@ void sample_allocations() {
   profiler = mono_profiler_create(nullptr);
   mono_profiler_set_gc_allocation_callback(profiler, on_allocation);
   mono_profiler_set_gc_event_callback(profiler, on_gc_event);
+  mono_profiler_set_call_instrumentation_filter_callback(profiler, keep_allocators_apart);
   ObjectTypes::follow_unloads();
   // What Mono frees as it shuts down was alive to the program's end.
   mono_profiler_set_runtime_shutdown_begin_callback(profiler, [](MonoProfiler* /*profiler*/) { stop(); });

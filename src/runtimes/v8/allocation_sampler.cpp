@@ -3,7 +3,6 @@
 #include "common/allocations.h"
 #include "v8/hooked_sampler.h"
 #include "v8/public_sampler.h"
-#include "v8/quiet_flags.h"
 
 namespace jitscope::v8 {
 
@@ -23,13 +22,6 @@ std::unique_ptr<AllocationSampler> AllocationSampler::start(NapiEnv* env, bool k
   }
   v8.stop_sampler(profiler);
 
-  // Optimised code would take the memory for several objects at once, and the first would get all their
-  // samples.
-  [[maybe_unused]] static const bool is_unfolded = [&] {
-    if (!knows_layout) return false;
-    turn_off_quietly({"turbo-allocation-folding", "enable-allocation-folding"});
-    return true;
-  }();
   if (knows_layout && HookedSampler::passes_self_check(env))
     return std::make_unique<HookedSampler>(env, interval);
   jitscope_warn(

@@ -5,10 +5,13 @@
 
 #include <jitscope/jitscope.h>
 
+#include <optional>
 #include <vector>
 
 #include "javascript/column_shifts.h"
+#include "v8/deopt_exits.h"
 #include "v8/heap.h"
+#include "v8/slow_paths.h"
 
 namespace jitscope::v8 {
 
@@ -39,13 +42,20 @@ class CodePositions {
  private:
   Script& add_script(Object function);
   void read_table(Object table, uint64_t size);
+  bool add_source_position(int64_t offset, uint64_t bits, uint64_t size);
   void add(jitscope_position position);
+  void add_slow_paths(const std::vector<SlowPath>& paths);
+  std::optional<jitscope_position> find_new(uint64_t map, size_t next) const;
+  void estimate_from_exits(Object code, std::span<const DeoptExit> exits, uint64_t size);
+  jitscope_position position_of(uint64_t offset, const DeoptExit& exit);
 
   const Heap& heap_;
   Object function_;
   bool keep_own_columns_ = true;
+  uint32_t last_offset_ = 0;                             // That had a source position.
   std::vector<Script> scripts_;                          // By inlined call.
   std::vector<const javascript::ColumnShifts*> shifts_;  // Likewise; null for a script without hooks.
+  std::vector<Object> functions_;                        // Likewise.
   std::vector<jitscope_position> positions_;
   std::vector<jitscope_inlined_call> calls_;
 };

@@ -2,15 +2,28 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace jitscope::v8 {
 
-// Data that newer builds of V8 do not export. The tables change between patch releases, so a copy of ours
+using MachineCode = std::span<uint8_t>;
+
+// The parts of the Maglev compiler that maglev_positions.h listens to.
+struct MaglevFunctions {
+  MachineCode compile;                   // On a compiler thread: builds a function's graph and assembles it.
+  MachineCode add_node;                  // To the graph.
+  MachineCode finish;                    // On the isolate's thread: makes the code object.
+  std::vector<MachineCode> emitters;     // One for each kind of node.
+  std::vector<MachineCode> dispatchers;  // They call the emitters.
+};
+
+// What newer builds of V8 do not export. The tables change between patch releases, so a copy of ours
 // could be silently wrong. They are looked up in the binary's symbol table, and are empty if it is stripped.
 struct HiddenSymbols {
   const char* (*deopt_reason_name)(uint32_t reason) = nullptr;
   std::span<const uint8_t> bytecode_sizes;  // A row for each of the three operand widths.
   std::span<uint8_t> flag_values;
+  MaglevFunctions maglev;
 };
 
 // The first call may read the binary, which takes a few milliseconds.

@@ -8,6 +8,7 @@
 
 #include "common/guard.h"
 #include "v8/code_positions.h"
+#include "v8/engine_setup.h"
 #include "v8/hidden_symbols.h"
 #include "v8/rewritten_scripts.h"
 
@@ -61,7 +62,9 @@ bool may_exist(const std::string& script, const std::string& url) {
 
 void warn_if_stripped() {
   if (!hidden_symbols().bytecode_sizes.empty()) return;
-  jitscope_warn("this Node is stripped of its symbols, so baseline code has no lines and deopts no reasons");
+  jitscope_warn(
+      "this Node is stripped of its symbols, so baseline code has no lines, Maglev code only approximate "
+      "ones, and deopts no reasons");
 }
 
 }  // namespace
@@ -74,7 +77,10 @@ void warn_of_public_api_only(const std::string& reason) {
 IsolateAgent::IsolateAgent(const Layout* layout) {
   const Engine& v8 = engine();
   current_agent = this;
-  if (layout != nullptr) heap_.emplace(*layout);
+  if (layout != nullptr) {
+    heap_.emplace(*layout);
+    prepare_engine();
+  }
   if (heap_ && v8.use_detailed_positions != nullptr) v8.use_detailed_positions(isolate_);
   v8.add_gc_prologue(isolate_, on_gc_begin, kPauses);
   v8.add_gc_epilogue(isolate_, on_gc_end, kPauses);
