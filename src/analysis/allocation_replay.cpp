@@ -19,6 +19,18 @@ bool is_constructor(std::string_view function, std::string_view type) {
   return function.substr(0, function.find('.')) == type;
 }
 
+// A class's name, rather than a method's or a plain function's.
+bool may_be_constructor(std::string_view function) {
+  return !function.empty() && function[0] >= 'A' && function[0] <= 'Z' &&
+         function.find('.') == std::string_view::npos;
+}
+
+// To its user, Node's Buffer is as built in as an array. So is what Node does to fill one.
+bool works_for_caller(std::string_view file, std::string_view type) {
+  return file == "node:buffer" || file == "node:internal/buffer" ||
+         (type == "ArrayBuffer contents" && file.starts_with("node:"));
+}
+
 }  // namespace
 
 uint32_t AllocationReplay::heap_of(ProcessId process, uint32_t number) {
@@ -124,11 +136,27 @@ StackId AllocationReplay::owner_of(StackId stack) {
   return owners_[stack];
 }
 
+// In JavaScript, an object is made inside its constructor, or inside that of a base class.
+StackId AllocationReplay::skip_constructors(StackId owner, std::string_view type) const {
+  for (StackId at = owner; at != kEmptyStack; at = caller_of(at)) {
+    const std::string_view name = profile_.function_of(profile_.stacks[at].frame).name;
+    if (is_constructor(name, type)) return caller_of(at) != kEmptyStack ? caller_of(at) : at;
+    if (!may_be_constructor(name)) break;
+  }
+  return owner;
+}
+
+StackId AllocationReplay::skip_library(StackId owner, std::string_view type) const {
+  for (StackId at = owner; at != kEmptyStack; at = caller_of(at)) {
+    if (!works_for_caller(profile_.function_of(profile_.stacks[at].frame).file, type)) return at;
+  }
+  return owner;
+}
+
 StackId AllocationReplay::cut(StackId stack, uint32_t type, bool has_managed_code) {
   if (const StackId owner = owner_of(stack); owner != kEmptyStack) {
-    const StackTable::Node& node = profile_.stacks[owner];
-    const bool is_its_own = is_constructor(profile_.function_of(node.frame).name, profile_.types[type].name);
-    return is_its_own && owners_[node.parent] != kEmptyStack ? owners_[node.parent] : owner;
+    const std::string_view name = profile_.types[type].name;
+    return skip_library(skip_constructors(owner, name), name);
   }
   if (!has_managed_code) return stack;
   if (!runtime_)

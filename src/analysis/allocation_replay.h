@@ -26,6 +26,9 @@ class AllocationReplay {
 
   // The allocator's own frames say nothing, nor does the object's constructor. A host without managed code
   // keeps its native stacks.
+  StackId caller_of(StackId owner) const { return owners_[profile_.stacks[owner].parent]; }
+  StackId skip_constructors(StackId owner, std::string_view type) const;
+  StackId skip_library(StackId owner, std::string_view type) const;
   StackId cut(StackId stack, uint32_t type, bool has_managed_code);
 
  private:

@@ -12,18 +12,38 @@
 
 namespace jitscope::spidermonkey {
 
+namespace {
+
+// Generated code gives a typed array contents of its own, with no ArrayBuffer. The engine does not count
+// them.
+uint64_t own_contents_of(JSObject* object) {
+  constexpr size_t kBufferSlot = 0;
+  constexpr uint64_t kMostInline = 96;
+  const JSClass* first = JS::TypedArray<JS::Scalar::Int8>::clasp();
+  const JSClass* type = JS::GetClass(object);
+  if (type < first || type >= first + JS::Scalar::MaxTypedArrayViewType ||
+      JS::GetReservedSlot(object, kBufferSlot).isObject())
+    return 0;
+  const uint64_t size = JS_GetTypedArrayByteLength(object);
+  return size > kMostInline ? size : 0;
+}
+
+}  // namespace
+
 uint64_t rough_size_of(JSObject* object) {
   const auto* head = reinterpret_cast<const JS::shadow::Object*>(object);
   const JSClass* type = JS::GetClass(object);
   if (!type->isNativeObject()) return sizeof *head;
   // Elements have a header whose third number is their capacity.
   const uint64_t values = head->numFixedSlots() + static_cast<const uint32_t*>(head->_1)[-2];
-  const uint64_t contents = type == JS::ArrayBuffer::UnsharedClass ? JS::GetArrayBufferByteLength(object) : 0;
+  const uint64_t contents =
+      type == JS::ArrayBuffer::UnsharedClass ? JS::GetArrayBufferByteLength(object) : own_contents_of(object);
   return sizeof *head + values * sizeof(JS::Value) + contents;
 }
 
 uint64_t size_of(const JS::ubi::Node& node) {
-  return node.size([](const void* block) { return malloc_usable_size(const_cast<void*>(block)); });
+  return node.size([](const void* block) { return malloc_usable_size(const_cast<void*>(block)); }) +
+         (node.is<JSObject>() ? own_contents_of(node.as<JSObject>()) : 0);
 }
 
 std::string constructor_name(JSContext* engine, JS::HandleObject object) {

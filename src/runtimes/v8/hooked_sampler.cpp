@@ -101,6 +101,7 @@ HookedSampler::~HookedSampler() {
 void HookedSampler::stop(jitscope_status (*report_survivors)(const uint64_t*, size_t)) {
   running = nullptr;
   hooks.stop_sampler(engine().heap_profiler(isolate_));  // It destroys the handles.
+  buffers_.stop(report_survivors);
   young_ = {};
   untyped_ = {};
   awaiting_interrupt_ = {};
@@ -207,6 +208,7 @@ void HookedSampler::after_collection(bool is_full) {
     return !found->second.is_young;
   });
   jitscope_objects_moved(promoted.data(), promoted.size());
+  buffers_.after_collection(is_full);
   jitscope_heap_collected(heap_, is_full ? 1 : 0);
 }
 

@@ -8,6 +8,7 @@
 
 #include "common/allocations.h"
 #include "v8/allocation_sampler.h"
+#include "v8/buffer_sampler.h"
 
 namespace jitscope::v8 {
 
@@ -46,6 +47,7 @@ class HookedSampler final : public AllocationSampler {
   Isolate* isolate_ = engine().current_isolate();
   uint64_t interval_;
   uint32_t heap_ = runtimes::new_heap_number();
+  BufferSampler buffers_{heap_};
   bool is_interrupt_due_ = false;
   std::unordered_map<const void*, Sample> samples_;  // By V8's own record of each.
   // These may hold keys that have died, and even come back.

@@ -4,6 +4,7 @@
 // That gives sizes and JavaScript stacks, and nothing else.
 
 #include "v8/allocation_sampler.h"
+#include "v8/buffer_sampler.h"
 
 namespace jitscope::v8 {
 
@@ -23,6 +24,7 @@ class PublicSampler final : public AllocationSampler {
   NapiEnv* env_;
   HeapProfiler* profiler_ = engine().heap_profiler(engine().current_isolate());
   uint64_t interval_;
+  BufferSampler buffers_{std::nullopt};
   uint64_t last_sample_ = 0;
   bool is_polling_ = true;
 };

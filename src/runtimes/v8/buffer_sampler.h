@@ -1,0 +1,51 @@
+#pragma once
+
+// The contents of ArrayBuffers, and so of Buffers and typed arrays, lie outside V8's heap, where its sampler
+// does not look. This samples them where they are allocated, and follows them until they are freed.
+
+#include <jitscope/jitscope.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace jitscope::v8 {
+
+// For the current isolate, on its thread.
+class BufferSampler {
+ public:
+  // Without the number of the isolate's heap, contents get no lifetimes.
+  explicit BufferSampler(std::optional<uint32_t> heap);
+  BufferSampler(const BufferSampler&) = delete;
+  BufferSampler& operator=(const BufferSampler&) = delete;
+  ~BufferSampler();
+
+  // Call before the collection is reported.
+  void after_collection(bool is_full);
+
+  // Takes no more samples, and gives those that are alive to `report_survivors`, if there is one.
+  void stop(jitscope_status (*report_survivors)(const uint64_t*, size_t));
+
+  // The chance that contents of this size had, or 0 if they are not chosen.
+  double choose(size_t size) { return jitscope_sample(chooser_.get(), size); }
+
+  // Returns the sample's id, or 0. The stack starts above `frame`.
+  uint64_t report(const void* data, size_t size, double probability, const void* frame);
+
+  bool follows() const { return heap_.has_value(); }
+
+ private:
+  struct Young {
+    uint64_t id;
+    const void* data;
+    bool has_survived = false;
+  };
+
+  std::optional<uint32_t> heap_;
+  std::unique_ptr<jitscope_sampler, void (*)(jitscope_sampler*)> chooser_{jitscope_sampler_create(),
+                                                                          jitscope_sampler_destroy};
+  std::vector<Young> young_;  // Some may have died.
+};
+
+}  // namespace jitscope::v8
