@@ -7,6 +7,7 @@
 // or else have replaced older ones.
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/allocation_sites.h"
@@ -26,6 +27,11 @@ struct Leaks {
   std::vector<Leak> rows;  // Most growth first.
   size_t full_collections = 0;
   std::optional<Nanos> judged_until;  // The last of those.
+  // A site that grew steadily by this many bytes would be listed in 19 runs of 20. Nothing if the recording
+  // could not have shown growth.
+  std::optional<double> rules_out;
+  Nanos ruled_out_until = 0;
+  std::vector<std::string> doubts;  // What was not judged, and how to change that.
 };
 
 Leaks find_leaks(const Profile& profile, const std::vector<Site>& sites);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/leak_verdict.h"
 #include "cli/object_report.h"
 
 namespace jitscope::cli {
@@ -19,6 +20,7 @@ void print_as_json(const Profile& profile, const Leaks& leaks, const ReportOptio
     write_sampling(json, profile);
     json.field("full_collections", leaks.full_collections);
     json.field("judged_until_ns", leaks.judged_until);
+    json.field("rules_out_bytes", leaks.rules_out ? std::optional(whole(*leaks.rules_out)) : std::nullopt);
     json.objects("rows", first_rows(leaks.rows, report), [&](const Leak& leak) {
       write_site(json, profile, *leak.site, grouping);
       json.field("count", whole(leak.site->count));
@@ -34,14 +36,13 @@ void print_as_json(const Profile& profile, const Leaks& leaks, const ReportOptio
 
 void print_as_text(const Profile& profile, const Leaks& leaks, const ReportOptions& report,
                    Grouping grouping) {
-  if (!leaks.judged_until) return;
   print_allocation_overview(profile);
+  if (leaks.rows.empty()) return print_line(verdict_text(leaks));
   const std::string basis = fmt::format(
       "up to the {}, {} into the recording",
       leaks.full_collections == 1 ? "only full collection"
                                   : "last of " + count_text(leaks.full_collections, "full collection"),
       duration_text(*leaks.judged_until));
-  if (leaks.rows.empty()) return print_line("No site kept growing " + basis + '.');
   print_heading("Sites that kept growing " + basis);
   SiteTable table(profile, grouping, {">grew by", ">rate", ">live", ">objects", ">samples"});
   for (const Leak& leak : first_rows(leaks.rows, report, kRows)) {
@@ -57,14 +58,7 @@ void print_as_text(const Profile& profile, const Leaks& leaks, const ReportOptio
 void print_leaks(const Profile& profile, const ReportOptions& report, Grouping grouping) {
   const std::vector<Site> sites = group_allocations(profile, grouping);
   const Leaks leaks = find_leaks(profile, sites);
-  const Nanos end = std::min(profile.duration, profile.selected_until);
-  const char* remedy = "; record for longer, or have the program force one near its end";
-  if (!leaks.judged_until) {
-    print_warning(std::string("no full collection ran, so leaks cannot be told from garbage") + remedy);
-  } else if (*leaks.judged_until < end / 2) {
-    print_warning(fmt::format("no full collection ran after {} of {}, so later growth is not judged{}",
-                              duration_text(*leaks.judged_until), duration_text(end), remedy));
-  }
+  for (const std::string& doubt : leaks.doubts) print_warning(doubt);
   (report.json ? print_as_json : print_as_text)(profile, leaks, report, grouping);
 }
 

@@ -1,6 +1,6 @@
 #include "cli/page/objects.h"
 
-#include "analysis/leaks.h"
+#include "analysis/leak_verdict.h"
 #include "analysis/live_heap.h"
 
 namespace jitscope::cli {
@@ -18,7 +18,11 @@ uint64_t rounded(uint64_t age) {
 void write_leaks(PageWriter& json, const Profile& profile, PageNames& names) {
   const std::vector<Site> sites = group_allocations(profile, Grouping::site);
   const Leaks leaks = find_leaks(profile, sites);
-  if (!leaks.judged_until) return;
+  if (leaks.rows.empty() && !leaks.rules_out) return;
+  json.array("leakNotes", [&] {
+    if (leaks.rows.empty()) json.value(verdict_text(leaks));
+    for (const std::string& doubt : leaks.doubts) json.value(doubt);
+  });
   json.objects("leaks", leaks.rows, [&](const Leak& leak) {
     json.field("type", leak.site->type->name);
     json.field("fn", names.function(leak.site->places[0].function));

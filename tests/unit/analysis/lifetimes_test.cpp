@@ -13,6 +13,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
+using ::testing::StartsWith;
 
 constexpr Nanos kNever = Allocation::kNever;
 constexpr Nanos kEnd = 4000;
@@ -98,7 +99,56 @@ TEST(Leaks, NeedAFullCollection) {
   const Profile profile = simulate({{"leak", [](Nanos /*born*/) { return kNever; }}}, 2 * kEnd);
   const Leaks leaks = find_leaks(profile, group_allocations(profile, Grouping::site));
   EXPECT_FALSE(leaks.judged_until);
+  EXPECT_FALSE(leaks.rules_out);
+  EXPECT_THAT(leaks.doubts, ElementsAre(StartsWith("no full collection ran")));
   EXPECT_THAT(leaks.rows, IsEmpty());
+}
+
+TEST(Leaks, OfTheSizeThatIsRuledOutAreFoundIn19RunsOf20) {
+  constexpr uint64_t kInterval = 1 << 20;
+  constexpr int kRuns = 400;
+  testing::Random random(1);
+  const auto run_with = [&](double leaked_samples) {
+    Profile profile = simulate({}, kEnd);
+    profile.duration = 10'000'000'000;  // The collection is not at its end.
+    profile.allocation_periods.push_back({.interval = kInterval});
+    const StackId stack = profile.stacks.push(kEmptyStack, 0);
+    for (Nanos time = 0; time < kEnd; ++time) {
+      const bool is_leak = static_cast<double>(random.below(100 * kEnd)) < 100 * leaked_samples;
+      if (!is_leak && time % 40 != 0) continue;
+      profile.allocations.push_back({.time = time,
+                                     .died = is_leak ? kNever : time,
+                                     .size = 64,
+                                     .stack = stack,
+                                     .type = profile.types.intern({is_leak ? "leak" : "temporary"}),
+                                     .probability = 64.0F / kInterval});
+    }
+    const std::vector<Site> sites = group_allocations(profile, Grouping::site);
+    const Leaks leaks = find_leaks(profile, sites);
+    return std::pair(leaks.rows.size(), leaks.rules_out.value_or(0));
+  };
+  const double samples = run_with(0).second / kInterval;
+  size_t found = 0;
+  size_t found_if_smaller = 0;
+  for (int i = 0; i < kRuns; ++i) {
+    found += run_with(samples).first;
+    found_if_smaller += run_with(samples / 2).first;
+  }
+  EXPECT_GE(found, 0.95 * kRuns);
+  EXPECT_LT(found_if_smaller, 0.95 * kRuns);
+}
+
+TEST(Leaks, AreNotRuledOutForAHeapThatNoFullCollectionHasSeen) {
+  const Life brief = [](Nanos born) { return born; };
+  Profile profile = simulate({{"temporary", brief}}, 500);
+  profile.threads.push_back({.name = "worker"});
+  profile.heaps.emplace_back();
+  for (Allocation object : std::vector(profile.allocations)) {
+    object.heap = object.thread = 1;
+    profile.allocations.push_back(object);
+  }
+  const Leaks leaks = find_leaks(profile, group_allocations(profile, Grouping::site));
+  EXPECT_THAT(leaks.doubts, ElementsAre(StartsWith("in thread worker of process 0, no full collection ran")));
 }
 
 TEST(LiveHeap, EqualsACountAtEachCollection) {
