@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 #include <fstream>
 #include <span>
@@ -54,11 +55,15 @@ class Binary {
 
   std::vector<TableSymbol> find_symbols(const Elf64_Shdr& table, uint64_t bias, std::span<const Name> names) {
     constexpr uint64_t kBlock = 4096;
+    // Most symbols are ruled out by this, without a search.
+    std::bitset<1U << 16> low_bits;
+    for (const Name& name : names) low_bits.set(name.offset % low_bits.size());
     std::vector<TableSymbol> symbols;
     const uint64_t count = names.empty() ? 0 : table.sh_size / sizeof(Elf64_Sym);
     for (uint64_t done = 0; done < count; done += kBlock) {
       const uint64_t offset = table.sh_offset + done * sizeof(Elf64_Sym);
       for (const Elf64_Sym& entry : read<Elf64_Sym>(offset, std::min(kBlock, count - done))) {
+        if (!low_bits[entry.st_name % low_bits.size()]) continue;
         const auto name = std::partition_point(names.begin(), names.end(),
                                                [&](const Name& each) { return each.offset < entry.st_name; });
         if (name != names.end() && name->offset == entry.st_name && entry.st_shndx != SHN_UNDEF)
