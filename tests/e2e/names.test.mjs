@@ -121,3 +121,11 @@ test('an imported .cpuprofile follows the maps of its scripts, or says why not',
   fs.rmSync(path.join(cwd, 'my app.map'));
   assertUnmapped(/app\.js is shown without its source map: .*No such file/);
 });
+
+testEachNode('async functions that were compiled for an older target keep their names, under each form of comment', (node) => {
+  for (const [target, comment] of [['es2015', RAW_SPACE], ['es5', BLOCK]]) {
+    const recording = record([node, compiled(target, comment)]);
+    assertAsWritten(recording);
+    assertAtLeast(recording.top('--lines').sum('own', (row) => row.file === source && row.line === lineOf(source, '// hot line')), 1, 'the time of the hot line');
+  }
+});

@@ -11,6 +11,7 @@
 #include "v8/engine_setup.h"
 #include "v8/hidden_symbols.h"
 #include "v8/rewritten_scripts.h"
+#include "v8/script_names.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -183,7 +184,11 @@ IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, cons
   const auto [entry, is_new] =
       scripts_.try_emplace(v8.script_id != nullptr ? v8.script_id(event.function) : 0);
   if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr) {
-    const std::string url = source_map_url_of(event);
+    std::string url = source_map_url_of(event);
+    if (url.empty()) {
+      url = overlooked_source_map_url(
+          heap_ ? Script(heap_->layout(), heap_->function(Object(*event.function))) : Script(), name.file);
+    }
     jitscope_source_map(text(name.file), text(url));
     entry->second.has_source_map = may_exist(name.file, url);
   }
@@ -209,6 +214,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   // process. Its baseline code comes a little later, and would be the first to need hidden_symbols().
   const bool is_internal = name.file.starts_with("node:");
   if (!info.outline) info.outline.emplace(is_internal ? FlatString() : script.source());
+  if (!is_internal) name_as_written(script, name);
   name.name =
       runtimes::qualify(name.name, info.outline->class_at(script.position_of({name.line, name.column})));
   const bool is_baseline = name.tier == tier::kBaseline;
