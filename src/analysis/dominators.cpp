@@ -29,7 +29,8 @@ struct alignas(16) Target {
   uint32_t edges_end;
 };
 
-Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
+// `to_values` is the kind of edge by which it enters the values of weak tables.
+Search search_depth_first(const HeapGraph& graph, EdgeKind to_values, DominatorTree& tree) {
   struct Visit {
     uint32_t rank;
     uint32_t next_edge;
@@ -67,7 +68,7 @@ Search search_depth_first(const HeapGraph& graph, DominatorTree& tree) {
       continue;
     }
     const HeapEdge edge = graph.edges[visit.next_edge++];
-    if (!edge.retains()) continue;
+    if (edge.kind > EdgeKind::element && edge.kind != to_values) continue;
     Target& target = targets[edge.target];
     if (target.rank == kNoNode) {
       enter(edge.target, visit.rank);
@@ -176,15 +177,30 @@ std::vector<uint32_t> dominators_of(Search search) {
   return dominators;
 }
 
+// By node, or empty if there is no weak table.
+std::vector<NodeId> dominators_through_tables(const HeapGraph& graph) {
+  if (std::none_of(graph.edges.begin(), graph.edges.end(),
+                   [](HeapEdge edge) { return edge.kind == EdgeKind::table_value; }))
+    return {};
+  DominatorTree tree;
+  tree.dominators = dominators_of(search_depth_first(graph, EdgeKind::table_value, tree));
+  for (uint32_t& rank : tree.ranks) rank = rank != kNoNode ? tree.nodes[tree.dominators[rank]] : kRootNode;
+  return std::move(tree.ranks);
+}
+
 }  // namespace
 
 DominatorTree find_dominators(const HeapGraph& graph) {
+  const std::vector<NodeId> through_tables = dominators_through_tables(graph);
   DominatorTree tree;
-  tree.dominators = dominators_of(search_depth_first(graph, tree));
+  tree.dominators = dominators_of(search_depth_first(graph, EdgeKind::ephemeron, tree));
   tree.retained.resize(tree.nodes.size());
   for (size_t rank = tree.nodes.size(); rank-- > 0;) {
     tree.retained[rank] += graph.nodes[tree.nodes[rank]].size;
     if (rank > 0) tree.retained[tree.dominators[rank]] += tree.retained[rank];
+    const uint32_t other = through_tables.empty() ? 0 : tree.ranks[through_tables[tree.nodes[rank]]];
+    if (other != 0 && other != kNoNode && other != tree.dominators[rank])
+      tree.table_dominators.emplace_back(other, rank);
   }
   return tree;
 }

@@ -13,6 +13,10 @@ struct DominatorTree {
   std::vector<uint32_t> dominators;  // Ranks.
   std::vector<uint64_t> retained;
   std::vector<uint32_t> ranks;  // By NodeId; kNoNode if it is unreachable.
+  // A value in a weak table dies with its key or with its table, which no one tree can show. The tree above
+  // goes through keys. These are the pairs of ranks (dominator, object) that differ if it goes through
+  // tables.
+  std::vector<std::pair<uint32_t, uint32_t>> table_dominators;
 };
 
 // Lengauer and Tarjan's algorithm, without recursion. Its faster variant, Semi-NCA, takes quadratic time on a

@@ -3,6 +3,7 @@
 // One heap snapshot of any runtime, as arrays: 24 bytes for an object and 8 for a reference.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +47,8 @@ enum class EdgeKind : uint32_t {
   element,    // Its label is an index, not a text.
   ephemeron,  // From the key of a weak table to its value.
   weak,
+  table_value,  // From a weak table to a value whose key is alive. Paths go through the key.
+  finalizer,    // To an object that is dead, and is kept only until a finalizer has run.
 };
 
 struct HeapEdge {
@@ -55,7 +58,7 @@ struct HeapEdge {
   uint32_t label : 29 = 0;
   EdgeKind kind : 3 = EdgeKind::field;
 
-  bool retains() const { return kind != EdgeKind::weak; }
+  bool retains() const { return kind < EdgeKind::weak; }
 };
 
 struct HeapNode {
@@ -65,6 +68,13 @@ struct HeapNode {
   uint32_t name : 31 = 0;  // A string's content, or the name of a function or a root.
   uint32_t is_string : 1 = 0;
   uint32_t edges_end = 0;  // Its edges follow those of the node before.
+};
+
+// An entry of a weak table. Its value lives as long as both the key and the table do.
+struct Ephemeron {
+  NodeId key = 0;
+  NodeId value = 0;
+  NodeId table = 0;  // The key, if the snapshot does not say.
 };
 
 // Whether the label of an edge can be the program's data, as the key of a dictionary is.
@@ -85,9 +95,16 @@ struct HeapGraph {
   size_t string_limit = SIZE_MAX;  // A string's content is cut at about this many characters.
   HeapLabels labels = HeapLabels::unknown;
   std::vector<bool> is_property;  // By edge, for HeapLabels::v8.
+  // For a snapshot at exit, the most that a full collection had left alive. 0 if that is not known.
+  uint64_t peak_bytes = 0;
+  bool has_lost_scope = false;  // The variables of the main script were collected before it.
 
-  // Gives each key an edge to its value.
-  void add_ephemerons(std::vector<std::pair<NodeId, NodeId>> pairs);
+  // Adds the edges from keys and tables to values.
+  void add_ephemerons(const std::vector<Ephemeron>& entries);
+
+  // Marks what strong edges reach from `start`, and stops at what is marked already.
+  void spread(NodeId start, std::vector<bool>& reached,
+              const std::function<void(NodeId)>& on_reached = {}) const;
 
   uint32_t edges_start(NodeId node) const { return node == 0 ? 0 : nodes[node - 1].edges_end; }
   std::span<const HeapEdge> edges_of(NodeId node) const {

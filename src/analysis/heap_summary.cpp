@@ -2,27 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace jitscope::analysis {
 namespace {
 
-// The tree in an order where each subtree is one stretch.
-struct Layout {
-  std::vector<uint32_t> order;  // Ranks.
-  std::vector<uint32_t> sizes;  // Of subtrees, by rank.
-
-  explicit Layout(const DominatorTree& tree) : order(tree.nodes.size()), sizes(tree.nodes.size(), 1) {
-    for (size_t rank = sizes.size() - 1; rank > 0; --rank) sizes[tree.dominators[rank]] += sizes[rank];
-    std::vector<uint32_t> next(sizes.size(), 1);  // Where each one's next child goes.
-    for (uint32_t rank = 1; rank < sizes.size(); ++rank) {
-      uint32_t& place = next[tree.dominators[rank]];
-      order[place] = rank;
-      next[rank] = place + 1;
-      place += sizes[rank];
-    }
-  }
-};
+void count_in(std::vector<TypeTotal>& totals, const HeapNode& node) {
+  ++totals[node.type].count;
+  totals[node.type].self += node.size;
+}
 
 std::vector<TypeTotal> ranked(std::vector<TypeTotal> totals) {
   for (uint32_t type = 0; type < totals.size(); ++type) totals[type].type = type;
@@ -35,40 +22,58 @@ std::vector<TypeTotal> ranked(std::vector<TypeTotal> totals) {
 
 }  // namespace
 
-std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const DominatorTree& tree) {
-  const Layout layout(tree);
-  std::vector<TypeTotal> totals(graph.types.size());
-  std::vector<uint32_t> counted_until(graph.types.size());
-  for (uint32_t place = 0; place < layout.order.size(); ++place) {
-    const uint32_t rank = layout.order[place];
-    const HeapNode& node = graph.nodes[tree.nodes[rank]];
-    TypeTotal& total = totals[node.type];
-    ++total.count;
-    total.self += node.size;
-    if (place < counted_until[node.type]) continue;
-    total.retained += tree.retained[rank];
-    counted_until[node.type] = place + layout.sizes[rank];
-  }
-  return ranked(std::move(totals));
-}
-
-std::vector<TypeTotal> unreachable_types(const HeapGraph& graph, const DominatorTree& tree) {
+std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const RetainedSizes& sizes) {
   std::vector<TypeTotal> totals(graph.types.size());
   for (NodeId node = 0; node < graph.nodes.size(); ++node) {
-    if (tree.ranks[node] != kNoNode) continue;
-    ++totals[graph.nodes[node].type].count;
-    totals[graph.nodes[node].type].self += graph.nodes[node].size;
+    if (sizes.tree().ranks[node] != kNoNode) count_in(totals, graph.nodes[node]);
   }
+  const std::vector<uint64_t> retained =
+      sizes.by_group(totals.size(), [&](NodeId node) { return graph.nodes[node].type; });
+  for (size_t type = 0; type < totals.size(); ++type) totals[type].retained = retained[type];
   return ranked(std::move(totals));
 }
 
-std::vector<Retainer> largest_retainers(const HeapGraph& graph, const DominatorTree& tree) {
+UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& tree) {
+  std::vector<bool> is_kept(graph.nodes.size());
+  for (const NodeId node : tree.nodes) is_kept[node] = true;
+  std::vector<NodeId> queued;
+  const auto find_queued = [&](NodeId node) {
+    for (const HeapEdge edge : graph.edges_of(node)) {
+      if (edge.kind == EdgeKind::finalizer) queued.push_back(edge.target);
+    }
+  };
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    if (is_kept[node]) find_queued(node);
+  }
+  while (!queued.empty()) {
+    const NodeId node = queued.back();
+    queued.pop_back();
+    graph.spread(node, is_kept, find_queued);
+  }
+  std::vector<TypeTotal> finalizing(graph.types.size());
+  std::vector<TypeTotal> garbage(graph.types.size());
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    if (tree.ranks[node] == kNoNode) count_in(is_kept[node] ? finalizing : garbage, graph.nodes[node]);
+  }
+  return {ranked(std::move(finalizing)), ranked(std::move(garbage))};
+}
+
+TypeTotal sum_of(std::span<const TypeTotal> totals) {
+  TypeTotal sum;
+  for (const TypeTotal& total : totals) {
+    sum.count += total.count;
+    sum.self += total.self;
+  }
+  return sum;
+}
+
+std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSizes& sizes) {
   constexpr uint32_t kMaxDepth = 12;
   struct Group {
     Retainer row;
     std::vector<uint32_t> places;
   };
-  const Layout layout(tree);
+  const DominatorTree& tree = sizes.tree();
   std::vector<Retainer> rows;
   for (std::vector<Group> pending = {{{0, kRootNode, 1, tree.retained[0]}, {0}}}; !pending.empty();) {
     const Group group = std::move(pending.back());
@@ -78,19 +83,18 @@ std::vector<Retainer> largest_retainers(const HeapGraph& graph, const DominatorT
 
     std::map<uint32_t, Group> children;
     for (const uint32_t parent : group.places) {
-      const uint32_t end = parent + layout.sizes[layout.order[parent]];
-      for (uint32_t place = parent + 1; place < end; place += layout.sizes[layout.order[place]]) {
-        const uint32_t rank = layout.order[place];
-        auto& [row, places] = children[graph.nodes[tree.nodes[rank]].type];
-        if (row.count++ == 0 || tree.retained[rank] > tree.retained[tree.ranks[row.largest]])
-          row.largest = tree.nodes[rank];
+      for (uint32_t place = parent + 1; place < sizes.end_of(parent); place = sizes.end_of(place)) {
+        const NodeId node = sizes.node_at(place);
+        auto& [row, places] = children[graph.nodes[node].type];
+        if (row.count++ == 0 || tree.retained[tree.ranks[node]] > tree.retained[tree.ranks[row.largest]])
+          row.largest = node;
         row.depth = group.row.depth + 1;
-        row.retained += tree.retained[rank];
         places.push_back(place);
       }
     }
     const auto first = static_cast<std::ptrdiff_t>(pending.size());
     for (auto& [type, child] : children) {
+      child.row.retained = sizes.of(child.places);
       if (child.row.retained > tree.retained[0] / 100) pending.push_back(std::move(child));
     }
     std::sort(pending.begin() + first, pending.end(),

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/dominators.h"
+#include "analysis/retained_sizes.h"
 
 namespace jitscope::analysis {
 
@@ -14,10 +14,18 @@ struct TypeTotal {
 };
 
 // Most retained bytes first.
-std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const DominatorTree& tree);
+std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const RetainedSizes& sizes);
 
 // Most bytes first. They retain nothing.
-std::vector<TypeTotal> unreachable_types(const HeapGraph& graph, const DominatorTree& tree);
+struct UnreachableTypes {
+  std::vector<TypeTotal> finalizing;  // Kept only until finalizers have run.
+  std::vector<TypeTotal> garbage;
+};
+
+UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& tree);
+
+// Their counts and their own bytes, added up.
+TypeTotal sum_of(std::span<const TypeTotal> totals);
 
 // The objects of one type that those of the row above dominate.
 struct Retainer {
@@ -28,7 +36,7 @@ struct Retainer {
 };
 
 // Depth first, down to those that retain a hundredth of the heap.
-std::vector<Retainer> largest_retainers(const HeapGraph& graph, const DominatorTree& tree);
+std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSizes& sizes);
 
 struct DuplicateString {
   NodeId first = 0;

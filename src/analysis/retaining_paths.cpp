@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/dictionary_keys.h"
+
 namespace jitscope::analysis {
 namespace {
 
@@ -18,11 +20,11 @@ class StepHasher {
       types_[type] = std::hash<std::string>()(graph.types[type]);
   }
 
-  uint64_t operator()(HeapEdge edge) const {
+  uint64_t operator()(HeapEdge edge, bool is_key) const {
     const HeapNode& target = graph_.nodes[edge.target];
     const std::hash<std::string_view> hash_text;
-    const uint64_t label =
-        edge.kind == EdgeKind::field ? hash_text(graph_.texts[edge.label]) : static_cast<uint64_t>(edge.kind);
+    const uint64_t label = edge.kind == EdgeKind::field && !is_key ? hash_text(graph_.texts[edge.label])
+                                                                   : static_cast<uint64_t>(edge.kind);
     // Roots, which have no size, are told apart by their names.
     const bool is_root = target.size == 0 && target.is_string == 0;
     return mix(mix(label, types_[target.type]), is_root ? hash_text(graph_.texts[target.name]) : 0);
@@ -40,36 +42,37 @@ RetainingPaths::RetainingPaths(const HeapGraph& graph)
   const StepHasher hash_step(graph);
   std::vector<uint64_t> last_steps = {0};        // By group.
   std::unordered_map<uint64_t, uint32_t> known;  // By shape, with those that lead back to an earlier group.
-  const auto group_after = [&](uint32_t parent, HeapEdge edge) {
-    const uint64_t step = hash_step(edge);
+  const auto group_after = [&](uint32_t parent, HeapEdge edge, bool is_key) {
+    const uint64_t step = hash_step(edge, is_key);
     const auto [entry, is_new] = known.try_emplace(mix(groups_[parent].shape, step), groups_.size());
     if (!is_new) return entry->second;
-    // An element or an engine's own field says too little to tell a cycle from mere nesting.
-    uint32_t earlier = edge.kind == EdgeKind::field ? parent : 0;
+    // An element, a key or an engine's own field says too little to tell a cycle from mere nesting.
+    uint32_t earlier = edge.kind == EdgeKind::field && !is_key ? parent : 0;
     for (int i = 0; i < kLongestCycle && earlier != 0; ++i, earlier = groups_[earlier].parent) {
       if (last_steps[earlier] != step || graph.types[graph.nodes[edge.target].type].starts_with('('))
         continue;
       groups_[earlier].repeats = true;
       return entry->second = earlier;
     }
-    groups_.push_back({.example = edge.target, .shape = entry->first, .parent = parent});
+    groups_.push_back({.example = edge.target, .shape = entry->first, .parent = parent, .is_key = is_key});
     last_steps.push_back(step);
     return entry->second;
   };
 
-  std::vector<std::pair<NodeId, uint32_t>> queue = {{kRootNode, 0}};  // With their groups.
+  DictionaryKeys keys(graph);
+  std::vector<NodeId> queue = {kRootNode};
   queue.reserve(graph.nodes.size());
   arrivals_[kRootNode].from = kRootNode;
   for (size_t next = 0; next < queue.size(); ++next) {
-    const auto [node, group] = queue[next];
+    const NodeId node = queue[next];
     for (uint32_t index = graph.edges_start(node); index < graph.nodes[node].edges_end; ++index) {
       const HeapEdge edge = graph.edges[index];
       if (!edge.retains() || arrivals_[edge.target].from != kNoNode) continue;
-      arrivals_[edge.target] = {node, index};
-      const uint32_t own = group_after(group, edge);
+      const uint32_t own = group_after(arrivals_[node].group, edge, keys.is_key(node, index));
+      arrivals_[edge.target] = {node, index, own};
       ++groups_[own].count;
       groups_[own].self += graph.nodes[edge.target].size;
-      queue.emplace_back(edge.target, own);
+      queue.push_back(edge.target);
     }
   }
 }
@@ -85,9 +88,23 @@ std::vector<PathStep> RetainingPaths::path_to(NodeId node) const {
 std::vector<PathStep> RetainingPaths::path_to(const PathGroup& group) const {
   std::vector<PathStep> steps;
   for (const PathGroup* at = &group; at->example != kRootNode; at = &groups_[at->parent])
-    steps.push_back({graph_.edges[arrivals_[at->example].edge], at->repeats});
+    steps.push_back({graph_.edges[arrivals_[at->example].edge], at->repeats, at->is_key});
   std::reverse(steps.begin(), steps.end());
   return steps;
+}
+
+std::vector<std::vector<RankedPath>> RetainingPaths::ranked_by_type(const RetainedSizes& sizes) const {
+  const std::vector<uint64_t> retained =
+      sizes.by_group(groups_.size(), [&](NodeId node) { return arrivals_[node].group; });
+  std::vector<std::vector<RankedPath>> by_type(graph_.types.size());
+  for (size_t group = 0; group < groups_.size(); ++group)
+    by_type[graph_.nodes[groups_[group].example].type].push_back({&groups_[group], retained[group]});
+  for (std::vector<RankedPath>& paths : by_type) {
+    std::stable_sort(paths.begin(), paths.end(), [](const RankedPath& a, const RankedPath& b) {
+      return std::tie(a.retained, a.group->count) > std::tie(b.retained, b.group->count);
+    });
+  }
+  return by_type;
 }
 
 }  // namespace jitscope::analysis

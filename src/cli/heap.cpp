@@ -22,16 +22,11 @@ struct HeapReport {
   const ReportOptions& report;
   const HeapOptions& options;
   DominatorTree tree = find_dominators(graph);
-  std::vector<TypeTotal> types = reachable_types(graph, tree);
-  std::vector<TypeTotal> unreachable = unreachable_types(graph, tree);
+  RetainedSizes sizes{tree};
+  std::vector<TypeTotal> types = reachable_types(graph, sizes);
+  UnreachableTypes unreachable = unreachable_types(graph, tree);
 
   uint64_t reachable_bytes() const { return tree.retained[0]; }
-  uint64_t unreachable_count() const { return graph.nodes.size() - tree.nodes.size(); }
-  uint64_t unreachable_bytes() const {
-    uint64_t bytes = 0;
-    for (const TypeTotal& total : unreachable) bytes += total.self;
-    return bytes;
-  }
 
   std::string_view content_of(const DuplicateString& string) const {
     return graph.texts[graph.nodes[string.first].name];
@@ -53,16 +48,19 @@ void print_as_json(const HeapReport& heap) {
   json.object([&] {
     json.field("nodes", graph.nodes.size());
     json.field("edges", graph.edges.size());
-    json.field("total", heap.reachable_bytes() + heap.unreachable_bytes());
+    json.field("total", heap.reachable_bytes() + sum_of(heap.unreachable.finalizing).self +
+                            sum_of(heap.unreachable.garbage).self);
     json.field("reachable", heap.reachable_bytes());
     json.objects("rows", first_rows(heap.types, heap.report), [&](const TypeTotal& total) {
       write_type(json, graph, total);
       json.field("retained", total.retained);
     });
-    json.objects("unreachable", first_rows(heap.unreachable, heap.report),
-                 [&](const TypeTotal& total) { write_type(json, graph, total); });
+    const auto write_dead = [&](const TypeTotal& total) { write_type(json, graph, total); };
+    json.objects("finalizing", first_rows(heap.unreachable.finalizing, heap.report), write_dead);
+    json.objects("unreachable", first_rows(heap.unreachable.garbage, heap.report), write_dead);
+    if (graph.peak_bytes != 0) json.field("peak", graph.peak_bytes);
     if (heap.options.tree) {
-      const std::vector<Retainer> rows = largest_retainers(graph, heap.tree);
+      const std::vector<Retainer> rows = largest_retainers(graph, heap.sizes);
       json.objects("tree", first_rows(rows, heap.report), [&](const Retainer& row) {
         json.field("depth", row.depth);
         json.field("type", graph.types[graph.nodes[row.largest].type]);
@@ -102,7 +100,7 @@ void print_types(const HeapReport& heap) {
 }
 
 void print_tree(const HeapReport& heap) {
-  const std::vector<Retainer> rows = largest_retainers(heap.graph, heap.tree);
+  const std::vector<Retainer> rows = largest_retainers(heap.graph, heap.sizes);
   Table table({">share", ">retained", ">count", ">largest", "type"});
   for (const Retainer& row : first_rows(rows, heap.report, kTreeRows)) {
     const HeapNode& node = heap.graph.nodes[row.largest];
@@ -131,11 +129,14 @@ void print_strings(const HeapReport& heap) {
 }
 
 void print_as_text(const HeapReport& heap) {
+  const TypeTotal garbage = sum_of(heap.unreachable.garbage);
   print_heading(heap.title);
-  print_line(
-      fmt::format("{} in {}; another {} in {} is garbage or only weakly held",
-                  size_text(heap.reachable_bytes()), count_text(heap.tree.nodes.size(), "reachable object"),
-                  size_text(heap.unreachable_bytes()), count_text(heap.unreachable_count(), "object")));
+  print_line(fmt::format("{} in {}; another {} in {} is garbage or only weakly held",
+                         size_text(heap.reachable_bytes()),
+                         count_text(heap.tree.nodes.size(), "reachable object"), size_text(garbage.self),
+                         count_text(garbage.count, "object")));
+  for (const std::string& note : notes_on(heap.graph, heap.reachable_bytes(), heap.unreachable.finalizing))
+    print_line(note);
   print_line();
   (heap.options.tree ? print_tree : heap.options.strings ? print_strings : print_types)(heap);
 }

@@ -1,6 +1,6 @@
 #include "cli/heap_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/terminal.h"
 
@@ -12,7 +12,9 @@ using namespace analysis;
 constexpr size_t kNameWidth = 44;
 constexpr size_t kStepsAtEachEnd = 12;
 
-std::string edge_text(const HeapGraph& graph, HeapEdge edge, PathOf owner) {
+std::string edge_text(const HeapGraph& graph, const PathStep& step, PathOf owner) {
+  const HeapEdge edge = step.edge;
+  if (step.is_key) return "(key)";
   if (edge.kind == EdgeKind::field) return std::string(graph.texts[edge.label]);
   if (edge.kind == EdgeKind::ephemeron) return "(value in a weak table)";
   return owner == PathOf::object && edge.label < HeapEdge::kMaxLabel
@@ -36,10 +38,37 @@ std::string describe_node(const HeapGraph& graph, NodeId node) {
   return name.empty() ? type : type == "(synthetic)" ? name : type + ' ' + name;
 }
 
+std::vector<std::string> notes_on(const HeapGraph& graph, uint64_t reachable_bytes,
+                                  std::span<const TypeTotal> finalizing) {
+  constexpr size_t kTypes = 3;
+  constexpr uint64_t kLeastLoss = 5'000'000;
+  std::vector<std::string> notes;
+  if (!finalizing.empty()) {
+    std::vector<std::string> types;
+    for (const TypeTotal& total : finalizing.first(std::min(finalizing.size(), kTypes)))
+      types.push_back(number_text(total.count) + ' ' + shorten(graph.types[total.type], kNameWidth));
+    const TypeTotal sum = sum_of(finalizing);
+    notes.push_back(fmt::format("Another {} in {} is dead, and waits for finalizers to run: {}{}.",
+                                size_text(sum.self), count_text(sum.count, "object"), fmt::join(types, ", "),
+                                finalizing.size() > kTypes ? " and others" : ""));
+  }
+  if (graph.peak_bytes > std::max(2 * reachable_bytes, reachable_bytes + kLeastLoss)) {
+    notes.push_back(fmt::format(
+        "{} was alive earlier in the run. The program let go of most of that before it ended, so this "
+        "snapshot lacks it; record with --heap=SECONDS to see it.",
+        size_text(graph.peak_bytes)));
+  } else if (graph.has_lost_scope) {
+    notes.emplace_back(
+        "The variables of the main script were collected before the program ended, so this snapshot lacks "
+        "them; record with --heap=SECONDS to see them.");
+  }
+  return notes;
+}
+
 void write_path(JsonWriter& json, const HeapGraph& graph, std::span<const PathStep> steps, PathOf owner) {
   json.objects("path", steps, [&](const PathStep& step) {
     const HeapNode& node = graph.nodes[step.edge.target];
-    json.field("edge", edge_text(graph, step.edge, owner));
+    json.field("edge", edge_text(graph, step, owner));
     json.field("type", graph.types[node.type]);
     json.field("name", shows_name(node, owner) ? graph.texts[node.name] : "");
     json.field("id", node.id);
@@ -60,7 +89,7 @@ void print_path(const HeapGraph& graph, std::span<const PathStep> steps, PathOf 
                                                  : shorten(graph.types[node.type], kNameWidth);
     if (owner == PathOf::object) target += fmt::format(" @{}", node.id);
     if (steps[i].repeats) target += ", and so on";
-    table.add({shorten(valid_utf8(edge_text(graph, edge, owner)), kNameWidth), target});
+    table.add({shorten(valid_utf8(edge_text(graph, steps[i], owner)), kNameWidth), target});
   }
   table.print();
 }

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "analysis/heap_summary.h"
 #include "analysis/retaining_paths.h"
 #include "cli/report.h"
 
@@ -11,6 +12,10 @@ namespace jitscope::cli {
 
 // Its type, with its name or the start of its content.
 std::string describe_node(const analysis::HeapGraph& graph, analysis::NodeId node);
+
+// Sentences on what the tables of reachable objects leave out.
+std::vector<std::string> notes_on(const analysis::HeapGraph& graph, uint64_t reachable_bytes,
+                                  std::span<const analysis::TypeTotal> finalizing);
 
 // A path that stands for a group has no indexes or ids.
 enum class PathOf { object, group };

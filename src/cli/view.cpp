@@ -72,10 +72,10 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
                   : load_inputs(inputs, report,
                                 {.parts = {.allocations = true, .lives = &objects}, .prefers_time = true});
   profile.warnings = all_warnings(profile);
-  if (is_snapshot) write_heap(json, for_sharing(open_heap(inputs, report), report));
+  if (is_snapshot) write_heap(json, open_heap(inputs, report), report);
   if (!is_snapshot && (!profile.snapshots.empty() || report.snapshot)) {
     try {
-      write_heap(json, for_sharing(open_snapshot(inputs, profile, report), report));
+      write_heap(json, open_snapshot(inputs, profile, report), report);
     } catch (const Error& error) {
       if (report.snapshot) throw;
       print_warning(profile.warnings.emplace_back(error.what()));

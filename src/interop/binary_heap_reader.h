@@ -15,8 +15,9 @@ class BinaryHeapReader {
   uint64_t integer() { return source_.take_integer(); }
   uint64_t count(uint64_t least_size, const char* things) { return source_.take_count(least_size, things); }
 
-  uint64_t size() {
-    const uint64_t value = integer();
+  uint64_t size() { return checked_size(integer()); }
+
+  uint64_t checked_size(uint64_t value) {
     if (value > analysis::HeapGraph::kMaxBytes - total_size_)
       source_.fail("its objects are larger than any memory");
     total_size_ += value;
@@ -37,21 +38,21 @@ class BinaryHeapReader {
 
   uint32_t edge_count() const {
     constexpr uint64_t kLimit = analysis::HeapGraph::kMaxCount;
-    if (graph_.edges.size() + ephemerons_.size() > kLimit)
+    if (graph_.edges.size() + 2 * ephemerons_.size() > kLimit)
       source_.fail(fmt::format("it has over {} references", kLimit));
     return static_cast<uint32_t>(graph_.edges.size());
   }
 
   analysis::HeapGraph finish(size_t string_limit) {
     edge_count();
-    graph_.add_ephemerons(std::move(ephemerons_));
+    graph_.add_ephemerons(ephemerons_);
     graph_.string_limit = string_limit;
     return std::move(graph_);
   }
 
   ByteSource& source_;
   analysis::HeapGraph graph_;
-  std::vector<std::pair<analysis::NodeId, analysis::NodeId>> ephemerons_;  // Keys and values.
+  std::vector<analysis::Ephemeron> ephemerons_;
 
  private:
   uint64_t total_size_ = 0;

@@ -6,6 +6,7 @@
 #include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "analysis/text.h"
@@ -27,6 +28,13 @@ struct Class {
   std::vector<uint64_t> weak_fields;
   bool is_weak_array = false;
   bool is_ephemeron = false;  // Its weak fields are a key and a value.
+  bool is_finalizer_entry = false;
+};
+
+struct FinalizerEntry {
+  NodeId node = 0;
+  NodeId target = kNoNode;
+  NodeId token = kNoNode;  // What the finalizer will be given.
 };
 
 class DartHeapReader : BinaryHeapReader {
@@ -51,8 +59,11 @@ class DartHeapReader : BinaryHeapReader {
       text();
       if (object != 0) graph_.nodes[object - 1].size += bytes;
     }
+    read_finalizer_sizes();
     graph_.labels = HeapLabels::fields;
-    return finish(kStringLimit);
+    HeapGraph graph = finish(kStringLimit);
+    set_due_tokens_apart(graph);
+    return graph;
   }
 
  private:
@@ -74,8 +85,9 @@ class DartHeapReader : BinaryHeapReader {
     const bool is_builtin = library.empty() || library.starts_with("dart:");
     type.is_weak_array = is_builtin && name == "WeakArray";
     type.is_ephemeron = is_builtin && name == "_WeakProperty";
+    type.is_finalizer_entry = is_builtin && name == "FinalizerEntry";
     const bool has_weak_fields =
-        type.is_ephemeron || (is_builtin && (name == "_WeakReference" || name == "FinalizerEntry"));
+        type.is_ephemeron || type.is_finalizer_entry || (is_builtin && name == "_WeakReference");
     for (uint64_t left = count(4, "fields"); left > 0; --left) {
       integer();  // Flags.
       const uint64_t index = integer();
@@ -108,8 +120,8 @@ class DartHeapReader : BinaryHeapReader {
   void read_data(HeapNode& node) {
     std::string ignored;
     switch (const uint64_t tag = integer(); static_cast<Data>(tag)) {
-      case Data::none:
-      case Data::null: break;
+      case Data::none: break;
+      case Data::null: null_ = graph_.nodes.size(); break;
       case Data::boolean:
       case Data::integer:
       case Data::length: integer(); break;
@@ -132,6 +144,7 @@ class DartHeapReader : BinaryHeapReader {
     HeapNode node{.size = size(), .id = static_cast<uint32_t>(graph_.nodes.size() + 1), .type = type.type};
     read_data(node);
     std::vector<NodeId> weak_targets;
+    if (type.is_finalizer_entry) finalizer_entries_.push_back({static_cast<NodeId>(graph_.nodes.size())});
     const uint64_t references = count(1, "references");
     for (uint64_t index = 0; index < references; ++index) {
       const uint64_t target = reference();
@@ -140,6 +153,10 @@ class DartHeapReader : BinaryHeapReader {
       HeapEdge edge{static_cast<NodeId>(target - 1),
                     static_cast<uint32_t>(std::min<uint64_t>(index, HeapEdge::kMaxLabel)), EdgeKind::element};
       if (field != type.fields.end()) edge = HeapEdge{edge.target, field->second, EdgeKind::field};
+      if (type.is_finalizer_entry && field != type.fields.end()) {
+        if (graph_.texts[field->second] == "value_") finalizer_entries_.back().target = edge.target;
+        if (graph_.texts[field->second] == "token_") finalizer_entries_.back().token = edge.target;
+      }
       if (type.is_weak_array ||
           std::find(type.weak_fields.begin(), type.weak_fields.end(), index) != type.weak_fields.end()) {
         edge = HeapEdge{edge.target, 0, EdgeKind::weak};
@@ -147,12 +164,57 @@ class DartHeapReader : BinaryHeapReader {
       }
       graph_.edges.push_back(edge);
     }
-    if (weak_targets.size() == 2) ephemerons_.emplace_back(weak_targets[0], weak_targets[1]);
+    if (weak_targets.size() == 2)
+      ephemerons_.push_back({weak_targets[0], weak_targets[1], static_cast<NodeId>(graph_.nodes.size())});
     node.edges_end = edge_count();
     graph_.nodes.push_back(node);
   }
 
+  uint64_t word() {
+    std::string bytes;
+    uint64_t value = 0;
+    source_.take(sizeof value, bytes);
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
+
+  // Our agent adds them after the objects' identity hashes. docs/format.md is the specification.
+  void read_finalizer_sizes() {
+    constexpr std::string_view kMagic = "jitscope";
+    if (finalizer_entries_.empty()) return;
+    for (uint64_t left = object_count_; left > 0 && !source_.peek().empty(); --left) integer();
+    if (!source_.peek(kMagic.size()).starts_with(kMagic)) return;
+    source_.skip(kMagic.size());
+    if (word() != finalizer_entries_.size()) return;
+    for (const FinalizerEntry& entry : finalizer_entries_) {
+      const uint64_t bytes = checked_size(word());
+      if (has_target(entry)) graph_.nodes[entry.target].size += bytes;
+    }
+  }
+
+  bool has_target(const FinalizerEntry& entry) const {
+    return entry.target != kNoNode && entry.target != null_;
+  }
+
+  // The token of a target that has died lasts only until the finalizer has run.
+  void set_due_tokens_apart(HeapGraph& graph) const {
+    if (finalizer_entries_.empty()) return;
+    std::vector<bool> is_alive(graph.nodes.size());
+    graph.spread(kRootNode, is_alive);
+    for (const FinalizerEntry& entry : finalizer_entries_) {
+      if (has_target(entry) && is_alive[entry.target]) continue;
+      for (uint32_t index = graph.edges_start(entry.node); index < graph.nodes[entry.node].edges_end;
+           ++index) {
+        HeapEdge& edge = graph.edges[index];
+        if (edge.target == entry.token && edge.retains())
+          edge = HeapEdge{edge.target, 0, EdgeKind::finalizer};
+      }
+    }
+  }
+
   std::vector<Class> classes_;
+  std::vector<FinalizerEntry> finalizer_entries_;
+  NodeId null_ = kNoNode;
   uint64_t object_count_ = 0;
 };
 

@@ -29,8 +29,8 @@ class HeapStreamReader : BinaryHeapReader {
       if (node == kNoNode) node = add_node({.type = graph_.types.intern("(missing)")});
     }
     for (HeapEdge& edge : graph_.edges) edge.target = nodes_by_key_[edge.target];
-    for (auto& [key, value] : ephemerons_)
-      std::tie(key, value) = std::pair(nodes_by_key_[key], nodes_by_key_[value]);
+    for (Ephemeron& entry : ephemerons_)
+      entry = {nodes_by_key_[entry.key], nodes_by_key_[entry.value], nodes_by_key_[entry.table]};
     add_roots();
     return finish(format::kHeapStringLimit);
   }
@@ -57,11 +57,7 @@ class HeapStreamReader : BinaryHeapReader {
         roots_[kind].push_back(read_edge());
         break;
       }
-      case HeapItem::ephemeron: {
-        const uint32_t key = number_of(read_key());
-        ephemerons_.emplace_back(key, number_of(read_key()));
-        break;
-      }
+      case HeapItem::ephemeron: read_ephemeron(); break;
       default: source_.fail(fmt::format("it has an item of the unknown kind {}", tag));
     }
     return true;
@@ -114,11 +110,24 @@ class HeapStreamReader : BinaryHeapReader {
                     is_element ? EdgeKind::element : EdgeKind::field};
   }
 
+  // The last object is the table if its last reference is a weak one to the value.
+  void read_ephemeron() {
+    const uint32_t key = number_of(read_key());
+    const uint32_t value = number_of(read_key());
+    const std::span<const HeapEdge> edges = graph_.edges_of(graph_.nodes.size() - 1);
+    const bool is_table =
+        !edges.empty() && edges.back().kind == EdgeKind::weak && edges.back().target == value;
+    ephemerons_.push_back({key, value, is_table ? number_of(last_key_) : key});
+  }
+
   // Each kind of root becomes a node below the first.
   void add_roots() {
     std::vector<HeapEdge> kinds;
     for (auto& [kind, edges] : roots_) {
-      for (HeapEdge& edge : edges) edge.target = nodes_by_key_[edge.target];
+      for (HeapEdge& edge : edges) {
+        edge.target = nodes_by_key_[edge.target];
+        if (graph_.texts[kind] == "finalizer queue") edge = HeapEdge{edge.target, 0, EdgeKind::finalizer};
+      }
       graph_.edges.insert(graph_.edges.end(), edges.begin(), edges.end());
       const std::string name = '(' + std::string(graph_.texts[kind]) + ')';
       const NodeId node = add_node({.type = graph_.nodes[kRootNode].type, .name = add_text(name)});

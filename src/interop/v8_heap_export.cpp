@@ -1,4 +1,5 @@
-// Any runtime's heap as V8's .heapsnapshot. Texts keep their numbers, and the names of types follow them.
+// Any runtime's heap as V8's .heapsnapshot. Texts keep their numbers, and the names of types and our
+// own labels follow them.
 
 #include <fmt/format.h>
 
@@ -7,6 +8,7 @@
 
 #include "interop/exporters.h"
 #include "interop/json_writer.h"
+#include "interop/v8_heap_labels.h"
 
 namespace jitscope::interop {
 namespace {
@@ -35,6 +37,18 @@ constexpr std::array kEdgeTypes = {"context", "element",  "property", "internal"
 
 enum NodeType { kString = 2, kObject = 3 };
 enum EdgeType { kElement = 1, kProperty = 2, kInternal = 3, kWeak = 6 };
+
+// By EdgeKind. An edge with no label here keeps its own.
+struct EdgeForm {
+  EdgeType type;
+  std::string_view label;
+};
+constexpr std::array<EdgeForm, 6> kEdgeForms = {{{kProperty},
+                                                 {kElement},
+                                                 {kInternal, kEphemeronLabel},
+                                                 {kWeak},
+                                                 {kWeak, kTableValueLabel},
+                                                 {kWeak, kFinalizerLabel}}};
 
 // A type such as "(closure)" is one of V8's own.
 size_t node_type_of(std::string_view type) {
@@ -71,22 +85,22 @@ class V8HeapWriter {
       add("{},{},{},{},{},0,0", type, type == kObject ? graph_.texts.size() + node.type : node.name,
           2 * uint64_t{id} + 1, node.size, graph_.edges_of(id).size());
     });
-    const uint32_t ephemeron_name = graph_.texts.size() + graph_.types.size();
+    const uint32_t first_label = graph_.texts.size() + graph_.types.size();
     write_rows("],\n\"edges\":[", graph_.edges.size(), [&](size_t index) {
-      constexpr std::array kByKind = {kProperty, kElement, kInternal, kWeak};
       const HeapEdge edge = graph_.edges[index];
-      add("{},{},{}", static_cast<int>(kByKind[static_cast<size_t>(edge.kind)]),
-          edge.kind == EdgeKind::ephemeron ? ephemeron_name : edge.label,
+      const auto kind = static_cast<uint32_t>(edge.kind);
+      add("{},{},{}", static_cast<int>(kEdgeForms[kind].type),
+          kEdgeForms[kind].label.empty() ? edge.label : first_label + kind,
           uint64_t{edge.target} * kNodeFields.size());
     });
     write_rows(
         "],\n\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[],\n\"locations\":[],"
         "\n\"strings\":[",
-        ephemeron_name + 1, [&](uint32_t number) {
+        first_label + kEdgeForms.size(), [&](uint32_t number) {
           JsonWriter json;
           json.value(number < graph_.texts.size() ? graph_.texts[number]
-                     : number < ephemeron_name ? std::string_view(graph_.types[number - graph_.texts.size()])
-                                               : "value in a weak table");
+                     : number < first_label ? std::string_view(graph_.types[number - graph_.texts.size()])
+                                            : kEdgeForms[number - first_label].label);
           add("{}", json.text());
         });
     write_("]}");

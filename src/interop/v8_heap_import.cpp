@@ -7,10 +7,13 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <unordered_map>
 
 #include "analysis/text.h"
 #include "interop/heap_import.h"
 #include "interop/json_scanner.h"
+#include "interop/v8_heap_labels.h"
+#include "interop/v8_heap_roots.h"
 
 namespace jitscope::interop {
 namespace {
@@ -19,6 +22,11 @@ using namespace analysis;
 using Names = std::vector<std::string>;
 
 constexpr size_t kStringLimit = 1024;
+
+// What our agent adds to V8's snapshot. docs/format.md is the specification.
+constexpr std::string_view kExternalStringsKey = "jitscope_external_strings";
+constexpr std::string_view kPeakBytesKey = "jitscope_peak_bytes";
+constexpr std::string_view kLostScopesKey = "jitscope_lost_scopes";
 
 // How to read an edge of each of V8's types.
 enum class EdgeRule { property, variable, internal, indexed, shortcut, weak };
@@ -72,8 +80,10 @@ class V8HeapReader {
       source_.fail(fmt::format("the row before byte {} names string {}, and there are {}",
                                highest_text_.second, highest_text_.first - 1, graph_.texts.size() - 1));
     }
-    name_types();
+    add_external_sizes();
     sort_out_edges();
+    correct_v8_roots(graph_, header_.node_types);
+    name_types();
     graph_.string_limit = kStringLimit;
     return std::move(graph_);
   }
@@ -88,12 +98,18 @@ class V8HeapReader {
       const bool needs_header = key == "nodes" || key == "edges";
       const bool is_early = needs_header && !parts_.contains("snapshot");
       has_skipped = has_skipped || is_early;
-      if (is_early || !(needs_header || key == "snapshot" || key == "strings") || !parts_.insert(key).second)
-        return json_.skip_value();
+      const bool is_known = needs_header || key == "snapshot" || key == "strings" ||
+                            key == kExternalStringsKey || key == kPeakBytesKey || key == kLostScopesKey;
+      if (is_early || !is_known || !parts_.insert(key).second) return json_.skip_value();
       if (key == "snapshot") read_header();
       if (key == "nodes") read_nodes();
       if (key == "edges") read_edges();
       if (key == "strings") read_strings();
+      if (key == kExternalStringsKey)
+        json_.each_row(2, [&](const uint64_t* row) { external_sizes_[row[0]] = row[1]; });
+      if (key == kLostScopesKey)
+        json_.each_row(1, [&](const uint64_t* row) { graph_.has_lost_scope = row[0] != 0; });
+      if (key == kPeakBytesKey) json_.each_row(1, [&](const uint64_t* row) { graph_.peak_bytes = row[0]; });
     });
     return !has_skipped;
   }
@@ -251,14 +267,32 @@ class V8HeapReader {
     }
   }
 
+  // Newer versions of V8 count the characters of an external string themselves.
+  void add_external_sizes() {
+    if (external_sizes_.empty()) return;
+    for (HeapNode& node : graph_.nodes) {
+      const auto found = external_sizes_.find(node.id);
+      if (found != external_sizes_.end() && node.size < found->second) node.size += found->second;
+    }
+  }
+
+  HeapEdge sort_out_weak(HeapEdge edge) const {
+    const std::string_view name = graph_.texts[edge.label];
+    if (name == kTableValueLabel) return HeapEdge{edge.target, 0, EdgeKind::table_value};
+    if (name == kFinalizerLabel) return HeapEdge{edge.target, 0, EdgeKind::finalizer};
+    return HeapEdge{edge.target, edge.label, EdgeKind::weak};
+  }
+
   HeapEdge sort_out_internal(HeapEdge edge, NodeId from) const {
     const std::string_view name = graph_.texts[edge.label];
+    if (name == kEphemeronLabel) return HeapEdge{edge.target, 0, EdgeKind::ephemeron};
     uint32_t index = 0;
     const char* end = std::from_chars(name.data(), name.data() + name.size(), index).ptr;
     if (end == name.data()) return HeapEdge{edge.target, edge.label, EdgeKind::field};
     // A value has an edge from its key and one from its table.
     if (const auto table = weak_table_in(name))
-      return HeapEdge{edge.target, 0, *table == graph_.nodes[from].id ? EdgeKind::weak : EdgeKind::ephemeron};
+      return HeapEdge{edge.target, 0,
+                      *table == graph_.nodes[from].id ? EdgeKind::table_value : EdgeKind::ephemeron};
     if (end == name.data() + name.size())
       return HeapEdge{edge.target, std::min(index, HeapEdge::kMaxLabel), EdgeKind::element};
     return HeapEdge{edge.target, edge.label, EdgeKind::field};
@@ -279,7 +313,7 @@ class V8HeapReader {
           case EdgeRule::shortcut:
             edge = HeapEdge{edge.target, 0, node == kRootNode ? EdgeKind::element : EdgeKind::weak};
             break;
-          case EdgeRule::weak: edge.kind = EdgeKind::weak; break;
+          case EdgeRule::weak: edge = sort_out_weak(edge); break;
         }
       }
     }
@@ -289,8 +323,9 @@ class V8HeapReader {
   JsonScanner json_;
   Header header_;
   HeapGraph graph_;
-  std::set<std::string> parts_;                 // Those that are read.
-  std::pair<uint64_t, uint64_t> highest_text_;  // That a row names, and where.
+  std::set<std::string> parts_;                            // Those that are read.
+  std::unordered_map<uint64_t, uint32_t> external_sizes_;  // By id.
+  std::pair<uint64_t, uint64_t> highest_text_;             // That a row names, and where.
 };
 
 }  // namespace

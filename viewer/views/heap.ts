@@ -10,6 +10,8 @@ import { privacyNote } from './privacy';
 
 const RETAINED_HINT = 'What would be freed with them';
 
+type PathGroup = HeapType['paths'][number] & { retained: number };
+
 export const showsRetainers = (): boolean => !state.row.startsWith('type');
 
 function steps({ path, omitted }: HeapPath): HTMLElement {
@@ -33,7 +35,7 @@ function byType(types: HeapType[], total: number): [Child, Child] {
   ];
   return [
     table(columns, rows, { sort: 'Retained', keyOf, chosen: chosen && keyOf(chosen), choose: (row) => change({ row: keyOf(row) }, true), follows: true }),
-    chosen && [h('h1', {}, chosen.type), chosen.paths.map((group) => section(`${number(group.count)} of ${number(chosen.count)} (${size(group.self)}) are held like this`, steps(group)))],
+    chosen && [h('h1', {}, chosen.type), (chosen.paths as PathGroup[]).map((group) => section(`${number(group.count)} of ${number(chosen.count)} are held like this, and retain ${size(group.retained)}`, steps(group)))],
   ];
 }
 
@@ -55,12 +57,12 @@ function byRetainer(retainers: Retainer[], total: number): [Child, Child] {
 }
 
 export function heap(): HTMLElement {
-  const { title, bytes, objects, types, typeCount, retainers } = data.heap as NonNullable<typeof data.heap>;
+  const { title, bytes, objects, types, typeCount, retainers, notes } = data.heap as NonNullable<typeof data.heap> & { notes: string[] };
   const [list, details] = showsRetainers() ? byRetainer(retainers, bytes) : byType(types, bytes);
   return h(
     'div',
     { class: 'split' },
     h('div', { class: 'scroll', 'data-key': 'heap', role: 'region', 'aria-label': 'Retainers' }, list, !showsRetainers() && typeCount > types.length && note(`${count(typeCount - types.length, 'smaller type')} are not in this page.`)),
-    h('aside', { class: 'scroll page' }, details, note(`${size(bytes)} in ${count(objects, 'reachable object')}: ${title}.`, isNarrowed() && ' A snapshot is one moment, so the timeline does not filter it.'), privacyNote()),
+    h('aside', { class: 'scroll page' }, details, note(`${size(bytes)} in ${count(objects, 'reachable object')}: ${title}.`, isNarrowed() && ' A snapshot is one moment, so the timeline does not filter it.'), notes.map((text) => note(text)), privacyNote()),
   );
 }

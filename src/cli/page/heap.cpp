@@ -5,6 +5,7 @@
 #include "analysis/heap_summary.h"
 #include "cli/heap_report.h"
 #include "cli/page/sections.h"
+#include "cli/sharing.h"
 
 namespace jitscope::cli {
 namespace {
@@ -25,21 +26,24 @@ void write_short_path(JsonWriter& json, const HeapGraph& graph, std::vector<Path
 
 }  // namespace
 
-void write_heap(JsonWriter& json, const OpenHeap& heap) {
+void write_heap(JsonWriter& json, OpenHeap heap, const ReportOptions& report) {
   const HeapGraph& graph = heap.graph;
   const DominatorTree tree = find_dominators(graph);
+  const RetainedSizes sizes(tree);
+  // Paths are grouped while they have their names, so that the groups are those of `heap --why`.
   const RetainingPaths paths(graph);
-  std::vector<std::vector<const PathGroup*>> groups(graph.types.size());
-  for (const PathGroup& group : paths.groups()) groups[graph.nodes[group.example].type].push_back(&group);
-  std::vector<TypeTotal> types = reachable_types(graph, tree);
+  heap = for_sharing(std::move(heap), report);
+  const std::vector<std::vector<RankedPath>> paths_by_type = paths.ranked_by_type(sizes);
+  std::vector<TypeTotal> types = reachable_types(graph, sizes);
   std::erase_if(types, [&](const TypeTotal& total) { return graph.types[total.type] == "(synthetic)"; });
-  std::vector<Retainer> retainers = largest_retainers(graph, tree);
+  std::vector<Retainer> retainers = largest_retainers(graph, sizes);
   retainers.resize(std::min(retainers.size(), kRetainers));
 
   json.object("heap", [&] {
     json.field("title", heap.title);
     json.field("bytes", tree.retained[0]);
     json.field("objects", tree.nodes.size());
+    json.values("notes", notes_on(graph, tree.retained[0], unreachable_types(graph, tree).finalizing));
     json.field("typeCount", types.size());
     json.objects(
         "types", std::span(types).first(std::min(types.size(), kTypes)), [&](const TypeTotal& total) {
@@ -47,14 +51,13 @@ void write_heap(JsonWriter& json, const OpenHeap& heap) {
           json.field("count", total.count);
           json.field("self", total.self);
           json.field("retained", total.retained);
-          std::vector<const PathGroup*>& own = groups[total.type];
-          std::stable_sort(own.begin(), own.end(), [](auto* a, auto* b) { return a->count > b->count; });
-          json.objects("paths", std::span(own).first(std::min(own.size(), kPaths)),
-                       [&](const PathGroup* group) {
-                         json.field("count", group->count);
-                         json.field("self", group->self);
-                         write_short_path(json, graph, paths.path_to(*group), PathOf::group);
-                       });
+          const std::span own = paths_by_type[total.type];
+          json.objects("paths", own.first(std::min(own.size(), kPaths)), [&](const RankedPath& path) {
+            json.field("count", path.group->count);
+            json.field("self", path.group->self);
+            json.field("retained", path.retained);
+            write_short_path(json, graph, paths.path_to(*path.group), PathOf::group);
+          });
         });
     json.objects("retainers", retainers, [&](const Retainer& row) {
       json.field("depth", row.depth);

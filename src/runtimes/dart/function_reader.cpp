@@ -27,9 +27,10 @@ struct Layout {
   uint8_t function_class_id;
   uint32_t script_class_id;
   uint32_t latin1_string_class_id;
+  uint32_t finalizer_entry_class_id;
 };
 
-constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94}};
+constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56}};
 
 using Object = uint64_t;
 
@@ -47,6 +48,7 @@ struct Internals {
   // These two call no virtual method, so a handle of our own making will do.
   Object (*url_of)(const ObjectHandle* script);
   bool (*locate)(const ObjectHandle* script, const int32_t* position, intptr_t* line, intptr_t* column);
+  int (*external_size_offset)();  // In a FinalizerEntry, from its start.
 };
 
 struct Notification {
@@ -108,6 +110,7 @@ const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
     }
   }
   internals.layout = &layout;
+  bind(internals.external_size_offset, only("dart::compiler::target::FinalizerEntry::external_size_offset"));
   const bool has_all = bind(internals.function_handle, function_handle) &&
                        bind(internals.name_of, only("dart::Function::QualifiedScrubbedNameCString")) &&
                        bind(internals.script_of, only("dart::Function::script")) &&
@@ -197,6 +200,13 @@ std::span<uint8_t> read_observed_bytes() {
 std::optional<ReadCode> read_code(uint64_t code) {
   if (!has_class(code, internals.code_class_id)) return std::nullopt;
   return ReadCode{read_owner(code), read_bytes(code)};
+}
+
+std::optional<uint64_t> external_size_of_finalizer(uint64_t object) {
+  if (internals.external_size_offset == nullptr ||
+      !has_class(object, internals.layout->finalizer_entry_class_id))
+    return std::nullopt;
+  return field<uint64_t>(object, internals.external_size_offset() - 1);
 }
 
 uint64_t resume_address_of(uint64_t state) {

@@ -49,6 +49,9 @@ std::span<uint8_t> read_observed_bytes();
 ReadFunction read_function(const void* handle);
 std::optional<ReadCode> read_code(uint64_t code);
 
+// The native bytes that were declared for a dart::FinalizerEntryPtr. Nothing for any other object.
+std::optional<uint64_t> external_size_of_finalizer(uint64_t object);
+
 // Where a suspended function goes on, from its dart::SuspendStatePtr.
 uint64_t resume_address_of(uint64_t state);
 

@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 #include "common/guard.h"
 #include "common/patch.h"
 #include "common/snapshot.h"
+#include "dart/function_reader.h"
 #include "dart/vm.h"
 #include "dart/vm_symbols.h"
 
@@ -27,6 +29,8 @@ struct Functions {
   Isolate* (*create_in_group)(IsolateGroup*, const char* name, char** error);
   // dart:io's exit(), which shuts no isolate down.
   void (*exit)(void* arguments);
+  // Writes one object of a snapshot.
+  void (*write_object)(void* writer, uint64_t object);
 };
 
 struct State {
@@ -40,11 +44,32 @@ struct State {
 State* state = nullptr;  // Never freed.
 thread_local bool is_in_own_isolate = false;
 
+// The VM's snapshot leaves out the native memory behind a NativeFinalizer, so we add it at the end.
+thread_local std::vector<uint64_t>* finalizer_sizes = nullptr;
+
+void write_object(void* writer, uint64_t object) {
+  if (const auto size = finalizer_sizes != nullptr ? external_size_of_finalizer(object) : std::nullopt)
+    runtimes::guard([&] { finalizer_sizes->push_back(*size); });
+  state->functions.write_object(writer, object);
+}
+
+// docs/format.md has the layout.
+void append_finalizer_sizes(runtimes::Snapshot& snapshot, const std::vector<uint64_t>& sizes) {
+  constexpr std::string_view kMagic = "jitscope";
+  const uint64_t count = sizes.size();
+  if (count == 0) return;
+  snapshot.bytes(kMagic.data(), kMagic.size());
+  snapshot.bytes(&count, sizeof count);
+  snapshot.bytes(sizes.data(), count * sizeof count);
+}
+
 // The calling thread must be in an isolate.
 void take() {
   runtimes::Snapshot snapshot(JITSCOPE_SNAPSHOT_BYTES,
                               state->functions.old_space_used(vm().current_group()) / 2);
   if (!snapshot) return;
+  std::vector<uint64_t> sizes;
+  finalizer_sizes = &sizes;
   vm().enter_scope();
   char* error = state->functions.write_snapshot(
       [](void* context, uint8_t* bytes, intptr_t size, bool /*is_last*/) {
@@ -53,6 +78,8 @@ void take() {
       },
       &snapshot);
   vm().exit_scope();
+  finalizer_sizes = nullptr;
+  append_finalizer_sizes(snapshot, sizes);
   if (error != nullptr) snapshot.fail("the VM refused");
   std::free(error);
 }
@@ -118,6 +145,9 @@ void offer_snapshots() {
   bind(functions.create_in_group, symbols.only("dart::CreateWithinExistingIsolateGroup").data());
   bind(functions.exit, symbols.only("dart::bin::Builtin_Process_Exit").data());
   state = new State{functions};
+  if (decltype(&write_object) target = nullptr;
+      bind(target, symbols.only("dart::Pass2Visitor::VisitObject").data()))
+    Patch::wrap(target, write_object, state->functions.write_object);
   if (functions.exit != nullptr) state->exit_patch.apply(functions.exit, on_exit);
   if (state->loop_patch.apply(functions.run_loop, run_loop)) jitscope_set_snapshot_hook(on_request);
 }

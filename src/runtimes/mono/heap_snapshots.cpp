@@ -76,6 +76,7 @@ class Describer {
       }
       const uint64_t second = words[at++];
       if (kind == HeapCopy::kEphemeron) {
+        snapshot_.edge(second, "", 0, true);  // That makes the array its table.
         snapshot_.ephemeron(first, second);
         continue;
       }

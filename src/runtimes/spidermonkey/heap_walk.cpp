@@ -1,5 +1,6 @@
 #include "spidermonkey/heap_walk.h"
 
+#include <dlfcn.h>
 #include <js/Proxy.h>
 #include <js/Realm.h>
 #include <js/UbiNode.h>
@@ -11,12 +12,14 @@
 #include <vector>
 
 #include "common/flat_string.h"
+#include "common/mapped_file.h"
 #include "spidermonkey/object_type.h"
 
 namespace jitscope::spidermonkey {
 namespace {
 
 using JS::ubi::Node;
+using Pairs = std::vector<std::pair<uint64_t, uint64_t>>;  // Of identifiers.
 
 constexpr size_t kMaxCharacters = 1024;
 
@@ -34,6 +37,22 @@ std::string_view field_name(std::string_view name) {
   return name.starts_with("CLASS_OBJECT(") || name.starts_with("**UNKNOWN SLOT") ? "(internal slot)" : name;
 }
 
+std::string_view class_of(const Node& node) {
+  return node.is<JSObject>() ? JS::GetClass(node.as<JSObject>())->name : "";
+}
+
+// The engine keeps the target of a WeakRef until the host says that a job has ended. Some versions of gjs
+// never do.
+bool host_keeps_weak_targets() {
+  static const bool keeps = [] {
+    Dl_info gjs{};
+    if (dladdr(dlsym(RTLD_DEFAULT, "gjs_context_new"), &gjs) == 0) return false;
+    const runtimes::MappedFile file(gjs.dli_fname);
+    return !file.bytes().empty() && file.bytes().find("ClearKeptObjects") == std::string_view::npos;
+  }();
+  return keeps;
+}
+
 class Walker final : js::WeakMapTracer {
  public:
   Walker(JSContext* engine, runtimes::Snapshot& snapshot)
@@ -45,20 +64,28 @@ class Walker final : js::WeakMapTracer {
   }
 
   void walk() {
+    js::TraceWeakMaps(this);
     while (!pending_.empty() && snapshot_) {
       const Node node = pending_.back();
       pending_.pop_back();
       describe(node);
     }
-    js::TraceWeakMaps(this);
+    for (const auto& [key, value] : entries_[nullptr]) {
+      if (seen_.contains(key) && seen_.contains(value)) snapshot_.ephemeron(key, value);
+    }
+    for (const auto& [queue, record] : records_) {
+      const auto registry = registries_.find(queue);
+      if (registry != registries_.end() && !cleared_.contains(record))
+        snapshot_.ephemeron(registry->second, record);
+    }
   }
 
  private:
-  void trace(JSObject* /*map*/, JS::GCCellPtr key, JS::GCCellPtr value) override {
+  // The engine's own weak maps have no object.
+  void trace(JSObject* map, JS::GCCellPtr key, JS::GCCellPtr value) override {
     // A node's identifier is the address of its cell.
-    const auto key_id = reinterpret_cast<uint64_t>(key.asCell());
-    const auto value_id = reinterpret_cast<uint64_t>(value.asCell());
-    if (seen_.contains(key_id) && seen_.contains(value_id)) snapshot_.ephemeron(key_id, value_id);
+    entries_[map].emplace_back(reinterpret_cast<uint64_t>(key.asCell()),
+                               reinterpret_cast<uint64_t>(value.asCell()));
   }
 
   void reach(const Node& node) {
@@ -88,7 +115,7 @@ class Walker final : js::WeakMapTracer {
   std::string type_of(JSObject* object, const std::vector<Edge>& edges) {
     JSObject* prototype = js::IsProxy(object) ? nullptr : js::GetStaticPrototype(object);
     const bool is_prototype = !constructor_among(edges).empty();
-    if (prototype == nullptr || is_prototype) return JS::GetClass(object)->name;
+    if (prototype == nullptr || is_prototype || JS_IsGlobalObject(object)) return JS::GetClass(object)->name;
     const auto [entry, is_new] = constructors_.try_emplace(prototype);
     if (is_new && size_of(Node(prototype)) < kMaxNamedSize)
       entry->second = constructor_among(edges_of(Node(prototype), true));
@@ -97,7 +124,7 @@ class Walker final : js::WeakMapTracer {
 
   void describe(const Node& node) {
     const uint64_t size = size_of(node);
-    const std::string_view class_name = node.is<JSObject>() ? JS::GetClass(node.as<JSObject>())->name : "";
+    const std::string_view class_name = class_of(node);
     const bool is_weak_map = class_name == "WeakMap" || class_name == "WeakSet";
     const std::vector<Edge> edges = edges_of(node, size < kMaxNamedSize || is_weak_map);
     if (node.is<JSObject>()) {
@@ -114,12 +141,36 @@ class Walker final : js::WeakMapTracer {
       const auto& [target, name] = edges[index];
       constexpr std::string_view kElement = "objectElements[";
       const bool is_element = name.starts_with(kElement);
-      const bool is_weak = (is_weak_map && name.starts_with("WeakMap entry")) ||
-                           (class_name == "WeakRef" && name.ends_with("target"));
+      const bool is_weak_target = class_name == "WeakRef" && name.ends_with("target");
+      if (is_weak_target && host_keeps_weak_targets())
+        snapshot_.root("targets of WeakRefs", target.identifier());
+      const bool is_weak = note_finalization(node, class_name, target) || is_weak_target ||
+                           (is_weak_map && name.starts_with("WeakMap entry"));
       snapshot_.edge(target.identifier(), is_element ? "" : field_name(name),
                      is_element ? std::strtoull(&name[kElement.size()], nullptr, 10) : index, is_weak);
       reach(target);
     }
+    if (!is_weak_map) return;
+    for (const auto& [key, value] : entries_[node.as<JSObject>()]) {
+      snapshot_.edge(value, "", 0, true);  // That makes this its table.
+      snapshot_.ephemeron(key, value);
+    }
+  }
+
+  // The global object points to every entry of a FinalizationRegistry, but an entry dies with its registry.
+  // The two share a queue, which gets the entry once its target has died. Returns whether the edge is weak.
+  bool note_finalization(const Node& from, std::string_view class_name, const Node& to) {
+    const std::string_view target_class = class_of(to);
+    if (target_class == "FinalizationQueue") {
+      if (class_name == "FinalizationRegistry") registries_[to.identifier()] = from.identifier();
+      if (class_name == "FinalizationRecord") records_.emplace_back(to.identifier(), from.identifier());
+    }
+    if (target_class != "FinalizationRecord") return false;
+    if (class_name == "FinalizationQueue") {
+      cleared_.insert(to.identifier());
+      snapshot_.root("finalizer queue", to.identifier());
+    }
+    return true;
   }
 
   JSContext* engine_;
@@ -127,6 +178,10 @@ class Walker final : js::WeakMapTracer {
   std::unordered_set<uint64_t> seen_;
   std::vector<Node> pending_;
   std::unordered_map<JSObject*, std::string> constructors_;  // By prototype.
+  std::unordered_map<JSObject*, Pairs> entries_;             // Keys and values, by weak map.
+  std::unordered_map<uint64_t, uint64_t> registries_;        // By queue.
+  Pairs records_;                                            // Each after its queue.
+  std::unordered_set<uint64_t> cleared_;                     // Records.
 };
 
 }  // namespace

@@ -132,7 +132,8 @@ void before_load_environment(const Patch::Arguments& arguments) {
     this_thread.environment = reinterpret_cast<Environment*>(arguments.registers[0]);
     this_thread.agent->begin_program(env);
     offer_snapshots(env, this_thread.environment,
-                    gettid() != getpid() || process->command_line.is_package_manager);
+                    gettid() != getpid() || process->command_line.is_package_manager,
+                    process->layout != nullptr);
     trace_calls(env, process->layout != nullptr);
   });
 }

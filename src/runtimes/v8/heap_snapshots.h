@@ -5,7 +5,7 @@
 namespace jitscope::v8 {
 
 // Lets the recorder have V8's own snapshots of the current isolate.
-void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary);
+void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool has_layout);
 
 // Call before Node frees the environment. It takes the last snapshot, if one is wanted.
 void end_snapshots();

@@ -78,7 +78,7 @@ TEST(Dominators, EqualWhatRemovingEachObjectWouldFree) {
     }
     for (size_t rank = 0; rank < tree.nodes.size(); ++rank)
       ASSERT_EQ(tree.nodes[tree.dominators[rank]], nearest[tree.nodes[rank]]) << seed;
-    for (const TypeTotal& total : reachable_types(graph, tree)) {
+    for (const TypeTotal& total : reachable_types(graph, RetainedSizes(tree))) {
       const std::set<NodeId>& freed = freed_by_type[total.type];
       ASSERT_EQ(total.retained,
                 std::accumulate(freed.begin(), freed.end(), uint64_t{0},
@@ -86,6 +86,55 @@ TEST(Dominators, EqualWhatRemovingEachObjectWouldFree) {
           << seed;
     }
   }
+}
+
+// What a collector would leave alive if `without` were gone.
+std::set<NodeId> survivors(const HeapGraph& graph, const std::vector<Ephemeron>& entries,
+                           NodeId without = kNoNode) {
+  std::set<NodeId> alive = {kRootNode};
+  for (size_t before = 0; std::exchange(before, alive.size()) != alive.size();) {
+    for (const NodeId node : std::set(alive)) {
+      for (const HeapEdge edge : graph.edges_of(node)) {
+        if (edge.kind == EdgeKind::field && edge.target != without) alive.insert(edge.target);
+      }
+    }
+    for (const auto& [key, value, table] : entries) {
+      if (alive.contains(key) && alive.contains(table) && value != without) alive.insert(value);
+    }
+  }
+  return alive;
+}
+
+uint64_t bytes_of(const HeapGraph& graph, const std::set<NodeId>& nodes) {
+  return std::accumulate(nodes.begin(), nodes.end(), uint64_t{0},
+                         [&](uint64_t sum, NodeId node) { return sum + graph.nodes[node].size; });
+}
+
+// With several entries, an object can be freed through the key of one and the table of another at once.
+TEST(RetainedSizes, AreWhatACollectorWouldFreeWithOneWeakEntryAndNeverMoreWithSeveral) {
+  int through_tables = 0;
+  for (uint64_t seed = 1; seed <= 600; ++seed) {
+    Random random(seed);
+    HeapGraph graph = random_graph(random);
+    const auto any_node = [&] { return static_cast<NodeId>(random.below(graph.nodes.size())); };
+    std::vector<Ephemeron> entries(seed % 2 == 0 ? 1 : 2 + random.below(10));
+    for (Ephemeron& entry : entries) entry = {any_node(), any_node(), any_node()};
+    graph.add_ephemerons(entries);
+    const DominatorTree tree = find_dominators(graph);
+    const RetainedSizes sizes(tree);
+    const std::set<NodeId> alive = survivors(graph, entries);
+    ASSERT_EQ(std::set(tree.nodes.begin(), tree.nodes.end()), alive) << seed;
+    for (const NodeId node : std::span(tree.nodes).subspan(1)) {
+      const uint64_t freed = bytes_of(graph, alive) - bytes_of(graph, survivors(graph, entries, node));
+      ASSERT_THAT(
+          sizes.of_node(node),
+          ::testing::AllOf(::testing::Le(freed),
+                           ::testing::Ge(entries.size() == 1 ? freed : tree.retained[tree.ranks[node]])))
+          << seed;
+      through_tables += sizes.of_node(node) > tree.retained[tree.ranks[node]] ? 1 : 0;
+    }
+  }
+  EXPECT_GT(through_tables, 100);
 }
 
 TEST(RetainingPaths, AreShortestAndStrongAndTheirGroupsHoldEachObjectOnce) {
@@ -117,7 +166,7 @@ TEST(Dominators, NeedNoStackForALongDoublyLinkedList) {
   }
   const DominatorTree tree = find_dominators(graph);
   EXPECT_EQ(tree.retained[tree.ranks[1000]], kLength - 1000);
-  EXPECT_EQ(reachable_types(graph, tree).at(0).retained, kLength);
+  EXPECT_EQ(reachable_types(graph, RetainedSizes(tree)).at(0).retained, kLength);
   const RetainingPaths paths(graph);
   ASSERT_EQ(paths.groups().size(), 2U);
   EXPECT_TRUE(paths.groups()[1].repeats);

@@ -29,10 +29,10 @@ std::string v8_error_with(std::string_view from, std::string_view to) {
 TEST(V8Heap, IsReadInAnyLayout) {
   const analysis::HeapGraph graph = import_bytes(kV8Snapshot);
   EXPECT_THAT(retained_by_type(graph),
-              UnorderedElementsAre(Pair("(synthetic)", 1111), Pair("Global", 1111), Pair("Table", 10),
+              UnorderedElementsAre(Pair("(synthetic)", 1111), Pair("Global", 1111), Pair("Table", 1010),
                                    Pair("Key", 1100), Pair("Value", 1000)));
   EXPECT_EQ(graph.texts[graph.nodes[5].name], "é😀\uFFFD\n");
-  EXPECT_EQ(unreachable_types(graph, find_dominators(graph)).at(0).self, 5'000'000'000U);
+  EXPECT_EQ(unreachable_types(graph, find_dominators(graph)).garbage.at(0).self, 5'000'000'000U);
 }
 
 TEST(V8Heap, FaultsAreNamedWithTheirOffset) {
@@ -52,6 +52,24 @@ TEST(V8Heap, FaultsAreNamedWithTheirOffset) {
   EXPECT_THAT(error_of(R"({"nodes":[{"id":1}]})"), HasSubstr("not a heap snapshot"));
   EXPECT_THAT(error_of(""), HasSubstr("is empty"));
   expect_damage_is_survived(kV8Snapshot);
+}
+
+// Only the table of strings and a Page have an external string. The agent holds two scopes, and the Page one.
+const std::string kAgentsSnapshot = R"json({"jitscope_peak_bytes":[77],"jitscope_external_strings":[9,5000],
+"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
+"node_types":[["synthetic","object","string"]],"edge_fields":["type","name_or_index","to_node"],
+"edge_types":[["element","internal"]]},"node_count":7,"edge_count":8},
+"nodes":[0,0,1,0,3, 0,1,3,0,1, 0,2,5,0,2, 1,3,7,1,2, 2,0,9,10,0, 1,4,11,100,0, 1,5,13,1000,0],
+"edges":[0,0,5, 0,1,10, 0,2,15, 1,7,20, 1,6,25, 1,6,30, 0,0,20, 0,1,25],
+"strings":["","(External strings)","(Global handles)","Page","Held","Ended","4 / (module scope at exit)","1"]})json";
+
+TEST(V8Heap, HasWhatTheAgentAddsAndNoFalseRoots) {
+  const analysis::HeapGraph graph = import_bytes(kAgentsSnapshot);
+  EXPECT_THAT(retained_by_type(graph),
+              UnorderedElementsAre(Pair("(synthetic)", 6111), Pair("Page", 5111), Pair("(string)", 5010),
+                                   Pair("Held", 100), Pair("Ended", 1000)));
+  EXPECT_EQ(graph.peak_bytes, 77U);
+  expect_damage_is_survived(kAgentsSnapshot);
 }
 
 // Numbers and texts, in Dart's encoding.
@@ -79,7 +97,7 @@ std::string dart_snapshot(uint64_t objects = 4, uint64_t value = 4) {
 
 TEST(DartHeap, HasEphemeronsAndExternalSizes) {
   const analysis::HeapGraph graph = import_bytes(dart_snapshot());
-  EXPECT_THAT(retained_by_type(graph), UnorderedElementsAre(Pair("Root", 51'111), Pair("_WeakProperty", 10),
+  EXPECT_THAT(retained_by_type(graph), UnorderedElementsAre(Pair("Root", 51'111), Pair("_WeakProperty", 1010),
                                                             Pair("Key", 51'100), Pair("String", 1000)));
   EXPECT_EQ(graph.texts[graph.nodes[3].name], "é");
 }

@@ -22,7 +22,8 @@ inline analysis::HeapGraph import_bytes(std::string_view bytes) {
 
 inline std::map<std::string, uint64_t> retained_by_type(const analysis::HeapGraph& graph) {
   std::map<std::string, uint64_t> retained;
-  for (const analysis::TypeTotal& total : reachable_types(graph, find_dominators(graph)))
+  const analysis::DominatorTree tree = find_dominators(graph);
+  for (const analysis::TypeTotal& total : reachable_types(graph, analysis::RetainedSizes(tree)))
     retained[graph.types[total.type]] = total.retained;
   return retained;
 }
@@ -32,9 +33,11 @@ inline std::string error_of(std::string_view bytes) {
   try {
     const analysis::HeapGraph graph = import_bytes(bytes);
     const analysis::DominatorTree tree = find_dominators(graph);
-    EXPECT_FALSE(largest_retainers(graph, tree).empty());
+    const analysis::RetainedSizes sizes(tree);
+    EXPECT_FALSE(largest_retainers(graph, sizes).empty());
+    EXPECT_LT(sum_of(unreachable_types(graph, tree).finalizing).count, graph.nodes.size());
     EXPECT_LT(duplicate_strings(graph, tree).size(), graph.nodes.size());
-    EXPECT_FALSE(analysis::RetainingPaths(graph).groups().empty());
+    EXPECT_FALSE(analysis::RetainingPaths(graph).ranked_by_type(sizes).empty());
     return {};
   } catch (const Error& error) {
     return error.what();
