@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "symbols/demangle.h"
 
@@ -45,6 +46,12 @@ std::string source_path(Dwarf_Die& die, const char* file) {
   return (std::filesystem::path(folder) / file).lexically_normal();
 }
 
+bool is_artificial(Dwarf_Die& die) {
+  Dwarf_Attribute attribute;
+  bool flag = false;
+  return dwarf_formflag(dwarf_attr(&die, DW_AT_artificial, &attribute), &flag) == 0 && flag;
+}
+
 }  // namespace
 
 format::NativeFrame DwarfLines::frame_of(Dwarf_Die& function) const {
@@ -60,6 +67,24 @@ DwarfLines::DwarfLines(Dwarf* dwarf, bool are_names_mangled) : are_names_mangled
   Dwarf_CU* unit = nullptr;
   Dwarf_Die die;
   while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0) add_ranges(die, units_);
+}
+
+// A compiler may wrap a function in one that it makes up, and give that the same name and place. Dart does so
+// for tear-offs and dynamic calls.
+bool DwarfLines::is_forwarder(Dwarf_Die& unit, Dwarf_Die& function) {
+  if (are_names_mangled_ || !is_artificial(function)) return false;
+  const auto place_of = [](Dwarf_Die& die) {
+    const char* name = dwarf_diename(&die);
+    return Place(name != nullptr ? name : "", number(die, DW_AT_decl_file), number(die, DW_AT_decl_line));
+  };
+  const auto [counts, is_new] = declarations_.try_emplace(dwarf_dieoffset(&unit));
+  Dwarf_Die child;
+  for (int status = is_new ? dwarf_child(&unit, &child) : 1; status == 0;
+       status = dwarf_siblingof(&child, &child)) {
+    if (dwarf_tag(&child) == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_name) != 0)
+      ++counts->second[place_of(child)];
+  }
+  return counts->second[place_of(function)] > 1;
 }
 
 std::vector<format::NativeFrame> DwarfLines::frames_at(Address address) {
@@ -79,10 +104,16 @@ std::vector<format::NativeFrame> DwarfLines::frames_at(Address address) {
 
   Dwarf_Die outermost = function->value;
   std::vector<format::NativeFrame> frames = {frame_of(outermost)};
+  bool is_in_forwarder = is_forwarder(unit, outermost);
   for (auto scope = child_at(outermost, address); scope; scope = child_at(*scope, address)) {
     if (dwarf_tag(&*scope) != DW_TAG_inlined_subroutine) continue;
     frames.back().line = number(*scope, DW_AT_call_line);
+    if (std::exchange(is_in_forwarder, is_forwarder(unit, *scope))) frames.pop_back();
     frames.push_back(frame_of(*scope));
+  }
+  if (is_in_forwarder) {
+    frames.pop_back();
+    return frames.empty() ? std::vector<format::NativeFrame>{{"stub Forwarder"}} : frames;
   }
   // A line of another file, such as a macro's, would be misread as one of the function's.
   Dwarf_Line* entry = dwarf_getsrc_die(&unit, address);

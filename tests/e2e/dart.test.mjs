@@ -96,3 +96,19 @@ fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 runs unharmed, and the rea
   assert.match(recording.stderr, /Dart 2\.\S+ is not a version that we know/);
   assertAtLeast(recording.top().samples, 20, 'samples');
 });
+
+for (const [form, command, flags] of [
+  ['JIT code', () => [dart, compileDart('kernel', 'tear_offs')], ['--allocs']],
+  ['traced code', () => [dart, compileDart('kernel', 'tear_offs')], ['--calls']],
+  ['AOT code', () => [aotRuntime, compileDart('aot-snapshot', 'tear_offs')], []],
+]) {
+  testDart(`a function that is called through a tear-off or dynamically is on the stack once, in ${form}`, () => {
+    const recording = record(command(), { flags });
+    const depthsOf = (stacks, name) => [...new Set(stacks.map(({ names }) => names.filter((each) => each === name).length))].filter(Boolean);
+    const stacks = recording.stacks();
+    for (const name of ['large', 'small', 'Worker.method', 'Worker.unchecked']) assert.deepEqual(depthsOf(stacks, name), [1], name);
+    assert.equal(Math.max(...depthsOf(stacks, 'recursive')), 3);
+    if (flags.includes('--allocs')) assert.deepEqual(depthsOf(recording.stacks('--sample-index', 'alloc_space'), 'large'), [1]);
+    if (flags.includes('--calls')) assert.equal(recording.json('calls').rows.find(({ name }) => name === 'large').calls, 20_000);
+  });
+}

@@ -112,6 +112,8 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
   } else {
     code.tier = text(read->is_optimized ? kOptimized : "unoptimized");
     code.function = describe(*read, path);
+    // It gets no frame, since its target would be on the stack twice.
+    if (is_observed_code_glue(*read)) code.kind = JITSCOPE_CODE_DISPATCH;
     if (region.is_snapshot) note_snapshot_code();
     code.user_data = reinterpret_cast<void*>(uintptr_t{traced_id(*read)});
     if (read->is_optimized) note_optimized(code.function);

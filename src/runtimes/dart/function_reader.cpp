@@ -28,9 +28,10 @@ struct Layout {
   uint32_t script_class_id;
   uint32_t latin1_string_class_id;
   uint32_t finalizer_entry_class_id;
+  uint32_t array_class_id;
 };
 
-constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56}};
+constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56, 90}};
 
 using Object = uint64_t;
 
@@ -48,6 +49,7 @@ struct Internals {
   // These two call no virtual method, so a handle of our own making will do.
   Object (*url_of)(const ObjectHandle* script);
   bool (*locate)(const ObjectHandle* script, const int32_t* position, intptr_t* line, intptr_t* column);
+  Object (*inlined_functions_of)(const ObjectHandle* code);
   int (*external_size_offset)();  // In a FinalizerEntry, from its start.
 };
 
@@ -110,6 +112,7 @@ const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
     }
   }
   internals.layout = &layout;
+  bind(internals.inlined_functions_of, only("dart::Code::inlined_id_to_function"));
   bind(internals.external_size_offset, only("dart::compiler::target::FinalizerEntry::external_size_offset"));
   const bool has_all = bind(internals.function_handle, function_handle) &&
                        bind(internals.name_of, only("dart::Function::QualifiedScrubbedNameCString")) &&
@@ -125,6 +128,13 @@ std::string_view latin1_of(Object string) {
   if (!has_class(string, internals.layout->latin1_string_class_id)) return {};
   return {reinterpret_cast<const char*>(string + kLetters), field<uint64_t>(string, kLength) >> 1};
 }
+
+bool has_kind(Object function, uint32_t kinds) {
+  return (kinds >> (field<uint32_t>(function, internals.layout->function_kind) & 31) & 1) != 0;
+}
+
+// Of UntaggedFunction::Kind: implicit closures, method extractors and dynamic invocation forwarders.
+bool is_forwarder(Object function) { return has_kind(function, 1 << 2 | 1 << 10 | 1 << 14); }
 
 ReadFunction read_owner(Object code) {
   const auto owner = field<Object>(code, internals.layout->code_owner);
@@ -171,8 +181,8 @@ ReadFunction read_function(const void* handle) {
   const auto* function = static_cast<const ObjectHandle*>(handle);
   // None of these allocates on the heap, so no object moves meanwhile.
   ReadFunction result{.name = internals.name_of(function)};
-  result.has_body =
-      (kKindsWithBody >> (field<uint32_t>(function->object, layout.function_kind) & 31) & 1) != 0;
+  result.has_body = has_kind(function->object, kKindsWithBody);
+  result.is_forwarder = is_forwarder(function->object);
   const ObjectHandle script{nullptr, internals.script_of(function)};
   if (!has_class(script.object, layout.script_class_id)) return result;
   result.url = latin1_of(internals.url_of(&script));
@@ -191,6 +201,22 @@ std::optional<ReadFunction> read_observed_function() {
   ReadFunction result = read_owner(notification.code->object);
   result.is_optimized = notification.is_optimized;
   return result;
+}
+
+bool is_observed_code_glue(const ReadFunction& function) {
+  constexpr int kLength = 15;
+  constexpr int kElements = 23;
+  if (!function.is_forwarder || internals.inlined_functions_of == nullptr) return false;
+  const Object inlined = internals.inlined_functions_of(notification.code);
+  const uint64_t count =
+      has_class(inlined, internals.layout->array_class_id) ? field<uint64_t>(inlined, kLength) >> 1 : 0;
+  for (uint64_t i = 0; i < count; ++i) {
+    const auto callee = field<Object>(inlined + i * sizeof(Object), kElements);
+    if (has_class(callee, internals.layout->function_class_id) && !is_forwarder(callee) &&
+        function.name == internals.name_of(internals.function_handle(callee)))
+      return false;
+  }
+  return true;
 }
 
 std::span<uint8_t> read_observed_bytes() {

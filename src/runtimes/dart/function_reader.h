@@ -23,6 +23,8 @@ struct ReadFunction {
   uint32_t column = 0;
   bool is_optimized = false;
   bool has_body = false;  // It is not a tear-off, an implicit accessor or other glue with the same name.
+  bool is_forwarder =
+      false;  // A tear-off, its maker or the entry for dynamic calls. It has its target's name.
 };
 
 struct ReadCode {
@@ -41,7 +43,10 @@ std::string read_functions_with(const VmSymbols& symbols, std::string_view versi
 // For the code observer; the text lasts until that returns. Nothing unless the above has succeeded.
 std::optional<ReadFunction> read_observed_function();
 
-// Likewise, and for a self-check, since the observer knows them too.
+// Whether the observed code is a forwarder that has not inlined its target, and so does no work of that name.
+bool is_observed_code_glue(const ReadFunction& function);
+
+// For the code observer too, and for a self-check, since the observer knows them too.
 std::span<uint8_t> read_observed_bytes();
 
 // For a hook on the compiler, which has a dart::Function or a dart::CodePtr. The second gives nothing for
