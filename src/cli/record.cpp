@@ -20,8 +20,8 @@ void print_summary(const launch::RecordOptions& options, const launch::RecordRes
   const launch::Tally& tally = result.tally;
   for (const std::string& warning : tally.warnings) print_warning(warning);
   if (!result.failure.empty()) return print_notice(result.failure + "; the recording stops there");
-  if (result.kept_earlier_file)
-    return print_notice(fmt::format("the earlier {} is unchanged", options.output));
+  if (tally.processes == 0 && result.replaced_a_file)
+    print_notice(fmt::format("{0} has no samples now; the earlier recording is {0}.old", options.output));
   if (tally.processes == 0) return;
 
   if (tally.lost > 0)
@@ -65,7 +65,7 @@ int run_record(const launch::RecordOptions& options) {
   try {
     if (options.paused) print_notice(fmt::format("paused; begin with `jitscope start {}`", getpid()));
     const int status = launch::record(options, [&](const launch::RecordResult& result) {
-      failed = !result.failure.empty();
+      failed = !result.failure.empty() || result.tally.processes == 0;
       print_summary(options, result);
     });
     return status == 0 && failed ? kRecorderFailed : status;

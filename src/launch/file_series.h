@@ -6,6 +6,7 @@
 #include "format/writer.h"
 #include "launch/checkpoint.h"
 #include "launch/output_file.h"
+#include "launch/output_lock.h"
 
 namespace jitscope::launch {
 
@@ -28,7 +29,7 @@ class FileSeries {
 
   format::Writer& writer() { return writer_; }
 
-  // Gives the file its name, once there is something in it that is worth replacing another for.
+  // Gives the file its name, and an earlier one the name FILE.old.
   void publish();
   bool replaces_a_file() const { return file_->replaces_a_file(); }
 
@@ -47,6 +48,7 @@ class FileSeries {
   void begin_file();
 
   std::string output_;
+  OutputLock lock_{output_};  // Before the numbers on disk are read.
   RotationOptions rotation_;
   format::Session session_;
   uint64_t series_;

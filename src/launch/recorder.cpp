@@ -84,7 +84,8 @@ class Recorder {
       const ProcessWatch program(command.pid());
       while (now() < stop_at_ && !command.poll()) step(command, program);
       if (command.poll()) SignalForwarder::stop();
-      result.kept_earlier_file = !finish(command);
+      finish(command);
+      result.replaced_a_file = files_.replaces_a_file();
     } catch (const std::exception& error) {
       result.failure = error.what();
     }
@@ -251,8 +252,7 @@ class Recorder {
     });
   }
 
-  // Returns false if there is nothing worth replacing an earlier file with.
-  bool finish(Command& command) {
+  void finish(Command& command) {
     accept_callers();
     serve_callers();
     for (ProcessStream& stream : streams_) stream.ask_to_stop();
@@ -268,7 +268,6 @@ class Recorder {
       warn(
           "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
           "--program names them, and a static executable cannot be recorded; see `jitscope doctor`");
-      if (files_.replaces_a_file()) return false;
     } else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
@@ -296,8 +295,8 @@ class Recorder {
           "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
           "was recorded; `jitscope snapshot PID` takes one at any time");
     }
+    // An empty recording takes the name too, or the next command would take an earlier one for this run.
     files_.close();
-    return true;
   }
 
   const RecordOptions& options_;

@@ -33,10 +33,10 @@ struct RecordOptions {
 
 struct RecordResult {
   Tally tally;
-  uint64_t file_size = 0;          // Of all files that are kept.
-  uint64_t files = 0;              // That were written.
-  bool kept_earlier_file = false;  // Nothing was recorded, so the file that was there stays.
-  std::string failure;             // Why the recording broke off, or "".
+  uint64_t file_size = 0;  // Of all files that are kept.
+  uint64_t files = 0;      // That were written.
+  bool replaced_a_file = false;
+  std::string failure;  // Why the recording broke off, or "".
 };
 
 // Runs the command and records it; returns its status as a shell would give it. `report` is called once,

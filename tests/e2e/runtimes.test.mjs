@@ -73,7 +73,7 @@ test('programs that are not runtimes behave as always, also under AddressSanitiz
   fs.writeFileSync(path.join(folder, 'main.c'), '#include <stdio.h>\nint main(void) { puts("hello"); }\n');
   fs.writeFileSync(path.join(folder, 'Makefile'), 'all:\n\t@gcc -fsanitize=address main.c && setarch -R ./a.out && grep Threads /proc/self/status\n');
   const options = { cwd: folder, env: { ASAN_OPTIONS: 'detect_leaks=0' } };
-  const recording = record(['make'], options);
+  const recording = record(['make'], { ...options, status: 125 });
   assert.equal(recording.stdout, 'hello\nThreads:\t1\n');
   assert.match(recording.stderr, /^(jitscope: warning: .* not recorded.*\n)*jitscope: warning: nothing was recorded[^]*`jitscope doctor`\n$/);
 });

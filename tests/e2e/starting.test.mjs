@@ -111,7 +111,7 @@ testWith(onPath('mcs') && gjs && dart, 'a runtime', 'Mono, gjs and Dart are foll
 
 test('the program sees its own environment, in its own order', () => {
   for (const env of [{}, { LD_PRELOAD: 'libm.so.6', ASAN_OPTIONS: 'detect_leaks=0' }, { LD_PRELOAD: '', ASAN_OPTIONS: '' }]) {
-    for (const command of [['env'], ['sh', '-c', 'env'], ['env', '-i', 'env']]) assert.equal(record(command, { env }).stdout, succeed(command, { env }).stdout);
+    for (const command of [['env'], ['sh', '-c', 'env'], ['env', '-i', 'env']]) assert.equal(record(command, { env, status: 125 }).stdout, succeed(command, { env }).stdout);
   }
   assert.match(record(['cat', '/proc/self/maps'], { env: { LD_PRELOAD: 'libresolv.so.2' } }).stdout, /libresolv/);
 });
@@ -129,14 +129,14 @@ test('a child that cannot load the preload runs without a word from the loader',
   const cwd = folderWith({ 'exit.s': '.globl _start\n_start: mov $1, %eax; mov $7, %ebx; int $0x80\n' });
   succeed(['sh', '-c', 'as --32 exit.s -o exit.o && ld -m elf_i386 exit.o -o small && chmod +x small'], { cwd });
   // Its loader would be the one to complain, so what counts is the environment that it gets.
-  const traced = record(['strace', '-qqfv', '-e', 'trace=execve', 'sh', '-c', './small; PATH=. small; /bin/true'], { cwd }).stderr.split('\n');
+  const traced = record(['strace', '-qqfv', '-e', 'trace=execve', 'sh', '-c', './small; PATH=. small; /bin/true'], { cwd, status: 125 }).stderr.split('\n');
   assert.deepEqual(traced.filter((line) => /execve\("(\.\/)?small|execve\("\/bin\/true/.test(line)).map((line) => line.includes('LD_PRELOAD')), [false, false, true]);
 
   const copy = scratch();
   succeed(['cp', '-a', path.join(build, 'bin'), path.join(build, 'lib'), copy]);
   const script = 'rm "$0/lib/jitscope/libjitscope-preload.so"; /bin/echo ran';
-  const { stdout, stderr } = succeed([path.join(copy, 'bin/jitscope'), 'record', '-o', new Recording().file, '--', 'sh', '-c', script, copy]);
-  assert.deepEqual([stdout, /ld\.so/.test(stderr)], ['ran\n', false]);
+  const { status, stdout, stderr } = run([path.join(copy, 'bin/jitscope'), 'record', '-o', new Recording().file, '--', 'sh', '-c', script, copy]);
+  assert.deepEqual([status, stdout, /ld\.so/.test(stderr)], [125, 'ran\n', false]);
 });
 
 for (const [name, file] of [['Deno', deno], ['Bun', bun]]) {
@@ -164,7 +164,7 @@ function unrecordedMs(text, name, reason) {
 test('a static executable is named with its CPU time, as the command, as a child, and after an exec', () => {
   const busy = host('busy');
   for (const command of [[busy], [node, '-e', 'child_process.execFileSync(process.argv[1])', busy], [host('spawner'), 'posix_spawn', '/usr/bin/env', busy]]) {
-    const recording = record(command);
+    const recording = record(command, { status: command.length === 1 ? 125 : 0 });
     assertNear(unrecordedMs(recording.stderr, 'busy', 'it is a static executable'), 285, 35);
     assert.match(recording.json('info').warnings.join(), /busy used at least/);
   }
