@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readCommandLine } from './command_line.mjs';
-import { megabytes, printMachine, scratchFolder, summarize } from './measure.mjs';
+import { megabytes, printMachine, scratchFolder, summarize, timed } from './measure.mjs';
 import { recorded, withTimerAlone, workload } from './product.mjs';
 
 /** @typedef {{ child: import('node:child_process').ChildProcess, pid: number, port: number }} Service */
 
 /** @type {Record<string, () => Promise<void>>} */
-const suites = { throughput, memory };
+const suites = { throughput, memory, churn };
 const { counts: { rounds, minutes }, suites: chosen } = readCommandLine('bench-service', { counts: { rounds: 15, minutes: 20 }, suites: Object.keys(suites) });
 const plain = [process.execPath, workload('service.cjs')];
 const flags = ['--allocs', '--rotate', '60', '--keep', '3'];
@@ -76,6 +76,12 @@ async function memory() {
     console.log(`| ${(stage * minutes) / STAGES} | ${rate.toFixed(0)} | ${residentOf(service.pid)} | ${residentOf(service.child.pid)} | ${(bytes / 1e6).toFixed(1)} |`);
   }
   await stop(service);
+}
+
+async function churn() {
+  const command = recorded([process.execPath, workload('fresh_code.cjs')], '--rotate', '1', '--keep', '3');
+  console.log(`\nOn Node ${process.version}\n\n| Functions made and dropped | Program, MB | Recorder, MB |\n|---|---|---|`);
+  console.log(timed(command, scratchFolder()).stdout);
 }
 
 printMachine();

@@ -9,7 +9,9 @@
 #include <csignal>
 
 #include "capture/clock.h"
+#include "format/record_dispatch.h"
 #include "format/snapshot_records.h"
+#include "launch/agents.h"
 
 namespace jitscope::launch {
 
@@ -32,10 +34,35 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
       sinks_(sinks) {
   sinks_.writer.write(id_, process);
   drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), sinks_.writer, id_);
+  follow_runtime(process.runtime);
   if (process.runtime != format::kNoRuntime) return;
   perf_files_.emplace(
       pid_, [this](const format::ForeignCode& code) { sinks_.writer.write(id_, code); },
       [this](const std::string& message) { warn(message); });
+}
+
+// A host of the C API can remove its own code, and may give it addresses that are in no mapping.
+void ProcessStream::follow_runtime(std::string_view runtime) {
+  const auto known = agents();
+  if (std::none_of(known.begin(), known.end(), [&](const Agent& agent) { return agent.runtime == runtime; }))
+    return;
+  unmapped_.emplace(
+      [this] {
+        return UnmappedCode::Mappings{read_file(fmt::format("/proc/{}/maps", pid_)).value_or(""),
+                                      capture::now()};
+      },
+      [this](const format::CodeRemoved& record) {
+        std::string payload;
+        format::encode(payload, record);
+        sinks_.annotator.write(id_, format::CodeRemoved::kType, payload);
+      });
+}
+
+void ProcessStream::note_code(RecordType type, std::string_view payload) {
+  format::dispatch_record<format::CodeAdded>(
+      type, payload, [&](const auto& code) { unmapped_->note(code.time, code.start); });
+  format::dispatch_record<format::CodeMoved>(type, payload,
+                                             [&](const auto& move) { unmapped_->note(move.time, move.to); });
 }
 
 void ProcessStream::warn(const std::string& message) {
@@ -92,6 +119,7 @@ bool ProcessStream::write(RecordType type, std::string_view payload) {
     // It has loaded a runtime after all.
     if (!perf_files_ || !format::decode_record(payload, process)) return false;
     perf_files_.reset();
+    follow_runtime(process.runtime);
     process.pid = pid_;
     sinks_.writer.write(id_, process);
     return true;
@@ -109,6 +137,7 @@ bool ProcessStream::write(RecordType type, std::string_view payload) {
   if (type == RecordType::not_traced)
     sinks_.tally.add_warning("some code is not traced; `jitscope calls` lists it");
   if (type == RecordType::trace_begin) ++sinks_.tally.traces;
+  if (unmapped_) note_code(type, payload);
   return sinks_.annotator.write(id_, type, payload);
 }
 

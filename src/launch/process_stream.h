@@ -7,6 +7,7 @@
 #include "capture/protocol.h"
 #include "launch/perf_file_watch.h"
 #include "launch/process_watch.h"
+#include "launch/unmapped_code.h"
 #include "symbols/annotator.h"
 #include "symbols/glob_matches.h"
 
@@ -87,6 +88,8 @@ class ProcessStream final : private capture::Drain::Sink {
   bool write(format::RecordType type, std::string_view payload) override;
   void write(const format::Sample& sample) override;
   void write(const format::Allocation& allocation) override;
+  void follow_runtime(std::string_view runtime);
+  void note_code(format::RecordType type, std::string_view payload);
   void report_corruption();
   void warn(const std::string& message);
 
@@ -98,6 +101,7 @@ class ProcessStream final : private capture::Drain::Sink {
   Sinks sinks_;
   std::optional<capture::Drain> drain_;  // It writes records, which must follow that of the process.
   std::optional<PerfFileWatch> perf_files_;
+  std::optional<UnmappedCode> unmapped_;
   SnapshotProgress snapshots_;
   bool reported_corruption_ = false;
 };

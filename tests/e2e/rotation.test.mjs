@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assembly, assertAtLeast, assertNear, binary, dart, eventually, gjs, host, monos, node, program, record, Recording, recordServer, run, scratch, succeed, testWith, totalOf } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, binary, dart, eventually, gjs, host, monos, node, program, record, Recording, recordServer, run, scratch, succeed, testEachNode, testWith, totalOf } from './harness.mjs';
 
 const partsOf = ({ file }) => fs.readdirSync(path.dirname(file)).sort().filter((name) => name.startsWith('test.')).map((name) => new Recording(path.join(path.dirname(file), name)));
 const rotated = (command, ...flags) => partsOf(record(command, { flags: ['--rotate', '300ms', ...flags] }));
@@ -51,6 +51,18 @@ test('a leak is found across a series, and each file knows the objects that were
   const [alone, all] = [upTo.slice(-1), upTo].map(inUse);
   assertAtLeast(all.audit, 3e6);
   for (const name of Object.keys({ ...alone, ...all })) assertNear(alone[name] ?? 0, all[name] ?? 0, 100, name);
+});
+
+testEachNode('code that the engine has freed is not carried into later files, and live code keeps its name', (runtime) => {
+  const recording = record([runtime, '--expose-gc', '--no-compilation-cache', program('fresh_functions.cjs')], { flags: ['--rotate', '250ms', '--hz', '200'] });
+  const parts = partsOf(recording);
+  const carried = parts.at(-1).json('jit').existing;
+  const { loads, existing } = together(parts, 'jit');
+  assertAtLeast(loads, 20_000);
+  assert.ok(carried < existing + loads / 3, `${carried} of ${loads} are carried`);
+  const top = together(parts, 'top');
+  assertAtLeast(top.rows.find(({ name }) => name === 'survivor').total, 400e6, 'the time of the function that was made first');
+  assert.ok(sum(top.rows.filter(({ name }) => name === '[unknown]').map(({ total }) => total)) < top.total / 100);
 });
 
 test('calls are counted exactly across a series, and those that are open go on in the next file', () => {
