@@ -20,8 +20,20 @@ enum class TreeFrames { all, managed };
 // With TreeFrames::managed, the time in other frames is the self time of the managed one above them.
 std::vector<TreeNode> call_tree(const Profile& profile, TreeFrames frames);
 
+struct TreeLimit {
+  size_t rows = SIZE_MAX;
+  bool keeps_largest = false;  // And not the first.
+};
+
+struct CallerTree {
+  std::vector<TreeNode> rows;
+  bool is_cut = false;
+};
+
 // The functions in `roots`, which is indexed by FunctionId, with their callers as children. A stack counts
-// once, from its innermost match.
-std::vector<TreeNode> caller_tree(const Profile& profile, const std::vector<bool>& roots, TreeFrames frames);
+// once, from its innermost match. The whole tree can grow with the square of the stacks' depth, so only the
+// rows within `limit` are worked out.
+CallerTree caller_tree(const Profile& profile, const std::vector<bool>& roots, TreeFrames frames,
+                       TreeLimit limit = {});
 
 }  // namespace jitscope::analysis

@@ -4,11 +4,14 @@
 
 #include "analysis/measures.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "format/error.h"
 
 namespace jitscope::cli {
 
 using namespace analysis;
+
+constexpr size_t kCallerRows = 80;
 
 int run_top(const ReportOptions& report, const TopOptions& options) {
   Profile profile = open_profile(report);
@@ -30,11 +33,16 @@ int run_top(const ReportOptions& report, const TopOptions& options) {
   const TreeFrames frames =
       options.native || report.json || !has_managed_code ? TreeFrames::all : TreeFrames::managed;
   if (options.tree) top.tree = call_tree(profile, frames);
+  bool is_cut = false;
   if (!options.callers.empty()) {
-    top.tree = caller_tree(profile, match_functions(profile, options.callers), frames);
-    if (top.tree.empty()) throw Error("no sampled function matches " + options.callers);
+    const TreeLimit limit{report.limit.value_or(report.json ? SIZE_MAX : kCallerRows), !report.json};
+    CallerTree callers = caller_tree(profile, match_functions(profile, options.callers), frames, limit);
+    is_cut = callers.is_cut;
+    top.tree = std::move(callers.rows);
+    if (top.tree.empty() && !is_cut) throw Error("no sampled function matches " + options.callers);
   }
   report.json ? print_top_json(top) : print_top_text(top);
+  if (is_cut && !report.json) print_line("  smaller rows are left out; see --limit and --focus");
   return 0;
 }
 

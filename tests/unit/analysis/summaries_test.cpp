@@ -89,7 +89,7 @@ TEST_F(SmallProfile, HasTheLargestChildFirstInItsTrees) {
               ElementsAre("main 7", " emit 4", "  lookup 4", " parse 3", "  lookup 2"));
   EXPECT_THAT(describe(call_tree(profile, TreeFrames::managed)),
               ElementsAre("main 7", " emit 4", " parse 3"));
-  EXPECT_THAT(describe(caller_tree(profile, match_functions(profile, "^look"), TreeFrames::managed)),
+  EXPECT_THAT(describe(caller_tree(profile, match_functions(profile, "^look"), TreeFrames::managed).rows),
               ElementsAre("lookup 6", " emit 4", "  main 4", " parse 2", "  main 2"));
 }
 
