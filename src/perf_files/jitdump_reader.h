@@ -41,7 +41,7 @@ class JitdumpReader {
   size_t read_record(std::string_view bytes, const Visit& visit);
 
   bool read_load(Fields& fields, JitdumpEvent& event);
-  void read_lines(const JitdumpCode& code);
+  void read_lines(const JitdumpEvent& event);
 
   std::string pending_;
   std::string debug_info_;  // It comes before its code.
@@ -50,6 +50,7 @@ class JitdumpReader {
   uint64_t offset_ = 0;
   uint64_t malformed_ = 0;
   bool is_swapped_ = false;
+  bool is_from_v8_ = false;
   bool has_cycle_times_ = false;
 };
 
