@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 
 #include "analysis/amount_text.h"
 #include "analysis/attribution.h"
@@ -23,6 +24,8 @@ constexpr double kTop = 56;
 constexpr double kRow = 17;
 constexpr double kLetter = 6.7;
 constexpr double kLeastWidth = 0.2;
+constexpr size_t kMaxBoxes = 30'000;  // A browser takes seconds for these, and fails with a million.
+constexpr size_t kMaxNameSize = 1000;
 
 std::string escaped(std::string_view text) {
   std::string result;
@@ -37,6 +40,12 @@ std::string escaped(std::string_view text) {
       result.replace(at, bad.size(), "\uFFFD");
   }
   return result;
+}
+
+std::string cut_to(const std::string& name, size_t room) {
+  if (name.size() <= room) return name;
+  for (--room; room > 0 && (name[room] & 0xc0) == 0x80;) --room;
+  return name.substr(0, room) + "…";
 }
 
 std::string color_of(std::optional<int> hue, int lightness) {
@@ -54,6 +63,7 @@ class FlameWriter {
     for (uint32_t id = 1; id < boxes_.size(); ++id) {
       if (boxes_[id].width * scale_ >= kLeastWidth) children[boxes_[id].parent].push_back(id);
     }
+    const std::vector<bool> is_drawn = widest_boxes(children);
     std::vector<std::pair<double, size_t>> places(boxes_.size(), {kMargin, 0});  // Left edge and depth.
     size_t deepest = 0;
     for (uint32_t id = 0; id < boxes_.size(); ++id) {
@@ -64,10 +74,18 @@ class FlameWriter {
       std::stable_sort(children[id].begin(), children[id].end(), [&](uint32_t a, uint32_t b) {
         return profile_.functions[boxes_[a].function] < profile_.functions[boxes_[b].function];
       });
+      double rest = 0;
       for (const uint32_t child : children[id]) {
+        if (!is_drawn[child]) {
+          rest += boxes_[child].width;
+          continue;
+        }
         places[child] = {left, depth + 1};
         left += boxes_[child].width * scale_;
       }
+      if (rest == 0) continue;
+      write_rest(rest, left, kTop + kRow * static_cast<double>(depth + 1));
+      deepest = std::max(deepest, depth + 1);
     }
     write_legend();
     return fmt::format(
@@ -84,6 +102,21 @@ class FlameWriter {
  private:
   static constexpr int kRed = 5;
   static constexpr int kBlue = 215;
+  static constexpr int kRestLightness = 60;
+
+  // Among boxes of one width the outer ones come first, so that equal stacks are cut at one depth.
+  std::vector<bool> widest_boxes(const std::vector<std::vector<uint32_t>>& children) const {
+    std::vector<bool> is_drawn(boxes_.size());
+    std::priority_queue<std::tuple<double, int64_t, uint32_t>> pending;  // Width, minus the depth, and id.
+    pending.emplace(boxes_[0].width, 0, 0);
+    for (size_t count = 0; count < kMaxBoxes && !pending.empty(); ++count) {
+      const auto [width, height, id] = pending.top();
+      pending.pop();
+      is_drawn[id] = true;
+      for (const uint32_t child : children[id]) pending.emplace(boxes_[child].width, height - 1, child);
+    }
+    return is_drawn;
+  }
 
   std::string fill_of(uint32_t id) {
     const FlameBox& box = boxes_[id];
@@ -116,19 +149,27 @@ class FlameWriter {
 
   void write_box(uint32_t id, double left, double top) {
     const FlameBox& box = boxes_[id];
-    const double width = box.width * scale_;
-    const std::string name = id == 0 ? "all" : distinct_name(profile_.functions[box.function]);
+    write_box(id == 0 ? "all" : distinct_name(profile_.functions[box.function]), tooltip_of(box), fill_of(id),
+              {left, top}, box.width * scale_);
+  }
+
+  // Without it, the time of callees that are not drawn would look like the caller's own.
+  void write_rest(double amount, double left, double top) {
+    has_rest_ = true;
+    write_box("[more frames]", fmt::format("{:.2f}%", 100 * amount / boxes_[0].width),
+              color_of(std::nullopt, kRestLightness), {left, top}, amount * scale_);
+  }
+
+  void write_box(const std::string& name, const std::string& tooltip, const std::string& fill,
+                 std::pair<double, double> corner, double width) {
+    const auto [left, top] = corner;
     body_ += fmt::format(
         R"svg(<g><title>{} ({})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)svg",
-        escaped(name), escaped(tooltip_of(box)), left, top, width > 2 ? width - 0.5 : width, kRow - 1,
-        fill_of(id));
-    if (auto room = static_cast<size_t>(std::max(width - 6, 0.0) / kLetter); room >= 3) {
-      const bool is_cut = name.size() > room;
-      if (is_cut) --room;
-      while (is_cut && (name[room] & 0xc0) == 0x80) --room;
-      body_ += fmt::format(R"(<text x="{:.2f}" y="{}">{}{}</text>)", left + 3, top + 12,
-                           escaped(name.substr(0, room)), is_cut ? "…" : "");
-    }
+        escaped(cut_to(name, kMaxNameSize)), escaped(tooltip), left, top, width > 2 ? width - 0.5 : width,
+        kRow - 1, fill);
+    if (const auto room = static_cast<size_t>(std::max(width - 6, 0.0) / kLetter); room >= 3)
+      body_ += fmt::format(R"(<text x="{:.2f}" y="{}">{}</text>)", left + 3, top + 12,
+                           escaped(cut_to(name, room)));
     body_ += "</g>\n";
   }
 
@@ -141,6 +182,7 @@ class FlameWriter {
       left += 28 + kLetter * static_cast<double>(label.size());
     };
     for (const std::string_view tier : tiers_) add(tier, color_of(hue_of_tier(tier), 74));
+    if (has_rest_) add("more frames than fit; see --focus", color_of(std::nullopt, kRestLightness));
     if (!style_.is_difference) return;
     add("more", color_of(kRed, 70));
     add("less", color_of(kBlue, 70));
@@ -153,6 +195,7 @@ class FlameWriter {
   double scale_;
   std::string body_;
   std::set<std::string_view> tiers_;
+  bool has_rest_ = false;
 };
 
 }  // namespace

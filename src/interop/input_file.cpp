@@ -10,6 +10,7 @@
 #include "format/heap_stream.h"
 #include "format/reader.h"
 #include "interop/heap_import.h"
+#include "interop/other_formats.h"
 #include "perf_files/jitdump_reader.h"
 
 namespace jitscope::interop {
@@ -45,6 +46,7 @@ InputFile::InputFile(const std::string& path) : path_(path) {
   const std::string_view head = source.peek();
   if (head.empty()) throw Error(name_ + " is empty");
   kind_ = kind_of(head);
+  if (kind_ == Kind::other) refuse_other_format(name_, head);
   if (kind_ == Kind::recording) place_ = format::place_in_series(head);
 
   std::error_code ignored;

@@ -54,13 +54,17 @@ class CodeImport {
 }  // namespace
 
 LineVote vote_for_perf_map(std::string_view text) {
+  constexpr uint64_t kPageSize = 4096;
   LineVote vote;
+  LineVote small;
   for_each_line(text, [&](std::string_view line, size_t number) {
     // Words such as "add face" are hexadecimal too, but no address.
-    if (line.find_first_of("0123456789") < line.find_first_of(" \t") && perf_files::parse_perf_map_line(line))
-      vote.add(number);
+    if (line.find_first_of("0123456789") > line.find_first_of(" \t")) return;
+    // Nor is a small number, as in a table: the first page is never mapped.
+    const auto entry = perf_files::parse_perf_map_line(line);
+    if (entry) (entry->start >= kPageSize ? vote : small).add(number);
   });
-  return vote;
+  return small.lines > vote.lines ? LineVote() : vote;
 }
 
 Profile import_perf_map(const Import& import, std::string_view text) {

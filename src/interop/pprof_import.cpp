@@ -6,12 +6,14 @@
 #include <map>
 #include <protozero/pbf_reader.hpp>
 #include <ranges>
+#include <set>
 
 #include "analysis/hot_spots.h"
 #include "analysis/text.h"
 #include "format/error.h"
 #include "interop/importers.h"
 #include "interop/pprof_fields.h"
+#include "interop/pprof_pruning.h"
 
 namespace jitscope::interop {
 namespace {
@@ -80,6 +82,11 @@ class PprofReader {
   }
 
  private:
+  struct Location {
+    std::vector<FrameId> frames;          // The outermost is first.
+    std::optional<size_t> first_dropped;  // Among them.
+  };
+
   [[noreturn]] void fail(std::string_view cause) const {
     throw Error(fmt::format("{} is a damaged pprof file: {}", import_.name, cause));
   }
@@ -123,24 +130,33 @@ class PprofReader {
       const Message mapping(bytes);
       binaries[mapping.number(kMappingId)] = text(mapping.number(kMappingFile));
     }
+    const DroppedFrames dropped(text(file_.number(kDropFrames)), text(file_.number(kKeepFrames)));
+    if (!dropped.error().empty()) {
+      profile_.add_warning(
+          fmt::format("{}: its drop_frames or keep_frames is not valid, so all frames stay: {}", import_.name,
+                      dropped.error()));
+    }
+    std::set<uint64_t> dropped_functions;
     std::map<uint64_t, Function> functions;
     for (const std::string_view bytes : file_.parts(kFunction)) {
       const Message function(bytes);
       std::string name = text(function.number(kName));
       if (name.empty()) name = text(function.number(kSystemName));
+      if (dropped.contains(name)) dropped_functions.insert(function.number(kFunctionId));
       functions[function.number(kFunctionId)] = {
           name.empty() ? "(anonymous)" : name, text(function.number(kFilename)),
           static_cast<uint32_t>(function.number(kStartLine)), 0, FunctionKind::managed};
     }
     for (const std::string_view bytes : file_.parts(kLocation)) {
       const Message location(bytes);
-      std::vector<FrameId>& frames = locations_[location.number(kLocationId)];
+      auto& [frames, first_dropped] = locations_[location.number(kLocationId)];
       const auto& lines = location.parts(kLine);  // The innermost is first.
       for (const std::string_view each : std::views::reverse(lines)) {
         const Message line(each);
         const auto function = functions.find(line.number(kLineFunction));
         if (function == functions.end())
           fail(fmt::format("it has no function {}", line.number(kLineFunction)));
+        if (!first_dropped && dropped_functions.contains(function->first)) first_dropped = frames.size();
         frames.push_back(
             profile_.add_frame({function->second,
                                 {function->second.file, static_cast<uint32_t>(line.number(kLineNumber))},
@@ -165,6 +181,23 @@ class PprofReader {
     return thread->second;
   }
 
+  // As in pprof, a dropped frame takes its callees with it, but only below a location that has no such frame.
+  StackId stack_of(const std::vector<uint64_t>& ids) {
+    StackId stack = kEmptyStack;
+    bool has_kept_one = false;
+    for (const uint64_t id : std::views::reverse(ids)) {
+      const auto location = locations_.find(id);
+      if (location == locations_.end()) fail(fmt::format("it has no location {}", id));
+      const auto& [frames, first_dropped] = location->second;
+      const size_t count =
+          first_dropped == 0 && !has_kept_one ? frames.size() : first_dropped.value_or(frames.size());
+      for (const FrameId frame : std::span(frames).first(count)) stack = profile_.stacks.push(stack, frame);
+      if (first_dropped && has_kept_one) break;
+      if (!first_dropped) has_kept_one = true;
+    }
+    return stack != kEmptyStack ? stack : push_frame(profile_, stack, {"[unknown]"});
+  }
+
   void read_sample(const Message& sample) {
     const std::vector<uint64_t> values = sample.numbers(kValues);
     if (values.size() != names_.size()) fail("a sample does not have one value of each type");
@@ -177,15 +210,7 @@ class PprofReader {
     if (weight == 0) return;
     if (const auto counts = column_of("samples")) samples_ += static_cast<double>(values[*counts]);
 
-    StackId stack = kEmptyStack;
-    const std::vector<uint64_t> ids = sample.numbers(kLocationIds);
-    for (const uint64_t id : std::views::reverse(ids)) {
-      const auto location = locations_.find(id);
-      if (location == locations_.end()) fail(fmt::format("it has no location {}", id));
-      for (const FrameId frame : location->second) stack = profile_.stacks.push(stack, frame);
-    }
-    if (stack == kEmptyStack) stack = push_frame(profile_, stack, {"[unknown]"});
-
+    const StackId stack = stack_of(sample.numbers(kLocationIds));
     std::map<std::string, std::pair<std::string, uint32_t>> labels = {{"thread", {"main", 0}}};
     for (const std::string_view bytes : sample.parts(kLabel)) {
       const Message label(bytes);
@@ -227,7 +252,7 @@ class PprofReader {
   std::optional<size_t> objects_;  // The column that counts the objects whose bytes are in column_.
   uint64_t factor_ = 1;
   double samples_ = 0;
-  std::map<uint64_t, std::vector<FrameId>> locations_;
+  std::map<uint64_t, Location> locations_;
   std::map<uint32_t, ProcessId> processes_;
   std::map<std::tuple<uint32_t, uint32_t, std::string>, ThreadId> threads_;
 };
@@ -239,8 +264,8 @@ Profile import_pprof(const Import& import, std::string_view bytes) {
     return PprofReader(import, bytes).read();
   } catch (const protozero::exception&) {
     refuse_unknown(import.name,
-                   "it has zero bytes, as text has not, and is no whole pprof file; if it is UTF-16, give it "
-                   "a byte order mark");
+                   "it has zero bytes, so it is neither UTF-8 nor text with a byte order mark, and it is no "
+                   "whole pprof file");
   }
 }
 

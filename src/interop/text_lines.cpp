@@ -10,10 +10,14 @@ namespace jitscope::interop {
 
 std::string decode_text(std::string bytes, const std::string& name) {
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  using namespace std::string_view_literals;
+  const bool is_utf32 = bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv);
+  if (!is_utf32 && !bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+  const char* encoding = is_utf32 ? "UTF-32" : "UTF-16";
+  iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1)
-    throw Error(fmt::format("{} is in UTF-16, which this system cannot convert: {}", name, errno_text()));
+    throw Error(
+        fmt::format("{} is in {}, which this system cannot convert: {}", name, encoding, errno_text()));
   std::string text(bytes.size() / 2 * 3, '\0');
   char* from = bytes.data();
   char* to = text.data();
@@ -23,8 +27,8 @@ std::string decode_text(std::string bytes, const std::string& name) {
   iconv_close(converter);
   text.resize(text.size() - room);
   if (left > 0)
-    throw Error(fmt::format("{}, line {}: it is not valid UTF-16", name,
-                            std::count(text.begin(), text.end(), '\n') + 1));
+    throw Error(fmt::format("{}, line {}: it is not valid {}", name,
+                            std::count(text.begin(), text.end(), '\n') + 1, encoding));
   return text;
 }
 
@@ -45,11 +49,11 @@ bool is_comment(std::string_view line) {
 
 void report_skipped(analysis::Profile& profile, const std::string& name, const LineVote& skipped, size_t read,
                     std::string_view wanted) {
-  constexpr size_t kFew = 5;
+  constexpr size_t kFew = 2;  // A title and a footer.
   if (skipped.lines == 0) return;
   const std::string cause = fmt::format("{} line{} without {}, first at line {}", skipped.lines,
                                         skipped.lines == 1 ? "" : "s", wanted, skipped.first);
-  if (skipped.lines > std::max(2 * read, kFew)) refuse_unknown(name, "it has " + cause);
+  if (skipped.lines > read + kFew) refuse_unknown(name, "it has " + cause);
   profile.skipped_lines += skipped.lines;
   profile.add_warning(fmt::format("{}: skipped {}", name, cause));
 }

@@ -10,7 +10,7 @@
 
 namespace jitscope::interop {
 
-// Takes a byte order mark off, and converts the UTF-16 that one announces. Other bytes stay as they are.
+// Takes a byte order mark off, and converts the encoding that one announces. Other bytes stay as they are.
 std::string decode_text(std::string bytes, const std::string& name);
 
 std::string_view trimmed(std::string_view text);

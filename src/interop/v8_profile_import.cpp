@@ -11,6 +11,7 @@
 #include "analysis/hot_spots.h"
 #include "format/error.h"
 #include "interop/importers.h"
+#include "interop/sample_lists.h"
 #include "symbols/source_map_file.h"
 
 namespace jitscope::interop {
@@ -69,7 +70,7 @@ class V8Reader {
       least = std::min(least, size);
     }
     finish_import(import_, profile_);
-    const size_t samples = list(root_, "samples").size();
+    const size_t samples = sample_list("samples").size();
     profile_.measure.quantum = samples > 0
                                    ? static_cast<double>(total_time(profile_)) / static_cast<double>(samples)
                                    : static_cast<double>(least);
@@ -78,9 +79,11 @@ class V8Reader {
 
   Profile read_cpu() {
     read_tree();
-    const std::span<const Value> ids = list(root_, "samples");
-    for (const Value& id : ids) add_sample(nodes_[index_of(id)], 1);
-    if (ids.empty()) {
+    SampleList ids = sample_list("samples");
+    profile_.samples.reserve(ids.size());
+    for (size_t i = 0; i < ids.size(); ++i)
+      add_sample(nodes_[index_of(Value(take(ids, "the id of a node")))], 1);
+    if (ids.size() == 0) {
       profile_.measure.quantum = 1;
       for (Node& node : nodes_) add_hits(node);
     }
@@ -125,6 +128,13 @@ class V8Reader {
     const Value& value = member(object, key);
     if (!value.IsNull() && !value.IsArray()) fail(fmt::format("{} is not a list", key));
     return value.IsArray() ? std::span(value.Begin(), value.End()) : std::span<const Value>();
+  }
+
+  SampleList sample_list(const char* key) const { return SampleList(list(root_, key)); }
+
+  double take(SampleList& values, const char* what) const {
+    const std::optional<double> value = values.take_number();
+    return number(value ? Value(*value) : Value(false), what);
   }
 
   size_t index_of(const Value& id) const {
@@ -231,25 +241,34 @@ class V8Reader {
 
   // In microseconds. With `timestamps`, the start and the end are in whole seconds, and of no use.
   void read_times(size_t count) {
-    const bool has_deltas = !list(root_, "timeDeltas").empty();
-    const std::span<const Value> values = list(root_, has_deltas ? "timeDeltas" : "timestamps");
-    if (count == 0 || values.empty()) return;
+    const bool has_deltas = sample_list("timeDeltas").size() > 0;
+    const SampleList values = sample_list(has_deltas ? "timeDeltas" : "timestamps");
+    if (count == 0 || values.size() == 0) return;
     if (values.size() < count) fail(fmt::format("it has {} samples, but {} times", count, values.size()));
-    std::vector<double> times;
-    times.reserve(count);
-    for (const Value& value : values.first(count))
-      times.push_back(number(value, "a time") + (has_deltas && !times.empty() ? times.back() : 0));
-    const auto [first, last] = std::minmax_element(times.begin(), times.end());
-    const double start = has_deltas ? std::min(*first, 0.0) : *first;
+    const auto for_each_time = [&](auto visit) {
+      SampleList rest = values;
+      double time = 0;
+      for (size_t i = 0; i < count; ++i) visit(i, time = take(rest, "a time") + (has_deltas ? time : 0));
+    };
+    double first = HUGE_VAL;
+    double last = -HUGE_VAL;
+    for_each_time([&](size_t /*index*/, double time) {
+      first = std::min(first, time);
+      last = std::max(last, time);
+    });
+    const double start = has_deltas ? std::min(first, 0.0) : first;
     const double stated = has_deltas ? number(member(root_, "endTime"), "endTime") -
                                            number(member(root_, "startTime"), "startTime")
                                      : 0;
     const double end =
-        stated > *last ? stated : *last + (count > 1 ? (*last - *first) / static_cast<double>(count - 1) : 0);
+        stated > last ? stated : last + (count > 1 ? (last - first) / static_cast<double>(count - 1) : 0);
     if (end - start > kMaxNumber) fail("its times are out of range");
-    for (size_t i = 0; i < count; ++i) profile_.samples[i].time = std::llround((times[i] - start) * 1000);
-    std::stable_sort(profile_.samples.begin(), profile_.samples.end(),
-                     [](auto& a, auto& b) { return a.time < b.time; });
+    std::vector<Sample>& samples = profile_.samples;
+    for_each_time(
+        [&](size_t index, double time) { samples[index].time = std::llround((time - start) * 1000); });
+    const auto by_time = [](const Sample& a, const Sample& b) { return a.time < b.time; };
+    if (!std::is_sorted(samples.begin(), samples.end(), by_time))
+      std::stable_sort(samples.begin(), samples.end(), by_time);
     profile_.duration = std::llround((end - start) * 1000);
     profile_.has_times = true;
   }
@@ -272,16 +291,18 @@ class V8Reader {
 }  // namespace
 
 Profile import_v8_json(const Import& import, std::string_view text) {
-  std::string mended(text);
-  replace_lone_surrogates(mended);
+  std::string mended;
+  if (text.find("\\ud") != std::string_view::npos || text.find("\\uD") != std::string_view::npos) {
+    replace_lone_surrogates(mended = text);
+    text = mended;
+  }
   rapidjson::Document document;
-  document.ParseInsitu<rapidjson::kParseIterativeFlag>(mended.data());
-  if (document.HasParseError()) {
-    const std::string_view before = text.substr(0, document.GetErrorOffset());
+  if (const rapidjson::ParseResult result = parse_with_sample_lists(text, document); result.IsError()) {
+    const std::string_view before = text.substr(0, result.Offset());
     throw Error(fmt::format("{}, line {}, at byte {}: it is not valid JSON{}: {}", import.name,
                             std::count(before.begin(), before.end(), '\n') + 1, before.size(),
                             before.size() == text.size() ? ", and may have been cut" : "",
-                            rapidjson::GetParseError_En(document.GetParseError())));
+                            rapidjson::GetParseError_En(result.Code())));
   }
   // The inspector's answer has the profile inside it.
   const Value* root = &document;

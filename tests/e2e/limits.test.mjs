@@ -52,6 +52,25 @@ test('a stack of 100,000 frames goes through every report and export, and a deep
   }
 });
 
+test('the trees of a deep chain with a sample in each frame show their largest rows', () => {
+  const ids = Array.from({ length: 50_000 }, (_, i) => i + 1);
+  for (const nameOf of [(id) => `f${id}`, () => 'f']) {
+    const nodes = ids.map((id) => ({ id, parent: id > 1 ? id - 1 : undefined, callFrame: { functionName: nameOf(id) } }));
+    const file = fileWith(JSON.stringify({ nodes, samples: ids }));
+    assert.match(capped(['top', file, '--callers', '.']).stdout, /Callers: .*\n(.*\n){81} +smaller rows are left out/);
+    assert.equal(JSON.parse(capped(['top', file, '--callers', '.', '--json', '--limit', '3']).stdout).callers.length, 3);
+    assert.equal(JSON.parse(capped(['top', file, '--tree', '--json']).stdout).tree.at(-1).depth, ids.length - 1);
+  }
+});
+
+test('the svg of many deep stacks keeps the widest boxes, and marks the rest', () => {
+  const deep = Array.from({ length: 100 }, (_, i) => `main;start${i};${'f;'.repeat(1000)}leaf 1\n`).join('');
+  const svg = capped(['export', fileWith(`${deep}main;${'g;'.repeat(1000)}hot 100\n`), '--format', 'svg', '-o', '-']).stdout;
+  const titles = [...svg.matchAll(/<title>(.*?)<\/title>/g)].map(([, title]) => title);
+  assert.ok(titles.includes('hot (100, 50.00%)'));
+  assert.deepEqual([titles.length, titles.filter((title) => title === '[more frames] (0.50%)').length], [30_100, 100]);
+});
+
 test('brackets that nest ten million deep get an error, and overflow no stack', () => {
   const brackets = '['.repeat(1e7);
   assertRefused(['top', fileWith(`{"nodes":${brackets}`)], /not valid JSON/);

@@ -51,10 +51,16 @@ std::string utf16(std::string_view ascii, bool is_big_endian) {
   return bytes;
 }
 
+std::string utf32(std::string_view ascii) {
+  std::string bytes = {'\xff', '\xfe', 0, 0};
+  for (const char letter : ascii) bytes += {letter, 0, 0, 0};
+  return bytes;
+}
+
 TEST(Collapsed, ReadsTheSameInEverySpelling) {
   const std::string plain = "{main};do work 3\n#run;b 2\n{main};do work 1\n";
   for (const std::string& text :
-       {plain, "\xef\xbb\xbf" + plain, utf16(plain, true), utf16(plain, false),
+       {plain, "\xef\xbb\xbf" + plain, utf16(plain, true), utf16(plain, false), utf32(plain),
         std::string("\r\n# duration: 99\r\n{main};do work\t4 \r\n\r\n// 7\r\n  #run; b;   2"),
         std::string("#total: 6\r{main};do work 4.0\r#run;b 2e0\rc 0\r")}) {
     const Profile profile = import_content(text);
@@ -64,7 +70,7 @@ TEST(Collapsed, ReadsTheSameInEverySpelling) {
 }
 
 TEST(Collapsed, SaysWhatItSkipsAndWhatIsAmbiguous) {
-  const Profile profile = import_content("a 1\n\nno count\nb 2\nnor here\n");
+  const Profile profile = import_content("a;b 1\n\nno count\nb 2\nnor here\n");
   EXPECT_EQ(profile.skipped_lines, 2U);
   EXPECT_THAT(profile.warnings,
               ElementsAre(HasSubstr("skipped 2 lines without a count at the end, first at line 3")));
@@ -76,6 +82,53 @@ TEST(Collapsed, SaysWhatItSkipsAndWhatIsAmbiguous) {
   EXPECT_THAT(import_content("7f00 20 worker 3\n").warnings,
               ElementsAre(HasSubstr("line 1: this could be a perf map")));
   EXPECT_EQ(weights_of(import_content("add face 3\n")), (Weights{{"add face", 3}}));
+}
+
+TEST(Collapsed, SkipsATitleOrSaysThatItCountsOne) {
+  const std::string stacks = "main;work 3\nmain 1\n";
+  for (const std::string title : {"CPU profile\n\n", "Exported on 2024-01-02\n", "stack\tcount\n"}) {
+    const Profile profile = import_content(title + stacks);
+    EXPECT_EQ(weights_of(profile), weights_of(import_content(stacks)));
+    EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr("skipped 1 line")));
+  }
+  for (const std::string title : {"Profile of run 12\n", "Run 12\n\n"}) {
+    EXPECT_THAT(import_content(title + stacks).warnings,
+                ElementsAre(HasSubstr("line 1: it is read as a stack with the count 12; if it is a title")));
+  }
+  for (const char* text : {"idle 12\nmain;work 3\n", "Web Content 12\nWeb Content;work 3\n",
+                           "static void Main() 2\n0x7f00 1\n(garbage collector) 4\n", "12;main 3\n"})
+    EXPECT_THAT(import_content(text).warnings, ElementsAre()) << text;
+}
+
+TEST(Collapsed, IsNotAnyTextWhoseLinesEndInNumbers) {
+  for (const char* text : {"12 40\n13 500\n31 500\n", "12 40 300\n1 2 3\n", "1;2;3 4\n5;6;7 8\n",
+                           "2024-01-02 12:00:01 GET /a 200\n2024-01-02 12:00:02 GET /b 404\n",
+                           "The build took far longer than 20\n", "width = 80\nheight = 24\n",
+                           "9 40 300 a.c\n7 9 80 b.c\n1016 49 380 total\n", "Threads:\t1\nPid:\t77\n",
+                           "Chapter 1\nIt was late.\nChapter 2\n", "fn=main\n12 40\ncalls=2 30\n13 500\n",
+                           "Usage\nas in\nmain;f 3\nand so\non\n"})
+    EXPECT_THAT(refusal_of(text), HasSubstr("is not a jitscope recording")) << text;
+}
+
+TEST(Imports, NameTheFormatsThatTheyDoNotRead) {
+  using namespace std::string_literals;
+  const std::map<std::string, std::string> files = {
+      {"callgrind", "version: 1\nevents: Ir\n\nfl=a.c\nfn=f\n3 9\n"},
+      {"massif", "desc: (none)\ncmd: ./a\ntime_unit: i\n"},
+      {"perf.data", "PERFILE2h\0\0\0"s},
+      {"`perf script`", "a.out 41/42 [001] 99.000001: 250 cpu-clock:u: \n\t 4011 f+0x4 (/a.out)\n"},
+      {"`perf report`",
+       "# Samples: 4\n# Overhead  Command  Symbol\n# ........  .......  ......\n 50.00% a f\n"},
+      {"bpftrace", "Attaching 1 probe...\n@[\n    f+4\n    main+9\n]: 3\n"},
+      {"DTrace", "\n    a.out`f+0x4\n    a.out`main+0x9\n      3\n"},
+      {"pprof's older", "heap profile: 1: 64 [2: 128] @ heap/1048576\n1: 64 [2: 128] @ 0x41 0x52\n"},
+      {"Flight Recorder", "FLR\0\0\2\0\1"s},
+      {"Chrome trace", R"([{"name":"f","ph":"X"}])"},
+      {"zstd", "\x28\xb5\x2f\xfd\x04"}};
+  for (const auto& [name, content] : files)
+    EXPECT_THAT(refusal_of(content), ::testing::AllOf(HasSubstr(name), HasSubstr("does not read")));
+  for (const char* text : {"events: click;run 3\n", "FLR;gmon 1\n", "<html>;f 1\n", "PK;BZh 1\n"})
+    EXPECT_EQ(refusal_of(text), "");
 }
 
 TEST(PerfMap, ReadsEachSpellingOfANumber) {
@@ -112,12 +165,23 @@ TEST(CpuProfile, WithoutSamplesHasItsHitCounts) {
       (Weights{{"f", 5}}));
 }
 
+TEST(CpuProfile, ReadsItsListsInEverySpelling) {
+  std::string text = kCpuProfile;
+  text.replace(text.find("[4,9,4]"), 7,
+               "[ 4.0 ,\r\n\t9e0,4\n], \"other\":{\"samples\":[[1],{\"samples\":[]}]}");
+  EXPECT_EQ(weights_of(import_content(text, {.sample_index = "wall"})),
+            weights_of(import_content(kCpuProfile, {.sample_index = "wall"})));
+}
+
 TEST(CpuProfile, FaultsAreNamed) {
   const auto with = [](std::string_view from, std::string_view to) {
     std::string text = kCpuProfile;
     return refusal_of(text.replace(text.find(from), from.size(), to));
   };
   EXPECT_THAT(with("[4,9,4]", "[4,8,4]"), HasSubstr("it has no node 8"));
+  EXPECT_THAT(with("[4,9,4]", "[[4],9,4]"), HasSubstr("the id of a node is not a number"));
+  EXPECT_THAT(with("[4,9,4]", "7"), HasSubstr("samples is not a list"));
+  EXPECT_THAT(with("[100,-20,100]", R"([100,"1",100])"), HasSubstr("a time is not a number"));
   EXPECT_THAT(with("[100,-20,100]", "[100]"), HasSubstr("3 samples, but 1 times"));
   EXPECT_THAT(with(R"({"id":4,)", R"({"id":4,"parent":9,)"), HasSubstr("its own ancestor"));
   EXPECT_THAT(with("[4]}", "[4}"), HasSubstr("line 3"));

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jitscope::interop {
+
+// Throws Error if `head` starts a file of a known kind that is not read, and says what to do with it.
+void refuse_other_format(const std::string& name, std::string_view head);
+
+}  // namespace jitscope::interop
