@@ -25,7 +25,7 @@ for (const [form, command, tier, leastShare] of [
     assert.deepEqual([file, kind], [split, 'managed']);
     assert.equal(line, lineOf(split, 'int thirty') - 1, 'a function starts at its annotation');
     assertAtLeast(tierOf(top, tier) / top.row('burn').total, 0.9, `the share of ${tier}`);
-    if (tier === 'aot') assert.equal(recording.top('--lines').rows[0].line, lineOf(split, 'hot in sixty'));
+    assert.equal(recording.top('--lines').rows[0].line, lineOf(split, 'hot in sixty'));
     const info = recording.json('info');
     assert.deepEqual([info.complete, info.processes.map(({ runtime }) => runtime)], [true, ['dart']]);
   });

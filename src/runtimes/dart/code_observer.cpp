@@ -11,6 +11,7 @@
 
 #include "common/guard.h"
 #include "dart/calls.h"
+#include "dart/code_lines.h"
 #include "dart/function_reader.h"
 #include "dart/isolates.h"
 #include "dart/mappings.h"
@@ -98,6 +99,7 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
   const auto read = read_observed_function();
   std::string name;
   std::array<char, PATH_MAX> path;
+  std::optional<CodeLines> lines;
   if (read ? read->name.empty() : looks_like_stub(observed)) {
     name = stub_name(observed);
     code.kind = JITSCOPE_CODE_STUB;
@@ -113,7 +115,11 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
     code.tier = text(read->is_optimized ? kOptimized : "unoptimized");
     code.function = describe(*read, path);
     // It gets no frame, since its target would be on the stack twice.
-    if (is_observed_code_glue(*read)) code.kind = JITSCOPE_CODE_DISPATCH;
+    if (is_observed_code_glue(*read)) {
+      code.kind = JITSCOPE_CODE_DISPATCH;
+    } else {
+      lines.emplace(*read, size).add_to(code);
+    }
     if (region.is_snapshot) note_snapshot_code();
     code.user_data = reinterpret_cast<void*>(uintptr_t{traced_id(*read)});
     if (read->is_optimized) note_optimized(code.function);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 #include <jitscope/jitscope.hpp>
+#include <tuple>
 
 #include "common/file_url.h"
 #include "common/patch.h"
@@ -29,9 +30,11 @@ struct Layout {
   uint32_t latin1_string_class_id;
   uint32_t finalizer_entry_class_id;
   uint32_t array_class_id;
+  uint8_t code_source_map;
+  uint32_t source_map_class_id;
 };
 
-constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56, 90}};
+constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56, 90, 0x67, 25}};
 
 using Object = uint64_t;
 
@@ -186,14 +189,18 @@ ReadFunction read_function(const void* handle) {
   const ObjectHandle script{nullptr, internals.script_of(function)};
   if (!has_class(script.object, layout.script_class_id)) return result;
   result.url = latin1_of(internals.url_of(&script));
-  const auto position = field<int32_t>(function->object, layout.function_position);
+  result.script = script.object;
+  std::tie(result.line, result.column) =
+      locate(result, field<int32_t>(function->object, layout.function_position));
+  return result;
+}
+
+std::pair<uint32_t, uint32_t> locate(const ReadFunction& function, int32_t token) {
+  const ObjectHandle script{nullptr, function.script};
   intptr_t line = 0;
   intptr_t column = 0;
-  if (internals.locate(&script, &position, &line, &column)) {
-    result.line = static_cast<uint32_t>(line);
-    result.column = static_cast<uint32_t>(column);
-  }
-  return result;
+  if (function.script == 0 || !internals.locate(&script, &token, &line, &column)) return {};
+  return {line, column};
 }
 
 std::optional<ReadFunction> read_observed_function() {
@@ -204,19 +211,33 @@ std::optional<ReadFunction> read_observed_function() {
 }
 
 bool is_observed_code_glue(const ReadFunction& function) {
-  constexpr int kLength = 15;
-  constexpr int kElements = 23;
-  if (!function.is_forwarder || internals.inlined_functions_of == nullptr) return false;
+  if (!function.is_forwarder) return false;
+  const std::vector<ReadFunction> inlined = read_observed_source().functions;
+  return std::none_of(inlined.begin(), inlined.end(), [&](const ReadFunction& callee) {
+    return !callee.is_forwarder && callee.name == function.name;
+  });
+}
+
+ReadSource read_observed_source() {
+  constexpr int kMapSize = 7;
+  constexpr int kMapBytes = 15;
+  constexpr int kArrayLength = 15;
+  constexpr int kArrayElements = 23;
+  const Layout& layout = *internals.layout;
+  ReadSource source;
+  if (internals.inlined_functions_of == nullptr) return source;
+  if (const auto map = field<Object>(notification.code->object, layout.code_source_map);
+      has_class(map, layout.source_map_class_id))
+    source.map = {reinterpret_cast<const uint8_t*>(map + kMapBytes), field<uint64_t>(map, kMapSize)};
   const Object inlined = internals.inlined_functions_of(notification.code);
   const uint64_t count =
-      has_class(inlined, internals.layout->array_class_id) ? field<uint64_t>(inlined, kLength) >> 1 : 0;
+      has_class(inlined, layout.array_class_id) ? field<uint64_t>(inlined, kArrayLength) >> 1 : 0;
   for (uint64_t i = 0; i < count; ++i) {
-    const auto callee = field<Object>(inlined + i * sizeof(Object), kElements);
-    if (has_class(callee, internals.layout->function_class_id) && !is_forwarder(callee) &&
-        function.name == internals.name_of(internals.function_handle(callee)))
-      return false;
+    const auto callee = field<Object>(inlined + i * sizeof(Object), kArrayElements);
+    if (!has_class(callee, layout.function_class_id)) return {};
+    source.functions.push_back(read_function(internals.function_handle(callee)));
   }
-  return true;
+  return source;
 }
 
 std::span<uint8_t> read_observed_bytes() {

@@ -11,6 +11,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "dart/vm_symbols.h"
 
@@ -23,8 +25,14 @@ struct ReadFunction {
   uint32_t column = 0;
   bool is_optimized = false;
   bool has_body = false;  // It is not a tear-off, an implicit accessor or other glue with the same name.
-  bool is_forwarder =
-      false;  // A tear-off, its maker or the entry for dynamic calls. It has its target's name.
+  // A tear-off, its maker or the entry for dynamic calls. It has its target's name.
+  bool is_forwarder = false;
+  uint64_t script = 0;  // For locate().
+};
+
+struct ReadSource {
+  std::span<const uint8_t> map;         // For decode_source_map().
+  std::vector<ReadFunction> functions;  // That are inlined.
 };
 
 struct ReadCode {
@@ -45,6 +53,12 @@ std::optional<ReadFunction> read_observed_function();
 
 // Whether the observed code is a forwarder that has not inlined its target, and so does no work of that name.
 bool is_observed_code_glue(const ReadFunction& function);
+
+// Of the observed code, and as short-lived.
+ReadSource read_observed_source();
+
+// The line and column of a token in the source of a function that has just been read. Zeros if it has none.
+std::pair<uint32_t, uint32_t> locate(const ReadFunction& function, int32_t token);
 
 // For the code observer too, and for a self-check, since the observer knows them too.
 std::span<uint8_t> read_observed_bytes();
