@@ -42,7 +42,7 @@ class RootCorrector {
   // V8 and Node write these references as strong, although the collector frees what only they lead to.
   void weaken_false_roots() {
     const auto weaken = [](HeapEdge& edge) { edge = HeapEdge{edge.target, 0, EdgeKind::weak}; };
-    each_edge_of({"(Internalized strings)", "(External strings)"}, weaken);
+    each_edge_of({"(Internalized strings)", "(External strings)", "Node / CppgcWrapperList"}, weaken);
     each_edge_of({"(Strong roots)", "(Strong root list)"}, [&](HeapEdge& edge) {
       if (is_labelled(edge, "weak_refs_keep_during_job")) weaken(edge);
     });

@@ -93,3 +93,8 @@ testEachNode('a snapshot at exit says what the program had let go of, and what w
   assertAtLeast(peak, 32e6, 'the peak');
   assert.match(recording.text('heap'), /\d MB was alive earlier in the run.*--heap=SECONDS/);
 });
+
+testWith(gjs, 'gjs', "an array retains the bytes that GLib has lent it, which the engine's count leaves out", () => {
+  const script = 'globalThis.file = new (class File { bytes = new imports.gi.GLib.Bytes(new Uint8Array(8 << 20)).toArray(); })();';
+  assertNear(rowOf(record([gjs, '-c', script], { flags: ['--heap'] }), 'File').retained / (8 << 20), 1, 0.02, 'what it retains');
+});

@@ -37,6 +37,7 @@ const holders = [
     constructor() { for (const key of kept.keys) this.registry.register(key, payload()); }
   },
   class Wrappers { streams = many(50, () => Object.assign(zlib.createInflate({ chunkSize: 64 }), { data: payload() })); },
+  class Sandbox { context = vm.createContext({ data: many(50, payload) }); },
   class Script { run = vm.compileFunction('let sum = 0; return (i) => (sum += data[i % 50][0]);', ['data'])(many(50, payload)); },
 ];
 

@@ -1,9 +1,11 @@
 #include "spidermonkey/heap_walk.h"
 
 #include <dlfcn.h>
+#include <js/ArrayBuffer.h>
 #include <js/Proxy.h>
 #include <js/Realm.h>
 #include <js/UbiNode.h>
+#include <js/experimental/TypedData.h>
 #include <jsapi.h>
 #include <jsfriendapi.h>
 
@@ -39,6 +41,15 @@ std::string_view field_name(std::string_view name) {
 
 std::string_view class_of(const Node& node) {
   return node.is<JSObject>() ? JS::GetClass(node.as<JSObject>())->name : "";
+}
+
+// The engine does not count a buffer's contents if the host has lent them, as gjs does those of a GLib.Bytes.
+uint64_t size_with_contents(const Node& node) {
+  const uint64_t size = size_of(node);
+  const bool is_buffer =
+      node.is<JSObject>() && JS::GetClass(node.as<JSObject>()) == JS::ArrayBuffer::UnsharedClass;
+  const uint64_t contents = is_buffer ? JS::GetArrayBufferByteLength(node.as<JSObject>()) : 0;
+  return size < contents ? size + contents : size;
 }
 
 // The engine keeps the target of a WeakRef until the host says that a job has ended. Some versions of gjs
@@ -123,7 +134,7 @@ class Walker final : js::WeakMapTracer {
   }
 
   void describe(const Node& node) {
-    const uint64_t size = size_of(node);
+    const uint64_t size = size_with_contents(node);
     const std::string_view class_name = class_of(node);
     const bool is_weak_map = class_name == "WeakMap" || class_name == "WeakSet";
     const std::vector<Edge> edges = edges_of(node, size < kMaxNamedSize || is_weak_map);

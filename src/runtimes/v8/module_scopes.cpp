@@ -28,8 +28,9 @@ struct Internals {
   int context_previous = 0;
   int first_context_type = 0;
   int last_context_type = 0;
-  bool is_usable = false;
 };
+
+Internals internals;
 
 // Isolate::InContext is `cmp qword ptr [rdi + OFFSET], 0`, after whatever prologue the build gives it.
 int32_t find_context_offset() {
@@ -43,56 +44,50 @@ int32_t find_context_offset() {
   return offset;
 }
 
-Internals find_internals() {
-  Internals found{.isolate_context = find_context_offset()};
+bool find_internals() {
+  internals.isolate_context = find_context_offset();
   const auto scope_info = debug_constant("context_idx_scope_info");
   const auto previous = debug_constant("context_idx_prev");
   const auto first_type = debug_constant("FirstContextType");
   const auto last_type = debug_constant("LastContextType");
-  if (!scope_info || !previous || !first_type || !last_type) return found;
-  found.context_scope_info = offset::kArrayData + *scope_info * static_cast<int>(sizeof(Tagged));
-  found.context_previous = offset::kArrayData + *previous * static_cast<int>(sizeof(Tagged));
-  found.first_context_type = *first_type;
-  found.last_context_type = *last_type;
-  found.is_usable =
-      found.isolate_context > 0 &&
-      (bind(found.globalize, {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEm"}) ||
-       bind(found.globalize_handle, {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEPm"})) &&
-      bind(found.event_loop_of, {"napi_get_uv_event_loop"}) && bind(found.is_alive, {"uv_loop_alive"}) &&
-      bind(found.make_weak, {"_ZN2v812api_internal8MakeWeakEPPm"}) &&
-      bind(found.annotate, {"_ZN2v812api_internal22AnnotateStrongRetainerEPmPKc"}) &&
-      bind(found.dispose, {"_ZN2v812api_internal13DisposeGlobalEPm"}) &&
-      (bind(found.start_position, {"_ZNK2v88internal9ScopeInfo13StartPositionEv"}) || engine().major >= 13);
-  return found;
-}
-
-const Internals& internals() {
-  static const Internals instance = find_internals();
-  return instance;
+  if (!scope_info || !previous || !first_type || !last_type) return false;
+  internals.context_scope_info = offset::kArrayData + *scope_info * static_cast<int>(sizeof(Tagged));
+  internals.context_previous = offset::kArrayData + *previous * static_cast<int>(sizeof(Tagged));
+  internals.first_context_type = *first_type;
+  internals.last_context_type = *last_type;
+  return internals.isolate_context > 0 &&
+         (bind(internals.globalize, {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEm"}) ||
+          bind(internals.globalize_handle,
+               {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEPm"})) &&
+         bind(internals.event_loop_of, {"napi_get_uv_event_loop"}) &&
+         bind(internals.is_alive, {"uv_loop_alive"}) &&
+         bind(internals.make_weak, {"_ZN2v812api_internal8MakeWeakEPPm"}) &&
+         bind(internals.annotate, {"_ZN2v812api_internal22AnnotateStrongRetainerEPmPKc"}) &&
+         bind(internals.dispose, {"_ZN2v812api_internal13DisposeGlobalEPm"}) &&
+         (bind(internals.start_position, {"_ZNK2v88internal9ScopeInfo13StartPositionEv"}) ||
+          engine().major >= 13);
 }
 
 Tagged* new_handle(Isolate* isolate, Tagged object) {
-  const Internals& v8 = internals();
-  return v8.globalize != nullptr ? v8.globalize(isolate, object) : v8.globalize_handle(isolate, &object);
+  return internals.globalize != nullptr ? internals.globalize(isolate, object)
+                                        : internals.globalize_handle(isolate, &object);
 }
 
 Tagged current_scope(const Isolate* isolate) {
-  return *reinterpret_cast<const Tagged*>(reinterpret_cast<const char*>(isolate) +
-                                          internals().isolate_context);
+  return *reinterpret_cast<const Tagged*>(reinterpret_cast<const char*>(isolate) + internals.isolate_context);
 }
 
 bool is_context(Tagged value) {
   const int type = Object(value).type();
-  return type >= internals().first_context_type && type <= internals().last_context_type;
+  return type >= internals.first_context_type && type <= internals.last_context_type;
 }
 
 // A module that has no scope of its own leaves that of a call of one of its functions as the outermost.
 bool spans_its_file(Tagged context) {
   constexpr int kStartPosition = 32;
-  const Internals& v8 = internals();
-  const Tagged scope_info = Object(context).word(v8.context_scope_info);
-  return (v8.start_position != nullptr ? v8.start_position(&scope_info)
-                                       : Object(scope_info).integer(kStartPosition)) == 0;
+  const Tagged scope_info = Object(context).word(internals.context_scope_info);
+  return (internals.start_position != nullptr ? internals.start_position(&scope_info)
+                                              : Object(scope_info).integer(kStartPosition)) == 0;
 }
 
 thread_local ModuleScopes* current = nullptr;
@@ -101,11 +96,12 @@ thread_local ModuleScopes* current = nullptr;
 
 std::unique_ptr<ModuleScopes> ModuleScopes::follow(NapiEnv* env) {
   constexpr int kCollections = 7;  // The v8::GCTypes that free objects.
+  static const bool is_usable = find_internals();
   void* loop = nullptr;
   Isolate* isolate = engine().current_isolate();
   const Handle context = engine().current_context(isolate);
-  if (!internals().is_usable || context == nullptr || current_scope(isolate) != *context ||
-      internals().event_loop_of(env, &loop) != 0)
+  if (!is_usable || context == nullptr || current_scope(isolate) != *context ||
+      internals.event_loop_of(env, &loop) != 0)
     return nullptr;
   engine().add_gc_prologue(isolate, before_collection, kCollections);
   engine().add_gc_epilogue(isolate, after_collection, kCollections);
@@ -121,10 +117,10 @@ ModuleScopes::ModuleScopes(Tagged native_context, void* event_loop) : event_loop
 ModuleScopes::~ModuleScopes() {
   current = nullptr;
   for (const auto& [file, handle] : scopes_) {
-    if (handle != nullptr) internals().dispose(handle);
+    if (handle != nullptr) internals.dispose(handle);
   }
   drop_strong_handles();
-  if (native_context_ != nullptr) internals().dispose(native_context_);
+  if (native_context_ != nullptr) internals.dispose(native_context_);
 }
 
 void ModuleScopes::hold() {
@@ -141,7 +137,7 @@ bool ModuleScopes::has_lost_main_scope() const {
 // running then, and the event loop has nothing left to wait for.
 void ModuleScopes::before_collection(Isolate* isolate, int /*type*/, int /*flags*/) {
   if (current != nullptr && !current->is_holding_ && current->native_context_ != nullptr &&
-      current_scope(isolate) == *current->native_context_ && internals().is_alive(current->event_loop_) == 0)
+      current_scope(isolate) == *current->native_context_ && internals.is_alive(current->event_loop_) == 0)
     runtimes::guard([] { current->add_strong_handles(); });
 }
 
@@ -150,12 +146,12 @@ void ModuleScopes::after_collection(Isolate* /*isolate*/, int /*type*/, int /*fl
 }
 
 void ModuleScopes::drop_strong_handles() {
-  for (Tagged* handle : std::exchange(held_, {})) internals().dispose(handle);
+  for (Tagged* handle : std::exchange(held_, {})) internals.dispose(handle);
 }
 
 void ModuleScopes::add_strong_handles() {
   for (const auto& [file, handle] : scopes_) {
-    if (handle != nullptr) internals().annotate(held_.emplace_back(new_handle(isolate_, *handle)), kLabel);
+    if (handle != nullptr) internals.annotate(held_.emplace_back(new_handle(isolate_, *handle)), kLabel);
   }
 }
 
@@ -172,7 +168,7 @@ void ModuleScopes::note_current_scope(std::string_view file) {
   if (main_file_.empty()) main_file_ = file;
   if (native_context_ == nullptr || scopes_.size() >= kMaxFiles) return;
   for (Tagged scope = current_scope(isolate_); is_context(scope);) {
-    const Tagged outer = Object(scope).word(internals().context_previous);
+    const Tagged outer = Object(scope).word(internals.context_previous);
     if (outer == *native_context_ && spans_its_file(scope))
       return point_at(scopes_[std::string(file)], scope);
     scope = outer;
@@ -181,9 +177,9 @@ void ModuleScopes::note_current_scope(std::string_view file) {
 
 void ModuleScopes::point_at(Tagged*& weak_handle, Tagged object) {
   if (weak_handle != nullptr && *weak_handle == object) return;
-  if (weak_handle != nullptr) internals().dispose(weak_handle);
+  if (weak_handle != nullptr) internals.dispose(weak_handle);
   weak_handle = new_handle(isolate_, object);
-  internals().make_weak(&weak_handle);
+  internals.make_weak(&weak_handle);
 }
 
 }  // namespace jitscope::v8
