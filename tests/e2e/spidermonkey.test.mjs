@@ -61,6 +61,23 @@ testWith(gjs, 'gjs', '--wall gives an interpreted function the time that it wait
   assertAtLeast(totalOf(stacks.filter(({ names }) => names.includes('sleeps') && names.includes('g_usleep'))), 250e6, 'the time asleep');
 });
 
+testWith(gjs, 'gjs', '--wall gives compiled and inlined functions the time that they wait, with whole stacks', () => {
+  const text = `const { GLib } = imports.gi;
+    function nap(us) { GLib.usleep(us); }
+    function brief(us) { nap(us); }
+    function long(us) { nap(3 * us); }
+    function both(us) { brief(us); long(us); }
+    function loop() { for (let i = 1; i <= 4000; i++) both(i < 3980 ? 0 : 5000); }
+    GLib.idle_add(0, function onIdle() { loop(); });
+    void GLib.MainContext.default().iteration(true);`;
+  const recording = record([gjs, script('waits.js', text)], { flags: ['--wall'] });
+  const stacks = recording.stacks('--thread', 'main').filter(({ names }) => names.includes('g_usleep'));
+  assertCalls(stacks, '__libc_start_call_main', 'g_main_context_dispatch', 'onIdle', 'loop', 'both', 'nap', 'g_usleep');
+  const [brief, long] = ['brief', 'long'].map((name) => totalOf(stacks.filter(({ names }) => names.includes(name))));
+  assertAtLeast(brief, 80e6, 'the time of brief');
+  assertAtLeast(long, 250e6, 'the time of long');
+});
+
 testWith(hasHost, 'libmozjs-102-dev', 'each context of any host is recorded, and its callbacks still run', () => {
   const scripts = ['left', 'right'].map((name) => script(`${name}.js`, `${busy(name)} ${name}(); gc(); for (let i = 0; i < 1e6; i++) globalThis.kept = [i];`));
   const recording = record([host('mozjs_host'), ...scripts]);

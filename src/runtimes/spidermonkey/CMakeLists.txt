@@ -7,7 +7,7 @@ pkg_check_modules(mozjs QUIET mozjs-102)
 if(mozjs_FOUND)
   jitscope_agent(spidermonkey spidermonkey-102.so
     SOURCES agent.cpp allocations.cpp builtins.cpp calls.cpp context.cpp followed_objects.cpp heap_snapshots.cpp
-      heap_walk.cpp jit_frames.cpp object_type.cpp stack_hook.cpp
+      heap_walk.cpp jit_frames.cpp object_type.cpp stack_hook.cpp waiting_frames.cpp
     USES jitscope_spidermonkey)
   target_compile_options(jitscope_spidermonkey_agent PRIVATE -fno-rtti ${mozjs_CFLAGS})
   # GCC does not see that a JS::Rooted takes its address back from the context.

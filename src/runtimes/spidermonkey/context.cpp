@@ -18,6 +18,7 @@ __attribute__((tls_model("initial-exec"))) thread_local std::atomic<Context*> cu
 // For --wall. A thread that finds no room here has only its native frames while it waits.
 struct Listing {
   std::atomic<uint32_t> tid;
+  std::atomic<const JSContext*> engine;
   std::atomic<const ProfilingStack*> stack;
 };
 
@@ -30,13 +31,14 @@ Listing* find_listing(uint32_t tid) {
   return nullptr;
 }
 
-void list_stack(const ProfilingStack* stack) {
+void list_stack(const JSContext* engine, const ProfilingStack* stack) {
   const auto tid = static_cast<uint32_t>(gettid());
   Listing* own = find_listing(tid);
   for (size_t i = 0; i < listings.size() && own == nullptr; ++i) {
     if (uint32_t none = 0; listings[i].tid.compare_exchange_strong(none, tid)) own = &listings[i];
   }
   if (own == nullptr) return;
+  own->engine = engine;
   own->stack = stack;
   if (stack == nullptr) own->tid = 0;
 }
@@ -70,9 +72,9 @@ Context* Context::of(JSContext* engine) {
   return context != nullptr && context->engine_ == engine ? context : nullptr;
 }
 
-const ProfilingStack* Context::stack_of_thread(uint32_t tid) {
+Context::Listed Context::of_thread(uint32_t tid) {
   const Listing* listing = find_listing(tid);
-  return listing != nullptr ? listing->stack.load() : nullptr;
+  return listing != nullptr ? Listed{listing->engine, listing->stack} : Listed();
 }
 
 // These calls pass through our own hooks, which leave them alone until the context is current.
@@ -86,7 +88,7 @@ void Context::adopt(JSContext* engine) {
   if (gettid() == getpid()) jitscope_name_thread("main");
   context->snapshots = std::make_unique<HeapSnapshots>(engine);
   context->allocations = Allocations::start(engine);
-  list_stack(context->stack_);
+  list_stack(engine, context->stack_);
   current_context = context;
 }
 
@@ -94,7 +96,7 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
   std::unique_ptr<Context> context(of(engine));
   if (!context) return nullptr;
   current_context = nullptr;
-  list_stack(nullptr);
+  list_stack(nullptr, nullptr);
   context->allocations.reset();
   context->snapshots.reset();
   js::RegisterContextProfilingEventMarker(engine, context->host.marker);
@@ -113,7 +115,7 @@ ProfilingStack* Context::switch_stack(ProfilingStack* stack) {
     stack->frames[i] = stack_->frames[i];
   }
   std::exchange(stack_, stack)->stackPointer = 0;  // Its destructor insists on that.
-  list_stack(stack);
+  list_stack(engine_, stack);
   return stack;
 }
 

@@ -23,6 +23,12 @@ class Context {
     EventMarker marker = nullptr;
   };
 
+  // What another thread may know of a context. Both may be freed at any time.
+  struct Listed {
+    const JSContext* engine = nullptr;
+    const ProfilingStack* stack = nullptr;
+  };
+
   // Turns on the engine's profiling, and its events.
   static void adopt(JSContext* engine);
   static std::unique_ptr<Context> release(JSContext* engine);
@@ -30,7 +36,7 @@ class Context {
   // These are safe in a signal handler, and give null if there is none.
   static Context* current();
   static Context* of(JSContext* engine);
-  static const ProfilingStack* stack_of_thread(uint32_t tid);  // It may be freed at any time.
+  static Listed of_thread(uint32_t tid);
 
   // Makes the host's stack, or with null ours, the one in use. Returns it, with the frames that are open.
   ProfilingStack* switch_stack(ProfilingStack* stack);

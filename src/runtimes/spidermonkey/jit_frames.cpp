@@ -3,6 +3,8 @@
 #include <atomic>
 #include <optional>
 
+#include "spidermonkey/frame_head.h"
+
 namespace jitscope::spidermonkey {
 namespace {
 
@@ -10,39 +12,25 @@ using Iterator = JitFrames::Iterator;
 
 using InlinedFrames = std::array<Iterator::Frame, 24>;
 
-// The head of a frame in version 102, which is private.
-struct FrameHead {
-  uint64_t return_address;
-  uint64_t descriptor;
-
-  enum CallerType { kNative = 3, kArgumentsRectifier = 4 };
-  uint64_t caller_type() const { return descriptor & 0xf; }
-  uint64_t caller() const {
-    return reinterpret_cast<uint64_t>(this) + (descriptor >> 4 & 7) * sizeof(void*) + (descriptor >> 8);
-  }
-
-  // Where the return address of the native caller is, above the registers that it had saved.
-  uint64_t native_return_slot() const { return caller() + 7 * sizeof(void*); }
-};
-
-// Cleared if the above is ever seen to disagree with the engine.
+// Cleared if FrameHead is ever seen to disagree with the engine.
 std::atomic<bool> trusts_frame_heads = true;
 
 std::optional<JitFrames::Entry> entry_of(const Iterator& iterator) {
   if (!iterator.isJSJit()) return std::nullopt;
   const auto* head = static_cast<const FrameHead*>(iterator.stackAddress());
+  const auto address = reinterpret_cast<uint64_t>(head);
   if (const auto registers = iterator.getCppEntryRegisters()) {
     const auto sp = reinterpret_cast<uint64_t>(registers->sp);
-    if (head->caller_type() != FrameHead::kNative || head->native_return_slot() + sizeof(void*) != sp)
+    if (head->caller_type() != FrameHead::kNative || head->native_return_slot(address) + sizeof(void*) != sp)
       trusts_frame_heads = false;
     return JitFrames::Entry{reinterpret_cast<uint64_t>(registers->pc), sp,
                             reinterpret_cast<uint64_t>(registers->fp)};
   }
   // The engine does not tell if native code has passed too few arguments, as it does to most callbacks.
   if (!trusts_frame_heads || head->caller_type() != FrameHead::kArgumentsRectifier) return std::nullopt;
-  const auto* rectifier = reinterpret_cast<const FrameHead*>(head->caller());
+  const auto* rectifier = reinterpret_cast<const FrameHead*>(head->caller(address));
   if (rectifier->caller_type() != FrameHead::kNative) return std::nullopt;
-  const auto* slot = reinterpret_cast<const uint64_t*>(rectifier->native_return_slot());
+  const auto* slot = reinterpret_cast<const uint64_t*>(rectifier->native_return_slot(head->caller(address)));
   return JitFrames::Entry{slot[0], reinterpret_cast<uint64_t>(slot + 1), slot[-1]};
 }
 

@@ -11,6 +11,8 @@ namespace jitscope::spidermonkey {
 // The calling thread's frames of generated code, innermost first. All of this is safe in a signal handler.
 class JitFrames {
  public:
+  static constexpr size_t kCapacity = 4200;  // A little more than the sampler takes.
+
   using Iterator = JS::ProfilingFrameIterator;
   using Registers = Iterator::RegisterState;
 
@@ -41,8 +43,6 @@ class JitFrames {
   static const char* innermost_compiled(JSContext* engine);
 
  private:
-  static constexpr size_t kCapacity = 4200;  // A little more than the sampler takes.
-
   std::array<Frame, kCapacity> frames_;
   std::array<Entry, kCapacity / 2> entries_;
   size_t frame_count_ = 0;

@@ -1,10 +1,12 @@
 #include "spidermonkey/stack_hook.h"
 
+#include <algorithm>
 #include <cstring>
 #include <jitscope/jitscope.hpp>
 
 #include "spidermonkey/context.h"
 #include "spidermonkey/frame_label.h"
+#include "spidermonkey/waiting_frames.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -51,8 +53,17 @@ class StackNamer {
   std::string_view read_text(const char* from) {
     if (from == nullptr) return {};
     if (stack_.is_own_thread != 0) return from;
+    // Each read is a system call. One that is aligned cannot run into a page that is missing.
+    constexpr size_t kBlock = 128;
     size_t size = 0;
-    while (size < text_.size() && read(from + size, &text_[size], 1) && text_[size] != '\0') ++size;
+    while (size < text_.size()) {
+      const size_t more =
+          std::min(kBlock - reinterpret_cast<uintptr_t>(from + size) % kBlock, text_.size() - size);
+      if (!read(from + size, &text_[size], more)) break;
+      const size_t length = strnlen(&text_[size], more);
+      size += length;
+      if (length < more) break;
+    }
     return {text_.data(), size};
   }
 
@@ -76,7 +87,7 @@ class StackNamer {
       const JitFrames::Frame& frame = jit_frames_.front();
       constexpr std::array kTiers = {"baseline-interpreter", "baseline", "ion", "wasm"};
       const bool is_compiled = frame.kind != Iterator::Frame_BaselineInterpreter;
-      add_script(frame.label, frame.stack_address, kTiers[frame.kind],
+      add_script(read_text(frame.label), frame.stack_address, kTiers[frame.kind],
                  (frame.inlined ? JITSCOPE_FRAME_INLINED : 0) | (is_compiled ? JITSCOPE_FRAME_COMPILED : 0));
     }
   }
@@ -113,9 +124,9 @@ class StackNamer {
 void name_stack(jitscope_stack* stack) {
   stack->names_generated_code = 1;
   if (stack->is_own_thread == 0) {
-    // The engine's iterator would crash if the thread woke up under it.
-    if (const ProfilingStack* profiling = Context::stack_of_thread(stack->tid))
-      StackNamer(*stack, {}).add_all(profiling);
+    static std::array<JitFrames::Frame, JitFrames::kCapacity> frames;  // Only one thread samples others.
+    if (const auto [engine, profiling] = Context::of_thread(stack->tid); profiling != nullptr)
+      StackNamer(*stack, find_waiting_frames(*stack, engine, frames)).add_all(profiling);
     return;
   }
   Context* context = Context::current();
@@ -125,6 +136,7 @@ void name_stack(jitscope_stack* stack) {
   registers.sp = reinterpret_cast<void*>(stack->sp);
   registers.fp = reinterpret_cast<void*>(stack->fp);
   const JitFrames& jit = context->jit_frames(registers);
+  check_waiting_frames(*stack, jit.frames());
   for (const JitFrames::Entry& entry : jit.entries()) stack->add_entry(stack, entry.pc, entry.sp, entry.fp);
   StackNamer(*stack, jit.frames()).add_all(&context->stack());
 }

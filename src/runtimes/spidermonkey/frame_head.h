@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jitscope::spidermonkey {
+
+// The head of a frame of generated code in version 102, which is private. `address` is where it lies.
+struct FrameHead {
+  uint64_t return_address;
+  uint64_t descriptor;
+
+  enum CallerType {
+    kIon = 0,
+    kBaseline = 1,
+    kBaselineStub = 2,
+    kNative = 3,
+    kArgumentsRectifier = 4,
+    kIonCache = 5
+  };
+  uint64_t caller_type() const { return descriptor & 0xf; }
+  uint64_t caller(uint64_t address) const {
+    return address + (descriptor >> 4 & 7) * sizeof(void*) + (descriptor >> 8);
+  }
+
+  // Where the return address of the native caller is, above the registers that it had saved.
+  uint64_t native_return_slot(uint64_t address) const { return caller(address) + 7 * sizeof(void*); }
+};
+
+}  // namespace jitscope::spidermonkey
