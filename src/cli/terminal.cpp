@@ -66,6 +66,9 @@ std::string place_text(std::string_view file, uint32_t line) {
 }
 
 std::string place_text(const symbols::Function& function) {
+  // Code without lines can have a number in its module instead.
+  if (function.line == 0 && function.column != 0)
+    return fmt::format("{} #{}", place_text(function.file, 0), function.column);
   const bool is_binary = function.line == 0 && function.kind != symbols::FunctionKind::managed;
   return place_text(is_binary ? function.file.substr(function.file.rfind('/') + 1) : function.file,
                     function.line);

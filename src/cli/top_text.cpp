@@ -35,7 +35,11 @@ std::string short_name(const Top& top, FunctionId id) {
 }
 
 std::string where(const Top& top, FunctionId id, std::string_view file, uint32_t line) {
-  return place_text({.file = std::string(file), .line = line, .kind = top.profile.functions[id].kind});
+  const Function& function = top.profile.functions[id];
+  return place_text({.file = std::string(file),
+                     .line = line,
+                     .column = function.line == 0 ? function.column : 0,
+                     .kind = function.kind});
 }
 
 template <class Key>

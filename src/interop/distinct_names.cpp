@@ -66,8 +66,8 @@ void add_places(const Profile& profile, const std::vector<FunctionId>& group,
     if (!is_nameless && count == 1 && distance_of(function) == nearest) continue;
     const bool needs_column = on_line[{function.file, function.line}] > 1 && function.column != 0;
     std::string place(shortened.at(function.file));
-    if (function.line != 0 || needs_column) place += fmt::format(":{}", function.line);
-    if (needs_column) place += fmt::format(":{}", function.column);
+    if (function.line != 0) place += fmt::format(":{}", function.line);
+    if (needs_column) place += fmt::format("{}{}", function.line != 0 ? ":" : " #", function.column);
     if (!place.empty()) names[id] += ' ' + place;
   }
 }

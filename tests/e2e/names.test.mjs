@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import ts from 'typescript';
-import { assertAtLeast, binary, fileWith, gjs, lineOf, node, program, record, Recording, scratch, succeed, testEachNode, testWith, totalOf } from './harness.mjs';
+import { assertAtLeast, binary, fileWith, gjs, lineOf, node, program, record, Recording, scratch, succeed, testEachMono, testEachNode, testWith, totalOf } from './harness.mjs';
 
 const loop = (steps) => `let sum = 0; for (let i = 0; i < ${steps}; i++) sum = (sum * 31 + i) | 0; return sum;`;
 const placeOf = ({ file, line }) => [file, line];
@@ -57,6 +57,34 @@ for (const [label, runtime] of [['Node', node], ['gjs', gjs]]) {
     assert.equal(new Set(calls.map(({ scriptId }) => scriptId)).size, new Set(calls.map(({ url }) => url)).size);
   });
 }
+
+testEachMono('overloads and lambdas stay apart on Mono, without a symbol file too', (mono) => {
+  const body = (steps) => `{ int sum = 0; for (int i = 0; i < ${steps}; i++) sum = sum * 31 + i; return sum; }`;
+  const file = fileWith(
+    `class Twins {
+       static int Step(int unused) ${body(3e7)}
+       static int Step(string unused) ${body(3e7)}
+       static System.Collections.Generic.IEnumerable<int> Items() { yield return 1; yield return 2; }
+       static void Main() {
+         System.Func<int> left = () => ${body(3e7)}, right = () => ${body(3e7)};
+         Step(0); Step(""); Step(""); left(); right(); right();
+         foreach (int item in Items()) {}
+       }
+     }`,
+    'Twins.cs',
+  );
+  succeed(['mcs', file]);
+  const recording = record([mono, file.replace(/cs$/, 'exe')], { flags: ['--calls'] });
+  const [top, calls, stacks] = [recording.top(), recording.json('calls'), recording.stacks()];
+  const callsOf = (wanted) => calls.rows.filter(({ name }) => name === wanted).map((row) => row.calls).sort();
+  for (const name of ['Twins.Step', 'Twins.Main.(anonymous)']) {
+    const rows = top.rows.filter((row) => row.name === name);
+    assert.deepEqual([rows.length, callsOf(name)], [2, [1, 2]], name);
+    for (const { column, total } of rows) assert.equal(totalOf(stacks.filter(({ names }) => names.includes(`${name} Twins.exe #${column}`))), total);
+  }
+  assert.deepEqual(callsOf('Twins.Items'), [1]);
+  assert.match(recording.text('top'), /Twins\.Step +.*Twins\.exe #\d\n/);
+});
 
 const source = program('async.ts');
 const functions = [['crunch', 'function crunch'], ['Service.load', 'async load'], ['arrow', 'const arrow']].map(([name, text]) => [name, [source, lineOf(source, text)]]);

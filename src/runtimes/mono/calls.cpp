@@ -55,11 +55,11 @@ uint32_t id_for(MonoMethod* method) {
   MethodLines place = place_of(method, nullptr);
   if (place.first == 0 && !is_dynamic && has_symbols(mono_class_get_image(type)))
     place = place_of(body_of(method), nullptr);
-  const jitscope_function function{text(name.text), text(place.file), place.first};
+  jitscope_function function{text(name.text), text(place.file), place.first};
+  if ((is_runtimes ? jitscope_wants_runtime_calls : jitscope_wants_calls)(&function) == 0) return 0;
+  if (place.row != 0 && body_of(method) == method) function.column = place.row;
   uint32_t id = 0;
-  if ((is_runtimes ? jitscope_wants_runtime_calls : jitscope_wants_calls)(&function) == 0 ||
-      jitscope_function_id(&function, &id) != JITSCOPE_OK)
-    return 0;
+  if (jitscope_function_id(&function, &id) != JITSCOPE_OK) return 0;
   return resumes ? id | kResumes : id;
 }
 

@@ -4,6 +4,7 @@
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/image.h>
 #include <mono/metadata/loader.h>
+#include <mono/metadata/metadata.h>
 
 #include <algorithm>
 #include <jitscope/jitscope.hpp>
@@ -38,6 +39,9 @@ MethodLines place_of(MonoMethod* method, MonoJitInfo* info) {
   MethodLines lines = lines_of(image, token, info);
   if (const char* assembly = mono_image_get_filename(image); lines.file.empty() && assembly != nullptr)
     lines.file = assembly;
+  // The methods of a state machine are parts of the one that was written.
+  if (lines.first == 0 && origin_of_state_machine(mono_class_get_name(mono_method_get_class(method))).empty())
+    lines.row = mono_metadata_token_index(token);
   return lines;
 }
 
@@ -57,7 +61,7 @@ void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const M
                            .tier = text(name.is_stub                  ? "wrapper"
                                         : origin == Origin::aot_image ? "aot"
                                                                       : "jit"),
-                           .function = {text(name.text), text(lines.file), lines.first},
+                           .function = {text(name.text), text(lines.file), lines.first, lines.row},
                            .positions = lines.positions.data(),
                            .position_count = lines.positions.size(),
                            .frame_rules = rules.data(),

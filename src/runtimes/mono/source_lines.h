@@ -17,6 +17,8 @@ struct MethodLines {
   std::string file;
   uint32_t first = 0;
   std::vector<jitscope_position> positions;
+  // Without lines, the method's row in the assembly's table. It goes in the column, to keep overloads apart.
+  uint32_t row = 0;
 };
 
 // On a Mono that we do not know, methods get only their first line.
