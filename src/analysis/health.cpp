@@ -79,7 +79,9 @@ std::vector<std::string> all_warnings(const Profile& profile) {
                                    process.end->ending == Ending::killed ? "was " : "",
                                    describe_ending(process)));
   }
-  for (const format::Counter& counter : total_counters(profile)) {
+  for (format::Counter counter : total_counters(profile)) {
+    // A record that is missing for no known reason is lost all the same.
+    counter.lost = std::max(counter.produced, counter.written + counter.lost) - counter.written;
     if (counter.lost == 0) continue;
     if (counter.name == "call_events") {
       warnings.push_back(

@@ -24,6 +24,25 @@ void replace_inner_frames(std::vector<Address>& frames, size_t kept, std::string
     std::memcpy(&frames[frames.size() - 1 - i], &raw[i * sizeof(Address)], sizeof(Address));
 }
 
+using Counts = std::array<uint64_t, kKindNames.size()>;
+
+format::Counters counters_of(const Counts& produced, const Counts& written, const Counts& lost,
+                             const std::optional<CallDrain>& calls) {
+  format::Counters record;
+  for (size_t kind = 0; kind < lost.size(); ++kind) {
+    const bool is_optional = kind > static_cast<size_t>(Kind::other);
+    if (!is_optional || produced[kind] + written[kind] + lost[kind] > 0)
+      record.counters.push_back({std::string(kKindNames[kind]), produced[kind], written[kind], lost[kind]});
+  }
+  // These do not pass through the ring: the drain reads the program's own counts.
+  const auto add = [&](std::string_view name, uint64_t read, uint64_t missing) {
+    record.counters.push_back({std::string(name), read + missing, read, missing});
+  };
+  if (calls) add("calls", calls->written(), calls->lost());
+  if (calls && calls->has_timeline()) add("call_events", calls->written_events(), calls->lost_events());
+  return record;
+}
+
 }  // namespace
 
 Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream)
@@ -79,7 +98,9 @@ void Drain::receive(std::string_view message) {
   const bool ok = type == RecordType::raw_sample       ? receive_sample(payload)
                   : type == RecordType::raw_allocation ? receive_allocation(payload)
                                                        : sink_.write(type, payload);
-  if (ok) ++written_[static_cast<size_t>(kind_of(type))];
+  const auto kind = static_cast<size_t>(kind_of(type));
+  if (ok) ++written_[kind];
+  if (!ok) ++channel_.state().dropped[kind];
 }
 
 bool Drain::receive_sample(std::string_view payload) {
@@ -116,18 +137,11 @@ Drain::Counts Drain::dropped() const {
   return counts;
 }
 
+// While the process lives, a record that is still on its way is not counted yet.
 void Drain::write_counters(const Counts& lost) {
-  format::Counters record;
-  const auto add = [&](std::string_view name, uint64_t written, uint64_t missing) {
-    record.counters.push_back({std::string(name), written + missing, written, missing});
-  };
-  for (size_t kind = 0; kind < lost.size(); ++kind) {
-    const bool is_optional = kind > static_cast<size_t>(Kind::other);
-    if (!is_optional || written_[kind] + lost[kind] > 0) add(kKindNames[kind], written_[kind], lost[kind]);
-  }
-  if (calls_) add("calls", calls_->written(), calls_->lost());
-  if (calls_ && calls_->has_timeline()) add("call_events", calls_->written_events(), calls_->lost_events());
-  writer_.write(stream_, record);
+  Counts settled{};
+  std::transform(written_.begin(), written_.end(), lost.begin(), settled.begin(), std::plus());
+  writer_.write(stream_, counters_of(settled, written_, lost, calls_));
   reported_lost_ = lost;
 }
 
@@ -140,18 +154,24 @@ void Drain::end_part() {
 uint64_t Drain::finish(Ending ending, uint32_t signal) {
   const bool is_gone = ending != Ending::running;
   if (calls_) calls_->pause();
-  drain(is_gone ? Ring::Writers::gone : Ring::Writers::alive);
+  drain(Ring::Writers::alive);
+  const bool has_unfinished = channel_.ring().consumed() != channel_.state().cursors.reserved;
+  if (is_gone) drain(Ring::Writers::gone);
   if (corrupt_) ending = Ending::cut;
   if (calls_) calls_->finish_timeline();
   if (calls_) calls_->collect();
 
-  // The agent counts what it produces and we count what arrives, so a half-written record shows as lost.
   Counts lost = corrupt_ ? reported_lost_ : dropped();
-  for (size_t kind = 0; kind < lost.size(); ++kind) {
-    const uint64_t produced = channel_.state().produced[kind];
-    if (is_gone && !corrupt_ && produced >= written_[kind]) lost[kind] = produced - written_[kind];
+  if (is_gone && !corrupt_) {
+    Counts produced{};
+    std::copy_n(channel_.state().produced.begin(), produced.size(), produced.begin());
+    // A record that was left half written may not say its kind, so only the agent's count shows that.
+    for (size_t kind = 0; has_unfinished && kind < lost.size(); ++kind)
+      lost[kind] = std::max(produced[kind], written_[kind] + lost[kind]) - written_[kind];
+    writer_.write(stream_, counters_of(produced, written_, lost, calls_));
+  } else {
+    write_counters(lost);
   }
-  write_counters(lost);
   writer_.write(stream_, format::ProcessEnd{now(), ending, signal, cpu_time()});
   return std::accumulate(lost.begin(), lost.end(), uint64_t{0});
 }

@@ -11,6 +11,23 @@ constexpr size_t kMaxStaleRanges = 65536;
 
 constinit std::atomic<uint64_t> emitter_count = 0;
 
+// Joins the ranges that are closest to each other, so that as little valid code as possible is given up.
+void halve(std::vector<format::CodeRemoved>& ranges) {
+  std::sort(ranges.begin(), ranges.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+  for (uint64_t gap = 0; ranges.size() > kMaxStaleRanges / 2; gap = 2 * gap + 1) {
+    auto last = ranges.begin();
+    for (auto next = last + 1; next != ranges.end(); ++next) {
+      const uint64_t distance = next->start - last->start;
+      if (distance > last->size && distance - last->size > gap) {
+        *++last = *next;
+      } else {
+        last->size = std::max(last->size, distance + next->size);
+      }
+    }
+    ranges.erase(last + 1, ranges.end());
+  }
+}
+
 }  // namespace
 
 Emitter::Emitter(std::unique_ptr<Channel> channel) : channel_(std::move(channel)), serial_(++emitter_count) {}
@@ -49,22 +66,30 @@ Ring::Slot Emitter::reserve(size_t size, Patience patience, size_t keep_free) {
 void Emitter::mark_stale(const format::CodeRemoved& range) {
   const std::lock_guard lock(stale_mutex_);
   has_stale_ = true;
-  if (stale_.size() < kMaxStaleRanges) return stale_.push_back(range);
-  // Memory is bounded: the last range grows to cover the rest.
-  format::CodeRemoved& last = stale_.back();
-  const Address end = std::max(last.start + last.size, range.start + range.size);
-  last.start = std::min(last.start, range.start);
-  last.size = end - last.start;
+  if (stale_.size() == kMaxStaleRanges) halve(stale_);
+  stale_.push_back(range);
+}
+
+bool Emitter::declare_stale(Patience patience) {
+  for (; !stale_.empty(); stale_.pop_back()) {
+    stale_.back().time = now();
+    if (!put(stale_.back(), patience)) return false;
+  }
+  has_stale_ = false;
+  return true;
 }
 
 void Emitter::repair() {
   if (!has_stale_ || stalled_at_ == channel_->ring().consumed()) return;
+  // Whoever holds the lock may be waiting for the caller to drain the ring.
+  if (const std::unique_lock lock(stale_mutex_, std::try_to_lock); lock) declare_stale(Patience::none);
+}
+
+bool Emitter::repair_patiently() {
+  if (!has_stale_) return true;
+  if (stalled_at_ == channel_->ring().consumed() && patience_ != Patience::endless) return false;
   const std::lock_guard lock(stale_mutex_);
-  for (; !stale_.empty(); stale_.pop_back()) {
-    stale_.back().time = now();
-    if (!emit_now(stale_.back())) return;
-  }
-  has_stale_ = false;
+  return declare_stale(patience_);
 }
 
 }  // namespace jitscope::capture

@@ -4,7 +4,8 @@
 //
 // Samples go first: they leave a quarter of the ring free and never wait. A lost code event would give
 // later samples a wrong name, so those wait for the drain as long as the patience allows. If one is lost all
-// the same, samples are dropped until the addresses that it concerned have been declared unknown.
+// the same, samples are dropped until the addresses that it concerned have been declared unknown. No
+// code event overtakes that declaration, which would then erase it, or miss code that it had moved away.
 
 #include <algorithm>
 #include <atomic>
@@ -54,8 +55,11 @@ class Emitter {
   // For a record that changes what is at the addresses in `affected`.
   template <class Record>
   bool emit_code(const Record& record, std::initializer_list<format::CodeRemoved> affected) {
-    repair();
-    if (emit_patiently(record)) return true;
+    if (!repair_patiently()) {
+      count(Record::kType, false);
+    } else if (emit_patiently(record)) {
+      return true;
+    }
     for (const format::CodeRemoved& range : affected) mark_stale(range);
     return false;
   }
@@ -82,26 +86,31 @@ class Emitter {
 
   template <class Record>
   bool put(const Record& record, Patience patience, size_t keep_free = 0) {
-    const auto kind = static_cast<size_t>(kind_of(Record::kType));
-    state().produced[kind].fetch_add(1, std::memory_order_relaxed);
     // The drain cannot get past a record that a signal handler has interrupted.
     if (Writing::is_set()) patience = Patience::none;
     const Writing writing;
     Ring::Slot slot =
         reserve(format::encoded_size(Record::kType) + format::encoded_size(record), patience, keep_free);
-    if (!slot) {
-      state().dropped[kind].fetch_add(1, std::memory_order_relaxed);
-      return false;
-    }
+    // Not before the wait, so that a record that its process did not live to finish is always in the ring.
+    count(Record::kType, static_cast<bool>(slot));
+    if (!slot) return false;
     format::encode(slot, Record::kType);
     format::encode(slot, record);
     slot.commit();
     return true;
   }
 
+  SIGNAL_SAFE void count(format::RecordType type, bool has_room) {
+    const auto kind = static_cast<size_t>(kind_of(type));
+    state().produced[kind].fetch_add(1, std::memory_order_relaxed);
+    if (!has_room) state().dropped[kind].fetch_add(1, std::memory_order_relaxed);
+  }
+
   size_t bulk_margin() const { return channel_->ring().capacity() / 8 * 3; }
   SIGNAL_SAFE Ring::Slot reserve(size_t size, Patience patience, size_t keep_free);
   void mark_stale(const format::CodeRemoved& range);
+  bool repair_patiently();
+  bool declare_stale(Patience patience);
 
   std::unique_ptr<Channel> channel_;
   uint64_t serial_;
