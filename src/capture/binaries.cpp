@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "capture/host_values.h"
+#include "capture/loaded_file.h"
 #include "capture/process_memory.h"
 #include "elf/loaded_object.h"
 
@@ -37,11 +38,19 @@ std::optional<format::Binary> describe_binary(const jitscope_binary& binary) {
   ProcessMemory memory;
   const auto object = elf::object_with_header(header, path, memory);
   if (!object || *path == '\0') return std::nullopt;
+  LoadedFile::Buffer buffer;
+  LoadedFile file;
+  if (binary.path == nullptr) {
+    file = file_of(*object, memory, buffer);
+  } else if (struct stat status{}; stat(path, &status) == 0) {
+    file.stamp = format::FileStamp(status);
+  }
+  const std::string_view build_id = object->build_id(memory);
   return format::Binary{.start = object->start,
                         .size = object->end - object->start,
                         .bias = object->bias,
-                        .path = absolute(path),
-                        .build_id = std::string(object->build_id(memory)),
+                        .path = absolute(file.path.empty() ? path : std::string(file.path).c_str()),
+                        .build_id = std::string(build_id.empty() ? file.stamp.bytes() : build_id),
                         .file_offset = binary.file_offset,
                         .name = std::string(view(binary.name)),
                         .symbol_file = absolute(binary.symbol_file),

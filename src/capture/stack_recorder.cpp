@@ -1,17 +1,15 @@
 #include "capture/stack_recorder.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <climits>
+#include <atomic>
 
 #include "capture/own_tid.h"
 
 namespace jitscope::capture {
 namespace {
 
-std::array<char, PATH_MAX> executable_path;
+// What any recorder has announced, as the identity of a binary plus the serial of the emitter.
+constinit std::array<std::atomic<uint64_t>, 509> announced_by_any{};
 
 }  // namespace
 
@@ -27,8 +25,7 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
     for (const Announced& known : owner_.announced_) {
       if (known.identity == identity) return;
     }
-    if (!emitter_->emit_now(format::Module{object.start, object.end - object.start, object.bias,
-                                           path_of(object), object.build_id(memory_)})) {
+    if (!announce(object, identity)) {
       ok_ = false;
       return;
     }
@@ -39,15 +36,20 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
   }
 
  private:
-  std::string_view path_of(const elf::LoadedObject& object) {
-    const std::string_view name = object.name;
-    if (name.empty()) return executable_path.data();
-    if (name.starts_with('/') || name.find('/') == std::string_view::npos) return name;
-    auto& path = owner_.path_;
-    const long size = syscall(SYS_getcwd, path.data(), path.size());
-    if (size <= 0) return name;
-    path[size - 1] = '/';
-    return {path.data(), size + name.copy(path.data() + size, path.size() - size)};
+  bool announce(const elf::LoadedObject& object, uint64_t identity) {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    const uint64_t key = identity + emitter_->serial() * kGoldenRatio;
+    std::atomic<uint64_t>& earlier = announced_by_any[key % announced_by_any.size()];
+    const LoadedFile file = file_of(object, memory_, owner_.path_);
+    // A file that has gone since it was announced keeps the names that the recorder read then.
+    if (!file.is_there && earlier == key && closed_libraries()) return true;
+    const std::string_view build_id = object.build_id(memory_);
+    if (!emitter_->emit_now(format::Module{object.start, object.end - object.start, object.bias, file.path,
+                                           build_id.empty() ? file.stamp.bytes() : build_id})) {
+      return false;
+    }
+    earlier = key;
+    return true;
   }
 
   StackRecorder& owner_;
@@ -56,27 +58,36 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
   bool ok_ = true;
 };
 
-void StackRecorder::prepare() {
-  // Only once, since signal handlers may be reading it. Its last byte stays zero.
-  [[maybe_unused]] static const ssize_t size =
-      readlink("/proc/self/exe", executable_path.data(), executable_path.size() - 1);
-}
+void StackRecorder::prepare() { prepare_loaded_files(); }
 
-std::optional<Unwinder::Stack> StackRecorder::try_walk(uint32_t tid, const elf::Registers& registers,
-                                                       elf::Memory& memory, Emitter* emitter,
+std::optional<Unwinder::Stack> StackRecorder::try_walk(const HostStack::View& host,
+                                                       const elf::Registers& registers, elf::Memory& memory,
+                                                       Emitter* emitter,
                                                        const Unwinder::FromCall* from_call) {
   if (emitter != nullptr && std::exchange(emitter_serial_, emitter->serial()) != emitter->serial())
     announced_ = {};
-  const auto host = host_.collect(tid, registers, memory, emitter);
-  if (!host) return std::nullopt;
   Announcer announcer(*this, memory, emitter);
-  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, *host, from_call);
+  const Unwinder::Stack stack = unwinder_.walk(registers, memory, announcer, host, from_call);
   return announcer.ok() ? std::optional(stack) : std::nullopt;
 }
 
 std::optional<Unwinder::Stack> StackRecorder::walk(uint32_t tid, const elf::Registers& registers,
                                                    elf::Memory& memory, Emitter& emitter) {
-  const auto stack = try_walk(tid, registers, memory, &emitter, nullptr);
+  const auto host = ask_host(tid, registers, memory, emitter);
+  return host ? walk(*host, registers, memory, emitter) : std::nullopt;
+}
+
+std::optional<HostStack::View> StackRecorder::ask_host(uint32_t tid, const elf::Registers& registers,
+                                                       elf::Memory& memory, Emitter& emitter) {
+  const auto host = host_.collect(tid, registers, memory, &emitter);
+  if (!host) emitter.drop_sample();
+  return host;
+}
+
+std::optional<Unwinder::Stack> StackRecorder::walk(const HostStack::View& host,
+                                                   const elf::Registers& registers, elf::Memory& memory,
+                                                   Emitter& emitter) {
+  const auto stack = try_walk(host, registers, memory, &emitter, nullptr);
   if (!stack) emitter.drop_sample();
   return stack;
 }
@@ -85,7 +96,8 @@ std::optional<Unwinder::Stack> StackRecorder::walk_from_call(const elf::Register
                                                              const Unwinder::FromCall& from_call,
                                                              Emitter* emitter) {
   ProcessMemory memory(from_call.stack);
-  return try_walk(own_tid(), registers, memory, emitter, &from_call);
+  const auto host = host_.collect(own_tid(), registers, memory, emitter);
+  return host ? try_walk(*host, registers, memory, emitter, &from_call) : std::nullopt;
 }
 
 std::optional<Unwinder::Stack> StackRecorder::label(std::span<const jitscope_function> functions,
@@ -98,6 +110,12 @@ bool StackRecorder::emit(format::SampleHead head, const Unwinder::Stack& stack, 
   head.end = stack.end;
   return emitter.emit_sample(
       {head, {reinterpret_cast<const char*>(stack.frames.data()), stack.frames.size_bytes()}});
+}
+
+void StackRecorder::emit(format::SampleHead head, StacklessTime kind, Emitter& emitter) {
+  const format::Label label = label_of(kind, head.time, head.tid);
+  if (!emitter.emit_now(label)) return emitter.drop_sample();
+  emit(head, {{&label.address, 1}}, emitter);
 }
 
 }  // namespace jitscope::capture

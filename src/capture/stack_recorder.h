@@ -3,6 +3,8 @@
 #include <array>
 
 #include "capture/emitter.h"
+#include "capture/loaded_file.h"
+#include "capture/stackless_time.h"
 #include "capture/unwinder.h"
 
 namespace jitscope::capture {
@@ -19,6 +21,12 @@ class SIGNAL_SAFE StackRecorder {
   std::optional<Unwinder::Stack> walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
                                       Emitter& emitter);
 
+  // The same in two steps, for a caller that must know when the host's frames have been read.
+  std::optional<HostStack::View> ask_host(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
+                                          Emitter& emitter);
+  std::optional<Unwinder::Stack> walk(const HostStack::View& host, const elf::Registers& registers,
+                                      elf::Memory& memory, Emitter& emitter);
+
   // For the calling thread, from a return address. Without an emitter nothing is announced. No loss is
   // counted.
   std::optional<Unwinder::Stack> walk_from_call(const elf::Registers& registers,
@@ -28,6 +36,7 @@ class SIGNAL_SAFE StackRecorder {
   std::optional<Unwinder::Stack> label(std::span<const jitscope_function> functions, Emitter* emitter);
 
   static bool emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter);
+  static void emit(format::SampleHead head, StacklessTime kind, Emitter& emitter);
 
  private:
   class Announcer;
@@ -38,15 +47,16 @@ class SIGNAL_SAFE StackRecorder {
     uint64_t identity = 0;
   };
 
-  std::optional<Unwinder::Stack> try_walk(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
-                                          Emitter* emitter, const Unwinder::FromCall* from_call);
+  std::optional<Unwinder::Stack> try_walk(const HostStack::View& host, const elf::Registers& registers,
+                                          elf::Memory& memory, Emitter* emitter,
+                                          const Unwinder::FromCall* from_call);
 
   Unwinder unwinder_;
   HostStack host_;
   std::array<Announced, 128> announced_{};
   uint64_t emitter_serial_ = 0;  // Whom they were announced to.
   size_t next_ = 0;
-  std::array<char, 4096> path_{};
+  LoadedFile::Buffer path_{};
 };
 
 }  // namespace jitscope::capture

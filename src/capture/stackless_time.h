@@ -1,6 +1,6 @@
 #pragma once
 
-// CPU time that is measured, but has no stack to show. Each kind is sampled as one frame with a fixed name.
+// Time that is measured, but has no stack to show. Each kind is sampled as one frame with a fixed name.
 
 #include "format/records.h"
 
@@ -10,6 +10,7 @@ enum class StacklessTime : uint32_t {
   start_up = 1,  // Before the process could load an agent.
   profiler = 2,  // An agent's own work on one of the program's threads.
   kernel = 3,    // In system calls, where they cannot be sampled safely.
+  waiting = 4,   // In waits that ended before their stack could be read.
 };
 
 constexpr format::Label label_of(StacklessTime kind, Nanos time, uint32_t tid) {
@@ -20,6 +21,7 @@ constexpr format::Label label_of(StacklessTime kind, Nanos time, uint32_t tid) {
           .tier = kind == StacklessTime::profiler ? "profiler" : "native",
           .function = {.name = kind == StacklessTime::start_up   ? "[process start-up]"
                                : kind == StacklessTime::profiler ? "[jitscope]"
+                               : kind == StacklessTime::waiting  ? "[brief waits]"
                                                                  : "[kernel]"}};
 }
 

@@ -6,6 +6,7 @@
 #include "capture/calls/thunks.h"
 #include "capture/code/live_code.h"
 #include "capture/frame_search.h"
+#include "capture/loaded_file.h"
 #include "elf/dwarf_expression.h"
 
 namespace jitscope::capture {
@@ -196,7 +197,7 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     if (!object.contains(location)) {
       if (const auto found = elf::find_loaded_object(location)) {
         object = *found;
-        identity = object.identity();
+        identity = identity_of(object, memory);
         listener.on_object(object, identity);
       }
     }

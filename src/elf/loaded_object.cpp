@@ -90,6 +90,16 @@ Segments LoadedObject::readable_segments(Memory& memory) const {
   return segments;
 }
 
+LoadedObject::FileSegments LoadedObject::file_segments(Memory& memory) const {
+  FileSegments segments{};
+  size_t count = 0;
+  for_each_segment(segments_of(*this, memory), PT_LOAD, memory, [&](const Elf64_Phdr& segment) {
+    if (count < segments.size() && segment.p_filesz > 0)
+      segments[count++] = {bias + segment.p_vaddr, segment.p_filesz};
+  });
+  return segments;
+}
+
 std::optional<LoadedObject> find_loaded_object(uint64_t address) {
   dl_find_object found;  // Unlike dl_iterate_phdr, this takes no lock.
   if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return std::nullopt;

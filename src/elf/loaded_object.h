@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "elf/registers.h"
 #include "elf/segments.h"
@@ -26,6 +28,10 @@ struct LoadedObject {
   SIGNAL_SAFE std::string_view build_id(Memory& memory) const;
 
   SIGNAL_SAFE Segments readable_segments(Memory& memory) const;
+
+  // The start and size of the first few segments, as far as they come from the file. The rest are empty.
+  using FileSegments = std::array<std::pair<uint64_t, uint64_t>, 4>;
+  SIGNAL_SAFE FileSegments file_segments(Memory& memory) const;
 };
 
 SIGNAL_SAFE std::optional<LoadedObject> find_loaded_object(uint64_t address);

@@ -35,6 +35,8 @@ struct PreloadLink {
   /* The library sets these, atomically. */
   const struct SignalHooks* signal_hooks;
   const struct ThreadHooks* thread_hooks;
+  /* The preload counts calls of dlclose here, atomically. */
+  unsigned long closed_libraries;
 };
 
 #endif

@@ -15,6 +15,7 @@
 
 #include "format/descriptor.h"
 #include "format/error.h"
+#include "format/file_stamp.h"
 #include "symbols/demangle.h"
 
 namespace jitscope::symbols {
@@ -89,14 +90,18 @@ int ElfSymbols::find_debug_file(Dwfl_Module* module, void** self, const char* /*
 }
 
 ElfSymbols::ElfSymbols(const Module& module)
-    : session_(nullptr, dwfl_end), are_names_mangled_(module.tier.empty()) {
+    : path_(module.path), session_(nullptr, dwfl_end), are_names_mangled_(module.tier.empty()) {
   static constexpr Dwfl_Callbacks kCallbacks = {.find_debuginfo = find_debug_file};
   session_.reset(dwfl_begin(&kCallbacks));
   const std::string& path = module.path;
   Descriptor file = open_regular_file(path);
+  if (file) fstat(file.get(), &opened_);
   if (file && module.file_offset != 0) file = copy_from(file, module.file_offset);
   if (!file) throw Error(errno_text());
-  if (build_id_of(file) != module.build_id) throw Error("it is not the build that was recorded");
+  const bool is_stamped = format::FileStamp::is_one(module.build_id);
+  if (is_stamped ? format::FileStamp(opened_).bytes() != module.build_id
+                 : build_id_of(file) != module.build_id)
+    throw Error("it is not the build that was recorded");
   module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file.get(), 0, true);
   if (module_ == nullptr) throw Error(dwfl_errmsg(-1));
   file.release();
@@ -113,6 +118,13 @@ ElfSymbols::ElfSymbols(const Module& module)
   Dwarf_Addr bias = 0;
   Dwarf* dwarf = has_system_debug_file_ ? nullptr : dwfl_module_getdwarf(module_, &bias);
   if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf, are_names_mangled_);
+}
+
+bool ElfSymbols::is_overwritten() const {
+  struct stat current {};
+  return stat(path_.c_str(), &current) == 0 && current.st_dev == opened_.st_dev &&
+         current.st_ino == opened_.st_ino &&
+         format::FileStamp(current).bytes() != format::FileStamp(opened_).bytes();
 }
 
 void ElfSymbols::read_sections() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <elfutils/libdwfl.h>
+#include <sys/stat.h>
 
 #include <memory>
 #include <optional>
@@ -20,6 +21,9 @@ class ElfSymbols {
   explicit ElfSymbols(const Module& module);
   ElfSymbols(const ElfSymbols&) = delete;
   ElfSymbols& operator=(const ElfSymbols&) = delete;
+
+  // The file is mapped, so after a write to it, this would give the names of the new content, or fault.
+  bool is_overwritten() const;
 
   // Sets the range, which contains `address`, and the frames.
   format::NativeSymbol look_up(Address address);
@@ -45,6 +49,8 @@ class ElfSymbols {
   void read_symbol_file(const std::string& path);
   void sort_symbols();
 
+  std::string path_;
+  struct stat opened_ {};
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;
   bool searched_for_debug_file_ = false;

@@ -34,6 +34,10 @@ NativeSymbols::Found NativeSymbols::look_up(const Module& module, Address addres
   Binary& entry = binary(module.path, module.build_id);
   if (const auto* range = entry.known.find(address)) return {range->value, false};
 
+  if (entry.file && entry.file->is_overwritten()) {
+    entry.file.reset();
+    entry.was_opened = false;
+  }
   const bool is_vdso = module.path.starts_with("linux-vdso");  // Mapped by the kernel; it has no file.
   if (!is_vdso && !std::exchange(entry.was_opened, true)) {
     try {

@@ -51,11 +51,12 @@ std::optional<Unwinder::Stack> Lane::walk(const jitscope_allocation& allocation,
     return recorder_.label({allocation.functions, allocation.function_count}, emitter);
   elf::Registers registers;
   registers.step(allocation.pc, allocation.sp, allocation.fp);
-  // A cached step skips the announcement of its binary. Nothing tells of a library that is unloaded, so steps
-  // also age.
+  // A cached step skips the announcement of its binary. Without a preload, nothing tells of a library that is
+  // unloaded, so steps also age.
   constexpr Nanos kMaxStepAge = 500 * kMillisecond;
   const std::array<uint64_t, 3> epoch = {emitter != nullptr ? emitter->serial() : 0,
-                                         live_code->frame_rules.removals(), time_ / kMaxStepAge};
+                                         live_code->frame_rules.removals() + closed_libraries().value_or(0),
+                                         time_ / kMaxStepAge};
   if (std::exchange(epoch_, epoch) != epoch) steps_.clear();
   const auto stack =
       recorder_.walk_from_call(registers, {steps_, own_stack.mapped_from(allocation.sp)}, emitter);
