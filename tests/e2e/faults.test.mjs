@@ -13,9 +13,10 @@ const ALL_MODES = ['--wall', '--calls-timeline', '--min-duration', '1ms', '--all
 
 function infoOf(recording) {
   const info = recording.json('info');
-  for (const [kind, { produced, written, lost }] of Object.entries(info.counters)) {
-    if (produced !== undefined) assert.equal(written + lost, produced, kind);
-  }
+  // The program counts what it produces and drops, and the recorder what it writes.
+  const kinds = Object.entries(info.counters).filter(([, counter]) => typeof counter === 'object');
+  assertAtLeast(kinds.length, Math.min(info.processes.length, 1), 'kinds of record');
+  for (const [kind, { produced, written, lost }] of kinds) assert.equal(written + lost, produced, kind);
   return info;
 }
 
@@ -65,9 +66,8 @@ for (const { label, needed, commandOf, debug } of runtimes) {
 
     const blocking = record(['env', '--block-signal=URG', ...command]);
     assert.equal(blocking.stdout, expected);
-    // Some runtimes unblock all signals as they start.
-    const cpu = blocking.json('info').processes.reduce((sum, each) => sum + each.cpu_ns, 0);
-    if (cpu - blocking.top().total > Math.max(150e6, cpu / 5)) assert.match(warningsOf(blocking), /in no sample.*block SIGURG/);
+    // Node unblocks all signals as it starts.
+    assert.equal(/in no sample.*block SIGURG/.test(warningsOf(blocking)), label !== 'Node', warningsOf(blocking));
   });
 
   // The other two end if they lose their own descriptors.

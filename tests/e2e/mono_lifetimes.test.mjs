@@ -82,7 +82,9 @@ testEachMono('what a finalizer revives lives until it is dropped again', (mono) 
   const recording = verified([mono, unsafe('Traced'), 'Resurrect']);
   assert.equal(recording.stdout, 'True\n');
   const ticks = objectsOf(recording, 'Tick');
-  for (const { died } of objectsOf(recording, 'Probe|Phoenix')) assert.ok(died >= ticks[199].born && died < ticks[200].born, `${died}`);
+  const revived = objectsOf(recording, '(Probe|Phoenix)');
+  assert.deepEqual(revived.map(({ type }) => type).sort(), ['Phoenix', 'Probe']);
+  for (const { died } of revived) assert.ok(died >= ticks[199].born && died < ticks[200].born, `${died}`);
 });
 
 testEachMono('when native code takes SIGSEGV the trace ends, and the program goes on', (mono) => {

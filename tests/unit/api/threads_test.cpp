@@ -78,6 +78,7 @@ TEST_F(ThreadsTest, EightAtOnceWhileOutputsStartPauseAndStop) {
       for (uint64_t round = 0; !token.stop_requested(); ++round) use_api(index, round);
     });
   }
+  size_t moves = 0;
   for (uint32_t round = 0; round < 10; ++round) {
     start({.hz = 5000, .calls = round % 2 == 0 ? "" : nullptr});
     start({}, JITSCOPE_OUTPUT_JITDUMP);
@@ -87,7 +88,9 @@ TEST_F(ThreadsTest, EightAtOnceWhileOutputsStartPauseAndStop) {
     EXPECT_EQ(jitscope_stop(JITSCOPE_OUTPUT_JITDUMP), JITSCOPE_OK);
     const analysis::Profile profile = stop();
     for (const analysis::CodeMove& move : profile.moves) ASSERT_TRUE(move.known);
+    moves += profile.moves.size();
   }
+  EXPECT_GT(moves, 0U);
 }
 
 }  // namespace
