@@ -4,6 +4,8 @@ namespace jitscope::analysis {
 
 using format::SymbolActivity;
 
+constexpr std::string_view kProfiler = "profiler";
+
 Attribution::Context Attribution::context_of_function(const Function& function) const {
   Context context;
   for (uint32_t i = 0; i < profile_.rules.size(); ++i) {
@@ -41,7 +43,7 @@ std::string_view Attribution::tier_of(const Sample& sample) const {
   switch (sample.activity) {
     case Activity::waiting: return tier::kWaiting;
     case Activity::runnable: return tier::kRunnable;
-    case Activity::collecting: return tier::kGc;
+    case Activity::collecting: return tier_of(sample.stack) == kProfiler ? kProfiler : tier::kGc;
     default: return tier_of(sample.stack);
   }
 }

@@ -1,5 +1,6 @@
 # What the program and the recorder share.
-set(channel_sources calls/call_drain.cpp calls/ticks.cpp channel.cpp drain.cpp protocol.cpp ring.cpp)
+set(channel_sources calls/call_drain.cpp calls/ticks.cpp channel.cpp drain.cpp own_scheduling.cpp protocol.cpp
+  ring.cpp)
 jitscope_layer(channel SOURCES ${channel_sources} USES jitscope_writer jitscope_elf jitscope_injection)
 target_compile_definitions(jitscope_channel PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}")
 

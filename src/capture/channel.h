@@ -69,6 +69,7 @@ struct ChannelState {
   std::atomic<uint32_t> takes_snapshots;    // The host has a hook for the next.
   std::atomic<uint32_t> snapshot_requests;  // A futex.
   std::atomic<uint32_t> snapshot_requests_served;
+  std::atomic<uint32_t> tried_filters;  // So many seccomp filters are known to tolerate OwnScheduling.
 
   // The second returns once the count is not `seen`, and may return sooner.
   void request_snapshot();

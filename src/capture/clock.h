@@ -36,6 +36,7 @@ SIGNAL_SAFE inline void nap(Nanos time) {
 // The kernel's ids for a thread's clocks; glibc makes them only from a pthread_t.
 constexpr clockid_t cpu_clock_of(pid_t tid) { return ~tid * 8 + 6; }
 constexpr clockid_t user_time_clock_of(pid_t tid) { return ~tid * 8 + 5; }
+constexpr clockid_t user_and_system_time_clock_of(pid_t tid) { return ~tid * 8 + 4; }
 constexpr clockid_t cpu_clock_of_process(pid_t pid) { return ~pid * 8 + 2; }
 constexpr clockid_t kOwnUserTimeClock = ~0 * 8 + 5;
 constexpr clockid_t kOwnUserAndSystemTimeClock = ~0 * 8 + 4;

@@ -9,6 +9,9 @@
 // Periods are also skipped while a virtual CPU is descheduled, since the thread's clock runs on. That time
 // must not land on some brief system call. So the kernel is paid only what its ticks make plausible, and the
 // rest goes to the code that was stopped.
+//
+// Walking a stack takes the thread's time too, and more for a deep one. That time is taken out in whole
+// periods, and as many signals go unused. So a period of the program's own time gets one sample.
 
 #include <algorithm>
 #include <utility>
@@ -21,8 +24,23 @@ class SIGNAL_SAFE CpuLedger {
  public:
   constexpr CpuLedger() = default;
 
-  // `period` is the perf event's, and `tick` the scheduler's.
+  // `period` is the time between two signals, and `tick` the scheduler's.
   CpuLedger(Nanos cpu, Nanos period, Nanos tick) : period_(period), tick_(tick), accounted_(cpu) {}
+
+  Nanos period() const { return period_; }
+
+  // Notes what taking a sample cost. Returns the time to report as the profiler's now.
+  Nanos take_overhead(Nanos cost) {
+    overhead_ += cost;
+    const Nanos whole = overhead_ / period_ * period_;
+    overhead_ -= whole;
+    accounted_ += whole;
+    if (whole > 0) due_ = accounted_ + period_ / 2;
+    return whole;
+  }
+
+  // False for a signal that ends one of the profiler's periods.
+  bool is_due(Nanos cpu) const { return cpu >= due_; }
 
   // Each returns the weight of a sample taken at CPU time `cpu`; 0 means that none is due.
 
@@ -32,7 +50,9 @@ class SIGNAL_SAFE CpuLedger {
   Nanos take_user(Nanos cpu) {
     const Nanos elapsed = take_all(cpu);
     if (elapsed > period_ + kLongestTick) return elapsed;  // So long in the kernel would have met a tick.
-    const Nanos own = one_period_of(elapsed, period_);
+    // The event's clock also stands still for a part of each context switch, so more than whole periods is
+    // skipped.
+    const Nanos own = std::min(set_aside_ + elapsed, period_);
     const Nanos skipped = set_aside_ + elapsed - own;
     set_aside_ = std::min(skipped, kTicksSetAside * tick_ + 2 * period_);
     return own + skipped - set_aside_;
@@ -76,6 +96,8 @@ class SIGNAL_SAFE CpuLedger {
   Nanos tick_ = 0;
   Nanos accounted_ = 0;
   Nanos set_aside_ = 0;
+  Nanos overhead_ = period_ / 2;  // So that it is rounded to the nearest period.
+  Nanos due_ = 0;
 };
 
 }  // namespace jitscope::capture

@@ -7,7 +7,7 @@
 namespace jitscope::capture {
 
 // Samples go to the active emitter.
-void start_cpu_sampler(format::Sampler sampler, Nanos period);
+void start_cpu_sampler(Nanos period);
 void stop_cpu_sampler();
 
 // While the calling thread is muted, its time is the profiler's. A heap snapshot records its own.

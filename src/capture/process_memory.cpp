@@ -26,20 +26,22 @@ __attribute__((no_sanitize("address", "thread"))) void copy_unchecked(void* out,
   asm volatile("rep movsb" : "+D"(out), "+S"(from), "+c"(size) : : "memory");
 }
 
-// The range lies within one page.
+}  // namespace
+
 bool copy_through_kernel(uint64_t address, void* out, size_t size) {
   const iovec local{out, size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  if (syscall(SYS_process_vm_readv, own_tid(), &local, 1, &remote, 1, 0) >= 0) return true;
-  if (errno == EFAULT) return false;
+  const long copied = syscall(SYS_process_vm_readv, own_tid(), &local, 1, &remote, 1, 0);
+  if (copied >= 0 || errno == EFAULT) return copied == static_cast<long>(size);
   // A sandbox forbids that call. This one reads its argument before it rejects the invalid operation.
-  syscall(SYS_rt_sigprocmask, ~0, address, nullptr, sizeof(uint64_t));
-  if (errno != EINVAL || address == 0) return false;
+  for (uint64_t offset = 0; offset < address % kPageSize + size; offset += kPageSize) {
+    const uint64_t page = address - address % kPageSize + offset;
+    syscall(SYS_rt_sigprocmask, ~0, page, nullptr, sizeof(uint64_t));
+    if (errno != EINVAL || page == 0) return false;
+  }
   copy_unchecked(out, address, size);
   return true;
 }
-
-}  // namespace
 
 bool ProcessMemory::read(uint64_t address, void* out, size_t size) {
   if (address >= mapped_.start && address < mapped_.end && size == sizeof(uint64_t) &&
@@ -64,10 +66,12 @@ bool ProcessMemory::read(uint64_t address, void* out, size_t size) {
   return true;
 }
 
+uint64_t top_of_main_stack() { return reinterpret_cast<uint64_t>(__libc_stack_end); }
+
 AddressRange OwnStack::mapped_from(uint64_t sp) {
   if (checked_.end == 0) {
     // glibc keeps a thread's control block at the top of its stack.
-    const uint64_t top = gettid() == getpid() ? reinterpret_cast<uint64_t>(__libc_stack_end) : pthread_self();
+    const uint64_t top = gettid() == getpid() ? top_of_main_stack() : pthread_self();
     checked_ = {top, top};
   }
   if (sp >= checked_.end || checked_.end - sp > kMaxStackSize) return {};

@@ -18,6 +18,9 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) inline uint64_t l
   return *reinterpret_cast<const volatile uint64_t*>(address);
 }
 
+// Never faults. Returns false unless all of the range could be read.
+SIGNAL_SAFE bool copy_through_kernel(uint64_t address, void* out, size_t size);
+
 // Reads this process's memory during one stack walk, and never faults. A range that is known to be mapped
 // is read directly, and anything else through the kernel, a line at a time.
 class SIGNAL_SAFE ProcessMemory final : public elf::Memory {
@@ -34,6 +37,8 @@ class SIGNAL_SAFE ProcessMemory final : public elf::Memory {
   uint64_t line_address_ = kNoLine;
   std::array<char, kLineSize> line_;
 };
+
+SIGNAL_SAFE uint64_t top_of_main_stack();
 
 // Finds the part of the calling thread's own stack that is known to be mapped. It is empty while the
 // thread runs on another stack, such as a coroutine's, which could be freed at any time.

@@ -13,7 +13,7 @@ namespace {
 using Action = struct sigaction;
 
 constexpr uint64_t kTimerMark = uint64_t{0x5a} << 56;
-constexpr uint64_t kCpuBits = (uint64_t{1} << 56) - 1;
+constexpr uint64_t kNoteBits = (uint64_t{1} << 56) - 1;
 
 // A handler may read the action while another thread sets it, so each new one takes the next slot.
 class SIGNAL_SAFE ProgramsAction {
@@ -40,7 +40,7 @@ constinit decltype(PreloadLink::next_sigaction) real_sigaction = nullptr;
 SIGNAL_SAFE bool is_sample(const siginfo_t* info) {
   return info->si_code == POLL_IN ||
          (info->si_code == SI_TIMER &&
-          (reinterpret_cast<uint64_t>(info->si_value.sival_ptr) & ~kCpuBits) == kTimerMark);
+          (reinterpret_cast<uint64_t>(info->si_value.sival_ptr) & ~kNoteBits) == kTimerMark);
 }
 
 SIGNAL_SAFE bool has_handler(const Action& action) {
@@ -119,10 +119,14 @@ void release_sample_signal_after_fork() {
   if (found.sa_sigaction == on_signal) real_sigaction(kSampleSignal, &action, nullptr);
 }
 
-sigval timer_value_for(Nanos cpu) {
-  return {.sival_ptr = reinterpret_cast<void*>(kTimerMark | (cpu & kCpuBits))};
+sigval timer_value_for(TimerNote note) {
+  const uint64_t bits = note.cpu / format::kSampleResolution << 1 | (note.has_perf_event ? 1 : 0);
+  return {.sival_ptr = reinterpret_cast<void*>(kTimerMark | (bits & kNoteBits))};
 }
 
-Nanos cpu_in(sigval timer_value) { return reinterpret_cast<uint64_t>(timer_value.sival_ptr) & kCpuBits; }
+TimerNote note_in(sigval timer_value) {
+  const uint64_t bits = reinterpret_cast<uint64_t>(timer_value.sival_ptr) & kNoteBits;
+  return {(bits >> 1) * format::kSampleResolution, (bits & 1) != 0};
+}
 
 }  // namespace jitscope::capture

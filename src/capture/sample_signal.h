@@ -29,8 +29,13 @@ void reclaim_sample_signal();
 // Gives the child the program's own action.
 void release_sample_signal_after_fork();
 
-// A timer's value marks it as ours, and carries the thread's CPU time at its start.
-sigval timer_value_for(Nanos cpu);
-SIGNAL_SAFE Nanos cpu_in(sigval timer_value);
+// What a timer's value tells the handler. The value also marks the timer as ours.
+struct TimerNote {
+  Nanos cpu;  // The thread's, when the timer started.
+  bool has_perf_event;
+};
+
+sigval timer_value_for(TimerNote note);
+SIGNAL_SAFE TimerNote note_in(sigval timer_value);
 
 }  // namespace jitscope::capture

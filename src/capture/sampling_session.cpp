@@ -23,14 +23,18 @@ constexpr Nanos kRenameDelay = 100 * kMillisecond;
 }  // namespace
 
 SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
-    : emitter_(emitter), period_(kSecond / order.hz), sampler_(order.sampler) {
+    : emitter_(emitter),
+      period_(kSecond / order.hz),
+      sampler_(order.sampler),
+      scheduling_(emitter.state().tried_filters),
+      random_(now()) {
   if (sampler_ == Sampler::perf_event && !open_perf_event(0, period_)) {
     emitter_.warn("perf_event_open was refused (" + errno_text() + "), so CPU timers took over");
     sampler_ = Sampler::cpu_timer;
   }
-  if (order.wall) wall_recorder_ = std::make_unique<StackRecorder>();
+  if (order.wall) blocked_stack_ = std::make_unique<BlockedStack>();
   StackRecorder::prepare();
-  start_cpu_sampler(sampler_, period_);
+  start_cpu_sampler(period_);
   emitter_.emit_patiently(format::Sampling{now(), sampler_});
   initial_cpu_ = program_cpu();
   earlier_cpu_ = emitter_.state().cpu_time;
@@ -42,8 +46,28 @@ SamplingSession::~SamplingSession() {
   emitter_.emit(format::Sampling{now(), Sampler::off});
 }
 
-Nanos SamplingSession::interval() const {
-  return wall_recorder_ ? std::clamp(period_, kMillisecond, kScanInterval) : kScanInterval;
+Nanos SamplingSession::wall_interval() const { return std::clamp(period_, kMillisecond, kScanInterval); }
+
+Nanos SamplingSession::interval() {
+  if (!blocked_stack_) return has_missed_ticks_ ? time_until_just_before_tick() : kScanInterval;
+  // The program falls into step with any rhythm of ours, since each time we wake, the scheduler runs too. So
+  // a look is equally likely at every moment, however recent the last.
+  constexpr double kLongest = 5;
+  const double intervals = std::min(std::exponential_distribution()(random_), kLongest);
+  return slept_ = static_cast<Nanos>(intervals * static_cast<double>(wall_interval()));
+}
+
+void SamplingSession::follow_missed_ticks(Nanos time) {
+  constexpr Nanos kIntervalPerThread = kMillisecond / 10;  // Bounds the cost of reading their clocks.
+  if (time - ticks_checked_at_ < threads_.size() * kIntervalPerThread) return;
+  ticks_checked_at_ = time;
+  std::optional<std::pair<Nanos, pid_t>> neediest;
+  for (auto& [tid, thread] : threads_) {
+    if (const auto unsampled = thread.ticks ? thread.ticks->check(time) : std::nullopt)
+      neediest = std::max(neediest, std::optional(std::pair(*unsampled, tid)));
+  }
+  has_missed_ticks_ = neediest.has_value();
+  scheduling_.stay_on(neediest ? last_cpu_of(neediest->second) : std::nullopt);
 }
 
 bool SamplingSession::tick() {
@@ -58,9 +82,11 @@ bool SamplingSession::tick() {
       scanned_at_ = time;
       if (!scan_threads(time)) return false;
     }
+    follow_missed_ticks(time);
+    if (blocked_stack_ || has_missed_ticks_) scheduling_.wake_punctually();
   }
   for (auto& [tid, thread] : threads_) {
-    if (thread.wall) thread.wall->tick(*wall_recorder_, emitter_);
+    if (thread.wall) thread.wall->tick(slept_, *blocked_stack_, emitter_);
   }
   return true;
 }
@@ -110,11 +136,19 @@ void SamplingSession::add_thread(pid_t tid, Nanos time) {
   report_name(tid, time);
   Thread& thread = threads_[tid];
   thread.found_at = thread.named_at = time;
-  const int error = thread.clock.emplace(tid, sampler_, period_).error();
-  if (wall_recorder_) thread.wall.emplace(tid);
-  const bool has_ended = error == ESRCH || error == EINVAL;
-  if (error != 0 && !has_ended && !std::exchange(warned_, true)) {
-    emitter_.warn("some threads are not sampled (" + errno_text(error) + "); try --sampler timer");
+  const ThreadClock& clock = thread.clock.emplace(tid, sampler_, period_);
+  if (blocked_stack_) thread.wall.emplace(tid, wall_interval());
+  if (const int error = clock.error()) {
+    const bool has_ended = error == ESRCH || error == EINVAL;
+    if (!has_ended && !std::exchange(warned_, true))
+      emitter_.warn("some threads are not sampled (" + errno_text(error) + "); raise `ulimit -i`");
+    return;
+  }
+  if (!clock.has_perf_event()) thread.ticks.emplace(tid);
+  const int refusal = clock.perf_event_error();
+  if (refusal != 0 && refusal != ESRCH && !std::exchange(has_fallen_back_, true)) {
+    emitter_.warn("some threads got no perf event (" + errno_text(refusal) + "), so CPU timers sample them");
+    emitter_.emit_patiently(format::Sampling{time, Sampler::cpu_timer});
   }
 }
 

@@ -3,14 +3,17 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "capture/clock.h"
 #include "capture/emitter.h"
 #include "capture/newest_task.h"
+#include "capture/own_scheduling.h"
 #include "capture/protocol.h"
 #include "capture/thread_clock.h"
+#include "capture/tick_watch.h"
 #include "capture/wall_sampler.h"
 
 namespace jitscope::capture {
@@ -23,8 +26,8 @@ class SamplingSession {
   SamplingSession& operator=(const SamplingSession&) = delete;
   ~SamplingSession();
 
-  // How often to call tick().
-  Nanos interval() const;
+  // How long to wait from now until the next tick().
+  Nanos interval();
 
   // Returns false when sampling cannot go on.
   bool tick();
@@ -37,6 +40,7 @@ class SamplingSession {
     Nanos found_at = 0;
     Nanos named_at = 0;
     std::optional<ThreadClock> clock;
+    std::optional<TickWatch> ticks;  // If a timer samples it alone.
     std::optional<WallSampler> wall;
   };
 
@@ -44,20 +48,28 @@ class SamplingSession {
   void add_thread(pid_t tid, Nanos time);
   void remove_ended_threads(const std::vector<pid_t>& listed, Nanos time);
   void report_name(pid_t tid, Nanos time);
+  void follow_missed_ticks(Nanos time);
+  Nanos wall_interval() const;
 
   Emitter& emitter_;
   Nanos period_;
   format::Sampler sampler_;
-  std::unique_ptr<StackRecorder> wall_recorder_;  // Null without --wall.
+  std::unique_ptr<BlockedStack> blocked_stack_;  // Null without --wall.
+  OwnScheduling scheduling_;
+  std::minstd_rand random_;
   std::map<pid_t, Thread> threads_;
   Nanos scanned_at_ = 0;
   Nanos initial_cpu_ = 0;
   Nanos earlier_cpu_ = 0;  // From before a pause.
+  Nanos slept_ = 0;
   Nanos checked_at_ = 0;
+  Nanos ticks_checked_at_ = 0;
+  bool has_missed_ticks_ = false;
   Descriptor load_average_ = open_load_average();
   pid_t newest_task_ = 0;
   size_t admissions_ = 0;
   bool warned_ = false;
+  bool has_fallen_back_ = false;
 };
 
 }  // namespace jitscope::capture

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ctime>
+#include <memory>
 #include <optional>
 
 #include "format/descriptor.h"
@@ -12,7 +13,8 @@ namespace jitscope::capture {
 // epoll_wait and its like fail with EINTR. Later kernels send it as the thread returns to user mode.
 bool can_sample_system_calls();
 
-// Sends kSampleSignal to one thread of this process as it uses CPU time, for as long as this exists.
+// Sends kSampleSignal to one thread of this process as it uses CPU time, for as long as this exists. If
+// the thread cannot have a perf event, a CPU timer does it alone.
 class ThreadClock {
  public:
   ThreadClock(pid_t tid, format::Sampler sampler, Nanos period);
@@ -20,15 +22,27 @@ class ThreadClock {
   ThreadClock& operator=(const ThreadClock&) = delete;
   ~ThreadClock();
 
-  // The errno of what could not be set up, or 0.
+  // The errno of what keeps the thread from being sampled, or 0.
   int error() const { return error_; }
 
+  // The errno of a perf event that was wanted and could not be had, or 0.
+  int perf_event_error() const { return perf_event_error_; }
+
+  bool has_perf_event() const { return perf_event_ || perf_page_; }
+
  private:
-  bool start_timer(pid_t tid, clockid_t clock, Nanos period);
+  struct Unmap {
+    void operator()(void* page) const;
+  };
+
+  bool start_timer(pid_t tid, clockid_t clock, Nanos first, Nanos period);
   bool start_perf_event(pid_t tid, Nanos period);
 
   std::optional<timer_t> timer_;
+  // Either keeps the event alive.
   Descriptor perf_event_;
+  std::unique_ptr<void, Unmap> perf_page_;
+  int perf_event_error_ = 0;
   int error_ = 0;
 };
 

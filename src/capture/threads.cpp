@@ -28,6 +28,7 @@ struct Helpers {
 
 constinit Immortal<Helpers> helpers;
 using InHelper = ThreadFlag<Helpers>;
+using WithOwnTable = ThreadFlag<Descriptors>;
 
 // Lives on the starting thread's stack until `taken` is set.
 struct Handover {
@@ -79,6 +80,8 @@ void run_body(Handover& handover, bool has_own_table) {
     handover.taken = true;
     handover.changed.notify_one();
   }
+  std::optional<WithOwnTable> with_own_table;
+  if (has_own_table) with_own_table.emplace();
   body();
 }
 
@@ -132,6 +135,8 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
 }
 
 bool is_helper_thread() { return InHelper::is_set(); }
+
+bool has_own_descriptors() { return WithOwnTable::is_set(); }
 
 bool has_thread_sanitizer() { return __tsan_init != nullptr; }
 

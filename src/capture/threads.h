@@ -23,6 +23,9 @@ int start_helper(const char* name, Descriptors descriptors, int given, std::func
 
 SIGNAL_SAFE bool is_helper_thread();
 
+// Whether the calling thread is a helper that did get a table of its own.
+bool has_own_descriptors();
+
 // Whether the program is built with ThreadSanitizer, which cannot see how our library synchronises.
 bool has_thread_sanitizer();
 

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "capture/clock.h"
-#include "capture/process_memory.h"
 #include "capture/threads.h"
 
 namespace jitscope::capture {
@@ -12,7 +11,8 @@ namespace {
 
 using format::ThreadState;
 
-constexpr int64_t kRepeatInterval = 10 * kMillisecond;
+constexpr Nanos kRepeatInterval = 10 * kMillisecond;
+constexpr Nanos kIntervalsToSettle = 3;
 constexpr Nanos kRunDelayInterval = 50 * kMillisecond;
 
 // Always 0 on a kernel without scheduler statistics.
@@ -22,20 +22,12 @@ Nanos read_run_delay(pid_t tid) {
   return space == std::string::npos ? 0 : std::strtoull(&text[space], nullptr, 10);
 }
 
-// The file ends in "sp pc", or says "running".
-std::optional<elf::Registers> parse_blocked_registers(const std::string& text) {
-  const size_t pc = text.rfind(' ');
-  const size_t sp = pc == std::string::npos || pc == 0 ? std::string::npos : text.rfind(' ', pc - 1);
-  if (sp == std::string::npos) return std::nullopt;
-  elf::Registers registers;
-  registers.step(std::strtoull(&text[pc], nullptr, 16), std::strtoull(&text[sp], nullptr, 16), std::nullopt);
-  return registers;
-}
-
 }  // namespace
 
-WallSampler::WallSampler(pid_t tid)
+WallSampler::WallSampler(pid_t tid, Nanos interval)
     : tid_(tid),
+      interval_(interval),
+      ledger_(interval),
       last_time_(now()),
       last_cpu_(now(cpu_clock_of(tid))),
       run_delay_(read_run_delay(tid)),
@@ -46,52 +38,54 @@ format::SampleHead WallSampler::head(Nanos weight, ThreadState state) const {
 }
 
 void WallSampler::flush(Emitter& emitter) {
-  if (!has_stack_ || unreported_ <= 0) return;
-  emitter.emit_sample({head(std::exchange(unreported_, 0), ThreadState::still_waiting)});
+  if (unreported_wait_ == 0) return;
+  emitter.emit_sample({head(std::exchange(unreported_wait_, 0), ThreadState::still_waiting)});
 }
 
-void WallSampler::report_time_without_cpu(Nanos time, Emitter& emitter) {
-  run_delay_read_at_ = time;
+void WallSampler::report_time_without_cpu(Emitter& emitter) {
+  run_delay_read_at_ = last_time_;
   const Nanos total = std::max(read_run_delay(tid_), run_delay_);
-  const int64_t weight = std::min(static_cast<int64_t>(total - run_delay_), unreported_);
-  if (weight < static_cast<int64_t>(kMillisecond)) {
-    if (unreported_ <= 0) run_delay_ = total;
-    return;
-  }
-  run_delay_ = total;
-  unreported_ -= weight;
-  emitter.emit_sample({head(weight, ThreadState::runnable)});
+  unreported_run_delay_ += ledger_.take_runnable(total - std::exchange(run_delay_, total));
+  if (unreported_run_delay_ >= kMillisecond)
+    emitter.emit_sample({head(std::exchange(unreported_run_delay_, 0), ThreadState::runnable)});
 }
 
-void WallSampler::tick(StackRecorder& recorder, Emitter& emitter) {
+void WallSampler::report_without_stack(Nanos weight, Emitter& emitter) {
+  if (weight > 0) StackRecorder::emit(head(weight, ThreadState::waiting), StacklessTime::waiting, emitter);
+}
+
+void WallSampler::tick(Nanos slept, BlockedStack& stacks, Emitter& emitter) {
   const Nanos cpu = now(cpu_clock_of(tid_));
   const Nanos time = now();
   if (cpu < last_cpu_) return;  // It has ended.
-  if (cpu != last_cpu_) {
+  const bool has_not_run = wait_ && wait_->cpu == cpu;
+  // The clock stands still on a run queue too. Only a long wait can neglect that.
+  const bool is_long_wait =
+      has_not_run && time - wait_->seen_at >= std::max(kRepeatInterval, kIntervalsToSettle * interval_);
+  if (!is_long_wait && !(has_not_run && BlockedStack::is_blocked(tid_))) {
     flush(emitter);
-    has_stack_ = false;
+    wait_.reset();
   }
-  unreported_ += static_cast<int64_t>((time - last_time_) - (cpu - last_cpu_));
-  last_time_ = time;
-  last_cpu_ = cpu;
-  if (has_stack_) {
-    if (unreported_ >= kRepeatInterval) flush(emitter);
+  const Nanos elapsed = time - std::exchange(last_time_, time);
+  const Nanos used = cpu - std::exchange(last_cpu_, cpu);
+  if (!is_long_wait) ledger_.add(elapsed, used);
+  const Nanos share = interval_ + elapsed - std::min(slept, elapsed);
+  if (wait_) {
+    // Once a wait is this old, the time between two looks is right on average too, and varies less.
+    const bool is_settled = time - wait_->seen_at >= kIntervalsToSettle * interval_;
+    unreported_wait_ += is_long_wait ? elapsed : ledger_.take_wait(is_settled ? elapsed : share);
+    if (unreported_wait_ >= kRepeatInterval) flush(emitter);
     return;
   }
 
-  const std::string state = read_task_file(tid_, "syscall");
-  const bool running = state.starts_with("running");
-  if (!running || time - run_delay_read_at_ >= kRunDelayInterval) report_time_without_cpu(time, emitter);
-  if (running || unreported_ <= 0) return;
-
-  std::optional<Unwinder::Stack> stack = Unwinder::Stack{{}, format::StackEnd::broken};
-  if (const auto registers = parse_blocked_registers(state)) {
-    ProcessMemory memory;
-    stack = recorder.walk(tid_, *registers, memory, emitter);
-  }
-  if (!stack || now(cpu_clock_of(tid_)) != cpu) return;
-  has_stack_ =
-      StackRecorder::emit(head(std::exchange(unreported_, 0), ThreadState::waiting), *stack, emitter);
+  const BlockedStack::Sight sight = stacks.look(tid_, emitter);
+  if (sight.is_blocked || time - run_delay_read_at_ >= kRunDelayInterval) report_time_without_cpu(emitter);
+  if (!sight.is_blocked) return;
+  const Nanos weight = ledger_.take_wait(share);
+  report_without_stack(ledger_.take_excess() + (sight.stack ? 0 : weight), emitter);
+  if (sight.stack && weight > 0 &&
+      StackRecorder::emit(head(weight, ThreadState::waiting), *sight.stack, emitter))
+    wait_ = {sight.cpu, time};
 }
 
 }  // namespace jitscope::capture

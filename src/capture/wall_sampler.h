@@ -1,37 +1,45 @@
 #pragma once
 
 // Accounts for the time that a thread spends off the CPU, from another thread.
-//
-// A signal would make the thread's blocking call fail with EINTR. Instead, /proc tells where a blocked
-// thread's stack is, and its CPU clock proves that it did not run while the stack was read.
 
-#include <string>
-
+#include "capture/blocked_stack.h"
 #include "capture/emitter.h"
-#include "capture/stack_recorder.h"
+#include "capture/wait_ledger.h"
 
 namespace jitscope::capture {
 
 class WallSampler {
  public:
-  explicit WallSampler(pid_t tid);
+  // `interval` is the average time between two ticks.
+  WallSampler(pid_t tid, Nanos interval);
 
-  void tick(StackRecorder& recorder, Emitter& emitter);
+  // `slept` is the random time that the caller meant to leave since the last tick.
+  void tick(Nanos slept, BlockedStack& stacks, Emitter& emitter);
 
   // Reports time that was gathered for an unchanged stack.
   void flush(Emitter& emitter);
 
  private:
-  void report_time_without_cpu(Nanos time, Emitter& emitter);
+  // The wait that the last `waiting` sample describes.
+  struct Wait {
+    Nanos cpu;
+    Nanos seen_at;
+  };
+
+  void report_time_without_cpu(Emitter& emitter);
+  void report_without_stack(Nanos weight, Emitter& emitter);
   format::SampleHead head(Nanos weight, format::ThreadState state) const;
 
   pid_t tid_;
+  Nanos interval_;
+  WaitLedger ledger_;
   Nanos last_time_;
   Nanos last_cpu_;
   Nanos run_delay_;  // Total time on a run queue, when last read.
   Nanos run_delay_read_at_;
-  bool has_stack_ = false;  // The last `waiting` sample still describes the thread.
-  int64_t unreported_ = 0;  // Off-CPU time; briefly negative, since the clocks are not read at once.
+  std::optional<Wait> wait_;
+  Nanos unreported_wait_ = 0;
+  Nanos unreported_run_delay_ = 0;
 };
 
 }  // namespace jitscope::capture

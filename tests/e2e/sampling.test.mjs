@@ -72,13 +72,14 @@ testEachNode('--wall gives waiting functions their time, with whole stacks', (pa
   for (const name of ['sleeps', 'waitsForChild']) assertNear(top.row(name).total / 1e6, took[name], took[name] / 5, name);
   assertAtLeast(top.row('computes').total / 1e6, 250, 'computes');
   assertAtLeast(top.row('uv_run').total / 1e6, 150, 'the idle event loop');
-  const stacks = recording.stacks('--thread', 'main').filter(({ names }) => names[0] !== '[waiting for a CPU]');
+  const stacks = recording.stacks('--thread', 'main').filter(({ names }) => !['[waiting for a CPU]', '[jitscope]'].includes(names[0]));
   assertAtLeast(shareOf(stacks, (names) => names.includes('node::Start')), 0.97, 'the share of whole stacks');
 });
 
 test('without --wall, waiting takes no time', () => {
   const top = record([node, program('waiting.cjs')]).top();
-  assert.ok(top.sum('total', (row) => row.name === 'sleeps') < 30e6);
+  assertNear(top.row('computes').total / 1e6, 300, 75, 'computes');
+  assertNear(top.sum('total', (row) => row.name === 'sleeps') / 1e6, 0, 30, 'sleeps');
 });
 
 for (const flags of [['--hz', '10000'], ['--wall'], ['--wall', '--sampler', 'timer']]) {

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <barrier>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -208,6 +209,35 @@ void short_threads() {
   spin(400);
 }
 
+KEEP void work(int steps) {
+  for (int step = 0; step < steps; ++step) inlined_loop();
+}
+
+// Has a hundred threads at once, of which the later half do as much as the main thread. Prints how many files
+// it can open meanwhile.
+void crowd() {
+  constexpr int kThreads = 100;
+  constexpr int kSteps = 60;
+  std::barrier together(kThreads + 1);
+  std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
+  for (int i = 0; i < kThreads; ++i) {
+    threads.emplace_back([&together, i] {
+      together.arrive_and_wait();
+      together.arrive_and_wait();
+      if (i >= kThreads / 2) work(kSteps);
+    });
+  }
+  together.arrive_and_wait();
+  std::vector<int> files;
+  for (int file = 0; (file = dup(STDOUT_FILENO)) >= 0;) files.push_back(file);
+  for (const int file : files) close(file);
+  std::printf("%zu", files.size());
+  together.arrive_and_wait();
+  threads.clear();
+  work(kThreads / 2 * kSteps);
+}
+
 void main_exits_first() {
   std::thread([] {
     spin(100);
@@ -236,6 +266,7 @@ int main(int argc, char** argv) {
                                                    {"descriptors", descriptors},
                                                    {"takeover", takeover},
                                                    {"short-threads", short_threads},
+                                                   {"crowd", crowd},
                                                    {"raw-children", raw_children},
                                                    {"main-exits-first", main_exits_first},
                                                    {"sudden-death", sudden_death}};

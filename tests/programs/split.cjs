@@ -1,4 +1,4 @@
-// Splits its CPU time 60/30/10.
+// Splits its CPU time 60/30/10. The arguments are the number of rounds, and a factor for their length.
 'use strict';
 const { burn } = require('./burn.cjs');
 
@@ -20,8 +20,9 @@ function ten() {
   return sum;
 }
 
+const factor = Number(process.argv[3] ?? 1);
 for (let round = 0; round < Number(process.argv[2] ?? 8); round++) {
-  burn(126, sixty);
-  burn(63, thirty);
-  burn(21, ten);
+  burn(126 * factor, sixty);
+  burn(63 * factor, thirty);
+  burn(21 * factor, ten);
 }

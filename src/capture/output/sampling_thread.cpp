@@ -24,10 +24,10 @@ struct SamplingThread::Shared {
 
   void sample(const StartSampling& order, Emitter& emitter) {
     SamplingSession session(order, emitter);
-    const std::chrono::nanoseconds interval(session.interval());
     if (!session.tick()) return;
     advance(Phase::running);
     for (;;) {
+      const std::chrono::nanoseconds interval(session.interval());
       if (std::unique_lock lock(mutex);
           changed.wait_for(lock, interval, [&] { return phase != Phase::running; }))
         return;

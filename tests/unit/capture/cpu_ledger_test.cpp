@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "capture/walk_pace.h"
 #include "support/random.h"
 
 namespace jitscope::capture {
@@ -42,6 +43,48 @@ TEST(CpuLedger, GivesAStallToTheCodeThatWasStoppedAndALongSystemCallToTheKernel)
   EXPECT_EQ(ledger.take_kernel(2 * kGap, kTick), 0U);
   EXPECT_EQ(ledger.take_user(2 * kGap), kGap);
   EXPECT_EQ(ledger.take_kernel(3 * kGap, kGap - kTick), kGap);
+}
+
+TEST(CpuLedger, PaysTheKernelForTimeThatThePerfEventDidNotCount) {
+  CpuLedger ledger(0, kMillisecond, kTick);
+  Nanos kernel = 0;
+  for (Nanos sample = 1; sample <= 1000; ++sample) {
+    const Nanos cpu = sample * kMillisecond * 5 / 4;
+    ledger.take_user(cpu);
+    if (sample % 16 == 0) kernel += ledger.take_kernel(cpu, kTick);
+  }
+  EXPECT_NEAR(kernel, 250 * kMillisecond, kTick);
+}
+
+// A program alternates between a shallow and a deep stack, for equal times.
+TEST(CpuLedger, KeepsTheCostOfDeepWalksOutOfTheProgramsShares) {
+  for (const Nanos cost : {kMillisecond / 3, kMillisecond * 4 / 5, kMillisecond * 13 / 5}) {
+    for (const Nanos phase : {kMillisecond / 7, kMillisecond * 17 / 7, kMillisecond * 43 / 7}) {
+      testing::Random random(cost + phase);
+      CpuLedger ledger(0, kMillisecond, kTick);
+      WalkPace pace;
+      std::array<Nanos, 2> weights{};
+      Nanos reported = 0;
+      Nanos spent = 0;
+      Nanos cpu = kMillisecond;
+      while (cpu - spent < 40 * kSecond) {
+        const Nanos signal = (cpu / kMillisecond + 1) * kMillisecond;
+        if (ledger.is_due(cpu)) {
+          const bool is_deep = (cpu - spent) / phase % 2 == 1;
+          weights[is_deep ? 1 : 0] += ledger.take_user(cpu);
+          Nanos walk = (is_deep ? cost : 10'000) * (80 + random.below(41)) / 100;
+          walk += pace.padding(is_deep ? 3000 : 30, walk, kMillisecond);
+          reported += ledger.take_overhead(walk);
+          spent += walk;
+          cpu += walk;
+        }
+        cpu = std::max(cpu, signal);  // A signal that came during the walk is pending at its end.
+      }
+      EXPECT_NEAR(reported, spent, kMillisecond);
+      EXPECT_NEAR(weights[0], 20 * kSecond, kSecond) << cost << ' ' << phase;
+      EXPECT_NEAR(weights[1], 20 * kSecond, kSecond) << cost << ' ' << phase;
+    }
+  }
 }
 
 }  // namespace
