@@ -74,7 +74,8 @@ export interface Data {
   /** By the time of birth. An age is in nanoseconds for `gc`, and otherwise in allocations. */
   lives?: Rows<'type' | 'age' | 'alive' | 'count' | 'bytes'> & { precision: 'gc' | 'exact' | 'bounded'; errorBound: number };
   liveHeaps?: { name: string; time: number[]; bytes: number[] }[];
-  /** Missing if there was no full collection to judge by. */
+  /** The terminal's verdict if there is no leak, and its warnings. */
+  leakNotes?: string[];
   leaks?: { type: string; fn: number; bytes: number; rate: number }[];
   heap?: { title: string; bytes: number; objects: number; typeCount: number; types: HeapType[]; retainers: Retainer[] };
 }

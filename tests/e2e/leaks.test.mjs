@@ -1,6 +1,7 @@
 // A leak is found wherever it is and whatever else is recorded, and no leak is ruled out without evidence.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { inBrowser, testInBrowser } from './browser.mjs';
 import { assembly, assertAtLeast, assertNear, binary, dart, gjs, node, program, record, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const allocs = '--allocs=16k';
@@ -66,4 +67,13 @@ test('the collection for a snapshot at exit gives no all-clear', () => {
   const { text, rules_out_bytes } = verdictOf(['calm'], [allocs, '--heap']);
   assert.equal(rules_out_bytes, null);
   assert.match(text, /no full collection ran before the program ended/);
+});
+
+testInBrowser('the page gives the verdict and the warning of the terminal', async () => {
+  const recording = record(onNode(node, 'calm'), { flags: [allocs] });
+  const file = `${recording.file}.html`;
+  recording.text('view', '-o', file, '--no-open');
+  await inBrowser(file, async (page) => {
+    assert.match(await page.getByRole('region', { name: 'Growing sites' }).textContent(), /Growth could not be judged\..*no full collection ran/);
+  });
 });

@@ -136,7 +136,7 @@ function growing(): Child {
     nameColumn,
     placeColumn,
   ];
-  return section('Growing sites', data.leaks.length > 0 ? table(columns, data.leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, 'allocations') }) : note("No site's live bytes keep growing."));
+  return section('Growing sites', data.leaks.length > 0 && table(columns, data.leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, 'allocations') }), data.leakNotes?.map((text) => note(text)));
 }
 
 function retained(): Child {

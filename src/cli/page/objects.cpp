@@ -18,10 +18,9 @@ uint64_t rounded(uint64_t age) {
 void write_leaks(PageWriter& json, const Profile& profile, PageNames& names) {
   const std::vector<Site> sites = group_allocations(profile, Grouping::site);
   const Leaks leaks = find_leaks(profile, sites);
-  if (leaks.rows.empty() && !leaks.rules_out) return;
   json.array("leakNotes", [&] {
     if (leaks.rows.empty()) json.value(verdict_text(leaks));
-    for (const std::string& doubt : leaks.doubts) json.value(doubt);
+    for (const std::string& doubt : leaks.doubts) json.value("Warning: " + doubt + '.');
   });
   json.objects("leaks", leaks.rows, [&](const Leak& leak) {
     json.field("type", leak.site->type->name);
