@@ -88,10 +88,12 @@ class FlameWriter {
       deepest = std::max(deepest, depth + 1);
     }
     write_legend();
+    // Without a title of its own at the start, Chrome searches the whole picture for one at each box.
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
         "font-family=\"monospace\" font-size=\"11\">\n"
+        "<title>{3}</title>\n"
         "<style>g:hover rect{{stroke:#000}}text{{pointer-events:none;white-space:pre}}</style>\n"
         "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
         "<text x=\"{2}\" y=\"22\" font-size=\"14\" font-weight=\"bold\">{3}</text>\n{4}</svg>\n",

@@ -1,5 +1,6 @@
 #include "interop/sample_lists.h"
 
+#include <rapidjson/document.h>
 #include <rapidjson/memorystream.h>
 
 #include <charconv>

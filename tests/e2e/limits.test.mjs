@@ -66,7 +66,7 @@ test('the trees of a deep chain with a sample in each frame show their largest r
 test('the svg of many deep stacks keeps the widest boxes, and marks the rest', () => {
   const deep = Array.from({ length: 100 }, (_, i) => `main;start${i};${'f;'.repeat(1000)}leaf 1\n`).join('');
   const svg = capped(['export', fileWith(`${deep}main;${'g;'.repeat(1000)}hot 100\n`), '--format', 'svg', '-o', '-']).stdout;
-  const titles = [...svg.matchAll(/<title>(.*?)<\/title>/g)].map(([, title]) => title);
+  const titles = [...svg.matchAll(/<g><title>(.*?)<\/title>/g)].map(([, title]) => title);
   assert.ok(titles.includes('hot (100, 50.00%)'));
   assert.deepEqual([titles.length, titles.filter((title) => title === '[more frames] (0.50%)').length], [30_100, 100]);
 });
