@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -17,20 +18,19 @@ class FileStamp {
   FileStamp() = default;
 
   explicit FileStamp(const struct stat& file)
-      : fields_{file.st_ino, static_cast<uint64_t>(file.st_size), static_cast<uint64_t>(file.st_mtim.tv_sec),
-                static_cast<uint64_t>(file.st_mtim.tv_nsec)} {}
+      : words_{kTag, file.st_ino, static_cast<uint64_t>(file.st_size),
+               static_cast<uint64_t>(file.st_mtim.tv_sec), static_cast<uint64_t>(file.st_mtim.tv_nsec)} {}
 
   static bool is_one(std::string_view id) {
-    return id.size() == sizeof(FileStamp) && id.starts_with({kTag.data(), kTag.size()});
+    return id.size() == sizeof words_ && id.starts_with(FileStamp().bytes().substr(0, sizeof kTag));
   }
 
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(words_.data()), sizeof words_}; }
 
  private:
-  static constexpr std::array<char, 8> kTag = {'f', 'i', 'l', 'e', 's', 't', 'a', 't'};
+  static constexpr auto kTag = std::bit_cast<uint64_t>(std::array{'f', 'i', 'l', 'e', 's', 't', 'a', 't'});
 
-  std::array<char, 8> tag_ = kTag;
-  std::array<uint64_t, 4> fields_{};
+  std::array<uint64_t, 5> words_{kTag};
 };
 
 }  // namespace jitscope::format

@@ -3,9 +3,42 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, record, root, scratch, succeed } from './harness.mjs';
+import { assertAtLeast, assertNear, fileWith, record, scratch, succeed } from './harness.mjs';
 
-const source = (name) => path.join(root, 'tests/hosts', name);
+const twin = fileWith(`/* Computes for 100 ms in a function that is called NAME. LETTER gives it a build id of its own. */
+#include <time.h>
+
+static void NAME(void) {
+  for (const clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) {
+    for (volatile int i = 0; i < 100000 + LETTER; ++i) continue;
+  }
+}
+
+void run(void) { NAME(); }
+`, 'twin.c');
+
+const loader = fileWith(`/* Takes its arguments as steps: "open PATH", "close", "cd FOLDER", "sh COMMAND", and "run", which calls that
+ * function of the open library, or else its own. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void run(void);
+
+int main(int argc, char** argv) {
+  void* library = NULL;
+  for (int i = 1; i < argc; ++i) {
+    const char* step = argv[i];
+    if (strncmp(step, "open ", 5) == 0 && (library = dlopen(step + 5, RTLD_NOW)) == NULL) return 1;
+    if (strcmp(step, "close") == 0 && dlclose(library) != 0) return 1;
+    if (strncmp(step, "cd ", 3) == 0 && chdir(step + 3) != 0) return 1;
+    if (strncmp(step, "sh ", 3) == 0 && system(step + 3) != 0) return 1;
+    if (strcmp(step, "run") == 0) (library != NULL ? (void (*)(void))dlsym(library, "run") : run)();
+  }
+  return 0;
+}
+`, 'loader.c');
 
 for (const [label, id] of [['with a build id', 'sha1'], ['without a build id', 'none']]) {
   // The two libraries have one size and layout, and their busy functions have different names.
@@ -13,8 +46,8 @@ for (const [label, id] of [['with a build id', 'sha1'], ['without a build id', '
   function folder() {
     if (!built) {
       const cwd = (built = scratch());
-      for (const name of ['first', 'other']) succeed(['gcc', '-shared', '-fPIC', `-Wl,--build-id=${id}`, `-DNAME=${name}`, `-DLETTER='${name[0]}'`, source('twin.c'), '-o', `${name}.so`], { cwd });
-      for (const name of ['first', 'other']) succeed(['gcc', `-Wl,--build-id=${id}`, `-DNAME=${name}`, `-DLETTER='${name[0]}'`, source('loader.c'), source('twin.c'), '-o', name], { cwd });
+      for (const name of ['first', 'other']) succeed(['gcc', '-shared', '-fPIC', `-Wl,--build-id=${id}`, `-DNAME=${name}`, `-DLETTER='${name[0]}'`, twin, '-o', `${name}.so`], { cwd });
+      for (const name of ['first', 'other']) succeed(['gcc', `-Wl,--build-id=${id}`, `-DNAME=${name}`, `-DLETTER='${name[0]}'`, loader, twin, '-o', name], { cwd });
     }
     const copy = scratch();
     fs.cpSync(built, copy, { recursive: true });
