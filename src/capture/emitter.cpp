@@ -87,7 +87,6 @@ void Emitter::repair() {
 
 bool Emitter::repair_patiently() {
   if (!has_stale_) return true;
-  if (stalled_at_ == channel_->ring().consumed() && patience_ != Patience::endless) return false;
   const std::lock_guard lock(stale_mutex_);
   return declare_stale(patience_);
 }

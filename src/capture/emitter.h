@@ -55,11 +55,8 @@ class Emitter {
   // For a record that changes what is at the addresses in `affected`.
   template <class Record>
   bool emit_code(const Record& record, std::initializer_list<format::CodeRemoved> affected) {
-    if (!repair_patiently()) {
-      count(Record::kType, false);
-    } else if (emit_patiently(record)) {
-      return true;
-    }
+    // A repair that fails is counted as a lost code event, which stands for this one.
+    if (repair_patiently() && emit_patiently(record)) return true;
     for (const format::CodeRemoved& range : affected) mark_stale(range);
     return false;
   }

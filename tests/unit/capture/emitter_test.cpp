@@ -78,6 +78,21 @@ TEST_F(EmitterTest, DeclaresLostCodeUnknownBeforeTheNextSample) {
   EXPECT_EQ(removed.start, lost);
 }
 
+TEST_F(EmitterTest, ARepairDoesNotEraseCodeThatCameAfterTheLoss) {
+  const auto add = [&](Address start, const std::string& name) {
+    return emitter.emit_code(format::CodeAdded{.start = start, .size = 16, .function = {name}},
+                             {{0, start, 16}});
+  };
+  const std::string large(1500, 'x');
+  ASSERT_TRUE(add(0x1000, large) && add(0x2000, large));
+  ASSERT_FALSE(add(0x1000, large) || add(0x2000, large));
+  ASSERT_TRUE(add(0x1000, "later"));
+  ASSERT_TRUE(
+      emitter.emit_code(format::CodeMoved{0, 0x2000, 0x3000, 16}, {{0, 0x2000, 16}, {0, 0x3000, 16}}));
+  replay_until_repaired();
+  EXPECT_THAT(names, ::testing::ElementsAre(::testing::Pair(0x1000, "later")));
+}
+
 TEST_F(EmitterTest, RepairsNeitherEraseARecordedNameNorLeaveAWrongOne) {
   emitter.set_patience(Patience::none);
   testing::Random random(1);
