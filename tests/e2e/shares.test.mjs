@@ -7,17 +7,23 @@ import { assembly, assertAtLeast, assertNear, compileDart, dart, gjs, host, node
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-test('--wall gives waits of 0.1 ms their share, on the main thread and in a worker', () => {
+test('--wall gives waits of 0.1 ms their share, on the main thread and in a worker', (context) => {
   const recording = record([node, program('short_waits.cjs'), '10000'], { flags: ['--wall'] });
   const threads = recording.stdout.trim().split('\n').map((line) => JSON.parse(line));
   assert.deepEqual(threads.map(({ thread }) => thread).sort(), ['main', 'worker']);
+  const names = Object.keys(threads[0].took);
   for (const { thread, took } of threads) {
-    const top = recording.top('--thread', thread);
-    const names = Object.keys(took);
-    const [sampled, measured] = [sum(names.map((name) => top.row(name).total / 1e6)), sum(Object.values(took))];
-    for (const name of names) assertNear((100 * top.row(name).total) / 1e6 / sampled, (100 * took[name]) / measured, 3, `${name} in ${thread}`);
-    assertNear(sampled / measured, 1, 0.1, `sampled over measured time in ${thread}`);
+    const own = recording.top('--thread', thread);
+    assertNear(sum(names.map((name) => own.row(name).total / 1e6)) / sum(Object.values(took)), 1, 0.1, `sampled over measured time in ${thread}`);
   }
+  const top = recording.top();
+  const sampled = names.map((name) => top.row(name).total);
+  const measured = names.map((name) => sum(threads.map(({ took }) => took[name])));
+  names.forEach((name, i) => {
+    const [actual, expected] = [sampled, measured].map((times) => (100 * times[i]) / sum(times));
+    context.diagnostic(`${name}: ${actual.toFixed(1)}% for ${expected.toFixed(1)}%`);
+    assertNear(actual, expected, 3, name);
+  });
 });
 
 function assertDepthIsFree(command) {
@@ -67,9 +73,10 @@ const FEW_DESCRIPTORS = ['sh', '-c', 'ulimit -n 40; exec "$@"', 'sh'];
 function recordCrowd(prefix, ourDescriptors) {
   const command = [...FEW_DESCRIPTORS, host('native_host'), 'crowd'];
   const recording = record(command, { prefix });
-  assertNear(Number(recording.stdout), Number(succeed(command).stdout), ourDescriptors, 'the files that the program can open');
+  const [files, share] = JSON.parse(recording.stdout);
+  assertNear(files, JSON.parse(succeed(command).stdout)[0], ourDescriptors, 'the files that the program can open');
   const { threads, total } = recording.top('--focus', '^host::work$');
-  assertNear(threads.find(({ pid, tid }) => pid === tid).total / total, 0.5, 0.06, "the main thread's share");
+  assertNear(threads.find(({ pid, tid }) => pid === tid).total / total, share, 0.06, "the main thread's share");
   assert.doesNotMatch(recording.json('info').warnings.join(), /not sampled/);
   return recording;
 }

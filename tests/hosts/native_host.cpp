@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <barrier>
 #include <csignal>
 #include <cstdio>
@@ -209,33 +210,36 @@ void short_threads() {
   spin(400);
 }
 
-KEEP void work(int steps) {
+KEEP double work(int steps) {
+  const double start = cpu_ms();
   for (int step = 0; step < steps; ++step) inlined_loop();
+  return cpu_ms() - start;
 }
 
 // Has a hundred threads at once, of which the later half do as much as the main thread. Prints how many files
-// it can open meanwhile.
+// it can open meanwhile, and the main thread's share of the work's CPU time.
 void crowd() {
   constexpr int kThreads = 100;
   constexpr int kSteps = 60;
+  std::atomic<double> others_ms = 0;
   std::barrier together(kThreads + 1);
   std::vector<std::jthread> threads;
   threads.reserve(kThreads);
   for (int i = 0; i < kThreads; ++i) {
-    threads.emplace_back([&together, i] {
+    threads.emplace_back([&together, &others_ms, i] {
       together.arrive_and_wait();
       together.arrive_and_wait();
-      if (i >= kThreads / 2) work(kSteps);
+      if (i >= kThreads / 2) others_ms += work(kSteps);
     });
   }
   together.arrive_and_wait();
   std::vector<int> files;
   for (int file = 0; (file = dup(STDOUT_FILENO)) >= 0;) files.push_back(file);
   for (const int file : files) close(file);
-  std::printf("%zu", files.size());
   together.arrive_and_wait();
   threads.clear();
-  work(kThreads / 2 * kSteps);
+  const double own_ms = work(kThreads / 2 * kSteps);
+  std::printf("[%zu, %f]", files.size(), own_ms / (own_ms + others_ms));
 }
 
 void main_exits_first() {
