@@ -130,7 +130,7 @@ for (const { label, needed, commandOf, debug } of runtimes) {
 
   testIt('inside another record, the inner one gets the program and the outer one says that it has nothing', ({ command, expected }) => {
     const inner = new Recording();
-    const outer = record([binary, 'record', '-o', inner.file, '--', ...command], { flags: MODES });
+    const outer = record([binary, 'record', '-o', inner.file, '--', ...command], { flags: MODES, status: 125 });
     assert.equal(outer.stdout, expected);
     assert.match(warningsOf(outer), /nothing was recorded/);
     assert.ok(inner.top().rows.some(({ name }) => /churn$/i.test(name)));

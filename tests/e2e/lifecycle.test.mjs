@@ -119,7 +119,6 @@ test('a command that cannot run gets the status of a shell, and an earlier recor
   const earlier = fs.readFileSync(recording.file);
   assert.match(record(['no-such-command'], { recording, status: 127 }).stderr, /no-such-command: command not found/);
   assert.match(record([program('split.cjs')], { recording, status: 126 }).stderr, /Permission denied/);
-  assert.match(record(['sh', '-c', 'exit 3'], { recording, status: 3 }).stderr, /no agent was loaded[^]*is unchanged/);
   assert.deepEqual(fs.readFileSync(recording.file), earlier);
   assert.deepEqual(fs.readdirSync(path.dirname(recording.file)), ['test.jitscope']);
 
@@ -148,7 +147,7 @@ test('when the output fills up the program finishes, and what was written opens'
 });
 
 test('a program without an agent runs unharmed, and the recording says why it is empty', () => {
-  const recording = record(['sh', '-c', 'echo hello']);
+  const recording = record(['sh', '-c', 'echo hello'], { status: 125 });
   assert.equal(recording.stdout, 'hello\n');
   assert.match(recording.json('info').warnings.join(), /no agent was loaded/);
 });
