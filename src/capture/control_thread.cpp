@@ -8,6 +8,7 @@
 
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
+#include "capture/foreign_frame_rules.h"
 #include "capture/new_threads.h"
 #include "capture/recording.h"
 #include "capture/sampling_session.h"
@@ -70,7 +71,9 @@ void serve(const Descriptor& socket, Emitter& emitter, std::optional<StartSampli
   while (emitter.is_open() && session.tick()) {
     starter.reset();
     new_threads.serve(session.interval(), [&](pid_t tid) { session.admit(tid); });
-    if (const timespec no_wait{}; wait_until_readable(socket, &no_wait)) return;
+    for (const timespec no_wait{}; wait_until_readable(socket, &no_wait);) {
+      if (!receive_frame_rules(socket)) return;
+    }
     emitter.repair();
   }
 }

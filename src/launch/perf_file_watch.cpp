@@ -105,7 +105,8 @@ void PerfFileWatch::read_news(File& file, const std::function<void()>& restart,
 }
 
 void PerfFileWatch::poll_if_due() {
-  if (now() >= poll_at_) poll();
+  // Names can come at any time, but a sample that is taken before its frame rules has the wrong callers.
+  if (now() >= poll_at_ || unwinding_.is_used()) poll();
 }
 
 void PerfFileWatch::poll() {
@@ -154,6 +155,7 @@ void PerfFileWatch::read_line(std::string_view line) {
 }
 
 void PerfFileWatch::read_event(const perf_files::JitdumpEvent& event) {
+  unwinding_.add(event);
   const perf_files::JitdumpCode& code = event.code;
   format::ForeignCode record{.source = format::ForeignSource::jitdump, .name = std::string(event.name)};
   if (event.from != 0) {

@@ -8,6 +8,7 @@
 #include "codemap/code_map.h"
 #include "format/descriptor.h"
 #include "format/records.h"
+#include "launch/jitdump_unwinding.h"
 #include "perf_files/jitdump_reader.h"
 
 namespace jitscope::launch {
@@ -23,6 +24,8 @@ class PerfFileWatch {
 
   void poll_if_due();
   void poll();
+
+  void send_frame_rules(const JitdumpUnwinding::Send& send) { unwinding_.flush(send); }
 
   // Reads for the last time. A process that has ended has written all that it will.
   void finish(bool has_ended);
@@ -64,6 +67,7 @@ class PerfFileWatch {
   File dump_;
   perf_files::JitdumpReader reader_;
   CodeMap<format::ForeignCode> dumped_;  // For moves, which have no name.
+  JitdumpUnwinding unwinding_;
 };
 
 }  // namespace jitscope::launch

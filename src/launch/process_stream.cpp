@@ -71,6 +71,7 @@ void ProcessStream::warn(const std::string& message) {
 
 void ProcessStream::start_sampling(const capture::StartSampling* order) {
   if (order != nullptr) capture::send_message(socket_, *order);
+  is_sampling_ = true;
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
 }
 
@@ -100,7 +101,10 @@ void ProcessStream::drain() {
     snapshots_.is_busy = false;
   drain_->drain();
   report_corruption();
-  if (perf_files_) perf_files_->poll_if_due();
+  if (!perf_files_) return;
+  perf_files_->poll_if_due();
+  if (is_sampling_)
+    perf_files_->send_frame_rules([&](const auto& rules) { return capture::send_message(socket_, rules); });
 }
 
 void ProcessStream::end_part() {

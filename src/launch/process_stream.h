@@ -103,6 +103,7 @@ class ProcessStream final : private capture::Drain::Sink {
   std::optional<PerfFileWatch> perf_files_;
   std::optional<UnmappedCode> unmapped_;
   SnapshotProgress snapshots_;
+  bool is_sampling_ = false;
   bool reported_corruption_ = false;
 };
 

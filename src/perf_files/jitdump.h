@@ -17,7 +17,7 @@ constexpr uint32_t kJitdumpMagic = 0x4a695444;
 constexpr uint32_t kJitdumpHeaderSize = 40;
 constexpr uint32_t kJitdumpPrefixSize = 16;  // Of a record.
 
-enum class JitdumpType : uint32_t { load = 0, move = 1, debug_info = 2, close = 3 };
+enum class JitdumpType : uint32_t { load = 0, move = 1, debug_info = 2, close = 3, unwinding_info = 4 };
 
 struct JitdumpCode {
   uint64_t time = 0;

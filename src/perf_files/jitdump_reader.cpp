@@ -105,6 +105,7 @@ size_t JitdumpReader::read_record(std::string_view bytes, const Visit& visit) {
 
   const std::string_view body = bytes.substr(kJitdumpPrefixSize, size - kJitdumpPrefixSize);
   if (type == JitdumpType::debug_info) debug_info_ = body;
+  if (type == JitdumpType::unwinding_info) unwinding_info_ = body;
   if (type != JitdumpType::load && type != JitdumpType::move) return size;
   Fields fields(body, is_swapped_);
   JitdumpCode& code = event.code;
@@ -121,7 +122,9 @@ size_t JitdumpReader::read_record(std::string_view bytes, const Visit& visit) {
   } else {
     ++malformed_;
   }
-  if (type == JitdumpType::load) debug_info_.clear();
+  if (type != JitdumpType::load) return size;
+  debug_info_.clear();
+  unwinding_info_.clear();
   return size;
 }
 
@@ -129,6 +132,11 @@ bool JitdumpReader::read_load(Fields& fields, JitdumpEvent& event) {
   event.name = fields.take_text();
   read_lines(event);
   event.lines = lines_;
+  Fields unwinding(unwinding_info_, is_swapped_);
+  const auto size = unwinding.take<uint64_t>();
+  event.unwinding_header_size = unwinding.take<uint64_t>();
+  unwinding.take<uint64_t>();  // How much of it is in the process's memory too.
+  if (unwinding.ok() && size <= unwinding.rest().size()) event.unwinding = unwinding.rest().substr(0, size);
   return fields.ok();
 }
 

@@ -12,6 +12,8 @@ struct JitdumpEvent {
   uint64_t from = 0;  // 0 unless it is a move, which has no name and no lines.
   std::string_view name;
   std::span<const JitdumpLine> lines;
+  std::string_view unwinding;  // An .eh_frame and then its .eh_frame_hdr, or nothing.
+  uint64_t unwinding_header_size = 0;
 };
 
 // Reads a jitdump of either byte order in pieces of any size, so that one that grows can be followed. It
@@ -44,7 +46,8 @@ class JitdumpReader {
   void read_lines(const JitdumpEvent& event);
 
   std::string pending_;
-  std::string debug_info_;  // It comes before its code.
+  std::string debug_info_;  // These two come before their code.
+  std::string unwinding_info_;
   std::vector<JitdumpLine> lines_;
   std::string fault_;
   uint64_t offset_ = 0;
