@@ -31,7 +31,7 @@ export interface HeapType {
   count: number;
   self: number;
   retained: number;
-  paths: (HeapPath & { count: number; self: number })[];
+  paths: (HeapPath & { count: number; self: number; retained: number })[];
 }
 
 export interface Retainer extends HeapPath {
@@ -77,7 +77,7 @@ export interface Data {
   /** The terminal's verdict if there is no leak, and its warnings. */
   leakNotes?: string[];
   leaks?: { type: string; fn: number; bytes: number; rate: number }[];
-  heap?: { title: string; bytes: number; objects: number; typeCount: number; types: HeapType[]; retainers: Retainer[] };
+  heap?: { title: string; bytes: number; objects: number; typeCount: number; notes: string[]; types: HeapType[]; retainers: Retainer[] };
 }
 
 /** It is empty until load() has finished. */

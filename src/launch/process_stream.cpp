@@ -12,6 +12,7 @@
 #include "format/record_dispatch.h"
 #include "format/snapshot_records.h"
 #include "launch/agents.h"
+#include "launch/sampler_probe.h"
 
 namespace jitscope::launch {
 
@@ -32,6 +33,7 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
       watch_(pid_),
       channel_(std::move(channel)),
       sinks_(sinks) {
+  channel_->state().tried_filters = filters_that_tolerate_scheduling();
   sinks_.writer.write(id_, process);
   drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), sinks_.writer, id_);
   follow_runtime(process.runtime);

@@ -119,9 +119,7 @@ class Recorder {
   void choose_sampler() {
     const std::string refusal = options_.force_timer ? "" : perf_event_refusal();
     if (!refusal.empty())
-      warn(refusal +
-           ", so CPU timers took over; they sample at most once a scheduler tick, and on an overloaded "
-           "machine shares can be off by several points");
+      warn(refusal + ", so CPU timers took over; they sample at most once a scheduler tick");
     const bool use_timer = options_.force_timer || !refusal.empty();
     order_ = {options_.hz, options_.wall,
               use_timer ? format::Sampler::cpu_timer : format::Sampler::perf_event};

@@ -10,8 +10,6 @@ import { privacyNote } from './privacy';
 
 const RETAINED_HINT = 'What would be freed with them';
 
-type PathGroup = HeapType['paths'][number] & { retained: number };
-
 export const showsRetainers = (): boolean => !state.row.startsWith('type');
 
 function steps({ path, omitted }: HeapPath): HTMLElement {
@@ -35,7 +33,7 @@ function byType(types: HeapType[], total: number): [Child, Child] {
   ];
   return [
     table(columns, rows, { sort: 'Retained', keyOf, chosen: chosen && keyOf(chosen), choose: (row) => change({ row: keyOf(row) }, true), follows: true }),
-    chosen && [h('h1', {}, chosen.type), (chosen.paths as PathGroup[]).map((group) => section(`${number(group.count)} of ${number(chosen.count)} are held like this, and retain ${size(group.retained)}`, steps(group)))],
+    chosen && [h('h1', {}, chosen.type), chosen.paths.map((group) => section(`${number(group.count)} of ${number(chosen.count)} are held like this, and retain ${size(group.retained)}`, steps(group)))],
   ];
 }
 
@@ -57,7 +55,7 @@ function byRetainer(retainers: Retainer[], total: number): [Child, Child] {
 }
 
 export function heap(): HTMLElement {
-  const { title, bytes, objects, types, typeCount, retainers, notes } = data.heap as NonNullable<typeof data.heap> & { notes: string[] };
+  const { title, bytes, objects, types, typeCount, retainers, notes } = data.heap as NonNullable<typeof data.heap>;
   const [list, details] = showsRetainers() ? byRetainer(retainers, bytes) : byType(types, bytes);
   return h(
     'div',
