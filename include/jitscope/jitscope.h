@@ -22,7 +22,7 @@ extern "C" {
 #endif
 
 #define JITSCOPE_VERSION_MAJOR 0
-#define JITSCOPE_VERSION_MINOR 3
+#define JITSCOPE_VERSION_MINOR 5
 
 #define JITSCOPE_API __attribute__((visibility("default")))
 
@@ -66,7 +66,8 @@ JITSCOPE_API jitscope_status jitscope_warn(const char* message);
 typedef enum jitscope_activity {
   JITSCOPE_ACTIVITY_GC = 1,
   JITSCOPE_ACTIVITY_COMPILE = 2,
-  JITSCOPE_ACTIVITY_SDK = 3 /* A tool that the runtime runs beside the program, with all that it causes. */
+  JITSCOPE_ACTIVITY_SDK = 3, /* A tool that the runtime runs beside the program, with all that it causes. */
+  JITSCOPE_ACTIVITY_PROFILER = 4 /* Work that the runtime does only because it is being recorded. */
 } jitscope_activity;
 
 /* Counts time below native functions whose demangled name starts with `prefix` as `activity`. Like the

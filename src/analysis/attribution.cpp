@@ -8,10 +8,13 @@ constexpr std::string_view kProfiler = "profiler";
 
 Attribution::Context Attribution::context_of_function(const Function& function) const {
   Context context;
+  // Every call of our API runs below one of these.
+  if (function.name.starts_with("jitscope::api::")) return {.activity = SymbolActivity::profiler};
   for (uint32_t i = 0; i < profile_.rules.size(); ++i) {
     const format::SymbolRule& rule = profile_.rules[i];
     if (!function.name.starts_with(rule.prefix)) continue;
-    if (rule.activity != SymbolActivity::none) context.activity = rule.activity;
+    if (rule.activity != SymbolActivity::none && context.activity != SymbolActivity::profiler)
+      context.activity = rule.activity;
     if (!rule.advice.empty()) context.advice = i;
   }
   return context;
@@ -33,8 +36,11 @@ Attribution::Attribution(const Profile& profile) : profile_(profile), contexts_(
     Context& context = contexts_[id] = contexts_[node.parent];
     if (context.advice == kNone) context.advice = own->advice;
     // The compiler can cause a collection, but not the other way round. A tool of the SDK can cause both.
-    if (own->activity != SymbolActivity::none && context.activity != SymbolActivity::gc &&
-        context.activity != SymbolActivity::sdk)
+    // What is done for us is ours, wherever it happens.
+    const bool is_settled = context.activity == SymbolActivity::gc ||
+                            context.activity == SymbolActivity::sdk ||
+                            context.activity == SymbolActivity::profiler;
+    if (own->activity == SymbolActivity::profiler || (own->activity != SymbolActivity::none && !is_settled))
       context.activity = own->activity;
   }
 }
@@ -49,6 +55,7 @@ std::string_view Attribution::tier_of(const Sample& sample) const {
 }
 
 std::string_view Attribution::tier_of(StackId stack) const {
+  if (contexts_[stack].activity == SymbolActivity::profiler) return kProfiler;
   if (contexts_[stack].activity == SymbolActivity::sdk) return tier::kSdk;
   if (contexts_[stack].activity == SymbolActivity::gc) return tier::kGc;
   if (contexts_[stack].activity == SymbolActivity::compile) return tier::kCompiler;

@@ -406,7 +406,7 @@ struct Marker {
 
 // ---- Symbols ----
 
-enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2, sdk = 3 };
+enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2, sdk = 3, profiler = 4 };
 
 struct SymbolRule {
   static constexpr RecordType kType = RecordType::symbol_rule;

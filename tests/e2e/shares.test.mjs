@@ -68,6 +68,13 @@ test('--wall makes no call that a sandbox ends the program for', () => {
   assertAtLeast(recording.top().row('longWait').total, 20e6);
 });
 
+testEachNode("what V8 does for our code listener is our time, and not the compiler's", (path) => {
+  const recording = record([path, '-e', 'for (let i = 0; i < 10000; i++) eval(`(function f${i}() {})`)()']);
+  const { tiers, total } = recording.top('--focus', 'IsolateAgent::on_code_event');
+  assertAtLeast(total, 10e6, "the listener's time");
+  assert.equal(tiers.profiler, total);
+});
+
 const FEW_DESCRIPTORS = ['sh', '-c', 'ulimit -n 40; exec "$@"', 'sh'];
 
 function recordCrowd(prefix, ourDescriptors) {

@@ -18,6 +18,11 @@ void describe_symbols() {
             "OptimizedCompilationJob", "BackgroundCompileTask", "CodeSerializer",
             "Parser::", "RegExpImpl::Compile", "wasm::WasmCompilationUnit", "wasm::CompileLazy"});
 
+  // V8 does this for our code listener, down to parsing cached functions again for their positions.
+  classify(JITSCOPE_ACTIVITY_PROFILER, "v8::internal::",
+           {"Compiler::LogFunctionCompilation", "Compiler::CollectSourcePositions",
+            "JitLogger::", "CodeEventLogger::", "V8FileLogger::CodeLinePosInfoRecordEvent"});
+
   // Plain LoadIC is not among them: unoptimized code calls it for well-behaved objects too.
   explain(
       "slow property access. These lines see objects of many shapes; give objects the same properties, in "
