@@ -23,7 +23,7 @@ test('collapsed stacks add up to the totals of top', () => {
     assert.equal(totalOf(stacks.filter(({ names }) => names.at(-1) === name)), self);
     assert.equal(totalOf(stacks.filter(({ names }) => names.includes(name))), total);
   }
-  assert.notEqual(top.row('allocate').total, 0);
+  assert.deepEqual(watched.map((name) => top.row(name).kind), ['managed', 'managed', 'managed', 'managed', 'native']);
 });
 
 const go = tool('go', 'go') ?? onPath('go');
