@@ -8,8 +8,6 @@ constexpr std::string_view kProfiler = "profiler";
 
 Attribution::Context Attribution::context_of_function(const Function& function) const {
   Context context;
-  // Every call of our API runs below one of these.
-  if (function.name.starts_with("jitscope::api::")) return {.activity = SymbolActivity::profiler};
   for (uint32_t i = 0; i < profile_.rules.size(); ++i) {
     const format::SymbolRule& rule = profile_.rules[i];
     if (!function.name.starts_with(rule.prefix)) continue;

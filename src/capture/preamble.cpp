@@ -62,6 +62,8 @@ void emit_preamble(Emitter& emitter) {
   for (const ThreadName& thread : preamble->threads) {
     emitter.emit_patiently(format::Thread{now(), thread.tid, format::ThreadEvent::runtime_name, thread.name});
   }
+  // Every call of our API runs below a function of this namespace.
+  emitter.emit_patiently(format::SymbolRule{"jitscope::api::", format::SymbolActivity::profiler});
   for (const format::SymbolRule& rule : preamble->rules) emitter.emit_patiently(rule);
   for (const format::Binary& binary : preamble->binaries) emitter.emit_patiently(binary);
 }

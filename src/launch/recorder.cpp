@@ -262,7 +262,9 @@ class Recorder {
     for (const std::string& warning : unrecorded_.warnings(command.cpu_time())) warn(warning);
     // Readers work these out from the records.
     for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
-    if (tally_.processes == 0) {
+    if (tally_.processes == 0 && stop_at_ != 0 && now() >= stop_at_) {
+      warn("nothing was recorded: --duration had passed before a runtime started; raise it, or add --delay");
+    } else if (tally_.processes == 0) {
       warn(
           "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
           "--program names them, and a static executable cannot be recorded; see `jitscope doctor`");

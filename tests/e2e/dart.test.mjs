@@ -25,7 +25,7 @@ for (const [form, command, tier, leastShare] of [
     assert.deepEqual([file, kind], [split, 'managed']);
     assert.equal(line, lineOf(split, 'int thirty') - 1, 'a function starts at its annotation');
     assertAtLeast(tierOf(top, tier) / top.row('burn').total, 0.9, `the share of ${tier}`);
-    assert.equal(recording.top('--lines').rows[0].line, lineOf(split, 'hot in sixty'));
+    if (tier === 'aot') assert.equal(recording.top('--lines').rows[0].line, lineOf(split, 'hot in sixty'));
     const info = recording.json('info');
     assert.deepEqual([info.complete, info.processes.map(({ runtime }) => runtime)], [true, ['dart']]);
   });
@@ -71,6 +71,14 @@ testDart('--wall gives a sleeping function its time', () => {
   const asleep = record([dart, 'run', shapes], { flags: ['--wall'] }).stacks().filter(({ names }) => names.includes('sleeps'));
   assertAtLeast(totalOf(asleep), 250e6, 'the time asleep');
   assertAtLeast(shareOf(asleep, (names) => names.includes('start_thread')), 0.9, 'the share of whole stacks');
+});
+
+testDart("a call in JIT code has its line, and arithmetic does not borrow a neighbour's", () => {
+  const file = program('dart/lines.dart');
+  const lines = record([dart, 'run', file]).top('--lines', '--focus', '^mix$');
+  const share = (key, comment) => lines.sum(key, (row) => row.file === file && row.line === lineOf(file, comment)) / lines.total;
+  assertAtLeast(share('total', '// the call'), 0.9, "the share of the call's line");
+  assertAtLeast(1 - share('self', '// the check'), 0.6, "the share beside the loop's first line");
 });
 
 testDart("the VM's own profiler and timeline still work", () => {

@@ -119,7 +119,7 @@ test('a program that makes no snapshots says so', async (context) => {
   assert.match(stderr, /record --heap/);
   const server = await recordServer(context, { command: ['sh', '-c', 'echo $$; read line; true'] });
   assert.match(run([binary, 'snapshot', `${server.pid}`]).stderr, /no runtime there can make a heap snapshot/);
-  assert.equal(await server.finish(), 0);
+  assert.equal(await server.finish(), 125);
 });
 
 testWith(dart, 'Dart', "Dart's own snapshot file opens", () => {

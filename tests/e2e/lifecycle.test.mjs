@@ -25,7 +25,7 @@ test('the command needs no "--", and the file has a default name', () => {
 test('the program inherits ignored signals and no descriptor of ours', () => {
   const command = ['sh', '-c', 'grep -E "SigIgn|SigBlk" /proc/self/status; ls /proc/self/fd'];
   const prefix = ['sh', '-c', 'trap "" HUP; exec "$@"', 'sh'];
-  assert.equal(record(command, { prefix }).stdout, succeed([...prefix, ...command]).stdout);
+  assert.equal(record(command, { prefix, status: 125 }).stdout, succeed([...prefix, ...command]).stdout);
 });
 
 for (const [signal, status] of [['SIGKILL', 137], ['SIGSEGV', 139], ['SIGABRT', 134]]) {

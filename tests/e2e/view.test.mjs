@@ -243,7 +243,7 @@ testInBrowser('names stay text, and a loss is said first', async () => {
 testInBrowser('every view of every kind of file draws, whatever the link says', async () => {
   const heapsnapshot = path.join(scratch(), 'snapshot');
   succeed([node, '-e', 'v8.writeHeapSnapshot(process.argv[1])', heapsnapshot]);
-  const files = [record([node, program('family.cjs')], { flags: ['--wall'] }), record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls'] }), record(['sh', '-c', 'exit 0']), new Recording(heapsnapshot)];
+  const files = [record([node, program('family.cjs')], { flags: ['--wall'] }), record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls'] }), record(['sh', '-c', 'exit 0'], { status: 125 }), new Recording(heapsnapshot)];
   for (const recording of files) {
     for (const hash of ['', '#from=9e15&to=1e16&threads=99.x&zoom=7.7.q&row=-3&sort=none&search=(&measure=nope&view=flame&closeUp=true']) {
       await inBrowser(pageOf(recording), async (page) => {

@@ -70,6 +70,8 @@ function faultOf(outcome, expected, folder) {
   if (outcome.stacks !== undefined) return `it was blocked\n${outcome.stacks}`;
   if (outcome.stdout !== expected.stdout) return `it printed\n${outcome.stdout}`;
   if (outcome.signal === 'SIGKILL') return undefined;
+  // A short --duration can pass before the runtime has started.
+  if (outcome.status === 125 && outcome.stderr.includes('--duration had passed')) return undefined;
   if (outcome.status !== 0) return `the recorder ended with ${outcome.status ?? outcome.signal}`;
   const files = fs.readdirSync(folder).filter((name) => name.endsWith('.jitscope'));
   if (files.length === 0) return 'it wrote no file';

@@ -9,10 +9,6 @@
 namespace jitscope::dart {
 namespace {
 
-// Negative tokens above this one mark moves, jumps and constants, which serve the code before them. The
-// others mark slow paths, prologues and epilogues.
-constexpr int32_t kFirstUnrelatedToken = -10;
-
 // One of the VM's inlined calls.
 struct Frame {
   const ReadFunction* function;
@@ -49,8 +45,7 @@ CodeLines::CodeLines(const ReadFunction& function, size_t code_size) {
 
   const CodeSourceMap::Range* last = nullptr;
   for (const CodeSourceMap::Range& range : map.ranges) {
-    const bool serves_last = range.token < 0 && range.token > kFirstUnrelatedToken;
-    if (last != nullptr && last->call == range.call && (serves_last || last->token == range.token)) continue;
+    if (last != nullptr && last->call == range.call && last->token == range.token) continue;
     last = &range;
     jitscope_position position = position_of(frames[range.call], range.token);
     position.offset = range.offset;
