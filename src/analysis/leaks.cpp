@@ -85,6 +85,7 @@ Leaks find_leaks(const Profile& profile, const std::vector<Site>& sites) {
   for (uint32_t id = 0; id < profile.heaps.size(); ++id) heaps[id];
   for (const Allocation& object : profile.allocations) heaps[object.heap].push_back(&object);
   std::vector<Evidence> evidence;
+  evidence.reserve(heaps.size());
   for (const auto& [id, objects] : heaps)
     evidence.push_back(evidence_of(profile, profile.heaps[id], objects));
   Leaks leaks;

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertCalls, binary, fileWith, node, onPath, program, record, Recording, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertCalls, binary, fileWith, host, node, onPath, program, record, Recording, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 test('a run that records nothing fails, and a gate after it cannot pass on the earlier file', () => {
   const recording = record([node, '-e', '0']);
@@ -129,9 +129,8 @@ testWith(go, 'Go', "a pprof file's drop_frames and keep_frames give the stacks o
 
 test("a jitdump's unwinding records lead through code without a frame pointer, also when sampling starts late", () => {
   const cwd = scratch();
-  succeed(['cc', '-O1', program('other/frameless_jit.c')], { cwd });
   for (const flags of [[], ['--delay', '200ms']]) {
-    const stacks = record(['./a.out'], { cwd, flags }).stacks();
+    const stacks = record([host('frameless_jit')], { cwd, flags }).stacks();
     for (const name of ['small', 'large']) assertCalls(stacks, '_start', 'main', 'run', name);
   }
 });

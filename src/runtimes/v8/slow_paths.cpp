@@ -67,20 +67,29 @@ std::optional<uint32_t> first_field_store(Code code, uint64_t from) {
   return std::nullopt;
 }
 
-// `mov register, MAP` and `mov [object - 1], register`, before the next allocation.
-uint64_t first_stored_map(Code code, uint64_t from) {
+// The constant of the first `mov register, CONSTANT` from `from` to before `to`, or 0.
+uint64_t first_constant_for(Code code, unsigned number, uint64_t from, uint64_t to) {
+  uint64_t constant = 0;
+  for (uint64_t at = from; at < to && at + 2 + sizeof constant <= code.size(); ++at) {
+    if (code[at] != (0x48 | number >> 3) || code[at + 1] != (0xb8 | (number & 7))) continue;
+    std::memcpy(&constant, &code[at + 2], sizeof constant);
+    break;
+  }
+  return constant;
+}
+
+// What the first `mov [object - 1], register` before the next allocation stores. The map is loaded just
+// before that, or it is in the register already. In that case the slow path loads it again after its call.
+uint64_t first_stored_map(Code code, uint64_t fast, uint64_t slow) {
   constexpr uint64_t kReach = 512;
   constexpr uint64_t kLoadSize = 10;
-  for (uint64_t at = from; at < from + kReach && at + kLoadSize + 5 <= code.size(); ++at) {
-    if (end_of_limit_check(code, at)) break;
-    if ((code[at] & 0xfe) != 0x48 || (code[at + 1] & 0xf8) != 0xb8) continue;
-    const Code store = code.subspan(at + kLoadSize);
-    const bool is_same_register =
-        (store[0] >> 2 & 1) == (code[at] & 1) && (store[2] >> 3 & 7) == (code[at + 1] & 7);
-    if (field_offset_of_store(store) != -1 || !is_same_register) continue;
-    uint64_t map = 0;
-    std::memcpy(&map, &code[at + 2], sizeof map);
-    return map;
+  for (uint64_t at = fast; at < fast + kReach && at + 5 <= code.size() && !end_of_limit_check(code, at);
+       ++at) {
+    if (code[at + 1] != 0x89 || field_offset_of_store(code.subspan(at)) != -1) continue;
+    const unsigned number = (code[at] & 4) << 1 | (code[at + 2] >> 3 & 7);
+    uint64_t map = first_constant_for(code, number, std::max(fast + kLoadSize, at) - kLoadSize, at);
+    if (map == 0) map = first_constant_for(code, number, fast, at);
+    return map != 0 ? map : first_constant_for(code, number, slow, slow + kReach);
   }
   return 0;
 }
@@ -110,7 +119,7 @@ std::vector<SlowPath> find_allocation_slow_paths(Code code) {
       slow = onward->target;
     const uint64_t fast = jumps_if_full ? branch->next : branch->target;
     if (const auto store = first_field_store(code, fast))
-      paths.push_back({static_cast<uint32_t>(slow), *store, first_stored_map(code, fast)});
+      paths.push_back({static_cast<uint32_t>(slow), *store, first_stored_map(code, fast, slow)});
   }
   return paths;
 }

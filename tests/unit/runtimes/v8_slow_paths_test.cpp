@@ -30,6 +30,11 @@ TEST(SlowPaths, OfAnAllocationBelongToTheFirstStoreToItsObject) {
   EXPECT_THAT(find_allocation_slow_paths(bytes_of(jumps_if_free)), ElementsAre(SlowPath{51, 29, kMap}));
 }
 
+TEST(SlowPaths, GiveAMapThatOnlyTheyLoad) {
+  const std::string code = kCheckLimit + "\x76\x4c" + kBumpTop + kStoreMap + kFiller + kLoadMap + kFiller;
+  EXPECT_THAT(find_allocation_slow_paths(bytes_of(code)), ElementsAre(SlowPath{82, 14, kMap}));
+}
+
 TEST(SlowPaths, HaveNoMapThatIsAnotherRegistersOrAnotherObjects) {
   const std::string start = kCheckLimit + "\x76\x50" + kBumpTop;
   for (const std::string& rest :

@@ -70,6 +70,7 @@ int main(void) {
   char path[32];
   snprintf(path, sizeof path, "jit-%d.dump", (int)getpid());
   FILE* dump = fopen(path, "w");
+  if (dump == NULL) return 1;
   const uint32_t header[10] = {0x4a695444, 1, 40, 62, 0, (uint32_t)getpid()};
   fwrite(header, sizeof header, 1, dump);
   void* place = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -78,5 +79,5 @@ int main(void) {
     usleep(700000); /* For the recorder to read it. */
     run((Code)place, 200);
   }
-  return 0;
+  return fclose(dump);
 }
