@@ -37,8 +37,9 @@ TEST(SlowPaths, GiveAMapThatOnlyTheyLoad) {
 
 TEST(SlowPaths, HaveNoMapThatIsAnotherRegistersOrAnotherObjects) {
   const std::string start = kCheckLimit + "\x76\x50" + kBumpTop;
-  for (const std::string& rest :
-       {kLoadMap + "\x48\x89\x71\xff", "\x48\x89\x79\x07" + kCheckLimit + kLoadMap + kStoreMap}) {
+  const std::string other_register = kLoadMap + "\x48\x89\x71\xff";
+  const std::string other_object = "\x48\x89\x79\x07" + kCheckLimit + kLoadMap + kStoreMap;
+  for (const std::string& rest : {other_register, other_object}) {
     const std::vector<SlowPath> paths =
         find_allocation_slow_paths(bytes_of(std::string(start).append(rest).append(kFiller)));
     ASSERT_EQ(paths.size(), 1);
