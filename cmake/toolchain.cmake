@@ -9,6 +9,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+set(JITSCOPE_ARCH_DIR ${PROJECT_SOURCE_DIR}/src/arch/x86_64)
+
 # The program looks for its agents in ../lib/jitscope, relative to itself.
 set(JITSCOPE_PROGRAM_DIR ${PROJECT_BINARY_DIR}/bin)
 set(JITSCOPE_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib)

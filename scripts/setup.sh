@@ -36,7 +36,7 @@ install_debian() {
 # the example's assembler.
 install_build_packages() {
   install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libxbyak-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
+    libprotozero-dev libre2-dev libutfcpp-dev libxbyak-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
     zlib1g-dev libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
 }
 

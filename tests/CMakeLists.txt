@@ -8,10 +8,11 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Only the file that needs it gets this path, so that ccache serves the others in any checkout.
 set_source_files_properties(unit/runtimes/mono_test.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_launch jitscope_capture jitscope ZLIB::ZLIB
+target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_recorder jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
 # Optimising the tests would take a third of the whole build, and gain only seconds when they run.
 target_compile_options(unit_tests PRIVATE -O0)
+jitscope_batch(unit_tests)
 jitscope_precompile(unit_tests <gmock/gmock.h> <random>)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 

@@ -1,10 +1,12 @@
-jitscope_layer(cli ALL_SOURCES EXCEPT "huge_pages|main|options/"
-  USES jitscope_interop jitscope_launch)
+jitscope_layer(cli EXCEPT "huge_pages|main|options/"
+  USES jitscope_interop jitscope_recorder)
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
+set_target_properties(jitscope_program PROPERTIES UNITY_BUILD ${JITSCOPE_UNITY_BUILD})
 target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
 add_dependencies(jitscope_program jitscope_agents)
 add_custom_command(TARGET jitscope_program POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/jitscope.1
   COMMAND jitscope_program __manual > ${PROJECT_BINARY_DIR}/jitscope.1)
+jitscope_precompile(jitscope_cli <fmt/format.h> <tsl/robin_map.h>)

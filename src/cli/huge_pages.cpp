@@ -7,13 +7,14 @@
 #include <cstdlib>
 #include <new>
 
+#include "arch/machine.h"
+
 void* operator new(size_t size) {
   constexpr size_t kLarge = 8 << 20;
-  constexpr uintptr_t kPageSize = 4096;
   void* memory = std::malloc(size > 0 ? size : 1);
   if (memory == nullptr) throw std::bad_alloc();
   if (size >= kLarge) {
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(memory) % kPageSize;
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(memory) % jitscope::kPageSize;
     madvise(static_cast<char*>(memory) - offset, size + offset, MADV_HUGEPAGE);
   }
   return memory;

@@ -1,9 +1,9 @@
 #include <cstdio>
 
+#include "base/error.h"
+#include "cli/common/terminal.h"
+#include "cli/help/usage.h"
 #include "cli/options/arguments.h"
-#include "cli/terminal.h"
-#include "cli/usage.h"
-#include "format/error.h"
 
 namespace jitscope::cli {
 namespace {

@@ -1,1 +1,1 @@
-jitscope_layer(codemap SOURCES live_map.cpp)
+jitscope_layer(codemap USES jitscope_base)

@@ -1,1 +1,1 @@
-jitscope_layer(elf SOURCES dwarf_expression.cpp loaded_object.cpp unwind_table.cpp)
+jitscope_layer(elf USES jitscope_arch)

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "elf/signal_safe.h"
+#include "base/signal_safe.h"
 
 namespace jitscope::elf {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "elf/registers.h"
+#include "arch/registers.h"
 #include "elf/segments.h"
 
 namespace jitscope::elf {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "arch/registers.h"
 #include "elf/byte_cursor.h"
-#include "elf/registers.h"
 
 namespace jitscope::elf {
 namespace {

@@ -8,7 +8,7 @@ void AllocationEncoder::encode(const Allocation& allocation, std::string& bytes)
   site_.clear();
   sites_.encode(allocation.site, site_);
   constexpr size_t kIntegers = 7;
-  BoundedSink out(bytes, kIntegers * kMaxIntegerSize + allocation.type.size() + site_.size());
+  BoundedSink out(bytes, kIntegers * kMaxVarintSize + allocation.type.size() + site_.size());
   AllocationHead head = allocation.head;
   head.id = zigzag(head.id - std::exchange(last_id_, head.id));
   format::encode(out, head);

@@ -57,17 +57,17 @@ struct Allocation {
   size_t known_frames = 0;  // Not stored: so many outer ones were in an earlier allocation of the stream.
 };
 
-// A lane carries one allocation at a time, so each need bring only the frames that differ from the last.
+// A writer carries one allocation at a time, so each need bring only the frames that differ from the last.
 struct RawAllocation {
   static constexpr RecordType kType = RecordType::raw_allocation;
-  static constexpr uint32_t kLanes = 1024;
+  static constexpr uint32_t kWriters = 1024;
   AllocationHead head;
   std::string_view type;
   SampleHead site;
-  uint32_t lane = 0;
+  uint32_t writer = 0;
   uint32_t kept_frames = 0;  // The outer ones.
   std::string_view frames;   // As in RawSample.
-  JITSCOPE_FIELDS(head, type, site, lane, kept_frames, frames)
+  JITSCOPE_FIELDS(head, type, site, writer, kept_frames, frames)
 };
 
 struct ObjectTyped {

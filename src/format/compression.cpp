@@ -5,8 +5,8 @@
 
 #include <memory>
 
+#include "base/error.h"
 #include "format/crc32.h"
-#include "format/error.h"
 
 namespace jitscope::format {
 

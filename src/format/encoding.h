@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/varint.h"
+
 namespace jitscope::format {
 
 // Lists the members of a struct that are stored, in their order in the file.
@@ -41,8 +43,6 @@ struct SizeSink {
   void append(const char* /*bytes*/, size_t count) { size += count; }
 };
 
-constexpr size_t kMaxIntegerSize = 10;
-
 // Appends to a string that it has made room in once, where checking for each byte would be most of the cost.
 class BoundedSink {
  public:
@@ -62,15 +62,10 @@ class BoundedSink {
   char* next_;
 };
 
-constexpr uint64_t zigzag(uint64_t difference) { return difference << 1 ^ (0 - (difference >> 63)); }
-constexpr uint64_t unzigzag(uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }
-
 template <class Sink, class T>
 void encode(Sink& sink, const T& value) {
   if constexpr (Integer<T>) {
-    auto rest = static_cast<uint64_t>(value);
-    for (; rest >= 0x80; rest >>= 7) sink.push_back(static_cast<char>(rest | 0x80));
-    sink.push_back(static_cast<char>(rest));
+    write_varint(sink, static_cast<uint64_t>(value));
   } else if constexpr (Text<T>) {
     encode(sink, value.size());
     sink.append(value.data(), value.size());
@@ -99,14 +94,8 @@ class Decoder {
   std::string_view rest() const { return rest_; }
 
   uint64_t integer() {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-      const auto byte = static_cast<uint8_t>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= static_cast<uint64_t>(byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
-    }
-    return fail();
+    const auto value = read_varint([this] { return done() ? std::nullopt : std::optional(byte()); });
+    return value ? *value : fail();
   }
 
   uint8_t byte() {

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <utility>
 
+#include "base/error.h"
 #include "format/allocation_codec.h"
 #include "format/chunk.h"
 #include "format/compression.h"
-#include "format/error.h"
 #include "format/sample_codec.h"
 
 namespace jitscope::format {

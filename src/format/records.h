@@ -8,14 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.h"
 #include "format/encoding.h"
-
-namespace jitscope {
-
-using Address = uint64_t;
-using Nanos = uint64_t;  // A duration, or a time on CLOCK_MONOTONIC.
-
-}  // namespace jitscope
 
 namespace jitscope::format {
 

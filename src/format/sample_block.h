@@ -13,8 +13,8 @@
 
 namespace jitscope::format {
 
-// What the samples of a lane have in common.
-struct SampleLane {
+// What the samples of a track have in common.
+struct SampleTrack {
   uint32_t tid = 0;
   ThreadState state = ThreadState::running;
   StackEnd end = StackEnd::root;
@@ -22,7 +22,7 @@ struct SampleLane {
   JITSCOPE_FIELDS(tid, state, end, in_nanoseconds)
 
   Nanos unit() const { return in_nanoseconds ? 1 : kSampleResolution; }
-  bool operator<(const SampleLane& other) const { return fields() < other.fields(); }
+  bool operator<(const SampleTrack& other) const { return fields() < other.fields(); }
 };
 
 struct SampleBlock {
@@ -31,10 +31,10 @@ struct SampleBlock {
   uint64_t nodes = 0;  // That the tree had before this block.
   Nanos time = 0;
   uint64_t count = 0;
-  std::vector<SampleLane> lanes;
+  std::vector<SampleTrack> tracks;
   std::string_view heads;
   std::string_view frames;
-  JITSCOPE_FIELDS(tree, nodes, time, count, lanes, heads, frames)
+  JITSCOPE_FIELDS(tree, nodes, time, count, tracks, heads, frames)
 };
 
 class SampleBlockWriter {
@@ -53,24 +53,24 @@ class SampleBlockWriter {
 
  private:
   // Its last sample, in its unit.
-  struct Lane {
+  struct Track {
     uint64_t time = 0;
     uint64_t weight = 0;
     std::vector<Address> frames;
     std::vector<uint32_t> nodes;  // Of each frame.
   };
 
-  Lane& write_lane(const SampleLane& key);
-  void write_stack(std::span<const Address> frames, Lane& lane);
+  Track& write_track(const SampleTrack& key);
+  void write_stack(std::span<const Address> frames, Track& track);
 
   SampleBlock block_{.nodes = 1};
   BitWriter heads_;
   BitWriter frames_;
   StackTreeWriter tree_;
   uint32_t blocks_of_tree_ = 0;
-  std::map<SampleLane, uint32_t> lane_numbers_;
-  std::vector<Lane> lanes_;
-  uint32_t lane_ = 0;
+  std::map<SampleTrack, uint32_t> track_numbers_;
+  std::vector<Track> tracks_;
+  uint32_t track_ = 0;
   uint64_t position_ = 0;
   Nanos time_ = 0;
 };
@@ -96,21 +96,21 @@ class SampleBlockReader {
   uint64_t lost_stacks() const { return lost_stacks_; }
 
  private:
-  struct Lane {
+  struct Track {
     uint64_t time = 0;
     uint64_t weight = 0;
     uint32_t node = 0;
   };
 
-  bool read_stack(Lane& lane);
+  bool read_stack(Track& track);
 
   SampleBlock block_;
   BitReader heads_;
   BitReader frames_;
   StackTree tree_;
   uint32_t nodes_ = 1;  // In the writer's tree. It is more than we have if some were lost.
-  std::vector<Lane> lanes_;
-  uint32_t lane_ = 0;
+  std::vector<Track> tracks_;
+  uint32_t track_ = 0;
   uint64_t left_ = 0;
   uint64_t position_ = 0;
   Nanos time_ = 0;

@@ -14,7 +14,7 @@ void SampleEncoder::encode(const Sample& sample, std::string& bytes) {
   const auto& frames = sample.frames;
   const auto fresh = std::mismatch(frames.begin(), frames.end(), previous.begin(), previous.end()).first;
   constexpr size_t kFixedIntegers = 7;
-  BoundedSink out(bytes, (kFixedIntegers + 2 * (frames.end() - fresh)) * kMaxIntegerSize);
+  BoundedSink out(bytes, (kFixedIntegers + 2 * (frames.end() - fresh)) * kMaxVarintSize);
   format::encode(out, head);
   format::encode(out, static_cast<size_t>(fresh - frames.begin()));
   format::encode(out, static_cast<size_t>(frames.end() - fresh));

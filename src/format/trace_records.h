@@ -49,7 +49,7 @@ struct TraceEvents {
 // last such one of its kind of event.
 class TraceCodec {
  public:
-  static constexpr size_t kMaxEventSize = 1 + TraceEvent::kOperands * kMaxIntegerSize;
+  static constexpr size_t kMaxEventSize = 1 + TraceEvent::kOperands * kMaxVarintSize;
 
   template <class Sink>
   void write(Sink& sink, const TraceEvent& event) {

@@ -1,4 +1,4 @@
-jitscope_layer(interop ALL_SOURCES
+jitscope_layer(interop
   USES jitscope_analysis
   PRIVATE_USES jitscope_perf_readers PkgConfig::re2 ZLIB::ZLIB)
 target_compile_definitions(jitscope_interop PRIVATE JITSCOPE_VERSION="${PROJECT_VERSION}")

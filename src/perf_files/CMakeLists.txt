@@ -1,5 +1,5 @@
-jitscope_layer(perf_files SOURCES jitdump.cpp perf_map.cpp)
+jitscope_layer(perf_files EXCEPT jitdump_reader USES jitscope_arch)
 
 if(JITSCOPE_BUILD_PROGRAM)
-  jitscope_layer(perf_readers SOURCES jitdump_reader.cpp USES jitscope_perf_files)
+  jitscope_layer(perf_readers ONLY jitdump_reader USES jitscope_perf_files)
 endif()

@@ -1,11 +1,14 @@
 add_custom_target(jitscope_agents)
 
-# jitscope_agent(NAME FILE SOURCES ... USES ...) declares a library that is loaded into a runtime. The current
-# folder's exports.map lists what it exports.
+# jitscope_agent(NAME FILE [ONLY|EXCEPT REGEX] USES ...) declares a library that is loaded into a runtime. It finds its
+# sources as jitscope_layer does. The current folder's exports.map lists what it exports.
 function(jitscope_agent name file)
-  cmake_parse_arguments(PARSE_ARGV 2 agent "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 2 agent "" "ONLY;EXCEPT" "USES")
   set(target jitscope_${name}_agent)
-  add_library(${target} MODULE ${agent_SOURCES})
+  jitscope_find_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} "${agent_ONLY}" "${agent_EXCEPT}")
+  jitscope_find_sources(arch_sources ${JITSCOPE_ARCH_DIR}/${name}_agent "" "")
+  add_library(${target} MODULE ${sources} ${arch_sources})
+  jitscope_batch(${target})
   target_link_libraries(${target} PRIVATE ${agent_USES} jitscope)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR} INSTALL_RPATH $ORIGIN/..)

@@ -1,1 +1,1 @@
-jitscope_layer(script_text SOURCES async_wrapper.cpp source_map_comment.cpp)
+jitscope_layer(script_text USES jitscope_base)

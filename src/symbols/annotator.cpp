@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "base/error.h"
 #include "format/call_records.h"
-#include "format/error.h"
 #include "symbols/source_map_file.h"
 
 namespace jitscope::symbols {

@@ -13,8 +13,8 @@
 #include <numeric>
 #include <set>
 
-#include "format/descriptor.h"
-#include "format/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "format/file_stamp.h"
 #include "symbols/demangle.h"
 

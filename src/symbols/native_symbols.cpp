@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "format/error.h"
+#include "base/error.h"
 #include "symbols/elf_symbols.h"
 
 namespace jitscope::symbols {

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "format/descriptor.h"
+#include "base/descriptor.h"
 #include "script_text/async_wrapper.h"
 #include "script_text/source_map_comment.h"
 
 namespace jitscope::symbols {
 namespace {
 
-constexpr uintmax_t kMaxFileSize = uintmax_t{512} << 20;  // V8's longest string.
-constexpr size_t kNone = std::string_view::npos;
+constexpr uintmax_t kMaxScriptSize = uintmax_t{512} << 20;  // V8's longest string.
 
 bool ends_line(std::string_view text) {
   return text[0] == '\n' || (text[0] == '\r' && !text.starts_with("\r\n")) || text.starts_with("\u2028") ||
@@ -22,7 +21,7 @@ bool ends_line(std::string_view text) {
 
 ScriptFile::ScriptFile(const std::string& path) {
   std::error_code error;
-  if (std::filesystem::file_size(path, error) > kMaxFileSize || error) return;
+  if (std::filesystem::file_size(path, error) > kMaxScriptSize || error) return;
   text_ = read_file(path).value_or("");
   if (text_.starts_with("\xef\xbb\xbf")) text_.erase(0, 3);
   const std::string_view text = text_;
@@ -37,10 +36,10 @@ ScriptFile::ScriptFile(const std::string& path) {
 }
 
 size_t ScriptFile::offset_of(const SourceFunction& function) const {
-  if (function.line - 1 >= line_starts_.size() || function.column == 0) return kNone;
+  if (function.line - 1 >= line_starts_.size() || function.column == 0) return std::string::npos;
   const size_t unit = size_t{line_starts_[function.line - 1]} + function.column - 1;
   const size_t end = function.line < line_starts_.size() ? line_starts_[function.line] : units_.size();
-  return unit < end ? units_[unit] : kNone;
+  return unit < end ? units_[unit] : std::string::npos;
 }
 
 bool ScriptFile::fits(const SourceFunction& function) const {
@@ -48,13 +47,13 @@ bool ScriptFile::fits(const SourceFunction& function) const {
   const bool is_top_level = function.line <= 1 && function.column <= 1;
   if (is_top_level || function.column == 0 || function.name.starts_with('<')) return true;
   const size_t offset = offset_of(function);
-  if (offset == kNone) return false;
+  if (offset == std::string::npos) return false;
   const std::string_view rest = std::string_view(text_).substr(offset);
   if (rest.starts_with('(') || rest.starts_with("async") || rest.starts_with("class")) return true;
   // The only parameter of an arrow function.
   const size_t end = rest.find_first_of(" \t\r\n=(){};,.");
   const size_t arrow = rest.find_first_not_of(" \t", end);
-  return end != 0 && arrow != kNone && rest.substr(arrow).starts_with("=>");
+  return end != 0 && arrow != std::string::npos && rest.substr(arrow).starts_with("=>");
 }
 
 SourceFunction ScriptFile::as_written(SourceFunction function) const {

@@ -8,8 +8,8 @@
 
 #include <filesystem>
 
-#include "format/descriptor.h"
-#include "format/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "symbols/percent_decode.h"
 #include "symbols/source_map.h"
 
@@ -20,7 +20,6 @@ namespace fs = std::filesystem;
 using Json = rapidjson::Value;
 
 constexpr uintmax_t kMaxFileSize = uintmax_t{1} << 30;
-constexpr size_t kNone = std::string_view::npos;
 
 std::string base64_decode(std::string_view text) {
   std::string result;
@@ -38,7 +37,7 @@ std::string base64_decode(std::string_view text) {
 
 bool has_scheme(std::string_view url) {
   const size_t colon = url.find(':');
-  return colon != kNone && colon < url.find('/');
+  return colon != std::string::npos && colon < url.find('/');
 }
 
 // A URL of another scheme, such as webpack://, stays as it is.
@@ -76,7 +75,7 @@ rapidjson::Document parse_json(std::string_view text) {
   constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag;
   rapidjson::Document document;
   const char* start = text.data();
-  if (start == nullptr || text.substr(0, 4).find('\0') == kNone) {
+  if (start == nullptr || text.substr(0, 4).find('\0') == std::string::npos) {
     document.Parse<kFlags>(text.data(), text.size());
   } else {
     rapidjson::MemoryStream bytes(start, text.size());
@@ -132,8 +131,8 @@ std::string path_of_file_url(std::string_view url) { return resolve({}, url); }
 
 bool is_worth_loading(const std::string& script_path, std::string_view url) {
   std::error_code ignored;
-  return !url.empty() && (script_path.find("/node_modules/") == kNone || url.starts_with("data:") ||
-                          fs::exists(map_path(script_path, url), ignored));
+  return !url.empty() && (script_path.find("/node_modules/") == std::string::npos ||
+                          url.starts_with("data:") || fs::exists(map_path(script_path, url), ignored));
 }
 
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url) {
@@ -141,7 +140,7 @@ std::vector<format::SourceMapSection> load_source_map(const std::string& script_
   std::string text;
   if (url.starts_with("data:")) {
     const size_t comma = url.find(',');
-    if (comma == kNone) throw Error("its data: URL has no data");
+    if (comma == std::string::npos) throw Error("its data: URL has no data");
     text = percent_decode(url.substr(comma + 1));
     if (url.substr(0, comma).ends_with(";base64")) text = base64_decode(text);
   } else {

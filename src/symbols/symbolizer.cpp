@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "format/error.h"
+#include "base/error.h"
 #include "symbols/source_map_file.h"
 
 namespace jitscope::symbols {

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/commands.h"
+#include "cli/common/commands.h"
 #include "format/chunk.h"
-#include "interop/exporters.h"
+#include "interop/output/exporters.h"
 #include "targets.h"
 
 namespace jitscope::fuzz {

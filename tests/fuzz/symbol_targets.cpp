@@ -6,7 +6,7 @@
 #include "elf/dwarf_expression.h"
 #include "elf/loaded_object.h"
 #include "elf/unwind_table.h"
-#include "mono/symbol_file.h"
+#include "mono/symbols/symbol_file.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/source_map.h"
 #include "symbols/source_map_file.h"

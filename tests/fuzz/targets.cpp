@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "format/error.h"
+#include "base/error.h"
 
 namespace jitscope::fuzz {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/descriptor.h"
+#include "base/descriptor.h"
 
 namespace jitscope::fuzz {
 

@@ -9,9 +9,9 @@
 #include <mutex>
 #include <new>
 
-#include "capture/active_emitter.h"
+#include "base/immortal.h"
 #include "capture/allocations/rate.h"
-#include "capture/immortal.h"
+#include "capture/session/active_emitter.h"
 
 namespace jitscope::capture {
 namespace {
@@ -52,9 +52,9 @@ class Block {
 
   bool is_full() const { return size_ + format::TraceCodec::kMaxEventSize > bytes_.size(); }
 
-  bool emit(Emitter& emitter, Patience patience) {
+  bool emit(Emitter& emitter, WaitPolicy wait_policy) {
     const bool ok =
-        count_ == 0 || emitter.emit_bulk(format::TraceEvents{position_, {bytes_.data(), size_}}, patience);
+        count_ == 0 || emitter.emit_bulk(format::TraceEvents{position_, {bytes_.data(), size_}}, wait_policy);
     position_ += std::exchange(count_, 0);
     size_ = 0;
     codec_ = {};
@@ -83,7 +83,7 @@ struct State {
   Block block;
 
   // Stops at an event that its thread is still writing. Returns false if the trace is over.
-  bool merge(Patience patience) {
+  bool merge(WaitPolicy wait_policy) {
     const ActiveEmitter emitter;
     bool is_on = is_tracing_heap && emitter && emitter->serial() == emitter_serial;
     const uint64_t goal = next_position;
@@ -96,7 +96,7 @@ struct State {
         for (; taken < added && buffer->entries[taken % Buffer::kCapacity].position == merged; ++taken) {
           if (merged++ < first || !is_on) continue;
           block.add(buffer->entries[taken % Buffer::kCapacity].event);
-          if (block.is_full()) is_on = block.emit(*emitter, patience);
+          if (block.is_full()) is_on = block.emit(*emitter, wait_policy);
         }
         buffer->taken.store(taken, std::memory_order_release);
       }
@@ -133,7 +133,7 @@ jitscope_status begin_heap_trace(uint64_t error_bound) {
     const ActiveEmitter emitter;
     if (!emitter) return JITSCOPE_NOT_RECORDING;
     if (std::exchange(state->emitter_serial, emitter->serial()) == emitter->serial()) return JITSCOPE_BUSY;
-    if (emitter->patience() == Patience::brief) emitter->set_patience(Patience::lasting);
+    if (emitter->wait_policy() == WaitPolicy::brief) emitter->set_patience(WaitPolicy::lasting);
     if (!emitter->emit_bulk(format::TraceBegin{error_bound})) return JITSCOPE_LOST;
   }
   record_every_object();
@@ -154,7 +154,7 @@ jitscope_status add_to_heap_trace(const TraceEvent& event) {
   for (bool is_first = true; is_on && buffer.is_full(); is_first = false) {
     if (!is_first) sched_yield();
     const std::lock_guard lock(state->mutex);
-    is_on = state->merge(Patience::endless);
+    is_on = state->merge(WaitPolicy::endless);
   }
   if (is_on) {
     const uint64_t added = buffer.added.load(std::memory_order_relaxed);
@@ -165,21 +165,21 @@ jitscope_status add_to_heap_trace(const TraceEvent& event) {
   return is_on ? JITSCOPE_OK : ActiveEmitter::exists() ? JITSCOPE_LOST : JITSCOPE_NOT_RECORDING;
 }
 
-jitscope_status end_heap_trace(Patience patience) {
+jitscope_status end_heap_trace(WaitPolicy wait_policy) {
   if (!is_tracing_heap) return JITSCOPE_NOT_RECORDING;
   // Whoever has the lock may be waiting for a stream that has stalled.
   std::unique_lock lock(state->mutex, std::defer_lock);
   for (const Nanos deadline = now() + kBriefWait; !lock.try_lock(); nap(kMillisecond / 4)) {
-    if (patience != Patience::endless && now() > deadline) return JITSCOPE_LOST;
+    if (wait_policy != WaitPolicy::endless && now() > deadline) return JITSCOPE_LOST;
   }
   const uint64_t goal = state->next_position;
   for (const Nanos deadline = now() + kBriefWait;
-       state->merge(patience) && state->merged < goal && now() < deadline;)
+       state->merge(wait_policy) && state->merged < goal && now() < deadline;)
     sched_yield();
   const ActiveEmitter emitter;
   if (!is_tracing_heap.exchange(false) || !emitter) return JITSCOPE_LOST;
   state->block.add({format::TraceKind::end});
-  return state->block.emit(*emitter, patience) ? JITSCOPE_OK : JITSCOPE_LOST;
+  return state->block.emit(*emitter, wait_policy) ? JITSCOPE_OK : JITSCOPE_LOST;
 }
 
 void forget_heap_trace_after_fork() {

@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "capture/patience.h"
+#include "capture/transport/wait_policy.h"
 #include "format/trace_records.h"
 
 namespace jitscope::capture {
@@ -19,7 +19,7 @@ jitscope_status begin_heap_trace(uint64_t error_bound);
 jitscope_status add_to_heap_trace(const format::TraceEvent& event);
 
 // Records what is buffered, and then that the trace ends.
-jitscope_status end_heap_trace(Patience patience);
+jitscope_status end_heap_trace(WaitPolicy wait_policy);
 
 void forget_heap_trace_after_fork();
 

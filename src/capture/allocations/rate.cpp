@@ -5,9 +5,9 @@
 #include <mutex>
 #include <vector>
 
-#include "capture/active_emitter.h"
-#include "capture/clock.h"
-#include "capture/immortal.h"
+#include "base/clock.h"
+#include "base/immortal.h"
+#include "capture/session/active_emitter.h"
 
 namespace jitscope::capture {
 namespace {
@@ -68,7 +68,7 @@ struct Sampler : jitscope_sampler {
   }
 };
 
-struct State {
+struct RateState {
   std::mutex mutex;
   Rate recorded;
   Rate watched;
@@ -101,23 +101,23 @@ struct State {
     if (recorded) records_objects = true;
     if (!records_objects) return;
     const jitscope_sampling rate = recorded.value_or(jitscope_sampling());
-    emitter.emit_patiently(format::AllocationSampling{
-        now(), recorded && !is_paused, rate.mode == JITSCOPE_SAMPLE_BY_BYTES ? rate.interval : 0,
-        format::pack_probability(chance_of(rate))});
+    emitter.emit_waiting(format::AllocationSampling{now(), recorded && !is_paused,
+                                                    rate.mode == JITSCOPE_SAMPLE_BY_BYTES ? rate.interval : 0,
+                                                    format::pack_probability(chance_of(rate))});
   }
 };
 
-constinit Immortal<State> state;
+constinit Immortal<RateState> rate_state;
 
 // `change` returns false to refuse.
 template <class Change>
 jitscope_status change_recording(Change change) {
-  const std::lock_guard lock(state->mutex);
+  const std::lock_guard lock(rate_state->mutex);
   const ActiveEmitter emitter;
   if (!emitter) return JITSCOPE_NOT_RECORDING;
   if (!change()) return JITSCOPE_BUSY;
-  state->announce(*emitter);
-  state->publish();
+  rate_state->announce(*emitter);
+  rate_state->publish();
   return JITSCOPE_OK;
 }
 
@@ -132,20 +132,20 @@ bool is_valid(const jitscope_sampling& sampling) {
 }
 
 Rate current_rate() {
-  const std::lock_guard lock(state->mutex);
-  return state->winner();
+  const std::lock_guard lock(rate_state->mutex);
+  return rate_state->winner();
 }
 
 void set_watched_rate(const Rate& rate) {
-  const std::lock_guard lock(state->mutex);
-  state->watched = rate;
-  state->publish();
+  const std::lock_guard lock(rate_state->mutex);
+  rate_state->watched = rate;
+  rate_state->publish();
 }
 
 jitscope_status set_recorded_rate(const Rate& rate) {
   return change_recording([&] {
-    if (!state->is_imposed) state->recorded = rate;
-    return !state->is_imposed;
+    if (!rate_state->is_imposed) rate_state->recorded = rate;
+    return !rate_state->is_imposed;
   });
 }
 
@@ -158,58 +158,58 @@ void impose_allocation_rate(const AllocationOptions& options) {
                                .probability = options.probability};
   if (!options.enabled || !is_valid(rate)) return;
   change_recording([&] {
-    state->recorded = rate;
-    state->is_imposed = true;
-    state->is_paused = options.paused;
+    rate_state->recorded = rate;
+    rate_state->is_imposed = true;
+    rate_state->is_paused = options.paused;
     return true;
   });
 }
 
 void record_every_object() {
   change_recording([&] {
-    state->recorded = {.struct_size = sizeof(jitscope_sampling), .mode = JITSCOPE_SAMPLE_ALL};
-    state->is_imposed = true;
+    rate_state->recorded = {.struct_size = sizeof(jitscope_sampling), .mode = JITSCOPE_SAMPLE_ALL};
+    rate_state->is_imposed = true;
     return true;
   });
 }
 
 void pause_allocations(bool paused) {
-  change_recording([&] { return std::exchange(state->is_paused, paused) != paused; });
+  change_recording([&] { return std::exchange(rate_state->is_paused, paused) != paused; });
 }
 
 void forget_recorded_rate() {
-  const std::lock_guard lock(state->mutex);
-  state->forget_recording();
+  const std::lock_guard lock(rate_state->mutex);
+  rate_state->forget_recording();
 }
 
-bool records_allocations() { return state->records_allocations.load(std::memory_order_relaxed); }
+bool records_allocations() { return rate_state->records_allocations.load(std::memory_order_relaxed); }
 
-bool records_objects() { return state->records_objects.load(std::memory_order_relaxed); }
+bool records_objects() { return rate_state->records_objects.load(std::memory_order_relaxed); }
 
 jitscope_sampler* create_sampler() {
   auto sampler = std::make_unique<Sampler>();
   sampler->countdown = kReset;
-  const std::lock_guard lock(state->mutex);
-  sampler->number = ++state->sampler_count;
-  state->samplers.push_back(sampler.get());
+  const std::lock_guard lock(rate_state->mutex);
+  sampler->number = ++rate_state->sampler_count;
+  rate_state->samplers.push_back(sampler.get());
   return sampler.release();
 }
 
 void destroy_sampler(jitscope_sampler* sampler) {
   const std::unique_ptr<Sampler> owned(static_cast<Sampler*>(sampler));
-  const std::lock_guard lock(state->mutex);
-  std::erase(state->samplers, owned.get());
-  if (state->samplers.empty()) state->sampler_count = 0;
+  const std::lock_guard lock(rate_state->mutex);
+  std::erase(rate_state->samplers, owned.get());
+  if (rate_state->samplers.empty()) rate_state->sampler_count = 0;
 }
 
 double decide(jitscope_sampler& base, uint64_t size) {
   auto& sampler = static_cast<Sampler&>(base);
   const uint64_t left = __atomic_load_n(&sampler.countdown, __ATOMIC_RELAXED);
   bool is_fresh = left == kReset;
-  if (sampler.generation != state->generation.load(std::memory_order_relaxed)) {
-    const std::lock_guard lock(state->mutex);
-    sampler.generation = state->generation;
-    sampler.rate = state->winner();
+  if (sampler.generation != rate_state->generation.load(std::memory_order_relaxed)) {
+    const std::lock_guard lock(rate_state->mutex);
+    sampler.generation = rate_state->generation;
+    sampler.rate = rate_state->winner();
     const uint64_t seed = sampler.rate && sampler.rate->seed != 0 ? sampler.rate->seed : now();
     sampler.random = seed * 0xd1342543de82ef95 + (sampler.number << 40);
     is_fresh = true;
@@ -219,11 +219,11 @@ double decide(jitscope_sampler& base, uint64_t size) {
   return sampler.by_object(!is_fresh && left < kObject && sampler.ends_in_sample);
 }
 
-void lock_allocation_rate() { state->mutex.lock(); }
+void lock_allocation_rate() { rate_state->mutex.lock(); }
 
 void unlock_allocation_rate(bool is_child) {
-  if (is_child) state->forget_recording();
-  state->mutex.unlock();
+  if (is_child) rate_state->forget_recording();
+  rate_state->mutex.unlock();
 }
 
 }  // namespace jitscope::capture

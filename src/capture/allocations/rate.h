@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "capture/protocol.h"
+#include "capture/transport/protocol.h"
 
 namespace jitscope::capture {
 

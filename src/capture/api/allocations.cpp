@@ -3,14 +3,14 @@
 #include <mutex>
 #include <span>
 
-#include "capture/active_emitter.h"
-#include "capture/allocations/lane.h"
+#include "base/clock.h"
+#include "base/immortal.h"
 #include "capture/allocations/rate.h"
+#include "capture/allocations/stack_writer.h"
 #include "capture/allocations/type_text.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
-#include "capture/clock.h"
-#include "capture/immortal.h"
+#include "capture/session/active_emitter.h"
 
 namespace jitscope::api {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 using namespace capture;
 using format::ObjectEvent;
 
-constexpr uint32_t kKnownFlags = 2 * JITSCOPE_NOT_FOLLOWED - 1;
+constexpr uint32_t kAllocationFlags = 2 * JITSCOPE_NOT_FOLLOWED - 1;
 
 struct Watcher {
   jitscope_object_callback callback;
@@ -59,13 +59,13 @@ class EventBatch {
 
   void add(uint64_t id) {
     if (id == 0) return;
-    if (size_ + format::kMaxIntegerSize > bytes_.size()) flush();
-    format::encode(*this, format::zigzag(id - std::exchange(last_, id)));
+    if (size_ + kMaxVarintSize > bytes_.size()) flush();
+    format::encode(*this, zigzag(id - std::exchange(last_, id)));
   }
 
   // Returns false if any record was lost.
   bool flush() {
-    if (size_ > 0 && !emitter_.emit_patiently(format::ObjectEvents{now(), event_, {bytes_.data(), size_}}))
+    if (size_ > 0 && !emitter_.emit_waiting(format::ObjectEvents{now(), event_, {bytes_.data(), size_}}))
       ok_ = false;
     size_ = 0;
     last_ = 0;
@@ -105,24 +105,24 @@ std::optional<Rate> read_rate(const jitscope_sampling* sampling) {
 
 bool is_valid(const jitscope_allocation& allocation) {
   return allocation.probability >= kLeastProbability && allocation.probability <= 1 &&
-         (allocation.flags & ~kKnownFlags) == 0 &&
+         (allocation.flags & ~kAllocationFlags) == 0 &&
          (allocation.functions != nullptr || allocation.function_count == 0);
 }
 
 jitscope_status take(const jitscope_allocation& allocation, uint64_t& id) {
-  const Lane::Held lane = Lane::acquire();
+  const StackWriter::Held writer = StackWriter::acquire();
   const uint64_t next = last_id.fetch_add(1, std::memory_order_relaxed) + 1;
   std::optional<Unwinder::Stack> stack;
   jitscope_status status = JITSCOPE_NOT_RECORDING;
   if (const ActiveEmitter emitter; emitter && records_allocations()) {
-    if (lane) stack = lane->walk(allocation, &*emitter);
+    if (writer) stack = writer->walk(allocation, &*emitter);
     if (!stack) emitter->drop_allocation();
-    status = stack && lane->emit(allocation, next, *stack, *emitter) ? JITSCOPE_OK : JITSCOPE_LOST;
+    status = stack && writer->emit(allocation, next, *stack, *emitter) ? JITSCOPE_OK : JITSCOPE_LOST;
   }
   if (status == JITSCOPE_OK) id = next;
   if (!is_watched()) return status;
 
-  if (lane && !stack) stack = lane->walk(allocation, nullptr);
+  if (writer && !stack) stack = writer->walk(allocation, nullptr);
   id = next;
   tell_watcher({.type = JITSCOPE_OBJECT_ALLOCATED,
                 .id = id,
@@ -209,7 +209,7 @@ jitscope_status object_typed(uint64_t id, const jitscope_object_type* type) {
   if (type == nullptr) return JITSCOPE_INVALID_ARGUMENT;
   tell_watcher({.type = JITSCOPE_OBJECT_TYPED, .id = id, .object_type = type});
   return record([&](Emitter& emitter) {
-    return id == 0 || emitter.emit_patiently(format::ObjectTyped{id, TypeText(*type).view()});
+    return id == 0 || emitter.emit_waiting(format::ObjectTyped{id, TypeText(*type).view()});
   });
 }
 
@@ -239,14 +239,12 @@ jitscope_status objects_abandoned(const uint64_t* ids, size_t count) {
 
 jitscope_status heap_collected(uint32_t heap, int is_full) {
   return record([&](Emitter& emitter) {
-    return emitter.emit_patiently(format::HeapCollected{now(), heap, is_full != 0});
+    return emitter.emit_waiting(format::HeapCollected{now(), heap, is_full != 0});
   });
 }
 
 jitscope_status heap_marking_started(uint32_t heap) {
-  return record([&](Emitter& emitter) {
-    return emitter.emit_patiently(format::MarkingStarted{now(), heap});
-  });
+  return record([&](Emitter& emitter) { return emitter.emit_waiting(format::MarkingStarted{now(), heap}); });
 }
 
 void forget_watcher_calls_after_fork() {

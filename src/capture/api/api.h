@@ -12,7 +12,7 @@
 #include <optional>
 #include <string_view>
 
-#include "capture/host_values.h"
+#include "capture/session/host_values.h"
 
 // X(result, name, parameters, arguments). Copies of different releases share this order, so add at the end.
 // clang-format off

@@ -2,18 +2,18 @@
 
 #include <cstdlib>
 
-#include "capture/active_emitter.h"
+#include "base/immortal.h"
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
-#include "capture/calls/ticks.h"
-#include "capture/control_thread.h"
-#include "capture/immortal.h"
-#include "capture/preload.h"
-#include "capture/recording.h"
-#include "capture/threads.h"
-#include "capture/wiped_on_fork.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/control_thread.h"
+#include "capture/session/preload.h"
+#include "capture/session/recording.h"
+#include "capture/session/threads.h"
+#include "capture/session/wiped_on_fork.h"
+#include "capture/transport/ticks.h"
 #include "injection/environment.h"
 
 namespace jitscope::api {
@@ -51,7 +51,7 @@ void await_recorder(Emitter& emitter) {
 __attribute__((destructor)) void on_exit() {
   Emitter* emitter = attached.get();
   if (emitter == nullptr || getpid() != attached_pid) return;  // The child of a vfork shares our memory.
-  end_heap_trace(Patience::lasting);
+  end_heap_trace(WaitPolicy::lasting);
   if (CallTable* table = call_table_of(*emitter))
     table->clock.pause(read_ticks(table->uses_cycle_counter != 0));
   emitter->state().exited = 1;
@@ -133,7 +133,7 @@ jitscope_status attach(const char* runtime, const char* version) {
     const bool is_open = earlier == nullptr || earlier->runtime == format::kNoRuntime;
     if (is_open && identity.compare_exchange_strong(earlier, named.get())) {
       if (named.release()->runtime != format::kNoRuntime) start_outputs_named_in_environment();
-      if (earlier != nullptr && is_under_recorder()) attached.get()->emit_patiently(describe_process());
+      if (earlier != nullptr && is_under_recorder()) attached.get()->emit_waiting(describe_process());
     }
     return join_recorder();
   });

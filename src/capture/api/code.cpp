@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <span>
 
+#include "base/clock.h"
 #include "capture/api/api.h"
-#include "capture/clock.h"
 #include "capture/code/live_code.h"
 #include "capture/code/subscribers.h"
-#include "capture/cpu_sampler.h"
 #include "capture/output/stream.h"
-#include "capture/own_tid.h"
+#include "capture/sampling/cpu_sampler.h"
+#include "capture/session/own_tid.h"
 #include "elf/loaded_object.h"
 #include "format/position_table.h"
 

@@ -1,12 +1,12 @@
 // The events that go straight into the recording.
 
-#include "capture/active_emitter.h"
 #include "capture/api/api.h"
-#include "capture/binaries.h"
+#include "capture/code/binaries.h"
 #include "capture/code/code_events.h"
-#include "capture/own_tid.h"
-#include "capture/preamble.h"
-#include "capture/unwinder.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/metadata.h"
+#include "capture/session/own_tid.h"
+#include "capture/unwind/unwinder.h"
 #include "format/call_records.h"
 
 namespace jitscope::api {
@@ -40,7 +40,7 @@ jitscope_status add_rule(const char* prefix, format::SymbolActivity activity, co
   return guarded([&] {
     const format::SymbolRule rule{prefix, activity, advice};
     remember_rule(rule);
-    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_patiently(rule)); });
+    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_waiting(rule)); });
   });
 }
 
@@ -77,7 +77,7 @@ jitscope_status name_thread(const char* name) {
     return with_emitter([&](Emitter& emitter) {
       if (name == nullptr) return JITSCOPE_INVALID_ARGUMENT;
       return status_of(
-          emitter.emit_patiently(format::Thread{now(), own_tid(), format::ThreadEvent::runtime_name, name}));
+          emitter.emit_waiting(format::Thread{now(), own_tid(), format::ThreadEvent::runtime_name, name}));
     });
   });
 }
@@ -85,14 +85,14 @@ jitscope_status name_thread(const char* name) {
 jitscope_status warn(const char* message) {
   return with_emitter([&](Emitter& emitter) {
     if (message == nullptr) return JITSCOPE_INVALID_ARGUMENT;
-    return status_of(emitter.emit_patiently(format::Warning{message}));
+    return status_of(emitter.emit_waiting(format::Warning{message}));
   });
 }
 
 jitscope_status not_traced(const jitscope_function* function, const char* reason) {
   return with_emitter([&](Emitter& emitter) {
     if (function == nullptr || reason == nullptr) return JITSCOPE_INVALID_ARGUMENT;
-    return status_of(emitter.emit_patiently(format::NotTraced{convert(*function), reason}));
+    return status_of(emitter.emit_waiting(format::NotTraced{convert(*function), reason}));
   });
 }
 
@@ -112,7 +112,7 @@ jitscope_status binary_added(const jitscope_binary* binary) {
     const auto record = describe_binary(*given);
     if (!record) return JITSCOPE_NOT_FOUND;
     remember_binary(*record);
-    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_patiently(*record)); });
+    return with_emitter([&](Emitter& emitter) { return status_of(emitter.emit_waiting(*record)); });
   });
 }
 
@@ -123,7 +123,7 @@ jitscope_status source_map(jitscope_text file, jitscope_text url) {
     size_t offset = 0;
     do {
       const format::SourceMapUrl record{view(file), offset, whole.size(), whole.substr(offset, piece_size)};
-      if (!emitter.emit_patiently(record)) return JITSCOPE_LOST;
+      if (!emitter.emit_waiting(record)) return JITSCOPE_LOST;
       offset += piece_size;
     } while (offset < whole.size());
     return JITSCOPE_OK;

@@ -3,17 +3,17 @@
 
 #include <pthread.h>
 
-#include "capture/active_emitter.h"
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/tracing.h"
-#include "capture/own_tid.h"
-#include "capture/preamble.h"
-#include "capture/sample_signal.h"
-#include "capture/threads.h"
+#include "capture/sampling/sample_signal.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/metadata.h"
+#include "capture/session/own_tid.h"
+#include "capture/session/threads.h"
 
 namespace jitscope::api {
 namespace {
@@ -26,7 +26,7 @@ SIGNAL_SAFE_THREAD_LOCAL CodeEvents* held = nullptr;
 void before() {
   held = is_in_callback() ? nullptr : new (std::nothrow) CodeEvents;
   if (held == nullptr) return;
-  lock_preamble();
+  lock_metadata();
   lock_function_table();
   lock_allocation_rate();
 }
@@ -46,7 +46,7 @@ void after(bool is_child) {
   if (held == nullptr) return;
   unlock_allocation_rate(is_child);
   unlock_function_table(is_child);
-  unlock_preamble(is_child);
+  unlock_metadata(is_child);
   if (is_child) held->forget_others_after_fork();
   delete std::exchange(held, nullptr);
 }

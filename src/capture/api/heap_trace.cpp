@@ -6,7 +6,7 @@
 
 #include "capture/api/api.h"
 #include "capture/api/process.h"
-#include "capture/protocol.h"
+#include "capture/transport/protocol.h"
 
 namespace jitscope::api {
 namespace {
@@ -45,7 +45,7 @@ jitscope_status heap_trace_begin(uint64_t error_bound) {
 }
 
 jitscope_status heap_trace_end() {
-  return is_in_callback() ? JITSCOPE_BUSY : end_heap_trace(Patience::endless);
+  return is_in_callback() ? JITSCOPE_BUSY : end_heap_trace(WaitPolicy::endless);
 }
 
 jitscope_status trace_born(uint64_t object, uint64_t size, uint64_t id) {

@@ -4,10 +4,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/immortal.h"
 #include "capture/allocations/heap_trace.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
-#include "capture/immortal.h"
 #include "capture/output/own_recording.h"
 #include "capture/output/perf_output.h"
 
@@ -19,7 +19,7 @@ using namespace capture;
 constexpr size_t kMinBufferSize = size_t{16} << 10;
 constexpr size_t kMaxBufferSize = size_t{1} << 30;
 constexpr uint32_t kMaxHz = 20'000;
-constexpr uint32_t kKnownFlags = 2 * JITSCOPE_CALLS_SYSTEM_CLOCK - 1;
+constexpr uint32_t kOutputFlags = 2 * JITSCOPE_CALLS_SYSTEM_CLOCK - 1;
 constexpr Nanos kExitTimeout = 5 * kSecond;
 
 struct Slot {
@@ -52,7 +52,7 @@ constinit std::atomic<pid_t> starting_process = 0;
 
 void finish_at_exit() {
   if (is_in_callback() || getpid() != starting_process) return;
-  if (!is_under_recorder()) end_heap_trace(Patience::brief);
+  if (!is_under_recorder()) end_heap_trace(WaitPolicy::brief);
   for (Slot& slot : *slots) {
     if (const auto output = slot.get()) output->ask_to_stop(Output::Stop::exiting);
   }
@@ -66,7 +66,7 @@ void finish_at_exit() {
 bool is_valid(const jitscope_options& options) {
   const size_t size = options.buffer_size;
   return (size == 0 || (size >= kMinBufferSize && size <= kMaxBufferSize)) && options.hz <= kMaxHz &&
-         (options.flags & ~kKnownFlags) == 0 &&
+         (options.flags & ~kOutputFlags) == 0 &&
          static_cast<unsigned>(options.when_full) <= JITSCOPE_WHEN_FULL_DROP;
 }
 
@@ -91,11 +91,11 @@ std::unique_ptr<Stream> open_stream(jitscope_output output, const char* given_na
 }
 
 OwnRecording::Options recording_options(const jitscope_options& options, size_t buffer_size,
-                                        Patience patience) {
+                                        WaitPolicy wait_policy) {
   const auto has = [&](uint32_t flags) { return (options.flags & flags) != 0; };
   const uint32_t hz = options.hz != 0 ? options.hz : 1000;
   return {.ring_size = std::bit_floor(buffer_size),
-          .patience = patience,
+          .wait_policy = wait_policy,
           .sampling = {has(JITSCOPE_NO_SAMPLES) ? 0 : hz, has(JITSCOPE_WALL),
                        has(JITSCOPE_CPU_TIMER) ? format::Sampler::cpu_timer : format::Sampler::perf_event},
           .calls = {has(JITSCOPE_CALLS | JITSCOPE_CALLS_TIMELINE) || options.calls != nullptr,
@@ -107,16 +107,16 @@ OwnRecording::Options recording_options(const jitscope_options& options, size_t 
 
 std::shared_ptr<Output> make_output(jitscope_output output, const jitscope_options& options) {
   const size_t buffer_size = options.buffer_size != 0 ? options.buffer_size : kDefaultRingSize;
-  const Patience patience =
-      options.when_full == JITSCOPE_WHEN_FULL_BLOCK ? Patience::endless : Patience::none;
+  const WaitPolicy wait_policy =
+      options.when_full == JITSCOPE_WHEN_FULL_BLOCK ? WaitPolicy::endless : WaitPolicy::none;
   auto stream = open_stream(output, options.name);
   if (output == JITSCOPE_OUTPUT_RECORDING) {
     return std::make_shared<OwnRecording>(std::move(stream),
-                                          recording_options(options, buffer_size, patience));
+                                          recording_options(options, buffer_size, wait_policy));
   }
   const auto format =
       output == JITSCOPE_OUTPUT_JITDUMP ? PerfOutput::Format::jitdump : PerfOutput::Format::perf_map;
-  return std::make_shared<PerfOutput>(std::move(stream), format, buffer_size, patience);
+  return std::make_shared<PerfOutput>(std::move(stream), format, buffer_size, wait_policy);
 }
 
 jitscope_status set_paused(bool paused) {
@@ -184,7 +184,7 @@ jitscope_status stop(jitscope_output output) {
   const std::lock_guard lock(slot->change_mutex);
   const auto running = slot->get();
   if (!running) return JITSCOPE_NOT_RECORDING;
-  if (output == JITSCOPE_OUTPUT_RECORDING) end_heap_trace(Patience::endless);
+  if (output == JITSCOPE_OUTPUT_RECORDING) end_heap_trace(WaitPolicy::endless);
   running->ask_to_stop(Output::Stop::asked);
   running->await_end();
   const jitscope_output_state state = running->state();

@@ -4,8 +4,8 @@
 
 #include <jitscope/jitscope.h>
 
-#include "capture/emitter.h"
-#include "capture/protocol.h"
+#include "capture/session/emitter.h"
+#include "capture/transport/protocol.h"
 #include "format/records.h"
 
 namespace jitscope::api {

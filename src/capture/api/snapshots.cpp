@@ -6,10 +6,10 @@
 
 #include "capture/api/api.h"
 #include "capture/api/process.h"
-#include "capture/protocol.h"
+#include "capture/session/threads.h"
 #include "capture/snapshots/free_memory.h"
 #include "capture/snapshots/snapshot_stream.h"
-#include "capture/threads.h"
+#include "capture/transport/protocol.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the C API's name.
 struct jitscope_snapshot : jitscope::capture::SnapshotStream {
@@ -21,7 +21,7 @@ namespace {
 
 using namespace capture;
 
-constexpr uint32_t kKnownFlags = JITSCOPE_SNAPSHOT_SECONDARY | JITSCOPE_SNAPSHOT_BYTES;
+constexpr uint32_t kSnapshotFlags = JITSCOPE_SNAPSHOT_SECONDARY | JITSCOPE_SNAPSHOT_BYTES;
 
 bool recorder_asks(bool SessionSettings::*option) {
   const SessionSettings* settings = recorders_settings();
@@ -92,7 +92,8 @@ jitscope_status set_snapshot_hook(jitscope_snapshot_hook hook) {
 jitscope_status snapshot_begin(const jitscope_snapshot_options* options, jitscope_snapshot** snapshot) {
   if (snapshot != nullptr) *snapshot = nullptr;
   const auto given = options != nullptr ? read_struct(options) : jitscope_snapshot_options();
-  if (snapshot == nullptr || !given || (given->flags & ~kKnownFlags) != 0) return JITSCOPE_INVALID_ARGUMENT;
+  if (snapshot == nullptr || !given || (given->flags & ~kSnapshotFlags) != 0)
+    return JITSCOPE_INVALID_ARGUMENT;
   return guarded([&] {
     auto made = std::make_unique<jitscope_snapshot>(*given);
     if (made->status() != JITSCOPE_OK) return made->status();

@@ -6,8 +6,8 @@
 
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
-#include "capture/calls/ticks.h"
 #include "capture/calls/tracer.h"
+#include "capture/transport/ticks.h"
 
 namespace jitscope::capture {
 namespace {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <unordered_map>
 
-#include "capture/active_emitter.h"
+#include "base/immortal.h"
 #include "capture/calls/glob_watch.h"
-#include "capture/immortal.h"
+#include "capture/session/active_emitter.h"
 
 namespace jitscope::capture {
 namespace {
@@ -23,7 +23,7 @@ constinit Immortal<Table> table;
 constinit std::array<std::atomic<uint64_t>, kMaxFunctions / 64> traced{};
 
 void report(const format::CallGlob& record) {
-  if (const ActiveEmitter emitter; emitter) emitter->emit_patiently(record);
+  if (const ActiveEmitter emitter; emitter) emitter->emit_waiting(record);
 }
 
 void select(uint32_t id, const format::Function& function) {
@@ -32,7 +32,7 @@ void select(uint32_t id, const format::Function& function) {
     traced[id / 64] &= ~bit;
     return;
   }
-  if (const ActiveEmitter emitter; emitter) emitter->emit_patiently(format::CallFunction{id, function});
+  if (const ActiveEmitter emitter; emitter) emitter->emit_waiting(format::CallFunction{id, function});
   traced[id / 64] |= bit;
 }
 

@@ -3,8 +3,8 @@
 // Numbers the functions of the process for good, and knows which of them are being traced. The recording
 // gets the name of each that is.
 
+#include "base/signal_safe.h"
 #include "capture/calls/call_filter.h"
-#include "elf/signal_safe.h"
 #include "format/call_records.h"
 
 namespace jitscope::capture {

@@ -17,7 +17,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "capture/thread_flag.h"
+#include "capture/session/thread_flag.h"
 
 #pragma GCC visibility push(hidden)
 extern "C" {

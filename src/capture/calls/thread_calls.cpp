@@ -6,7 +6,7 @@
 #include "capture/calls/function_table.h"
 #include "capture/calls/thunks.h"
 #include "capture/code/live_code.h"
-#include "capture/own_tid.h"
+#include "capture/session/own_tid.h"
 
 namespace jitscope::capture {
 namespace {

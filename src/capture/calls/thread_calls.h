@@ -10,8 +10,8 @@
 
 #include "capture/calls/timeline_writer.h"
 #include "capture/calls/trace.h"
-#include "capture/process_memory.h"
-#include "capture/thread_flag.h"
+#include "capture/session/thread_flag.h"
+#include "capture/unwind/process_memory.h"
 
 namespace jitscope::capture {
 

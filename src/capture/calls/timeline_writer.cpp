@@ -1,8 +1,8 @@
 #include "capture/calls/timeline_writer.h"
 
-#include "capture/active_emitter.h"
-#include "capture/own_tid.h"
-#include "capture/threads.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/own_tid.h"
+#include "capture/session/threads.h"
 
 namespace jitscope::capture {
 
@@ -34,8 +34,8 @@ bool TimelineWriter::wait_for_block(const Trace& trace) {
     const Search search = take_block(trace);
     if (search != Search::all_full) return search == Search::found;
     const ActiveEmitter emitter;
-    if (!emitter || &trace != Trace::current() || emitter->patience() == Patience::none) return false;
-    const bool is_endless = emitter->patience() == Patience::endless && !is_helper_thread();
+    if (!emitter || &trace != Trace::current() || emitter->wait_policy() == WaitPolicy::none) return false;
+    const bool is_endless = emitter->wait_policy() == WaitPolicy::endless && !is_helper_thread();
     if (!is_endless && (gave_up_ || now() > deadline)) return false;
   }
 }

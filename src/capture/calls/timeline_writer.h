@@ -18,7 +18,7 @@ class TimelineWriter {
     return true;
   }
 
-  // Takes a new block, for which it waits as the recording's patience allows, or else counts a loss.
+  // Takes a new block, for which it waits as the recording's wait policy allows, or else counts a loss.
   SIGNAL_SAFE void append(const Trace& trace, Ticks ticks, uint32_t depth, uint32_t function);
 
  private:

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <span>
 
-#include "capture/calls/call_table.h"
-#include "capture/wiped_on_fork.h"
+#include "capture/session/wiped_on_fork.h"
+#include "capture/transport/call_table.h"
 
 namespace jitscope::capture {
 

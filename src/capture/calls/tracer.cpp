@@ -10,10 +10,10 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/clock.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
 #include "capture/calls/thunks.h"
-#include "capture/clock.h"
 
 #define INLINE __attribute__((always_inline)) inline
 #define RARE(condition) (__builtin_expect((condition) ? 1 : 0, 0) != 0)
@@ -60,9 +60,9 @@ INLINE uint64_t plain_slot(const Frame& caller) { return caller.slot - (caller.t
 
 // One moment of one thread, at which calls start and end. The cost of tracing is taken off the time since the
 // last, and so off all that is measured.
-class Moment {
+class CallTimestamp {
  public:
-  INLINE Moment(ThreadCalls& thread, Ticks raw) : thread_(thread) {
+  INLINE CallTimestamp(ThreadCalls& thread, Ticks raw) : thread_(thread) {
     const PausableClock::Reading reading = thread.table->clock.read(raw);
     const Ticks elapsed = reading.time - std::exchange(thread.last_reading, reading.time);
     const auto net = static_cast<int64_t>(elapsed - thread.table->event_cost.load(std::memory_order_relaxed));
@@ -118,7 +118,7 @@ INLINE bool try_quickly(uint64_t sp, Body body) {
 // A moment in any case, with the means to repair the shadow stack.
 class Event {
  public:
-  explicit Event(ThreadCalls& thread) : thread_(thread), raw_(read_clock(thread)), moment_(thread, raw_) {}
+  explicit Event(ThreadCalls& thread) : thread_(thread), raw_(read_clock(thread)), timestamp_(thread, raw_) {}
 
   Frame& top() const { return *thread_.top; }
   bool is_empty() const { return thread_.top == thread_.frames.data(); }
@@ -126,18 +126,18 @@ class Event {
   // Returns false if the call gets no frame, and so must not be diverted.
   bool push(const Site& site, uint64_t slot, bool is_new = true) const {
     if ((site.thunk == 0 && site.key.return_address != 0) || thread_.top == &thread_.frames.back()) {
-      add_alone(site.row->calls, moment_.counts() && is_new ? 1 : 0);
+      add_alone(site.row->calls, timestamp_.counts() && is_new ? 1 : 0);
       if (is_new) count(thread_.table->untimed);
       return false;
     }
-    moment_.push(site, slot, is_new, thread_.timeline && moment_.counts());
+    timestamp_.push(site, slot, is_new, thread_.timeline && timestamp_.counts());
     if (top().on_timeline) add_to_timeline(top(), top().function);
     return true;
   }
 
   void pop() const {
     const Frame& frame = top();
-    moment_.pop();
+    timestamp_.pop();
     if (frame.on_timeline) add_to_timeline(frame, format::kNoFunction);
   }
 
@@ -186,12 +186,12 @@ class Event {
   }
 
   void count(std::atomic<uint64_t>& counter) const {
-    if (moment_.counts()) ++counter;
+    if (timestamp_.counts()) ++counter;
   }
 
   ThreadCalls& thread_;
   Ticks raw_;
-  Moment moment_;
+  CallTimestamp timestamp_;
 };
 
 // Either a signal handler has interrupted this file, or one has jumped out of it.
@@ -284,7 +284,7 @@ INLINE void enter(uint32_t id) {
   const auto usual = [&](ThreadCalls& thread, Ticks ticks) {
     const Site* site = thread.cached_site(key_for(thread, id, 0));
     if (RARE(site == nullptr || thread.top->slot < sp || thread.top == &thread.frames.back())) return false;
-    if (site->row != nullptr) Moment(thread, ticks).push(*site, plain_slot(*thread.top), kIsNew);
+    if (site->row != nullptr) CallTimestamp(thread, ticks).push(*site, plain_slot(*thread.top), kIsNew);
     return true;
   };
   if (!try_quickly(sp, usual)) on_any_enter(id, sp, kIsNew);
@@ -300,7 +300,7 @@ uint64_t trace_entry(uint64_t function, uint64_t* slot) {
     if (RARE(site == nullptr || thread.top->slot <= sp || thread.top == &thread.frames.back())) return false;
     if (RARE(site->thunk == 0 || site->thunk == *slot)) return site->row == nullptr;
     *slot = thunk = site->thunk;
-    Moment(thread, ticks).push(*site, sp);
+    CallTimestamp(thread, ticks).push(*site, sp);
     return true;
   };
   return try_quickly(sp, usual) ? thunk : on_any_entry(function, slot);
@@ -316,7 +316,7 @@ void trace_leave(uint32_t id) {
     const Frame& top = *thread.top;
     if (RARE(top.function != id || id == format::kNoFunction || top.thunk != 0 || thread.unpushed != 0))
       return false;
-    Moment(thread, ticks).pop();
+    CallTimestamp(thread, ticks).pop();
     return true;
   };
   if (!try_quickly(sp, usual)) on_any_leave(id, sp);
@@ -345,7 +345,7 @@ using namespace jitscope::capture;
 void jitscope_on_exit(uint64_t thunk, uint64_t sp) {
   const auto usual = [&](ThreadCalls& thread, Ticks ticks) {
     if (RARE(thread.top->slot != sp - sizeof sp || thread.top->thunk != thunk)) return false;
-    Moment(thread, ticks).pop();
+    CallTimestamp(thread, ticks).pop();
     return true;
   };
   if (!try_quickly(sp, usual)) on_any_exit(thunk, sp);

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "elf/signal_safe.h"
+#include "base/signal_safe.h"
 
 namespace jitscope::capture {
 

@@ -1,12 +1,12 @@
 #include "capture/calls/tracing.h"
 
+#include "base/error.h"
 #include "capture/calls/entry_hook.h"
 #include "capture/calls/event_cost.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
 #include "capture/calls/thunks.h"
 #include "capture/calls/tracer.h"
-#include "format/error.h"
 
 namespace jitscope::capture {
 namespace {

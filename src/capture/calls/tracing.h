@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "capture/code/code_events.h"
-#include "capture/emitter.h"
+#include "capture/session/emitter.h"
 
 namespace jitscope::capture {
 

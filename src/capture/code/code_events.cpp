@@ -1,8 +1,8 @@
 #include "capture/code/code_events.h"
 
-#include "capture/clock.h"
+#include "base/clock.h"
 #include "capture/code/live_code.h"
-#include "capture/own_tid.h"
+#include "capture/session/own_tid.h"
 
 namespace jitscope::capture {
 namespace {

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "capture/code/kept_code.h"
-#include "capture/thread_flag.h"
+#include "capture/session/thread_flag.h"
 
 namespace jitscope::capture {
 

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "base/signal_safe.h"
 #include "codemap/live_map.h"
-#include "elf/signal_safe.h"
 
 namespace jitscope::capture {
 

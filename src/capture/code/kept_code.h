@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "elf/signal_safe.h"
+#include "base/signal_safe.h"
 #include "format/records.h"
 
 namespace jitscope::capture {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/immortal.h"
 #include "capture/code/frame_rules.h"
 #include "capture/code/kept_code.h"
-#include "capture/immortal.h"
 #include "codemap/live_map.h"
 
 namespace jitscope::capture {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <jitscope/jitscope.hpp>
 
-#include "capture/immortal.h"
+#include "base/immortal.h"
 #include "format/position_table.h"
 
 namespace jitscope::capture {

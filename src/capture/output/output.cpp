@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "capture/threads.h"
+#include "capture/session/threads.h"
 
 namespace jitscope::capture {
 

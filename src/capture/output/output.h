@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "capture/output/stream.h"
-#include "capture/patience.h"
+#include "capture/transport/wait_policy.h"
 
 namespace jitscope::capture {
 

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <tuple>
 
-#include "capture/active_emitter.h"
 #include "capture/allocations/rate.h"
-#include "capture/recording.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/recording.h"
 
 namespace jitscope::capture {
 namespace {
@@ -50,10 +50,10 @@ void OwnRecording::connect() {
           "a seccomp filter could end the program for calling perf_event_open, so CPU timers took over");
       options_.sampling.sampler = format::Sampler::cpu_timer;
     }
-    // A replay is a burst that says nothing about the stream, so it always gets some patience.
-    emitter_->set_patience(std::max(options_.patience, Patience::brief));
+    // A replay is a burst that says nothing about the stream, so it always waits briefly.
+    emitter_->set_patience(std::max(options_.wait_policy, WaitPolicy::brief));
     begin_recording(*emitter_, options_.calls, memory_);
-    emitter_->set_patience(options_.patience);
+    emitter_->set_patience(options_.wait_policy);
     memory_.reset();
   }
   set_paused(options_.paused);

@@ -3,9 +3,9 @@
 // A recording that the program makes of itself: the drain that `jitscope record` runs, on a thread of its
 // own. It neither compresses nor symbolises, so that the library needs no other.
 
-#include "capture/drain.h"
 #include "capture/output/output.h"
 #include "capture/output/sampling_thread.h"
+#include "capture/transport/drain.h"
 
 namespace jitscope::capture {
 
@@ -13,7 +13,7 @@ class OwnRecording final : public Output, private Drain::Sink {
  public:
   struct Options {
     size_t ring_size = kDefaultRingSize;
-    Patience patience = Patience::endless;
+    WaitPolicy wait_policy = WaitPolicy::endless;
     StartSampling sampling;  // With `hz` 0 for none.
     CallOptions calls;
     bool paused = false;

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "capture/own_tid.h"
+#include "capture/session/own_tid.h"
 #include "format/position_table.h"
 #include "perf_files/jitdump.h"
 #include "perf_files/perf_map.h"
@@ -39,12 +39,13 @@ void copy_code(Address start, std::span<char> out) {
 
 }  // namespace
 
-PerfOutput::PerfOutput(std::unique_ptr<Stream> target, Format format, size_t buffer_size, Patience patience)
+PerfOutput::PerfOutput(std::unique_ptr<Stream> target, Format format, size_t buffer_size,
+                       WaitPolicy wait_policy)
     : Output(std::move(target)),
       format_(format),
       buffer_size_(buffer_size),
       pid_(getpid()),
-      patience_(patience) {
+      wait_policy_(wait_policy) {
   if (format_ == Format::jitdump) queued_ = perf_files::jitdump_header(now(), pid_);
   if (format_ == Format::jitdump && stream().descriptor() >= 0) {
     // This mapping is how `perf record` learns of the file.
@@ -62,12 +63,12 @@ void PerfOutput::connect() {
   CodeEvents events;
   std::unique_lock lock(mutex_);
   if (is_closing_) return;
-  // A replay is a burst that says nothing about the stream, so it always gets some patience.
-  const Patience wanted = std::exchange(patience_, std::max(patience_, Patience::brief));
+  // A replay is a burst that says nothing about the stream, so it always waits briefly.
+  const WaitPolicy wanted = std::exchange(wait_policy_, std::max(wait_policy_, WaitPolicy::brief));
   lock.unlock();
   events.add_listener(*this, {.replay = true, .keeps_code = true});
   lock.lock();
-  patience_ = wanted;
+  wait_policy_ = wanted;
 }
 
 bool PerfOutput::on_added(const AddedCode& code) {
@@ -98,8 +99,8 @@ bool PerfOutput::put(std::string_view records) {
   // The thread holds the other half of the buffer while it writes.
   const auto fits = [&] { return queued_.empty() || queued_.size() + records.size() <= buffer_size_ / 2; };
   const auto can_go_on = [&] { return fits() || is_closing_; };
-  if (patience_ == Patience::endless) changed_.wait(lock, can_go_on);
-  if (patience_ == Patience::brief && !is_stalled_) {
+  if (wait_policy_ == WaitPolicy::endless) changed_.wait(lock, can_go_on);
+  if (wait_policy_ == WaitPolicy::brief && !is_stalled_) {
     is_stalled_ = !changed_.wait_for(lock, std::chrono::nanoseconds(kBriefWait), can_go_on);
   }
   if (!fits()) {

@@ -12,7 +12,7 @@ class PerfOutput final : public Output, private CodeListener {
   enum class Format { perf_map, jitdump };
 
   // Throws std::system_error.
-  PerfOutput(std::unique_ptr<Stream> target, Format format, size_t buffer_size, Patience patience);
+  PerfOutput(std::unique_ptr<Stream> target, Format format, size_t buffer_size, WaitPolicy wait_policy);
 
  private:
   void connect() override;
@@ -36,7 +36,7 @@ class PerfOutput final : public Output, private CodeListener {
   void* marker_ = nullptr;
 
   // Guarded by `mutex_`.
-  Patience patience_;
+  WaitPolicy wait_policy_;
   std::string queued_;
   uint64_t lost_ = 0;
   bool is_stalled_ = false;

@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <system_error>
 
-#include "capture/sampling_session.h"
-#include "capture/threads.h"
+#include "capture/sampling/sampling_session.h"
+#include "capture/session/threads.h"
 
 namespace jitscope::capture {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "capture/emitter.h"
-#include "capture/protocol.h"
+#include "capture/session/emitter.h"
+#include "capture/transport/protocol.h"
 
 namespace jitscope::capture {
 

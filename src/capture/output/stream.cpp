@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "capture/thread_flag.h"
+#include "capture/session/thread_flag.h"
 
 namespace jitscope::capture {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "format/descriptor.h"
+#include "base/descriptor.h"
 
 namespace jitscope::capture {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "format/descriptor.h"
+#include "base/descriptor.h"
 
 namespace jitscope::capture {
 namespace {

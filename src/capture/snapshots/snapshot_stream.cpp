@@ -1,9 +1,9 @@
 #include "capture/snapshots/snapshot_stream.h"
 
-#include "capture/active_emitter.h"
-#include "capture/cpu_sampler.h"
-#include "capture/host_values.h"
-#include "capture/own_tid.h"
+#include "capture/sampling/cpu_sampler.h"
+#include "capture/session/active_emitter.h"
+#include "capture/session/host_values.h"
+#include "capture/session/own_tid.h"
 #include "format/snapshot_records.h"
 
 namespace jitscope::capture {
@@ -74,7 +74,7 @@ jitscope_status SnapshotStream::end(const char* failure) {
   if (failure != nullptr && *failure == '\0') failure = "the runtime gave up";
   with_emitter([&](Emitter& emitter) {
     if (failure != nullptr) emitter.warn(std::string("a heap snapshot is missing: ") + failure);
-    return emitter.emit_patiently(format::SnapshotEnd{
+    return emitter.emit_waiting(format::SnapshotEnd{
         now(), number_, size_, now(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_, view(failure)});
   });
   errno = error_;

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "capture/clock.h"
-#include "capture/cpu_sampler.h"
+#include "base/clock.h"
+#include "capture/sampling/cpu_sampler.h"
 #include "format/heap_stream.h"
 
 namespace jitscope::capture {

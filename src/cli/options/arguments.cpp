@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cli/usage.h"
+#include "cli/help/usage.h"
 
 namespace jitscope::cli {
 

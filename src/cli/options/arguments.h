@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.h"
+#include "cli/common/commands.h"
 
 namespace jitscope::cli {
 
 struct Arguments {
-  launch::RecordOptions record{.output = kDefaultFile};
+  recorder::RecordOptions record{.output = kDefaultFile};
   ReportOptions report;
   TopOptions top;
   CallsOptions calls;

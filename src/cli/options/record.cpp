@@ -1,15 +1,15 @@
 #include <bit>
 #include <charconv>
 
-#include "cli/allocation_rate.h"
+#include "base/error.h"
 #include "cli/options/arguments.h"
-#include "format/error.h"
+#include "cli/record/allocation_rate.h"
 
 namespace jitscope::cli {
 namespace {
 
 void add_heap_options(CLI::App& record, Arguments& arguments) {
-  launch::SnapshotOptions& snapshots = arguments.record.snapshots;
+  recorder::SnapshotOptions& snapshots = arguments.record.snapshots;
   record.add_flag_callback(
       "--heap",
       [&] {
@@ -35,7 +35,7 @@ format::Tag parse_label(const std::string& text, std::span<const format::Tag> ea
   return {key, text.substr(equals + 1)};
 }
 
-void add_service_options(CLI::App& record, launch::RecordOptions& options) {
+void add_service_options(CLI::App& record, recorder::RecordOptions& options) {
   auto* rotate = add_seconds(record, "--rotate", "Start another numbered file this often; each opens alone",
                              [&](Nanos time) {
                                if (time < 100'000'000)
@@ -58,7 +58,7 @@ void add_service_options(CLI::App& record, launch::RecordOptions& options) {
       ->type_name("KEY=VALUE");
 }
 
-void add_call_options(CLI::App& record, launch::RecordOptions& options) {
+void add_call_options(CLI::App& record, recorder::RecordOptions& options) {
   capture::CallOptions& calls = options.calls;
   record.add_flag("--calls", calls.enabled,
                   "Count and time every call; --calls=GLOB,... picks by name or file");
@@ -114,7 +114,7 @@ void add_trace_options(CLI::App& record, Arguments& arguments) {
 }
 
 void add_record(CLI::App& app, Arguments& arguments) {
-  launch::RecordOptions& options = arguments.record;
+  recorder::RecordOptions& options = arguments.record;
   CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
                                   [&] { return run_record(options); });
   command.add_option("-o,--output", options.output, "Where to write")

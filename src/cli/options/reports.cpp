@@ -1,5 +1,5 @@
 #include "cli/options/arguments.h"
-#include "interop/exporters.h"
+#include "interop/output/exporters.h"
 
 namespace jitscope::cli {
 namespace {

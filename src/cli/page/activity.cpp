@@ -1,11 +1,11 @@
 // What the program did: its samples, events and calls.
 
-#include "analysis/health.h"
-#include "analysis/hot_spots.h"
-#include "analysis/unrecorded_events.h"
+#include "analysis/cpu/hot_spots.h"
+#include "analysis/model/health.h"
+#include "analysis/model/unrecorded_events.h"
+#include "cli/common/terminal.h"
 #include "cli/page/sections.h"
 #include "cli/page/timed_sums.h"
-#include "cli/terminal.h"
 
 namespace jitscope::cli {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/heap_summary.h"
-#include "cli/heap_report.h"
+#include "analysis/heap/heap_summary.h"
+#include "cli/common/sharing.h"
+#include "cli/heap/heap_report.h"
 #include "cli/page/sections.h"
-#include "cli/sharing.h"
 
 namespace jitscope::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/page/names.h"
 
+#include "cli/common/terminal.h"
 #include "cli/page/source_excerpt.h"
-#include "cli/terminal.h"
-#include "interop/flame_svg.h"
+#include "interop/collapsed/flame_svg.h"
 
 namespace jitscope::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/attribution.h"
+#include "analysis/cpu/attribution.h"
 #include "cli/page/page_writer.h"
 
 namespace jitscope::cli {
@@ -24,9 +24,9 @@ class PageNames {
   analysis::Attribution attribution_;
   std::vector<analysis::StackId> stacks_ = {analysis::kEmptyStack};
   std::vector<uint32_t> numbers_;  // By StackId; 0 if it has none yet.
-  analysis::HashInterner<analysis::FunctionId> functions_;
-  analysis::Interner<std::string_view> files_;
-  analysis::Interner<std::string_view> tiers_;
+  HashInterner<analysis::FunctionId> functions_;
+  Interner<std::string_view> files_;
+  Interner<std::string_view> tiers_;
 };
 
 }  // namespace jitscope::cli

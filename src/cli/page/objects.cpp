@@ -1,7 +1,7 @@
 #include "cli/page/objects.h"
 
-#include "analysis/leak_verdict.h"
-#include "analysis/live_heap.h"
+#include "analysis/objects/leak_verdict.h"
+#include "analysis/objects/live_heap.h"
 
 namespace jitscope::cli {
 namespace {
@@ -32,11 +32,11 @@ void write_leaks(PageWriter& json, const Profile& profile, PageNames& names) {
 
 }  // namespace
 
-void PageObjects::on_moment(ProcessId process, const Moment& moment) { curves_[process].add(moment); }
+void PageObjects::on_allocation(ProcessId process, const AllocationPoint& at) { curves_[process].add(at); }
 
 void PageObjects::on_life(const Profile& profile, const Life& life) {
   if (!filter_.keeps(profile, life)) return;
-  const Moment& born = life.born;
+  const AllocationPoint& born = life.born;
   const auto size = static_cast<double>(life.size);
   curves_[profile.threads[born.thread].process].add(life);
   births_.add(born.time, {born.thread, born.stack, life.type}, {1, size});
@@ -87,7 +87,7 @@ void PageObjects::write_live_heap(PageWriter& json, const Profile& profile) cons
   for (const auto& [process, curve] : curves_) {
     std::vector<LivePoint> points;
     for (const HeapCurve::Point& point : curve.points())
-      points.push_back({point.moment.time, static_cast<double>(point.live)});
+      points.push_back({point.at.time, static_cast<double>(point.live)});
     write_curve(curves_.size() == 1 ? "Reachable heap"
                                     : "Heap of " + std::to_string(profile.processes[process].identity.pid),
                 points);

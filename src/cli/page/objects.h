@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/merlin/exact_lifetimes.h"
+#include "analysis/exact_lifetimes/exact_lifetimes.h"
 #include "cli/page/names.h"
 #include "cli/page/timed_sums.h"
 
@@ -11,7 +11,7 @@ class PageObjects final : public analysis::LifeSink {
  public:
   explicit PageObjects(const analysis::Selection& selection) : filter_(selection) {}
 
-  void on_moment(analysis::ProcessId process, const analysis::Moment& moment) override;
+  void on_allocation(analysis::ProcessId process, const analysis::AllocationPoint& at) override;
   void on_life(const analysis::Profile& profile, const analysis::Life& life) override;
 
   // It drops the objects whose deaths are unknown from the profile.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/report.h"
+#include "cli/common/report.h"
 
 namespace jitscope::cli {
 

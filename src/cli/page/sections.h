@@ -2,7 +2,7 @@
 
 // The parts of a page's data. viewer/data.ts describes them.
 
-#include "cli/heap_input.h"
+#include "cli/heap/heap_input.h"
 #include "cli/page/names.h"
 
 namespace jitscope::cli {

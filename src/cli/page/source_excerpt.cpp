@@ -6,9 +6,9 @@
 #include <array>
 #include <filesystem>
 
-#include "capture/clock.h"
-#include "cli/terminal.h"
-#include "format/descriptor.h"
+#include "base/clock.h"
+#include "base/descriptor.h"
+#include "cli/common/terminal.h"
 
 namespace jitscope::cli {
 namespace {
@@ -38,8 +38,7 @@ void write_excerpt(JsonWriter& json, const std::string& path, const std::set<uin
   }
   const std::optional<std::string> content = read_file(path);
   if (!content) return;
-  json.field("changed",
-             recorded != 0 && status.st_mtim.tv_sec * capture::kSecond + status.st_mtim.tv_nsec > recorded);
+  json.field("changed", recorded != 0 && status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec > recorded);
   json.object("source", [&] {
     std::string_view rest = *content;
     auto wanted = lines.upper_bound(0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/report.h"
+#include "cli/common/report.h"
 
 namespace jitscope::cli {
 

@@ -1,8 +1,5 @@
 jitscope_layer(common
-  SOURCES
-    allocations.cpp class_outline.cpp decoder.cpp file_url.cpp flat_string.cpp mapped_file.cpp patch.cpp prologue.cpp
-    script_source.cpp snapshot.cpp symbol_rules.cpp
-  USES jitscope_api ${CMAKE_DL_LIBS}
+  USES jitscope_api jitscope_arch ${CMAKE_DL_LIBS}
   PRIVATE_USES jitscope_script_text)
 
 target_compile_definitions(jitscope_common PRIVATE JITSCOPE_ZYDIS="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")

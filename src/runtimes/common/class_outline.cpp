@@ -65,10 +65,10 @@ class Scanner {
   }
 
   size_t find_class(size_t from) const {
-    constexpr std::array<Char, 5> kWord = {'c', 'l', 'a', 's', 's'};
+    constexpr std::array<Char, 5> kKeyword = {'c', 'l', 'a', 's', 's'};
     for (; from < source_.size(); ++from) {
       const void* found =
-          memmem(&source_[from], (source_.size() - from) * sizeof(Char), kWord.data(), sizeof kWord);
+          memmem(&source_[from], (source_.size() - from) * sizeof(Char), kKeyword.data(), sizeof kKeyword);
       if (found == nullptr) break;
       const size_t bytes = reinterpret_cast<uintptr_t>(found) - reinterpret_cast<uintptr_t>(source_.data());
       from = bytes / sizeof(Char);  // A match may straddle two wide characters.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/machine.h"
 #include "common/decoder.h"
 #include "common/prologue.h"
 
@@ -37,8 +38,6 @@ jitscope_call_listener:
 
 namespace jitscope::runtimes {
 namespace {
-
-constexpr uint64_t kPageSize = 4096;
 
 // Where the 32-bit distance that ends an instruction of this size leads.
 uint64_t target_of(const uint8_t* instruction, size_t size) {

@@ -14,7 +14,7 @@ namespace {
 
 using runtimes::Patch;
 
-struct Layout {
+struct HeapLayout {
   std::string_view version;
   // Of a Thread.
   uint8_t top;
@@ -26,7 +26,7 @@ struct Layout {
   uint8_t samples_table;  // An index into those.
 };
 
-constexpr std::array kLayouts = {Layout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x4c0, 4}};
+constexpr std::array kHeapLayouts = {HeapLayout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x4c0, 4}};
 
 struct Thread;
 struct WeakTable;
@@ -34,16 +34,16 @@ struct Scavenger {
   Heap* heap;
 };
 
-struct Originals {
+struct Unhooked {
   void (*new_buffer)(Scavenger*, Thread*, uint64_t size, bool may_stop);
   uint64_t (*allocate_old)(Heap*, Thread*, uint64_t size, bool is_code);
   void (*list_values)(WeakTable*, void (*)(void* context, uint64_t value), void* context);
 };
 
-const Layout* layout;
-Originals originals;
+const HeapLayout* heap_layout;
+Unhooked unhooked;
 std::atomic<double> mean_distance = 0;  // 0 while nothing is chosen.
-thread_local Choice choice;
+thread_local Choice latest_choice;
 
 uint64_t& field(void* object, uint32_t offset) {
   return *reinterpret_cast<uint64_t*>(static_cast<char*>(object) + offset);
@@ -62,27 +62,27 @@ uint64_t draw_distance() {
 }
 
 void choose(Thread* thread, uint64_t size, Choice where) {
-  field(thread, layout->chosen_size) = size;
-  choice = where;
+  field(thread, heap_layout->chosen_size) = size;
+  latest_choice = where;
 }
 
 // The VM calls this when `size` bytes do not fit below the limit, and takes them if they do afterwards. A
 // caller that may not stop is copying a message, and would not pass the object to the callback.
 void new_buffer(Scavenger* scavenger, Thread* thread, uint64_t size, bool may_stop) {
-  const uint64_t& top = field(thread, layout->top);
-  const uint64_t& end = field(thread, layout->buffer_end);
-  uint64_t& limit = field(thread, layout->limit);
+  const uint64_t& top = field(thread, heap_layout->top);
+  const uint64_t& end = field(thread, heap_layout->buffer_end);
+  uint64_t& limit = field(thread, heap_layout->limit);
   // No byte below the limit is sampled. The one at the limit is, unless that is the end.
   const bool is_chosen = limit < end || draw_distance() < size - std::min(size, end - top);
   limit = end;
-  if (end - top < size) originals.new_buffer(scavenger, thread, size, may_stop);
+  if (end - top < size) unhooked.new_buffer(scavenger, thread, size, may_stop);
   if (end - top < size) return;  // The VM collects, and comes again.
   limit = std::min(end, top + size + draw_distance());
   if (is_chosen && may_stop) choose(thread, size, {scavenger->heap, true});
 }
 
 uint64_t allocate_old(Heap* heap, Thread* thread, uint64_t size, bool is_code) {
-  const uint64_t address = originals.allocate_old(heap, thread, size, is_code);
+  const uint64_t address = unhooked.allocate_old(heap, thread, size, is_code);
   if (address != 0 && draw_distance() < size) choose(thread, size, {heap, false});
   return address;
 }
@@ -102,37 +102,37 @@ bool matches(const VmSymbols& symbols) {
       return bytes_of(overload).find(code) != std::string_view::npos;
     });
   };
-  return has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x8b\x86", layout->buffer_end, 4) +
-                                                        with_offset("\x48\x8b\x56", layout->top, 1)) &&
-         has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x39\x46", layout->limit, 1)) &&
-         has("dart::Object::Allocate", with_offset("\x48\x83\xbb", layout->chosen_size, 4) + '\xff') &&
-         has("dart::Object::Allocate", with_offset("\x4c\x89\xe6\xba", layout->samples_table, 4)) &&
-         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", layout->young_tables, 4));
+  return has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x8b\x86", heap_layout->buffer_end, 4) +
+                                                        with_offset("\x48\x8b\x56", heap_layout->top, 1)) &&
+         has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x39\x46", heap_layout->limit, 1)) &&
+         has("dart::Object::Allocate", with_offset("\x48\x83\xbb", heap_layout->chosen_size, 4) + '\xff') &&
+         has("dart::Object::Allocate", with_offset("\x4c\x89\xe6\xba", heap_layout->samples_table, 4)) &&
+         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", heap_layout->young_tables, 4));
 }
 
 }  // namespace
 
 std::string hook_allocations(const VmSymbols& symbols, std::string_view version, uint64_t interval) {
-  layout = std::find_if(kLayouts.begin(), kLayouts.end(),
-                        [&](const Layout& known) { return version.starts_with(known.version); });
-  if (layout == kLayouts.end()) return "Dart " + std::string(version) + " is not a version that we know";
+  heap_layout = std::find_if(kHeapLayouts.begin(), kHeapLayouts.end(),
+                        [&](const HeapLayout& known) { return version.starts_with(known.version); });
+  if (heap_layout == kHeapLayouts.end()) return "Dart " + std::string(version) + " is not a version that we know";
   if (symbols.empty()) return symbols.path() + " is missing or is from another build";
 
-  Originals targets{};
+  Unhooked targets{};
   std::array<void (*)(), 2> resets{};
   const auto find = [&](auto& function, const char* name) {
     return bind(function, symbols.only(name).data());
   };
   if (!matches(symbols) || !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
       !find(targets.allocate_old, "dart::Heap::AllocateOld") ||
-      !find(originals.list_values, "dart::WeakTable::ReportSurvivingAllocations") ||
+      !find(unhooked.list_values, "dart::WeakTable::ReportSurvivingAllocations") ||
       !find(resets[0], "dart::HeapProfileSampler::Initialize") ||
       !find(resets[1], "dart::HeapProfileSampler::ResetState")) {
     return "this build of Dart failed the self-check";
   }
   if (!Patch().apply(resets[0], do_nothing) || !Patch().apply(resets[1], do_nothing) ||
-      !Patch::wrap(targets.new_buffer, new_buffer, originals.new_buffer) ||
-      !Patch::wrap(targets.allocate_old, allocate_old, originals.allocate_old)) {
+      !Patch::wrap(targets.new_buffer, new_buffer, unhooked.new_buffer) ||
+      !Patch::wrap(targets.allocate_old, allocate_old, unhooked.allocate_old)) {
     return "Dart's allocator cannot be patched";
   }
   mean_distance = static_cast<double>(interval);
@@ -141,12 +141,12 @@ std::string hook_allocations(const VmSymbols& symbols, std::string_view version,
 
 void stop_choosing() { mean_distance = 0; }
 
-Choice last_choice() { return choice; }
+Choice last_choice() { return latest_choice; }
 
 std::vector<uint64_t> young_samples(Heap* heap) {
   std::vector<uint64_t> values;
-  const uint64_t table = field(heap, layout->young_tables + layout->samples_table * sizeof(void*));
-  originals.list_values(
+  const uint64_t table = field(heap, heap_layout->young_tables + heap_layout->samples_table * sizeof(void*));
+  unhooked.list_values(
       reinterpret_cast<WeakTable*>(table),
       [](void* list, uint64_t value) { static_cast<std::vector<uint64_t>*>(list)->push_back(value); },
       &values);

@@ -37,20 +37,20 @@ struct Region {
 };
 
 // The VM calls its observers one at a time, but deoptimizes on any thread.
-struct State {
+struct Observer {
   std::mutex mutex;
   std::map<uint64_t, Region> regions;  // By their end.
   std::set<std::string, std::less<>> files;
   std::unordered_map<size_t, Place> optimized;  // By a hash of the name. Empty for a name that several have.
 };
 
-State& state() {
-  static auto& instance = *new State;  // The VM's threads outlive exit handlers.
+Observer& observer() {
+  static auto& instance = *new Observer;  // The VM's threads outlive exit handlers.
   return instance;
 }
 
 std::pair<const uint64_t, Region>& region_at(uint64_t address) {
-  auto& regions = state().regions;
+  auto& regions = observer().regions;
   if (const auto known = regions.upper_bound(address);
       known != regions.end() && known->second.start <= address)
     return *known;
@@ -63,11 +63,11 @@ std::pair<const uint64_t, Region>& region_at(uint64_t address) {
 
 void note_optimized(const jitscope_function& function) {
   const std::string_view file(function.file.data, function.file.size);
-  auto known = state().files.find(file);
-  if (known == state().files.end()) known = state().files.emplace(file).first;
+  auto known = observer().files.find(file);
+  if (known == observer().files.end()) known = observer().files.emplace(file).first;
   const Place place{&*known, function.line, function.column};
   const auto entry =
-      state()
+      observer()
           .optimized
           .try_emplace(std::hash<std::string_view>()({function.name.data, function.name.size}), place)
           .first;
@@ -81,7 +81,7 @@ void announce(const jitscope_code& code, bool is_existing) {
 }
 
 void add_code(std::string_view observed, uint64_t start, uint64_t size) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(observer().mutex);
   auto& [region_end, region] = region_at(start);
   jitscope_code code{.struct_size = sizeof code, .start = start, .size = size};
 
@@ -138,9 +138,9 @@ CodeObserver* chain_code_observer(CodeObserver* next) { return new CodeObserver{
 
 void report_deopt(std::string_view function, std::string_view reason) {
   function = without_mixin_application(function);
-  const std::lock_guard lock(state().mutex);
-  const auto known = state().optimized.find(std::hash<std::string_view>()(function));
-  const Place place = known != state().optimized.end() ? known->second : Place();
+  const std::lock_guard lock(observer().mutex);
+  const auto known = observer().optimized.find(std::hash<std::string_view>()(function));
+  const Place place = known != observer().optimized.end() ? known->second : Place();
   const jitscope_deopt deopt{
       .struct_size = sizeof deopt,
       .kind = reason == "AtCall" ? JITSCOPE_DEOPT_LAZY : JITSCOPE_DEOPT_EAGER,

@@ -6,10 +6,11 @@
 #include <optional>
 #include <string_view>
 
+#include "arch/machine.h"
+
 namespace jitscope::dart {
 namespace {
 
-constexpr uint64_t kWord = 8;
 constexpr uint64_t kMaxFunctionSize = 1U << 18;
 constexpr uint64_t kMaxPushed = 16 * kWord;
 

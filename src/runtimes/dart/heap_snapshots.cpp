@@ -33,7 +33,7 @@ struct Functions {
   void (*write_object)(void* writer, uint64_t object);
 };
 
-struct State {
+struct SnapshotState {
   Functions functions{};
   Patch loop_patch;
   Patch exit_patch;
@@ -41,7 +41,7 @@ struct State {
   IsolateGroup* group = nullptr;  // The main isolate's, while that runs.
 };
 
-State* state = nullptr;  // Never freed.
+SnapshotState* snapshot_state = nullptr;  // Never freed.
 thread_local bool is_in_own_isolate = false;
 
 // The VM's snapshot leaves out the native memory behind a NativeFinalizer, so we add it at the end.
@@ -50,7 +50,7 @@ thread_local std::vector<uint64_t>* finalizer_sizes = nullptr;
 void write_object(void* writer, uint64_t object) {
   if (const auto size = finalizer_sizes != nullptr ? external_size_of_finalizer(object) : std::nullopt)
     runtimes::guard([&] { finalizer_sizes->push_back(*size); });
-  state->functions.write_object(writer, object);
+  snapshot_state->functions.write_object(writer, object);
 }
 
 // docs/format.md has the layout.
@@ -66,12 +66,12 @@ void append_finalizer_sizes(runtimes::Snapshot& snapshot, const std::vector<uint
 // The calling thread must be in an isolate.
 void take() {
   runtimes::Snapshot snapshot(JITSCOPE_SNAPSHOT_BYTES,
-                              state->functions.old_space_used(vm().current_group()) / 2);
+                              snapshot_state->functions.old_space_used(vm().current_group()) / 2);
   if (!snapshot) return;
   std::vector<uint64_t> sizes;
   finalizer_sizes = &sizes;
   vm().enter_scope();
-  char* error = state->functions.write_snapshot(
+  char* error = snapshot_state->functions.write_snapshot(
       [](void* context, uint8_t* bytes, intptr_t size, bool /*is_last*/) {
         static_cast<runtimes::Snapshot*>(context)->bytes(bytes, size);
         std::free(bytes);
@@ -88,10 +88,10 @@ void take() {
 void take_from_outside() {
   char* error = nullptr;
   is_in_own_isolate = true;
-  if (state->functions.create_in_group != nullptr &&
-      state->functions.create_in_group(state->group, "jitscope", &error) != nullptr) {
+  if (snapshot_state->functions.create_in_group != nullptr &&
+      snapshot_state->functions.create_in_group(snapshot_state->group, "jitscope", &error) != nullptr) {
     runtimes::guard(take);
-    state->functions.shut_down_isolate();
+    snapshot_state->functions.shut_down_isolate();
   } else {
     runtimes::Snapshot(0, 0).fail("this Dart can make one only as its main isolate ends");
   }
@@ -100,30 +100,30 @@ void take_from_outside() {
 }
 
 void on_request() {
-  const std::lock_guard lock(state->mutex);
-  if (state->group != nullptr) take_from_outside();
+  const std::lock_guard lock(snapshot_state->mutex);
+  if (snapshot_state->group != nullptr) take_from_outside();
 }
 
 // The embedder runs `main` from here. Its other isolates have no loop of this kind.
 Handle run_loop() {
-  state->loop_patch.remove();
+  snapshot_state->loop_patch.remove();
   {
-    const std::lock_guard lock(state->mutex);
-    state->group = vm().current_group();
+    const std::lock_guard lock(snapshot_state->mutex);
+    snapshot_state->group = vm().current_group();
   }
-  return state->functions.run_loop();
+  return snapshot_state->functions.run_loop();
 }
 
 void on_exit(void* arguments) {
   {
-    const std::lock_guard lock(state->mutex);
-    state->exit_patch.remove();
-    if (state->group != nullptr && vm().current_isolate() != nullptr &&
+    const std::lock_guard lock(snapshot_state->mutex);
+    snapshot_state->exit_patch.remove();
+    if (snapshot_state->group != nullptr && vm().current_isolate() != nullptr &&
         jitscope_wants_snapshot_at_exit() != 0)
       runtimes::guard(take);
-    state->group = nullptr;
+    snapshot_state->group = nullptr;
   }
-  state->functions.exit(arguments);
+  snapshot_state->functions.exit(arguments);
 }
 
 }  // namespace
@@ -144,18 +144,18 @@ void offer_snapshots() {
   const VmSymbols symbols;
   bind(functions.create_in_group, symbols.only("dart::CreateWithinExistingIsolateGroup").data());
   bind(functions.exit, symbols.only("dart::bin::Builtin_Process_Exit").data());
-  state = new State{functions};
+  snapshot_state = new SnapshotState{functions};
   if (decltype(&write_object) target = nullptr;
       bind(target, symbols.only("dart::Pass2Visitor::VisitObject").data()))
-    Patch::wrap(target, write_object, state->functions.write_object);
-  if (functions.exit != nullptr) state->exit_patch.apply(functions.exit, on_exit);
-  if (state->loop_patch.apply(functions.run_loop, run_loop)) jitscope_set_snapshot_hook(on_request);
+    Patch::wrap(target, write_object, snapshot_state->functions.write_object);
+  if (functions.exit != nullptr) snapshot_state->exit_patch.apply(functions.exit, on_exit);
+  if (snapshot_state->loop_patch.apply(functions.run_loop, run_loop)) jitscope_set_snapshot_hook(on_request);
 }
 
 void before_main_ends() {
-  if (state == nullptr) return;
-  const std::lock_guard lock(state->mutex);
-  if (std::exchange(state->group, nullptr) != nullptr && jitscope_wants_snapshot_at_exit() != 0) take();
+  if (snapshot_state == nullptr) return;
+  const std::lock_guard lock(snapshot_state->mutex);
+  if (std::exchange(snapshot_state->group, nullptr) != nullptr && jitscope_wants_snapshot_at_exit() != 0) take();
 }
 
 bool is_snapshot_thread() { return is_in_own_isolate; }

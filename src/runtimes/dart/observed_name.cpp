@@ -3,12 +3,11 @@
 namespace jitscope::dart {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kStub = "[Stub] ";
 
 std::string without_private_keys(std::string_view name) {
   std::string result;
-  for (size_t at = name.find('@'); at != kNone; at = name.find('@')) {
+  for (size_t at = name.find('@'); at != std::string::npos; at = name.find('@')) {
     result += name.substr(0, at);
     name.remove_prefix(std::min(name.find_first_not_of("0123456789", at + 1), name.size()));
   }
@@ -19,11 +18,11 @@ std::string without_private_keys(std::string_view name) {
 
 std::string_view without_mixin_application(std::string_view name) {
   const size_t dot = name.find('.');
-  return dot == kNone || name.starts_with("new ") ? name : name.substr(name.rfind('&', dot) + 1);
+  return dot == std::string::npos || name.starts_with("new ") ? name : name.substr(name.rfind('&', dot) + 1);
 }
 
 bool looks_like_stub(std::string_view observed) {
-  return observed.starts_with(kStub) || observed.find('_') == kNone;
+  return observed.starts_with(kStub) || observed.find('_') == std::string::npos;
 }
 
 std::string stub_name(std::string_view observed) {
@@ -32,14 +31,15 @@ std::string stub_name(std::string_view observed) {
 
 std::string guess_function_name(std::string_view observed) {
   constexpr std::string_view kTopLevel = "::_";
-  if (const size_t top = observed.find(kTopLevel); top != kNone)
+  if (const size_t top = observed.find(kTopLevel); top != std::string::npos)
     return without_private_keys(observed.substr(top + kTopLevel.size()));
   // A library's name comes first, if it has one; most have a dot in theirs.
   if (const size_t dot = observed.find('.'); dot < observed.find('_')) {
     observed.remove_prefix(observed.find('_', std::min(dot + 2, observed.size())) + 1);
   }
   std::string name = without_private_keys(observed);
-  if (const size_t end = name.find('_', name.find_first_not_of('_')); end != kNone) name[end] = '.';
+  if (const size_t end = name.find('_', name.find_first_not_of('_')); end != std::string::npos)
+    name[end] = '.';
   return name;
 }
 

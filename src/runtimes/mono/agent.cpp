@@ -11,11 +11,11 @@
 
 #include "common/guard.h"
 #include "common/symbol_rules.h"
-#include "mono/allocations.h"
 #include "mono/aot_images.h"
 #include "mono/calls.h"
 #include "mono/compiled_methods.h"
-#include "mono/heap_snapshots.h"
+#include "mono/objects/allocations.h"
+#include "mono/objects/heap_snapshots.h"
 #include "mono/source_lines.h"
 #include "mono/trace/trace_events.h"
 #include "mono/trampolines.h"

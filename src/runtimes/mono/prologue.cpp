@@ -9,8 +9,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr uint32_t kWord = 8;
-constexpr uint32_t kPageSize = 4096;
+constexpr uint32_t kSlotSize = 8;
+constexpr uint32_t kProbeStep = 4096;
 constexpr uint8_t kRbp = 5;
 
 class Prologue {
@@ -70,7 +70,7 @@ class Prologue {
     constexpr size_t kLoadSize = 5;
     if (rest_.size() < kLoadSize || !rest_.substr(kLoadSize).starts_with(kBody)) return false;
     const auto pages = take_with<int32_t>("\xb8");
-    if (pages) rule_.return_address += *pages * kPageSize;
+    if (pages) rule_.return_address += *pages * kProbeStep;
     return pages && take(kBody);
   }
 
@@ -82,13 +82,13 @@ class Prologue {
 
   bool step() {
     if (take("\x55")) {  // push rbp
-      rule_.return_address += kWord;
+      rule_.return_address += kSlotSize;
       rule_.saved_fp = rule_.return_address;
     } else if (take("\x48\x8b\xec") || take("\x48\x89\xe5")) {  // mov rbp, rsp
       rule_.uses_fp = 1;
     } else if (take(
                    "\x41\x5b")) {  // pop r11: a shared trampoline is called by a small one that has no frame.
-      for (jitscope_frame_rule& earlier : rules_) earlier.return_address += kWord;
+      for (jitscope_frame_rule& earlier : rules_) earlier.return_address += kSlotSize;
     } else if (const auto small = take_with<int8_t>("\x48\x83\xec")) {  // sub rsp
       rule_.return_address += *small;
     } else if (const auto large = take_with<int32_t>("\x48\x81\xec")) {

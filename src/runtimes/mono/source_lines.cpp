@@ -10,8 +10,8 @@
 
 #include "common/mapped_file.h"
 #include "mono/methods.h"
-#include "mono/sequence_points.h"
-#include "mono/symbol_file.h"
+#include "mono/symbols/sequence_points.h"
+#include "mono/symbols/symbol_file.h"
 
 namespace jitscope::mono {
 namespace {

@@ -1,6 +1,6 @@
 # Every process of a recorded command loads this, so it is plain C and needs only libc. Each runtime's folder
 # adds the file that recognises it.
-jitscope_layer(preload_headers USES jitscope_injection)
+jitscope_layer(preload_headers EXCEPT ".*" USES jitscope_injection)
 add_library(jitscope_preload MODULE children.c libraries.c preload.c session.c signals.c threads.c)
 target_link_libraries(jitscope_preload PRIVATE jitscope_preload_headers jitscope_api ${CMAKE_DL_LIBS})
 target_compile_definitions(jitscope_preload PRIVATE _GNU_SOURCE)

@@ -1,14 +1,12 @@
 # What needs no SpiderMonkey.
-jitscope_layer(spidermonkey SOURCES frame_label.cpp known_scripts.cpp USES jitscope_javascript)
+set(without_engine "frame_label|known_scripts")
+jitscope_layer(spidermonkey ONLY ${without_engine} USES jitscope_javascript)
 target_sources(jitscope_preload PRIVATE preload.c)
 
 # It is not linked to libmozjs, on which a package of jitscope would then depend.
 pkg_check_modules(mozjs QUIET mozjs-102)
 if(mozjs_FOUND)
-  jitscope_agent(spidermonkey spidermonkey-102.so
-    SOURCES agent.cpp allocations.cpp builtins.cpp calls.cpp context.cpp followed_objects.cpp heap_snapshots.cpp
-      heap_walk.cpp jit_frames.cpp object_type.cpp stack_hook.cpp waiting_frames.cpp
-    USES jitscope_spidermonkey)
+  jitscope_agent(spidermonkey spidermonkey-102.so EXCEPT ${without_engine} USES jitscope_spidermonkey)
   target_compile_options(jitscope_spidermonkey_agent PRIVATE -fno-rtti ${mozjs_CFLAGS})
   # GCC does not see that a JS::Rooted takes its address back from the context.
   target_compile_options(jitscope_spidermonkey_agent PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)

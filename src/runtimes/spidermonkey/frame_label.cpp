@@ -9,12 +9,10 @@
 namespace jitscope::spidermonkey {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // Removes ":NUMBER" from the end.
 std::optional<uint32_t> take_number(std::string_view& text) {
   const size_t colon = text.rfind(':');
-  if (colon == kNone) return std::nullopt;
+  if (colon == std::string::npos) return std::nullopt;
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.data() + colon + 1, text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
@@ -33,7 +31,7 @@ std::string_view own_name(std::string_view name, const KnownScript* script) {
 
 // Where the name ends in "NAME (FILE", of which both parts can have " (" in them.
 size_t end_of_name(std::string_view text) {
-  for (size_t open = 0; (open = text.find(" (", open)) != kNone; ++open) {
+  for (size_t open = 0; (open = text.find(" (", open)) != std::string::npos; ++open) {
     if (KnownScript::find(text.substr(open + 2)) != nullptr) return open;
   }
   // Code from `eval` has no script that we know. Brackets in a path usually match.
@@ -49,7 +47,7 @@ size_t end_of_name(std::string_view text) {
 }  // namespace
 
 FrameLabel::FrameLabel(std::string_view label) {
-  const bool has_name = label.ends_with(')') && label.find(" (") != kNone;
+  const bool has_name = label.ends_with(')') && label.find(" (") != std::string::npos;
   std::string_view file = label.substr(0, label.size() - (has_name ? 1 : 0));
   const auto last = take_number(file);
   const auto line = last ? take_number(file) : std::nullopt;
@@ -72,7 +70,7 @@ FrameLabel::FrameLabel(std::string_view label) {
   std::string_view name = written.name;
   if (const auto place = runtimes::place_for_class(name, written.class_name)) {
     name = (writer << name.substr(0, *place) << written.class_name << "." << name.substr(*place)).text();
-  } else if (const size_t middle = name.find(kPrototype); middle != kNone) {
+  } else if (const size_t middle = name.find(kPrototype); middle != std::string::npos) {
     name = (writer << name.substr(0, middle) << "." << name.substr(middle + kPrototype.size())).text();
   }
   function_ = {text(name), text(runtimes::path_of_url(script != nullptr ? script->file() : file, file_)),
@@ -84,7 +82,7 @@ std::optional<Bailout> parse_bailout(std::string_view details) {
   constexpr std::string_view kFile = " of ";
   const size_t line = details.find(kLine);
   const size_t file = details.find(kFile, line);
-  if (file == kNone) return std::nullopt;
+  if (file == std::string::npos) return std::nullopt;
   Bailout bailout{details.substr(0, details.find(' ')), details.substr(file + kFile.size())};
   std::from_chars(details.data() + line + kLine.size(), details.data() + details.size(), bailout.line);
   take_number(bailout.file);

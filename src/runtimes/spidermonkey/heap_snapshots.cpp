@@ -21,7 +21,7 @@ constexpr uint64_t kMemoryFactor = 2;
 bool is_gjs() { return dlsym(RTLD_DEFAULT, "gjs_context_new") != nullptr; }
 
 // Null in the middle of a collection, where a finalizer may run a main loop or exit.
-HeapSnapshots* current() {
+HeapSnapshots* current_snapshots() {
   const Context* context = Context::current();
   return context != nullptr && !JS::RuntimeHeapIsBusy() ? context->snapshots.get() : nullptr;
 }
@@ -41,12 +41,12 @@ HeapSnapshots::HeapSnapshots(JSContext* engine) : engine_(engine), is_main_(gett
   });
   if (!is_due_at_exit_ || !is_main_) return;
   std::atexit([] {
-    if (HeapSnapshots* snapshots = current()) snapshots->take_at_exit();
+    if (HeapSnapshots* snapshots = current_snapshots()) snapshots->take_at_exit();
   });
 }
 
 void HeapSnapshots::serve_own_thread() {
-  if (HeapSnapshots* snapshots = current()) snapshots->target_.serve([&] { snapshots->take(); });
+  if (HeapSnapshots* snapshots = current_snapshots()) snapshots->target_.serve([&] { snapshots->take(); });
 }
 
 // An interrupt reaches only a script that is running, so gjs also gets a call from its main loop.

@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kMaxBytes = size_t{16} << 20;
 constexpr size_t kMaxFileInLabel = 200;
-constexpr size_t kNone = std::u16string_view::npos;
 constexpr char16_t kReplacement = 0xfffd;
 
 std::array<std::atomic<const KnownScript*>, 1024> buckets;
@@ -103,7 +102,7 @@ void KnownScript::read(std::u16string_view text) {
   read_quoted_names(text);
   read_wrappers(text);
   if (javascript::clashes_with_hooks(text)) shifts_.emplace(text, Place{first_line_, 1});
-  if (text.find(u"class") != kNone) outline_.emplace(runtimes::FlatString{.utf16 = text});
+  if (text.find(u"class") != std::string::npos) outline_.emplace(runtimes::FlatString{.utf16 = text});
   if (!outline_) line_starts_ = std::vector<uint32_t>();
 }
 
@@ -111,19 +110,21 @@ void KnownScript::read(std::u16string_view text) {
 void KnownScript::read_quoted_names(std::u16string_view text) {
   constexpr size_t kMaxLength = 200;
   for (size_t end = 1; end + 1 < text.size(); ++end) {
-    if ((text[end] != '\'' && text[end] != '"') || std::u16string_view(u"(: ").find(text[end + 1]) == kNone)
+    if ((text[end] != '\'' && text[end] != '"') ||
+        std::u16string_view(u"(: ").find(text[end + 1]) == std::string::npos)
       continue;
     const size_t length = std::min(end, kMaxLength);
     std::u16string_view name = text.substr(end - length, length);
     const size_t quote = name.rfind(text[end]);
     name.remove_prefix(quote + 1);
-    if (quote != kNone && name.find('\n') == kNone && (name.find('/') != kNone || name.ends_with('<')))
+    if (quote != std::string::npos && name.find('\n') == std::string::npos &&
+        (name.find('/') != std::string::npos || name.ends_with('<')))
       quoted_names_.insert(runtimes::to_utf8({.utf16 = name}));
   }
 }
 
 void KnownScript::read_wrappers(std::u16string_view text) {
-  for (size_t at = 0; (at = text.find('(', text.find(u"function", at))) != kNone;) {
+  for (size_t at = 0; (at = text.find('(', text.find(u"function", at))) != std::string::npos;) {
     if (const auto written = runtimes::written_function_at({.utf16 = text}, static_cast<int64_t>(at)))
       wrappers_[place_of(at)] = {written->name, place_of(written->start)};
   }

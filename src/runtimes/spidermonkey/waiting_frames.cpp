@@ -88,9 +88,9 @@ class Reader {
   const jitscope_stack& stack_;
 };
 
-class Walker {
+class FrameWalker {
  public:
-  Walker(jitscope_stack& stack, uint64_t engine, std::span<Frame> frames)
+  FrameWalker(jitscope_stack& stack, uint64_t engine, std::span<Frame> frames)
       : stack_(stack), read_(stack), engine_(engine), frames_(frames) {}
 
   std::span<const Frame> walk() {
@@ -203,7 +203,7 @@ class Walker {
 std::span<const Frame> find_waiting_frames(jitscope_stack& stack, const JSContext* engine,
                                            std::span<Frame> frames) {
   if (!has_matched && mismatches >= kMaxMismatches) return {};
-  return Walker(stack, reinterpret_cast<uint64_t>(engine), frames).walk();
+  return FrameWalker(stack, reinterpret_cast<uint64_t>(engine), frames).walk();
 }
 
 void check_waiting_frames(const jitscope_stack& stack, std::span<const Frame> frames) {

@@ -14,11 +14,11 @@
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/patch.h"
-#include "v8/calls.h"
-#include "v8/command_line.h"
-#include "v8/heap_snapshots.h"
+#include "v8/calls/calls.h"
+#include "v8/code/symbol_rules.h"
+#include "v8/engine/command_line.h"
 #include "v8/isolate_agent.h"
-#include "v8/symbol_rules.h"
+#include "v8/snapshots/heap_snapshots.h"
 
 namespace jitscope::v8 {
 namespace {

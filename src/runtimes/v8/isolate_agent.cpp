@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "common/guard.h"
-#include "v8/code_positions.h"
-#include "v8/engine_setup.h"
-#include "v8/hidden_symbols.h"
-#include "v8/rewritten_scripts.h"
-#include "v8/script_names.h"
+#include "v8/calls/rewritten_scripts.h"
+#include "v8/code/code_positions.h"
+#include "v8/code/script_names.h"
+#include "v8/engine/engine_setup.h"
+#include "v8/engine/hidden_symbols.h"
 
 namespace jitscope::v8 {
 namespace {

@@ -7,10 +7,10 @@
 #include <unordered_map>
 
 #include "common/class_outline.h"
-#include "v8/allocation_sampler.h"
-#include "v8/builtin_code.h"
-#include "v8/deopt_listener.h"
-#include "v8/heap.h"
+#include "v8/allocations/allocation_sampler.h"
+#include "v8/code/builtin_code.h"
+#include "v8/code/deopt_listener.h"
+#include "v8/engine/heap.h"
 
 namespace jitscope::v8 {
 

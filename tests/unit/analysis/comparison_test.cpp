@@ -1,4 +1,4 @@
-#include "analysis/comparison.h"
+#include "analysis/cpu/comparison.h"
 
 #include <gmock/gmock.h>
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "analysis/heap_summary.h"
-#include "analysis/retaining_paths.h"
+#include "analysis/heap/heap_summary.h"
+#include "analysis/heap/retaining_paths.h"
 #include "support/random.h"
 
 namespace jitscope::analysis {

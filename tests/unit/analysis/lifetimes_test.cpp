@@ -1,11 +1,11 @@
-#include "analysis/lifetimes.h"
+#include "analysis/objects/lifetimes.h"
 
 #include <gmock/gmock.h>
 
 #include <functional>
 
-#include "analysis/leaks.h"
-#include "analysis/live_heap.h"
+#include "analysis/objects/leaks.h"
+#include "analysis/objects/live_heap.h"
 #include "support/random.h"
 
 namespace jitscope::analysis {
@@ -19,10 +19,10 @@ constexpr Nanos kNever = Allocation::kNever;
 constexpr Nanos kEnd = 4000;
 
 // When an object that is born at this time becomes garbage.
-using Life = std::function<Nanos(Nanos born)>;
+using LifeModel = std::function<Nanos(Nanos born)>;
 
 // Each type gets an object at each tick. A minor collection frees only what was born since the last one.
-Profile simulate(const std::map<std::string, Life>& types, Nanos full_interval) {
+Profile simulate(const std::map<std::string, LifeModel>& types, Nanos full_interval) {
   constexpr Nanos kMinorInterval = 50;
   Profile profile;
   profile.duration = kEnd;
@@ -68,7 +68,7 @@ std::vector<std::string> leaks_in(const Profile& profile) {
 TEST(Leaks, AreToldFromCachesAndOldGarbage) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     testing::Random random(seed);
-    std::map<std::string, Life> types = {
+    std::map<std::string, LifeModel> types = {
         {"temporary", [](Nanos born) { return born; }},
         {"promoted garbage", [](Nanos born) { return born + 60; }},
         {"recent", [](Nanos born) { return born + 1200; }},
@@ -139,7 +139,7 @@ TEST(Leaks, OfTheSizeThatIsRuledOutAreFoundIn19RunsOf20) {
 }
 
 TEST(Leaks, AreNotRuledOutForAHeapThatNoFullCollectionHasSeen) {
-  const Life brief = [](Nanos born) { return born; };
+  const LifeModel brief = [](Nanos born) { return born; };
   Profile profile = simulate({{"temporary", brief}}, 500);
   profile.threads.push_back({.name = "worker"});
   profile.heaps.emplace_back();

@@ -1,10 +1,10 @@
-#include "analysis/public_command.h"
+#include "analysis/privacy/public_command.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "analysis/private_arguments.h"
-#include "analysis/public_url.h"
+#include "analysis/privacy/private_arguments.h"
+#include "analysis/privacy/public_url.h"
 
 namespace jitscope::analysis {
 namespace {

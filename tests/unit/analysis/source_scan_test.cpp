@@ -1,4 +1,4 @@
-#include "analysis/source_scan.h"
+#include "analysis/privacy/source_scan.h"
 
 #include <gmock/gmock.h>
 

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
-#include "analysis/call_tree.h"
-#include "analysis/gc_summary.h"
-#include "analysis/hot_spots.h"
-#include "analysis/jit_summary.h"
-#include "analysis/selection.h"
-#include "analysis/text.h"
+#include "analysis/cpu/call_tree.h"
+#include "analysis/cpu/hot_spots.h"
+#include "analysis/events/gc_summary.h"
+#include "analysis/events/jit_summary.h"
+#include "analysis/model/selection.h"
+#include "analysis/model/text.h"
 #include "support/random.h"
 #include "support/test_recording.h"
 

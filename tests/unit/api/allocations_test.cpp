@@ -3,8 +3,8 @@
 #include <cmath>
 #include <thread>
 
-#include "analysis/allocation_sites.h"
-#include "analysis/lifetimes.h"
+#include "analysis/objects/allocation_sites.h"
+#include "analysis/objects/lifetimes.h"
 #include "support/api_test.h"
 #include "support/random.h"
 

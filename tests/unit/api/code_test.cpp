@@ -1,7 +1,7 @@
 #include <csignal>
 #include <thread>
 
-#include "analysis/jit_summary.h"
+#include "analysis/events/jit_summary.h"
 #include "support/api_test.h"
 #include "support/random.h"
 

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "analysis/jit_summary.h"
-#include "capture/process_memory.h"
+#include "analysis/events/jit_summary.h"
+#include "capture/unwind/process_memory.h"
 #include "elf/loaded_object.h"
 #include "support/api_test.h"
 #include "support/temporary_folder.h"

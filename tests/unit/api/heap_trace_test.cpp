@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "analysis/merlin/exact_lifetimes.h"
+#include "analysis/exact_lifetimes/exact_lifetimes.h"
 #include "support/api_test.h"
 #include "support/random_mutator.h"
 
@@ -129,12 +129,12 @@ TEST_F(HeapTrace, TheCurvesAgreeWithSumsOverTheTruth) {
   for (const auto& point : curves.heap.points()) {
     uint64_t live = 0;
     uint64_t held = 0;
-    for (uint64_t id = 1; id <= point.moment.clock; ++id) {
+    for (uint64_t id = 1; id <= point.at.clock; ++id) {
       const RandomMutator::Truth& truth = mutator.truth(id);
-      live += truth.last >= point.moment.clock ? truth.size : 0;
-      held += truth.freed >= point.moment.clock ? truth.size : 0;
+      live += truth.last >= point.at.clock ? truth.size : 0;
+      held += truth.freed >= point.at.clock ? truth.size : 0;
     }
-    ASSERT_EQ(std::pair(point.live, point.held), std::pair(live, held)) << point.moment.clock;
+    ASSERT_EQ(std::pair(point.live, point.held), std::pair(live, held)) << point.at.clock;
   }
 
   const auto rows = curves.nursery.rows(profile.traces.at(0).last.bytes);

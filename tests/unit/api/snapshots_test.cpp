@@ -1,7 +1,7 @@
-#include "analysis/heap_summary.h"
-#include "analysis/snapshot_content.h"
-#include "format/error.h"
-#include "interop/heap_import.h"
+#include "analysis/heap/heap_summary.h"
+#include "analysis/load/snapshot_content.h"
+#include "base/error.h"
+#include "interop/input/heap_import.h"
 #include "support/api_test.h"
 #include "support/heap_files.h"
 

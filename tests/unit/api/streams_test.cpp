@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "capture/clock.h"
+#include "base/clock.h"
 #include "support/api_test.h"
 
 namespace jitscope::testing {
@@ -16,7 +16,7 @@ constexpr std::array kOutputs = {JITSCOPE_OUTPUT_RECORDING, JITSCOPE_OUTPUT_PERF
 
 jitscope_status add_nth(uint64_t n) { return add_code(0x10000 + 16 * n, 16, "a function with a name"); }
 
-void wait_a_little() { capture::nap(capture::kMillisecond); }
+void wait_a_little() { nap(kMillisecond); }
 
 TEST_F(StreamsTest, AreSetOnceAndOpenEachOutputByItsName) {
   const auto again = make<jitscope_streams>();
@@ -73,7 +73,7 @@ TEST_F(StreamsTest, BlockWhileStalledAndLoseNothing) {
         jitscope_mark("added", nullptr);
       }
     });
-    capture::nap(400 * capture::kMillisecond);  // Longer than a brief wait.
+    nap(400 * kMillisecond);  // Longer than a brief wait.
     EXPECT_LT(accepted, kEvents / 10);
     streams.set({});
     producer.join();

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "analysis/call_summary.h"
+#include "analysis/calls/call_summary.h"
 #include "support/test_code.h"
 
 namespace jitscope::testing {

@@ -5,8 +5,8 @@
 #include <csetjmp>
 #include <thread>
 
-#include "analysis/call_summary.h"
-#include "capture/clock.h"
+#include "analysis/calls/call_summary.h"
+#include "base/clock.h"
 #include "support/random.h"
 #include "support/test_code.h"
 
@@ -14,9 +14,6 @@ namespace jitscope::testing {
 namespace {
 
 using namespace Xbyak::util;
-using capture::kMillisecond;
-using capture::nap;
-using capture::now;
 using Edges = std::map<std::string, uint64_t>;  // Calls by "caller>callee".
 
 struct Traced {

@@ -1,8 +1,8 @@
-#include "capture/cpu_ledger.h"
+#include "capture/sampling/cpu_ledger.h"
 
 #include <gtest/gtest.h>
 
-#include "capture/walk_pace.h"
+#include "capture/sampling/walk_pace.h"
 #include "support/random.h"
 
 namespace jitscope::capture {

@@ -1,9 +1,9 @@
-#include "capture/drain.h"
+#include "capture/transport/drain.h"
 
 #include <gmock/gmock.h>
 
-#include "analysis/health.h"
-#include "capture/emitter.h"
+#include "analysis/model/health.h"
+#include "capture/session/emitter.h"
 #include "support/test_recording.h"
 
 namespace jitscope::capture {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "capture/calls/call_table.h"
+#include "capture/transport/call_table.h"
 #include "support/random.h"
 
 namespace jitscope::capture {

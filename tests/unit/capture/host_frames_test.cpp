@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "capture/code/live_code.h"
-#include "capture/process_memory.h"
-#include "capture/unwinder.h"
+#include "capture/unwind/process_memory.h"
+#include "capture/unwind/unwinder.h"
 #include "support/random.h"
 
 namespace jitscope::capture {

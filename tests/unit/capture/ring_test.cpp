@@ -1,4 +1,4 @@
-#include "capture/ring.h"
+#include "capture/transport/ring.h"
 
 #include <gmock/gmock.h>
 

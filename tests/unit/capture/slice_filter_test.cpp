@@ -1,4 +1,4 @@
-#include "capture/calls/slice_filter.h"
+#include "capture/transport/slice_filter.h"
 
 #include <gtest/gtest.h>
 

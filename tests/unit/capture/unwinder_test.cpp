@@ -1,4 +1,4 @@
-#include "capture/unwinder.h"
+#include "capture/unwind/unwinder.h"
 
 #include <execinfo.h>
 #include <gmock/gmock.h>
@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "capture/calls/thunks.h"
-#include "capture/frame_search.h"
-#include "capture/process_memory.h"
+#include "capture/unwind/frame_search.h"
+#include "capture/unwind/process_memory.h"
 #include "support/random.h"
 
 namespace jitscope::capture {

@@ -1,4 +1,4 @@
-#include "capture/wait_ledger.h"
+#include "capture/sampling/wait_ledger.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "capture/process_memory.h"
+#include "capture/unwind/process_memory.h"
 
 namespace jitscope::elf {
 namespace {

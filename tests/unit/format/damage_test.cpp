@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "analysis/call_summary.h"
-#include "analysis/health.h"
-#include "analysis/hot_spots.h"
-#include "format/error.h"
-#include "interop/exporters.h"
+#include "analysis/calls/call_summary.h"
+#include "analysis/cpu/hot_spots.h"
+#include "analysis/model/health.h"
+#include "base/error.h"
+#include "interop/output/exporters.h"
 #include "support/random.h"
 #include "support/test_recording.h"
 

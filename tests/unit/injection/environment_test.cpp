@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "capture/protocol.h"
+#include "capture/transport/protocol.h"
 
 namespace jitscope {
 namespace {

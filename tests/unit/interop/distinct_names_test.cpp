@@ -1,4 +1,4 @@
-#include "interop/distinct_names.h"
+#include "interop/output/distinct_names.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "interop/integer_run.h"
+#include "interop/io/integer_run.h"
 
 #include <gtest/gtest.h>
 

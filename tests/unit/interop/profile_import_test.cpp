@@ -3,10 +3,10 @@
 #include <map>
 #include <protozero/pbf_writer.hpp>
 
-#include "analysis/hot_spots.h"
-#include "format/error.h"
-#include "interop/exporters.h"
-#include "interop/profile_input.h"
+#include "analysis/cpu/hot_spots.h"
+#include "base/error.h"
+#include "interop/input/profile_input.h"
+#include "interop/output/exporters.h"
 #include "perf_files/jitdump.h"
 #include "support/random.h"
 #include "support/temporary_folder.h"

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "format/descriptor.h"
+#include "base/descriptor.h"
 #include "mono/method_name.h"
 #include "mono/prologue.h"
-#include "mono/symbol_file.h"
+#include "mono/symbols/symbol_file.h"
 #include "support/random.h"
 
 namespace jitscope::mono {

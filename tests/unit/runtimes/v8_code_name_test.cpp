@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "v8/code_name.h"
+#include "v8/code/code_name.h"
 
 namespace jitscope::v8 {
 namespace {

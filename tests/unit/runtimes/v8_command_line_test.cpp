@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "v8/command_line.h"
+#include "v8/engine/command_line.h"
 
 namespace jitscope::v8 {
 namespace {

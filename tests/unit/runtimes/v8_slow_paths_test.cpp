@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "v8/slow_paths.h"
+#include "v8/allocations/slow_paths.h"
 
 namespace jitscope::v8 {
 namespace {

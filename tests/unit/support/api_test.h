@@ -10,7 +10,7 @@
 #include <mutex>
 #include <sstream>
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 
 namespace jitscope::testing {
 

@@ -5,10 +5,10 @@
 
 #include <map>
 
-#include "analysis/heap_summary.h"
-#include "analysis/retaining_paths.h"
-#include "format/error.h"
-#include "interop/heap_import.h"
+#include "analysis/heap/heap_summary.h"
+#include "analysis/heap/retaining_paths.h"
+#include "base/error.h"
+#include "interop/input/heap_import.h"
 #include "support/random.h"
 
 namespace jitscope::testing {

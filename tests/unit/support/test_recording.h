@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "format/compression.h"
 #include "format/writer.h"
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "capture/process_memory.h"
+#include "capture/unwind/process_memory.h"
 #include "elf/loaded_object.h"
 #include "support/test_recording.h"
 #include "symbols/demangle.h"

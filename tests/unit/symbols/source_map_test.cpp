@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "format/error.h"
+#include "base/error.h"
 #include "support/random.h"
 #include "support/temporary_folder.h"
 #include "symbols/source_map_file.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "mono/heap_copy.h"
+#include "mono/objects/heap_copy.h"
 #include "mono/trace/mutator.h"
 
 namespace jitscope::mono {

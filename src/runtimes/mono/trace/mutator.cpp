@@ -21,7 +21,7 @@ struct HandleStack {
   const HandleChunk* bottom;
 };
 
-__attribute__((tls_model("initial-exec"))) thread_local Mutator* own = nullptr;
+__attribute__((tls_model("initial-exec"))) thread_local Mutator* own_mutator = nullptr;
 
 }  // namespace
 
@@ -31,7 +31,7 @@ std::array<uint64_t, 2> buffer_pages(const ShadowHeap::Object& object, uint64_t 
   return {page_start(address), page_start(std::min(address + kPageSize, last))};
 }
 
-Mutator* Mutator::current() { return own; }
+Mutator* Mutator::current() { return own_mutator; }
 
 Mutator::Mutator() : tid_(gettid()) {
   pthread_attr_t attributes;
@@ -42,12 +42,12 @@ Mutator::Mutator() : tid_(gettid()) {
   pthread_attr_destroy(&attributes);
   stack_start_ = static_cast<const uint64_t*>(start);
   // glibc keeps a new thread's descriptor and its thread-local storage at the end of its stack.
-  const auto* storage = reinterpret_cast<const uint64_t*>(&own);
+  const auto* storage = reinterpret_cast<const uint64_t*>(&own_mutator);
   stack_end_ = storage > stack_start_ ? std::min(storage, stack_start_ + size / 8) : stack_start_ + size / 8;
-  own = this;
+  own_mutator = this;
 }
 
-Mutator::~Mutator() { own = nullptr; }
+Mutator::~Mutator() { own_mutator = nullptr; }
 
 void Mutator::enter(MonoMethod* method, Passage passage, ShadowHeap& heap, RootCounts& counts) {
   levels_.push_back({method, passage});
@@ -120,7 +120,7 @@ void Mutator::update(RootCounts& counts) {
 
 void Mutator::list_roots(const ShadowHeap& heap, MappedVector<ObjectId>& roots) {
   const Words words = readable_words();
-  if (words.stack.empty() || (is_parked() && this != own)) {
+  if (words.stack.empty() || (is_parked() && this != own_mutator)) {
     for (const RootStack* part : {&stack_, &registers_, &handles_})
       roots.insert(roots.end(), part->targets().begin(), part->targets().end());
     return;

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "mono/object_types.h"
+#include "mono/objects/object_types.h"
 #include "mono/trace/roots.h"
 
 namespace jitscope::mono {

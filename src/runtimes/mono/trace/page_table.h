@@ -3,11 +3,10 @@
 #include <array>
 #include <cstdint>
 
+#include "arch/machine.h"
 #include "mono/trace/mapped_vector.h"
 
 namespace jitscope::mono {
-
-constexpr uint64_t kPageSize = 4096;
 
 constexpr uint64_t page_start(uint64_t address) { return address & ~(kPageSize - 1); }
 

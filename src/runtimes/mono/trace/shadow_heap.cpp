@@ -12,8 +12,8 @@ namespace jitscope::mono {
 namespace {
 
 // A fault and two calls of mprotect cost about as much as two hundred comparisons of a page.
-constexpr uint32_t kFirstPatience = 32;
-constexpr uint32_t kMaxPatience = 256;
+constexpr uint32_t kFirstQuietLimit = 32;
+constexpr uint32_t kMaxQuietLimit = 256;
 constexpr uint32_t kTooSoon = 128;
 
 const uint64_t* memory_at(uint64_t address) { return reinterpret_cast<const uint64_t*>(address); }
@@ -52,7 +52,7 @@ ShadowHeap::Page& ShadowHeap::add_page(uint64_t start) {
   Page& page = *pages_.emplace_back(std::move(spare_pages_.back()));
   spare_pages_.pop_back();
   page.start = start;
-  page.patience = 0;
+  page.quiet_limit = 0;
   page.words.fill(0);
   return page;
 }
@@ -109,8 +109,9 @@ void ShadowHeap::unplace(ObjectId id) {
 void ShadowHeap::heat(Page& page) {
   if (std::exchange(page.is_hot, true)) return;
   // It waits longer next time if it cooled too soon.
-  const bool is_soon = page.patience != 0 && comparisons_ - page.last_seen < kTooSoon;
-  page.patience = std::clamp(is_soon ? 2 * page.patience : page.patience / 2, kFirstPatience, kMaxPatience);
+  const bool is_soon = page.quiet_limit != 0 && comparisons_ - page.last_seen < kTooSoon;
+  page.quiet_limit =
+      std::clamp(is_soon ? 2 * page.quiet_limit : page.quiet_limit / 2, kFirstQuietLimit, kMaxQuietLimit);
   page.last_seen = comparisons_;
   page.next_hot = std::exchange(hot_, &page);
 }
@@ -123,7 +124,7 @@ void ShadowHeap::find_stores() {
   for (Page** link = &hot_; *link != nullptr;) {
     Page& page = **link;
     if (compare(page)) page.last_seen = comparisons_;
-    if (comparisons_ - page.last_seen > page.patience && try_to_cool(page)) {
+    if (comparisons_ - page.last_seen > page.quiet_limit && try_to_cool(page)) {
       *link = page.next_hot;
     } else {
       link = &page.next_hot;

@@ -78,8 +78,8 @@ class ShadowHeap {
     Page* next_hot = nullptr;
     bool is_hot = false;
     uint32_t object_count = 0;
-    uint32_t patience = 0;   // It cools after so many comparisons without a change.
-    uint64_t last_seen = 0;  // The comparison at which it changed or cooled.
+    uint32_t quiet_limit = 0;  // It cools after so many comparisons without a change.
+    uint64_t last_seen = 0;    // The comparison at which it changed or cooled.
     std::bitset<kWords> is_reference;
     std::array<ObjectId, kWords> owners{};
     std::array<ObjectId, kWords> targets{};

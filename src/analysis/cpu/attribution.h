@@ -1,0 +1,54 @@
+#pragma once
+
+// Says what a sample was doing and for whom, which its innermost frame alone does not.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/model/profile.h"
+
+namespace jitscope::analysis {
+
+namespace tier {
+constexpr std::string_view kGc = "gc";
+constexpr std::string_view kCompiler = "compiler";
+constexpr std::string_view kSdk = "sdk";
+constexpr std::string_view kNative = "native";
+constexpr std::string_view kUnknown = "unknown";
+constexpr std::string_view kWaiting = "waiting";
+constexpr std::string_view kRunnable = "runnable";
+}  // namespace tier
+
+class Attribution {
+ public:
+  explicit Attribution(const Profile& profile);
+
+  // One of the above, or else the tier of the innermost frame's code.
+  std::string_view tier_of(const Sample& sample) const;
+  std::string_view tier_of(StackId stack) const;
+
+  // The innermost frame of the program's own code, if the time is of its making: it was running, or had
+  // called a builtin or native function. Collecting and compiling are nobody's.
+  std::optional<FrameId> owner_of(const Sample& sample) const;
+
+  // The runtime's explanation of what the sample was doing for its owner, or "".
+  std::string_view advice_for(const Sample& sample) const;
+
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  // What is known of the frames below the innermost managed one.
+  struct Context {
+    FrameId owner = kNone;
+    uint32_t advice = kNone;  // Index of a rule.
+    format::SymbolActivity activity = format::SymbolActivity::none;
+  };
+
+  Context context_of_function(const Function& function) const;
+
+  const Profile& profile_;
+  std::vector<Context> contexts_;  // By stack.
+};
+
+}  // namespace jitscope::analysis

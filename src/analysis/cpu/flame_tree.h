@@ -1,0 +1,28 @@
+#pragma once
+
+// The boxes of a flame graph.
+
+#include "analysis/cpu/comparison.h"
+
+namespace jitscope::analysis {
+
+struct FlameBox {
+  uint32_t parent = 0;
+  FunctionId function = 0;
+  std::string_view tier;  // That of its heaviest stack.
+  double width = 0;
+  Change change;  // `after` is its own amount. The rest is for compare_flames to fill.
+};
+
+// The first box is the root, which is no function. A parent comes before its children.
+using FlameTree = std::vector<FlameBox>;
+
+FlameTree flames_of_samples(const Profile& profile);
+
+// The tree of `calls --tree`. A box is as wide as its time, and its amount is the number of its calls.
+FlameTree flames_of_calls(const Profile& profile);
+
+// Gives each box of `after` the amount of the same path in `before`.
+void compare_flames(const FlameTree& before, FlameTree& after, const FunctionMatcher& matcher);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,126 @@
+#include "analysis/heap/heap_summary.h"
+
+#include <algorithm>
+#include <map>
+
+namespace jitscope::analysis {
+namespace {
+
+void count_in(std::vector<TypeTotal>& totals, const HeapNode& node) {
+  ++totals[node.type].count;
+  totals[node.type].self += node.size;
+}
+
+std::vector<TypeTotal> ranked(std::vector<TypeTotal> totals) {
+  for (uint32_t type = 0; type < totals.size(); ++type) totals[type].type = type;
+  std::erase_if(totals, [](const TypeTotal& total) { return total.count == 0; });
+  std::stable_sort(totals.begin(), totals.end(), [](const TypeTotal& a, const TypeTotal& b) {
+    return std::tie(a.retained, a.self) > std::tie(b.retained, b.self);
+  });
+  return totals;
+}
+
+}  // namespace
+
+std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const RetainedSizes& sizes) {
+  std::vector<TypeTotal> totals(graph.types.size());
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    if (sizes.tree().ranks[node] != kNoNode) count_in(totals, graph.nodes[node]);
+  }
+  const std::vector<uint64_t> retained =
+      sizes.by_group(totals.size(), [&](NodeId node) { return graph.nodes[node].type; });
+  for (size_t type = 0; type < totals.size(); ++type) totals[type].retained = retained[type];
+  return ranked(std::move(totals));
+}
+
+UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& tree) {
+  std::vector<bool> is_kept(graph.nodes.size());
+  for (const NodeId node : tree.nodes) is_kept[node] = true;
+  std::vector<NodeId> queued;
+  const auto find_queued = [&](NodeId node) {
+    for (const HeapEdge edge : graph.edges_of(node)) {
+      if (edge.kind == EdgeKind::finalizer) queued.push_back(edge.target);
+    }
+  };
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    if (is_kept[node]) find_queued(node);
+  }
+  while (!queued.empty()) {
+    const NodeId node = queued.back();
+    queued.pop_back();
+    graph.spread(node, is_kept, find_queued);
+  }
+  std::vector<TypeTotal> finalizing(graph.types.size());
+  std::vector<TypeTotal> garbage(graph.types.size());
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
+    if (tree.ranks[node] == kNoNode) count_in(is_kept[node] ? finalizing : garbage, graph.nodes[node]);
+  }
+  return {ranked(std::move(finalizing)), ranked(std::move(garbage))};
+}
+
+TypeTotal sum_of(std::span<const TypeTotal> totals) {
+  TypeTotal sum;
+  for (const TypeTotal& total : totals) {
+    sum.count += total.count;
+    sum.self += total.self;
+  }
+  return sum;
+}
+
+std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSizes& sizes) {
+  constexpr uint32_t kMaxDepth = 12;
+  struct Group {
+    Retainer row;
+    std::vector<uint32_t> places;
+  };
+  const DominatorTree& tree = sizes.tree();
+  std::vector<Retainer> rows;
+  for (std::vector<Group> pending = {{{0, kRootNode, 1, tree.retained[0]}, {0}}}; !pending.empty();) {
+    const Group group = std::move(pending.back());
+    pending.pop_back();
+    rows.push_back(group.row);
+    if (group.row.depth == kMaxDepth) continue;
+
+    std::map<uint32_t, Group> children;
+    for (const uint32_t parent : group.places) {
+      for (uint32_t place = parent + 1; place < sizes.end_of(parent); place = sizes.end_of(place)) {
+        const NodeId node = sizes.node_at(place);
+        auto& [row, places] = children[graph.nodes[node].type];
+        if (row.count++ == 0 || tree.retained[tree.ranks[node]] > tree.retained[tree.ranks[row.largest]])
+          row.largest = node;
+        row.depth = group.row.depth + 1;
+        places.push_back(place);
+      }
+    }
+    const auto first = static_cast<std::ptrdiff_t>(pending.size());
+    for (auto& [type, child] : children) {
+      child.row.retained = sizes.of(child.places);
+      if (child.row.retained > tree.retained[0] / 100) pending.push_back(std::move(child));
+    }
+    std::sort(pending.begin() + first, pending.end(),
+              [](const Group& a, const Group& b) { return a.row.retained < b.row.retained; });
+  }
+  return rows;
+}
+
+std::vector<DuplicateString> duplicate_strings(const HeapGraph& graph, const DominatorTree& tree) {
+  std::vector<NodeId> strings;
+  std::copy_if(tree.nodes.begin(), tree.nodes.end(), std::back_inserter(strings),
+               [&](NodeId node) { return graph.nodes[node].is_string != 0 && graph.nodes[node].size > 0; });
+  const auto key = [&](NodeId node) {
+    return std::pair(graph.nodes[node].size, graph.texts[graph.nodes[node].name]);
+  };
+  std::stable_sort(strings.begin(), strings.end(), [&](NodeId a, NodeId b) { return key(a) < key(b); });
+  std::vector<DuplicateString> duplicates;
+  for (size_t start = 0, end = 0; start < strings.size(); start = end) {
+    while (end < strings.size() && key(strings[end]) == key(strings[start])) ++end;
+    if (end - start > 1)
+      duplicates.push_back(
+          {strings[start], end - start, (end - start - 1) * graph.nodes[strings[start]].size});
+  }
+  std::stable_sort(duplicates.begin(), duplicates.end(),
+                   [](const auto& a, const auto& b) { return a.wasted > b.wasted; });
+  return duplicates;
+}
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,60 @@
+#pragma once
+
+// A shortest strong path from the root to each object, and the objects grouped by the shape of that path.
+
+#include <string>
+#include <vector>
+
+#include "analysis/heap/retained_sizes.h"
+
+namespace jitscope::analysis {
+
+struct PathStep {
+  HeapEdge edge;
+  bool repeats = false;  // In a group: the steps since this one may come round again, as in a list.
+  bool is_key = false;   // In a group: the label is that of only one of a dictionary's keys.
+};
+
+// Objects of one type whose paths have the same fields and types, whatever their indexes and keys.
+struct PathGroup {
+  NodeId example = 0;  // The nearest to the root.
+  uint64_t count = 0;
+  uint64_t self = 0;
+  uint64_t shape = 0;  // A hash, which is the same in another snapshot.
+  uint32_t parent = 0;
+  bool repeats = false;
+  bool is_key = false;
+};
+
+struct RankedPath {
+  const PathGroup* group;
+  uint64_t retained;  // The union over its objects.
+};
+
+class RetainingPaths {
+ public:
+  explicit RetainingPaths(const HeapGraph& graph);
+
+  // Empty for the root, and for an unreachable object.
+  std::vector<PathStep> path_to(NodeId node) const;
+  std::vector<PathStep> path_to(const PathGroup& group) const;
+
+  // The first is the root's.
+  const std::vector<PathGroup>& groups() const { return groups_; }
+
+  // The groups of each type, with most retained bytes first.
+  std::vector<std::vector<RankedPath>> ranked_by_type(const RetainedSizes& sizes) const;
+
+ private:
+  struct Arrival {
+    NodeId from = kNoNode;
+    uint32_t edge = 0;
+    uint32_t group = 0;
+  };
+
+  const HeapGraph& graph_;
+  std::vector<Arrival> arrivals_;
+  std::vector<PathGroup> groups_;
+};
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <istream>
+
+#include "analysis/model/profile.h"
+#include "base/descriptor.h"
+
+namespace jitscope::analysis {
+
+// Reads the recording again, and gives the snapshot as a private temporary file, at its start. Throws Error.
+Descriptor extract_snapshot(const RecordingFile& recording, const Snapshot& snapshot);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/model/profile.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace jitscope::analysis {
+
+// The part of a profile that the user asked about.
+struct Selection {
+  std::optional<uint32_t> pid;
+  std::string thread;  // A tid, a name, or the first word of a name.
+  Nanos from = 0;
+  Nanos to = UINT64_MAX;
+  std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
+  std::string type;   // Keeps the objects whose type this matches.
+  Nanos min_duration = 0;  // Of the calls on the timeline.
+};
+
+// Drops the samples and events outside the selection. Throws Error if it names a process or a thread that
+// is not there.
+void narrow(Profile& profile, const Selection& selection);
+
+// The same choice, for traced objects that go by while the profile is still being read.
+class ObjectFilter {
+ public:
+  explicit ObjectFilter(Selection selection);
+  ~ObjectFilter();
+
+  bool keeps(const Profile& profile, const Life& life);
+
+ private:
+  Selection selection_;
+  std::unique_ptr<re2::RE2> type_;  // These two are null if all match.
+  std::unique_ptr<re2::RE2> focus_;
+  std::vector<bool> types_;
+  std::vector<bool> functions_;
+  std::vector<bool> stacks_ = {false};
+};
+
+// By FunctionId: whether the regular expression is found in the name.
+std::vector<bool> match_functions(const Profile& profile, const std::string& pattern);
+
+// Why `pattern` is not a regular expression, or "".
+std::string pattern_error(const std::string& pattern);
+
+}  // namespace jitscope::analysis

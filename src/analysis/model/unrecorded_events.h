@@ -1,0 +1,29 @@
+#pragma once
+
+// Tells "not recorded" from "none": some processes have no way to report some kinds of events.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/model/profile.h"
+
+namespace jitscope::analysis {
+
+enum class EventKind : uint8_t { collections, compiles, deopts, moves, evictions };
+
+const char* name_of(EventKind kind);
+
+// For each process, whether it could report them. Ask before the profile is narrowed.
+std::vector<bool> processes_that_record(const Profile& profile, EventKind kind);
+
+struct Unrecorded {
+  EventKind kind = EventKind::collections;
+  std::vector<ProcessId> processes;
+  bool is_everywhere = false;  // So that a count of 0 says nothing.
+};
+
+// Among all processes, or those with `pid`.
+Unrecorded find_unrecorded(const Profile& profile, EventKind kind, std::optional<uint32_t> pid);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,53 @@
+#pragma once
+
+// What the full collections of one heap can show of growth.
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "analysis/model/profile.h"
+
+namespace jitscope::analysis::leak_check {
+
+constexpr size_t kTellingSamples = 32;  // If a steady leak gets these on average, 19 runs of 20 list it.
+constexpr double kLeastGrowth = 256 << 10;
+constexpr double kLeastShareOfHeap = 0.01;
+
+using Objects = std::vector<const Allocation*>;
+using Quarters = std::array<Nanos, 3>;  // When the second, third and fourth start.
+
+// The part of a heap's life that a full collection has judged.
+struct Run {
+  uint32_t last_full = 0;
+  // Deaths after this many collections do not count. Objects that go with their heap, as when a worker ends,
+  // die after all of them.
+  uint32_t collections = 0;
+  std::optional<uint32_t> earlier_full;
+  Nanos end = 0;
+  // A server that was idle for a while grows evenly only by the second.
+  Quarters by_time{};
+  Quarters by_bytes{};
+  double live_bytes = 0;
+  double allocated_bytes = 0;
+  double bytes_per_sample = 0;
+};
+
+// What one heap's collections can show.
+struct Evidence {
+  std::optional<Run> running;
+  // By a collection that came as the program ended. Its variables may have died by then, so this can show
+  // growth but not rule it out.
+  std::optional<Run> at_exit;
+  Nanos end = 0;  // When it last allocated.
+  double bytes = 0;
+  size_t full_collections = 0;
+  std::optional<ThreadId> thread;  // That allocated first.
+};
+
+bool survived(const Profile& profile, const Allocation& object, uint32_t collection);
+
+// `objects` are all that were sampled in the heap.
+Evidence evidence_of(const Profile& profile, const Heap& heap, const Objects& objects);
+
+}  // namespace jitscope::analysis::leak_check

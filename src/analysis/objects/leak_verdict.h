@@ -1,0 +1,19 @@
+#pragma once
+
+// Says what size of leak a recording rules out, and which heaps it cannot judge.
+
+#include <string>
+#include <vector>
+
+#include "analysis/objects/leak_evidence.h"
+#include "analysis/objects/leaks.h"
+
+namespace jitscope::analysis {
+
+// Sets all of `leaks` but its rows, from the evidence of each heap.
+void add_verdict(const Profile& profile, std::vector<leak_check::Evidence> heaps, Leaks& leaks);
+
+// For a result without rows.
+std::string verdict_text(const Leaks& leaks);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,59 @@
+#include "analysis/objects/lifetimes.h"
+
+#include <algorithm>
+
+namespace jitscope::analysis {
+
+Percentiles percentiles_of(std::vector<WeightedLength>& lives) {
+  std::sort(lives.begin(), lives.end(), [](const WeightedLength& a, const WeightedLength& b) {
+    return std::tie(a.length, a.is_open) < std::tie(b.length, b.is_open);
+  });
+  double at_risk = 0;
+  for (const WeightedLength& life : lives) at_risk += life.weight;
+  constexpr double kRounding = 1e-9;
+  Percentiles result;
+  size_t next = 0;
+  double surviving = 1;
+  for (const WeightedLength& life : lives) {
+    if (!life.is_open) surviving *= 1 - life.weight / std::max(at_risk, life.weight);
+    at_risk -= life.weight;
+    while (next < result.size() && surviving <= 1 - kLifetimePercentiles[next] / 100.0 + kRounding)
+      result[next++] = life.length;
+  }
+  return result;
+}
+
+Nanos age_of(const Profile& profile, const Allocation& object) {
+  const Nanos end =
+      object.is_alive() ? std::min(profile.end_of(object.thread), profile.selected_until) : object.died;
+  return std::max(end, object.time) - object.time;
+}
+
+uint32_t collections_survived(const Profile& profile, const Allocation& object) {
+  const auto count = static_cast<uint32_t>(profile.heaps[object.heap].collections.size());
+  const uint32_t end = object.is_alive() ? count : std::min(object.last_collection, count);
+  return std::max(end, object.first_collection) - object.first_collection;
+}
+
+Lifetimes summarize_lifetimes(const Profile& profile, std::span<const Allocation* const> objects) {
+  Lifetimes result;
+  std::vector<WeightedLength> times;
+  std::vector<WeightedLength> collections;
+  for (const Allocation* object : objects) {
+    const double count = object->count();
+    const bool is_young = object->space == Space::young && !object->is_promoted;
+    (object->is_alive() ? result.alive : is_young ? result.died_young : result.died_old) += count;
+    if (object->is_alive()) result.alive_bytes += object->bytes();
+    if (object->is_promoted) result.promoted += count;
+    times.push_back({age_of(profile, *object), object->is_alive(), count});
+    // One that is alive has yet to meet its next collection, so it is known to outlast only the one before.
+    const uint32_t survived = collections_survived(profile, *object);
+    if (!object->is_alive()) collections.push_back({survived, false, count});
+    if (object->is_alive() && survived > 0) collections.push_back({survived - 1, true, count});
+  }
+  result.time = percentiles_of(times);
+  result.collections = percentiles_of(collections);
+  return result;
+}
+
+}  // namespace jitscope::analysis

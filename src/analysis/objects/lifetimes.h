@@ -1,0 +1,44 @@
+#pragma once
+
+// How long followed objects lived, up to the collection that freed them.
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "analysis/model/profile.h"
+
+namespace jitscope::analysis {
+
+constexpr std::array kLifetimePercentiles = {50, 90, 99};
+
+// Null where that share of the objects was not seen to die.
+using Percentiles = std::array<std::optional<uint64_t>, kLifetimePercentiles.size()>;
+
+struct WeightedLength {
+  uint64_t length;
+  bool is_open;  // It has lasted at least that long.
+  double weight;
+};
+
+// Kaplan-Meier estimates. It sorts `lives`.
+Percentiles percentiles_of(std::vector<WeightedLength>& lives);
+
+struct Lifetimes {
+  double died_young = 0;
+  double died_old = 0;  // Promoted first, or born outside the nursery.
+  double promoted = 0;
+  double alive = 0;
+  double alive_bytes = 0;
+  Percentiles time;
+  Percentiles collections;
+};
+
+// Up to its death, or else to the end.
+Nanos age_of(const Profile& profile, const Allocation& object);
+uint32_t collections_survived(const Profile& profile, const Allocation& object);
+
+// An object that is alive at the end counts as living at least to its age.
+Lifetimes summarize_lifetimes(const Profile& profile, std::span<const Allocation* const> objects);
+
+}  // namespace jitscope::analysis

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "base/signal_safe.h"
+
+namespace jitscope::elf {
+
+// DWARF's numbers for x86-64.
+constexpr unsigned kFp = 6;
+constexpr unsigned kSp = 7;
+constexpr unsigned kPc = 16;
+constexpr unsigned kRegisterCount = 17;
+
+// What is known of the registers in one frame.
+class SIGNAL_SAFE Registers {
+ public:
+  bool has(uint64_t number) const { return number < kRegisterCount && (known_ >> number & 1U) != 0; }
+  bool has_all() const { return known_ == (1U << kRegisterCount) - 1; }
+  uint64_t operator[](uint64_t number) const { return values_[number]; }
+  const uint64_t* data() const { return values_.data(); }
+
+  void set(unsigned number, uint64_t value) {
+    values_[number] = value;
+    known_ |= 1U << number;
+  }
+
+  // Steps to the caller, where nothing else is known.
+  void step(uint64_t pc, uint64_t sp, std::optional<uint64_t> fp) {
+    known_ = 0;
+    set(kPc, pc);
+    set(kSp, sp);
+    if (fp) set(kFp, *fp);
+  }
+
+ private:
+  std::array<uint64_t, kRegisterCount> values_{};
+  uint32_t known_ = 0;
+};
+
+// Memory that may turn out not to be mapped.
+class Memory {
+ public:
+  SIGNAL_SAFE virtual bool read(uint64_t address, void* out, size_t size) = 0;
+
+  SIGNAL_SAFE std::optional<uint64_t> word(uint64_t address) {
+    uint64_t value = 0;
+    return read(address, &value, sizeof value) ? std::optional(value) : std::nullopt;
+  }
+
+ protected:
+  ~Memory() = default;
+};
+
+}  // namespace jitscope::elf

@@ -1,0 +1,1 @@
+jitscope_layer(base)

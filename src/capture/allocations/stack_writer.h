@@ -1,0 +1,44 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "capture/sampling/stack_recorder.h"
+
+namespace jitscope::capture {
+
+// What it takes to record one allocation. Threads share writers, so memory follows how many record at once.
+class StackWriter {
+ public:
+  struct Release {
+    void operator()(StackWriter* writer) const;
+  };
+  using Held = std::unique_ptr<StackWriter, Release>;
+
+  // Null if all are in use, or there is no memory.
+  static Held acquire();
+
+  // Valid until the next walk. Nothing if the emitter had no room for what the stack needs.
+  std::optional<Unwinder::Stack> walk(const jitscope_allocation& allocation, Emitter* emitter);
+
+  bool emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,
+            Emitter& emitter);
+
+ private:
+  explicit StackWriter(uint32_t number) : number_(number) {}
+
+  uint32_t number_;
+  Nanos time_ = 0;  // Of the last walk.
+  StackRecorder recorder_;
+  StepCache steps_;
+  std::array<uint64_t, 3> epoch_{};  // What the steps hold for.
+  // The last stack that reached the drain. Its outermost frame is the last element.
+  std::array<Address, kMaxFrames> sent_{};
+  size_t sent_count_ = 0;
+  uint64_t emitter_serial_ = 0;
+};
+
+}  // namespace jitscope::capture

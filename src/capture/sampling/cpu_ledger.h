@@ -1,0 +1,103 @@
+#pragma once
+
+// Shares one thread's CPU time out among its samples, so that their weights add up to it.
+//
+// A perf event without privileges skips each period that ends in the kernel. Giving that time to the next
+// sample would charge one function's system calls to another. So skipped periods are set aside, and paid
+// to the scheduler ticks that land in the kernel, whose signal arrives where the thread returns from it.
+//
+// Periods are also skipped while a virtual CPU is descheduled, since the thread's clock runs on. That time
+// must not land on some brief system call. So the kernel is paid only what its ticks make plausible, and the
+// rest goes to the code that was stopped.
+//
+// Walking a stack takes the thread's time too, and more for a deep one. That time is taken out in whole
+// periods, and as many signals go unused. So a period of the program's own time gets one sample.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/clock.h"
+
+namespace jitscope::capture {
+
+class SIGNAL_SAFE CpuLedger {
+ public:
+  constexpr CpuLedger() = default;
+
+  // `period` is the time between two signals, and `tick` the scheduler's.
+  CpuLedger(Nanos cpu, Nanos period, Nanos tick) : period_(period), tick_(tick), accounted_(cpu) {}
+
+  Nanos period() const { return period_; }
+
+  // Notes what taking a sample cost. Returns the time to report as the profiler's now.
+  Nanos take_overhead(Nanos cost) {
+    overhead_ += cost;
+    const Nanos whole = overhead_ / period_ * period_;
+    overhead_ -= whole;
+    accounted_ += whole;
+    if (whole > 0) due_ = accounted_ + period_ / 2;
+    return whole;
+  }
+
+  // False for a signal that ends one of the profiler's periods.
+  bool is_due(Nanos cpu) const { return cpu >= due_; }
+
+  // Each returns the weight of a sample taken at CPU time `cpu`; 0 means that none is due.
+
+  // For a sampler that misses nothing.
+  Nanos take_all(Nanos cpu) { return cpu > accounted_ ? cpu - std::exchange(accounted_, cpu) : 0; }
+
+  Nanos take_user(Nanos cpu) {
+    const Nanos elapsed = take_all(cpu);
+    if (elapsed > period_ + kLongestTick) return elapsed;  // So long in the kernel would have met a tick.
+    // The event's clock also stands still for a part of each context switch, so more than whole periods is
+    // skipped.
+    const Nanos own = std::min(set_aside_ + elapsed, period_);
+    const Nanos skipped = set_aside_ + elapsed - own;
+    set_aside_ = std::min(skipped, kTicksSetAside * tick_ + 2 * period_);
+    return own + skipped - set_aside_;
+  }
+
+  // `ticked` is the system time that the kernel has counted since the last such sample.
+  Nanos take_kernel(Nanos cpu, Nanos ticked) {
+    const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period_ * period_ : 0;
+    if (skipped <= ticked + period_ + kLongestTick) {
+      accounted_ += skipped;
+      set_aside_ += skipped;
+    }
+    // Twice, so that what was set aside by chance is soon paid off.
+    const Nanos paid = std::min(set_aside_, 2 * ticked);
+    set_aside_ -= paid;
+    return paid;
+  }
+
+  struct Split {
+    Nanos user;
+    Nanos kernel;
+  };
+
+  // For a sampler that fires only in user mode, after each `user_period` there. What it skipped was spent in
+  // the kernel.
+  Split split(Nanos cpu, Nanos user_period) {
+    const Nanos elapsed = take_all(cpu);
+    const Nanos own = one_period_of(elapsed, user_period);
+    return {own, elapsed - own};
+  }
+
+ private:
+  static constexpr Nanos kLongestTick = 10 * kMillisecond;
+  static constexpr Nanos kTicksSetAside = 4;
+
+  static Nanos one_period_of(Nanos elapsed, Nanos period) {
+    return elapsed / std::max<Nanos>((elapsed + period / 2) / period, 1);
+  }
+
+  Nanos period_ = 0;
+  Nanos tick_ = 0;
+  Nanos accounted_ = 0;
+  Nanos set_aside_ = 0;
+  Nanos overhead_ = period_ / 2;  // So that it is rounded to the nearest period.
+  Nanos due_ = 0;
+};
+
+}  // namespace jitscope::capture

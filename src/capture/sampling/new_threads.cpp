@@ -1,0 +1,85 @@
+#include "capture/sampling/new_threads.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "capture/session/preload.h"
+#include "capture/session/threads.h"
+#include "capture/session/wiped_on_fork.h"
+
+namespace jitscope::capture {
+
+struct NewThreads::Queue {
+  static constexpr size_t kCapacity = 256;
+
+  std::mutex mutex;
+  std::condition_variable arrived;
+  std::condition_variable admitted;
+  std::vector<pid_t> waiting;  // It never grows past its reserve, so a new thread allocates nothing.
+  uint64_t arrivals = 0;
+  uint64_t admissions = 0;
+};
+
+namespace {
+
+// A thread that is not served by then runs on unsampled, rather than hold up the program.
+constexpr std::chrono::milliseconds kLongestWait(20);
+
+constinit WipedOnFork<NewThreads::Queue> current;
+
+bool wants_next() { return current.get() != nullptr && !is_helper_thread() && !is_starting_helper(); }
+
+void on_start() {
+  NewThreads::Queue* queue = current.get();
+  if (queue == nullptr) return;
+  // The program may cancel the thread at once, and does not expect that to strike before its routine.
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  if (std::unique_lock lock(queue->mutex); queue->waiting.size() < NewThreads::Queue::kCapacity) {
+    queue->waiting.push_back(gettid());
+    const uint64_t turn = ++queue->arrivals;
+    queue->arrived.notify_one();
+    queue->admitted.wait_for(lock, kLongestWait, [&] { return queue->admissions >= turn; });
+  }
+  pthread_setcancelstate(cancel_state, nullptr);
+}
+
+constexpr ThreadHooks kThreadHooks{wants_next, on_start};
+
+}  // namespace
+
+// The queue is never freed, since a thread may be about to join it.
+NewThreads::NewThreads() : queue_(*new Queue) {
+  queue_.waiting.reserve(Queue::kCapacity);
+  current.set(&queue_);
+  if (PreloadLink* preload = find_preload(); preload != nullptr && !has_thread_sanitizer())
+    __atomic_store_n(&preload->thread_hooks, &kThreadHooks, __ATOMIC_RELEASE);
+}
+
+NewThreads::~NewThreads() {
+  current.set(nullptr);
+  const std::lock_guard lock(queue_.mutex);
+  queue_.admissions = UINT64_MAX;
+  queue_.admitted.notify_all();
+}
+
+void NewThreads::serve(Nanos duration, const std::function<void(pid_t)>& admit) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(duration);
+  std::unique_lock lock(queue_.mutex);
+  while (std::chrono::steady_clock::now() < deadline &&
+         queue_.arrived.wait_until(lock, deadline, [&] { return !queue_.waiting.empty(); })) {
+    const std::vector<pid_t> tids = queue_.waiting;
+    queue_.waiting.clear();
+    lock.unlock();
+    for (const pid_t tid : tids) admit(tid);
+    lock.lock();
+    queue_.admissions += tids.size();
+    queue_.admitted.notify_all();
+  }
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,41 @@
+#pragma once
+
+// Shares the sample signal between the sampler and the program.
+//
+// Our handler stays installed for the life of the process. The program's own action is kept here, and runs
+// for each signal that is not one of ours. The preload sends the program's calls of sigaction here, so the
+// program reads back what it set, and never receives a sample signal.
+
+#include <ucontext.h>
+
+#include <csignal>
+
+#include "base/clock.h"
+#include "injection/preload_link.h"
+
+namespace jitscope::capture {
+
+constexpr int kSampleSignal = JITSCOPE_SAMPLE_SIGNAL;
+
+using SampleHandler = void (*)(const siginfo_t& info, const ucontext_t& context);
+
+// Only the first call does anything.
+void install_sample_signal(SampleHandler handler);
+
+// A program can get past the preload by a raw system call, or have no preload. This takes the signal back,
+// and keeps the action that it finds as the program's.
+void reclaim_sample_signal();
+
+// Gives the child the program's own action.
+void release_sample_signal_after_fork();
+
+// What a timer's value tells the handler. The value also marks the timer as ours.
+struct TimerNote {
+  Nanos cpu;  // The thread's, when the timer started.
+  bool has_perf_event;
+};
+
+sigval timer_value_for(TimerNote note);
+SIGNAL_SAFE TimerNote note_in(sigval timer_value);
+
+}  // namespace jitscope::capture

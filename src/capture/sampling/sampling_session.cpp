@@ -1,0 +1,162 @@
+#include "capture/sampling/sampling_session.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/error.h"
+#include "capture/sampling/cpu_sampler.h"
+#include "capture/sampling/sample_signal.h"
+#include "capture/session/threads.h"
+#include "capture/transport/perf_event.h"
+
+namespace jitscope::capture {
+namespace {
+
+using format::Sampler;
+using format::ThreadEvent;
+
+constexpr Nanos kScanInterval = 10 * kMillisecond;
+constexpr Nanos kIdleScanInterval = 50 * kMillisecond;
+
+constexpr Nanos kRenameDelay = 100 * kMillisecond;
+
+}  // namespace
+
+SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
+    : emitter_(emitter),
+      period_(kSecond / order.hz),
+      sampler_(order.sampler),
+      scheduling_(emitter.state().tried_filters),
+      random_(now()) {
+  if (sampler_ == Sampler::perf_event && !open_perf_event(0, period_)) {
+    emitter_.warn("perf_event_open was refused (" + errno_text() + "), so CPU timers took over");
+    sampler_ = Sampler::cpu_timer;
+  }
+  if (order.wall) blocked_stack_ = std::make_unique<BlockedStack>();
+  StackRecorder::prepare();
+  start_cpu_sampler(period_);
+  emitter_.emit_waiting(format::Sampling{now(), sampler_});
+  initial_cpu_ = program_cpu();
+  earlier_cpu_ = emitter_.state().cpu_time;
+}
+
+SamplingSession::~SamplingSession() {
+  threads_.clear();
+  stop_cpu_sampler();
+  emitter_.emit(format::Sampling{now(), Sampler::off});
+}
+
+Nanos SamplingSession::wall_interval() const { return std::clamp(period_, kMillisecond, kScanInterval); }
+
+Nanos SamplingSession::interval() {
+  if (!blocked_stack_) return has_missed_ticks_ ? time_until_just_before_tick() : kScanInterval;
+  // The program falls into step with any rhythm of ours, since each time we wake, the scheduler runs too. So
+  // a look is equally likely at every moment, however recent the last.
+  constexpr double kLongest = 5;
+  const double intervals = std::min(std::exponential_distribution()(random_), kLongest);
+  return slept_ = static_cast<Nanos>(intervals * static_cast<double>(wall_interval()));
+}
+
+void SamplingSession::follow_missed_ticks(Nanos time) {
+  constexpr Nanos kIntervalPerThread = kMillisecond / 10;  // Bounds the cost of reading their clocks.
+  if (time - ticks_checked_at_ < threads_.size() * kIntervalPerThread) return;
+  ticks_checked_at_ = time;
+  std::optional<std::pair<Nanos, pid_t>> neediest;
+  for (auto& [tid, thread] : threads_) {
+    if (const auto unsampled = thread.ticks ? thread.ticks->check(time) : std::nullopt)
+      neediest = std::max(neediest, std::optional(std::pair(*unsampled, tid)));
+  }
+  has_missed_ticks_ = neediest.has_value();
+  scheduling_.stay_on(neediest ? last_cpu_of(neediest->second) : std::nullopt);
+}
+
+bool SamplingSession::tick() {
+  const Nanos time = now();
+  if (time - checked_at_ >= kScanInterval) {
+    reclaim_sample_signal();
+    checked_at_ = time;
+    emitter_.state().cpu_time = earlier_cpu_ + std::max(program_cpu(), initial_cpu_) - initial_cpu_;
+    const pid_t newest = newest_task(load_average_);
+    if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
+        time - scanned_at_ >= kIdleScanInterval) {
+      scanned_at_ = time;
+      if (!scan_threads(time)) return false;
+    }
+    follow_missed_ticks(time);
+    if (blocked_stack_ || has_missed_ticks_) scheduling_.wake_punctually();
+  }
+  for (auto& [tid, thread] : threads_) {
+    if (thread.wall) thread.wall->tick(slept_, *blocked_stack_, emitter_);
+  }
+  return true;
+}
+
+bool SamplingSession::scan_threads(Nanos time) {
+  const auto tids = list_program_threads();
+  if (!tids) {
+    if (!std::exchange(warned_, true)) emitter_.warn("cannot list threads in /proc: " + errno_text());
+    return true;
+  }
+  remove_ended_threads(*tids, time);
+  for (auto& [tid, thread] : threads_) {
+    // A new thread starts with its creator's name, so we look again at the next scan, and once more later.
+    const Nanos due = thread.found_at + (thread.named_at == thread.found_at ? 1 : kRenameDelay);
+    if (thread.named_at >= due || time < due) continue;
+    thread.named_at = time;
+    report_name(tid, time);
+  }
+  for (const pid_t tid : *tids) {
+    if (!threads_.contains(tid)) add_thread(tid, time);
+  }
+  return !have_all_ended(*tids);
+}
+
+void SamplingSession::remove_ended_threads(const std::vector<pid_t>& listed, Nanos time) {
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    auto& [tid, thread] = *entry;
+    // A listing can skip a thread while others end, so the clock has the last word.
+    if (std::binary_search(listed.begin(), listed.end(), tid) || now(cpu_clock_of(tid)) != 0) {
+      ++entry;
+      continue;
+    }
+    if (thread.wall) thread.wall->flush(emitter_);
+    emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::ended});
+    entry = threads_.erase(entry);
+  }
+}
+
+void SamplingSession::admit(pid_t tid) {
+  // Each thread takes a descriptor, and short ones can come and go by the hundred between two scans.
+  constexpr size_t kAdmissionsBetweenRemovals = 16;
+  if (++admissions_ % kAdmissionsBetweenRemovals == 0) remove_ended_threads({}, now());
+  if (!threads_.contains(tid)) add_thread(tid, now());
+}
+
+void SamplingSession::add_thread(pid_t tid, Nanos time) {
+  report_name(tid, time);
+  Thread& thread = threads_[tid];
+  thread.found_at = thread.named_at = time;
+  const ThreadClock& clock = thread.clock.emplace(tid, sampler_, period_);
+  if (blocked_stack_) thread.wall.emplace(tid, wall_interval());
+  if (const int error = clock.error()) {
+    const bool has_ended = error == ESRCH || error == EINVAL;
+    if (!has_ended && !std::exchange(warned_, true))
+      emitter_.warn("some threads are not sampled (" + errno_text(error) + "); raise `ulimit -i`");
+    return;
+  }
+  if (!clock.has_perf_event()) thread.ticks.emplace(tid);
+  const int refusal = clock.perf_event_error();
+  if (refusal != 0 && refusal != ESRCH && !std::exchange(has_fallen_back_, true)) {
+    emitter_.warn("some threads got no perf event (" + errno_text(refusal) + "), so CPU timers sample them");
+    emitter_.emit_waiting(format::Sampling{time, Sampler::cpu_timer});
+  }
+}
+
+void SamplingSession::report_name(pid_t tid, Nanos time) {
+  std::string name = read_task_file(tid, "comm");
+  if (name.empty()) return;
+  name.pop_back();
+  emitter_.emit(format::Thread{time, static_cast<uint32_t>(tid), ThreadEvent::system_name, name});
+}
+
+}  // namespace jitscope::capture

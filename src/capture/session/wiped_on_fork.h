@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <atomic>
+
+#include "arch/machine.h"
+#include "base/signal_safe.h"
+
+namespace jitscope::capture {
+
+// A global pointer that is null in every child process. A child of _Fork() or of the clone system call runs
+// no fork handler, and has neither our threads nor the channel, so the kernel must be the one to clear it. It
+// fills a page of the zeroed data, which is anonymous memory, as MADV_WIPEONFORK needs.
+template <class T>
+class alignas(kPageSize) WipedOnFork {
+ public:
+  SIGNAL_SAFE T* get(std::memory_order order = std::memory_order_seq_cst) const {
+    return pointer_.load(order);
+  }
+
+  // Returns the earlier value.
+  T* set(T* pointer) {
+    if (pointer != nullptr) madvise(this, sizeof *this, MADV_WIPEONFORK);
+    return pointer_.exchange(pointer);
+  }
+
+ private:
+  std::atomic<T*> pointer_ = nullptr;
+};
+
+}  // namespace jitscope::capture

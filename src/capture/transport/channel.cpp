@@ -1,0 +1,97 @@
+#include "capture/transport/channel.h"
+
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <bit>
+#include <cstddef>
+
+#include "capture/transport/call_table.h"
+
+namespace jitscope::capture {
+namespace {
+
+constexpr size_t kStateSize = 4096;
+static_assert(sizeof(ChannelState) <= kStateSize);
+
+std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size) {
+  void* mapping =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), static_cast<off_t>(offset));
+  return mapping != MAP_FAILED ? std::span(static_cast<char*>(mapping), size) : std::span<char>();
+}
+
+}  // namespace
+
+// std::atomic's own wait does not reach across processes.
+void ChannelState::request_snapshot() {
+  ++snapshot_requests;
+  syscall(SYS_futex, &snapshot_requests, FUTEX_WAKE, 1);
+}
+
+void ChannelState::await_snapshot_request(uint32_t seen) {
+  syscall(SYS_futex, &snapshot_requests, FUTEX_WAIT, seen, nullptr);
+}
+
+Channel::Channel(std::span<char> mapping, size_t ring_size)
+    : mapping_(mapping), ring_(state().cursors, mapping.subspan(kStateSize, ring_size)) {}
+
+Channel::~Channel() { munmap(mapping_.data(), mapping_.size()); }
+
+std::unique_ptr<Channel> Channel::create(size_t ring_size, Descriptor& memory, bool with_calls) {
+  // `ulimit -f` applies to memory files too, and exceeding it would kill the program with SIGXFSZ.
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  size_t blocks = CallTable::kMaxBlocks;
+  const auto size = [&] { return kStateSize + ring_size + (with_calls ? CallTable::size_for(blocks) : 0); };
+  for (; size() > limit.rlim_cur; ring_size /= 2, blocks /= 2) {
+    errno = EFBIG;
+    if (ring_size < 2 * kStateSize) return nullptr;
+  }
+  memory = Descriptor(memfd_create("jitscope", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!memory || ftruncate(memory.get(), static_cast<off_t>(size())) != 0 ||
+      fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0) {
+    return nullptr;
+  }
+  auto channel = map(memory, size(), ring_size);
+  if (channel) channel->state().ring_size = ring_size;
+  return channel;
+}
+
+std::unique_ptr<Channel> Channel::open(const Descriptor& memory) {
+  struct stat status {};
+  uint64_t ring_size = 0;
+  const int seals = fcntl(memory.get(), F_GET_SEALS);
+  if (seals < 0 || fstat(memory.get(), &status) != 0 ||
+      pread(memory.get(), &ring_size, sizeof ring_size, offsetof(ChannelState, ring_size)) < 0) {
+    return nullptr;
+  }
+  const auto size = static_cast<size_t>(status.st_size);
+  // Memory that could shrink would let the other side raise SIGBUS here.
+  if ((seals & F_SEAL_SHRINK) == 0 || !std::has_single_bit(ring_size) || ring_size < kStateSize ||
+      kStateSize + ring_size > size) {
+    errno = EINVAL;
+    return nullptr;
+  }
+  return map(memory, size, ring_size);
+}
+
+std::unique_ptr<Channel> Channel::map(const Descriptor& memory, size_t size, size_t ring_size) {
+  const std::span<char> mapping = map_shared(memory, 0, size);
+  if (mapping.empty()) return nullptr;
+  madvise(mapping.data(), size, MADV_DONTFORK);
+  return std::unique_ptr<Channel>(new Channel(mapping, ring_size));
+}
+
+std::span<char> Channel::call_table() const {
+  const std::span<char> rest = mapping_.subspan(kStateSize + ring_.capacity());
+  return rest.size() >= sizeof(CallTable) ? rest : std::span<char>();
+}
+
+std::span<char> Channel::map_call_table(const Descriptor& memory) const {
+  return map_shared(memory, kStateSize + ring_.capacity(), call_table().size());
+}
+
+}  // namespace jitscope::capture

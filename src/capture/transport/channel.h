@@ -1,0 +1,106 @@
+#pragma once
+
+// The memory that one process shares with the recorder: a ring, the counts that prove what was lost, and the
+// call table if calls are traced. A host may link one release and be recorded by a later one, so the layout
+// grows only at the end of ChannelState.
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+#include "base/descriptor.h"
+#include "capture/transport/ring.h"
+#include "format/records.h"
+
+namespace jitscope::capture {
+
+// Records are counted by kind.
+enum class Kind : size_t {
+  samples,
+  code,
+  gc,
+  deopts,
+  other,
+  markers,
+  allocations,
+  objects,
+  snapshots,
+  heap_trace
+};
+constexpr std::array<std::string_view, 10> kKindNames = {"samples",   "code",      "gc",          "deopts",
+                                                         "other",     "markers",   "allocations", "objects",
+                                                         "snapshots", "heap_trace"};
+
+constexpr Kind kind_of(format::RecordType type) {
+  using format::RecordType;
+  switch (type) {
+    case RecordType::raw_sample: return Kind::samples;
+    case RecordType::code_added:
+    case RecordType::code_moved:
+    case RecordType::code_removed: return Kind::code;
+    case RecordType::gc_begin:
+    case RecordType::gc_end: return Kind::gc;
+    case RecordType::deopt: return Kind::deopts;
+    case RecordType::marker: return Kind::markers;
+    case RecordType::raw_allocation: return Kind::allocations;
+    case RecordType::object_typed:
+    case RecordType::object_events:
+    case RecordType::marking_started:
+    case RecordType::heap_collected: return Kind::objects;
+    case RecordType::snapshot_begin:
+    case RecordType::snapshot_data:
+    case RecordType::snapshot_end: return Kind::snapshots;
+    case RecordType::trace_begin:
+    case RecordType::trace_events: return Kind::heap_trace;
+    default: return Kind::other;
+  }
+}
+
+struct ChannelState {
+  static constexpr size_t kMaxKinds = 16;
+
+  RingCursors cursors;
+  std::array<std::atomic<uint64_t>, kMaxKinds> produced;
+  std::array<std::atomic<uint64_t>, kMaxKinds> dropped;
+  std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
+  std::atomic<uint32_t> exited;  // The process ran its exit handlers.
+  std::atomic<uint64_t> ring_size;
+  std::atomic<uint32_t> takes_snapshots;    // The host has a hook for the next.
+  std::atomic<uint32_t> snapshot_requests;  // A futex.
+  std::atomic<uint32_t> snapshot_requests_served;
+  std::atomic<uint32_t> tried_filters;  // So many seccomp filters are known to tolerate OwnScheduling.
+
+  // The second returns once the count is not `seen`, and may return sooner.
+  void request_snapshot();
+  void await_snapshot_request(uint32_t seen);
+};
+
+class Channel {
+ public:
+  // These return null with errno set on failure. `memory` can be sent to the recorder, then closed.
+  static std::unique_ptr<Channel> create(size_t ring_size, Descriptor& memory, bool with_calls = false);
+  static std::unique_ptr<Channel> open(const Descriptor& memory);
+
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  ChannelState& state() const { return *reinterpret_cast<ChannelState*>(mapping_.data()); }
+  Ring& ring() { return ring_; }
+
+  // Empty unless calls are traced.
+  std::span<char> call_table() const;
+
+  // The same in a mapping that the caller owns, and that can outlive the channel. Empty on failure.
+  std::span<char> map_call_table(const Descriptor& memory) const;
+
+ private:
+  Channel(std::span<char> mapping, size_t ring_size);
+  static std::unique_ptr<Channel> map(const Descriptor& memory, size_t size, size_t ring_size);
+
+  std::span<char> mapping_;
+  Ring ring_;
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,179 @@
+#include "capture/transport/drain.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "capture/transport/stackless_time.h"
+
+namespace jitscope::capture {
+namespace {
+
+using format::Ending;
+using format::kSampleResolution;
+using format::RecordType;
+
+// What a cut file can miss, and the resolution of `calls --from`.
+constexpr Nanos kCollectInterval = kSecond;
+
+// `frames` is outermost first, and `raw` innermost first.
+void replace_inner_frames(std::vector<Address>& frames, size_t kept, std::string_view raw) {
+  const size_t count = raw.size() / sizeof(Address);
+  frames.resize(kept + count);
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(&frames[frames.size() - 1 - i], &raw[i * sizeof(Address)], sizeof(Address));
+}
+
+using Counts = std::array<uint64_t, kKindNames.size()>;
+
+format::Counters counters_of(const Counts& produced, const Counts& written, const Counts& lost,
+                             const std::optional<CallDrain>& calls) {
+  format::Counters record;
+  for (size_t kind = 0; kind < lost.size(); ++kind) {
+    const bool is_optional = kind > static_cast<size_t>(Kind::other);
+    if (!is_optional || produced[kind] + written[kind] + lost[kind] > 0)
+      record.counters.push_back({std::string(kKindNames[kind]), produced[kind], written[kind], lost[kind]});
+  }
+  // These do not pass through the ring: the drain reads the program's own counts.
+  const auto add = [&](std::string_view name, uint64_t read, uint64_t missing) {
+    record.counters.push_back({std::string(name), read + missing, read, missing});
+  };
+  if (calls) add("calls", calls->written(), calls->lost());
+  if (calls && calls->has_timeline()) add("call_events", calls->written_events(), calls->lost_events());
+  return record;
+}
+
+}  // namespace
+
+Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream)
+    : channel_(channel),
+      sink_(sink),
+      writer_(writer),
+      stream_(stream),
+      collect_at_(now() + kCollectInterval) {
+  if (!channel.call_table().empty()) calls_.emplace(channel.call_table(), writer, stream);
+}
+
+void Drain::add_start_up(Nanos time, uint32_t tid, Nanos cpu) {
+  const format::Label label = label_of(StacklessTime::start_up, time, tid);
+  const std::string_view frame(reinterpret_cast<const char*>(&label.address), sizeof label.address);
+  const auto add = [this]<class Record>(const Record& record) {
+    std::string message;
+    format::encode(message, Record::kType);
+    format::encode(message, record);
+    ++channel_.state().produced[static_cast<size_t>(kind_of(Record::kType))];
+    receive(message);
+  };
+  add(label);
+  add(format::RawSample{{.time = time, .tid = tid, .weight = cpu}, frame});
+  start_up_cpu_ = cpu;
+}
+
+Nanos Drain::cpu_time() const { return start_up_cpu_ + channel_.state().cpu_time; }
+
+void Drain::drain(Ring::Writers writers) {
+  if (corrupt_) return;
+  Ring& ring = channel_.ring();
+  const uint64_t before = ring.consumed();
+
+  corrupt_ = !ring.drain(writers, [this](std::string_view message) { receive(message); });
+  is_busy_ = !corrupt_ && ring.consumed() - before > ring.capacity() / 32;
+  if (calls_ && calls_->collect_events()) is_busy_ = true;
+
+  const bool collects = calls_ && now() >= collect_at_;
+  if (collects) {
+    calls_->collect();
+    collect_at_ = now() + kCollectInterval;
+  }
+  // Written as it happens, so that a cut file shows its loss too.
+  const Counts lost = dropped();
+  if (lost != reported_lost_ || (collects && lost_calls() > 0)) write_counters(lost);
+}
+
+void Drain::receive(std::string_view message) {
+  format::Decoder decoder(message);
+  RecordType type{};
+  decoder.read(type);
+  const std::string_view payload = decoder.rest();
+  const bool ok = type == RecordType::raw_sample       ? receive_sample(payload)
+                  : type == RecordType::raw_allocation ? receive_allocation(payload)
+                                                       : sink_.write(type, payload);
+  const auto kind = static_cast<size_t>(kind_of(type));
+  if (ok) ++written_[kind];
+  if (!ok) ++channel_.state().dropped[kind];
+}
+
+bool Drain::receive_sample(std::string_view payload) {
+  format::RawSample raw;
+  if (!format::decode_record(payload, raw)) return false;
+  sample_.head = raw.head;
+  // The time was read after the walk of the stack, so this does not move it to before its code was added.
+  sample_.head.time -= raw.head.time % kSampleResolution;
+  sample_.head.weight =
+      std::max<Nanos>((raw.head.weight + kSampleResolution / 2) / kSampleResolution, 1) * kSampleResolution;
+  replace_inner_frames(sample_.frames, 0, raw.frames);
+  sink_.write(sample_);
+  return true;
+}
+
+bool Drain::receive_allocation(std::string_view payload) {
+  format::RawAllocation raw;
+  if (!format::decode_record(payload, raw) || raw.writer >= format::RawAllocation::kWriters) return false;
+  if (raw.writer >= allocations_.size()) allocations_.resize(raw.writer + 1);
+  format::Allocation& allocation = allocations_[raw.writer];
+  if (raw.kept_frames > allocation.site.frames.size()) return false;
+  allocation.head = raw.head;
+  allocation.type = raw.type;
+  allocation.known_frames = raw.kept_frames;
+  allocation.site.head = raw.site;
+  replace_inner_frames(allocation.site.frames, raw.kept_frames, raw.frames);
+  sink_.write(allocation);
+  return true;
+}
+
+Drain::Counts Drain::dropped() const {
+  Counts counts{};
+  std::copy_n(channel_.state().dropped.begin(), counts.size(), counts.begin());
+  return counts;
+}
+
+// While the process lives, a record that is still on its way is not counted yet.
+void Drain::write_counters(const Counts& lost) {
+  Counts settled{};
+  std::transform(written_.begin(), written_.end(), lost.begin(), settled.begin(), std::plus());
+  writer_.write(stream_, counters_of(settled, written_, lost, calls_));
+  reported_lost_ = lost;
+}
+
+void Drain::end_part() {
+  if (calls_) calls_->collect();
+  write_counters(corrupt_ ? reported_lost_ : dropped());
+  writer_.write(stream_, format::ProcessEnd{now(), Ending::running, 0, cpu_time(), true});
+}
+
+uint64_t Drain::finish(Ending ending, uint32_t signal) {
+  const bool is_gone = ending != Ending::running;
+  if (calls_) calls_->pause();
+  drain(Ring::Writers::alive);
+  const bool has_unfinished = channel_.ring().consumed() != channel_.state().cursors.reserved;
+  if (is_gone) drain(Ring::Writers::gone);
+  if (corrupt_) ending = Ending::cut;
+  if (calls_) calls_->finish_timeline();
+  if (calls_) calls_->collect();
+
+  Counts lost = corrupt_ ? reported_lost_ : dropped();
+  if (is_gone && !corrupt_) {
+    Counts produced{};
+    std::copy_n(channel_.state().produced.begin(), produced.size(), produced.begin());
+    // A record that was left half written may not say its kind, so only the agent's count shows that.
+    for (size_t kind = 0; has_unfinished && kind < lost.size(); ++kind)
+      lost[kind] = std::max(produced[kind], written_[kind] + lost[kind]) - written_[kind];
+    writer_.write(stream_, counters_of(produced, written_, lost, calls_));
+  } else {
+    write_counters(lost);
+  }
+  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, cpu_time()});
+  return std::accumulate(lost.begin(), lost.end(), uint64_t{0});
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/clock.h"
+#include "capture/transport/call_table.h"
+
+namespace jitscope::capture {
+
+// Whether the cycle counter runs at one rate, on all cores alike, and may be read.
+bool has_usable_cycle_counter();
+
+SIGNAL_SAFE inline Ticks read_ticks(bool cycle_counter) {
+  return cycle_counter ? __builtin_ia32_rdtsc() : now();
+}
+
+// Converts ticks to the sampler's clock. The rate is measured over its whole life, and times count from the
+// last refresh(), so that they do not drift when the system slews its clock.
+class TickScale {
+ public:
+  explicit TickScale(bool cycle_counter);
+
+  void refresh();
+  Nanos duration(Ticks ticks) const;
+  Nanos time(Ticks ticks) const;
+
+ private:
+  struct ClockPair {
+    Ticks ticks = 0;
+    Nanos time = 0;
+  };
+
+  static ClockPair read_both();
+
+  bool cycle_counter_;
+  ClockPair first_;
+  ClockPair last_;
+  double nanos_per_tick_ = 1;
+};
+
+}  // namespace jitscope::capture

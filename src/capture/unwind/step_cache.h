@@ -1,0 +1,68 @@
+#pragma once
+
+// How to get from a return address to the next, for addresses that a walk has been through. With every
+// allocation recorded, looking up each frame's binary and rule again would be most of the cost. Even
+// so each step waits for the one before, so a walk that meets the last one only checks the rest of that.
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "capture/unwind/host_stack.h"
+#include "capture/unwind/process_memory.h"
+
+namespace jitscope::capture {
+
+class SIGNAL_SAFE StepCache {
+ public:
+  struct Step {
+    uint64_t pc = 0;
+    uint32_t epoch = 0;
+    uint32_t return_address : 22 = 0;  // These three are as in jitscope_frame_rule.
+    uint32_t saved_fp : 9 = 0;
+    uint32_t uses_fp : 1 = 0;
+  };
+
+  // Takes steps for as long as it knows them, within `stack`. Returns how many frames it has put in `frames`.
+  size_t walk(elf::Registers& registers, AddressRange stack, std::span<uint64_t> frames);
+
+  // It ignores a step that does not fit.
+  void add(uint64_t pc, bool uses_fp, int64_t return_address, int64_t saved_fp) {
+    const Step step{pc, epoch_, static_cast<uint32_t>(return_address), static_cast<uint32_t>(saved_fp),
+                    uses_fp};
+    if (step.return_address == return_address && step.saved_fp == saved_fp) steps_[index_of(pc)] = step;
+  }
+
+  // A return address that has no caller.
+  void set_root(uint64_t pc) { root_pc_ = pc; }
+
+  bool is_root(uint64_t pc) const { return pc == root_pc_ && pc != 0; }
+
+  void clear() {
+    ++epoch_;
+    root_pc_ = 0;
+    trail_size_ = 0;
+  }
+
+ private:
+  static constexpr unsigned kBits = 13;
+
+  struct Place {
+    uint64_t pc = 0;
+    uint64_t sp = 0;
+  };
+
+  bool follow_trail(size_t& index, std::span<uint64_t> frames) const;
+
+  static size_t index_of(uint64_t pc) { return (pc ^ pc >> kBits) % (1U << kBits); }
+
+  std::array<Step, 1U << kBits> steps_{};
+  // Where the last walk has been, outermost first. Its first place is where it ended.
+  std::array<Place, kMaxFrames + 1> trail_{};
+  size_t trail_size_ = 0;
+  uint64_t root_pc_ = 0;
+  std::array<Place, kMaxFrames + 1> fresh_{};  // The same for the walk under way, innermost first.
+  uint32_t epoch_ = 1;
+};
+
+}  // namespace jitscope::capture

@@ -1,0 +1,245 @@
+#include "capture/unwind/unwinder.h"
+
+#include <atomic>
+
+#include "arch/machine.h"
+#include "capture/calls/entry_hook.h"
+#include "capture/calls/thunks.h"
+#include "capture/code/live_code.h"
+#include "capture/code/loaded_file.h"
+#include "capture/unwind/frame_search.h"
+#include "elf/dwarf_expression.h"
+
+namespace jitscope::capture {
+namespace {
+
+using elf::kFp;
+using elf::kPc;
+using elf::kSp;
+using Where = elf::Location::Kind;
+
+constexpr elf::UnwindRule kNoRule;
+
+std::atomic<jitscope_frame_hook> frame_hook;
+
+enum class Step { caller, root, failed };
+
+std::optional<uint64_t> register_value(const elf::Registers& registers, unsigned number, int64_t offset = 0) {
+  return registers.has(number) ? std::optional(registers[number] + offset) : std::nullopt;
+}
+
+elf::ByteCursor expression_of(const elf::Location& location) {
+  return {location.expression, location.expression + location.offset};
+}
+
+std::optional<uint64_t> callers_value(const elf::Location& location, unsigned number, uint64_t cfa,
+                                      const elf::Registers& registers, elf::Memory& memory) {
+  switch (location.kind) {
+    case Where::unchanged: return register_value(registers, number);
+    case Where::in_register: return register_value(registers, location.base);
+    case Where::at_cfa: return memory.word(cfa + location.offset);
+    case Where::expression: {
+      const auto address = elf::evaluate(expression_of(location), registers, memory, cfa);
+      return address ? memory.word(*address) : std::nullopt;
+    }
+    default: return std::nullopt;
+  }
+}
+
+Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::Memory& memory) {
+  if (rule.return_address.kind == Where::undefined) return Step::root;
+  const auto cfa = rule.cfa.kind == Where::expression
+                       ? elf::evaluate(expression_of(rule.cfa), registers, memory)
+                       : register_value(registers, rule.cfa.base, rule.cfa.offset);
+  // A signal handler may run on a stack of its own.
+  if (!cfa || (*cfa < registers[kSp] && !rule.signal_frame)) return Step::failed;
+  const auto pc = callers_value(rule.return_address, kPc, *cfa, registers, memory);
+  if (!pc || (*pc == registers[kPc] && *cfa == registers[kSp])) return Step::failed;
+  registers.step(*pc, *cfa, callers_value(rule.fp, kFp, *cfa, registers, memory));
+  return Step::caller;
+}
+
+// A function that has called the entry stub has done nothing else yet.
+Step step_from_entry(elf::Registers& registers, elf::Memory& memory) {
+  const auto pc = memory.word(registers[kSp]);
+  if (!pc) return Step::failed;
+  registers.step(*pc, registers[kSp] + kWord, register_value(registers, kFp));
+  return Step::caller;
+}
+
+Step step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,
+                        elf::Memory& memory) {
+  if (interrupted && has_freed_frame(registers[kPc], rule.uses_fp != 0, memory)) rule = {};
+  const auto slot = register_value(registers, rule.uses_fp != 0 ? kFp : kSp, rule.return_address);
+  const auto pc = slot && *slot >= registers[kSp] ? memory.word(*slot) : std::nullopt;
+  if (!pc) return Step::failed;
+  registers.step(*pc, *slot + kWord,
+                 rule.saved_fp != 0 ? memory.word(*slot - rule.saved_fp) : register_value(registers, kFp));
+  return Step::caller;
+}
+
+int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
+  return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
+}
+
+// The hook may replace `location`.
+Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& location, elf::Registers& registers,
+                           elf::Memory& memory) {
+  if (!registers.has(kFp)) return Step::failed;
+  jitscope_frame frame{.struct_size = sizeof frame,
+                       .pc = registers[kPc],
+                       .sp = registers[kSp],
+                       .fp = registers[kFp],
+                       .registers = registers.has_all() ? registers.data() : nullptr,
+                       .read = read_for_hook,
+                       .reader = &memory};
+  if (const auto hook = frame_hook.load(std::memory_order_acquire)) hook(&frame);
+  if (frame.location != 0) location = frame.location;
+
+  std::optional<uint64_t> slot;
+  if (interrupted && frame.location == 0) {
+    slot = frame.frameless != 0 ? return_slot_of_frameless(frame.sp, frame.fp, memory)
+                                : return_slot_outside_frame(frame.pc, frame.sp, memory);
+  }
+  if (!slot && (frame.fp < frame.sp || frame.fp % kWord != 0)) {
+    // Some compilers leave small functions with neither a table nor a frame pointer, as Rust does for C
+    // wrappers.
+    if (is_in_binary) slot = return_slot_of_frameless(frame.sp, UINT64_MAX, memory);
+    if (!slot) return Step::failed;
+  }
+  const uint64_t return_slot = slot.value_or(frame.fp + kWord);
+  const auto pc = memory.word(return_slot);
+  if (!pc) return Step::failed;
+  registers.step(*pc, return_slot + kWord, slot ? frame.fp : memory.word(frame.fp));
+  return Step::caller;
+}
+
+void remember(StepCache& cache, Address pc, const elf::UnwindRule& rule,
+              const jitscope_frame_rule* frame_rule) {
+  if (frame_rule != nullptr)
+    return cache.add(pc, frame_rule->uses_fp != 0, frame_rule->return_address, frame_rule->saved_fp);
+  if (rule.found && rule.return_address.kind == Where::undefined) return cache.set_root(pc);
+  const bool is_plain = rule.found && !rule.signal_frame && rule.cfa.kind == Where::in_register &&
+                        (rule.cfa.base == kSp || rule.cfa.base == kFp) &&
+                        rule.return_address.kind == Where::at_cfa &&
+                        rule.return_address.offset == -int64_t{kWord} &&
+                        (rule.fp.kind == Where::unchanged || rule.fp.kind == Where::at_cfa);
+  if (!is_plain) return;
+  cache.add(pc, rule.cfa.base == kFp, rule.cfa.offset - int64_t{kWord},
+            rule.fp.kind == Where::at_cfa ? rule.return_address.offset - rule.fp.offset : 0);
+}
+
+}  // namespace
+
+void set_frame_hook(jitscope_frame_hook hook) { frame_hook.store(hook, std::memory_order_release); }
+
+const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity,
+                                          elf::Memory& memory) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  CachedRule& cached = rules_[(pc * kGoldenRatio >> 32) % rules_.size()];
+  if (cached.pc != pc || cached.object != identity) {
+    CachedSegments& known = segments_[identity % segments_.size()];
+    if (known.object != identity) known = {identity, object.readable_segments(memory)};
+    cached = {pc, identity, elf::find_unwind_rule(known.segments, object.eh_frame_hdr, pc)};
+  }
+  return cached.rule;
+}
+
+void Unwinder::add(Address frame) {
+  if (count_ < frames_.size()) frames_[count_] = frame;
+  ++count_;
+}
+
+void Unwinder::add_host_frames_below(uint64_t sp, HostStack::View& host) {
+  for (; !host.frames.empty() && host.frames.front().stack_address < sp;
+       host.frames = host.frames.subspan(1)) {
+    add(host.frames.front().label);
+  }
+}
+
+Unwinder::Stack Unwinder::finish(format::StackEnd end, HostStack::View& host) {
+  for (const HostStack::Frame& frame : host.frames) add(frame.label);
+  if (count_ > frames_.size()) return {frames_, format::StackEnd::truncated};
+  return {{frames_.data(), count_}, end};
+}
+
+Unwinder::Stack Unwinder::take(HostStack::View host) {
+  count_ = 0;
+  return finish(format::StackEnd::root, host);
+}
+
+Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Listener& listener,
+                               HostStack::View host, const FromCall* from_call) {
+  std::optional<FrameRules::Reader> frame_rules;
+  elf::LoadedObject object;
+  uint64_t identity = 0;
+  bool interrupted = from_call == nullptr;
+  const bool uses_cache = from_call != nullptr && host.frames.empty() && !host.names_generated_code;
+  Address location = 0;
+  for (count_ = 0; count_ < frames_.size();) {
+    if (uses_cache && !interrupted) {
+      // This leaves room for the step that follows.
+      count_ += from_call->cache.walk(registers, from_call->stack,
+                                      std::span(frames_).first(frames_.size() - 1).subspan(count_));
+      if (from_call->cache.is_root(registers[kPc])) {
+        add(registers[kPc] - 1);
+        return finish(format::StackEnd::root, host);
+      }
+    }
+    // A thunk has no frame, and stands for a return address.
+    if (is_thunk(registers[kPc])) {
+      registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
+      interrupted = false;
+    }
+    const bool is_at_entry = is_in_entry_stub(location);
+    // A return address may already belong to the next line, or the next function.
+    location = registers[kPc] - (interrupted ? 0 : 1);
+    if (!object.contains(location)) {
+      if (const auto found = elf::find_loaded_object(location)) {
+        object = *found;
+        identity = identity_of(object, memory);
+        listener.on_object(object, identity);
+      }
+    }
+
+    if (host.names_generated_code && !object.contains(location)) {
+      const HostStack::Entry* entry = host.take_entry_above(registers[kSp]);
+      add_host_frames_below(entry != nullptr ? entry->sp : UINT64_MAX, host);
+      if (count_ == 0) add(location);
+      if (entry == nullptr) return finish(format::StackEnd::broken, host);
+      registers.step(entry->pc, entry->sp, entry->fp);
+      interrupted = false;
+      continue;
+    }
+
+    const elf::UnwindRule& rule =
+        object.contains(location) ? rule_for(location, object, identity, memory) : kNoRule;
+    if (!rule.found && !frame_rules) frame_rules.emplace(live_code->frame_rules);
+    const jitscope_frame_rule* frame_rule = rule.found ? nullptr : frame_rules->find(location);
+    const bool needs_fp = rule.found ? rule.cfa.kind == Where::in_register && rule.cfa.base == kFp
+                                     : !is_at_entry && (frame_rule == nullptr || frame_rule->uses_fp != 0);
+    if (needs_fp && !registers.has(kFp)) {
+      if (const auto fp = recover_frame_pointer(location, registers[kSp], rule, memory)) {
+        registers.set(kFp, *fp);
+      }
+    }
+    if (uses_cache && !interrupted && !is_at_entry)
+      remember(from_call->cache, registers[kPc], rule, frame_rule);
+    const Step step =
+        is_at_entry  ? step_from_entry(registers, memory)
+        : rule.found ? step_by_rule(rule, registers, memory)
+        : frame_rule != nullptr
+            ? step_by_frame_rule(*frame_rule, interrupted, registers, memory)
+            : step_by_frame_pointer(interrupted, object.contains(location), location, registers, memory);
+    // A host's frame that lies in this one's part of the stack is something that this one is doing.
+    if (step == Step::caller) add_host_frames_below(registers[kSp], host);
+    add(location);
+    if (step != Step::caller || registers[kPc] == 0) {
+      return finish(step == Step::root ? format::StackEnd::root : format::StackEnd::broken, host);
+    }
+    interrupted = rule.signal_frame;
+  }
+  return {frames_, format::StackEnd::truncated};
+}
+
+}  // namespace jitscope::capture

@@ -1,0 +1,80 @@
+#include "cli/calls/calls.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "cli/common/report.h"
+#include "cli/common/terminal.h"
+
+namespace jitscope::cli {
+
+using namespace analysis;
+
+namespace {
+
+constexpr size_t kTextUntraced = 5;
+
+void list_untraced(const Profile& profile) {
+  size_t listed = 0;
+  for (const Untraced& code : profile.untraced) {
+    if (listed++ == kTextUntraced) {
+      return print_notice(fmt::format("not traced: {} more; --json lists all",
+                                      number_text(profile.untraced.size() - kTextUntraced)));
+    }
+    print_notice(fmt::format("not traced: {}{}: {}", code.name.empty() ? "" : code.name + " at ",
+                             place_text(code.file, code.line), code.reason));
+  }
+}
+
+void explain_repairs(const Profile& profile) {
+  const format::CallRepairs repairs = total_repairs(profile);
+  if (repairs.unwound > 0) {
+    print_notice(count_text(repairs.unwound, "call") +
+                 " had no exit, as after a longjmp, and ended at a later traced event");
+  }
+  if (repairs.unmatched > 0) {
+    print_notice(count_text(repairs.unmatched, "exit") +
+                 " had no open call, as after a switch of stacks; counts are not affected");
+  }
+}
+
+}  // namespace
+
+bool any_process(const Profile& profile, bool (*matches)(const format::CallTracing&)) {
+  return std::any_of(profile.processes.begin(), profile.processes.end(),
+                     [&](const Process& process) { return process.tracing && matches(*process.tracing); });
+}
+
+Nanos greatest(const Profile& profile, Nanos format::CallTracing::*member) {
+  Nanos most = 0;
+  for (const Process& process : profile.processes)
+    most = std::max(most, process.tracing ? *process.tracing.*member : 0);
+  return most;
+}
+
+Function other_end(const Profile& profile, const CallLink& link) {
+  return link.function ? profile.functions[*link.function] : Function{.name = "[root]"};
+}
+
+int run_calls(const ReportOptions& report, const CallsOptions& options) {
+  const Profile profile = open_profile(report, {{.timeline = options.timeline}});
+  if (!any_process(profile, [](const auto& /*tracing*/) { return true; })) {
+    throw Error(fmt::format("{} has no calls; make one with `jitscope record --calls`", report.name()));
+  }
+  if (options.timeline && !any_process(profile, [](const auto& tracing) { return tracing.timeline; })) {
+    throw Error(
+        fmt::format("{} has no timeline; make one with `jitscope record --calls-timeline`", report.name()));
+  }
+  const bool has_span = report.selection.from != 0 || report.selection.to != UINT64_MAX;
+  if (has_span && (report.json || !options.timeline)) {
+    print_warning("counts are written once a second, so --from and --to are only that precise for them");
+  }
+  explain_repairs(profile);
+  if (!report.json) list_untraced(profile);
+  (report.json ? print_calls_json : print_calls_text)(profile, summarize_calls(profile), report, options);
+  return 0;
+}
+
+}  // namespace jitscope::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+// What both ways of showing `calls` need.
+
+#include "analysis/calls/call_summary.h"
+#include "cli/common/commands.h"
+
+namespace jitscope::cli {
+
+bool any_process(const analysis::Profile& profile, bool (*matches)(const format::CallTracing&));
+
+// The greatest in any process.
+Nanos greatest(const analysis::Profile& profile, Nanos format::CallTracing::*member);
+
+analysis::Function other_end(const analysis::Profile& profile, const analysis::CallLink& link);
+
+void print_calls_json(const analysis::Profile& profile, const analysis::CallSummary& summary,
+                      const ReportOptions& report, const CallsOptions& options);
+void print_calls_text(const analysis::Profile& profile, const analysis::CallSummary& summary,
+                      const ReportOptions& report, const CallsOptions& options);
+
+}  // namespace jitscope::cli

@@ -1,0 +1,103 @@
+#pragma once
+
+// The subcommands. Each returns the exit status, or throws Error.
+
+#include <optional>
+#include <string>
+
+#include "analysis/model/selection.h"
+#include "analysis/objects/allocation_sites.h"
+#include "recorder/recorder.h"
+
+namespace jitscope::cli {
+
+constexpr const char* kDefaultFile = "profile.jitscope";
+
+constexpr int kBadInput = 1;
+constexpr int kBadUsage = 2;
+constexpr int kRegression = 3;
+constexpr int kRecorderFailed = 125;
+
+struct ReportOptions {
+  std::vector<std::string> files = {kDefaultFile};  // They are read as one.
+  std::string sample_index;
+  bool json = false;
+  bool include_sensitive = false;  // See sharing.h.
+  std::optional<size_t> limit;
+  std::optional<size_t> snapshot;  // From 1.
+  analysis::Selection selection;
+
+  // Of the files, for a message.
+  std::string name() const;
+};
+
+struct TopOptions {
+  bool tree = false;
+  bool lines = false;
+  bool native = false;
+  std::string callers;
+};
+
+struct CallsOptions {
+  std::string callers;
+  std::string callees;
+  bool timeline = false;
+  bool tree = false;
+};
+
+struct ObjectOptions {
+  analysis::Grouping grouping = analysis::Grouping::site;
+  bool objects = false;
+  bool leaks = false;
+};
+
+struct HeapOptions {
+  bool tree = false;
+  bool strings = false;
+  std::optional<std::string> why;
+};
+
+enum class DiffKind { any, samples, calls, allocations, heap };
+
+struct DiffOptions {
+  DiffKind kind = DiffKind::any;
+  std::string old_file = kDefaultFile;
+  std::string new_file;
+  std::vector<size_t> snapshots;
+  std::optional<double> fail_above;  // In percent.
+  std::string output;                // For a flame graph.
+};
+
+struct ViewOptions {
+  std::string output;
+  bool no_open = false;
+  bool no_source = false;
+};
+
+constexpr const char* kHeapSnapshotFormat = "heapsnapshot";
+constexpr const char* kHeapTraceFormat = "heap-trace";
+
+struct ExportOptions {
+  std::string format;
+  std::string output;
+};
+
+int run_record(const recorder::RecordOptions& options);
+int run_start(pid_t pid);
+int run_stop(pid_t pid);
+int run_snapshot(pid_t pid);
+int run_top(const ReportOptions& report, const TopOptions& options);
+int run_calls(const ReportOptions& report, const CallsOptions& options);
+int run_allocs(const ReportOptions& report, const ObjectOptions& options);
+int run_lifetimes(const ReportOptions& report, const ObjectOptions& options);
+int run_heap(const ReportOptions& report, const HeapOptions& options);
+int run_diff(const ReportOptions& report, const DiffOptions& options);
+int run_view(const ReportOptions& report, const ViewOptions& options);
+int run_markers(const ReportOptions& report);
+int run_jit(const ReportOptions& report);
+int run_gc(const ReportOptions& report);
+int run_info(const ReportOptions& report);
+int run_export(const ReportOptions& report, const ExportOptions& options);
+int run_doctor();
+
+}  // namespace jitscope::cli

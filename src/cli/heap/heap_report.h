@@ -1,0 +1,29 @@
+#pragma once
+
+// What `heap` and `diff` share.
+
+#include <span>
+
+#include "analysis/heap/heap_summary.h"
+#include "analysis/heap/retaining_paths.h"
+#include "cli/common/report.h"
+
+namespace jitscope::cli {
+
+// Its type, with its name or the start of its content.
+std::string describe_node(const analysis::HeapGraph& graph, analysis::NodeId node);
+
+// Sentences on what the tables of reachable objects leave out.
+std::vector<std::string> notes_on(const analysis::HeapGraph& graph, uint64_t reachable_bytes,
+                                  std::span<const analysis::TypeTotal> finalizing);
+
+// A path that stands for a group has no indexes or ids.
+enum class PathOf { object, group };
+
+void write_path(JsonWriter& json, const analysis::HeapGraph& graph, std::span<const analysis::PathStep> steps,
+                PathOf owner);
+void print_path(const analysis::HeapGraph& graph, std::span<const analysis::PathStep> steps, PathOf owner);
+
+void print_why(const analysis::HeapGraph& graph, const ReportOptions& report, const std::string& wanted);
+
+}  // namespace jitscope::cli

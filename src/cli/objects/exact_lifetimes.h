@@ -1,0 +1,19 @@
+#pragma once
+
+// `lifetimes` on a recording with a heap trace.
+
+#include "analysis/exact_lifetimes/exact_lifetimes.h"
+#include "cli/common/report.h"
+
+namespace jitscope::cli {
+
+void print_exact_lifetimes(const analysis::Profile& profile, const analysis::ExactLifetimes& lifetimes,
+                           const ReportOptions& report, analysis::Grouping grouping);
+
+void print_exact_objects(const analysis::Profile& profile, const std::vector<analysis::Life>& lives,
+                         const ReportOptions& report);
+
+// A sentence on how the results compare with the runtime's full marks, or "" if it made none.
+std::string verification_text(const analysis::Profile& profile);
+
+}  // namespace jitscope::cli

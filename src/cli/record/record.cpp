@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/common/commands.h"
+#include "cli/common/terminal.h"
+#include "cli/objects/exact_lifetimes.h"
+#include "recorder/target/command.h"
+
+namespace jitscope::cli {
+namespace {
+
+void print_verification(const std::string& file) {
+  analysis::LifeSink ignored;
+  const std::string text = verification_text(interop::read_profile(file, {{.lives = &ignored}}));
+  print_notice(text.empty() ? "lifetimes were not verified: the runtime made no full mark" : text);
+}
+
+void print_summary(const recorder::RecordOptions& options, const recorder::RecordResult& result) {
+  const recorder::Tally& tally = result.tally;
+  for (const std::string& warning : tally.warnings) print_warning(warning);
+  if (!result.failure.empty()) return print_notice(result.failure + "; the recording stops there");
+  if (tally.processes == 0 && result.replaced_a_file)
+    print_notice(fmt::format("{0} has no samples now; the earlier recording is {0}.old", options.output));
+  if (tally.processes == 0) return;
+
+  if (tally.lost > 0)
+    print_warning(count_text(tally.lost, "record") + " lost; a larger --buffer or a lower --hz helps");
+  if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
+  const bool is_series = options.rotation.interval.has_value();
+  // The star stays outside the quotes, for the shell.
+  const std::string pattern = recorder::part_name(options.output, "*");
+  const size_t star = pattern.rfind('*');
+  const std::string series = command_text({pattern.substr(0, star)}) + '*' + pattern.substr(star + 1);
+  const std::string kept = result.files > options.rotation.keep
+                               ? fmt::format(", and kept the last {}", options.rotation.keep)
+                               : "";
+  print_notice(fmt::format(
+      "wrote {} ({}): {}, {} of {} time, {}{}{}{}",
+      is_series ? count_text(result.files, "file") + kept : options.output, size_text(result.file_size),
+      count_text(tally.samples, "sample"), duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
+      options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
+      tally.traces > 0              ? count_text(tally.allocations, "object") + ", "
+      : options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", "
+                                    : "",
+      tally.snapshots > 0 ? count_text(tally.snapshots, "heap snapshot") + ", " : "",
+      count_text(tally.processes, "process")));
+  std::error_code ignored;
+  if (options.trace.verify && tally.traces > 0 && std::filesystem::is_regular_file(options.output, ignored))
+    print_verification(options.output);
+  print_notice((tally.traces > 0        ? "next: jitscope lifetimes"
+                : tally.snapshots > 0   ? "next: jitscope heap"
+                : tally.allocations > 0 ? "next: jitscope allocs"
+                : tally.calls > 0       ? "next: jitscope calls"
+                                        : "next: jitscope top") +
+               (is_series                        ? ' ' + series
+                : options.output == kDefaultFile ? ""
+                                                 : ' ' + command_text({options.output})));
+}
+
+}  // namespace
+
+int run_record(const recorder::RecordOptions& options) {
+  bool failed = false;
+  try {
+    if (options.paused) print_notice(fmt::format("paused; begin with `jitscope start {}`", getpid()));
+    const int status = recorder::record(options, [&](const recorder::RecordResult& result) {
+      failed = !result.failure.empty() || result.tally.processes == 0;
+      print_summary(options, result);
+    });
+    return status == 0 && failed ? kRecorderFailed : status;
+  } catch (const recorder::LaunchError& error) {
+    print_notice(error.what());
+    return error.exit_status();
+  } catch (const std::exception& error) {
+    print_notice(error.what());
+    return kRecorderFailed;
+  }
+}
+
+}  // namespace jitscope::cli

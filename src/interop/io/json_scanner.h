@@ -1,0 +1,80 @@
+#pragma once
+
+// Reads JSON in one pass and constant memory. A heap snapshot is nearly all integers in two arrays, for which
+// a general parser's events are most of the cost.
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interop/io/byte_source.h"
+#include "interop/io/integer_run.h"
+
+namespace jitscope::interop {
+
+class JsonScanner {
+ public:
+  explicit JsonScanner(ByteSource& source) : source_(source) {}
+
+  // These two skip white space first.
+  char peek() {
+    while (is_space(source_.peek_byte())) source_.skip(1);
+    return source_.peek_byte();
+  }
+  void expect(char token) { peek() == token ? source_.skip(1) : fail_for(token); }
+
+  // Calls `read_item` for each item of the array or object that `open` starts.
+  template <class ReadItem>
+  void each(char open, ReadItem read_item) {
+    expect(open);
+    const char close = open == '[' ? ']' : '}';
+    for (bool is_first = true; peek() != close; is_first = false) {
+      if (!is_first) expect(',');
+      read_item();
+    }
+    source_.skip(1);
+  }
+
+  // Calls `add` with each `width` items of an array of integers from 0 up. Those in `signed_column` may
+  // also be 32-bit numbers that were written with a sign.
+  template <class Add>
+  void each_row(size_t width, Add add, std::optional<size_t> signed_column = std::nullopt) {
+    std::vector<uint64_t> row(width);
+    IntegerRun run;
+    each('[', [&] {
+      read_integers(row, signed_column);
+      add(row.data());
+      // Those that follow in the usual spelling, within one buffer.
+      for (run.scan(source_.peek()); run.size() >= width; run.scan(source_.peek())) {
+        source_.skip(run.comma_before(0));
+        for (size_t first = 0; first + width <= run.size(); first += width) {
+          source_.skip(run.comma_before(first + width) - run.comma_before(first));
+          add(run.values() + first);
+        }
+      }
+    });
+  }
+
+  // Appends it as UTF-8, with U+FFFD for a lone surrogate.
+  void read_string(std::string& out);
+
+  std::string read_key();
+
+  // With `copy`, it keeps the text there, and fails if that is very long.
+  void skip_value(std::string* copy = nullptr);
+
+ private:
+  static bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
+
+  [[noreturn]] void fail_for(char token) const;
+  void read_integers(std::span<uint64_t> values, std::optional<size_t> signed_column);
+  uint64_t read_integer();
+  void read_escape(std::string& out);
+  uint32_t read_code_unit();
+
+  ByteSource& source_;
+};
+
+}  // namespace jitscope::interop

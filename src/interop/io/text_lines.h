@@ -1,0 +1,48 @@
+#pragma once
+
+// What the readers of text share.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "analysis/model/profile.h"
+
+namespace jitscope::interop {
+
+// Takes a byte order mark off, and converts the encoding that one announces. Other bytes stay as they are.
+std::string decode_text(std::string bytes, const std::string& name);
+
+std::string_view trimmed(std::string_view text);
+
+// Not so the stack of a private method, as in "#parse;next 3".
+bool is_comment(std::string_view line);
+
+// Calls visit(line, number) for each that is neither blank nor a comment, without the space around it.
+template <class Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  for (size_t number = 1; !text.empty(); ++number) {
+    const size_t size =
+        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+    const std::string_view line = trimmed(text.substr(0, size));
+    text.remove_prefix(std::min(size + (text.substr(size, 2) == "\r\n" ? 2 : 1), text.size()));
+    if (!line.empty() && !is_comment(line)) visit(line, number);
+  }
+}
+
+// Lines of some kind: how many, and the number of the first.
+struct LineVote {
+  size_t lines = 0;
+  size_t first = 0;
+
+  void add(size_t number) {
+    if (lines++ == 0) first = number;
+  }
+};
+
+// Warns of the lines that were `skipped` for lack of what is `wanted`. Throws Error if they are most of the
+// file.
+void report_skipped(analysis::Profile& profile, const std::string& name, const LineVote& skipped, size_t read,
+                    std::string_view wanted);
+
+}  // namespace jitscope::interop

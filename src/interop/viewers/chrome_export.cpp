@@ -1,0 +1,148 @@
+// Chrome's trace events, for Perfetto and the Performance panel of DevTools.
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "analysis/objects/live_heap.h"
+#include "interop/output/distinct_names.h"
+#include "interop/output/exporters.h"
+#include "interop/output/thread_events.h"
+#include "interop/v8_profile/v8_samples.h"
+
+namespace jitscope::interop {
+namespace {
+
+using namespace analysis;
+
+double microseconds(Nanos time) { return static_cast<double>(time) / 1e3; }
+
+// On each thread by time, and enclosing events first.
+std::vector<ThreadEvent> events_of(const Profile& profile, std::span<const std::string> names) {
+  std::vector<ThreadEvent> events = thread_events(profile, names);
+  std::stable_sort(events.begin(), events.end(), [](const ThreadEvent& a, const ThreadEvent& b) {
+    return std::tie(a.thread, a.time, b.duration) < std::tie(b.thread, b.time, a.duration);
+  });
+  return events;
+}
+
+// Viewers drop a slice that outlasts the one it starts in, as a span of the program's may.
+size_t cut_overlaps(std::vector<ThreadEvent>& events) {
+  size_t cut = 0;
+  std::vector<const ThreadEvent*> open;
+  const auto end_of = [](const ThreadEvent* event) { return event->time + *event->duration; };
+  for (ThreadEvent& event : events) {
+    if (!event.duration) continue;
+    while (!open.empty() && (open.back()->thread != event.thread || end_of(open.back()) <= event.time))
+      open.pop_back();
+    if (!open.empty() && end_of(&event) > end_of(open.back())) {
+      event.duration = end_of(open.back()) - event.time;
+      ++cut;
+    }
+    open.push_back(&event);
+  }
+  return cut;
+}
+
+void write_event(const Profile& profile, const ThreadEvent& event, JsonWriter& json) {
+  // The category, and what comes before the subject.
+  constexpr std::array<std::pair<const char*, const char*>, 5> kKinds = {
+      {{"call", ""}, {"gc", "GC "}, {"compile", "Compiled "}, {"deopt", "Deoptimized "}, {"marker", ""}}};
+  const auto [category, lead] = kKinds[static_cast<size_t>(event.kind)];
+  json.field("name", std::string(lead).append(event.subject));
+  json.field("cat", category);
+  json.field("ph", event.duration ? "X" : "I");
+  json.field("ts", microseconds(event.time));
+  event.duration ? json.field("dur", microseconds(*event.duration)) : json.field("s", "t");
+  json.field("pid", profile.pid_of(event.thread));
+  json.field("tid", profile.threads[event.thread].tid);
+  json.object("args", [&] {
+    if (!event.detail.empty()) json.field("detail", event.detail);
+    if (event.function == nullptr || event.function->file.empty()) return;
+    json.field("file", event.function->file);
+    json.field("line", event.function->line);
+  });
+}
+
+void write_name(const char* kind, uint32_t pid, uint32_t tid, std::string_view name, JsonWriter& json) {
+  json.field("name", kind);
+  json.field("cat", "__metadata");
+  json.field("ph", "M");
+  json.field("ts", 0);
+  json.field("pid", pid);
+  json.field("tid", tid);
+  json.object("args", [&] { json.field("name", name); });
+}
+
+// DevTools would weave samples into the calls of a timeline, so beside one they get a track of their own.
+void write_samples(const Profile& profile, ThreadId thread, const std::vector<const Sample*>& own,
+                   JsonWriter& json) {
+  constexpr uint32_t kAboveAnyTid = 1U << 23;
+  const uint32_t pid = profile.pid_of(thread);
+  const uint32_t tid = profile.threads[thread].tid + (profile.slices.empty() ? 0 : kAboveAnyTid);
+  if (!profile.slices.empty())
+    json.object(
+        [&] { write_name("thread_name", pid, tid, profile.threads[thread].name + " (samples)", json); });
+  V8Samples samples(profile);
+  for (const Sample* sample : own) samples.place(*sample);
+  samples.end_with_idle();
+  for (const bool is_chunk : {false, true}) {
+    json.object([&] {
+      json.field("name", is_chunk ? "ProfileChunk" : "Profile");
+      json.field("cat", "disabled-by-default-v8.cpu_profiler");
+      json.field("ph", "P");
+      json.field("id", std::to_string(thread + 1));
+      json.field("ts", is_chunk ? samples.end() : 1);
+      json.field("pid", pid);
+      json.field("tid", tid);
+      // DevTools takes a start of 0 for a missing one.
+      json.object("args", [&] {
+        json.object("data", [&] { is_chunk ? samples.write_chunk(json) : json.field("startTime", 1); });
+      });
+    });
+  }
+}
+
+void write_live_heap(const Profile& profile, JsonWriter& json) {
+  for (const LivePoint& point : live_heap(profile)) {
+    json.object([&] {
+      json.field("name", "Live heap");
+      json.field("cat", "gc");
+      json.field("ph", "C");
+      json.field("ts", microseconds(point.time));
+      json.field("pid", profile.processes[profile.heaps[0].process].identity.pid);
+      json.field("tid", 0);
+      json.object("args", [&] { json.field("bytes", std::llround(point.bytes)); });
+    });
+  }
+}
+
+}  // namespace
+
+Export export_chrome(const Profile& profile) {
+  const std::vector<std::string> names = distinct_names(profile);
+  std::vector<ThreadEvent> events = events_of(profile, names);
+  const size_t cut = cut_overlaps(events);
+  JsonWriter json;
+  json.object([&] {
+    json.field("displayTimeUnit", "ns");
+    json.array("traceEvents", [&] {
+      for (const Process& process : profile.processes)
+        json.object(
+            [&] { write_name("process_name", process.identity.pid, 0, process.identity.runtime, json); });
+      for (ThreadId id = 0; id < profile.threads.size(); ++id) {
+        const Thread& thread = profile.threads[id];
+        json.object([&] { write_name("thread_name", profile.pid_of(id), thread.tid, thread.name, json); });
+      }
+      for (const ThreadEvent& event : events) json.object([&] { write_event(profile, event, json); });
+      for (const auto& [thread, samples] : samples_by_thread(profile))
+        write_samples(profile, thread, samples, json);
+      write_live_heap(profile, json);
+    });
+  });
+  return {std::string(json.text()),
+          cut > 0 ? "slices that outlast the one they start in are cut short: " + std::to_string(cut)
+                  : V8Samples::warning_for(profile.measure)};
+}
+
+}  // namespace jitscope::interop

@@ -1,0 +1,2 @@
+jitscope_layer(recorder
+  USES jitscope_transport jitscope_symbols jitscope_perf_readers)

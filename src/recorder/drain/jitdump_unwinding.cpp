@@ -1,0 +1,87 @@
+#include "recorder/drain/jitdump_unwinding.h"
+
+#include "arch/registers.h"
+#include "elf/unwind_table.h"
+
+namespace jitscope::recorder {
+namespace {
+
+using capture::ForeignFrameRules;
+using Rule = ForeignFrameRules::Rule;
+using Where = elf::Location::Kind;
+
+constexpr int32_t kSlotSize = 8;
+
+// What a frame rule cannot say is left to the frame pointer.
+Rule frame_rule_of(const elf::UnwindRule& rule) {
+  const bool is_fp_saved = rule.fp.kind == Where::at_cfa && rule.fp.offset < -kSlotSize;
+  const bool is_plain =
+      rule.found && rule.cfa.kind == Where::in_register && rule.cfa.offset >= kSlotSize &&
+      (rule.cfa.base == elf::kSp || rule.cfa.base == elf::kFp) && rule.return_address.kind == Where::at_cfa &&
+      rule.return_address.offset == -kSlotSize && (is_fp_saved || rule.fp.kind == Where::unchanged);
+  if (!is_plain) return {0, 1, kSlotSize, kSlotSize};
+  return {0, rule.cfa.base == elf::kFp ? 1U : 0U, static_cast<uint32_t>(rule.cfa.offset - kSlotSize),
+          is_fp_saved ? static_cast<uint32_t>(-kSlotSize - rule.fp.offset) : 0};
+}
+
+// The record has an .eh_frame and then its header. Their addresses count on standing right after the code, at
+// a multiple of 8 from its start, which is where perf puts them.
+std::vector<Rule> rules_of(const perf_files::JitdumpEvent& event) {
+  constexpr uint64_t kMaxWork = uint64_t{1} << 26;  // The table is read for each byte of the code.
+  const std::string_view table = event.unwinding;
+  const uint64_t size = event.code.size;
+  if (table.size() <= event.unwinding_header_size || size > kMaxWork / table.size()) return {};
+  const auto address = reinterpret_cast<uint64_t>(table.data());
+  const uint64_t header = address + table.size() - event.unwinding_header_size;
+  const uint64_t start = address - (size + kSlotSize - 1) / kSlotSize * kSlotSize;
+  elf::Segments segments;
+  segments.add(address, table.size());
+
+  std::vector<Rule> rules;
+  bool has_any = false;
+  for (uint32_t offset = 0; offset < size; ++offset) {
+    const elf::UnwindRule found = elf::find_unwind_rule(segments, header, start + offset);
+    has_any = has_any || found.found;
+    Rule rule = frame_rule_of(found);
+    rule.offset = rules.empty() ? 0 : rules.back().offset;
+    if (!rules.empty() && rule.fields() == rules.back().fields()) continue;
+    rule.offset = offset;
+    rules.push_back(rule);
+  }
+  return has_any && format::encoded_size(rules) < ForeignFrameRules::kMaxSize ? rules : std::vector<Rule>();
+}
+
+}  // namespace
+
+void JitdumpUnwinding::add(const perf_files::JitdumpEvent& event) {
+  Code code{event.code.start, event.code.size, rules_of(event)};
+  if (const auto* old = event.from != 0 ? known_.find(event.from) : nullptr) {
+    code.rules = old->value;
+    set({old->start, old->size, {}});
+  }
+  set(std::move(code));
+}
+
+void JitdumpUnwinding::set(Code code) {
+  const bool had_rules = known_.remove(code.start, code.size) > 0;
+  if (code.rules.empty() && !had_rules) return;
+  is_used_ = true;
+  if (!code.rules.empty()) known_.add(code.start, code.size, code.rules);
+  unsent_.push_back(std::move(code));
+}
+
+void JitdumpUnwinding::flush(const Send& send) {
+  while (!unsent_.empty()) {
+    ForeignFrameRules message;
+    size_t size = 0;
+    for (const Code& code : unsent_) {
+      size += format::encoded_size(code);
+      if (size > ForeignFrameRules::kMaxSize && !message.code.empty()) break;
+      message.code.push_back(code);
+    }
+    if (!send(message)) return;
+    unsent_.erase(unsent_.begin(), unsent_.begin() + std::ssize(message.code));
+  }
+}
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,63 @@
+#include "recorder/drain/snapshot_requests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/clock.h"
+
+namespace jitscope::recorder {
+
+SnapshotRequests::SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval,
+                                   std::string output)
+    : streams_(streams), interval_(interval), output_(std::move(output)) {}
+
+// The interval counts from the end of the last one, so that the program gets to run however slow they are.
+void SnapshotRequests::ask_if_due() {
+  if (!interval_) return;
+  const Nanos time = now();
+  const auto is_busy = [](const ProcessStream& stream) { return stream.snapshots().is_busy; };
+  if (idle_since_ == 0 || std::any_of(streams_.begin(), streams_.end(), is_busy)) idle_since_ = time;
+  if (time - idle_since_ < *interval_) return;
+  idle_since_ = time;
+  for (ProcessStream& stream : streams_) stream.request_snapshot();
+}
+
+void SnapshotRequests::ask(pid_t pid, Descriptor caller) {
+  const bool is_recorded = std::any_of(streams_.begin(), streams_.end(),
+                                       [&](const ProcessStream& stream) { return stream.pid() == pid; });
+  Caller& waiting = callers_.emplace_back(Caller{std::move(caller)});
+  for (ProcessStream& stream : streams_) {
+    if ((!is_recorded || stream.pid() == pid) && stream.request_snapshot())
+      waiting.before[stream.pid()] = stream.snapshots();
+  }
+}
+
+std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) const {
+  if (caller.before.empty())
+    return capture::Reply{false, "no runtime there can make a heap snapshot, or it has not started yet"};
+  capture::Reply reply{false, "the program or its recording ended before the snapshot did"};
+  for (const ProcessStream& stream : streams_) {
+    const auto asked = caller.before.find(stream.pid());
+    if (asked == caller.before.end()) continue;
+    const SnapshotProgress& progress = stream.snapshots();
+    if (progress.is_busy) return std::nullopt;
+    if (progress.failed > asked->second.failed)
+      return capture::Reply{
+          false, fmt::format("process {} made no snapshot: {}", stream.pid(), progress.last_failure)};
+    if (progress.made > asked->second.made) reply = {true, output_};
+  }
+  return reply;
+}
+
+void SnapshotRequests::answer(const std::function<void()>& flush) {
+  callers_.remove_if([&](const Caller& caller) {
+    const auto reply = reply_for(caller);
+    if (!reply) return false;
+    flush();
+    capture::send_message(caller.socket, *reply);
+    return true;
+  });
+}
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,105 @@
+#include "recorder/output/file_series.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "format/compression.h"
+
+namespace jitscope::recorder {
+
+namespace fs = std::filesystem;
+
+std::string part_name(const std::string& output, std::string_view number) {
+  const std::string extension = fs::path(output).extension();
+  return fmt::format("{}.{}{}", output.substr(0, output.size() - extension.size()), number, extension);
+}
+
+uint64_t last_part_on_disk(const std::string& output) {
+  const fs::path path(output);
+  const size_t start = path.stem().string().size() + 1;
+  uint64_t last = 0;
+  std::error_code ignored;
+  for (const auto& entry :
+       fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.size() <= start) continue;
+    uint32_t number = 0;
+    const char* end = std::from_chars(&name[start], name.data() + name.size(), number).ptr;
+    if (name == part_name(path.filename(), {&name[start], end})) last = std::max<uint64_t>(last, number);
+  }
+  return last;
+}
+
+FileSeries::FileSeries(std::string output, const RotationOptions& rotation, format::Session session)
+    : output_(std::move(output)),
+      rotation_(rotation),
+      session_(std::move(session)),
+      series_(session_.unix_time),
+      first_number_(rotation.interval ? last_part_on_disk(output_) + 1 : 0),
+      file_(std::in_place, name()),
+      writer_([this](std::string_view bytes) { file_->write(bytes); }, format::compress_zstd) {
+  std::error_code ignored;
+  if (rotation.interval && fs::exists(output_, ignored) && !fs::is_regular_file(output_, ignored))
+    throw Error(
+        fmt::format("--rotate numbers files after the name that -o gives, and {} is no file", output_));
+  begin_file();
+}
+
+std::string FileSeries::name() const {
+  return rotation_.interval ? part_name(output_, fmt::format("{:06}", first_number_ + part_ - 1)) : output_;
+}
+
+void FileSeries::begin_file() {
+  writer_.set_observer(nullptr);
+  writer_.write(0, session_);
+  if (!rotation_.interval) return;
+  writer_.write(0, format::Checkpoint{series_, part_});
+  writer_.flush();  // So that a reader finds a file's place at little cost.
+  checkpoint_.write(writer_);
+  writer_.write(0, format::CheckpointEnd{session_.time});
+  writer_.flush();
+  writer_.set_observer(&checkpoint_);
+}
+
+void FileSeries::close() {
+  writer_.write(0, format::End{now()});
+  writer_.flush();
+  publish();
+  file_->close();
+}
+
+void FileSeries::publish() {
+  file_->publish(OutputFile::Earlier::keep_as_old);
+  if (!published_at_) published_at_ = now();
+}
+
+Nanos FileSeries::next_rotation() const {
+  if (!rotation_.interval || !published_at_ || checkpoint_.is_inside_snapshot()) return UINT64_MAX;
+  return std::max(session_.time, *published_at_) + *rotation_.interval;
+}
+
+void FileSeries::rotate() {
+  const Nanos time = now();
+  close();
+  kept_.emplace_back(name(), file_->size());
+  ++part_;
+  session_.unix_time += time - std::exchange(session_.time, time);
+  file_.emplace(name());
+  writer_.restart();
+  begin_file();
+  for (; kept_.size() >= rotation_.keep; kept_.pop_front()) unlink(kept_.front().first.c_str());
+  publish();
+}
+
+uint64_t FileSeries::size() const {
+  uint64_t total = file_ ? file_->size() : 0;
+  for (const auto& [name, size] : kept_) total += size;
+  return total;
+}
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+
+namespace jitscope::recorder {
+
+// A private file that takes its name only when published, so that a run that fails first leaves an earlier
+// file as it was. A pipe or a device is written directly. Failures throw Error.
+class OutputFile {
+ public:
+  enum class Earlier { replace, keep_as_old };
+
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void publish(Earlier earlier);
+  void close();
+
+  bool replaces_a_file() const { return replaces_; }
+  uint64_t size() const { return size_; }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;       // As the user gave it.
+  std::string target_;     // With links followed.
+  std::string temporary_;  // Empty once published.
+  Descriptor file_;
+  bool replaces_ = false;
+  uint64_t size_ = 0;
+};
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,337 @@
+#include "recorder/recorder.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <list>
+
+#include "base/clock.h"
+#include "recorder/control.h"
+#include "recorder/target/agents.h"
+#include "recorder/target/command.h"
+#include "recorder/target/preload_path.h"
+#include "recorder/target/sampler_probe.h"
+#include "recorder/target/signal_forwarder.h"
+#include "recorder/target/unrecorded_processes.h"
+
+namespace jitscope::recorder {
+namespace {
+
+using capture::Request;
+
+constexpr Nanos kDrainInterval = 40 * kMillisecond;
+constexpr Nanos kDenseDrainInterval = 12 * kMillisecond;
+constexpr Nanos kShortDrainInterval = 4 * kMillisecond;
+constexpr Nanos kStartUpTime = 100 * kMillisecond;
+constexpr Nanos kFlushInterval = 250 * kMillisecond;
+constexpr Nanos kStopTimeout = 250 * kMillisecond;
+constexpr Nanos kRequestTimeout = 5 * kSecond;
+constexpr Nanos kNever = UINT64_MAX;
+
+// Each process takes two descriptors.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Whether allocations may fill a ring within the usual interval.
+bool is_dense(const RecordOptions& options) {
+  constexpr uint64_t kSparseInterval = 4096;
+  return options.trace.every != 0 ||
+         (options.allocations.enabled && options.allocations.interval < kSparseInterval);
+}
+
+// Drains every attached process into one file, and decides when sampling starts and the recording ends.
+class Recorder {
+ public:
+  explicit Recorder(const RecordOptions& options)
+      : options_(options),
+        listener_(capture::listen_on(session_.socket_name)),
+        files_(options.output, options.rotation,
+               {now(), now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION, options.command,
+                options.labels}),
+        annotator_(writer_, [this](const std::string& message) { warn(message); }) {
+    if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
+    choose_sampler();
+    start_at_ = options.paused ? kNever : now() + options.delay;
+    if (starts_at_once()) start_sampling();
+  }
+
+  std::string session_variable() const {
+    capture::SessionVariable variable = session_;
+    variable.settings = {.token = session_.settings.token,
+                         .ring_size = options_.ring_size,
+                         .sampling = starts_at_once() ? order_ : capture::StartSampling(),
+                         .calls = options_.calls,
+                         .allocations = options_.allocations,
+                         .trace = options_.trace,
+                         .snapshot_at_exit = options_.snapshots.at_exit,
+                         .snapshot_without_room = options_.snapshots.without_room};
+    variable.settings.allocations.paused = !starts_at_once();
+    return variable.to_string(options_.programs);
+  }
+
+  RecordResult run(Command& command) {
+    RecordResult result;
+    try {
+      unrecorded_.watch(command.pid());
+      const ProcessWatch program(command.pid());
+      while (now() < stop_at_ && !command.poll()) step(command, program);
+      if (command.poll()) SignalForwarder::stop();
+      finish(command);
+      result.replaced_a_file = files_.replaces_a_file();
+    } catch (const std::exception& error) {
+      result.failure = error.what();
+    }
+    // Hanging up tells the agents to stop.
+    streams_.clear();
+    snapshots_.answer([] {});
+    listener_.reset();
+    const bool ok = result.failure.empty();
+    for (const Descriptor& waiting : stop_requests_) {
+      capture::send_message(waiting, capture::Reply{ok, ok ? options_.output : result.failure});
+    }
+    result.tally = tally_;
+    result.file_size = files_.size();
+    result.files = files_.files();
+    return result;
+  }
+
+ private:
+  struct Caller {
+    Descriptor socket;
+    Nanos deadline;
+  };
+
+  void warn(const std::string& message) {
+    if (tally_.add_warning(message)) writer_.write(0, format::Warning{message});
+  }
+
+  // Then each process samples from its first moment, without waiting to hear from us.
+  bool starts_at_once() const { return !options_.paused && options_.delay == 0; }
+
+  void choose_sampler() {
+    const std::string refusal = options_.force_timer ? "" : perf_event_refusal();
+    if (!refusal.empty())
+      warn(refusal + ", so CPU timers took over; they sample at most once a scheduler tick");
+    const bool use_timer = options_.force_timer || !refusal.empty();
+    order_ = {options_.hz, options_.wall,
+              use_timer ? format::Sampler::cpu_timer : format::Sampler::perf_event};
+  }
+
+  void start_sampling() {
+    started_ = true;
+    start_at_ = kNever;
+    if (options_.duration) stop_at_ = now() + *options_.duration;
+    for (ProcessStream& stream : streams_) stream.start_sampling(&order_);
+  }
+
+  void step(Command& command, const ProcessWatch& program) {
+    if (now() >= start_at_) start_sampling();
+    if (wait_for_news(program) || !can_accept_) accept_callers();
+    serve_callers();
+    unrecorded_.poll();
+    drain(command);
+    if (started_) snapshots_.ask_if_due();
+    snapshots_.answer([&] { writer_.flush(); });
+    // A file that began as the recording ends would be empty, and --keep could remove a good one for it.
+    if (now() >= files_.next_rotation() && now() < stop_at_ && !command.poll()) {
+      for (ProcessStream& stream : streams_) stream.end_part();
+      files_.rotate();
+    }
+    if (now() >= flush_at_) {
+      writer_.flush();
+      flush_at_ = now() + kFlushInterval;
+    }
+  }
+
+  // Returns whether someone is connecting.
+  bool wait_for_news(const ProcessWatch& program) {
+    std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
+                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
+    for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
+    for (const ProcessStream& stream : streams_) watches.push_back({stream.watch().fd(), POLLIN, 0});
+    const Nanos time = now();
+    // A process announces thousands of functions as it starts. If it is short, they would all wait for its
+    // end.
+    const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
+                                     [](const ProcessStream& stream) { return stream.is_busy(); });
+    const Nanos interval =
+        is_busy ? kMillisecond
+        : time - attached_at_ < kStartUpTime || options_.calls.timeline || unrecorded_.is_busy()
+            ? kShortDrainInterval
+        : is_dense(options_) ? kDenseDrainInterval
+                             : kDrainInterval;
+    const Nanos until =
+        std::max(time, std::min({time + interval, start_at_, stop_at_, files_.next_rotation()}));
+    const timespec timeout = to_timespec(until - time);
+    ppoll(watches.data(), watches.size(), &timeout, nullptr);
+    return watches[1].revents != 0;
+  }
+
+  void accept_callers() {
+    while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
+      callers_.push_back({std::move(socket), now() + kRequestTimeout});
+    }
+    can_accept_ = errno != EMFILE && errno != ENFILE;
+  }
+
+  void serve_callers() {
+    callers_.remove_if([this](Caller& caller) {
+      pollfd watch{caller.socket.get(), POLLIN, 0};
+      if (poll(&watch, 1, 0) <= 0) return now() > caller.deadline;
+      serve(std::move(caller.socket));
+      return true;
+    });
+  }
+
+  void serve(Descriptor socket) {
+    Descriptor memory;
+    auto request = capture::receive_message<Request>(socket, &memory);
+    const auto peer = peer_of(socket);
+    if (!request || !peer) return;
+    if (request->action == Request::Action::attach) {
+      request->process.pid = peer->pid;  // As we see it, should it be in another namespace.
+      if (request->token == session_.settings.token) attach(*request, std::move(socket), memory);
+    } else if (peer->uid != geteuid() && peer->uid != 0) {
+      capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
+    } else if (request->action == Request::Action::start) {
+      if (!started_) start_sampling();
+      capture::send_message(socket, capture::Reply{true, options_.output});
+    } else if (request->action == Request::Action::snapshot) {
+      snapshots_.ask(static_cast<pid_t>(request->process.pid), std::move(socket));
+    } else if (request->action == Request::Action::stop) {
+      stop_at_ = 0;
+      stop_requests_.push_back(std::move(socket));
+    }
+  }
+
+  void attach(const Request& request, Descriptor socket, const Descriptor& memory) {
+    const format::Process& process = request.process;
+    auto channel = capture::Channel::open(memory);
+    // The kernel drops a descriptor that it has no number for, and delivers the rest of the message.
+    if (!channel)
+      return warn(
+          fmt::format("process {} is not recorded: {}", process.pid, errno_text(memory ? errno : EMFILE)));
+    attached_at_ = now();
+    files_.publish();
+    const size_t replaced = streams_.remove_if([&](ProcessStream& stream) {
+      const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
+      if (is_same) stream.finish(format::Ending::replaced);
+      return is_same;
+    });
+    ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
+                                                  std::move(channel), Sinks{writer_, annotator_, tally_});
+    unrecorded_.note_recorded(stream.pid());
+    // A process keeps its CPU clock when it calls exec, so that has the time of its earlier stream too.
+    if (starts_at_once() && replaced == 0) stream.add_start_up(request);
+    if (started_) stream.start_sampling(starts_at_once() ? nullptr : &order_);
+    stream.welcome(options_.min_call_duration);
+  }
+
+  void drain(Command& command) {
+    streams_.remove_if([&](ProcessStream& stream) {
+      const bool is_program = stream.pid() == command.pid();
+      const bool has_ended = is_program ? command.poll().has_value() : stream.watch().has_ended();
+      if (has_ended || stream.has_hung_up()) unrecorded_.note_left(stream.pid(), stream.cpu_time());
+      if (!has_ended) {
+        stream.drain();
+        return false;
+      }
+      stream.finish_ended(is_program ? command.poll() : stream.watch().wait_status(),
+                          SignalForwarder::was_interrupted());
+      return true;
+    });
+  }
+
+  void finish(Command& command) {
+    accept_callers();
+    serve_callers();
+    for (ProcessStream& stream : streams_) stream.ask_to_stop();
+    const Nanos deadline = now() + kStopTimeout;
+    for (ProcessStream& stream : streams_) stream.await_stop(deadline);
+    drain(command);
+    for (ProcessStream& stream : streams_) stream.finish(format::Ending::running);
+
+    for (const std::string& warning : unrecorded_.warnings(command.cpu_time())) warn(warning);
+    // Readers work these out from the records.
+    for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
+    if (tally_.processes == 0 && stop_at_ != 0 && now() >= stop_at_) {
+      warn("nothing was recorded: --duration had passed before a runtime started; raise it, or add --delay");
+    } else if (tally_.processes == 0) {
+      warn(
+          "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
+          "--program names them, and a static executable cannot be recorded; see `jitscope doctor`");
+    } else if (!started_) {
+      warn(options_.paused
+               ? "there are no samples: the recording was paused, and `jitscope start` was not run"
+               : "there are no samples: the program ended before --delay had passed");
+    } else if (options_.calls.enabled && tally_.calls == 0) {
+      warn(options_.calls.globs.empty()
+               ? "no calls were traced: the runtime does not report them, or no function of the program ran"
+               : "no calls were traced: nothing that matches --calls ran, or the "
+                 "runtime does not report calls");
+    } else if (options_.allocations.enabled && tally_.allocations == 0) {
+      warn(
+          "no allocations were recorded: too few were made for this rate, or the runtime does not report "
+          "them");
+    }
+    const bool has_reason = std::any_of(tally_.warnings.begin(), tally_.warnings.end(), [](const auto& text) {
+      return text.find("no exact lifetimes") != std::string::npos;
+    });
+    if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && !has_reason) {
+      warn(
+          "there are no exact lifetimes: the runtime does not trace its heap. --allocs gives lifetimes up to "
+          "the collection that frees each object");
+    }
+    if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
+      warn(
+          "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
+          "was recorded; `jitscope snapshot PID` takes one at any time");
+    }
+    // An empty recording takes the name too, or the next command would take an earlier one for this run.
+    files_.close();
+  }
+
+  const RecordOptions& options_;
+  capture::SessionVariable session_ = make_session();
+  Descriptor listener_;
+  FileSeries files_;
+  format::Writer& writer_ = files_.writer();
+  symbols::Annotator annotator_;
+  Tally tally_;
+
+  std::list<Caller> callers_;  // Connected, but yet to say why.
+  std::list<ProcessStream> streams_;
+  SnapshotRequests snapshots_{streams_, options_.snapshots.interval, options_.output};
+  UnrecordedProcesses unrecorded_;
+  std::vector<Descriptor> stop_requests_;
+  bool can_accept_ = true;
+
+  capture::StartSampling order_;
+  bool started_ = false;
+  Nanos start_at_ = kNever;
+  Nanos stop_at_ = kNever;
+  Nanos flush_at_ = 0;
+  Nanos attached_at_ = 0;
+};
+
+}  // namespace
+
+int record(const RecordOptions& options, const std::function<void(const RecordResult&)>& report) {
+  const PreloadPath preload(find_preload());
+  std::optional<Recorder> recorder(std::in_place, options);
+  Command command(options.command, {recorder->session_variable().c_str(), preload.text().c_str()});
+  const SignalForwarder forwarder(command.pid());
+  raise_descriptor_limit();
+  const RecordResult result = recorder->run(command);
+  recorder.reset();
+  report(result);
+  return exit_status_of(command.wait());
+}
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,63 @@
+#include "recorder/target/agents.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/error.h"
+
+namespace jitscope::recorder {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kPreload = "libjitscope-preload.so";
+
+fs::path require(const char* name) {
+  fs::path file = agent_folder() / name;
+  std::error_code ignored;
+  if (fs::exists(file, ignored)) return file;
+  throw Error(fmt::format("the agent {} is missing; keep bin/ and lib/ together, or run scripts/build",
+                          file.string()));
+}
+
+constexpr const char* kBusyJavaScript = "for (const end = Date.now() + 200; Date.now() < end; );";
+
+constexpr std::array kAgents = {
+    Agent{"node", "v8.so", nullptr, {"node", "probe.cjs", kBusyJavaScript, "nodejs"}},
+    // The compiler is itself a program on Mono.
+    Agent{"mono",
+          "libmono-profiler-jitscope.so",
+          "libmono-2.0-dev",
+          {"mcs", "probe.cs", "class Probe { static void Main() {} }", "mono-mcs"}},
+    Agent{"spidermonkey",
+          "spidermonkey-102.so",
+          "libmozjs-102-dev",
+          {"gjs", "probe.js", kBusyJavaScript, "gjs"}},
+    Agent{"dart",
+          "dart.so",
+          nullptr,
+          {"dart", "probe.dart",
+           "void main() { for (final watch = Stopwatch()..start(); watch.elapsedMilliseconds < 200;) {} }",
+           "the Dart SDK"}},
+};
+
+}  // namespace
+
+std::span<const Agent> agents() { return kAgents; }
+
+fs::path agent_folder() {
+  std::error_code error;
+  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  if (error) throw Error(fmt::format("cannot find the agents: /proc/self/exe: {}", error.message()));
+  return program.parent_path().parent_path() / "lib" / "jitscope";
+}
+
+fs::path find_preload() {
+  for (const Agent& agent : kAgents) {
+    if (agent.headers == nullptr) require(agent.file);
+  }
+  return require(kPreload);
+}
+
+}  // namespace jitscope::recorder

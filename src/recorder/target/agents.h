@@ -1,0 +1,33 @@
+#pragma once
+
+// The table of runtimes, and the files that go into the command's processes.
+
+#include <filesystem>
+#include <span>
+
+namespace jitscope::recorder {
+
+// A short run of a runtime, for `doctor`.
+struct Probe {
+  const char* program;  // It gets the file as its one argument.
+  const char* file;
+  const char* content;
+  const char* package;  // What to install for the program.
+};
+
+struct Agent {
+  const char* runtime;
+  const char* file;     // In agent_folder().
+  const char* headers;  // The package without which it is left out of a build; null if it is always there.
+  Probe probe;
+};
+
+std::span<const Agent> agents();
+
+// ../lib/jitscope, from this program.
+std::filesystem::path agent_folder();
+
+// The library that loads the agents. Throws Error if a file is missing that every build has.
+std::filesystem::path find_preload();
+
+}  // namespace jitscope::recorder

@@ -1,0 +1,70 @@
+#pragma once
+
+// Finds the command's processes that are not recorded, and measures their CPU time, so that a profile never
+// leaves out part of the work without saying so.
+//
+// It works from outside, through /proc, since a static executable can tell us nothing. It sees a process only
+// when it polls, so its times are lower bounds.
+
+#include <sys/types.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "format/records.h"
+
+namespace jitscope::recorder {
+
+class UnrecordedProcesses {
+ public:
+  // Call before the command starts.
+  UnrecordedProcesses();
+
+  void watch(pid_t command);
+  void poll();
+
+  // Whether one is using CPU time, so that the next poll should come soon.
+  bool is_busy() const;
+
+  // The process has joined the recording.
+  void note_recorded(pid_t pid);
+  // It has left the recording, in which it has this much CPU time. It may have replaced its program.
+  void note_left(pid_t pid, Nanos recorded_cpu);
+
+  // `total_cpu` is that of the command and all that it waited for, if it has ended.
+  std::vector<std::string> warnings(std::optional<Nanos> total_cpu) const;
+
+ private:
+  struct Program {
+    std::string name;
+    std::string reason;        // Why it is not recorded.
+    bool is_left_out = false;  // It could have been.
+    auto operator<=>(const Program&) const = default;
+  };
+
+  struct Process {
+    std::string executable;
+    std::optional<Program> program;  // Nothing while it is recorded.
+    Nanos cpu = 0;
+    Nanos recorded_cpu = 0;  // The part of `cpu` that is in the recording.
+    bool is_recorded = false;
+    bool has_left = false;
+  };
+
+  static Program describe(pid_t pid, const std::string& executable);
+  void find_new_processes();
+  bool update(pid_t pid, Process& process);
+
+  Descriptor load_average_;
+  pid_t newest_pid_;
+  std::map<pid_t, Process> running_;
+  std::map<Program, Nanos> ended_;
+  Nanos ended_cpu_ = 0;  // Of the recorded ones too.
+  Nanos polled_at_ = 0;
+  Nanos busy_at_ = 0;
+};
+
+}  // namespace jitscope::recorder

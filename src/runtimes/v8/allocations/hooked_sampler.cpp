@@ -1,0 +1,217 @@
+#include "v8/allocations/hooked_sampler.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/guard.h"
+#include "common/patch.h"
+#include "v8/allocations/object_types.h"
+#include "v8/engine/heap.h"
+
+namespace jitscope::v8 {
+namespace {
+
+using runtimes::Patch;
+
+constexpr uint64_t kHeapPageSize = 256 << 10;
+constexpr uint64_t kYoungPageFlags = 0x18;
+
+struct Hooks {
+  decltype(Engine::make_weak) make_weak = nullptr;
+  decltype(Engine::start_sampler) start_sampler = nullptr;
+  decltype(Engine::stop_sampler) stop_sampler = nullptr;
+  Engine::WeakCallback samplers_callback = nullptr;
+  size_t page_flags = 0;  // Their offset.
+};
+
+// What the self-check saw of the objects that it had sampled.
+struct Probe {
+  Engine::WeakCallback callback = nullptr;
+  uint64_t largest = 0;
+  bool is_plausible = true;
+};
+
+Hooks hooks;
+thread_local HookedSampler* running_sampler = nullptr;
+thread_local Probe* probe = nullptr;
+
+// V8's record of a sample starts with the object's size.
+uint64_t size_in(const void* record) { return *static_cast<const uint64_t*>(record); }
+
+bool is_young(Object object) {
+  const uint64_t flags = (object.address() & ~(kHeapPageSize - 1)) + hooks.page_flags;
+  return (*reinterpret_cast<const uint64_t*>(flags) & kYoungPageFlags) != 0;
+}
+
+// A new array is young and its map is not. The flags are a page's first word or its second.
+bool find_page_flags(Object array) {
+  for (const size_t offset : {0, 8}) {
+    hooks.page_flags = offset;
+    if (is_young(array) && !is_young(array.field(0))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool HookedSampler::passes_self_check(NapiEnv* env) {
+  static const bool passed = [&] {
+    const Engine& v8 = engine();
+    if (!has_object_types() || !Patch::wrap(v8.make_weak, on_make_weak, hooks.make_weak) ||
+        !Patch::wrap(v8.start_sampler, on_start, hooks.start_sampler) ||
+        !Patch::wrap(v8.stop_sampler, on_stop, hooks.stop_sampler)) {
+      return false;
+    }
+    constexpr size_t kLength = 1000;
+    constexpr uint64_t kInterval = 64;
+    HeapProfiler* profiler = v8.heap_profiler(v8.current_isolate());
+    Probe seen;
+    Handle array = nullptr;
+    hooks.start_sampler(profiler, kInterval, 1, 0);
+    probe = &seen;
+    for (int i = 0; i < 4; ++i) v8.create_array(env, kLength, &array);
+    probe = nullptr;
+    hooks.stop_sampler(profiler);
+    if (!seen.is_plausible || seen.largest != offset::kArrayData + kLength * sizeof(Tagged) ||
+        array == nullptr || !find_page_flags(Object(*array))) {
+      return false;
+    }
+    hooks.samplers_callback = seen.callback;
+    return true;
+  }();
+  return passed;
+}
+
+HookedSampler::HookedSampler(NapiEnv* env, uint64_t interval) : env_(env), interval_(interval) {
+  hooks.start_sampler(engine().heap_profiler(isolate_), interval, 1, 0);
+  running_sampler = this;
+}
+
+// A worker's objects go with its heap. Those of the main thread were alive to the end.
+HookedSampler::~HookedSampler() {
+  if (running_sampler != this) return;
+  runtimes::guard([&] {
+    report_types(true);
+    stop(gettid() != getpid() ? jitscope_objects_freed : nullptr);
+  });
+}
+
+void HookedSampler::stop(jitscope_status (*report_survivors)(const uint64_t*, size_t)) {
+  running_sampler = nullptr;
+  hooks.stop_sampler(engine().heap_profiler(isolate_));  // It destroys the handles.
+  buffers_.stop(report_survivors);
+  young_ = {};
+  untyped_ = {};
+  awaiting_interrupt_ = {};
+  for (const auto& [key, sample] : std::exchange(samples_, {})) {
+    if (report_survivors != nullptr) report_survivors(&sample.id, 1);
+  }
+}
+
+// The program gets the sampler if it asks for it, and cannot stop ours by accident.
+bool HookedSampler::on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags) {
+  if (running_sampler != nullptr) {
+    running_sampler->stop(jitscope_objects_abandoned);
+    jitscope_warn("recording allocations stopped early: V8 has one heap sampler, and the program started it");
+  }
+  return hooks.start_sampler(profiler, interval, depth, flags);
+}
+
+void HookedSampler::on_stop(HeapProfiler* profiler) {
+  if (running_sampler == nullptr) hooks.stop_sampler(profiler);
+}
+
+void HookedSampler::on_make_weak(Tagged* location, void* parameter, Engine::WeakCallback callback, int type) {
+  if (probe != nullptr) {
+    uint64_t size = 0;
+    probe->is_plausible = probe->is_plausible &&
+                          try_read(reinterpret_cast<uint64_t>(parameter), &size, sizeof size) &&
+                          (probe->callback == nullptr || probe->callback == callback);
+    probe->callback = callback;
+    probe->largest = std::max(probe->largest, size);
+  } else if (callback == hooks.samplers_callback && running_sampler != nullptr) {
+    const void* frame = __builtin_frame_address(0);
+    runtimes::guard([&] {
+      if (running_sampler->add(location, parameter, frame)) callback = on_death;
+    });
+  }
+  hooks.make_weak(location, parameter, callback, type);
+}
+
+// The object is still a filler, so its type waits for the next sample, collection or interrupt.
+bool HookedSampler::add(Handle handle, const void* key, const void* frame) {
+  report_types(false);
+  const Object object(*handle);
+  Sample sample{.handle = handle, .is_young = is_young(object)};
+  jitscope_allocation allocation{.struct_size = sizeof allocation,
+                                 .probability = runtimes::chance_by_bytes(size_in(key), interval_),
+                                 .size = size_in(key),
+                                 .address = object.address(),
+                                 .flags = sample.is_young ? JITSCOPE_IN_NURSERY : 0,
+                                 .heap = heap_,
+                                 .type = {.coarse = JITSCOPE_COARSE_OTHER}};
+  runtimes::start_stack_above(frame, allocation);
+  jitscope_object_allocated(&allocation, &sample.id);
+  if (!std::exchange(is_interrupt_due_, true)) engine().request_interrupt(isolate_, on_interrupt, nullptr);
+  if (sample.id == 0) return false;
+  untyped_.push_back(key);
+  if (sample.is_young) young_.push_back(key);
+  samples_[key] = sample;
+  return true;
+}
+
+void HookedSampler::on_death(const WeakInfo& info) {
+  if (running_sampler != nullptr) {
+    const auto entry = running_sampler->samples_.extract(info.parameter);
+    if (!entry.empty()) jitscope_objects_freed(&entry.mapped().id, 1);
+  }
+  hooks.samplers_callback(info);
+}
+
+void HookedSampler::on_interrupt(Isolate* /*isolate*/, void* /*data*/) {
+  if (running_sampler == nullptr) return;
+  running_sampler->is_interrupt_due_ = false;
+  runtimes::guard([] {
+    runtimes::wanted_sampling() ? running_sampler->report_types(true) : running_sampler->stop(nullptr);
+  });
+}
+
+// An interrupt can be long in coming to an interpreted loop. Until then only young objects are surely whole:
+// those of a snapshot that is being read are not, and they are all old.
+void HookedSampler::report_types(bool is_between_steps) {
+  if (is_between_steps) {
+    untyped_.insert(untyped_.end(), awaiting_interrupt_.begin(), awaiting_interrupt_.end());
+    awaiting_interrupt_.clear();
+  }
+  for (const void* key : std::exchange(untyped_, {})) {
+    const auto found = samples_.find(key);
+    if (found == samples_.end() || found->second.has_type) continue;
+    Sample& sample = found->second;
+    sample.has_type = report_type(env_, sample.id, sample.handle, is_between_steps || sample.is_young);
+    if (!sample.has_type) awaiting_interrupt_.push_back(key);
+  }
+}
+
+void HookedSampler::before_collection() { report_types(false); }
+
+void HookedSampler::after_collection(bool is_full) {
+  if (running_sampler != this) return;
+  std::vector<jitscope_move> promoted;
+  std::sort(young_.begin(), young_.end());
+  young_.erase(std::unique(young_.begin(), young_.end()), young_.end());
+  std::erase_if(young_, [&](const void* key) {
+    const auto found = samples_.find(key);
+    if (found == samples_.end() || !found->second.is_young) return true;
+    const Object object(*found->second.handle);
+    found->second.is_young = is_young(object);
+    if (!found->second.is_young) promoted.push_back({found->second.id, object.address(), 0});
+    return !found->second.is_young;
+  });
+  jitscope_objects_moved(promoted.data(), promoted.size());
+  buffers_.after_collection(is_full);
+  jitscope_heap_collected(heap_, is_full ? 1 : 0);
+}
+
+}  // namespace jitscope::v8

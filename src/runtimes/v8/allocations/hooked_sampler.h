@@ -1,0 +1,59 @@
+#pragma once
+
+// V8's sampler makes a weak handle for each object that it chooses. Standing in for MakeWeak gives us that
+// handle, and with it the object, its page and its death.
+
+#include <unordered_map>
+#include <vector>
+
+#include "common/allocations.h"
+#include "v8/allocations/allocation_sampler.h"
+#include "v8/allocations/buffer_sampler.h"
+
+namespace jitscope::v8 {
+
+class HookedSampler final : public AllocationSampler {
+ public:
+  // The first call patches V8. No sampler may be running in the isolate.
+  static bool passes_self_check(NapiEnv* env);
+
+  HookedSampler(NapiEnv* env, uint64_t interval);
+  ~HookedSampler() override;
+
+  void before_marking() override { jitscope_heap_marking_started(heap_); }
+  void before_collection() override;
+  void after_collection(bool is_full) override;
+
+ private:
+  struct Sample {
+    uint64_t id = 0;
+    Handle handle = nullptr;
+    bool is_young = false;
+    bool has_type = false;
+  };
+
+  static void on_make_weak(Tagged* location, void* parameter, Engine::WeakCallback callback, int type);
+  static void on_death(const WeakInfo& info);
+  static void on_interrupt(Isolate* isolate, void* data);
+  static bool on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags);
+  static void on_stop(HeapProfiler* profiler);
+
+  // Returns whether it follows the object.
+  bool add(Handle handle, const void* key, const void* frame);
+  void report_types(bool is_between_steps);
+  void stop(jitscope_status (*report_survivors)(const uint64_t*, size_t));
+
+  NapiEnv* env_;
+  Isolate* isolate_ = engine().current_isolate();
+  uint64_t interval_;
+  uint32_t heap_ = runtimes::new_heap_number();
+  BufferSampler buffers_{heap_};
+  bool is_interrupt_due_ = false;
+  std::unordered_map<const void*, Sample> samples_;  // By V8's own record of each.
+  // These may hold keys that have died, and even come back.
+  std::vector<const void*> young_;
+  std::vector<const void*> untyped_;
+  std::vector<const void*> awaiting_interrupt_;
+};
+
+}  // namespace jitscope::v8

@@ -1,0 +1,75 @@
+#pragma once
+
+// As engine.h, for the functions that only call tracing needs.
+
+#include "v8/engine/engine.h"
+
+namespace jitscope::v8 {
+
+struct NapiReference;
+
+// The start of v8::ScriptCompiler::Source.
+struct Source {
+  Handle text;
+  Handle name;
+  int line_offset;
+  int column_offset;
+};
+
+struct CallApi {
+  int (*get_global)(NapiEnv*, Handle* global);
+  int (*create_object)(NapiEnv*, Handle* object);
+  int (*create_utf8)(NapiEnv*, const char* text, size_t size, Handle* string);
+  int (*create_utf16)(NapiEnv*, const char16_t* text, size_t size, Handle* string);
+  int (*get_utf16)(NapiEnv*, Handle value, char16_t* buffer, size_t capacity, size_t* size);
+  int (*create_uint32)(NapiEnv*, uint32_t value, Handle* result);
+  int (*get_uint32)(NapiEnv*, Handle value, uint32_t* result);
+  int (*get_arguments)(NapiEnv*, void* call, size_t* count, Handle* arguments, Handle* self, void** data);
+  int (*call)(NapiEnv*, Handle self, Handle function, size_t count, const Handle* arguments, Handle* result);
+  int (*run_script)(NapiEnv*, Handle source, Handle* result);
+  int (*clear_exception)(NapiEnv*, Handle* exception);
+  int (*create_reference)(NapiEnv*, Handle value, uint32_t count, NapiReference** reference);
+  int (*get_referent)(NapiEnv*, NapiReference* reference, Handle* value);
+
+  Handle (*global_of)(Handle context);
+  void (*begin_try)(void* scope, Isolate*);
+  void (*end_try)(void* scope);
+  Handle (*compile_function)(Handle context, Source*, size_t count, Handle* parameters, size_t scope_count,
+                             Handle* scopes, int options, int reason);
+  Handle (*compile_module)(Isolate*, Source*, int options, int reason);
+  bool is_complete;  // All of the above exist.
+
+  Handle (*compile_script)(Isolate*, Source*, int options, int reason);
+  decltype(compile_script) compile_script_inside;
+
+  Handle (*new_template)(Isolate*, void (*slow)(const uint64_t* info), Handle data, Handle signature,
+                         int length, int constructor_behavior, int side_effects, const void* fast, uint16_t,
+                         uint16_t, uint16_t);
+  Handle (*function_of)(Handle function_template, Handle context);
+  void (*construct_signature)(void* signature, const void* result, unsigned count, const void* arguments,
+                              int int64s);
+  const char* (*argument_of)(const void* signature, unsigned index);
+  void (*construct_fast)(void* fast, const void* address, const void* signature);
+  bool has_fast_calls;  // These five exist.
+};
+
+const CallApi& call_api();
+
+// Runs a script of ours. Null if it throws.
+Handle evaluate(NapiEnv* env, const std::string& script);
+
+// A JavaScript function of ours, which is kept for as long as its environment.
+class OwnFunction {
+ public:
+  OwnFunction() = default;
+  OwnFunction(NapiEnv* env, Handle function);
+
+  // Null if there is no function, or if it throws. Only a termination goes on to the program.
+  Handle operator()(std::initializer_list<Handle> arguments) const;
+
+ private:
+  NapiEnv* env_ = nullptr;
+  NapiReference* reference_ = nullptr;
+};
+
+}  // namespace jitscope::v8

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "v8/engine/engine.h"
+
+namespace jitscope::v8 {
+
+// An object with the functions `enter`, `reenter` and `leave`. On a V8 that we know, optimized code calls
+// them directly; on any other they go through N-API, which is slower.
+Handle make_call_hooks(NapiEnv* env, bool is_known_version);
+
+// Call before that environment is freed.
+void forget_call_hooks();
+
+}  // namespace jitscope::v8

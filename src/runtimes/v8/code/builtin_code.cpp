@@ -1,0 +1,89 @@
+#include "v8/code/builtin_code.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <jitscope/jitscope.hpp>
+
+#include "arch/machine.h"
+#include "v8/engine/heap.h"
+
+namespace jitscope::v8 {
+CodeRange code_range_of(Isolate* isolate) {
+  uint64_t start = 0;
+  size_t size = 0;
+  if (engine().code_range != nullptr) engine().code_range(isolate, &start, &size);
+  return {start, start + size};
+}
+
+void BuiltinCode::note(uint64_t start, uint64_t size, const CodeName& name) {
+  if (range_.end != 0) return;
+  if (name.name == "InterpreterEntryTrampoline") interpreter_ = {start, start + size};
+  builtins_.push_back({start, size, name.kind, name.name});
+}
+
+// Older versions keep a few builtins elsewhere.
+void BuiltinCode::find_block() {
+  constexpr uint64_t kReach = 8U << 20;
+  if (range_.end != 0 || interpreter_.end == 0) return;
+  std::erase_if(builtins_,
+                [&](const Builtin& b) { return b.start + kReach - interpreter_.start > 2 * kReach; });
+  range_ = interpreter_;
+  for (const Builtin& builtin : builtins_) {
+    range_ = {std::min(range_.start, builtin.start), std::max(range_.end, builtin.start + builtin.size)};
+  }
+}
+
+bool BuiltinCode::contains(uint64_t address) {
+  find_block();
+  return range_.contains(address);
+}
+
+// 0 if there is no copy. The difference wraps, as addresses do when it is added.
+uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
+  const CodeRange code_range = code_range_of(isolate);
+  std::array<char, 256> original{};
+  if (code_range.contains(range_.start) || !try_read(range_.start, original.data(), original.size()))
+    return 0;
+
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    const uint64_t mapping = std::strtoull(line.c_str(), nullptr, 16);
+    if (!code_range.contains(mapping) || line.find(" r-x") == std::string::npos) continue;
+    for (const uint64_t candidate : {mapping, mapping + range_.start % kPageSize}) {
+      std::array<char, original.size()> copy{};
+      if (try_read(candidate, copy.data(), copy.size()) && copy == original) return candidate - range_.start;
+    }
+  }
+  return 0;
+}
+
+void BuiltinCode::finish(Isolate* isolate) {
+  find_block();
+  if (range_.end == 0) return;
+  BuiltinAddresses addresses{range_, interpreter_};
+  size_t count = 0;
+  for (const Builtin& builtin : builtins_) {
+    if (builtin.name.find("InterpreterEnterAt") == std::string::npos ||
+        count == addresses.resume_points.size())
+      continue;
+    addresses.resume_points[count++] = builtin.start;
+  }
+  hooked_.emplace_back(addresses, 0);
+  if (const uint64_t distance = distance_to_copy(isolate); distance != 0) {
+    hooked_.emplace_back(addresses, distance);
+    for (const Builtin& builtin : builtins_) {
+      const jitscope_code code{.struct_size = sizeof code,
+                               .start = builtin.start + distance,
+                               .size = builtin.size,
+                               .kind = builtin.kind,
+                               .tier = text(tier::kBuiltin),
+                               .function = {.name = text(builtin.name)}};
+      jitscope_code_added(&code);
+    }
+  }
+  builtins_ = std::vector<Builtin>();
+}
+
+}  // namespace jitscope::v8

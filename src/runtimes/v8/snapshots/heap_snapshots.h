@@ -1,0 +1,13 @@
+#pragma once
+
+#include "v8/engine/engine.h"
+
+namespace jitscope::v8 {
+
+// Lets the recorder have V8's own snapshots of the current isolate.
+void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool has_layout);
+
+// Call before Node frees the environment. It takes the last snapshot, if one is wanted.
+void end_snapshots();
+
+}  // namespace jitscope::v8
