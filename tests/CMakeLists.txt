@@ -21,7 +21,7 @@ if(NOT JITSCOPE_SANITIZE STREQUAL thread)
   add_subdirectory(fuzz)
 endif()
 
-# An agent built with a sanitizer cannot be loaded into a stock runtime.
+# The rest needs a recorder and hosts without sanitizers. sanitizers/agents.test.mjs tests the agents of this build.
 if(JITSCOPE_SANITIZE)
   return()
 endif()

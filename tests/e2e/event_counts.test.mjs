@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { inBrowser, testInBrowser } from './browser.mjs';
-import { fileWith, gjs, host, node, record, Recording, scratch, testWith, tool } from './harness.mjs';
+import { fileWith, fullTestWith, gjs, host, node, record, Recording, scratch, testWith, tool } from './harness.mjs';
 
 function pageOf(recording) {
   const file = path.join(scratch(), 'page.html');
@@ -97,11 +97,11 @@ testWith(gjs, 'gjs', 'SpiderMonkey does not tell where its code goes', () => {
   assert.deepEqual(unrecordedIn(record([gjs, '-c', 'for (const end = Date.now() + 200; Date.now() < end; );'])), ['moves', 'evictions']);
 });
 
-testWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 records no events', () => {
+fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 records no events', () => {
   assert.deepEqual(unrecordedIn(record([tool('dart2', 'dart'), fileWith('void main() {}', 'main.dart')])), ALL);
 });
 
-testWith(tool('node18', 'node'), 'Node 18', 'Node 18 records no deopts, which the page says too', () => {
+fullTestWith(tool('node18', 'node'), 'Node 18', 'Node 18 records no deopts, which the page says too', () => {
   const recording = record([tool('node18', 'node'), '-e', '0']);
   assert.deepEqual(unrecordedIn(recording), ['deopts']);
   return inBrowser(pageOf(recording), async (page) => assert.match(await page.getByRole('group', { name: 'Compiling' }).textContent(), /\d compiles, deopts not recorded$/));
