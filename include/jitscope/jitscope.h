@@ -268,13 +268,22 @@ JITSCOPE_API jitscope_status jitscope_lookup_chunk(uint64_t address, uint64_t* s
 
 /* ---- Collections and markers ---- */
 
-/* The prologue and epilogue of a collection that pauses the calling thread. `kind` is a word such as
- * "minor"; `reason` may be null. Both are safe in a signal handler. */
+/* Report the start of a collection that pauses the calling thread. `kind` is a word such as "minor". `reason`
+ * may be null. Safe in a signal handler. */
 JITSCOPE_API jitscope_status jitscope_gc_begin(const char* kind, const char* reason);
-JITSCOPE_API jitscope_status jitscope_gc_end(void);
 
-/* As jitscope_gc_end, for a collector that tells its reason only then. */
-JITSCOPE_API jitscope_status jitscope_gc_end_with_reason(const char* reason);
+/* Reports the end of that collection. `reason` is optional: it may be null or left out. A collector that
+ * knows its reason only at the end passes it here, and it replaces the reason given at the start. Safe in a
+ * signal handler.
+ *
+ * The function's symbol is jitscope_gc_end_v1, which is the name to give dlsym. The plain symbol took no
+ * argument in libjitscope.so.0, and a binary that calls it must not reach this function. */
+#ifdef __cplusplus
+JITSCOPE_API jitscope_status jitscope_gc_end(const char* reason = nullptr) __asm__("jitscope_gc_end_v1");
+#else
+JITSCOPE_API jitscope_status jitscope_gc_end(const char* reason) __asm__("jitscope_gc_end_v1");
+#define jitscope_gc_end(...) jitscope_gc_end((const char* [2]){NULL, __VA_ARGS__}[1])
+#endif
 
 /* Mark a moment or a span of the calling thread, such as a request. Spans nest. `detail` may be null.
  * All three are safe in a signal handler. */

@@ -28,7 +28,9 @@ foreach(library jitscope jitscope_static)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 endforeach()
 
-set_target_properties(jitscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Raise SOVERSION whenever a struct or a function of the API changes, so that the loader refuses older binaries.
+# runtimes/preload/preload.c opens the library by this name.
+set_target_properties(jitscope PROPERTIES VERSION 1.${PROJECT_VERSION} SOVERSION 1)
 jitscope_in_process(jitscope ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(jitscope::jitscope ALIAS jitscope)
 

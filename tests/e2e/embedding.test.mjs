@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, host, record, Recording, shareOf, succeed } from './harness.mjs';
+import { assertAtLeast, assertNear, build, host, record, Recording, root, run, scratch, shareOf, succeed } from './harness.mjs';
 
 const staticHost = (...words) => [host('static_host'), ...words];
 const traced = (words, options) => record(staticHost(...words), { flags: ['--calls'], ...options });
@@ -76,4 +76,49 @@ test('our threads do not keep a process alive that records itself', () => {
   const recording = new Recording();
   succeed(staticHost('main-exits-first', recording.file));
   assert.deepEqual([counts(recording), recording.json('info').complete], [{ generated: 5 }, true]);
+});
+
+test('in C, the reason of jitscope_gc_end is optional', () => {
+  const { rows } = record([host('c_api')]).json('gc');
+  assert.deepEqual(rows.map(({ kind, reason }) => [kind, reason]).sort(), [['major', 'late'], ['minor', 'early']]);
+});
+
+// Builds libjitscope.so.0 in a new folder, and links a program to it.
+function linkToOldLibrary(source, ...options) {
+  const cwd = scratch();
+  const library = path.join(cwd, 'libjitscope.so.0');
+  succeed(['cc', '-shared', '-fPIC', '-Wl,-soname,libjitscope.so.0', '-o', library, path.join(root, 'tests/hosts/old_library.c')]);
+  fs.writeFileSync(path.join(cwd, 'host.c'), source);
+  succeed(['cc', '-o', 'host', 'host.c', '-Wl,--no-as-needed', library, ...options], { cwd });
+  return { program: path.join(cwd, 'host'), library, options: { cwd, env: { LD_LIBRARY_PATH: cwd } } };
+}
+
+test('the loader refuses a binary that was linked to libjitscope.so.0', () => {
+  const { program, library, options } = linkToOldLibrary('int jitscope_gc_end(void); int main(void) { return jitscope_gc_end(); }');
+  const current = path.join(build, 'lib/libjitscope.so');
+  const [, soname] = /SONAME.*\[(.*)\]/.exec(succeed(['readelf', '-d', current]).stdout);
+  fs.rmSync(library);
+  fs.symlinkSync(current, path.join(options.cwd, soname));
+  assert.match(run([program], options).stderr, /libjitscope\.so\.0: cannot open shared object file/);
+
+  // Its call passes no reason, so it must not reach the current function even if the library is renamed.
+  fs.symlinkSync(current, library);
+  assert.match(run([program], options).stderr, /undefined symbol: jitscope_gc_end$/m);
+});
+
+test('a copy of the library refuses to record if another release was loaded first', () => {
+  const { program, options } = linkToOldLibrary(
+    `#include <dlfcn.h>
+     #include <stdio.h>
+     int main(int argc, char** argv) {
+       void* library = dlopen(argv[argc - 1], RTLD_NOW);
+       int (*attach)(const char*, const char*) = dlsym(library, "jitscope_attach");
+       int (*start)(int, const void*) = dlsym(library, "jitscope_start");
+       printf("%d ", attach("host", "1"));
+       printf("%d", start(0, NULL));
+     }`,
+  );
+  const command = [program, path.join(build, 'lib/libjitscope.so')];
+  assert.equal(succeed(command, options).stdout, '5 5');
+  assert.equal(record(command, { status: 125, ...options }).stdout, '5 5');
 });

@@ -51,7 +51,7 @@ test('symbols that match no sample, and code without symbols, are explained', ()
 });
 
 test('a program that loads a runtime later gets its name', () => {
-  assert.deepEqual(runtimesOf(jit(path.join(build, 'lib/libjitscope.so.0'))), ['late']);
+  assert.deepEqual(runtimesOf(jit(path.join(build, 'lib/libjitscope.so.1'))), ['late']);
 });
 
 const native = path.join(scratch(), 'split');

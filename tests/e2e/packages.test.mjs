@@ -32,7 +32,7 @@ function assertProfiles(jitscope, tinyJit) {
   assert.match(succeed([jitscope, 'view', '-o', '-'], { cwd }).stdout, /Flame graph/);
 }
 
-const libraryOf = (file) => fs.realpathSync(/libjitscope\.so\.0 => (.*) \(/.exec(succeed(['ldd', file]).stdout)[1]);
+const libraryOf = (file) => fs.realpathSync(/libjitscope\.so\.1 => (.*) \(/.exec(succeed(['ldd', file]).stdout)[1]);
 
 test('the example is built and profiled from the unpacked .deb', () => {
   const deb = pack('DEB', '.deb');
@@ -102,7 +102,7 @@ fullTestWith(onPath('git'), 'git', 'the example is built from a git URL with the
   );
   const withoutPackages = ['PkgConfig', 'ZLIB', 'fmt', 'CLI11'].map((name) => `-DCMAKE_DISABLE_FIND_PACKAGE_${name}=ON`);
   const folder = buildProject(project, ...withoutPackages);
-  assert.deepEqual(fs.readdirSync(path.join(folder, '_deps/jitscope-build/src')).sort(), ['capture', 'codemap', 'elf', 'format', 'injection', 'perf_files']);
+  assert.deepEqual(fs.readdirSync(path.join(folder, '_deps/jitscope-build/src')).sort(), ['arch', 'base', 'capture', 'codemap', 'elf', 'format', 'injection', 'perf_files']);
   const tinyJit = path.join(folder, 'tiny_jit/tiny_jit');
   assert.ok(libraryOf(tinyJit).startsWith(folder));
   assertProfiles(path.join(build, 'bin/jitscope'), tinyJit);

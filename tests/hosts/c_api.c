@@ -21,5 +21,9 @@ int main(void) {
   printf("unsorted=%d ", jitscope_code_added(&code));
   printf("empty=%d ", jitscope_code_removed(0x1000, 0));
   printf("wrapping=%d\n", jitscope_code_moved(0x1000, UINT64_MAX, 16));
+  jitscope_gc_begin("minor", "early");
+  jitscope_gc_end();
+  jitscope_gc_begin("major", "early");
+  jitscope_gc_end("late");
   return 0;
 }

@@ -5,16 +5,14 @@
 
 #include <jitscope/jitscope.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <exception>
 #include <optional>
 #include <string_view>
 
 #include "capture/session/host_values.h"
 
-// X(result, name, parameters, arguments). Copies of different releases share this order, so add at the end.
+// X(result, name, parameters, arguments).
 // clang-format off
 #define JITSCOPE_FUNCTIONS(X)                                                                                \
   X(const char*, status_text, (jitscope_status status), (status))                                            \
@@ -42,7 +40,7 @@
   X(jitscope_status, lookup_chunk, (uint64_t address, uint64_t* start, uint64_t* size),                      \
     (address, start, size))                                                                                  \
   X(jitscope_status, gc_begin, (const char* kind, const char* reason), (kind, reason))                       \
-  X(jitscope_status, gc_end, (), ())                                                                         \
+  X(jitscope_status, gc_end, (const char* reason), (reason))                                                 \
   X(jitscope_status, mark, (const char* name, const char* detail), (name, detail))                           \
   X(jitscope_status, span_begin, (const char* name, const char* detail), (name, detail))                     \
   X(jitscope_status, span_end, (), ())                                                                       \
@@ -65,7 +63,6 @@
   X(void, set_frame_hook, (jitscope_frame_hook hook), (hook))                                                \
   X(void, set_stack_hook, (jitscope_stack_hook hook), (hook))                                                \
   X(jitscope_status, binary_added, (const jitscope_binary* binary), (binary))                                \
-  X(jitscope_status, gc_end_with_reason, (const char* reason), (reason))                                     \
   X(jitscope_status, record_allocations, (const jitscope_sampling* sampling), (sampling))                    \
   X(jitscope_status, get_sampling, (jitscope_sampling* sampling), (sampling))                                \
   X(jitscope_sampler*, sampler_create, (), ())                                                               \
@@ -116,7 +113,7 @@
   X(jitscope_status, trace_moved, (uint64_t from, uint64_t to), (from, to))                                  \
   X(jitscope_status, trace_freed, (const uint64_t* objects, size_t count), (objects, count))                 \
   X(jitscope_status, trace_collection_end, (), ())                                                           \
-  X(jitscope_status, trace_marked, (const uint64_t* objects, size_t count), (objects, count))        \
+  X(jitscope_status, trace_marked, (const uint64_t* objects, size_t count), (objects, count))                \
   X(int, wants_runtime_calls, (const jitscope_function* function), (function))                               \
   X(jitscope_status, not_traced, (const jitscope_function* function, const char* reason),                    \
     (function, reason))                                                                                      \
@@ -143,14 +140,11 @@ jitscope_status guarded(Body body) {
 // Whether the caller is a subscriber or a stream's callback, which would wait for itself.
 bool is_in_callback();
 
-// Fields that the caller's header did not have are zero. `first_size` is the size in the first that had T.
+// Returns a copy of a struct from the host, or nothing if the pointer is null or the struct is too small.
 template <class T>
-std::optional<T> read_struct(const T* given, size_t first_size = sizeof(T)) {
-  if (given == nullptr || given->struct_size < first_size) return std::nullopt;
-  if (given->struct_size >= sizeof(T)) return *given;
-  T copy{};
-  std::memcpy(&copy, given, given->struct_size);
-  return copy;
+std::optional<T> read_struct(const T* given) {
+  if (given == nullptr || given->struct_size < sizeof(T)) return std::nullopt;
+  return *given;
 }
 
 using capture::convert;

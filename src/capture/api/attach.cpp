@@ -125,7 +125,7 @@ void forget_recorder_after_fork() {
 
 jitscope_status attach(const char* runtime, const char* version) {
   if (runtime == nullptr) return JITSCOPE_INVALID_ARGUMENT;
-  if (is_in_callback()) return JITSCOPE_BUSY;
+  if (is_in_callback() || has_other_release()) return JITSCOPE_BUSY;
   return guarded([&] {
     auto named = std::make_unique<const Identity>(Identity{runtime, std::string(view(version))});
     // The first name stands, unless a program that seemed to have no runtime loads one.

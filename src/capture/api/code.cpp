@@ -1,6 +1,6 @@
 // Code, chunks, subscribers and the lookup.
 
-#include <cstddef>
+#include <algorithm>
 #include <span>
 
 #include "base/clock.h"
@@ -62,7 +62,7 @@ bool convert_tables(const jitscope_code& code, format::CodeAdded& record, format
 
 // Out of line, so that its callers set up no frame when nothing records.
 __attribute__((noinline)) jitscope_status add(const jitscope_code* given, bool is_buffer) {
-  const auto code = read_struct(given, offsetof(jitscope_code, user_data));
+  const auto code = read_struct(given);
   if (!code || !is_range(code->start, code->size)) return JITSCOPE_INVALID_ARGUMENT;
   return guarded([&] {
     format::CodeAdded record{.time = now(),

@@ -132,7 +132,7 @@ jitscope_status source_map(jitscope_text file, jitscope_text url) {
 
 jitscope_status code_deoptimized(const jitscope_deopt* deopt) {
   return with_emitter([&](Emitter& emitter) {
-    const auto given = read_struct(deopt, offsetof(jitscope_deopt, function));
+    const auto given = read_struct(deopt);
     if (!given) return JITSCOPE_INVALID_ARGUMENT;
     return status_of(emitter.emit(
         format::Deopt{now(), own_tid(), given->address, static_cast<format::DeoptKind>(given->kind),
@@ -148,9 +148,7 @@ jitscope_status gc_begin(const char* kind, const char* reason) {
   });
 }
 
-jitscope_status gc_end() { return gc_end_with_reason(nullptr); }
-
-jitscope_status gc_end_with_reason(const char* reason) {
+jitscope_status gc_end(const char* reason) {
   return with_emitter([&](Emitter& emitter) {
     return status_of(emitter.emit(format::GcEnd{now(), own_tid(), view(reason)}));
   });

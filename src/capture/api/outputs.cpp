@@ -151,7 +151,7 @@ jitscope_status start(jitscope_output output, const jitscope_options* options) {
   const auto given = options != nullptr ? read_struct(options) : jitscope_options();
   Slot* slot = slot_of(output);
   if (slot == nullptr || !given || !is_valid(*given)) return JITSCOPE_INVALID_ARGUMENT;
-  if (is_in_callback()) return JITSCOPE_BUSY;
+  if (is_in_callback() || has_other_release()) return JITSCOPE_BUSY;
   if (output == JITSCOPE_OUTPUT_RECORDING && guarded(join_recorder) == JITSCOPE_OK) return JITSCOPE_BUSY;
 
   const std::lock_guard lock(slot->change_mutex);

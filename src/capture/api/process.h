@@ -10,6 +10,9 @@
 
 namespace jitscope::api {
 
+// Whether another release of the library was loaded first. This copy then starts no output.
+bool has_other_release();
+
 // Joins the `jitscope record` that started this process, if there is one.
 jitscope_status join_recorder();
 bool is_under_recorder();

@@ -46,7 +46,7 @@ void on_event(TimelineEvent* event) {
     hold_isolate(event->type == TimelineEvent::Type::begin);
     if (event->type == TimelineEvent::Type::begin) jitscope_gc_begin(pause.kind, nullptr);
     if (event->type != TimelineEvent::Type::end) continue;
-    jitscope_gc_end_with_reason(argument_of(*event, "Reason"));
+    jitscope_gc_end(argument_of(*event, "Reason"));
     runtimes::guard([&] { after_pause(pause.effect); });
   }
 }

@@ -26,7 +26,7 @@ bool is_claimed(void) { return claimed; }
 void record_without_agent(struct Runtime runtime, const char* reason) {
   claim_process();
   char path[PATH_MAX];
-  find_beside_preload("../libjitscope.so.0", path);
+  find_beside_preload("../libjitscope.so.1", path);
   void* library = dlopen(path, RTLD_NOW);
   if (library == NULL) {
     fprintf(stderr, "jitscope: cannot record process %d: %s\n", (int)getpid(), dlerror());

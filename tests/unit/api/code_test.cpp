@@ -106,20 +106,22 @@ TEST_F(CodeTest, RejectsOrCountsWhatMakesNoSense) {
   EXPECT_EQ(analysis::summarize_jit(stop()).unknown_moves, 1U);
 }
 
-TEST_F(CodeTest, TakesStructsOfEarlierAndLaterHeaders) {
+TEST_F(CodeTest, RefusesAShorterStructAndTakesALongerOne) {
   jitscope_keep_code(1);
   struct {
     jitscope_code code = code_at(0x1000, 16, "f");
     uint64_t future = 1;
   } given;
   given.code.user_data = &given;
-  for (const size_t size : {offsetof(jitscope_code, user_data), sizeof given}) {
-    given.code.struct_size = size;
-    ASSERT_EQ(jitscope_code_added(&given.code), JITSCOPE_OK);
-    auto buffer = make<jitscope_buffer>();
-    ASSERT_EQ(jitscope_lookup(0x1000, &buffer), JITSCOPE_OK);
-    EXPECT_EQ(buffer.user_data, size == sizeof given ? &given : nullptr);
-  }
+  auto buffer = make<jitscope_buffer>();
+  given.code.struct_size = offsetof(jitscope_code, user_data);
+  EXPECT_EQ(jitscope_code_added(&given.code), JITSCOPE_INVALID_ARGUMENT);
+  EXPECT_EQ(jitscope_lookup(0x1000, &buffer), JITSCOPE_NOT_FOUND);
+
+  given.code.struct_size = sizeof given;
+  ASSERT_EQ(jitscope_code_added(&given.code), JITSCOPE_OK);
+  ASSERT_EQ(jitscope_lookup(0x1000, &buffer), JITSCOPE_OK);
+  EXPECT_EQ(buffer.user_data, &given);
 }
 
 // Code at 0x2000, with a line of an inlined function whose own code is gone.

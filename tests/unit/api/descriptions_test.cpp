@@ -25,9 +25,11 @@ TEST_F(DescriptionsTest, ADeoptCanNameItsFunctionAndACollectionItsReasonLate) {
                        .file = text("b.js")};
   EXPECT_EQ(jitscope_code_deoptimized(&deopt), JITSCOPE_OK);
   deopt.struct_size = offsetof(jitscope_deopt, function);  // As version 0.2 had it.
+  EXPECT_EQ(jitscope_code_deoptimized(&deopt), JITSCOPE_INVALID_ARGUMENT);
+  deopt = {.struct_size = sizeof deopt, .reason = text("overflow")};
   EXPECT_EQ(jitscope_code_deoptimized(&deopt), JITSCOPE_OK);
   jitscope_gc_begin("minor", "early");
-  jitscope_gc_end_with_reason("late");
+  jitscope_gc_end("late");
   const analysis::Profile profile = stop();
 
   ASSERT_EQ(profile.deopts.size(), 2U);
