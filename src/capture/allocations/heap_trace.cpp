@@ -133,7 +133,7 @@ jitscope_status begin_heap_trace(uint64_t error_bound) {
     const ActiveEmitter emitter;
     if (!emitter) return JITSCOPE_NOT_RECORDING;
     if (std::exchange(state->emitter_serial, emitter->serial()) == emitter->serial()) return JITSCOPE_BUSY;
-    if (emitter->wait_policy() == WaitPolicy::brief) emitter->set_patience(WaitPolicy::lasting);
+    if (emitter->wait_policy() == WaitPolicy::brief) emitter->set_wait_policy(WaitPolicy::lasting);
     if (!emitter->emit_bulk(format::TraceBegin{error_bound})) return JITSCOPE_LOST;
   }
   record_every_object();

@@ -51,9 +51,9 @@ void OwnRecording::connect() {
       options_.sampling.sampler = format::Sampler::cpu_timer;
     }
     // A replay is a burst that says nothing about the stream, so it always waits briefly.
-    emitter_->set_patience(std::max(options_.wait_policy, WaitPolicy::brief));
+    emitter_->set_wait_policy(std::max(options_.wait_policy, WaitPolicy::brief));
     begin_recording(*emitter_, options_.calls, memory_);
-    emitter_->set_patience(options_.wait_policy);
+    emitter_->set_wait_policy(options_.wait_policy);
     memory_.reset();
   }
   set_paused(options_.paused);

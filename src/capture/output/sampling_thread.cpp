@@ -3,13 +3,15 @@
 #include <condition_variable>
 #include <system_error>
 
-#include "capture/sampling/sampling_session.h"
+#include "capture/sampling/sampling_loop.h"
 #include "capture/session/threads.h"
 
 namespace jitscope::capture {
 
-struct SamplingThread::Shared {
+struct SamplingThread::Shared final : SamplingController {
   enum class Phase { starting, running, stopping, ended };
+
+  explicit Shared(const StartSampling& given) : order(given) {}
 
   void advance(Phase next) {
     const std::lock_guard lock(mutex);
@@ -22,33 +24,25 @@ struct SamplingThread::Shared {
     changed.wait(lock, [&] { return phase >= wanted; });
   }
 
-  void sample(const StartSampling& order, Emitter& emitter) {
-    SamplingSession session(order, emitter);
-    if (!session.tick()) return;
+  std::optional<StartSampling> await_order() override { return order; }
+
+  bool wait(SamplingSession& session) override {
     advance(Phase::running);
-    for (;;) {
-      const std::chrono::nanoseconds interval(session.interval());
-      if (std::unique_lock lock(mutex);
-          changed.wait_for(lock, interval, [&] { return phase != Phase::running; }))
-        return;
-      if (!session.tick()) return;
-      emitter.repair();
-    }
+    std::unique_lock lock(mutex);
+    return !changed.wait_for(lock, std::chrono::nanoseconds(session.interval()),
+                             [&] { return phase != Phase::running; });
   }
 
+  const StartSampling order;
   std::mutex mutex;
   std::condition_variable changed;
   Phase phase = Phase::starting;
 };
 
 SamplingThread::SamplingThread(const StartSampling& order, Emitter& emitter)
-    : shared_(std::make_shared<Shared>()) {
-  const int error = start_helper("jitscope", Descriptors::own, -1, [shared = shared_, order, &emitter] {
-    try {
-      shared->sample(order, emitter);
-    } catch (const std::bad_alloc&) {
-      emitter.warn("sampling stopped: out of memory");
-    }
+    : shared_(std::make_shared<Shared>(order)) {
+  const int error = start_helper("jitscope", Descriptors::own, -1, [shared = shared_, &emitter] {
+    run_sampling_loop(*shared, emitter);
     shared->advance(Shared::Phase::ended);
   });
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a thread");

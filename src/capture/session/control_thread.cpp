@@ -9,7 +9,7 @@
 #include "capture/allocations/heap_trace.h"
 #include "capture/allocations/rate.h"
 #include "capture/sampling/new_threads.h"
-#include "capture/sampling/sampling_session.h"
+#include "capture/sampling/sampling_loop.h"
 #include "capture/session/recording.h"
 #include "capture/session/threads.h"
 #include "capture/transport/foreign_frame_rules.h"
@@ -48,35 +48,46 @@ bool wait_until_readable(const Descriptor& socket, const timespec* timeout) {
   return ppoll(&watch, 1, timeout, nullptr) > 0;
 }
 
-std::optional<StartSampling> await_order(const Descriptor& socket, Emitter& emitter) {
-  constexpr timespec kIdleInterval = to_timespec(kSecond);
-  while (!wait_until_readable(socket, &kIdleInterval)) {
-    if (has_program_ended()) return std::nullopt;
-    emitter.repair();
-  }
-  return receive_message<StartSampling>(socket);
-}
+// Follows the recorder's messages, and starts sampling each new thread that the preload reports.
+class RecorderController final : public SamplingController {
+ public:
+  RecorderController(const Descriptor& socket, Emitter& emitter, const StartSampling& order, Gate& started)
+      : socket_(socket), emitter_(emitter), first_order_(order), starter_(&started) {}
 
-void serve(const Descriptor& socket, Emitter& emitter, std::optional<StartSampling> order,
-           Gate::Opener starter) {
-  if (order->hz == 0) {
-    starter.reset();
-    order = await_order(socket, emitter);
+  std::optional<StartSampling> await_order() override {
+    const std::optional<StartSampling> order = first_order_.hz != 0 ? first_order_ : receive_order();
+    if (!order || order->hz == 0) return std::nullopt;
+    pause_allocations(false);
+    new_threads_.emplace();
+    return order;
   }
-  if (!order || order->hz == 0) return;
 
-  pause_allocations(false);
-  SamplingSession session(*order, emitter);
-  NewThreads new_threads;
-  while (emitter.is_open() && session.tick()) {
-    starter.reset();
-    new_threads.serve(session.interval(), [&](pid_t tid) { session.admit(tid); });
-    for (const timespec no_wait{}; wait_until_readable(socket, &no_wait);) {
-      if (!receive_frame_rules(socket)) return;
+  bool wait(SamplingSession& session) override {
+    starter_.reset();
+    if (new_threads_) new_threads_->serve(session.interval(), [&](pid_t tid) { session.admit(tid); });
+    for (const timespec no_wait{}; wait_until_readable(socket_, &no_wait);) {
+      if (!receive_frame_rules(socket_)) return false;
     }
-    emitter.repair();
+    return true;
   }
-}
+
+ private:
+  std::optional<StartSampling> receive_order() {
+    constexpr timespec kIdleInterval = to_timespec(kSecond);
+    starter_.reset();
+    while (!wait_until_readable(socket_, &kIdleInterval)) {
+      if (has_program_ended()) return std::nullopt;
+      emitter_.repair();
+    }
+    return receive_message<StartSampling>(socket_);
+  }
+
+  const Descriptor& socket_;
+  Emitter& emitter_;
+  StartSampling first_order_;
+  Gate::Opener starter_;
+  std::optional<NewThreads> new_threads_;
+};
 
 }  // namespace
 
@@ -85,10 +96,9 @@ int start_control_thread(Descriptor socket, Emitter& emitter, const StartSamplin
   const int fd = socket.get();
   const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, &started] {
     const Descriptor own_socket(fd);
-    try {
-      serve(own_socket, emitter, order, Gate::Opener(&started));
-    } catch (const std::bad_alloc&) {
-      emitter.warn("sampling stopped: out of memory");
+    {
+      RecorderController controller(own_socket, emitter, order, started);
+      run_sampling_loop(controller, emitter);
     }
     end_heap_trace(WaitPolicy::brief);
     end_recording(emitter);

@@ -30,7 +30,7 @@ class Emitter {
   uint64_t serial() const { return serial_; }  // Differs for each emitter of a process, and is never 0.
 
   SIGNAL_SAFE WaitPolicy wait_policy() const { return wait_policy_; }
-  void set_patience(WaitPolicy wait_policy) { wait_policy_ = wait_policy; }
+  void set_wait_policy(WaitPolicy wait_policy) { wait_policy_ = wait_policy; }
 
   SIGNAL_SAFE bool is_open() const { return open_.load(std::memory_order_relaxed); }
   SIGNAL_SAFE void close() { open_.store(false); }

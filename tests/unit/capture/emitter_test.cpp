@@ -94,7 +94,7 @@ TEST_F(EmitterTest, ARepairDoesNotEraseCodeThatCameAfterTheLoss) {
 }
 
 TEST_F(EmitterTest, RepairsNeitherEraseARecordedNameNorLeaveAWrongOne) {
-  emitter.set_patience(WaitPolicy::none);
+  emitter.set_wait_policy(WaitPolicy::none);
   testing::Random random(1);
   std::map<Address, std::string> recorded;  // Without the code of which an event was lost.
   for (int round = 0; round < 200; ++round) {
@@ -120,7 +120,7 @@ TEST_F(EmitterTest, RepairsNeitherEraseARecordedNameNorLeaveAWrongOne) {
 
 TEST_F(EmitterTest, KeepsCodeThatLiesBetweenVeryManyLostEvents) {
   constexpr Address kKept = 0x5000'0000;
-  emitter.set_patience(WaitPolicy::none);
+  emitter.set_wait_policy(WaitPolicy::none);
   ASSERT_TRUE(add_code(kKept));
   for (Address offset = 0; offset < 50'000 * 32; offset += 32) {
     add_code(0x1000'0000 + offset);
