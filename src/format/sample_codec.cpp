@@ -1,7 +1,8 @@
 #include "format/sample_codec.h"
 
-#include <algorithm>
 #include <cstddef>
+
+#include "format/stack_delta.h"
 
 namespace jitscope::format {
 
@@ -12,7 +13,8 @@ void SampleEncoder::encode(const Sample& sample, std::string& bytes) {
 
   std::vector<Address>& previous = stacks_[head.tid];
   const auto& frames = sample.frames;
-  const auto fresh = std::mismatch(frames.begin(), frames.end(), previous.begin(), previous.end()).first;
+  const auto fresh = frames.begin() +
+                     static_cast<std::ptrdiff_t>(count_shared_frames(previous, frames.begin(), frames.end()));
   constexpr size_t kFixedIntegers = 7;
   BoundedSink out(bytes, (kFixedIntegers + 2 * (frames.end() - fresh)) * kMaxVarintSize);
   format::encode(out, head);
@@ -27,8 +29,7 @@ void SampleEncoder::encode(const Sample& sample, std::string& bytes) {
     }
   }
   if (frames.empty()) return;
-  previous.resize(fresh - frames.begin());
-  previous.insert(previous.end(), fresh, frames.end());
+  apply_stack_delta(previous, fresh - frames.begin(), fresh, frames.end());
 }
 
 void SampleEncoder::start_chunk() {

@@ -1,6 +1,5 @@
 #include "capture/allocations/stack_writer.h"
 
-#include <algorithm>
 #include <new>
 
 #include "base/clock.h"
@@ -8,6 +7,7 @@
 #include "capture/code/live_code.h"
 #include "capture/session/own_tid.h"
 #include "capture/unwind/process_memory.h"
+#include "format/stack_delta.h"
 
 namespace jitscope::capture {
 namespace {
@@ -29,15 +29,21 @@ void StackWriter::Release::operator()(StackWriter* writer) const {
   slots[writer->number_].is_busy.store(false, std::memory_order_release);
 }
 
+StackWriter* StackWriter::create(uint32_t number) {
+  StackRecorder::prepare();
+  try {
+    return new StackWriter(number);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
 StackWriter::Held StackWriter::acquire() {
   for (uint32_t attempt = 0; attempt <= slots.size(); ++attempt) {
     const uint32_t number = attempt == 0 ? last_writer : attempt - 1;
     WriterSlot& slot = slots[number];
     if (slot.is_busy.exchange(true, std::memory_order_acquire)) continue;
-    if (slot.writer == nullptr) {
-      StackRecorder::prepare();
-      slot.writer = new (std::nothrow) StackWriter(number);
-    }
+    if (slot.writer == nullptr) slot.writer = create(number);
     if (slot.writer == nullptr) slot.is_busy = false;
     last_writer = number;
     return Held(slot.writer);
@@ -66,11 +72,9 @@ std::optional<Unwinder::Stack> StackWriter::walk(const jitscope_allocation& allo
 
 bool StackWriter::emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,
                        Emitter& emitter) {
-  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) sent_count_ = 0;
+  if (std::exchange(emitter_serial_, emitter.serial()) != emitter.serial()) sent_.clear();
   const std::span<const Address> frames = stack.frames;
-  const std::span<const Address> sent = std::span(sent_).last(sent_count_);
-  const auto kept = static_cast<uint32_t>(
-      std::mismatch(frames.rbegin(), frames.rend(), sent.rbegin(), sent.rend()).first - frames.rbegin());
+  const auto kept = static_cast<uint32_t>(format::count_shared_frames(sent_, frames.rbegin(), frames.rend()));
   const std::span<const Address> fresh = frames.first(frames.size() - kept);
   const TypeText type(allocation.type);
   if (!emitter.emit_allocation(
@@ -82,9 +86,7 @@ bool StackWriter::emit(const jitscope_allocation& allocation, uint64_t id, const
            .frames = {reinterpret_cast<const char*>(fresh.data()), fresh.size_bytes()}})) {
     return false;
   }
-  sent_count_ = frames.size();
-  std::copy(fresh.begin(), fresh.end(), std::span(sent_).last(sent_count_).begin());
-  return true;
+  return format::apply_stack_delta(sent_, kept, fresh.rbegin(), fresh.rend());
 }
 
 }  // namespace jitscope::capture

@@ -28,16 +28,18 @@ class StackWriter {
             Emitter& emitter);
 
  private:
-  explicit StackWriter(uint32_t number) : number_(number) {}
+  explicit StackWriter(uint32_t number) : number_(number) { sent_.reserve(kMaxFrames); }
+
+  // Returns null if there is no memory.
+  static StackWriter* create(uint32_t number);
 
   uint32_t number_;
   Nanos time_ = 0;  // Of the last walk.
   StackRecorder recorder_;
   StepCache steps_;
   std::array<uint64_t, 3> epoch_{};  // What the steps hold for.
-  // The last stack that reached the drain. Its outermost frame is the last element.
-  std::array<Address, kMaxFrames> sent_{};
-  size_t sent_count_ = 0;
+  // The last stack that was sent to the drain, outermost first. It never outgrows its first capacity.
+  std::vector<Address> sent_;
   uint64_t emitter_serial_ = 0;
 };
 

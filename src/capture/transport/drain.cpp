@@ -1,10 +1,10 @@
 #include "capture/transport/drain.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "capture/transport/stackless_time.h"
+#include "format/stack_delta.h"
 
 namespace jitscope::capture {
 namespace {
@@ -15,14 +15,6 @@ using format::RecordType;
 
 // What a cut file can miss, and the resolution of `calls --from`.
 constexpr Nanos kCollectInterval = kSecond;
-
-// `frames` is outermost first, and `raw` innermost first.
-void replace_inner_frames(std::vector<Address>& frames, size_t kept, std::string_view raw) {
-  const size_t count = raw.size() / sizeof(Address);
-  frames.resize(kept + count);
-  for (size_t i = 0; i < count; ++i)
-    std::memcpy(&frames[frames.size() - 1 - i], &raw[i * sizeof(Address)], sizeof(Address));
-}
 
 using Counts = std::array<uint64_t, kKindNames.size()>;
 
@@ -103,6 +95,13 @@ void Drain::receive(std::string_view message) {
   if (!ok) ++channel_.state().dropped[kind];
 }
 
+// `raw` has the new frames, innermost first. It is copied because it may not be aligned.
+bool Drain::apply_frames(std::vector<Address>& stack, size_t shared, std::string_view raw) {
+  new_frames_.resize(raw.size() / sizeof(Address));
+  raw.copy(reinterpret_cast<char*>(new_frames_.data()), new_frames_.size() * sizeof(Address));
+  return format::apply_stack_delta(stack, shared, new_frames_.rbegin(), new_frames_.rend());
+}
+
 bool Drain::receive_sample(std::string_view payload) {
   format::RawSample raw;
   if (!format::decode_record(payload, raw)) return false;
@@ -111,7 +110,7 @@ bool Drain::receive_sample(std::string_view payload) {
   sample_.head.time -= raw.head.time % kSampleResolution;
   sample_.head.weight =
       std::max<Nanos>((raw.head.weight + kSampleResolution / 2) / kSampleResolution, 1) * kSampleResolution;
-  replace_inner_frames(sample_.frames, 0, raw.frames);
+  apply_frames(sample_.frames, 0, raw.frames);
   sink_.write(sample_);
   return true;
 }
@@ -121,12 +120,11 @@ bool Drain::receive_allocation(std::string_view payload) {
   if (!format::decode_record(payload, raw) || raw.writer >= format::RawAllocation::kWriters) return false;
   if (raw.writer >= allocations_.size()) allocations_.resize(raw.writer + 1);
   format::Allocation& allocation = allocations_[raw.writer];
-  if (raw.kept_frames > allocation.site.frames.size()) return false;
+  if (!apply_frames(allocation.site.frames, raw.kept_frames, raw.frames)) return false;
   allocation.head = raw.head;
   allocation.type = raw.type;
   allocation.known_frames = raw.kept_frames;
   allocation.site.head = raw.site;
-  replace_inner_frames(allocation.site.frames, raw.kept_frames, raw.frames);
   sink_.write(allocation);
   return true;
 }

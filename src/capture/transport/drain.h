@@ -5,6 +5,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "capture/transport/call_drain.h"
 #include "capture/transport/channel.h"
@@ -59,6 +60,7 @@ class Drain {
   void receive(std::string_view message);
   bool receive_sample(std::string_view payload);
   bool receive_allocation(std::string_view payload);
+  bool apply_frames(std::vector<Address>& stack, size_t shared, std::string_view raw);
 
   void write_counters(const Counts& lost);
   Counts dropped() const;
@@ -70,6 +72,7 @@ class Drain {
   std::optional<CallDrain> calls_;
   Nanos start_up_cpu_ = 0;
   Nanos collect_at_ = 0;
+  std::vector<Address> new_frames_;
   format::Sample sample_;
   std::vector<format::Allocation> allocations_;  // The last of each writer.
   Counts written_{};
