@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "base/signal_safe.h"
+#include "base/varint.h"
 
 namespace jitscope::elf {
 
@@ -40,21 +42,16 @@ class SIGNAL_SAFE ByteCursor {
   }
 
   uint8_t byte() { return fixed<uint8_t>(); }
-  uint64_t uleb() { return leb(false); }
-  int64_t sleb() { return static_cast<int64_t>(leb(true)); }
+  uint64_t uleb() { return leb<uint64_t>(); }
+  int64_t sleb() { return leb<int64_t>(); }
 
  private:
-  uint64_t leb(bool is_signed) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64;) {
-      const uint8_t part = byte();
-      value |= static_cast<uint64_t>(part & 0x7f) << shift;
-      shift += 7;
-      if ((part & 0x80) != 0) continue;
-      return is_signed && shift < 64 && (part & 0x40) != 0 ? value | ~uint64_t{0} << shift : value;
-    }
-    fail();
-    return 0;
+  template <class Integer>
+  Integer leb() {
+    const auto value =
+        read_varint<Integer>([this] { return done() ? std::nullopt : std::optional(*position_++); });
+    if (!value) fail();
+    return value.value_or(0);
   }
 
   const uint8_t* position_;

@@ -1,5 +1,7 @@
 #include "capture/allocations/type_text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -15,23 +17,21 @@ std::string_view cut_utf8(const jitscope_name& name, size_t capacity) {
   return {name.utf8, size};
 }
 
+// Converts the characters that fit in `out`. An unpaired surrogate becomes U+FFFD. utfcpp's checked functions
+// would throw for one, and an exception allocates.
 std::string_view convert_utf16(const jitscope_name& name, std::span<char> out) {
-  const auto unit_at = [&](size_t i) -> uint32_t {
-    return name.size == 0 || i < name.size ? name.utf16[i] : 0;
-  };
+  const auto has = [&](size_t i) { return name.size != 0 ? i < name.size : name.utf16[i] != 0; };
+  const auto is_lead = [&](size_t i) { return (name.utf16[i] & 0xfc00) == 0xd800; };
+  const auto is_trail = [&](size_t i) { return (name.utf16[i] & 0xfc00) == 0xdc00; };
   size_t size = 0;
-  for (size_t i = 0; name.size != 0 ? i < name.size : name.utf16[i] != 0; ++i) {
-    uint32_t code = unit_at(i);
-    if (code >> 10 == 0xd800 >> 10 && unit_at(i + 1) >> 10 == 0xdc00 >> 10) {
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(++i) & 0x3ff));
-    } else if (code >> 11 == 0xd800 >> 11) {
-      code = 0xfffd;
-    }
-    unsigned trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    if (size + trailing >= out.size()) break;
-    constexpr std::array<uint32_t, 4> kLeads = {0, 0xc0, 0xe0, 0xf0};
-    out[size++] = static_cast<char>(kLeads[trailing] | code >> 6 * trailing);
-    while (trailing-- > 0) out[size++] = static_cast<char>(0x80 | (code >> 6 * trailing & 0x3f));
+  for (size_t i = 0, units = 0; has(i); i += units) {
+    units = is_lead(i) && has(i + 1) && is_trail(i + 1) ? 2 : 1;
+    std::array<char, 4> bytes{};
+    char* end = units == 1 && (is_lead(i) || is_trail(i))
+                    ? utf8::unchecked::append(0xfffd, bytes.data())
+                    : utf8::unchecked::utf16to8(name.utf16 + i, name.utf16 + i + units, bytes.data());
+    if (size + (end - bytes.data()) > out.size()) break;
+    size = std::copy(bytes.data(), end, &out[size]) - out.data();
   }
   return {out.data(), size};
 }

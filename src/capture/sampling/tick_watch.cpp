@@ -1,8 +1,8 @@
 #include "capture/sampling/tick_watch.h"
 
-#include <cstdlib>
 #include <utility>
 
+#include "base/proc_text.h"
 #include "capture/session/threads.h"
 
 namespace jitscope::capture {
@@ -28,13 +28,7 @@ Nanos time_until_just_before_tick() {
 }
 
 std::optional<unsigned> last_cpu_of(pid_t tid) {
-  constexpr int kFieldsAfterName = 37;
-  const std::string stat = read_task_file(tid, "stat");
-  size_t at = stat.rfind(')');
-  for (int field = 0; field < kFieldsAfterName && at != std::string::npos; ++field)
-    at = stat.find(' ', at + 1);
-  if (at == std::string::npos) return std::nullopt;
-  return std::strtoul(&stat[at], nullptr, 10);
+  return ProcStat(read_task_file(tid, "stat")).number(ProcStat::Field::processor);
 }
 
 }  // namespace jitscope::capture

@@ -12,6 +12,7 @@
 
 #include "base/descriptor.h"
 #include "base/immortal.h"
+#include "base/proc_text.h"
 #include "capture/session/thread_flag.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): ThreadSanitizer's name.
@@ -159,9 +160,7 @@ std::optional<std::vector<pid_t>> list_program_threads() {
 // A main thread that has ended stays listed, as a zombie.
 bool have_all_ended(const std::vector<pid_t>& tids) {
   if (tids.size() != 1) return tids.empty();
-  const std::string stat = read_task_file(tids[0], "stat");
-  const size_t name_end = stat.rfind(')');
-  return name_end != std::string::npos && stat.compare(name_end, 3, ") Z") == 0;
+  return ProcStat(read_task_file(tids[0], "stat")).is_zombie();
 }
 
 bool has_program_ended() {

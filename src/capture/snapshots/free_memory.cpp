@@ -3,10 +3,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 
 #include "base/descriptor.h"
+#include "base/proc_text.h"
 
 namespace jitscope::capture {
 namespace {
@@ -14,14 +14,8 @@ namespace {
 constexpr uint64_t kKilobyte = 1024;
 
 // Nothing for "max", or without that file or label.
-std::optional<uint64_t> number_after(const std::string& path, std::string_view label = {}) {
-  const std::string text = read_file(path).value_or("");
-  const size_t at = text.find(label);
-  if (at == std::string::npos) return std::nullopt;
-  char* end = nullptr;
-  const char* start = text.c_str() + at + label.size();
-  const uint64_t number = std::strtoull(start, &end, 10);
-  return end != start ? std::optional(number) : std::nullopt;
+std::optional<uint64_t> read_number(const std::string& path, std::string_view label = {}) {
+  return number_after(read_file(path).value_or(""), label);
 }
 
 uint64_t left_of(uint64_t limit, uint64_t used) { return limit - std::min(limit, used); }
@@ -35,8 +29,8 @@ uint64_t free_in_cgroups() {
        path.erase(path.rfind('/'))) {
     const std::string folder = "/sys/fs/cgroup" + path + '/';
     // The rest of what it is charged with is cache.
-    if (const auto limit = number_after(folder + "memory.max"))
-      least = std::min(least, left_of(*limit, number_after(folder + "memory.stat", "anon ").value_or(0)));
+    if (const auto limit = read_number(folder + "memory.max"))
+      least = std::min(least, left_of(*limit, read_number(folder + "memory.stat", "anon ").value_or(0)));
     if (path.find('/') == std::string::npos) return least;
   }
 }
@@ -45,13 +39,12 @@ uint64_t free_in_cgroups() {
 
 uint64_t free_memory() {
   uint64_t least = free_in_cgroups();
-  if (const auto available = number_after("/proc/meminfo", "MemAvailable:"))
-    least =
-        std::min(least, (*available + number_after("/proc/meminfo", "SwapFree:").value_or(0)) * kKilobyte);
+  if (const auto available = read_number("/proc/meminfo", "MemAvailable:"))
+    least = std::min(least, (*available + read_number("/proc/meminfo", "SwapFree:").value_or(0)) * kKilobyte);
   for (const auto& [resource, label] : {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       least = std::min(
-          least, left_of(limit.rlim_cur, number_after("/proc/self/status", label).value_or(0) * kKilobyte));
+          least, left_of(limit.rlim_cur, read_number("/proc/self/status", label).value_or(0) * kKilobyte));
   }
   return least;
 }

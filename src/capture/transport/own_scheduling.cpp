@@ -3,9 +3,8 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include <cstdlib>
-
 #include "base/descriptor.h"
+#include "base/proc_text.h"
 
 namespace jitscope::capture {
 namespace {
@@ -26,11 +25,7 @@ struct Attributes {
 
 std::optional<uint32_t> count_seccomp_filters() {
   if (prctl(PR_GET_SECCOMP) <= 0) return 0;
-  constexpr std::string_view kField = "\nSeccomp_filters:";
-  const std::string status = read_file("/proc/thread-self/status").value_or("");
-  const size_t at = status.find(kField);
-  if (at == std::string::npos) return std::nullopt;
-  return std::strtoul(&status[at + kField.size()], nullptr, 10);
+  return number_after(read_file("/proc/thread-self/status").value_or(""), "\nSeccomp_filters:");
 }
 
 // The program can add a filter at any time, and never remove one.
