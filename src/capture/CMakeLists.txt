@@ -7,8 +7,9 @@ jitscope_layer(capture EXCEPT "api/|transport/"
 
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
 # a project that builds us, and call nothing that the compiler adds.
+include(${JITSCOPE_ARCH_DIR}/flags.cmake)
 set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COMPILE_OPTIONS
-  "-O2;-mno-sse;-mno-mmx;-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
+  "-O2;${JITSCOPE_GENERAL_REGISTERS_ONLY};-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
 
 jitscope_layer(entry_points ONLY api/ USES jitscope_capture)
 # Link-time optimisation would part the note from the table that it names.

@@ -1,1 +1,1 @@
-jitscope_layer(codemap USES jitscope_base)
+jitscope_layer(codemap USES jitscope_arch)

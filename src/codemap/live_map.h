@@ -16,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include "arch/instructions.h"
 #include "codemap/grace_period.h"
 
 namespace jitscope {
@@ -101,12 +102,7 @@ class LiveMap {
   }
 
   // The first lines of a bucket arrive together instead of one after the other.
-  static void prefetch(Link bucket) {
-    // GCC drops a function that has only __builtin_prefetch in it.
-    asm volatile("prefetcht0 (%0); prefetcht0 64(%0); prefetcht0 128(%0); prefetcht0 192(%0)"
-                 :
-                 : "r"(bucket));
-  }
+  static void prefetch(Link bucket) { prefetch_256_bytes(bucket); }
 
   Link bucket_at(uint64_t address) const {
     Link link = root_.load();

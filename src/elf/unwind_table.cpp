@@ -73,7 +73,7 @@ Cie read_cie(ByteCursor& cursor) {
   }
   cie.code_alignment = cursor.uleb();
   cie.data_alignment = cursor.sleb();
-  if ((version == 1 ? cursor.byte() : cursor.uleb()) != kPc) cursor.fail();
+  if ((version == 1 ? cursor.byte() : cursor.uleb()) != kReturnAddressColumn) cursor.fail();
   cie.has_augmentation = letters.byte() == 'z';
   if (!cie.has_augmentation) return cie;
   ByteCursor data = cursor.take(cursor.uleb());
@@ -134,7 +134,7 @@ class Interpreter {
 
   void set(uint64_t number, const Location& location) {
     if (number == kFp) rule_.fp = location;
-    if (number == kPc) rule_.return_address = location;
+    if (number == kReturnAddressColumn) rule_.return_address = location;
   }
 
   int32_t scaled(uint64_t factor) const { return static_cast<int32_t>(factor * cie_.data_alignment); }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The sizes that the architecture and its ABI fix.
+
 #include <cstdint>
 
 namespace jitscope {
@@ -9,5 +11,8 @@ constexpr uint64_t kWord = 8;
 
 // The unit in which the kernel maps and protects memory.
 constexpr uint64_t kPageSize = 4096;
+
+// The bytes below the stack pointer that a function may use without moving the pointer.
+constexpr uint64_t kRedZone = 128;
 
 }  // namespace jitscope

@@ -14,6 +14,9 @@ constexpr unsigned kSp = 7;
 constexpr unsigned kPc = 16;
 constexpr unsigned kRegisterCount = 17;
 
+// The column of an unwind table that has the return address.
+constexpr unsigned kReturnAddressColumn = kPc;
+
 // What is known of the registers in one frame.
 class SIGNAL_SAFE Registers {
  public:
@@ -21,6 +24,11 @@ class SIGNAL_SAFE Registers {
   bool has_all() const { return known_ == (1U << kRegisterCount) - 1; }
   uint64_t operator[](uint64_t number) const { return values_[number]; }
   const uint64_t* data() const { return values_.data(); }
+
+  // Returns the register plus `offset`, or nothing if the register is not known.
+  std::optional<uint64_t> value(unsigned number, int64_t offset = 0) const {
+    return has(number) ? std::optional(values_[number] + offset) : std::nullopt;
+  }
 
   void set(unsigned number, uint64_t value) {
     values_[number] = value;

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <span>
 
+#include "arch/stack_frame.h"
 #include "base/clock.h"
 #include "base/immortal.h"
 #include "capture/allocations/rate.h"
@@ -192,10 +193,10 @@ jitscope_status object_allocated(const jitscope_allocation* allocation, uint64_t
   auto given = read_struct(allocation);
   if (!given || !is_valid(*given)) return JITSCOPE_INVALID_ARGUMENT;
   if (given->pc == 0) {
-    const auto* frame = static_cast<const uint64_t*>(__builtin_frame_address(0));
-    given->fp = frame[0];
-    given->pc = frame[1];
-    given->sp = reinterpret_cast<uint64_t>(frame + 2);
+    const CallerRegisters caller = caller_of_frame(__builtin_frame_address(0));
+    given->pc = caller.pc;
+    given->sp = caller.sp;
+    given->fp = caller.fp;
   }
   const int saved_errno = errno;  // The walk probes memory, in the middle of whatever allocates.
   uint64_t taken = 0;

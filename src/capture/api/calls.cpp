@@ -33,10 +33,7 @@ uint64_t entry_site(int on) {
 jitscope_status set_entry_site(void* site, int on) {
   if (site == nullptr || reinterpret_cast<uint64_t>(site) % JITSCOPE_ENTRY_SITE_SIZE != 0)
     return JITSCOPE_INVALID_ARGUMENT;
-  // One instruction replaces another of its length within a cache line, so a core fetches the one or the
-  // other.
-  // The store is in assembly because ThreadSanitizer faults on one to a binary's text.
-  asm volatile("movq %1, %0" : "=m"(*static_cast<uint64_t*>(site)) : "r"(entry_site(on)) : "memory");
+  capture::write_entry_site(site, entry_site(on));
   return JITSCOPE_OK;
 }
 

@@ -1,22 +1,12 @@
 #pragma once
 
-// What stubs.S defines and needs.
-
-#define JITSCOPE_THUNK_COUNT 32768
-#define JITSCOPE_THUNK_SIZE 16
-#define JITSCOPE_THUNK_LEAD 4  // Bytes of it that come before the address that is returned to.
-
-// How jitscope_keep_vectors finds out whether the upper halves of the vector registers are in use.
-#define JITSCOPE_VECTORS_SSE 0     // There are none.
-#define JITSCOPE_VECTORS_ASK 1     // By XGETBV 1.
-#define JITSCOPE_VECTORS_ALWAYS 2  // It cannot.
-
-#ifndef __ASSEMBLER__
+// The symbols that the architecture's stubs.S defines, and those that it needs from C++.
 
 #include <array>
 #include <atomic>
 #include <cstdint>
 
+#include "arch/capture/stub_layout.h"
 #include "capture/session/thread_flag.h"
 
 #pragma GCC visibility push(hidden)
@@ -35,8 +25,6 @@ int jitscope_on_unwind(int version, int actions);
 
 // Calls function(first, second) with xmm0 to xmm15 saved at their full width.
 void jitscope_keep_vectors(void (*function)(), uint64_t first, uint64_t second);
-extern std::atomic<uint32_t> jitscope_vector_mode;
-extern std::atomic<uint32_t> jitscope_xsave_size;
 
 // These only mark addresses.
 void jitscope_entry_stub_start();
@@ -47,5 +35,3 @@ void jitscope_thunks();
 extern std::array<std::atomic<uint64_t>, JITSCOPE_THUNK_COUNT> jitscope_thunk_targets;
 }
 #pragma GCC visibility pop
-
-#endif

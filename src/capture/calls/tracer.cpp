@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include "arch/instructions.h"
+#include "arch/stack_frame.h"
 #include "base/clock.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
@@ -33,12 +35,6 @@ INLINE void set_busy(uint64_t sp) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   busy_at = sp;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-}
-
-INLINE uint64_t stack_pointer() {
-  uint64_t sp = 0;
-  asm("mov %%rsp, %0" : "=r"(sp));
-  return sp;
 }
 
 template <class Body>
@@ -74,7 +70,7 @@ class CallTimestamp {
   INLINE void push(const Site& site, uint64_t slot, bool is_new = true, bool on_timeline = false) const {
     Frame* caller = thread_.top;
     CallRow& row = *site.row;
-    add_alone(row.calls, counts_ && is_new ? 1 : 0);
+    add_single_writer(row.calls, counts_ && is_new ? 1 : 0);
     caller->row->self.stop(time_);
     row.self.start(time_);
     if (!RARE(row.open++ != 0)) row.total.start(time_);
@@ -110,7 +106,7 @@ INLINE bool try_quickly(uint64_t sp, Body body) {
   set_busy(sp);
   ThreadCalls* thread = ThreadCalls::own;
   const bool done = !RARE(thread == nullptr || thread->quick_trace != Trace::current()) &&
-                    body(*thread, __builtin_ia32_rdtsc());
+                    body(*thread, read_cycle_counter());
   set_busy(0);
   return done;
 }
@@ -126,7 +122,7 @@ class Event {
   // Returns false if the call gets no frame, and so must not be diverted.
   bool push(const Site& site, uint64_t slot, bool is_new = true) const {
     if ((site.thunk == 0 && site.key.return_address != 0) || thread_.top == &thread_.frames.back()) {
-      add_alone(site.row->calls, timestamp_.counts() && is_new ? 1 : 0);
+      add_single_writer(site.row->calls, timestamp_.counts() && is_new ? 1 : 0);
       if (is_new) count(thread_.table->untimed);
       return false;
     }
@@ -173,7 +169,7 @@ class Event {
 
  private:
   static Ticks read_clock(const ThreadCalls& thread) {
-    if (thread.cycle_counter) return __builtin_ia32_rdtsc();
+    if (thread.cycle_counter) return read_cycle_counter();
     Ticks ticks = 0;
     outside([&] { ticks = now(); });
     return ticks;
@@ -344,7 +340,7 @@ using namespace jitscope::capture;
 
 void jitscope_on_exit(uint64_t thunk, uint64_t sp) {
   const auto usual = [&](ThreadCalls& thread, Ticks ticks) {
-    if (RARE(thread.top->slot != sp - sizeof sp || thread.top->thunk != thunk)) return false;
+    if (RARE(thread.top->slot != sp - kReturnSlotToCallerSp || thread.top->thunk != thunk)) return false;
     CallTimestamp(thread, ticks).pop();
     return true;
   };

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "arch/machine.h"
 #include "capture/session/own_tid.h"
 #include "format/position_table.h"
 #include "perf_files/jitdump.h"
@@ -13,7 +14,7 @@
 namespace jitscope::capture {
 namespace {
 
-constexpr size_t kMarkerSize = 4096;
+constexpr size_t kMarkerSize = kPageSize;
 
 std::string symbol_of(const format::Function& function) {
   return perf_files::symbol_name(function.name, function.file, function.line);

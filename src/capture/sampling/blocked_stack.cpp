@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "arch/machine.h"
 #include "base/clock.h"
 #include "capture/unwind/process_memory.h"
 
@@ -73,7 +74,6 @@ BlockedStack::Sight BlockedStack::look(pid_t tid, Emitter& emitter) {
 
 BlockedStack::Sight BlockedStack::look_once(pid_t tid, const Descriptor& state, Address top,
                                             Emitter& emitter) {
-  constexpr Address kRedZone = 128;
   const auto& code_events = emitter.state().produced[static_cast<size_t>(Kind::code)];
   const uint64_t code_events_before = code_events;
   const Nanos cpu = now(cpu_clock_of(tid));

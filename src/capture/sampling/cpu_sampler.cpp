@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include "arch/signal_context.h"
 #include "capture/sampling/cpu_ledger.h"
 #include "capture/sampling/sample_signal.h"
 #include "capture/sampling/stack_recorder.h"
@@ -43,16 +44,6 @@ constinit Settings settings;
 constinit std::array<Workspace, 64> workspaces;
 
 SIGNAL_SAFE_THREAD_LOCAL SampledThread thread_state;
-
-SIGNAL_SAFE elf::Registers registers_of(const ucontext_t& context) {
-  constexpr std::array<int, elf::kRegisterCount> kDwarfOrder = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-  elf::Registers registers;
-  for (unsigned i = 0; i < kDwarfOrder.size(); ++i)
-    registers.set(i, context.uc_mcontext.gregs[kDwarfOrder[i]]);
-  return registers;
-}
 
 SIGNAL_SAFE void emit_own(StacklessTime kind, Nanos weight, Emitter& emitter) {
   StackRecorder::emit({.time = now(), .tid = own_tid(), .weight = weight}, kind, emitter);

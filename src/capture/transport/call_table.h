@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "arch/instructions.h"
 #include "arch/machine.h"
 #include "base/signal_safe.h"
 
@@ -19,16 +20,11 @@ namespace jitscope::capture {
 
 using Ticks = uint64_t;  // Of the cycle counter, or nanoseconds without one.
 
-// For a value with one writer, which needs no locked instruction.
-SIGNAL_SAFE inline void add_alone(std::atomic<uint64_t>& value, uint64_t amount) {
-  asm volatile("addq %1, %0" : "+m"(value) : "er"(amount) : "cc");
-}
-
 // Its sum and whether it runs are one word, so that a call that is still open can be read at any moment.
 class SIGNAL_SAFE Stopwatch {
  public:
-  void start(Ticks now) { add_alone(word_, 1 - 2 * now); }
-  void stop(Ticks now) { add_alone(word_, 2 * now - 1); }
+  void start(Ticks now) { add_single_writer(word_, 1 - 2 * now); }
+  void stop(Ticks now) { add_single_writer(word_, 2 * now - 1); }
 
   Ticks read(Ticks now) const {
     const uint64_t word = word_.load(std::memory_order_relaxed);
@@ -80,7 +76,7 @@ struct alignas(64) SIGNAL_SAFE Durations {
   void add(Ticks duration) {
     if (duration > longest.load(std::memory_order_relaxed))
       longest.store(duration, std::memory_order_relaxed);
-    asm volatile("incl %0" : "+m"(counts[bucket_of(duration)]) : "m"(longest) : "cc");
+    increment_single_writer(counts[bucket_of(duration)], longest);
   }
 
   std::atomic<Ticks> longest = 0;

@@ -9,12 +9,13 @@
 #include <bit>
 #include <cstddef>
 
+#include "arch/machine.h"
 #include "capture/transport/call_table.h"
 
 namespace jitscope::capture {
 namespace {
 
-constexpr size_t kStateSize = 4096;
+constexpr size_t kStateSize = kPageSize;  // The call table is mapped by itself, so it must start on a page.
 static_assert(sizeof(ChannelState) <= kStateSize);
 
 std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size) {

@@ -3,6 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "arch/instructions.h"
+
+// GCC warns that ThreadSanitizer ignores fences. The one in reserve() matters only after a writer has died.
+#if defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wtsan"
+#endif
+
 namespace jitscope::capture {
 namespace {
 
@@ -45,9 +52,11 @@ Ring::Slot Ring::reserve(size_t size, size_t keep_free) {
   } while (!cursors_.reserved.compare_exchange_weak(start, start + footprint(size)));
 
   header_at(start).store(size << kSizeShift | kReserved, std::memory_order_relaxed);
-  std::atomic_signal_fence(std::memory_order_seq_cst);  // No byte may be stored before its header.
+  // The header must become visible before any byte of the message, or a reader would take the bytes of a dead
+  // writer for headers. On x86 this fence only restrains the compiler.
+  std::atomic_thread_fence(std::memory_order_release);
   // The reader had these lines last. Asking early spares a busy writer the wait at its next atomic operation.
-  for (const uint64_t ahead : {256, 320, 384}) asm volatile("prefetchw (%0)" : : "r"(at(start + ahead)));
+  for (const uint64_t ahead : {256, 320, 384}) prefetch_for_write(at(start + ahead));
   Slot slot;
   slot.ring_ = this;
   slot.start_ = start;

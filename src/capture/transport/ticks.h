@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arch/instructions.h"
 #include "base/clock.h"
 #include "capture/transport/call_table.h"
 
@@ -9,7 +10,7 @@ namespace jitscope::capture {
 bool has_usable_cycle_counter();
 
 SIGNAL_SAFE inline Ticks read_ticks(bool cycle_counter) {
-  return cycle_counter ? __builtin_ia32_rdtsc() : now();
+  return cycle_counter ? read_cycle_counter() : now();
 }
 
 // Converts ticks to the sampler's clock. The rate is measured over its whole life, and times count from the

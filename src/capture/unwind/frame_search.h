@@ -1,7 +1,10 @@
 #pragma once
 
-// Finds frames by looking at x86-64 code, for the moments when neither the frame pointer nor an unwind
-// table tells where they are.
+// The steps of unwinding that depend on the instruction set. Most read machine code to find a frame when
+// neither the frame pointer nor an unwind table says where it is. Each architecture implements them in its
+// capture/frame_search.cpp.
+
+#include <jitscope/jitscope.h>
 
 #include <optional>
 
@@ -20,12 +23,18 @@ SIGNAL_SAFE std::optional<uint64_t> return_slot_outside_frame(uint64_t pc, uint6
 // The same for code that is known to have no frame, but may have pushed a few values.
 SIGNAL_SAFE std::optional<uint64_t> return_slot_of_frameless(uint64_t sp, uint64_t fp, elf::Memory& memory);
 
-// Whether interrupted code has just freed its frame, by `leave` if it `uses_fp` and else by `add rsp`, and is
-// about to return or jump.
+// Whether interrupted code has just freed its frame and is about to return or jump. `uses_fp` says whether
+// the frame was addressed from the frame pointer.
 SIGNAL_SAFE bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory);
 
 // The frame pointer of a function that is in a call. The kernel tells only a waiting thread's pc and sp.
 SIGNAL_SAFE std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp,
                                                           const elf::UnwindRule& rule, elf::Memory& memory);
+
+// These two replace `registers` with the caller's, and return false if they cannot. The first is for a
+// function that has just called the entry stub, and the second for code that has a frame rule from the host.
+SIGNAL_SAFE bool step_from_entry(elf::Registers& registers, elf::Memory& memory);
+SIGNAL_SAFE bool step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,
+                                    elf::Memory& memory);
 
 }  // namespace jitscope::capture

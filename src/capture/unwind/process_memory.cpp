@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "arch/instructions.h"
 #include "arch/machine.h"
 #include "capture/session/own_tid.h"
 
@@ -18,13 +19,7 @@ extern "C" void* __libc_stack_end;
 namespace jitscope::capture {
 namespace {
 
-constexpr uint64_t kRedZone = 128;
 constexpr uint64_t kMaxStackSize = uint64_t{1} << 30;
-
-// A stack holds other functions' variables, which a sanitizer would object to reading.
-__attribute__((no_sanitize("address", "thread"))) void copy_unchecked(void* out, uint64_t from, size_t size) {
-  asm volatile("rep movsb" : "+D"(out), "+S"(from), "+c"(size) : : "memory");
-}
 
 }  // namespace
 

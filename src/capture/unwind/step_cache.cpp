@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "arch/machine.h"
+#include "arch/stack_frame.h"
 
 namespace jitscope::capture {
-namespace {}  // namespace
 
 // Checks the return addresses above trail_[index], and copies their frames. If one has changed, it returns
 // false and `index` is that one's.
@@ -13,7 +13,7 @@ bool StepCache::follow_trail(size_t& index, std::span<uint64_t> frames) const {
   for (uint64_t* frame = frames.data(); index > 0;) {
     *frame++ = trail_[index].pc - 1;
     --index;
-    if (load_unchecked(trail_[index].sp - kWord) != trail_[index].pc) return false;
+    if (load_unchecked(trail_[index].sp - kReturnSlotToCallerSp) != trail_[index].pc) return false;
   }
   return true;
 }
@@ -47,7 +47,7 @@ size_t StepCache::walk(elf::Registers& registers, AddressRange stack, std::span<
     fresh_[count] = at;
     frames[count] = at.pc - 1;
     if (step.saved_fp != 0) fp = load_unchecked(slot - step.saved_fp);
-    at = {load_unchecked(slot), slot + kWord};
+    at = {load_unchecked(slot), slot + kReturnSlotToCallerSp};
   }
 
   // Only a trail that ends at the root is of use, since the frame pointer there is not known.

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "arch/machine.h"
+#include "arch/stack_frame.h"
 #include "capture/calls/entry_hook.h"
 #include "capture/calls/thunks.h"
 #include "capture/code/live_code.h"
@@ -24,10 +25,6 @@ std::atomic<jitscope_frame_hook> frame_hook;
 
 enum class Step { caller, root, failed };
 
-std::optional<uint64_t> register_value(const elf::Registers& registers, unsigned number, int64_t offset = 0) {
-  return registers.has(number) ? std::optional(registers[number] + offset) : std::nullopt;
-}
-
 elf::ByteCursor expression_of(const elf::Location& location) {
   return {location.expression, location.expression + location.offset};
 }
@@ -35,8 +32,8 @@ elf::ByteCursor expression_of(const elf::Location& location) {
 std::optional<uint64_t> callers_value(const elf::Location& location, unsigned number, uint64_t cfa,
                                       const elf::Registers& registers, elf::Memory& memory) {
   switch (location.kind) {
-    case Where::unchanged: return register_value(registers, number);
-    case Where::in_register: return register_value(registers, location.base);
+    case Where::unchanged: return registers.value(number);
+    case Where::in_register: return registers.value(location.base);
     case Where::at_cfa: return memory.word(cfa + location.offset);
     case Where::expression: {
       const auto address = elf::evaluate(expression_of(location), registers, memory, cfa);
@@ -50,7 +47,7 @@ Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::M
   if (rule.return_address.kind == Where::undefined) return Step::root;
   const auto cfa = rule.cfa.kind == Where::expression
                        ? elf::evaluate(expression_of(rule.cfa), registers, memory)
-                       : register_value(registers, rule.cfa.base, rule.cfa.offset);
+                       : registers.value(rule.cfa.base, rule.cfa.offset);
   // A signal handler may run on a stack of its own.
   if (!cfa || (*cfa < registers[kSp] && !rule.signal_frame)) return Step::failed;
   const auto pc = callers_value(rule.return_address, kPc, *cfa, registers, memory);
@@ -59,24 +56,7 @@ Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::M
   return Step::caller;
 }
 
-// A function that has called the entry stub has done nothing else yet.
-Step step_from_entry(elf::Registers& registers, elf::Memory& memory) {
-  const auto pc = memory.word(registers[kSp]);
-  if (!pc) return Step::failed;
-  registers.step(*pc, registers[kSp] + kWord, register_value(registers, kFp));
-  return Step::caller;
-}
-
-Step step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,
-                        elf::Memory& memory) {
-  if (interrupted && has_freed_frame(registers[kPc], rule.uses_fp != 0, memory)) rule = {};
-  const auto slot = register_value(registers, rule.uses_fp != 0 ? kFp : kSp, rule.return_address);
-  const auto pc = slot && *slot >= registers[kSp] ? memory.word(*slot) : std::nullopt;
-  if (!pc) return Step::failed;
-  registers.step(*pc, *slot + kWord,
-                 rule.saved_fp != 0 ? memory.word(*slot - rule.saved_fp) : register_value(registers, kFp));
-  return Step::caller;
-}
+Step step_if(bool stepped) { return stepped ? Step::caller : Step::failed; }
 
 int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
   return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
@@ -107,10 +87,10 @@ Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& locatio
     if (is_in_binary) slot = return_slot_of_frameless(frame.sp, UINT64_MAX, memory);
     if (!slot) return Step::failed;
   }
-  const uint64_t return_slot = slot.value_or(frame.fp + kWord);
+  const uint64_t return_slot = slot.value_or(frame.fp + kFpToReturnSlot);
   const auto pc = memory.word(return_slot);
   if (!pc) return Step::failed;
-  registers.step(*pc, return_slot + kWord, slot ? frame.fp : memory.word(frame.fp));
+  registers.step(*pc, return_slot + kReturnSlotToCallerSp, slot ? frame.fp : memory.word(frame.fp));
   return Step::caller;
 }
 
@@ -122,10 +102,10 @@ void remember(StepCache& cache, Address pc, const elf::UnwindRule& rule,
   const bool is_plain = rule.found && !rule.signal_frame && rule.cfa.kind == Where::in_register &&
                         (rule.cfa.base == kSp || rule.cfa.base == kFp) &&
                         rule.return_address.kind == Where::at_cfa &&
-                        rule.return_address.offset == -int64_t{kWord} &&
+                        rule.return_address.offset == -int64_t{kReturnSlotToCallerSp} &&
                         (rule.fp.kind == Where::unchanged || rule.fp.kind == Where::at_cfa);
   if (!is_plain) return;
-  cache.add(pc, rule.cfa.base == kFp, rule.cfa.offset - int64_t{kWord},
+  cache.add(pc, rule.cfa.base == kFp, rule.cfa.offset - int64_t{kReturnSlotToCallerSp},
             rule.fp.kind == Where::at_cfa ? rule.return_address.offset - rule.fp.offset : 0);
 }
 
@@ -188,7 +168,7 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
     // A thunk has no frame, and stands for a return address.
     if (is_thunk(registers[kPc])) {
-      registers.step(through_thunk(registers[kPc]), registers[kSp], register_value(registers, kFp));
+      registers.step(through_thunk(registers[kPc]), registers[kSp], registers.value(kFp));
       interrupted = false;
     }
     const bool is_at_entry = is_in_entry_stub(location);
@@ -226,10 +206,10 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     if (uses_cache && !interrupted && !is_at_entry)
       remember(from_call->cache, registers[kPc], rule, frame_rule);
     const Step step =
-        is_at_entry  ? step_from_entry(registers, memory)
+        is_at_entry  ? step_if(step_from_entry(registers, memory))
         : rule.found ? step_by_rule(rule, registers, memory)
         : frame_rule != nullptr
-            ? step_by_frame_rule(*frame_rule, interrupted, registers, memory)
+            ? step_if(step_by_frame_rule(*frame_rule, interrupted, registers, memory))
             : step_by_frame_pointer(interrupted, object.contains(location), location, registers, memory);
     // A host's frame that lies in this one's part of the stack is something that this one is doing.
     if (step == Step::caller) add_host_frames_below(registers[kSp], host);

@@ -129,4 +129,23 @@ std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp, const el
   return std::nullopt;
 }
 
+// A function that has called the entry stub has done nothing else yet, so its return address is on top.
+bool step_from_entry(elf::Registers& registers, elf::Memory& memory) {
+  const auto pc = memory.word(registers[elf::kSp]);
+  if (!pc) return false;
+  registers.step(*pc, registers[elf::kSp] + kWord, registers.value(elf::kFp));
+  return true;
+}
+
+bool step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,
+                        elf::Memory& memory) {
+  if (interrupted && has_freed_frame(registers[elf::kPc], rule.uses_fp != 0, memory)) rule = {};
+  const auto slot = registers.value(rule.uses_fp != 0 ? elf::kFp : elf::kSp, rule.return_address);
+  const auto pc = slot && *slot >= registers[elf::kSp] ? memory.word(*slot) : std::nullopt;
+  if (!pc) return false;
+  registers.step(*pc, *slot + kWord,
+                 rule.saved_fp != 0 ? memory.word(*slot - rule.saved_fp) : registers.value(elf::kFp));
+  return true;
+}
+
 }  // namespace jitscope::capture

@@ -1,7 +1,7 @@
 // The machine code between generated code and us: the entry stub, the exit trampoline with its thunks, and
 // the routine that saves vector registers.
 
-#include "capture/calls/stubs.h"
+#include "arch/capture/stub_layout.h"
 
 .macro BEGIN name
   .p2align 4

@@ -1,0 +1,2 @@
+# Keeps the compiler from using vector and floating-point registers.
+set(JITSCOPE_GENERAL_REGISTERS_ONLY -mno-sse -mno-mmx)
