@@ -336,6 +336,7 @@ void trace_thread_exit(void* /*unused*/) {
 
 }  // namespace jitscope::capture
 
+using namespace jitscope;
 using namespace jitscope::capture;
 
 void jitscope_on_exit(uint64_t thunk, uint64_t sp) {
