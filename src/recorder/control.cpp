@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/proc_text.h"
 #include "injection/environment.h"
 
 namespace jitscope::recorder {
@@ -27,11 +28,7 @@ std::string random_hex() {
 
 pid_t parent_of(pid_t pid) {
   const std::string status = read_file(fmt::format("/proc/{}/status", pid)).value_or("");
-  constexpr std::string_view kField = "\nPPid:";
-  const size_t field = status.find(kField);
-  return field == std::string::npos
-             ? 0
-             : static_cast<pid_t>(std::strtol(&status[field + kField.size()], nullptr, 10));
+  return static_cast<pid_t>(number_after(status, "\nPPid:").value_or(0));
 }
 
 // Anyone can listen on any name, so the peer must be the process that the name claims.

@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/proc_text.h"
+
 namespace jitscope::recorder {
 namespace {
 
@@ -24,16 +26,11 @@ constexpr uint64_t kHasExitCode = 1U << 3;
 constexpr unsigned long kGetInfo = _IOWR(0xff, 11, PidInfo);
 
 std::optional<int> status_of_zombie(pid_t pid) {
-  const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
-  const size_t name_end = stat.rfind(')');
-  if (name_end == std::string::npos || stat.compare(name_end, 3, ") Z") != 0) return std::nullopt;
-  constexpr int kExitCodeField = 52;
-  size_t start = name_end;
-  for (int field = 2; field < kExitCodeField && start != std::string::npos; ++field)
-    start = stat.find(' ', start + 1);
+  const std::string text = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+  const ProcStat stat(text);
+  if (!stat.is_zombie()) return std::nullopt;
   // Another user's process shows 0, whatever its status.
-  const int status =
-      start != std::string::npos ? static_cast<int>(std::strtol(&stat[start], nullptr, 10)) : 0;
+  const auto status = static_cast<int>(stat.number(ProcStat::Field::exit_code).value_or(0));
   return status != 0 || kill(pid, 0) == 0 ? std::optional(status) : std::nullopt;
 }
 

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
 #include "base/clock.h"
 #include "base/newest_task.h"
+#include "base/proc_text.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -44,16 +44,9 @@ struct Status {
 Status status_of(pid_t pid) {
   constexpr unsigned kForkedWithoutExec = 0x40;  // PF_FORKNOEXEC
   const std::string text = read_file(path_in_proc(pid, "stat")).value_or("");
-  const size_t start = text.find('(');
-  const size_t end = text.rfind(')');
-  if (start == std::string::npos || end == std::string::npos) return {};
-  Status status{text.substr(start + 1, end - start - 1)};
-  std::string skipped;
-  unsigned flags = 0;
-  std::istringstream(text.substr(end + 1)) >> skipped >> status.parent >> skipped >> skipped >> skipped >>
-      skipped >> flags;
-  status.is_fork = (flags & kForkedWithoutExec) != 0;
-  return status;
+  const ProcStat stat(text);
+  return {std::string(stat.name()), static_cast<pid_t>(stat.number(ProcStat::Field::parent).value_or(0)),
+          (stat.number(ProcStat::Field::flags).value_or(0) & kForkedWithoutExec) != 0};
 }
 
 // Why the loader brings no preload into this process, or null.
