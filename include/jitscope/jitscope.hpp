@@ -1,6 +1,7 @@
-// Scopes for the pairs of calls in jitscope.h, which says where each may be used. C++17.
+// RAII wrappers for the paired calls of jitscope.h, for C++17 and later. That header says where each call is
+// allowed.
 //
-// Nothing here throws. A scope that can fail has status(), and undoes only what it did.
+// Nothing here throws. A wrapper that can fail has status(), and its destructor undoes only what succeeded.
 
 #ifndef JITSCOPE_JITSCOPE_HPP
 #define JITSCOPE_JITSCOPE_HPP
@@ -15,7 +16,7 @@ inline namespace v0 {
 
 inline jitscope_text text(std::string_view view) noexcept { return {view.data(), view.size()}; }
 
-// A zeroed struct of the API with its struct_size set.
+// Returns a zeroed struct of the API with its struct_size set.
 template <class Struct>
 Struct make() noexcept {
   Struct value{};
@@ -23,6 +24,7 @@ Struct make() noexcept {
   return value;
 }
 
+// The base of the wrappers that cannot be copied or moved.
 class Scope {
  public:
   Scope(const Scope&) = delete;
@@ -33,7 +35,7 @@ class Scope {
   ~Scope() = default;
 };
 
-// A recording, perf map or jitdump.
+// Runs a recording, a perf map or a jitdump for as long as it exists.
 class Output : Scope {
  public:
   explicit Output(jitscope_output kind = JITSCOPE_OUTPUT_RECORDING,
@@ -41,7 +43,7 @@ class Output : Scope {
       : kind_(kind), status_(jitscope_start(kind, options)), owns_(status_ == JITSCOPE_OK) {}
   ~Output() { stop(); }
 
-  // Of the start, or after stop() of the whole output.
+  // The result of jitscope_start or, after stop(), of jitscope_stop.
   jitscope_status status() const noexcept { return status_; }
 
   jitscope_status stop() noexcept {
@@ -61,7 +63,7 @@ class Output : Scope {
   bool owns_;
 };
 
-// A region for code. It can be moved, and does not own the memory.
+// Announces a chunk, and destroys it at the end. It is movable, and does not own the memory.
 class Chunk {
  public:
   Chunk() = default;
@@ -85,7 +87,7 @@ class Chunk {
   jitscope_status status_ = JITSCOPE_NOT_FOUND;
 };
 
-// One piece of code, which is retired with this. It can be moved, and does not own the memory.
+// Announces a piece of code, and removes it at the end. It is movable, and does not own the memory.
 class Code {
  public:
   Code() = default;
@@ -95,7 +97,7 @@ class Code {
       : start_(other.start_), size_(std::exchange(other.size_, 0)), status_(other.status_) {}
   Code& operator=(Code&& other) noexcept {
     if (this == &other) return *this;
-    // New code at the same place has replaced the old already.
+    // If the new code overlaps the old, it has already replaced it.
     if (other.start_ >= start_ + size_ || start_ >= other.start_ + other.size_) retire();
     start_ = other.start_;
     size_ = std::exchange(other.size_, 0);
@@ -121,7 +123,7 @@ class Code {
   jitscope_status status_ = JITSCOPE_NOT_FOUND;
 };
 
-// Calls `callback(const jitscope_code_event&)`, which must not throw.
+// Calls `callback(const jitscope_code_event&)` for each code event. The callback must not throw.
 template <class Callback>
 class Subscription : Scope {
  public:
@@ -140,6 +142,7 @@ class Subscription : Scope {
   jitscope_status status_;
 };
 
+// Sets the entry hook for as long as it exists.
 class EntryHook : Scope {
  public:
   explicit EntryHook(jitscope_entry_hook hook) noexcept
@@ -154,7 +157,7 @@ class EntryHook : Scope {
   jitscope_status status_;
 };
 
-// A call in an interpreter. `id` is from jitscope_function_id.
+// Reports one call in an interpreter. `id` is from jitscope_function_id.
 class Call : Scope {
  public:
   explicit Call(uint32_t id) noexcept : id_(id) { jitscope_enter_inline(id_); }
@@ -164,6 +167,7 @@ class Call : Scope {
   uint32_t id_;
 };
 
+// Reports a collection that pauses the calling thread.
 class Collection : Scope {
  public:
   explicit Collection(const char* kind, const char* reason = nullptr) noexcept {
@@ -172,19 +176,20 @@ class Collection : Scope {
   ~Collection() { jitscope_gc_end(); }
 };
 
-// Chooses objects for one thread at a time. Without memory it chooses none.
+// Chooses which objects to sample, for one thread at a time. If it could not allocate, it chooses none.
 class Sampler : Scope {
  public:
   Sampler() noexcept : sampler_(jitscope_sampler_create()) {}
   ~Sampler() { jitscope_sampler_destroy(sampler_); }
 
-  // As jitscope_sample.
+  // See jitscope_sample.
   double sample(uint64_t size) noexcept { return sampler_ != nullptr ? jitscope_sample(sampler_, size) : 0; }
 
  private:
   jitscope_sampler* sampler_;
 };
 
+// Puts a span on the calling thread's timeline.
 class Span : Scope {
  public:
   explicit Span(const char* name, const char* detail = nullptr) noexcept {
@@ -193,6 +198,7 @@ class Span : Scope {
   ~Span() { jitscope_span_end(); }
 };
 
+// While this exists, code that the calling thread adds counts as older than the recording.
 class ExistingCode : Scope {
  public:
   ExistingCode() noexcept { jitscope_existing_code_begin(); }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the monotonic clock and the CPU clocks of threads and processes.
+
 #include <sys/types.h>
 
 #include <ctime>
@@ -9,7 +11,7 @@
 
 namespace jitscope {
 
-// Returns 0 for the clock of a thread that has ended.
+// Returns the clock's time, or 0 for the clock of a thread that has ended.
 SIGNAL_SAFE inline Nanos now(clockid_t clock = CLOCK_MONOTONIC) {
   timespec time{};
   return clock_gettime(clock, &time) == 0 ? time.tv_sec * kSecond + time.tv_nsec : 0;
@@ -30,7 +32,8 @@ SIGNAL_SAFE inline void nap(Nanos time) {
   clock_nanosleep(CLOCK_MONOTONIC, 0, &duration, nullptr);  // Unlike nanosleep, it leaves errno alone.
 }
 
-// The kernel's ids for a thread's clocks; glibc makes them only from a pthread_t.
+// The kernel's ids for the CPU clocks of a thread or a process. glibc can make a thread's id only from a
+// pthread_t.
 constexpr clockid_t cpu_clock_of(pid_t tid) { return ~tid * 8 + 6; }
 constexpr clockid_t user_time_clock_of(pid_t tid) { return ~tid * 8 + 5; }
 constexpr clockid_t user_and_system_time_clock_of(pid_t tid) { return ~tid * 8 + 4; }

@@ -1,5 +1,7 @@
 #pragma once
 
+// File descriptors, and reading or writing all of a file. These report failure through errno.
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -12,7 +14,7 @@
 
 namespace jitscope {
 
-// Owns a file descriptor.
+// Owns a file descriptor. Closing it leaves errno unchanged.
 class Descriptor {
  public:
   Descriptor() = default;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The exception for failures that are shown to the user.
+
 #include <cerrno>
 #include <stdexcept>
 #include <string>

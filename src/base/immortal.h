@@ -4,7 +4,8 @@
 
 namespace jitscope {
 
-// A global that is never destroyed, since threads and signal handlers use it until the process is gone.
+// Holds a global that is never destroyed, because threads and signal handlers may use it until the process
+// ends.
 template <class T>
 class Immortal {
  public:
@@ -16,7 +17,8 @@ class Immortal {
   T& operator*() { return value_; }
   T* operator->() { return &value_; }
 
-  // For the child of a fork, where the old value may be locked or half changed. It is leaked.
+  // Constructs a new value and leaks the old one. This is for the child of a fork, where the old value may be
+  // locked or half changed.
   void start_afresh() { std::construct_at(&value_); }
 
  private:

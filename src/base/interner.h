@@ -7,7 +7,8 @@
 
 namespace jitscope {
 
-// Numbers distinct values from 0, in the order in which they are first seen.
+// Gives each distinct value an id, counting from 0 in the order of first use. References to values stay valid
+// as it grows. Not thread-safe.
 template <class Value, class Map = std::map<Value, uint32_t>>
 class Interner {
  public:
@@ -29,7 +30,7 @@ class Interner {
   std::vector<const Value*> values_;
 };
 
-// Faster, for the large ones.
+// An Interner with a hash table, which is faster when there are many values.
 template <class Value, class Hash = std::hash<Value>>
 using HashInterner = Interner<Value, std::unordered_map<Value, uint32_t, Hash>>;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A cheap way to notice that a thread or a process may have started: /proc/loadavg ends with the newest id.
+
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -10,7 +12,8 @@ namespace jitscope {
 
 inline Descriptor open_load_average() { return Descriptor(open("/proc/loadavg", O_RDONLY | O_CLOEXEC)); }
 
-// The id that the system gave out last, or 0. While it stays the same, no thread or process has started.
+// Returns the id that the system assigned last, or 0. While it stays the same, no thread or process has
+// started.
 inline pid_t newest_task(const Descriptor& load_average) {
   std::array<char, 128> text{};
   const char* last = pread(load_average.get(), text.data(), text.size() - 1, 0) > 0

@@ -1,5 +1,7 @@
 #pragma once
 
+// The types for addresses and times.
+
 #include <cstdint>
 
 namespace jitscope {

@@ -8,11 +8,11 @@
 
 namespace jitscope {
 
-// Which code is at an address now. Replaying a log of changes beside the samples, in the order in which
-// they happened, resolves each sample against the code that was there when it was taken.
+// Maps addresses to the code that is there now. A reader replays code events and samples in their original
+// order, so each sample resolves to the code that was at its address when it was taken.
 //
-// Ranges never overlap: new or moved code evicts, whole, every range that it touches, because engines
-// rarely announce removal. Empty and wrapping ranges are ignored. Not thread-safe.
+// Ranges never overlap. New or moved code evicts every range that it touches, because engines rarely report
+// removals. Empty and wrapping ranges are ignored. Not thread-safe.
 template <class Value>
 class CodeMap {
  public:
@@ -47,9 +47,8 @@ class CodeMap {
     return removed;
   }
 
-  // Moves the range that has exactly this start and size. Without one, the code that moved is unknown, and
-  // whatever was recorded at either place is stale. With `leave_behind`, the old place keeps its value
-  // until forget_left_behind().
+  // Moves the range that has exactly this start and size. If there is none, the moved code is unknown, so
+  // both places are cleared. With `leave_behind`, the old place keeps its value until forget_left_behind().
   Move move(uint64_t from, uint64_t to, uint64_t size, bool leave_behind = false) {
     if (!is_valid(from, size) || !is_valid(to, size)) return {};
     const auto source = ranges_.find(from);

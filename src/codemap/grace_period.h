@@ -1,10 +1,10 @@
 #pragma once
 
-// Tells a writer when no reader can still see what it has unlinked, as in read-copy-update.
+// Tells a writer when it may free memory that it has unlinked, as in read-copy-update (RCU).
 //
-// Readers never wait, and may be signal handlers that interrupt the writer. They count themselves under the
-// current phase. What was unlinked before two successful calls of try_advance() is out of every reader's
-// reach. One thread at a time may advance.
+// Readers never wait, and may be signal handlers that interrupt the writer. Each reader increments a counter
+// for the current phase. After two successful calls of try_advance(), no reader can still see what was
+// unlinked before them. Only one thread at a time may advance.
 
 #include <array>
 #include <atomic>
@@ -45,7 +45,7 @@ class GracePeriod {
   }
 
  private:
-  // Threads seldom share one, so they do not fight over its cache line.
+  // Threads are spread over the stripes, so that they rarely contend for a cache line.
   struct alignas(64) Stripe {
     std::array<std::atomic<uint32_t>, 2> readers{};
   };

@@ -27,12 +27,12 @@ class LiveMap {
     uint64_t start = 0;
     uint64_t size = 0;
     void* value = nullptr;
-    // What a lookup usually wants of the value, so that it need not wait for that memory too.
+    // Copies of the fields that most lookups need, which saves a cache miss on `value`.
     void* user_data = nullptr;
     uint32_t kind = 0;
   };
 
-  // What find() gives stays valid while this exists.
+  // The result of find() stays valid while the Reader exists.
   class Reader {
    public:
     explicit Reader(LiveMap& map) : map_(map), guard_(map.grace_) {}
@@ -48,7 +48,7 @@ class LiveMap {
   LiveMap& operator=(const LiveMap&) = delete;
   ~LiveMap();
 
-  // The rest is for the writer.
+  // Only the writer may call the remaining functions.
   std::optional<Range> last_overlap(uint64_t start, uint64_t size) const;
 
   // Starts fetching what a change at this address will read.

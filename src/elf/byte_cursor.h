@@ -9,7 +9,8 @@
 
 namespace jitscope::elf {
 
-// Reads DWARF values from a range of mapped memory. Past the end it yields zeros and ok() is false.
+// Reads DWARF values from a range of mapped memory, which it does not own. A read past the end returns zero,
+// and makes ok() false.
 class SIGNAL_SAFE ByteCursor {
  public:
   ByteCursor(const uint8_t* position, const uint8_t* end) : position_(position), end_(end) {}

@@ -7,8 +7,8 @@
 
 namespace jitscope::elf {
 
-// Evaluates the operations that unwind tables use for PLT entries, realigned stacks and hand-written
-// assembly. Returns nothing for any other, and for a register that is not known.
+// Evaluates a DWARF expression. It supports the operations that unwind tables use for PLT entries, realigned
+// stacks and hand-written assembly. Returns nothing for any other operation, or if a register is not known.
 SIGNAL_SAFE std::optional<uint64_t> evaluate(ByteCursor expression, const Registers& registers,
                                              Memory& memory, std::optional<uint64_t> initial = {});
 

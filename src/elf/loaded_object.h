@@ -1,5 +1,8 @@
 #pragma once
 
+// Finds the ELF files that are loaded in this process and reads their headers, without taking the loader's
+// lock.
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -21,7 +24,7 @@ struct LoadedObject {
 
   bool contains(uint64_t address) const { return address >= start && address < end; }
 
-  // Differs for a library that is loaded where another one was.
+  // A hash of the name and the addresses. It changes when a different library is loaded at the same place.
   SIGNAL_SAFE uint64_t identity() const;
 
   // Points into the object; empty if it has none.
@@ -29,14 +32,15 @@ struct LoadedObject {
 
   SIGNAL_SAFE Segments readable_segments(Memory& memory) const;
 
-  // The start and size of the first few segments, as far as they come from the file. The rest are empty.
+  // The start and file-backed size of the first few segments. Unused entries are zero.
   using FileSegments = std::array<std::pair<uint64_t, uint64_t>, 4>;
   SIGNAL_SAFE FileSegments file_segments(Memory& memory) const;
 };
 
 SIGNAL_SAFE std::optional<LoadedObject> find_loaded_object(uint64_t address);
 
-// With all its segments, where find_loaded_object may give one. Nothing if no ELF header is at `header`.
+// Returns the object whose ELF header is at `header`, or nothing if there is none. The result covers all
+// segments, whereas find_loaded_object may cover only one.
 std::optional<LoadedObject> object_with_header(uint64_t header, const char* name, Memory& memory);
 
 }  // namespace jitscope::elf

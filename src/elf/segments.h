@@ -6,8 +6,8 @@
 
 namespace jitscope::elf {
 
-// The parts of a loaded object that can be read directly. Its tables may point anywhere, since a program that
-// throws no exception runs well with damaged ones.
+// The address ranges of a loaded object that are safe to read directly. Every pointer in an unwind table is
+// checked against them, because a program that throws no exception can run with damaged tables.
 class SIGNAL_SAFE Segments {
  public:
   void add(uint64_t start, uint64_t size) {
@@ -18,7 +18,8 @@ class SIGNAL_SAFE Segments {
     }
   }
 
-  // From `address` to the end of its segment. It has failed if there is none.
+  // Returns a cursor from `address` to the end of its segment. If no segment contains the address, the
+  // cursor's ok() is false.
   ByteCursor from(uint64_t address) const {
     for (size_t i = 0; i < count_; ++i) {
       const auto [start, size] = ranges_[i];

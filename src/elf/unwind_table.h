@@ -1,7 +1,8 @@
 #pragma once
 
-// Reads .eh_frame in memory. libunwind and libgcc take locks and restore every register; a sampler needs
-// only the return address, the stack pointer and the frame pointer, in a form that it can cache.
+// Reads unwind rules from .eh_frame in memory, and is safe in a signal handler. libunwind and libgcc take
+// locks and restore every register. A sampler needs only the return address, the stack pointer and the frame
+// pointer, in a form that it can cache.
 
 #include <cstdint>
 
@@ -9,7 +10,7 @@
 
 namespace jitscope::elf {
 
-// Where a value of the caller is.
+// Says where to find one of the caller's values.
 struct Location {
   enum class Kind : uint8_t { unchanged, undefined, at_cfa, in_register, expression };
 

@@ -1,5 +1,5 @@
-/* What the preload shares with libjitscope. The library finds it by name, since a host may have no preload.
- */
+/* The state that the preload shares with libjitscope. The preload owns it. The library looks it up with
+ * dlsym, because a host may run without the preload. */
 #ifndef JITSCOPE_INJECTION_PRELOAD_LINK_H
 #define JITSCOPE_INJECTION_PRELOAD_LINK_H
 
@@ -14,7 +14,7 @@
 
 /* How the sampler shares its signal with the program. Both functions are safe in a signal handler. */
 struct SignalHooks {
-  /* Stands in for sigaction. Returns false if the call should go to the kernel after all. */
+  /* Replaces sigaction. Returns false if the call should go to the kernel after all. */
   bool (*exchange_action)(const struct sigaction* action, struct sigaction* previous);
   bool (*is_sample)(const siginfo_t* info);
 };
@@ -30,7 +30,7 @@ struct ThreadHooks {
 struct PreloadLink {
   /* The value of the session variable, which is no longer in the environment; null if there was none. */
   const char* session;
-  /* The sigaction that the preload stands in for. */
+  /* The real sigaction, which the preload interposes. */
   int (*next_sigaction)(int signal, const struct sigaction* action, struct sigaction* previous);
   /* The library sets these, atomically. */
   const struct SignalHooks* signal_hooks;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The registers as an unwinder sees them, and the interface through which it reads memory.
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -17,7 +19,7 @@ constexpr unsigned kRegisterCount = 17;
 // The column of an unwind table that has the return address.
 constexpr unsigned kReturnAddressColumn = kPc;
 
-// What is known of the registers in one frame.
+// The register values that are known in one frame.
 class SIGNAL_SAFE Registers {
  public:
   bool has(uint64_t number) const { return number < kRegisterCount && (known_ >> number & 1U) != 0; }
@@ -35,7 +37,7 @@ class SIGNAL_SAFE Registers {
     known_ |= 1U << number;
   }
 
-  // Steps to the caller, where nothing else is known.
+  // Moves to the caller's frame. All other registers become unknown.
   void step(uint64_t pc, uint64_t sp, std::optional<uint64_t> fp) {
     known_ = 0;
     set(kPc, pc);
@@ -48,7 +50,7 @@ class SIGNAL_SAFE Registers {
   uint32_t known_ = 0;
 };
 
-// Memory that may turn out not to be mapped.
+// Reads memory that may not be mapped. A read returns false instead of faulting.
 class Memory {
  public:
   SIGNAL_SAFE virtual bool read(uint64_t address, void* out, size_t size) = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Which objects are chosen. The recording and the host's watcher each may ask for a rate, and the recording's
-// wins.
+// The allocation sampling rate, and the samplers that apply it. The recording and the host's watcher can each
+// ask for a rate. If both do, the recording's rate applies.
 
 #include <jitscope/jitscope.h>
 
@@ -13,7 +13,7 @@ namespace jitscope::capture {
 
 using Rate = std::optional<jitscope_sampling>;
 
-// A smaller chance would not survive as a float in the file.
+// The file stores a probability as a float, which cannot hold much smaller values.
 constexpr double kLeastProbability = 1e-30;
 
 bool is_valid(const jitscope_sampling& sampling);
@@ -22,13 +22,13 @@ Rate current_rate();
 void set_watched_rate(const Rate& rate);
 jitscope_status set_recorded_rate(const Rate& rate);
 
-// The rates of `jitscope record` and of a heap trace, which the host cannot change.
+// These set the rates for `jitscope record` and for a heap trace. The host cannot override them.
 void impose_allocation_rate(const AllocationOptions& options);
 void record_every_object();
 void pause_allocations(bool paused);
 void forget_recorded_rate();
 
-// Whether the recording takes new objects now, and whether it ever has.
+// The first says whether the recording takes new objects now. The second says whether it has ever taken any.
 bool records_allocations();
 bool records_objects();
 
@@ -36,7 +36,7 @@ jitscope_sampler* create_sampler();
 void destroy_sampler(jitscope_sampler* sampler);
 double decide(jitscope_sampler& sampler, uint64_t size);
 
-// Around a fork.
+// Call these before and after a fork.
 void lock_allocation_rate();
 void unlock_allocation_rate(bool is_child);
 

@@ -10,7 +10,9 @@
 
 namespace jitscope::capture {
 
-// What it takes to record one allocation. Threads share writers, so memory follows how many record at once.
+// Walks the stack of an allocation and sends its record, with only the frames that differ from the previous
+// one. Threads borrow writers from a pool, so memory grows with the number that record at once. A writer does
+// not allocate after it is created.
 class StackWriter {
  public:
   struct Release {
@@ -18,10 +20,11 @@ class StackWriter {
   };
   using Held = std::unique_ptr<StackWriter, Release>;
 
-  // Null if all are in use, or there is no memory.
+  // Borrows a writer for the calling thread. Returns null if all are in use, or there is no memory.
   static Held acquire();
 
-  // Valid until the next walk. Nothing if the emitter had no room for what the stack needs.
+  // The result is valid until the next walk. Returns nothing if the ring had no room for the binaries or
+  // labels that the stack refers to.
   std::optional<Unwinder::Stack> walk(const jitscope_allocation& allocation, Emitter* emitter);
 
   bool emit(const jitscope_allocation& allocation, uint64_t id, const Unwinder::Stack& stack,

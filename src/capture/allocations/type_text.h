@@ -9,14 +9,14 @@
 
 namespace jitscope::capture {
 
-// A host's type as an encoded format::ObjectType. It does not allocate.
+// Encodes a host's jitscope_object_type as a format::ObjectType. It copies the names, and does not allocate.
 class TypeText {
  public:
   explicit TypeText(const jitscope_object_type& type);
 
   std::string_view view() const { return {bytes_.data(), size_}; }
 
-  // It is a sink for format::encode.
+  // These two let format::encode write into it.
   void push_back(char byte) { bytes_[size_++] = byte; }
   void append(const char* bytes, size_t size);
 

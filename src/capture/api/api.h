@@ -1,7 +1,7 @@
 #pragma once
 
-// The functions of the C API, as this copy of the library implements them. exports.cpp gives them their
-// names.
+// Declares this copy's implementation of each function of the C API. exports.cpp exports them with the prefix
+// jitscope_, and forwards the calls if another copy of the library is the primary.
 
 #include <jitscope/jitscope.h>
 
@@ -126,7 +126,7 @@ namespace jitscope::api {
 JITSCOPE_FUNCTIONS(JITSCOPE_DECLARE)
 #undef JITSCOPE_DECLARE
 
-// No exception leaves the API.
+// Runs `body`, and turns an exception into a status, since none may leave the C API.
 template <class Body>
 jitscope_status guarded(Body body) {
   try {
@@ -137,7 +137,8 @@ jitscope_status guarded(Body body) {
   }
 }
 
-// Whether the caller is a subscriber or a stream's callback, which would wait for itself.
+// Whether the calling thread is inside a subscriber or a stream's callback. A call that changes code or
+// outputs would deadlock there.
 bool is_in_callback();
 
 // Returns a copy of a struct from the host, or nothing if the pointer is null or the struct is too small.

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the API's files share about the process as a whole.
+// The process-wide state that the API's source files share.
 
 #include <jitscope/jitscope.h>
 
@@ -17,13 +17,13 @@ bool has_other_release();
 jitscope_status join_recorder();
 bool is_under_recorder();
 
-// Null unless it has joined. It is never freed.
+// Returns null unless the process has joined a recorder. The emitter is never freed.
 capture::Emitter* recorders_emitter();
 
 // Null unless the process is being recorded by `jitscope record`.
 const capture::SessionSettings* recorders_settings();
 
-// With the names that jitscope_attach was given.
+// Describes the process, with the runtime's name and version from jitscope_attach.
 format::Process describe_process();
 
 void start_outputs_named_in_environment();

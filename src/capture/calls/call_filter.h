@@ -6,9 +6,9 @@
 
 namespace jitscope::capture {
 
-// Decides which functions are traced, from the GLOB,... of --calls. A glob matches a function's name, its
-// file, or the end of its file from any slash. One that starts with ! excludes. With no others, all the rest
-// are included.
+// Decides which functions are traced, from the globs of --calls=GLOB,... A glob matches a function's name,
+// its file, or any part of its file's path that follows a slash. A glob that starts with ! excludes
+// functions. If there are only such globs, all other functions are included.
 class CallFilter {
  public:
   // The runtime's own functions are included only by a glob that matches them.
@@ -19,7 +19,7 @@ class CallFilter {
 
   bool includes(std::string_view name, std::string_view file, Owner owner = Owner::program) const;
 
-  // Of both kinds, without the !.
+  // Returns the including and the excluding globs, without the !.
   std::vector<std::string> globs() const;
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
-// Who the entry stub calls: nobody, the host's hook, or the call tracer.
+// Manages entry sites, and chooses what the entry stub calls: nothing, the host's hook, or the call tracer.
+// The stub has one handler at a time.
 
 #include <jitscope/jitscope.h>
 
@@ -8,7 +9,8 @@
 
 namespace jitscope::capture {
 
-// Call before jitscope_keep_vectors. Claiming the stub does.
+// Detects the CPU's vector registers. It must run before jitscope_keep_vectors, and claim_entry_stub calls
+// it.
 SIGNAL_SAFE void detect_vectors();
 
 // Whether the host has asked for a site or for the stub.
@@ -29,7 +31,7 @@ SIGNAL_SAFE inline bool is_in_entry_stub(uint64_t address) {
 SIGNAL_SAFE bool set_host_hook(jitscope_entry_hook hook);
 bool claim_entry_stub(EntryHandler handler);
 
-// Does nothing unless `handler` has it.
+// Does nothing unless `handler` is the stub's current handler.
 void release_entry_stub(EntryHandler handler);
 
 }  // namespace jitscope::capture

@@ -4,8 +4,8 @@
 
 namespace jitscope::capture {
 
-// The ticks that one entry or exit takes, or 0 if that cannot be measured. It makes empty calls on the
-// calling thread, in a table of its own, for about a tenth of a millisecond.
+// Measures the tracer's overhead for one entry or exit, in ticks. Returns 0 if it cannot. It makes empty
+// calls on the calling thread for about a tenth of a millisecond, and counts them in a private table.
 Ticks measure_event_cost(Trace& trace);
 
 }  // namespace jitscope::capture

@@ -1,7 +1,7 @@
 #pragma once
 
-// Numbers the functions of the process for good, and knows which of them are being traced. The recording
-// gets the name of each that is.
+// Gives each function an id that lasts for the life of the process, and tracks which functions are traced.
+// The name of each traced function is written to the recording.
 
 #include "base/signal_safe.h"
 #include "capture/calls/call_filter.h"
@@ -9,23 +9,23 @@
 
 namespace jitscope::capture {
 
-// A number that is always traced, and that no function has.
+// An id for measuring overhead. It is always traced, and belongs to no function.
 constexpr uint32_t kProbeFunction = (1U << 22) - 1;
 
-// Returns kUnknownFunction once four million are known. A function that cannot report its calls is not what a
-// glob is said to have matched, or missed.
+// Returns kUnknownFunction once four million functions are known. Unless `may_report_calls` is set, the
+// function is left out of the report on which globs matched.
 uint32_t function_id(const format::Function& function, bool may_report_calls = true);
 
 SIGNAL_SAFE bool is_function_traced(uint32_t id);
 
-// Bracket a trace.
+// Call these at the start and at the end of a trace.
 void select_functions(CallFilter filter);
 void deselect_functions();
 
-// False between traces.
+// Returns false while no trace is running.
 bool is_selected(const format::Function& function, CallFilter::Owner owner);
 
-// Bracket a fork.
+// Call these before and after a fork.
 void lock_function_table();
 void unlock_function_table(bool is_child);
 

@@ -9,7 +9,8 @@
 
 namespace jitscope::capture {
 
-// Reports whether each glob has matched and, until it has, the names that it came nearest to.
+// Reports whether each glob of --calls has matched a function. Until a glob matches, it also reports the
+// closest names, so that `calls` can suggest them. Not thread-safe.
 class GlobWatch {
  public:
   using Report = void (*)(const format::CallGlob& record);
@@ -30,8 +31,8 @@ class GlobWatch {
   Report report_;
 };
 
-// Orders names by the typing errors between the glob and any part of them, and then by length. Nothing if
-// there are too many errors.
+// Returns a rank for `name`: first by the typing errors between the glob and any part of the name, and then
+// by length. Returns nothing if there are too many errors.
 std::optional<uint32_t> miss_distance(std::string_view glob, std::string_view name);
 
 }  // namespace jitscope::capture

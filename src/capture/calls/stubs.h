@@ -12,12 +12,13 @@
 #pragma GCC visibility push(hidden)
 extern "C" {
 
-// The entry stub calls this, unless it is null, with only the general registers saved. It returns the
-// thunk that it has put in the slot, or 0.
+// The entry stub calls this handler, unless it is null. Only the general registers are saved. The handler
+// returns the thunk that it stored in `slot`, or 0.
 using EntryHandler = uint64_t (*)(uint64_t function, uint64_t* slot);
 extern std::atomic<EntryHandler> jitscope_entry_handler;
 
-// A diverted function has returned through `thunk`, and its caller's stack pointer is `sp`. Likewise.
+// Called when a diverted function returns through `thunk`. `sp` is its caller's stack pointer. Only the
+// general registers are saved.
 void jitscope_on_exit(uint64_t thunk, uint64_t sp);
 
 // The personality routine of the thunks.
@@ -26,12 +27,12 @@ int jitscope_on_unwind(int version, int actions);
 // Calls function(first, second) with xmm0 to xmm15 saved at their full width.
 void jitscope_keep_vectors(void (*function)(), uint64_t first, uint64_t second);
 
-// These only mark addresses.
+// These are labels for addresses, and must not be called from C++.
 void jitscope_entry_stub_start();
 void jitscope_entry_stub_end();
 void jitscope_thunks();
 
-// Where each thunk leads.
+// The real return address for each thunk.
 extern std::array<std::atomic<uint64_t>, JITSCOPE_THUNK_COUNT> jitscope_thunk_targets;
 }
 #pragma GCC visibility pop

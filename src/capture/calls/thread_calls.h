@@ -1,10 +1,11 @@
 #pragma once
 
-// One thread's part in a trace: its shadow stack, and its way to the rows of the call table.
+// One thread's state during call tracing: its shadow stack, and its index of rows in the call table. Only
+// that thread and its signal handlers use it.
 //
-// The shadow stack only keeps the books. Returns find their way through thunks, so nothing that happens to it
-// can send the program astray. tracer.cpp does what every call needs; the rarer work is here, where it may
-// use any register.
+// The shadow stack is used only for accounting. Functions return through thunks, so a wrong shadow stack
+// cannot make the program return to the wrong place. tracer.cpp has the work that every call needs. The rarer
+// work is here, where it may use vector registers.
 
 #include <array>
 
@@ -18,8 +19,8 @@ namespace jitscope::capture {
 // It starts as zeroed memory, most of which is never touched.
 struct ThreadCalls {
   struct Frame {
-    // Where its return address is. A frame from jitscope_enter has no such place, and counts as just inside
-    // the nearest frame that has.
+    // The stack address of its return address. A frame from jitscope_enter has none, and counts as just
+    // inside the nearest frame that has one.
     uint64_t slot;
     uint64_t thunk;  // 0 for a frame from jitscope_enter.
     CallRow* row;
@@ -34,14 +35,14 @@ struct ThreadCalls {
     uint32_t caller;
     uint32_t generation;
 
-    // Not 0 if so. It takes one branch, where == takes four.
+    // Returns nonzero if the keys differ. It needs one branch, where == needs four.
     uint64_t differs_from(const SiteKey& other) const {
       return (function ^ other.function) | (return_address ^ other.return_address) | (caller ^ other.caller) |
              (generation ^ other.generation);
     }
   };
 
-  // What a call comes down to.
+  // The cached result of resolving a call site.
   struct Site {
     SiteKey key;
     CallRow* row;    // Null if the function is not traced.
@@ -64,7 +65,7 @@ struct ThreadCalls {
     return sites[index ^ 1].key.differs_from(key) == 0 ? &sites[index ^ 1] : nullptr;
   }
 
-  // A thread's part in `trace`, with rows in `table`, or null without memory.
+  // Creates a thread's state for `trace`, with its rows in `table`. Returns null if there is no memory.
   SIGNAL_SAFE static ThreadCalls* create(Trace& trace, CallTable& table);
 
   // Makes `own` belong to the current trace; it is null if there is none, or no memory.
@@ -77,17 +78,17 @@ struct ThreadCalls {
   // Fills the cache. Returns null, and counts a lost call, if the table is full.
   SIGNAL_SAFE const Site* resolve(const SiteKey& key);
 
-  // The innermost frame that the stack still shows. A longjmp can leave others above it, which the stack
-  // pointer does not give away once the thread has called deeper again. A quick search stops at the first
-  // return address that is intact, though that may be by chance.
+  // Returns the innermost frame whose return address is still on the stack. A longjmp can leave dead frames
+  // on the shadow stack, and the stack pointer no longer reveals them once the thread has called deeper
+  // again. A quick search stops at the first intact return address, which may have survived by chance.
   enum class Search { quick, whole_stack };
   SIGNAL_SAFE Frame* innermost_live_frame(uint64_t sp, Search search);
 
   static inline SIGNAL_SAFE_THREAD_LOCAL ThreadCalls* own = nullptr;
 
   Trace* trace;
-  const void*
-      quick_trace;  // The same if it uses the cycle counter and has no timeline; else no trace at all.
+  // Equals `trace` if the fast path applies: the cycle counter is used, and there is no timeline.
+  const void* quick_trace;
   CallTable* table;
   Frame* top;
   Ticks last_reading;   // Of the table's clock.

@@ -4,7 +4,8 @@
 
 namespace jitscope::capture {
 
-// Appends one thread's events to blocks of the call table. It starts as zeroed memory.
+// Appends one thread's entries and exits to the timeline blocks of the call table. Zeroed memory is a valid
+// initial state.
 class TimelineWriter {
  public:
   // Returns false if the block is full. It uses no vector register.
@@ -18,7 +19,8 @@ class TimelineWriter {
     return true;
   }
 
-  // Takes a new block, for which it waits as the recording's wait policy allows, or else counts a loss.
+  // Takes a new block and appends to it. It waits for a block as long as the wait policy allows, and
+  // otherwise counts the event as lost.
   SIGNAL_SAFE void append(const Trace& trace, Ticks ticks, uint32_t depth, uint32_t function);
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// One span of call tracing, as the program's threads see it.
+// One run of call tracing, from its start to its stop, as the program's threads see it.
 
 #include <atomic>
 #include <span>
@@ -10,8 +10,8 @@
 
 namespace jitscope::capture {
 
-// A thread may be counting in the table at the moment when tracing stops, so each holds a reference, and the
-// last to let go unmaps it.
+// Owns the mapping of the call table. A thread may still be writing to the table when tracing stops, so each
+// thread holds a reference, and the last to release it unmaps the table.
 class Trace {
  public:
   // Makes a trace current; it takes over the mapping. Returns false without memory.
@@ -19,7 +19,7 @@ class Trace {
   static void end();
   static void forget_after_fork();
 
-  // Only for comparing, unless the caller has a reference.
+  // Use the result only for comparison, unless the caller holds a reference.
   SIGNAL_SAFE static Trace* current() { return current_trace.get(std::memory_order_relaxed); }
 
   // The current trace with a new reference, or null.
@@ -28,10 +28,11 @@ class Trace {
 
   SIGNAL_SAFE static void count_lost_call();
 
-  // Changes whenever an address may have come to mean another function or thunk.
+  // Incremented whenever an address may have come to mean another function or thunk. That invalidates the
+  // threads' caches of call sites.
   static constinit inline std::atomic<uint32_t> generation = 0;
 
-  // A thread has found no code at an address, and remembers that.
+  // Set when a thread has cached the fact that an address has no code.
   static constinit inline std::atomic<bool> met_unknown_code = false;
 
   CallTable& table() const { return *reinterpret_cast<CallTable*>(mapping_.data()); }
@@ -46,7 +47,7 @@ class Trace {
   std::atomic<uint64_t> references_ = 1;
 };
 
-// Zeroed memory that costs nothing until it is touched, or null.
+// Maps zeroed memory, whose pages are allocated on first use. Returns null on failure.
 SIGNAL_SAFE void* map_private(size_t size);
 
 }  // namespace jitscope::capture

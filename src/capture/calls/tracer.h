@@ -1,6 +1,7 @@
 #pragma once
 
-// What runs on every traced entry and exit.
+// The code that runs on every traced entry and exit. It takes no lock, allocates only with mmap, and
+// preserves the vector registers.
 
 #include <cstdint>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Starts and stops call tracing, and keeps it in step with the code.
+// Starts and stops call tracing, and updates the tracer when code is added, moved or removed.
 
 #include <string_view>
 
@@ -9,7 +9,8 @@
 
 namespace jitscope::capture {
 
-// The emitter's channel has a call table, and `memory` is its file. What goes wrong becomes a warning.
+// The emitter's channel must have a call table, and `memory` is the channel's file. A failure becomes a
+// warning in the recording.
 void start_tracing(CodeEvents& events, Emitter& emitter, std::string_view globs, const Descriptor& memory);
 
 // Does nothing if no trace is running.

@@ -8,7 +8,8 @@
 
 namespace jitscope::capture {
 
-// Completes a host's description from the binary's headers in memory. Nothing if they are not there.
+// Completes a host's description of a binary from the ELF headers in memory. Returns nothing if there are no
+// headers at that address.
 std::optional<format::Binary> describe_binary(const jitscope_binary& binary);
 
 }  // namespace jitscope::capture

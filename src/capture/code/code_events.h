@@ -1,6 +1,7 @@
 #pragma once
 
-// Takes the host's code events, keeps the live code and chunks, and passes each event to every listener.
+// Applies the host's code events to the live code and chunks, and passes each event to every listener. Any
+// thread may use it, but not from a signal handler.
 
 #include <jitscope/jitscope.h>
 
@@ -31,7 +32,7 @@ class CodeListener {
   ~CodeListener() = default;
 };
 
-// Holds the one lock for as long as it exists, so that all listeners see one order of events.
+// Holds the global lock for as long as it exists, so that all listeners see events in the same order.
 class CodeEvents {
  public:
   struct Listening {
@@ -40,7 +41,7 @@ class CodeEvents {
     bool survives_fork = false;  // It depends on no other thread.
   };
 
-  // Whether any listener or keeper exists.
+  // Whether there is a listener, or code is being kept.
   SIGNAL_SAFE static bool are_wanted() { return wanted.load(std::memory_order_relaxed); }
 
   // Whether the calling thread holds the lock, as it does inside a listener.
@@ -48,7 +49,8 @@ class CodeEvents {
 
   CodeEvents();
 
-  // Arguments are valid. Inlined calls that name their callee by address may be rewritten.
+  // The caller must have validated the arguments. add() may rewrite inlined calls that name their callee by
+  // address.
   jitscope_status add(format::CodeAdded& record, void* user_data, std::span<const jitscope_frame_rule> rules);
   jitscope_status move(const format::CodeMoved& move);
   jitscope_status remove(const format::CodeRemoved& range);

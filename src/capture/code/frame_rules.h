@@ -9,10 +9,11 @@
 
 namespace jitscope::capture {
 
-// The frame rules of the code that has any. One thread at a time changes them.
+// Holds the host's unwind rules for generated code, by address. One thread at a time may change them, while
+// any thread or signal handler reads them.
 class FrameRules {
  public:
-  // What find() gives stays valid while this exists.
+  // The result of find() stays valid while the Reader exists.
   class SIGNAL_SAFE Reader {
    public:
     explicit Reader(FrameRules& rules) : map_(rules.map_) {}
@@ -24,7 +25,7 @@ class FrameRules {
 
   static bool are_valid(const jitscope_frame_rule* rules, size_t count);
 
-  // These follow the code: each drops the rules of all that it overlaps.
+  // These mirror the code events. Each drops the rules of all code that it overlaps.
   void set(uint64_t start, uint64_t size, std::span<const jitscope_frame_rule> rules);
   void move(uint64_t from, uint64_t to, uint64_t size);
   void remove(uint64_t start, uint64_t size);

@@ -9,7 +9,8 @@
 
 namespace jitscope::capture {
 
-// The library's copy of announced code, in one allocation. Its place is not part of it, since that changes.
+// The library's copy of a piece of announced code, in a single allocation. It does not store the address,
+// because code can move.
 class KeptCode {
  public:
   struct Free {
@@ -21,7 +22,7 @@ class KeptCode {
 
   SIGNAL_SAFE std::string_view name() const { return {bytes(), name_size_}; }
 
-  // Its text points into this object.
+  // The result's strings point into this object.
   format::CodeAdded record_at(Address start, uint64_t size) const;
 
   uint64_t serial = 0;

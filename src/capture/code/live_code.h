@@ -7,7 +7,8 @@
 
 namespace jitscope::capture {
 
-// What is at each address now. Anyone may read it through a LiveMap::Reader; only CodeEvents changes it.
+// The code, chunks and frame rules at each address now. Any thread or signal handler may read them through a
+// Reader. They are changed only while a CodeEvents holds its lock.
 struct LiveCode {
   LiveMap code;  // Its values are KeptCode. It is empty unless `is_kept`.
   LiveMap chunks;

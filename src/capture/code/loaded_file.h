@@ -1,7 +1,7 @@
 #pragma once
 
-// Which file a loaded binary came from. The loader's name for it can be relative to a folder that the program
-// has left, or lead to another file by now. So the kernel is asked.
+// Finds the file that a loaded binary came from, by asking the kernel. The loader's name is not reliable: it
+// can be relative to a directory that the program has left, or refer to a different file by now.
 
 #include <array>
 #include <climits>
@@ -30,7 +30,8 @@ SIGNAL_SAFE LoadedFile file_of(const elf::LoadedObject& object, elf::Memory& mem
 // place.
 SIGNAL_SAFE uint64_t identity_of(const elf::LoadedObject& object, elf::Memory& memory);
 
-// How often the program has closed a library. Nothing if there is no preload to count that.
+// Returns how many times the program has called dlclose, or nothing if there is no preload to count the
+// calls.
 SIGNAL_SAFE std::optional<uint64_t> closed_libraries();
 
 }  // namespace jitscope::capture

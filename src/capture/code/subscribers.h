@@ -1,5 +1,8 @@
 #pragma once
 
+// Passes code events to the host's callbacks. It implements jitscope_subscribe and jitscope_unsubscribe,
+// under the lock that `events` holds.
+
 #include <jitscope/jitscope.h>
 
 #include "capture/code/code_events.h"

@@ -1,7 +1,8 @@
 #pragma once
 
-// A stream and the thread that writes to it, which also winds the output up: when it is asked to, when the
-// stream fails, and when the program's last thread has ended.
+// The base of the outputs that a program writes itself. It owns a stream and the thread that writes to it.
+// That thread also finishes the output: on request, when the stream fails, or when the program's last thread
+// has ended.
 
 #include <condition_variable>
 #include <memory>
@@ -21,7 +22,7 @@ class Output : public std::enable_shared_from_this<Output> {
   Output& operator=(const Output&) = delete;
   virtual ~Output() = default;
 
-  // Throws std::system_error, and has then ended.
+  // Throws std::system_error on failure, and the output has then ended.
   void start();
 
   void ask_to_stop(Stop stop);
@@ -34,7 +35,8 @@ class Output : public std::enable_shared_from_this<Output> {
  protected:
   explicit Output(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
 
-  // Starts feeding it, once the thread runs. That may have failed and called release() already.
+  // Starts sending events to the output, once its thread is running. The thread may already have failed and
+  // called release().
   virtual void connect() = 0;
 
   // These run on the thread. If the first throws, the output has failed.
@@ -63,7 +65,7 @@ class Output : public std::enable_shared_from_this<Output> {
   jitscope_output_state state_{.running = 1};
 };
 
-// The errno that stands for it.
+// Returns the errno that corresponds to an exception.
 int error_of(const std::exception& failure);
 void record_failure(const std::exception& failure, jitscope_output_state& state);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// A recording that the program makes of itself: the drain that `jitscope record` runs, on a thread of its
-// own. It neither compresses nor symbolises, so that the library needs no other.
+// A recording that the program makes of itself. It runs the same Drain as `jitscope record`, on a thread in
+// the program. It does not compress or symbolise, so that libjitscope depends on no other library.
 
 #include "capture/output/output.h"
 #include "capture/output/sampling_thread.h"

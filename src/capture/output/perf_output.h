@@ -1,6 +1,7 @@
 #pragma once
 
-// Writes a perf map or a jitdump while the program runs.
+// Writes a perf map or a jitdump while the program runs. Threads queue their code events in a bounded buffer,
+// and the output's thread writes them.
 
 #include "capture/code/code_events.h"
 #include "capture/output/output.h"
@@ -22,9 +23,8 @@ class PerfOutput final : public Output, private CodeListener {
 
   bool on_added(const AddedCode& code) override;
   bool on_moved(const format::CodeMoved& move, const KeptCode* code) override;
-  bool on_removed(const format::CodeRemoved& /*range*/) override {
-    return true;
-  }  // Neither format can say it.
+  // Neither format has a record for removed code.
+  bool on_removed(const format::CodeRemoved& /*range*/) override { return true; }
 
   bool put(std::string_view records);
   bool drop();

@@ -7,8 +7,8 @@
 
 namespace jitscope::capture {
 
-// Samples the program for as long as it exists. It is to a program that records itself what the control
-// thread is under `jitscope record`.
+// Runs the sampling loop on a helper thread for as long as it exists. A program that records itself uses this
+// instead of the control thread. The emitter must outlive it.
 class SamplingThread {
  public:
   // Returns once every thread is being sampled. Throws std::system_error.

@@ -1,6 +1,7 @@
 #pragma once
 
-// Where an output's bytes go: through the host's callbacks, or into a file.
+// The destination of an output's bytes: the host's callbacks, or a file. One thread at a time may use a
+// Stream.
 
 #include <jitscope/jitscope.h>
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 
 namespace jitscope::capture {
 
-// What jitscope_set_streams was given.
+// The arguments of jitscope_set_streams.
 struct Destination {
   std::string prefix;
   jitscope_streams streams{};  // Without callbacks for files.
@@ -22,7 +23,7 @@ struct Destination {
 // Failures throw std::system_error, whose text names the stream.
 class Stream {
  public:
-  // What becomes of a file that has the name already.
+  // What to do with an existing file of the same name.
   enum class Earlier { keep_as_old, replace };
 
   // `folder` is for a file that has no prefix; it is empty or ends in a slash.
@@ -50,7 +51,7 @@ class Stream {
   struct stat identity_ {};
 };
 
-// Set while a callback of the host runs.
+// Whether the calling thread is inside one of the host's stream callbacks.
 bool is_in_stream_callback();
 
 }  // namespace jitscope::capture

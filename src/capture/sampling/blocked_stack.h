@@ -2,9 +2,9 @@
 
 // Reads the stack of a blocked thread, from another thread.
 //
-// A signal would make the thread's blocking call fail with EINTR. Instead, /proc tells where a blocked
-// thread's stack is, and its CPU clock proves that it did not run while the stack was read. A walk takes
-// longer than many waits do, so it goes over a copy, which takes a few microseconds to make.
+// A signal would make the thread's blocking call fail with EINTR. Instead, /proc gives the thread's pc and
+// sp, and its CPU clock proves that it did not run while we read its stack. A walk takes longer than many
+// waits do, so we walk a copy of the stack, which takes only a few microseconds to make.
 
 #include <array>
 
@@ -14,7 +14,7 @@
 
 namespace jitscope::capture {
 
-// Serves one thread at a time.
+// Only one thread at a time may use it.
 class BlockedStack {
  public:
   struct Sight {

@@ -1,17 +1,19 @@
 #pragma once
 
-// Shares one thread's CPU time out among its samples, so that their weights add up to it.
+// Divides one thread's CPU time among its samples, so that their weights add up to that time.
 //
-// A perf event without privileges skips each period that ends in the kernel. Giving that time to the next
-// sample would charge one function's system calls to another. So skipped periods are set aside, and paid
-// to the scheduler ticks that land in the kernel, whose signal arrives where the thread returns from it.
+// An unprivileged perf event skips each period that ends in the kernel. Giving that time to the next sample
+// would charge one function's system calls to another function. The ledger therefore sets skipped periods
+// aside. It gives them to the samples of a CPU timer whose tick lands in the kernel, because that signal
+// arrives at the caller of the system call.
 //
-// Periods are also skipped while a virtual CPU is descheduled, since the thread's clock runs on. That time
-// must not land on some brief system call. So the kernel is paid only what its ticks make plausible, and the
-// rest goes to the code that was stopped.
+// Periods are also skipped while a virtual CPU is descheduled, because the thread's clock keeps running. That
+// time must not be charged to a brief system call. Kernel samples therefore get only as much time as the
+// kernel's own tick counts support, and the rest goes to the code that was interrupted.
 //
-// Walking a stack takes the thread's time too, and more for a deep one. That time is taken out in whole
-// periods, and as many signals go unused. So a period of the program's own time gets one sample.
+// Walking a stack also uses the thread's CPU time, and more for a deep stack. The ledger subtracts that
+// overhead in whole periods, and skips one signal for each. Each period of the program's own time thus gets
+// one sample.
 
 #include <algorithm>
 #include <utility>
@@ -39,7 +41,7 @@ class SIGNAL_SAFE CpuLedger {
     return whole;
   }
 
-  // False for a signal that ends one of the profiler's periods.
+  // Returns false for a signal that should be skipped, because its period was charged to the profiler.
   bool is_due(Nanos cpu) const { return cpu >= due_; }
 
   // Each returns the weight of a sample taken at CPU time `cpu`; 0 means that none is due.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The signal handler that samples running threads. ThreadClock makes the signals.
+// The signal handler that samples running threads. ThreadClock sends the signals.
 
 #include "format/records.h"
 
@@ -10,7 +10,8 @@ namespace jitscope::capture {
 void start_cpu_sampler(Nanos period);
 void stop_cpu_sampler();
 
-// While the calling thread is muted, its time is the profiler's. A heap snapshot records its own.
+// A muted thread's stack is not sampled. With `profiler`, its time is charged to the profiler. With
+// `snapshot`, the heap snapshot records the time itself.
 enum class Muted { no, profiler, snapshot };
 void mute_own_thread(Muted muted);
 Muted own_thread_muted();

@@ -1,8 +1,8 @@
 #pragma once
 
-// Threads that have just started, and wait to be given their clock. The preload sends each new thread here.
-// Without it, or for a thread that does not come from pthread_create, a scan of /proc finds it a little
-// later.
+// Holds each new thread until it has a ThreadClock, so that it is sampled from its start. The preload calls
+// this from pthread_create. Without the preload, or for a thread that starts in another way, a scan of /proc
+// finds the thread a little later.
 
 #include <sys/types.h>
 

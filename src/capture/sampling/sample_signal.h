@@ -22,14 +22,14 @@ using SampleHandler = void (*)(const siginfo_t& info, const ucontext_t& context)
 // Only the first call does anything.
 void install_sample_signal(SampleHandler handler);
 
-// A program can get past the preload by a raw system call, or have no preload. This takes the signal back,
-// and keeps the action that it finds as the program's.
+// Reinstalls our handler if the program has replaced it, and keeps the replacement as the program's action.
+// That can happen through a raw system call, or if there is no preload.
 void reclaim_sample_signal();
 
 // Gives the child the program's own action.
 void release_sample_signal_after_fork();
 
-// What a timer's value tells the handler. The value also marks the timer as ours.
+// The data that a timer passes to the handler in its sigval. The value also marks the timer as ours.
 struct TimerNote {
   Nanos cpu;  // The thread's, when the timer started.
   bool has_perf_event;

@@ -18,7 +18,8 @@
 
 namespace jitscope::capture {
 
-// Keeps every thread of the program sampled for as long as it exists.
+// Keeps every thread of the program sampled for as long as it exists. It gives each thread a ThreadClock, and
+// under --wall it also samples the waiting threads. Only the sampling loop's thread uses it.
 class SamplingSession {
  public:
   SamplingSession(const StartSampling& order, Emitter& emitter);

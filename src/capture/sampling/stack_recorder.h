@@ -9,8 +9,9 @@
 
 namespace jitscope::capture {
 
-// Turns registers into a sample, preceded by a record for each binary that it is the first to touch. So a
-// library is known from its first sample, however briefly it is loaded. Serves one thread at a time.
+// Walks a stack and records it as a sample. Before the sample it records each binary that the stack is the
+// first to use, so even a library that is loaded only briefly gets its names. Only one thread at a time may
+// use it.
 class SIGNAL_SAFE StackRecorder {
  public:
   // Call before the first sample; not signal-safe.
@@ -32,7 +33,7 @@ class SIGNAL_SAFE StackRecorder {
   std::optional<Unwinder::Stack> walk_from_call(const elf::Registers& registers,
                                                 const Unwinder::FromCall& from_call, Emitter* emitter);
 
-  // Labels for a stack that the host has walked itself.
+  // Makes a stack of labels from frames that the host has walked itself.
   std::optional<Unwinder::Stack> label(std::span<const jitscope_function> functions, Emitter* emitter);
 
   static bool emit(format::SampleHead head, const Unwinder::Stack& stack, Emitter& emitter);

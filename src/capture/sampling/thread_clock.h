@@ -1,5 +1,7 @@
 #pragma once
 
+// The per-thread perf event and CPU timer that trigger samples.
+
 #include <ctime>
 #include <memory>
 #include <optional>

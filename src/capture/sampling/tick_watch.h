@@ -1,11 +1,12 @@
 #pragma once
 
-// Notices a thread that runs only between the scheduler's ticks, where its CPU timer cannot fire.
+// Detects a thread that runs only between scheduler ticks. A CPU timer fires only at a tick, so it never
+// samples such a thread.
 //
-// On a crowded CPU, other threads give way at a tick. Since Linux 6.6, one that enters the scheduler by
-// itself, as by reading its CPU clock, gives way as soon as its slice ends, and that is before the next tick.
-// It can go on like that for seconds. A thread that wakes on that CPU just before each tick makes the others
-// give way then, so that the slice includes the tick.
+// On a crowded CPU, most threads are preempted at a tick. Since Linux 6.6, a thread that enters the scheduler
+// by itself, for example by reading its CPU clock, is preempted as soon as its time slice ends. That is
+// before the next tick, and the pattern can last for seconds. To break it, the sampling loop wakes on that
+// CPU just before each tick. That forces a switch, so the next slice includes the tick.
 
 #include <sys/types.h>
 

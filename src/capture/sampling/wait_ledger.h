@@ -1,11 +1,12 @@
 #pragma once
 
-// Shares the time that one thread spends off the CPU out among the waits that it is found in.
+// Divides one thread's off-CPU time among the waits in which the wall sampler finds it. A "look" is one check
+// of the thread's state.
 //
-// The thread's clocks say how much that is, but not in which wait. Giving each wait all the time since the
-// last would favour whichever follows a long one. So each look is worth the same, whatever the thread did
-// before it, which is right on average. What that misses of the true sum is paid off slowly, so that it
-// spreads over many waits.
+// The thread's clocks give the total off-CPU time, but not which wait it belongs to. Charging each wait with
+// all the time since the previous look would favour whichever wait follows a long one. Each look therefore
+// has the same weight, which is correct on average. The difference from the true total is added gradually, so
+// that it spreads over many waits.
 
 #include <algorithm>
 
@@ -32,7 +33,7 @@ class WaitLedger {
     return take(share + std::min(balance_ - share, kMostOwed * interval_) / kLooksToSettle);
   }
 
-  // For what is too much to be chance: the looks have missed some waits.
+  // For a balance that is too large to be chance, which means that the looks have missed some waits.
   Nanos take_excess() { return take(balance_ - kMostOwed * interval_); }
 
  private:

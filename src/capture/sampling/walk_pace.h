@@ -1,10 +1,11 @@
 #pragma once
 
-// Makes one thread's samples all take the same time, while some of them have deep stacks.
+// Pads one thread's samples to the same cost while some of them have deep stacks.
 //
-// The time of a walk brings the next sample that much closer in the program's own time. If only deep stacks
-// did that, a program that alternates quickly would lock into step, and be sampled in the same place again
-// and again. In a simulation, that put shares off by as much as 40 points.
+// The time spent on a walk counts towards the next period, so it brings the next sample closer in the
+// program's own time. If only deep stacks had that effect, a program that alternates quickly would
+// synchronise with the sampler, and be sampled in the same place again and again. In a simulation, that
+// skewed shares by up to 40 percentage points.
 
 #include "base/clock.h"
 
@@ -12,7 +13,8 @@ namespace jitscope::capture {
 
 class SIGNAL_SAFE WalkPace {
  public:
-  // How long to go on after a walk that took `cost`. It is less than `period`, the time between two signals.
+  // Returns how long to spin after a walk that took `cost`. It is less than `period`, the time between two
+  // signals.
   Nanos padding(size_t frames, Nanos cost, Nanos period) {
     if (frames >= kDeep) {
       deep_cost_ = samples_left_ > 0 ? (7 * deep_cost_ + cost) / 8 : cost;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Accounts for the time that a thread spends off the CPU, from another thread.
+// Samples the time that one thread spends off the CPU, for --wall. It runs on the sampling loop's thread, and
+// sends the sampled thread no signal.
 
 #include "capture/sampling/blocked_stack.h"
 #include "capture/sampling/wait_ledger.h"

@@ -8,7 +8,8 @@
 
 namespace jitscope::capture {
 
-// The emitter of the process's recording, if there is one. It is not freed while this exists.
+// Gives access to the emitter of the current recording, if there is one. The emitter is not freed while an
+// ActiveEmitter exists. Safe in a signal handler.
 class ActiveEmitter {
  public:
   // A hint for the fast path.
@@ -23,7 +24,8 @@ class ActiveEmitter {
   static bool is(const Emitter& emitter) { return current.get() == &emitter; }
   static void set(Emitter* emitter) { current.set(emitter); }
 
-  // After set(nullptr): waits until no thread can be using the old one, which must be leaked if this fails.
+  // Call it after set(nullptr). It waits until no thread can be using the old emitter. If it returns false,
+  // the caller must leak that emitter.
   static bool await_users() { return await_readers(grace); }
 
   static void forget_after_fork() {

@@ -1,8 +1,7 @@
 #pragma once
 
-// The thread that works for `jitscope record` in the program. It follows the recorder's orders, finds new
-// threads and gives each its clock, and samples the waiting ones under --wall. It ends the recording when
-// the recorder hangs up or dies.
+// The thread that runs in the program under `jitscope record`. It runs the sampling loop, and receives the
+// recorder's messages. It ends the recording when the recorder closes the socket or dies.
 
 #include "base/descriptor.h"
 #include "capture/session/emitter.h"

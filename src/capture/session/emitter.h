@@ -1,11 +1,12 @@
 #pragma once
 
-// Puts records into the channel, and decides what gives way when it is full.
+// Writes records into the channel, and decides what to drop when the ring is full. Any thread may use it.
 //
-// Samples go first: they leave a quarter of the ring free and never wait. A lost code event would give
-// later samples a wrong name, so those wait for the drain as long as the wait policy allows. If one is lost
-// all the same, samples are dropped until the addresses that it concerned have been declared unknown. No code
-// event overtakes that declaration, which would then erase it, or miss code that it had moved away.
+// Samples are dropped first: they never wait, and they leave a quarter of the ring free. A lost code event
+// would give later samples a wrong name, so code events wait for the drain as long as the wait policy allows.
+// If one is still lost, its addresses become "stale". The emitter then drops samples until it has recorded
+// that the code at those addresses is unknown. Later code events are held back too, because that record would
+// otherwise erase them, or miss code that they had moved.
 
 #include <algorithm>
 #include <atomic>

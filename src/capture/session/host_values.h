@@ -1,6 +1,6 @@
 #pragma once
 
-// The C API's values as those of records. The results borrow their text.
+// Converts values of the C API to the types that records use. The results point into the host's strings.
 
 #include <jitscope/jitscope.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The calling thread's id, cached in thread-local storage.
+
 #include <unistd.h>
 
 #include <cstdint>

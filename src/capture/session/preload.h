@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the state that the preload shares with the library.
+
 #include <dlfcn.h>
 
 #include "injection/preload_link.h"

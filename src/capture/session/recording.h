@@ -1,6 +1,7 @@
 #pragma once
 
-// Connects the API's events to a recording, whoever drains it. A process has one at a time.
+// Connects the API's events to a recording, whether the recorder or the program itself drains it. A process
+// has at most one recording at a time.
 
 #include <memory>
 #include <string>
@@ -13,8 +14,8 @@ namespace jitscope::capture {
 // Returns null with errno set on failure.
 std::unique_ptr<Emitter> create_emitter(size_t ring_size, const CallOptions& calls, Descriptor& memory);
 
-// Sends what the host said earlier, replays kept code, and starts tracing calls if `calls` asks for it. The
-// drain must be running already.
+// Sends the remembered metadata, replays kept code, and starts tracing calls if `calls` asks for that. The
+// drain must already be running.
 void begin_recording(Emitter& emitter, const CallOptions& calls, const Descriptor& memory);
 
 // Closes the emitter and disconnects it. It may be called again, and without begin_recording.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Thread-local state that a signal handler can read.
+
 #include <atomic>
 #include <utility>
 
@@ -10,7 +12,8 @@
 
 namespace jitscope::capture {
 
-// Says, for as long as it exists, that the calling thread is inside something. Each Tag is a flag of its own.
+// Sets a thread-local flag for as long as it exists, to mark that the thread is inside some section of code.
+// Each Tag has a separate flag.
 template <class Tag>
 class SIGNAL_SAFE ThreadFlag {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
-// The threads that we add to the program, and how to tell the program's own from them.
+// Starts helper threads, which are the threads that we add to the program, and tells them apart from the
+// program's own threads.
 
 #include <sys/types.h>
 
@@ -13,12 +14,12 @@
 
 namespace jitscope::capture {
 
-// Whether a new thread shares the program's descriptors. With a table of its own, ours use none of the
-// program's numbers, survive its closing all of them, and do not leak into its children.
+// Whether a helper shares the program's descriptor table. With its own table, our descriptors take none of
+// the program's numbers, stay open if the program closes all of its own, and do not leak into its children.
 enum class Descriptors { shared, own };
 
-// Starts a detached thread that gets none of the program's signals. `given`, if not -1, becomes that
-// thread's to close, unless this fails. Returns an errno, or 0.
+// Starts a detached thread with all signals blocked. On success, the thread owns the descriptor `given`,
+// unless that is -1. Returns an errno, or 0.
 int start_helper(const char* name, Descriptors descriptors, int given, std::function<void()> body);
 
 SIGNAL_SAFE bool is_helper_thread();
@@ -35,7 +36,8 @@ bool is_starting_helper();
 // Sorted; nothing if /proc cannot be read.
 std::optional<std::vector<pid_t>> list_program_threads();
 
-// Whether these have all ended, so that only helpers keep the process alive. Each must then end too.
+// Whether all of the program's threads have ended, so that only helpers keep the process alive. Each helper
+// must then end too.
 bool have_all_ended(const std::vector<pid_t>& tids);
 bool has_program_ended();
 

@@ -9,9 +9,9 @@
 
 namespace jitscope::capture {
 
-// A global pointer that is null in every child process. A child of _Fork() or of the clone system call runs
-// no fork handler, and has neither our threads nor the channel, so the kernel must be the one to clear it. It
-// fills a page of the zeroed data, which is anonymous memory, as MADV_WIPEONFORK needs.
+// A global pointer that the kernel sets to null in every child process. A child of _Fork() or of the clone
+// system call has neither our threads nor the channel, and runs no fork handler that could clear the pointer.
+// The object fills a page of .bss, because MADV_WIPEONFORK works only on anonymous memory.
 template <class T>
 class alignas(kPageSize) WipedOnFork {
  public:

@@ -4,7 +4,8 @@
 
 namespace jitscope::capture {
 
-// How many more bytes this process can use, by the least of the system, its cgroups and its own limits.
+// Returns how many more bytes this process can use. That is the least of what the system, its cgroups and its
+// resource limits allow.
 uint64_t free_memory();
 
 }  // namespace jitscope::capture

@@ -11,7 +11,8 @@
 
 namespace jitscope::capture {
 
-// Carries one heap snapshot to the host's callback, or to the recording that was running at its start.
+// Sends one heap snapshot to the host's callback, or to the recording that was running when the snapshot
+// began. Only the thread that created it may use it.
 class SnapshotStream {
  public:
   explicit SnapshotStream(const jitscope_snapshot_options& options);
@@ -22,12 +23,12 @@ class SnapshotStream {
   jitscope_status status() const { return status_; }
   bool has_node = false;
 
-  // Null if the host brings the bytes.
+  // Returns null if the host supplies the file's bytes itself.
   format::HeapStreamEncoder* encoder() { return encoder_ ? &*encoder_ : nullptr; }
   void append(std::string_view bytes) { pending_ += bytes; }
   void flush_if_full();
 
-  // The first failure stands.
+  // Only the first failure is kept.
   void fail(jitscope_status status, const char* cause);
 
   jitscope_status end(const char* failure);

@@ -1,7 +1,7 @@
 #pragma once
 
-// The drain's end of call tracing: it runs the clock, and turns the call table into records.
-// Like the ring's reader, it distrusts the memory.
+// The reader's side of call tracing. It controls the call table's clock, and turns the table into records.
+// Like the ring's reader, it stays safe if the program overwrites the shared memory.
 
 #include <span>
 #include <unordered_map>

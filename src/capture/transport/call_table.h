@@ -1,10 +1,10 @@
 #pragma once
 
-// The counts and times of traced calls, and their timeline. They are in memory that the program shares with
-// the drain, so they are exact even if the program crashes or calls _exit.
+// The counts, times and timeline of traced calls. They are in memory that the program shares with the drain,
+// so they are exact even if the program crashes or calls _exit.
 //
-// Each thread owns the blocks that it writes to, and needs no lock. The drain only reads them, until their
-// thread is done with them.
+// Each thread owns the blocks that it writes to, and needs no lock. The drain only reads a block until its
+// thread has finished with it, and then frees it.
 
 #include <algorithm>
 #include <array>
@@ -20,7 +20,8 @@ namespace jitscope::capture {
 
 using Ticks = uint64_t;  // Of the cycle counter, or nanoseconds without one.
 
-// Its sum and whether it runs are one word, so that a call that is still open can be read at any moment.
+// Accumulates time. One word holds both the sum and whether it is running, so the drain can read the time of
+// an open call at any moment.
 class SIGNAL_SAFE Stopwatch {
  public:
   void start(Ticks now) { add_single_writer(word_, 1 - 2 * now); }
@@ -35,7 +36,7 @@ class SIGNAL_SAFE Stopwatch {
   std::atomic<uint64_t> word_ = 0;
 };
 
-// The time that calls are measured in. It stands still while the recording is paused, as it is at first.
+// The clock that times calls. It is stopped while the recording is paused, and it starts out stopped.
 class SIGNAL_SAFE PausableClock {
  public:
   struct Reading {
@@ -123,7 +124,8 @@ struct TimelineEvent {
 
 using EventBlock = std::array<TimelineEvent, sizeof(CallBlock) / sizeof(TimelineEvent)>;
 
-// Its blocks follow it in memory: four fifths for rows, and then those for events.
+// The header of the table. Its blocks follow it in memory: four fifths hold rows, and the rest hold timeline
+// events.
 struct alignas(kPageSize) CallTable {
   static constexpr size_t kMaxBlocks = 20480;
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The memory that one process shares with the recorder: a ring, the counts that prove what was lost, and the
-// call table if calls are traced. A host may link one release and be recorded by a later one, so the layout
-// grows only at the end of ChannelState.
+// The memory that one process shares with the recorder. It holds the ring, the counters of produced and
+// dropped records, and the call table if calls are traced. A later release may record a statically linked
+// host, so add fields only at the end of ChannelState.
 
 #include <array>
 #include <atomic>
@@ -66,12 +66,12 @@ struct ChannelState {
   std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
   std::atomic<uint32_t> exited;  // The process ran its exit handlers.
   std::atomic<uint64_t> ring_size;
-  std::atomic<uint32_t> takes_snapshots;    // The host has a hook for the next.
+  std::atomic<uint32_t> takes_snapshots;    // The host has set a snapshot hook.
   std::atomic<uint32_t> snapshot_requests;  // A futex.
   std::atomic<uint32_t> snapshot_requests_served;
-  std::atomic<uint32_t> tried_filters;  // So many seccomp filters are known to tolerate OwnScheduling.
+  std::atomic<uint32_t> tried_filters;  // How many seccomp filters are known to allow OwnScheduling.
 
-  // The second returns once the count is not `seen`, and may return sooner.
+  // await_snapshot_request returns when the count differs from `seen`, and may also return early.
   void request_snapshot();
   void await_snapshot_request(uint32_t seen);
 };
@@ -92,7 +92,7 @@ class Channel {
   // Empty unless calls are traced.
   std::span<char> call_table() const;
 
-  // The same in a mapping that the caller owns, and that can outlive the channel. Empty on failure.
+  // Maps the call table again. The caller owns that mapping, which can outlive the channel. Empty on failure.
   std::span<char> map_call_table(const Descriptor& memory) const;
 
  private:

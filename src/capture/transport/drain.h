@@ -1,7 +1,8 @@
 #pragma once
 
-// Moves one process's records from its channel into a recording, and accounts for those that were lost. The
-// recorder has one for each process, and a program that records itself has its own.
+// Moves one process's records from its channel into a recording, and counts those that were lost. The
+// recorder has one Drain for each process, and a program that records itself has its own. Only one thread at
+// a time may drain.
 
 #include <array>
 #include <optional>
@@ -15,7 +16,7 @@ namespace jitscope::capture {
 
 class Drain {
  public:
-  // Writes what the program sent, with whatever it wants to add.
+  // Receives the program's records and writes them. It may add records of its own.
   class Sink {
    public:
     // Returns false if the record is malformed.
@@ -37,7 +38,7 @@ class Drain {
   // Adds a sample for the CPU time that the process used before it had a channel.
   void add_start_up(Nanos time, uint32_t tid, Nanos cpu);
 
-  // That the program has used while sampling was on.
+  // Returns the CPU time that the program has used while sampling was on.
   Nanos cpu_time() const;
 
   void drain(Ring::Writers writers = Ring::Writers::alive);

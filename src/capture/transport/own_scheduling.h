@@ -1,9 +1,9 @@
 #pragma once
 
-// Asks the scheduler for favours for the calling thread, and for no other.
+// Changes the CPU affinity and the wake-up latency of the calling thread, and of no other thread.
 //
-// A seccomp filter may end the program for these system calls. So they are made only under as many filters as
-// the recorder has, and has tried them under.
+// A seccomp filter could kill the program for these system calls. The recorder therefore tries them first
+// under its own filters, and we make them only if the program has no more filters than that.
 
 #include <sched.h>
 
@@ -18,10 +18,10 @@ class OwnScheduling {
   // The recorder may set `tried_filters` later.
   explicit OwnScheduling(const std::atomic<uint32_t>& tried_filters) : tried_filters_(tried_filters) {}
 
-  // With nothing, the thread may again run wherever it could at first.
+  // Pins the thread to `cpu`. Without a value, it restores the thread's original affinity.
   void stay_on(std::optional<unsigned> cpu);
 
-  // So that a timer wakes the thread on time, and not when the program next blocks or wakes.
+  // Makes timers wake the thread on time, instead of when the program next blocks or wakes.
   void wake_punctually();
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+// Opens the perf event that triggers samples. The recorder also uses it to test whether perf events are
+// allowed.
+
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>

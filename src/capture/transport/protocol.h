@@ -1,7 +1,8 @@
 #pragma once
 
-// How a process finds the recorder and talks to it: one message each on an abstract SOCK_SEQPACKET socket,
-// which leaves no file behind and works for a child that changes its user or directory.
+// The protocol between a profiled process and the recorder. The process gets all its settings as one
+// SessionSettings message in an environment variable. It then connects to an abstract SOCK_SEQPACKET socket,
+// which leaves no file behind, and which still works after a child changes its user or directory.
 
 #include <array>
 #include <optional>

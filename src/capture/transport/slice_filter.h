@@ -7,7 +7,8 @@
 
 namespace jitscope::capture {
 
-// Takes the short calls out of a timeline. A call's start is held back until it is known to be long.
+// Removes short calls from a timeline. It holds back each call's start until the call is known to be long
+// enough. Not thread-safe.
 class SliceFilter {
  public:
   // As format::CallEvent.

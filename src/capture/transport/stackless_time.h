@@ -1,6 +1,7 @@
 #pragma once
 
-// Time that is measured, but has no stack to show. Each kind is sampled as one frame with a fixed name.
+// Kinds of time that we measure but have no stack for. Each is recorded as a sample of one frame with a fixed
+// name.
 
 #include "format/records.h"
 

@@ -1,12 +1,15 @@
 #pragma once
 
+// The clock for timing calls: the CPU's cycle counter if it is usable, and otherwise the monotonic clock.
+
 #include "arch/instructions.h"
 #include "base/clock.h"
 #include "capture/transport/call_table.h"
 
 namespace jitscope::capture {
 
-// Whether the cycle counter runs at one rate, on all cores alike, and may be read.
+// Whether the cycle counter has a constant rate, agrees across cores, and may be read by this process. Each
+// architecture implements this.
 bool has_usable_cycle_counter();
 
 SIGNAL_SAFE inline Ticks read_ticks(bool cycle_counter) {

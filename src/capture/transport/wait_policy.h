@@ -7,7 +7,8 @@ namespace jitscope::capture {
 // How long a thread of the program waits for room in a full buffer.
 enum class WaitPolicy { none, brief, lasting, endless };
 
-// After a wait has timed out, nobody waits again until the buffer's reader has moved on.
+// The timeouts for `brief` and `lasting`. After one wait times out, no thread waits again until the buffer's
+// reader has made progress.
 constexpr Nanos kBriefWait = 250 * kMillisecond;
 constexpr Nanos kLastingWait = 10 * kSecond;
 

@@ -20,14 +20,15 @@ SIGNAL_SAFE bool is_return_address(uint64_t address, elf::Memory& memory);
 // torn it down. Following the frame pointer from there would skip the caller.
 SIGNAL_SAFE std::optional<uint64_t> return_slot_outside_frame(uint64_t pc, uint64_t sp, elf::Memory& memory);
 
-// The same for code that is known to have no frame, but may have pushed a few values.
+// Like return_slot_outside_frame, for code that is known to have no frame but may have pushed a few values.
 SIGNAL_SAFE std::optional<uint64_t> return_slot_of_frameless(uint64_t sp, uint64_t fp, elf::Memory& memory);
 
 // Whether interrupted code has just freed its frame and is about to return or jump. `uses_fp` says whether
 // the frame was addressed from the frame pointer.
 SIGNAL_SAFE bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory);
 
-// The frame pointer of a function that is in a call. The kernel tells only a waiting thread's pc and sp.
+// Finds the frame pointer of a function that is making a call. The kernel gives only the pc and sp of a
+// waiting thread.
 SIGNAL_SAFE std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp,
                                                           const elf::UnwindRule& rule, elf::Memory& memory);
 

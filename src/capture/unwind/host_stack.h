@@ -1,7 +1,8 @@
 #pragma once
 
-// Asks the host's stack hook for the frames that no walk can find, and turns each into a label: an address
-// that is a hash of all that describes it. So no table has to be shared between signal handlers.
+// Asks the host's stack hook for the frames that the unwinder cannot find, and turns each into a label. A
+// label is a pseudo-address that is a hash of the frame's description, so signal handlers need no shared
+// table.
 
 #include <jitscope/jitscope.h>
 
@@ -18,7 +19,7 @@ constexpr size_t kMaxFrames = 4096;
 
 void set_stack_hook(jitscope_stack_hook hook);
 
-// Serves one thread at a time. It is all zeros until first used.
+// Only one thread at a time may use it. It is all zeros until its first use.
 class SIGNAL_SAFE HostStack {
  public:
   struct Frame {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads this process's memory from a signal handler, without faulting on a bad address.
+
 #include <array>
 #include <cstdint>
 
@@ -12,7 +14,8 @@ struct AddressRange {
   uint64_t end = 0;
 };
 
-// For a stack, whose other functions' variables a sanitizer would object to reading.
+// Loads a word that sanitizers do not check. A stack holds other functions' variables, which they would
+// report.
 __attribute__((no_sanitize("address", "thread", "undefined"))) inline uint64_t load_unchecked(
     uint64_t address) {
   return *reinterpret_cast<const volatile uint64_t*>(address);

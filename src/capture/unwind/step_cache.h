@@ -1,8 +1,12 @@
 #pragma once
 
-// How to get from a return address to the next, for addresses that a walk has been through. With every
-// allocation recorded, looking up each frame's binary and rule again would be most of the cost. Even
-// so each step waits for the one before, so a walk that meets the last one only checks the rest of that.
+// Speeds up the stack walks for allocations. When every allocation is recorded, looking up each frame's
+// binary and unwind rule would be most of the cost. The cache therefore stores a "step" for each return
+// address: how to find the next return address.
+//
+// Each step still depends on the load before it. So the cache also keeps the "trail" of the previous walk.
+// Once a walk reaches a frame on the trail, it only checks that the outer return addresses are unchanged.
+// Only one thread at a time may use it.
 
 #include <array>
 #include <cstdint>
@@ -23,10 +27,10 @@ class SIGNAL_SAFE StepCache {
     uint32_t uses_fp : 1 = 0;
   };
 
-  // Takes steps for as long as it knows them, within `stack`. Returns how many frames it has put in `frames`.
+  // Unwinds while it has cached steps and stays within `stack`. Returns how many frames it wrote to `frames`.
   size_t walk(elf::Registers& registers, AddressRange stack, std::span<uint64_t> frames);
 
-  // It ignores a step that does not fit.
+  // Ignores a step whose offsets do not fit in the bit fields.
   void add(uint64_t pc, bool uses_fp, int64_t return_address, int64_t saved_fp) {
     const Step step{pc, epoch_, static_cast<uint32_t>(return_address), static_cast<uint32_t>(saved_fp),
                     uses_fp};

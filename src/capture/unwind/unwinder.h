@@ -1,8 +1,8 @@
 #pragma once
 
-// Walks a stack that mixes native and generated code: by unwind tables or frame rules where there are
-// any, and by the frame pointer elsewhere. An instance serves one walk at a time. It is all zeros until first
-// used, so an idle one takes no memory.
+// Walks a stack that mixes native and generated code. It uses unwind tables or the host's frame rules where
+// they exist, and the frame pointer elsewhere. It is safe in a signal handler. An instance does one walk at a
+// time. It is all zeros until its first use, so an idle instance takes no physical memory.
 
 #include <jitscope/jitscope.h>
 
@@ -42,11 +42,11 @@ class SIGNAL_SAFE Unwinder {
     AddressRange stack;  // It can be read directly.
   };
 
-  // The frames of `host` go among those that the walk finds.
+  // Merges the frames of `host` with those that the walk finds, by stack address.
   Stack walk(elf::Registers registers, elf::Memory& memory, Listener& listener, HostStack::View host = {},
              const FromCall* from_call = nullptr);
 
-  // A stack of these frames alone.
+  // Returns a stack that has only the host's frames.
   Stack take(HostStack::View host);
 
  private:
