@@ -7,8 +7,9 @@ jitscope_layer(capture EXCEPT "api/|transport/"
 
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
 # a project that builds us, and call nothing that the compiler adds.
+include(${JITSCOPE_ARCH_DIR}/flags.cmake)
 set_source_files_properties(calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COMPILE_OPTIONS
-  "-O2;-mno-sse;-mno-mmx;-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
+  "-O2;${JITSCOPE_GENERAL_REGISTERS_ONLY};-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
 
 jitscope_layer(entry_points ONLY api/ USES jitscope_capture)
 # Link-time optimisation would part the note from the table that it names.
@@ -28,7 +29,9 @@ foreach(library jitscope jitscope_static)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 endforeach()
 
-set_target_properties(jitscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Raise SOVERSION whenever a struct or a function of the API changes, so that the loader refuses older binaries.
+# runtimes/preload/preload.c opens the library by this name.
+set_target_properties(jitscope PROPERTIES VERSION 1.${PROJECT_VERSION} SOVERSION 1)
 jitscope_in_process(jitscope ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(jitscope::jitscope ALIAS jitscope)
 

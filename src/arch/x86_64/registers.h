@@ -1,5 +1,7 @@
 #pragma once
 
+// The registers as an unwinder sees them, and the interface through which it reads memory.
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -14,7 +16,10 @@ constexpr unsigned kSp = 7;
 constexpr unsigned kPc = 16;
 constexpr unsigned kRegisterCount = 17;
 
-// What is known of the registers in one frame.
+// The column of an unwind table that has the return address.
+constexpr unsigned kReturnAddressColumn = kPc;
+
+// The register values that are known in one frame.
 class SIGNAL_SAFE Registers {
  public:
   bool has(uint64_t number) const { return number < kRegisterCount && (known_ >> number & 1U) != 0; }
@@ -22,12 +27,17 @@ class SIGNAL_SAFE Registers {
   uint64_t operator[](uint64_t number) const { return values_[number]; }
   const uint64_t* data() const { return values_.data(); }
 
+  // Returns the register plus `offset`, or nothing if the register is not known.
+  std::optional<uint64_t> value(unsigned number, int64_t offset = 0) const {
+    return has(number) ? std::optional(values_[number] + offset) : std::nullopt;
+  }
+
   void set(unsigned number, uint64_t value) {
     values_[number] = value;
     known_ |= 1U << number;
   }
 
-  // Steps to the caller, where nothing else is known.
+  // Moves to the caller's frame. All other registers become unknown.
   void step(uint64_t pc, uint64_t sp, std::optional<uint64_t> fp) {
     known_ = 0;
     set(kPc, pc);
@@ -40,7 +50,7 @@ class SIGNAL_SAFE Registers {
   uint32_t known_ = 0;
 };
 
-// Memory that may turn out not to be mapped.
+// Reads memory that may not be mapped. A read returns false instead of faulting.
 class Memory {
  public:
   SIGNAL_SAFE virtual bool read(uint64_t address, void* out, size_t size) = 0;

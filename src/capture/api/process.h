@@ -1,6 +1,6 @@
 #pragma once
 
-// What the API's files share about the process as a whole.
+// The process-wide state that the API's source files share.
 
 #include <jitscope/jitscope.h>
 
@@ -10,17 +10,20 @@
 
 namespace jitscope::api {
 
+// Whether another release of the library was loaded first. This copy then starts no output.
+bool has_other_release();
+
 // Joins the `jitscope record` that started this process, if there is one.
 jitscope_status join_recorder();
 bool is_under_recorder();
 
-// Null unless it has joined. It is never freed.
+// Returns null unless the process has joined a recorder. The emitter is never freed.
 capture::Emitter* recorders_emitter();
 
 // Null unless the process is being recorded by `jitscope record`.
 const capture::SessionSettings* recorders_settings();
 
-// With the names that jitscope_attach was given.
+// Describes the process, with the runtime's name and version from jitscope_attach.
 format::Process describe_process();
 
 void start_outputs_named_in_environment();

@@ -1,10 +1,12 @@
 #pragma once
 
-// Moves one process's records from its channel into a recording, and accounts for those that were lost. The
-// recorder has one for each process, and a program that records itself has its own.
+// Moves one process's records from its channel into a recording, and counts those that were lost. The
+// recorder has one Drain for each process, and a program that records itself has its own. Only one thread at
+// a time may drain.
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "capture/transport/call_drain.h"
 #include "capture/transport/channel.h"
@@ -14,7 +16,7 @@ namespace jitscope::capture {
 
 class Drain {
  public:
-  // Writes what the program sent, with whatever it wants to add.
+  // Receives the program's records and writes them. It may add records of its own.
   class Sink {
    public:
     // Returns false if the record is malformed.
@@ -36,7 +38,7 @@ class Drain {
   // Adds a sample for the CPU time that the process used before it had a channel.
   void add_start_up(Nanos time, uint32_t tid, Nanos cpu);
 
-  // That the program has used while sampling was on.
+  // Returns the CPU time that the program has used while sampling was on.
   Nanos cpu_time() const;
 
   void drain(Ring::Writers writers = Ring::Writers::alive);
@@ -59,6 +61,7 @@ class Drain {
   void receive(std::string_view message);
   bool receive_sample(std::string_view payload);
   bool receive_allocation(std::string_view payload);
+  bool apply_frames(std::vector<Address>& stack, size_t shared, std::string_view raw);
 
   void write_counters(const Counts& lost);
   Counts dropped() const;
@@ -70,6 +73,7 @@ class Drain {
   std::optional<CallDrain> calls_;
   Nanos start_up_cpu_ = 0;
   Nanos collect_at_ = 0;
+  std::vector<Address> new_frames_;
   format::Sample sample_;
   std::vector<format::Allocation> allocations_;  // The last of each writer.
   Counts written_{};
