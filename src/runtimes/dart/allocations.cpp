@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "common/allocations.h"
 #include "common/guard.h"
+#include "common/survivor_tracker.h"
 #include "dart/allocation_hooks.h"
 #include "dart/isolates.h"
 
@@ -21,12 +21,19 @@ struct Group {
   uint32_t number = runtimes::new_heap_number();
 };
 
+// The VM holds the weak reference, and knows the object by its id.
+struct SampledObject {
+  uint64_t key;
+  Heap* heap;
+};
+
 struct Tracker {
   uint64_t interval = 0;
   bool follows = false;  // Without the timeline there are no collections to count.
   std::mutex mutex;
   std::map<IsolateGroup*, Group> groups;
-  std::unordered_map<uint64_t, Heap*> young;  // By id.
+  runtimes::SurvivorTracker<SampledObject>
+      survivors;  // Of all groups, since a death does not name its group.
 };
 
 Tracker* tracker = nullptr;  // Never freed.
@@ -56,17 +63,30 @@ void* on_sample(Isolate* /*isolate*/, IsolateGroup* group, const char* class_nam
       stop_choosing();
     if (!tracker->follows) id = 0;
     lock.lock();
-    if (id != 0 && choice.is_young) tracker->young[id] = choice.heap;
+    tracker->survivors.add(id, {id, choice.heap}, choice.is_young);
   });
   return reinterpret_cast<void*>(id);
 }
 
 // It also comes for the survivors of a heap that is destroyed.
 void on_death(void* value) {
-  const auto id = reinterpret_cast<uint64_t>(value);
-  if (!is_shutting_down()) jitscope_objects_freed(&id, 1);
+  const auto outcome = is_shutting_down() ? runtimes::Outcome::alive : runtimes::Outcome::freed;
   const std::lock_guard lock(tracker->mutex);
-  tracker->young.erase(id);
+  tracker->survivors.remove(reinterpret_cast<uint64_t>(value), outcome);
+}
+
+void report_promotions(Heap* heap) {
+  const auto young = tracker->survivors.young();
+  // A group that has died has no young objects, so its heap is not read for one that has its address.
+  if (std::none_of(young.begin(), young.end(), [&](const auto& entry) { return entry.handle.heap == heap; }))
+    return;
+  std::vector<uint64_t> still_young = young_samples(heap);
+  std::sort(still_young.begin(), still_young.end());
+  tracker->survivors.sweep_young([&](const SampledObject& object) {
+    return object.heap != heap || std::binary_search(still_young.begin(), still_young.end(), object.key)
+               ? runtimes::ObjectState::young()
+               : runtimes::ObjectState::old(0);
+  });
 }
 
 }  // namespace
@@ -94,19 +114,7 @@ void after_pause(PauseEffect effect) {
   if (group == tracker->groups.end()) return;
   const auto [heap, number] = group->second;
   if (effect == PauseEffect::marking_started) return void(jitscope_heap_marking_started(number));
-  const auto is_own = [&, own = heap](const auto& entry) { return entry.second == own; };
-  // A group that has died has no young objects, so its heap is not read for one that has its address.
-  if (std::any_of(tracker->young.begin(), tracker->young.end(), is_own)) {
-    std::vector<uint64_t> still_young = young_samples(heap);
-    std::sort(still_young.begin(), still_young.end());
-    std::vector<jitscope_move> promoted;
-    for (const auto& entry : tracker->young) {
-      if (is_own(entry) && !std::binary_search(still_young.begin(), still_young.end(), entry.first))
-        promoted.push_back({.id = entry.first});
-    }
-    for (const jitscope_move& move : promoted) tracker->young.erase(move.id);
-    jitscope_objects_moved(promoted.data(), promoted.size());
-  }
+  report_promotions(heap);
   jitscope_heap_collected(number, effect == PauseEffect::full_collection ? 1 : 0);
 }
 

@@ -2,9 +2,10 @@
 
 #include <js/GCAPI.h>
 
-#include <vector>
+#include <optional>
 
 #include "common/allocations.h"
+#include "common/survivor_tracker.h"
 
 namespace jitscope::spidermonkey {
 
@@ -26,18 +27,12 @@ class FollowedObjects {
   void chain(JSObjectsTenuredCallback callback, void* data);
 
  private:
-  struct Entry {
-    JSObject* object;
-    uint64_t id;
-  };
-
   static void on_tenured(JSContext* engine, void* self);
   static void on_sweep(JSTracer* tracer, void* self);
 
   JSContext* engine_;
   uint32_t heap_ = runtimes::new_heap_number();
-  std::vector<Entry> young_;
-  std::vector<Entry> old_;
+  runtimes::SurvivorTracker<JSObject*> survivors_;
   std::optional<bool> is_full_;  // Of the major collection that is under way, once it sweeps.
   JSObjectsTenuredCallback hosts_callback_ = nullptr;
   void* hosts_data_ = nullptr;

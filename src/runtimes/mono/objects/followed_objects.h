@@ -3,8 +3,9 @@
 #include <mono/metadata/object.h>
 
 #include <cstdint>
-#include <deque>
 #include <mutex>
+
+#include "common/survivor_tracker.h"
 
 namespace jitscope::mono {
 
@@ -21,16 +22,8 @@ class FollowedObjects {
   void clear();
 
  private:
-  struct Entry {
-    uint64_t id;
-    uint32_t handle;
-    bool is_young;
-  };
-
   std::mutex mutex_;
-  std::deque<Entry> entries_;  // Old ones, then those that a minor collection must look at, then unused ones.
-  size_t old_end_ = 0;
-  size_t end_ = 0;
+  runtimes::SurvivorTracker<uint32_t> survivors_;  // Mono's GC handles are numbers.
 };
 
 }  // namespace jitscope::mono

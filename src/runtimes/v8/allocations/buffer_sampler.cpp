@@ -47,7 +47,7 @@ struct Functions {
 };
 
 struct Sample {
-  const BufferSampler* owner = nullptr;
+  BufferSampler* owner = nullptr;
   uint64_t size = 0;
   double probability = 0;
   uint64_t id = 0;  // 0 until it belongs to an ArrayBuffer.
@@ -81,6 +81,7 @@ bool note_birth(const void* data, size_t size, bool is_bare) {
     if (!is_bare) sample.id = running->report(data, size, probability, frame);
     const std::lock_guard lock(samples().mutex);
     samples().by_address[data] = sample;
+    running->follow(data, sample.id);
   });
   return true;
 }
@@ -88,7 +89,7 @@ bool note_birth(const void* data, size_t size, bool is_bare) {
 void note_death(const void* data) {
   const std::lock_guard lock(samples().mutex);
   const auto entry = samples().by_address.extract(data);
-  if (!entry.empty() && entry.mapped().owner->follows()) jitscope_objects_freed(&entry.mapped().id, 1);
+  if (!entry.empty()) entry.mapped().owner->report_death(data);
 }
 
 template <Allocator::Allocate Allocator::Methods::*method>
@@ -125,7 +126,10 @@ void on_new_buffer(const Patch::Arguments& arguments) {
   const void* frame = __builtin_frame_address(0);
   Sample& sample = found->second;
   sample.owner = running;
-  runtimes::guard([&] { sample.id = running->report(data, sample.size, sample.probability, frame); });
+  runtimes::guard([&] {
+    sample.id = running->report(data, sample.size, sample.probability, frame);
+    running->follow(data, sample.id);
+  });
 }
 
 struct Adoption {
@@ -200,16 +204,13 @@ BufferSampler::BufferSampler(std::optional<uint32_t> heap) : heap_(heap) {
   if (chooser_ != nullptr) running = this;
 }
 
-BufferSampler::~BufferSampler() { stop(nullptr); }
+BufferSampler::~BufferSampler() { stop(runtimes::Outcome::alive); }
 
-void BufferSampler::stop(jitscope_status (*report_survivors)(const uint64_t*, size_t)) {
+void BufferSampler::stop(runtimes::Outcome outcome) {
   if (running == this) running = nullptr;
   const std::lock_guard lock(samples().mutex);
-  std::erase_if(samples().by_address, [&](const auto& entry) {
-    if (entry.second.owner != this) return false;
-    if (report_survivors != nullptr) report_survivors(&entry.second.id, 1);
-    return true;
-  });
+  std::erase_if(samples().by_address, [&](const auto& entry) { return entry.second.owner == this; });
+  survivors_.clear(outcome);
 }
 
 uint64_t BufferSampler::report(const void* data, size_t size, double probability, const void* frame) {
@@ -224,25 +225,24 @@ uint64_t BufferSampler::report(const void* data, size_t size, double probability
   runtimes::start_stack_above(frame, allocation);
   uint64_t id = 0;
   jitscope_object_allocated(&allocation, &id);
-  if (heap_ && id != 0) young_.push_back({id, data});
   return id;
+}
+
+void BufferSampler::follow(const void* data, uint64_t id) {
+  if (heap_) survivors_.add(id, {reinterpret_cast<uint64_t>(data)}, true);
+}
+
+void BufferSampler::report_death(const void* data) {
+  survivors_.remove(reinterpret_cast<uint64_t>(data), runtimes::Outcome::freed);
 }
 
 // Contents go with their ArrayBuffer, which V8 promotes at its second minor collection or at a full one.
 void BufferSampler::after_collection(bool is_full) {
   const std::lock_guard lock(samples().mutex);
-  std::vector<Young> still_young;
-  for (const auto& [id, data, has_survived] : young_) {
-    const auto found = samples().by_address.find(data);
-    if (found == samples().by_address.end() || found->second.id != id) continue;
-    const jitscope_move move{id, reinterpret_cast<uint64_t>(data), 0};
-    if (is_full || has_survived) {
-      jitscope_objects_moved(&move, 1);
-    } else {
-      still_young.push_back({id, data, true});
-    }
-  }
-  young_ = std::move(still_young);
+  survivors_.sweep_young([&](Contents& contents) {
+    return std::exchange(contents.has_survived, true) || is_full ? runtimes::ObjectState::old(contents.key)
+                                                                 : runtimes::ObjectState::young();
+  });
 }
 
 }  // namespace jitscope::v8

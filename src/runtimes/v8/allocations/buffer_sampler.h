@@ -8,7 +8,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <vector>
+
+#include "common/survivor_tracker.h"
 
 namespace jitscope::v8 {
 
@@ -24,8 +25,8 @@ class BufferSampler {
   // Call before the collection is reported.
   void after_collection(bool is_full);
 
-  // Takes no more samples, and gives those that are alive to `report_survivors`, if there is one.
-  void stop(jitscope_status (*report_survivors)(const uint64_t*, size_t));
+  // Takes no more samples, and reports `outcome` for those that are alive.
+  void stop(runtimes::Outcome outcome);
 
   // The chance that contents of this size had, or 0 if they are not chosen.
   double choose(size_t size) { return jitscope_sample(chooser_.get(), size); }
@@ -33,19 +34,20 @@ class BufferSampler {
   // Returns the sample's id, or 0. The stack starts above `frame`.
   uint64_t report(const void* data, size_t size, double probability, const void* frame);
 
-  bool follows() const { return heap_.has_value(); }
+  // The caller of these two holds the lock of the table of samples. Any thread may free contents.
+  void follow(const void* data, uint64_t id);
+  void report_death(const void* data);
 
  private:
-  struct Young {
-    uint64_t id;
-    const void* data;
+  struct Contents {
+    uint64_t key;  // Their address.
     bool has_survived = false;
   };
 
   std::optional<uint32_t> heap_;
   std::unique_ptr<jitscope_sampler, void (*)(jitscope_sampler*)> chooser_{jitscope_sampler_create(),
                                                                           jitscope_sampler_destroy};
-  std::vector<Young> young_;  // Some may have died.
+  runtimes::SurvivorTracker<Contents> survivors_;
 };
 
 }  // namespace jitscope::v8

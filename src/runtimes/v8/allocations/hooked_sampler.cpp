@@ -1,7 +1,5 @@
 #include "v8/allocations/hooked_sampler.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,6 +11,8 @@
 namespace jitscope::v8 {
 namespace {
 
+using runtimes::ObjectState;
+using runtimes::Outcome;
 using runtimes::Patch;
 
 constexpr uint64_t kHeapPageSize = 256 << 10;
@@ -89,31 +89,27 @@ HookedSampler::HookedSampler(NapiEnv* env, uint64_t interval) : env_(env), inter
   running_sampler = this;
 }
 
-// A worker's objects go with its heap. Those of the main thread were alive to the end.
 HookedSampler::~HookedSampler() {
   if (running_sampler != this) return;
   runtimes::guard([&] {
     report_types(true);
-    stop(gettid() != getpid() ? jitscope_objects_freed : nullptr);
+    stop(runtimes::outcome_at_heap_end());
   });
 }
 
-void HookedSampler::stop(jitscope_status (*report_survivors)(const uint64_t*, size_t)) {
+void HookedSampler::stop(Outcome outcome) {
   running_sampler = nullptr;
   hooks.stop_sampler(engine().heap_profiler(isolate_));  // It destroys the handles.
-  buffers_.stop(report_survivors);
-  young_ = {};
+  buffers_.stop(outcome);
   untyped_ = {};
   awaiting_interrupt_ = {};
-  for (const auto& [key, sample] : std::exchange(samples_, {})) {
-    if (report_survivors != nullptr) report_survivors(&sample.id, 1);
-  }
+  survivors_.clear(outcome);
 }
 
 // The program gets the sampler if it asks for it, and cannot stop ours by accident.
 bool HookedSampler::on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags) {
   if (running_sampler != nullptr) {
-    running_sampler->stop(jitscope_objects_abandoned);
+    running_sampler->stop(Outcome::abandoned);
     jitscope_warn("recording allocations stopped early: V8 has one heap sampler, and the program started it");
   }
   return hooks.start_sampler(profiler, interval, depth, flags);
@@ -141,32 +137,31 @@ void HookedSampler::on_make_weak(Tagged* location, void* parameter, Engine::Weak
 }
 
 // The object is still a filler, so its type waits for the next sample, collection or interrupt.
-bool HookedSampler::add(Handle handle, const void* key, const void* frame) {
+bool HookedSampler::add(Handle handle, const void* record, const void* frame) {
   report_types(false);
   const Object object(*handle);
-  Sample sample{.handle = handle, .is_young = is_young(object)};
+  const bool is_in_nursery = is_young(object);
   jitscope_allocation allocation{.struct_size = sizeof allocation,
-                                 .probability = runtimes::chance_by_bytes(size_in(key), interval_),
-                                 .size = size_in(key),
+                                 .probability = runtimes::chance_by_bytes(size_in(record), interval_),
+                                 .size = size_in(record),
                                  .address = object.address(),
-                                 .flags = sample.is_young ? JITSCOPE_IN_NURSERY : 0,
+                                 .flags = is_in_nursery ? JITSCOPE_IN_NURSERY : 0,
                                  .heap = heap_,
                                  .type = {.coarse = JITSCOPE_COARSE_OTHER}};
   runtimes::start_stack_above(frame, allocation);
-  jitscope_object_allocated(&allocation, &sample.id);
+  uint64_t id = 0;
+  jitscope_object_allocated(&allocation, &id);
   if (!std::exchange(is_interrupt_due_, true)) engine().request_interrupt(isolate_, on_interrupt, nullptr);
-  if (sample.id == 0) return false;
+  if (id == 0) return false;
+  const auto key = reinterpret_cast<uint64_t>(record);
   untyped_.push_back(key);
-  if (sample.is_young) young_.push_back(key);
-  samples_[key] = sample;
+  survivors_.add(id, {key, handle}, is_in_nursery);
   return true;
 }
 
 void HookedSampler::on_death(const WeakInfo& info) {
-  if (running_sampler != nullptr) {
-    const auto entry = running_sampler->samples_.extract(info.parameter);
-    if (!entry.empty()) jitscope_objects_freed(&entry.mapped().id, 1);
-  }
+  if (running_sampler != nullptr)
+    running_sampler->survivors_.remove(reinterpret_cast<uint64_t>(info.parameter), Outcome::freed);
   hooks.samplers_callback(info);
 }
 
@@ -174,7 +169,7 @@ void HookedSampler::on_interrupt(Isolate* /*isolate*/, void* /*data*/) {
   if (running_sampler == nullptr) return;
   running_sampler->is_interrupt_due_ = false;
   runtimes::guard([] {
-    runtimes::wanted_sampling() ? running_sampler->report_types(true) : running_sampler->stop(nullptr);
+    runtimes::wanted_sampling() ? running_sampler->report_types(true) : running_sampler->stop(Outcome::alive);
   });
 }
 
@@ -185,12 +180,15 @@ void HookedSampler::report_types(bool is_between_steps) {
     untyped_.insert(untyped_.end(), awaiting_interrupt_.begin(), awaiting_interrupt_.end());
     awaiting_interrupt_.clear();
   }
-  for (const void* key : std::exchange(untyped_, {})) {
-    const auto found = samples_.find(key);
-    if (found == samples_.end() || found->second.has_type) continue;
-    Sample& sample = found->second;
-    sample.has_type = report_type(env_, sample.id, sample.handle, is_between_steps || sample.is_young);
-    if (!sample.has_type) awaiting_interrupt_.push_back(key);
+  for (const uint64_t key : std::exchange(untyped_, {})) {
+    const auto* entry = survivors_.find(key);
+    if (entry == nullptr || entry->handle.has_type) continue;
+    const Handle handle = entry->handle.handle;
+    if (!report_type(env_, entry->id, handle, is_between_steps || survivors_.is_young(key))) {
+      awaiting_interrupt_.push_back(key);
+    } else if (auto* typed = survivors_.find(key)) {  // V8 may have allocated, and so moved the entry.
+      typed->handle.has_type = true;
+    }
   }
 }
 
@@ -198,18 +196,10 @@ void HookedSampler::before_collection() { report_types(false); }
 
 void HookedSampler::after_collection(bool is_full) {
   if (running_sampler != this) return;
-  std::vector<jitscope_move> promoted;
-  std::sort(young_.begin(), young_.end());
-  young_.erase(std::unique(young_.begin(), young_.end()), young_.end());
-  std::erase_if(young_, [&](const void* key) {
-    const auto found = samples_.find(key);
-    if (found == samples_.end() || !found->second.is_young) return true;
-    const Object object(*found->second.handle);
-    found->second.is_young = is_young(object);
-    if (!found->second.is_young) promoted.push_back({found->second.id, object.address(), 0});
-    return !found->second.is_young;
+  survivors_.sweep_young([](const Sample& sample) {
+    const Object object(*sample.handle);
+    return is_young(object) ? ObjectState::young() : ObjectState::old(object.address());
   });
-  jitscope_objects_moved(promoted.data(), promoted.size());
   buffers_.after_collection(is_full);
   jitscope_heap_collected(heap_, is_full ? 1 : 0);
 }

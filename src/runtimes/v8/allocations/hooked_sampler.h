@@ -3,10 +3,10 @@
 // V8's sampler makes a weak handle for each object that it chooses. Standing in for MakeWeak gives us that
 // handle, and with it the object, its page and its death.
 
-#include <unordered_map>
 #include <vector>
 
 #include "common/allocations.h"
+#include "common/survivor_tracker.h"
 #include "v8/allocations/allocation_sampler.h"
 #include "v8/allocations/buffer_sampler.h"
 
@@ -26,9 +26,8 @@ class HookedSampler final : public AllocationSampler {
 
  private:
   struct Sample {
-    uint64_t id = 0;
+    uint64_t key = 0;  // The address of V8's own record of the sample.
     Handle handle = nullptr;
-    bool is_young = false;
     bool has_type = false;
   };
 
@@ -39,9 +38,9 @@ class HookedSampler final : public AllocationSampler {
   static void on_stop(HeapProfiler* profiler);
 
   // Returns whether it follows the object.
-  bool add(Handle handle, const void* key, const void* frame);
+  bool add(Handle handle, const void* record, const void* frame);
   void report_types(bool is_between_steps);
-  void stop(jitscope_status (*report_survivors)(const uint64_t*, size_t));
+  void stop(runtimes::Outcome outcome);
 
   NapiEnv* env_;
   Isolate* isolate_ = engine().current_isolate();
@@ -49,11 +48,10 @@ class HookedSampler final : public AllocationSampler {
   uint32_t heap_ = runtimes::new_heap_number();
   BufferSampler buffers_{heap_};
   bool is_interrupt_due_ = false;
-  std::unordered_map<const void*, Sample> samples_;  // By V8's own record of each.
-  // These may hold keys that have died, and even come back.
-  std::vector<const void*> young_;
-  std::vector<const void*> untyped_;
-  std::vector<const void*> awaiting_interrupt_;
+  runtimes::SurvivorTracker<Sample> survivors_;
+  // These may hold the keys of dead objects, which V8 may have reused.
+  std::vector<uint64_t> untyped_;
+  std::vector<uint64_t> awaiting_interrupt_;
 };
 
 }  // namespace jitscope::v8
