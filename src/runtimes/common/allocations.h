@@ -27,11 +27,6 @@ inline jitscope_name name(std::string_view text) {
 }
 
 // Starts the stack at the caller of the function whose __builtin_frame_address(0) is given.
-inline void start_stack_above(const void* frame, jitscope_allocation& allocation) {
-  const auto* words = static_cast<const uint64_t*>(frame);
-  allocation.fp = words[0];
-  allocation.pc = words[1];
-  allocation.sp = reinterpret_cast<uint64_t>(words + 2);
-}
+void start_stack_above(const void* frame, jitscope_allocation& allocation);
 
 }  // namespace jitscope::runtimes

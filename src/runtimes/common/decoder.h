@@ -1,7 +1,7 @@
 #pragma once
 
-// Decodes x86-64 with Zydis. Only call tracing needs it, so the library is loaded at the first use, and
-// privately.
+// Decodes machine instructions. Mostly call tracing needs that, so the decoder's library is loaded at the
+// first use, and its symbols stay private. These functions are thread-safe.
 
 #include <cstdint>
 #include <optional>

@@ -4,17 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
+
+#include "arch/common/calling_convention.h"
 
 namespace jitscope::runtimes {
 
 // Replaces the start of a function by a jump. No thread may be running it meanwhile.
 class Patch {
  public:
-  static constexpr size_t kSize = 12;
-
-  // It makes a frame and saves all five other registers that calls keep.
-  static constexpr std::string_view kFullPrologue = "\x55\x48\x89\xe5\x41\x57\x41\x56\x41\x55\x41\x54\x53";
+  static constexpr size_t kSize = kPatchSize;
 
   // Fails if the function is not aligned, since the next one could then start within the patch.
   template <class Function>
@@ -30,13 +28,7 @@ class Patch {
     return original != nullptr && Patch().apply(function, replacement);
   }
 
-  // The integer arguments of a call.
-  struct Arguments {
-    std::array<uint64_t, 6> registers;
-    uint64_t scratch;
-    uint64_t return_address;
-    std::array<uint64_t, 4> stack;  // As many as the function has there.
-  };
+  using Arguments = CallArguments;
   using Listener = void (*)(const Arguments& arguments);
 
   // For good: `listener` runs before each call of `function`, and is not on the stack during it. The function

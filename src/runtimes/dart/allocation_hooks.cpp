@@ -7,26 +7,13 @@
 #include <random>
 
 #include "common/patch.h"
+#include "dart/heap_layout.h"
 #include "dart/isolates.h"
 
 namespace jitscope::dart {
 namespace {
 
 using runtimes::Patch;
-
-struct HeapLayout {
-  std::string_view version;
-  // Of a Thread.
-  uint8_t top;
-  uint8_t limit;
-  uint32_t buffer_end;
-  uint32_t chosen_size;  // If it is not -1, the object that is being made goes to the callback.
-  // Of a Heap.
-  uint32_t young_tables;
-  uint8_t samples_table;  // An index into those.
-};
-
-constexpr std::array kHeapLayouts = {HeapLayout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x4c0, 4}};
 
 struct Thread;
 struct WeakTable;
@@ -90,32 +77,11 @@ uint64_t allocate_old(Heap* heap, Thread* thread, uint64_t size, bool is_code) {
 // In place of two functions that would put the limit back.
 void do_nothing() {}
 
-std::string with_offset(std::string_view opcode, uint32_t offset, size_t size) {
-  return std::string(opcode).append(reinterpret_cast<const char*>(&offset), size);
-}
-
-// Each offset must be where the VM's own code uses it.
-bool matches(const VmSymbols& symbols) {
-  const auto has = [&](std::string_view function, const std::string& code) {
-    const auto overloads = symbols.find(function);
-    return std::any_of(overloads.begin(), overloads.end(), [&](VmSymbols::Code overload) {
-      return bytes_of(overload).find(code) != std::string_view::npos;
-    });
-  };
-  return has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x8b\x86", heap_layout->buffer_end, 4) +
-                                                        with_offset("\x48\x8b\x56", heap_layout->top, 1)) &&
-         has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x39\x46", heap_layout->limit, 1)) &&
-         has("dart::Object::Allocate", with_offset("\x48\x83\xbb", heap_layout->chosen_size, 4) + '\xff') &&
-         has("dart::Object::Allocate", with_offset("\x4c\x89\xe6\xba", heap_layout->samples_table, 4)) &&
-         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", heap_layout->young_tables, 4));
-}
-
 }  // namespace
 
 std::string hook_allocations(const VmSymbols& symbols, std::string_view version, uint64_t interval) {
-  heap_layout = std::find_if(kHeapLayouts.begin(), kHeapLayouts.end(),
-                        [&](const HeapLayout& known) { return version.starts_with(known.version); });
-  if (heap_layout == kHeapLayouts.end()) return "Dart " + std::string(version) + " is not a version that we know";
+  heap_layout = heap_layout_for(version);
+  if (heap_layout == nullptr) return "Dart " + std::string(version) + " is not a version that we know";
   if (symbols.empty()) return symbols.path() + " is missing or is from another build";
 
   Unhooked targets{};
@@ -123,7 +89,8 @@ std::string hook_allocations(const VmSymbols& symbols, std::string_view version,
   const auto find = [&](auto& function, const char* name) {
     return bind(function, symbols.only(name).data());
   };
-  if (!matches(symbols) || !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
+  if (!vm_has_layout(symbols, *heap_layout) ||
+      !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
       !find(targets.allocate_old, "dart::Heap::AllocateOld") ||
       !find(unhooked.list_values, "dart::WeakTable::ReportSurvivingAllocations") ||
       !find(resets[0], "dart::HeapProfileSampler::Initialize") ||

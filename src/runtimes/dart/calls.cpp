@@ -70,11 +70,11 @@ void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
   std::vector<OpenCall>& calls = open_calls();
   uint32_t id = value;
   if (value == kResume) {
-    // The stub has the state as the first of four arguments, and its frame becomes the function's.
+    const Resumption resumption = resumption_at(sp);
     jitscope_buffer code{.struct_size = sizeof code};
-    jitscope_lookup(resume_address_of(sp[4]), &code);
+    jitscope_lookup(resume_address_of(resumption.state), &code);
     id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(code.user_data));
-    fp = reinterpret_cast<uint64_t>(sp - 1);
+    fp = resumption.fp;
   }
   leave_below(calls, fp + 1);
   if (id == kLeave) return;

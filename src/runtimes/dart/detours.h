@@ -12,7 +12,7 @@
 namespace jitscope::dart {
 
 struct Detour {
-  std::span<uint8_t> bytes;  // Whole instructions, of at least five bytes, that work at any address.
+  std::span<uint8_t> bytes;  // Whole instructions, with room for a jump, that work at any address.
   bool runs_first = false;   // They run before the hook, and not after.
   uint32_t value = 0;        // For the hook.
 };
@@ -30,6 +30,13 @@ bool find_start(std::span<uint8_t> code, std::span<uint8_t>& start);
 // It gets the frame and stack pointers of that moment. Only general registers are kept, which is enough at a
 // call or a return.
 using DetourHook = void (*)(uint32_t value, uint64_t fp, const uint64_t* sp);
+
+// What a hook at the start of the VM's Resume stub can tell from its `sp`.
+struct Resumption {
+  uint64_t state;  // The dart::SuspendStatePtr of the function.
+  uint64_t fp;     // The frame pointer that the function will have.
+};
+Resumption resumption_at(const uint64_t* sp);
 
 // Call it first. Returns false if the VM is not as expected.
 bool prepare_detours(const VmSymbols& symbols, DetourHook hook);

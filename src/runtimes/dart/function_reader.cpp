@@ -9,6 +9,7 @@
 
 #include "common/file_url.h"
 #include "common/patch.h"
+#include "dart/machine_code.h"
 #include "dart/observed_name.h"
 
 namespace jitscope::dart {
@@ -83,34 +84,17 @@ void notify(const char* name, const void* code, bool is_optimized) {
   notification = {};
 }
 
-// The overload of `callees` that `caller` calls.
-const uint8_t* called_by(Code caller, const std::vector<Code>& callees) {
-  constexpr size_t kCallSize = 5;
-  for (size_t i = 0; i + kCallSize <= caller.size(); ++i) {
-    const auto next = reinterpret_cast<uint64_t>(caller.data()) + i + kCallSize;
-    for (const Code& callee : callees) {
-      if (caller[i] == 0xe8 && next + field<int32_t>(next, -4) == reinterpret_cast<uint64_t>(callee.data()))
-        return callee.data();
-    }
-  }
-  return nullptr;
-}
-
 // Returns the function to patch, or null if this build is not as `layout` says.
 const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
   const auto only = [&](std::string_view name) { return symbols.only(name).data(); };
   // One overload reads the code's owner and checks that it is a function; another calls the observers.
-  const std::string load_owner = {'\x48', '\x8b', '\x78', static_cast<char>(layout.code_owner)};
-  const std::string check_class = {'\xc1', '\xe8', '\x0c',
-                                   '\x83', '\xf8', static_cast<char>(layout.function_class_id)};
   const uint8_t* to_patch = nullptr;
   const uint8_t* function_handle = nullptr;
   for (const Code& overload : symbols.find("dart::Code::NotifyCodeObservers")) {
-    const std::string_view bytes = bytes_of(overload);
-    if (bytes.starts_with(Patch::kFullPrologue)) {
+    if (saves_all_registers(overload)) {
       if (to_patch != nullptr) return nullptr;
       to_patch = overload.data();
-    } else if (bytes.find(load_owner) != bytes.npos && bytes.find(check_class) != bytes.npos) {
+    } else if (checks_class_of_field(overload, layout.code_owner, layout.function_class_id)) {
       function_handle = called_by(overload, symbols.find("dart::Function::Handle"));
     }
   }
@@ -261,9 +245,7 @@ uint64_t resume_address_of(uint64_t state) {
 }
 
 bool reads_resume_address(std::span<const uint8_t> stub) {
-  // mov rbx, [rbp + 40], and later mov rcx, [rbx + OFFSET].
-  const std::string load = {'\x48', '\x8b', '\x4b', static_cast<char>(internals.layout->resume_address)};
-  return bytes_of(stub).find(load, bytes_of(stub).find("\x48\x8b\x5d\x28")) != std::string_view::npos;
+  return loads_from_suspended_state(stub, internals.layout->resume_address);
 }
 
 }  // namespace jitscope::dart

@@ -1,5 +1,5 @@
 # What needs no Mono.
-set(without_engine "symbols/|method_name|prologue|root_sources")
+set(without_engine "symbols/|method_name|root_sources")
 jitscope_layer(mono ONLY ${without_engine} USES jitscope_common)
 target_sources(jitscope_preload PRIVATE preload.c)
 

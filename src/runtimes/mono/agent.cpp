@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "arch/mono_agent/constants.h"
 #include "common/guard.h"
 #include "common/symbol_rules.h"
 #include "mono/aot_images.h"
@@ -84,7 +85,7 @@ void describe_runtime() {
       JITSCOPE_ACTIVITY_COMPILE, "",
       {"mono_jit_compile_method", "mini_method_compile", "mono_aot_get_method", "mono_aot_plt_resolve"});
   runtimes::explain("throwing exceptions. Throw fewer, or from nearer to the handler",
-                    {"mono_amd64_throw", "mono_handle_exception"});
+                    {kThrowFunctions, "mono_handle_exception"});
   runtimes::explain("waiting for locks. Hold them for less time", {"mono_monitor_try_enter_inflated"});
   runtimes::explain(
       "Mono's own code, whose symbols are not installed. On Debian they are in mono-runtime-dbg",

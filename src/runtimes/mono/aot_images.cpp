@@ -4,18 +4,16 @@
 #include <link.h>
 
 #include <atomic>
-#include <cstring>
 #include <jitscope/jitscope.hpp>
 #include <memory>
 #include <vector>
 
+#include "arch/mono_agent/constants.h"
+#include "mono/machine_code.h"
 #include "mono/methods.h"
 
 namespace jitscope::mono {
 namespace {
-
-constexpr size_t kMethodAlignment = 16;
-constexpr size_t kLinkEntrySize = 10;  // An indirect jump, and a number.
 
 // The code of one image. Images are never unloaded. A lock would be held while Mono may stop the thread for a
 // collection, so all that is shared is atomic.
@@ -34,7 +32,7 @@ class Image {
   }
 
   bool is_link_entry(const uint8_t* address) const {
-    return contains(address) && contains(address + 1) && address[0] == 0xff && address[1] == 0x25;
+    return contains(address) && starts_link_entry({address, start_ + size_});
   }
 
   // The table through which calls leave the image, or reach a method that needs set-up.
@@ -106,14 +104,7 @@ Image* image_at(const uint8_t* address) {
 
 // Any byte may pass for a `call`, so Mono has the last word on whether a method starts at the target.
 void find_direct_callees(std::span<const uint8_t> code, Image& image, std::vector<MonoJitInfo*>& callees) {
-  constexpr size_t kCallSize = 5;
-  for (size_t i = 0; i + kCallSize <= code.size(); ++i) {
-    const void* call = std::memchr(&code[i], 0xe8, code.size() - kCallSize + 1 - i);
-    if (call == nullptr) return;
-    i = static_cast<const uint8_t*>(call) - code.data();
-    int32_t distance = 0;
-    std::memcpy(&distance, &code[i + 1], sizeof distance);
-    const auto address = reinterpret_cast<uint64_t>(code.data()) + i + kCallSize + distance;
+  while (const uint64_t address = take_direct_call(code)) {
     auto* target = reinterpret_cast<uint8_t*>(address);
     if (image.is_link_entry(target)) {
       image.announce_link_table(target);

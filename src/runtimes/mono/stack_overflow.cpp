@@ -7,27 +7,13 @@
 #include <ucontext.h>
 #include <unwind.h>
 
-#include <array>
 #include <csignal>
 #include <cstdint>
-#include <utility>
 
-// Half as far as Mono's guard is long, so that it cannot step over that.
-asm(R"(
-  .pushsection .text
-  .globl jitscope_probe_stack, jitscope_probe_stack_end
-  .hidden jitscope_probe_stack, jitscope_probe_stack_end
-  .type jitscope_probe_stack, @function
-jitscope_probe_stack:
-  .cfi_startproc
-  cmpb $0, -16384(%rsp)
-jitscope_probe_stack_end:
-  ret
-  .cfi_endproc
-  .size jitscope_probe_stack, . - jitscope_probe_stack
-  .popsection
-)");
+#include "arch/machine.h"
+#include "mono/signal_context.h"
 
+// Where the probe goes on after its read.
 extern "C" void jitscope_probe_stack_end();
 
 namespace jitscope::mono {
@@ -51,7 +37,7 @@ uintptr_t own_stack_end() {
 
 // The guard is open while an overflow is being handled, and then the probe can reach below it.
 bool is_in_guard(const void* address) {
-  constexpr uintptr_t kGuardOffset = 4096;
+  constexpr uintptr_t kGuardOffset = kPageSize;
   constexpr uintptr_t kGuardSize = 32768;
   const uintptr_t end = pthread_self() == first_thread ? first_stack_end : own_stack_end();
   return reinterpret_cast<uintptr_t>(address) - end - kGuardOffset < kGuardSize;
@@ -64,18 +50,13 @@ struct Search {
 };
 
 _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* argument) {
-  constexpr std::array<std::pair<int, int>, 6> kSaved = {
-      {{REG_RBX, 3}, {REG_RBP, 6}, {REG_R12, 12}, {REG_R13, 13}, {REG_R14, 14}, {REG_R15, 15}}};
   Search& search = *static_cast<Search*>(argument);
   const uintptr_t pc = _Unwind_GetIP(frame);
   if (!search.has_passed_probe) {
     search.has_passed_probe = pc == reinterpret_cast<uintptr_t>(jitscope_probe_stack);
     return _URC_NO_REASON;
   }
-  greg_t* registers = search.registers.gregs;
-  registers[REG_RIP] = static_cast<greg_t>(pc);
-  registers[REG_RSP] = static_cast<greg_t>(_Unwind_GetCFA(frame));
-  for (const auto& [own, dwarf] : kSaved) registers[own] = static_cast<greg_t>(_Unwind_GetGR(frame, dwarf));
+  set_frame(search.registers, frame);
   search.is_managed = mono_jit_info_table_find(mono_domain_get(), reinterpret_cast<void*>(pc)) != nullptr;
   return search.is_managed ? _URC_NORMAL_STOP : _URC_NO_REASON;
 }
@@ -83,11 +64,11 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* argument) {
 // At the probe the thread holds no lock, so this may call what a handler usually may not.
 void on_fault(int signal, siginfo_t* info, void* context) {
   mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
-  if (registers.gregs[REG_RIP] == reinterpret_cast<greg_t>(jitscope_probe_stack)) {
+  if (pc_of(registers) == reinterpret_cast<uint64_t>(jitscope_probe_stack)) {
     Search search{.registers = registers};
     if (is_in_guard(info->si_addr)) _Unwind_Backtrace(note_frame, &search);
     if (!search.is_managed) {
-      registers.gregs[REG_RIP] = reinterpret_cast<greg_t>(jitscope_probe_stack_end);
+      set_pc(registers, reinterpret_cast<uint64_t>(jitscope_probe_stack_end));
       return;
     }
     registers = search.registers;

@@ -2,9 +2,10 @@
 
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <jitscope/jitscope.hpp>
 
+#include "arch/mono_agent/constants.h"
+#include "mono/machine_code.h"
 #include "mono/prologue.h"
 
 namespace jitscope::mono {
@@ -42,27 +43,14 @@ void announce(std::span<const uint8_t> bytes, Description description, const Fra
   if (jitscope_buffer_added(&code) == JITSCOPE_NOT_FOUND) jitscope_code_added(&code);
 }
 
-// A specific trampoline starts by calling one of a dozen shared ones.
-const uint8_t* shared_trampoline_of(std::span<const uint8_t> specific) {
-  uint64_t target = 0;
-  if (int32_t distance = 0; specific.size() > sizeof distance && specific[0] == 0xe8) {
-    std::memcpy(&distance, &specific[1], sizeof distance);
-    target = reinterpret_cast<uint64_t>(specific.data()) + 1 + sizeof distance + distance;
-  } else if (specific.size() > 1 + sizeof target && specific[0] == 0x49 && specific[1] == 0xbb) {  // mov r11
-    std::memcpy(&target, &specific[2], sizeof target);
-  }
-  return reinterpret_cast<const uint8_t*>(target);
-}
-
-// These too are made before Mono reports anything.
+// The shared trampolines are also made before Mono reports anything.
 void announce_shared(const uint8_t* start) {
-  constexpr size_t kReservedSize = 630;
   static std::array<std::atomic<const uint8_t*>, 32> known;
   for (std::atomic<const uint8_t*>& slot : known) {
     const uint8_t* found = slot;
     if (found == nullptr && slot.compare_exchange_strong(found, start)) {
       const ExistingCode existing;
-      const std::span code(start, kReservedSize);
+      const std::span code(start, kSharedTrampolineSize);
       return announce(code, kTrampoline, rules_of_prologue(code));
     }
     if (found == start) return;

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "spidermonkey/frame_head.h"
+#include "arch/spidermonkey_agent/frame_head.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -21,7 +21,8 @@ std::optional<JitFrames::Entry> entry_of(const Iterator& iterator) {
   const auto address = reinterpret_cast<uint64_t>(head);
   if (const auto registers = iterator.getCppEntryRegisters()) {
     const auto sp = reinterpret_cast<uint64_t>(registers->sp);
-    if (head->caller_type() != FrameHead::kNative || head->native_return_slot(address) + sizeof(void*) != sp)
+    if (head->caller_type() != FrameHead::kNative ||
+        FrameHead::native_sp(head->native_return_slot(address)) != sp)
       trusts_frame_heads = false;
     return JitFrames::Entry{reinterpret_cast<uint64_t>(registers->pc), sp,
                             reinterpret_cast<uint64_t>(registers->fp)};
@@ -30,8 +31,10 @@ std::optional<JitFrames::Entry> entry_of(const Iterator& iterator) {
   if (!trusts_frame_heads || head->caller_type() != FrameHead::kArgumentsRectifier) return std::nullopt;
   const auto* rectifier = reinterpret_cast<const FrameHead*>(head->caller(address));
   if (rectifier->caller_type() != FrameHead::kNative) return std::nullopt;
-  const auto* slot = reinterpret_cast<const uint64_t*>(rectifier->native_return_slot(head->caller(address)));
-  return JitFrames::Entry{slot[0], reinterpret_cast<uint64_t>(slot + 1), slot[-1]};
+  const uint64_t slot = rectifier->native_return_slot(head->caller(address));
+  const auto word_at = [](uint64_t place) { return *reinterpret_cast<const uint64_t*>(place); };
+  return JitFrames::Entry{word_at(slot), FrameHead::native_sp(slot),
+                          word_at(FrameHead::native_fp_slot(slot))};
 }
 
 }  // namespace

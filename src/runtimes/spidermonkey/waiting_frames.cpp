@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string_view>
 
-#include "spidermonkey/frame_head.h"
+#include "arch/spidermonkey_agent/frame_head.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -113,7 +113,8 @@ class FrameWalker {
       const auto head = read_.at<FrameHead>(frame);
       if (head.caller_type() == FrameHead::kNative) {
         const uint64_t slot = head.native_return_slot(frame);
-        return stack_.add_entry(&stack_, read_.at(slot), slot + sizeof slot, read_.at(slot - sizeof slot));
+        return stack_.add_entry(&stack_, read_.at(slot), FrameHead::native_sp(slot),
+                                read_.at(FrameHead::native_fp_slot(slot)));
       }
       if (head.caller_type() > FrameHead::kIonCache || head.caller(frame) <= frame) return;
       is_script = head.caller_type() <= FrameHead::kBaseline;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <emmintrin.h>
+#include <simde/x86/sse2.h>
 
 #include <algorithm>
 #include <bit>
@@ -16,16 +16,17 @@ constexpr uint64_t kUnseen = 0xfeedfeedfeedfeed;
 // A bit for each of up to 64 words that differs from its copy.
 inline uint64_t differences(const uint64_t* words, const uint64_t* copy, size_t count) {
   const auto load = [](const uint64_t* from) {
-    return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+    return simde_mm_loadu_si128(reinterpret_cast<const simde__m128i*>(from));
   };
   uint64_t bits = 0;
   size_t at = 0;
   for (; at + 4 <= count; at += 4) {
-    const __m128 first = _mm_castsi128_ps(_mm_cmpeq_epi32(load(words + at), load(copy + at)));
-    const __m128 second = _mm_castsi128_ps(_mm_cmpeq_epi32(load(words + at + 2), load(copy + at + 2)));
-    const __m128 low_halves = _mm_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0));
-    const __m128 high_halves = _mm_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1));
-    bits |= static_cast<uint64_t>(_mm_movemask_ps(_mm_and_ps(low_halves, high_halves)) ^ 15) << at;
+    const simde__m128 first = simde_mm_castsi128_ps(simde_mm_cmpeq_epi32(load(words + at), load(copy + at)));
+    const simde__m128 second =
+        simde_mm_castsi128_ps(simde_mm_cmpeq_epi32(load(words + at + 2), load(copy + at + 2)));
+    const simde__m128 low_halves = simde_mm_shuffle_ps(first, second, SIMDE_MM_SHUFFLE(2, 0, 2, 0));
+    const simde__m128 high_halves = simde_mm_shuffle_ps(first, second, SIMDE_MM_SHUFFLE(3, 1, 3, 1));
+    bits |= static_cast<uint64_t>(simde_mm_movemask_ps(simde_mm_and_ps(low_halves, high_halves)) ^ 15) << at;
   }
   for (; at < count; ++at) bits |= static_cast<uint64_t>(words[at] != copy[at]) << at;
   return bits;

@@ -8,6 +8,7 @@
 #include <array>
 #include <span>
 
+#include "arch/mono_agent/constants.h"
 #include "mono/trace/page_table.h"
 
 namespace jitscope::mono {
@@ -26,7 +27,7 @@ void replace_import(std::string_view name, uint64_t replacement) {
     for (const Elf64_Rela& entry :
          std::span(reinterpret_cast<const Elf64_Rela*>(tags[start]), tags[size] / sizeof(Elf64_Rela))) {
       const auto type = ELF64_R_TYPE(entry.r_info);
-      if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
+      if ((type != kJumpSlotRelocation && type != kGlobalDataRelocation) ||
           name != names + symbols[ELF64_R_SYM(entry.r_info)].st_name)
         continue;
       const uint64_t slot = mono.l_addr + entry.r_offset;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "mono/signal_context.h"
+
 namespace jitscope::mono {
 namespace {
 
@@ -85,13 +87,12 @@ void Mutator::pop_level(ShadowHeap& heap) {
 }
 
 Mutator::Words Mutator::readable_words() const {
-  constexpr size_t kGeneralRegisters = 16;
   const uint64_t* top = rest_.load();
   if (top == nullptr && stopped_at_ != nullptr) top = shown_.load();
   std::span<const uint64_t> registers;
   if (const ucontext_t* context = top == nullptr ? stopped_at_ : nullptr) {
-    registers = {reinterpret_cast<const uint64_t*>(context->uc_mcontext.gregs), kGeneralRegisters};
-    top = reinterpret_cast<const uint64_t*>(context->uc_mcontext.gregs[REG_RSP] & ~greg_t{7});
+    registers = general_registers_of(context->uc_mcontext);
+    top = stack_top_of(context->uc_mcontext);
   }
   // It may be on the stack for signals.
   return top >= stack_start_ && top < stack_end_ ? Words{{top, stack_end_}, registers} : Words();

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "arch/machine.h"
+#include "arch/mono_agent/constants.h"
 #include "mono/trace/mapped_vector.h"
 
 namespace jitscope::mono {
@@ -27,7 +28,6 @@ class PageTable {
   }
 
  private:
-  static constexpr unsigned kAddressBits = 47;
   static constexpr unsigned kPartBits = 32;
   static constexpr uint64_t kPartSize = (uint64_t{1} << kPartBits) / kPageSize;
 

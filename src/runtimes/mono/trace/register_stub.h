@@ -7,16 +7,14 @@
 
 #include <cstdint>
 
+#include "arch/mono_agent/constants.h"
+
 // Pushes the registers that calls keep, and calls `body` with their address. Then it clears the used stack
 // below, or a later native frame would show old references in its gaps, and so bring dead objects back.
 extern "C" void jitscope_call_with_registers(void (*body)(void* argument, const uint64_t* registers),
                                              void* argument);
 
 namespace jitscope::mono {
-
-// Among those words.
-constexpr size_t kFramePointer = 5;
-constexpr size_t kReturnAddress = 6;
 
 // A callback of Mono's that passes its second argument on to `body`.
 template <auto body, class Argument, class... Rest>

@@ -114,7 +114,7 @@ void* on_reallocate(Allocator* allocator, void* data, size_t old_size, size_t si
   return moved;
 }
 
-void on_new_store(const Patch::Arguments& arguments) { is_bare_store = arguments.registers[2] != 0; }
+void on_new_store(const Patch::Arguments& arguments) { is_bare_store = arguments.after_result(1) != 0; }
 
 void on_new_buffer(const Patch::Arguments& arguments) {
   const void* store = *reinterpret_cast<const void* const*>(arguments.registers[1]);

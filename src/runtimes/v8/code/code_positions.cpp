@@ -10,6 +10,7 @@
 #include "v8/code/maglev_positions.h"
 #include "v8/code/table_reader.h"
 #include "v8/engine/hidden_symbols.h"
+#include "v8/engine/machine_code.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -232,11 +233,11 @@ jitscope_position CodePositions::position_of(uint64_t offset, const DeoptExit& e
 // Without a table, only checks and calls have positions. Maglev emits code in source order, so what lies
 // between two of them gets the later one's function, and a line if they agree.
 void CodePositions::estimate_from_exits(Object code, std::span<const DeoptExit> exits, uint64_t size) {
-  constexpr uint64_t kInstructionSize = 6;
+  const uint64_t jump_size = size_of_exit_jump();
   jitscope_position last{};  // At the end of the previous check or call.
   for (const ExitUse& use : find_exit_uses(exits, heap_.start_of(code), size)) {
-    const jitscope_position next = position_of(
-        std::max<uint64_t>(last.offset + kInstructionSize, use.end) - kInstructionSize, *use.exit);
+    const jitscope_position next =
+        position_of(std::max<uint64_t>(last.offset + jump_size, use.end) - jump_size, *use.exit);
     const bool is_same_line = last.line == next.line && last.inlined_call == next.inlined_call;
     add({last.offset, is_same_line ? next.line : 0, is_same_line ? next.column : 0, next.inlined_call});
     add(next);

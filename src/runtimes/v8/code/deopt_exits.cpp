@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "v8/code/table_reader.h"
+#include "v8/engine/machine_code.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -22,15 +23,11 @@ uint64_t read_little_endian(uint64_t& address, size_t size) {
   return value;
 }
 
-// A 32-bit displacement that lands exactly on an exit is no accident, so no decoder is needed.
+// A jump that lands exactly on an exit is no accident, so no decoder is needed.
 void add_checks(std::span<const DeoptExit> exits, uint64_t start, std::vector<ExitUse>& uses) {
-  const auto* code = reinterpret_cast<const uint8_t*>(start);
-  for (uint64_t end = 6; end <= exits.front().offset; ++end) {
-    const bool is_jump = code[end - 5] == 0xe9 || (code[end - 6] == 0x0f && code[end - 5] >> 4 == 8);
-    if (!is_jump) continue;
-    uint64_t operand = start + end - 4;
-    if (const DeoptExit* exit = exit_at(exits, end + read_little_endian(operand, 4)))
-      uses.push_back({end, exit});
+  const std::span code(reinterpret_cast<const uint8_t*>(start), exits.front().offset);
+  for (const ForwardJump& jump : find_jumps_behind(code, exits.back().offset)) {
+    if (const DeoptExit* exit = exit_at(exits, jump.target)) uses.push_back({jump.end, exit});
   }
 }
 

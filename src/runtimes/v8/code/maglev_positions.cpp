@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -11,6 +10,7 @@
 #include "common/patch.h"
 #include "v8/engine/engine.h"
 #include "v8/engine/hidden_symbols.h"
+#include "v8/engine/machine_code.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -87,11 +87,7 @@ void on_finish(const Patch::Arguments& arguments) {
 }
 
 // Where it adds a node, V8 can note the position for its own tracing, and so loads it from the builder.
-bool loads_position(MachineCode add_node) {
-  const std::string_view code(reinterpret_cast<const char*>(add_node.data()), add_node.size());
-  const size_t at = code.find({reinterpret_cast<const char*>(&kBuilderPosition), sizeof kBuilderPosition});
-  return at != std::string_view::npos && at >= 2 && code[at - 2] == '\x8b';
-}
+bool loads_position(MachineCode add_node) { return loads_field(add_node, kBuilderPosition); }
 
 }  // namespace
 

@@ -1,11 +1,11 @@
 #include "v8/snapshots/module_scopes.h"
 
-#include <cstring>
 #include <utility>
 
 #include "common/guard.h"
 #include "v8/code/code_name.h"
 #include "v8/engine/heap.h"
+#include "v8/engine/machine_code.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -32,16 +32,10 @@ struct Internals {
 
 Internals internals;
 
-// Isolate::InContext is `cmp qword ptr [rdi + OFFSET], 0`, after whatever prologue the build gives it.
+// Isolate::InContext only tests whether the current context is null.
 int32_t find_context_offset() {
-  const auto* code = static_cast<const char*>(dlsym(RTLD_DEFAULT, "_ZN2v87Isolate9InContextEv"));
-  if (code == nullptr) return 0;
-  constexpr std::string_view kCompare = "\x48\x83\xbf";
-  constexpr size_t kLongestPrologue = 8;
-  const size_t at = std::string_view(code, kLongestPrologue + kCompare.size()).find(kCompare);
-  int32_t offset = 0;
-  if (at != std::string_view::npos) std::memcpy(&offset, code + at + kCompare.size(), sizeof offset);
-  return offset;
+  const void* in_context = dlsym(RTLD_DEFAULT, "_ZN2v87Isolate9InContextEv");
+  return in_context != nullptr ? offset_of_tested_field(in_context) : 0;
 }
 
 bool find_internals() {

@@ -24,6 +24,10 @@ struct FrameHead {
 
   // Where the return address of the native caller is, above the registers that it had saved.
   uint64_t native_return_slot(uint64_t address) const { return caller(address) + 7 * sizeof(void*); }
+
+  // From that slot: where the caller's frame pointer is saved, and the stack pointer that the caller has.
+  static uint64_t native_fp_slot(uint64_t return_slot) { return return_slot - sizeof(void*); }
+  static uint64_t native_sp(uint64_t return_slot) { return return_slot + sizeof(void*); }
 };
 
 }  // namespace jitscope::spidermonkey

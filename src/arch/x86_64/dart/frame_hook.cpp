@@ -2,6 +2,7 @@
 
 #include <jitscope/jitscope.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "common/prologue.h"
+#include "arch/common/prologue.h"
 
 #include <cstring>
 #include <string_view>

@@ -167,6 +167,9 @@ bool find_start(std::span<uint8_t> code, std::span<uint8_t>& start) {
   return !start.empty() && outline.read(code) && outline.is_whole(start);
 }
 
+// The stub has the state as the first of four arguments, and its frame becomes the function's.
+Resumption resumption_at(const uint64_t* sp) { return {sp[4], reinterpret_cast<uint64_t>(sp - 1)}; }
+
 bool prepare_detours(const VmSymbols& symbols, DetourHook hook) {
   // mov rax, [rdi + OFFSET]; cmp rax, the tag of Dart code
   const std::string_view reader = bytes_of(symbols.only("dart::Thread::IsExecutingDartCode"));

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "arch/common/direct_calls.h"
+#include "arch/common/prologue.h"
 #include "arch/machine.h"
 #include "common/decoder.h"
-#include "common/prologue.h"
 
 // r11 points to the listener, and behind it to the original function. The pushes make the start of a
 // Patch::Arguments.
@@ -38,13 +40,6 @@ jitscope_call_listener:
 
 namespace jitscope::runtimes {
 namespace {
-
-// Where the 32-bit distance that ends an instruction of this size leads.
-uint64_t target_of(const uint8_t* instruction, size_t size) {
-  int32_t distance = 0;
-  std::memcpy(&distance, instruction + size - sizeof distance, sizeof distance);
-  return reinterpret_cast<uint64_t>(instruction) + size + distance;
-}
 
 template <class Word>
 std::string bytes_of(Word word) {
@@ -119,7 +114,6 @@ bool Patch::listen(void* function, Listener listener) {
 // A 32-bit distance that lands exactly on one of the functions is no accident, so no decoder is needed.
 bool Patch::listen_to_calls(std::span<const std::span<uint8_t>> callers,
                             std::span<const std::span<uint8_t>> functions, Listener listener) {
-  constexpr size_t kCallSize = 5;
   std::vector<uint64_t> targets;
   for (const std::span<uint8_t> function : functions)
     targets.push_back(reinterpret_cast<uint64_t>(function.data()));
@@ -128,7 +122,7 @@ bool Patch::listen_to_calls(std::span<const std::span<uint8_t>> callers,
   std::string stubs;
   for (const std::span<uint8_t> caller : callers) {
     for (size_t at = 0; at + kCallSize <= caller.size(); ++at) {
-      if ((caller[at] & 0xfe) != 0xe8) continue;
+      if ((caller[at] & 0xfe) != kCallOpcode) continue;
       const uint64_t target = target_of(&caller[at], kCallSize);
       if (!std::binary_search(targets.begin(), targets.end(), target)) continue;
       calls.push_back(&caller[at]);

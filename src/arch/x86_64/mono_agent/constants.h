@@ -1,0 +1,33 @@
+#pragma once
+
+// The sizes and names that Mono's adapter needs for x86-64.
+
+#include <elf.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace jitscope::mono {
+
+// In an AOT image. An entry of its link table is an indirect jump and a number.
+constexpr size_t kMethodAlignment = 16;
+constexpr size_t kLinkEntrySize = 10;
+
+// How many bytes Mono reserves for a shared trampoline.
+constexpr size_t kSharedTrampolineSize = 630;
+
+// The prefix of the functions through which managed code throws.
+constexpr const char* kThrowFunctions = "mono_amd64_throw";
+
+// The relocations through which a library calls a function that it imports.
+constexpr uint32_t kJumpSlotRelocation = R_X86_64_JUMP_SLOT;
+constexpr uint32_t kGlobalDataRelocation = R_X86_64_GLOB_DAT;
+
+// The kernel gives a process no higher address unless it asks for one.
+constexpr unsigned kAddressBits = 47;
+
+// Indexes into the words that jitscope_call_with_registers passes. The caller's frame follows the second.
+constexpr size_t kFramePointer = 5;
+constexpr size_t kReturnAddress = 6;
+
+}  // namespace jitscope::mono

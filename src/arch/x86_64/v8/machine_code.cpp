@@ -1,0 +1,40 @@
+#include "v8/engine/machine_code.h"
+
+#include <cstring>
+#include <string_view>
+
+namespace jitscope::v8 {
+
+std::vector<ForwardJump> find_jumps_behind(std::span<const uint8_t> code, uint64_t limit) {
+  std::vector<ForwardJump> jumps;
+  for (uint64_t end = 6; end <= code.size(); ++end) {
+    const bool is_jump = code[end - 5] == 0xe9 || (code[end - 6] == 0x0f && code[end - 5] >> 4 == 8);
+    if (!is_jump) continue;
+    uint32_t distance = 0;
+    std::memcpy(&distance, &code[end - sizeof distance], sizeof distance);
+    const uint64_t target = end + distance;
+    if (target >= code.size() && target <= limit) jumps.push_back({end, target});
+  }
+  return jumps;
+}
+
+uint64_t size_of_exit_jump() { return 6; }
+
+bool loads_field(std::span<const uint8_t> function, uint32_t offset) {
+  const std::string_view code(reinterpret_cast<const char*>(function.data()), function.size());
+  const size_t at = code.find({reinterpret_cast<const char*>(&offset), sizeof offset});
+  return at != std::string_view::npos && at >= 2 && code[at - 2] == '\x8b';
+}
+
+// The method is `cmp qword ptr [rdi + OFFSET], 0`, after whatever prologue the build gives it.
+int32_t offset_of_tested_field(const void* method) {
+  constexpr std::string_view kCompare = "\x48\x83\xbf";
+  constexpr size_t kLongestPrologue = 8;
+  const auto* code = static_cast<const char*>(method);
+  const size_t at = std::string_view(code, kLongestPrologue + kCompare.size()).find(kCompare);
+  int32_t offset = 0;
+  if (at != std::string_view::npos) std::memcpy(&offset, code + at + kCompare.size(), sizeof offset);
+  return offset;
+}
+
+}  // namespace jitscope::v8
