@@ -1,31 +1,61 @@
 #include "common/flat_string.h"
 
+#include <utf8/unchecked.h>
+
 #include <array>
-#include <cstdint>
+#include <iterator>
 
 namespace jitscope::runtimes {
 namespace {
 
-void append_utf8(std::string& out, uint32_t point) {
-  const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  constexpr std::array<uint32_t, 4> kLead = {0, 0xc0, 0xe0, 0xf0};
-  out.push_back(static_cast<char>(kLead[extra] | point >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i) out.push_back(static_cast<char>(0x80 | (point >> (6 * i) & 0x3f)));
+constexpr uint32_t kLastCodePoint = 0x10ffff;
+
+// How many units come before the first lone surrogate. utfcpp can only throw at one.
+size_t well_formed_size(std::u16string_view units) {
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (units[i] >> 11 != 0xd800 >> 11) continue;
+    if (units[i] >= 0xdc00 || i + 1 == units.size() || units[i + 1] >> 10 != 0xdc00 >> 10) return i;
+    ++i;
+  }
+  return units.size();
 }
 
 }  // namespace
 
 std::string to_utf8(FlatString string) {
-  std::string out;
-  out.reserve(string.latin1.size() + string.utf16.size());
-  for (const char letter : string.latin1) append_utf8(out, static_cast<uint8_t>(letter));
-  const std::u16string_view units = string.utf16;
-  for (size_t i = 0; i < units.size(); ++i) {
-    const bool is_pair = units[i] >> 10 == 0x36 && i + 1 < units.size() && units[i + 1] >> 10 == 0x37;
-    append_utf8(out, is_pair ? 0x10000 + ((units[i] & 0x3ffU) << 10 | (units[i + 1] & 0x3ffU)) : units[i]);
-    if (is_pair) ++i;
+  std::string text;
+  text.reserve(string.latin1.size() + string.utf16.size());
+  const auto out = std::back_inserter(text);
+  for (const char letter : string.latin1) utf8::unchecked::append(static_cast<uint8_t>(letter), out);
+  for (std::u16string_view rest = string.utf16; !rest.empty();) {
+    const size_t size = well_formed_size(rest);
+    utf8::unchecked::utf16to8(rest.begin(), rest.begin() + size, out);
+    if (size == rest.size()) break;
+    utf8::unchecked::append(kReplacementCharacter, out);
+    rest.remove_prefix(size + 1);
   }
-  return out;
+  return text;
+}
+
+void append_code_point(std::u16string& units, uint32_t point) {
+  std::array<char, 4> bytes{};
+  char* end = utf8::unchecked::append(point <= kLastCodePoint ? point : kReplacementCharacter, bytes.data());
+  utf8::unchecked::utf8to16(bytes.data(), end, std::back_inserter(units));
+}
+
+std::u16string one_unit_per_character(std::string_view bytes) {
+  std::u16string units;
+  units.reserve(bytes.size());
+  std::string repaired;
+  if (!utf8::is_valid(bytes.begin(), bytes.end())) {
+    utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(repaired));
+    bytes = repaired;
+  }
+  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();) {
+    const uint32_t point = utf8::unchecked::next(next);
+    units += point <= 0xffff ? static_cast<char16_t>(point) : kReplacementCharacter;
+  }
+  return units;
 }
 
 }  // namespace jitscope::runtimes

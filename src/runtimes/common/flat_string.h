@@ -1,9 +1,15 @@
 #pragma once
 
+// Converts between UTF-8 and the encodings of engines' strings. Malformed text becomes U+FFFD, so the only
+// exception is std::bad_alloc.
+
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace jitscope::runtimes {
+
+constexpr char16_t kReplacementCharacter = 0xfffd;
 
 // The characters of a JavaScript string that is in one piece; one of the two is empty.
 struct FlatString {
@@ -12,5 +18,11 @@ struct FlatString {
 };
 
 std::string to_utf8(FlatString string);
+
+// A surrogate is appended as it is, since two escapes in a script can spell one pair.
+void append_code_point(std::u16string& units, uint32_t point);
+
+// Decodes UTF-8 so that an index counts code points. A character that needs two units becomes U+FFFD.
+std::u16string one_unit_per_character(std::string_view bytes);
 
 }  // namespace jitscope::runtimes

@@ -10,11 +10,11 @@
 #include <unordered_map>
 
 #include "common/guard.h"
+#include "common/mappings.h"
 #include "dart/calls.h"
 #include "dart/code_lines.h"
 #include "dart/function_reader.h"
 #include "dart/isolates.h"
-#include "dart/mappings.h"
 #include "dart/observed_name.h"
 
 namespace jitscope::dart {
@@ -54,7 +54,7 @@ std::pair<const uint64_t, Region>& region_at(uint64_t address) {
   if (const auto known = regions.upper_bound(address);
       known != regions.end() && known->second.start <= address)
     return *known;
-  for (const Mapping& mapping : read_mappings()) {
+  for (const runtimes::Mapping& mapping : runtimes::read_mappings()) {
     if (address >= mapping.start && address < mapping.end)
       return *regions.insert_or_assign(mapping.end, Region{mapping.start, !mapping.path.empty()}).first;
   }

@@ -42,7 +42,7 @@ std::vector<Mapping> snapshot_starts(std::span<const Mapping> mappings) {
 }
 
 void announce_snapshots() {
-  for (const Mapping& start : snapshot_starts(read_mappings())) {
+  for (const Mapping& start : snapshot_starts(runtimes::read_mappings())) {
     const jitscope_binary binary{.struct_size = sizeof binary,
                                  .address = start.start,
                                  .path = start.path.c_str(),

@@ -3,9 +3,11 @@
 #include <span>
 #include <vector>
 
-#include "dart/mappings.h"
+#include "common/mappings.h"
 
 namespace jitscope::dart {
+
+using runtimes::Mapping;
 
 // The first mapping of each AOT snapshot. A snapshot is an ELF file, which may be the tail of an executable,
 // and which Dart maps by itself.

@@ -10,8 +10,6 @@
 namespace jitscope::javascript {
 namespace {
 
-constexpr char16_t kReplacement = 0xfffd;
-
 uint32_t take_digits(std::u16string_view& text, uint32_t base, size_t most) {
   uint32_t value = 0;
   for (; most > 0 && !text.empty() && digit_value(text[0]) < base; --most, text.remove_prefix(1))
@@ -112,11 +110,8 @@ std::u16string unescaped(std::u16string_view text) {
       text.remove_prefix(1);
     } else if (is_line_break(text[0])) {
       text.remove_prefix(text.starts_with(u"\r\n") ? 2 : 1);
-    } else if (const uint32_t point = take_escape(text); point < 0x10000 || point > 0x10ffff) {
-      result += point < 0x10000 ? static_cast<char16_t>(point) : kReplacement;
     } else {
-      result += static_cast<char16_t>(0xd800 | (point - 0x10000) >> 10);
-      result += static_cast<char16_t>(0xdc00 | (point & 0x3ff));
+      runtimes::append_code_point(result, take_escape(text));
     }
   }
   return result;
@@ -124,15 +119,8 @@ std::u16string unescaped(std::u16string_view text) {
 
 std::string printable(std::u16string_view text) {
   std::u16string units(text);
-  for (size_t i = 0; i < units.size(); ++i) {
-    if (units[i] >> 10 == 0x36 && units[i + 1] >> 10 == 0x37) {
-      ++i;
-    } else if (units[i] >> 11 == 0x1b) {
-      units[i] = kReplacement;  // Half a surrogate pair.
-    } else if (is_space(units[i]) || is_line_break(units[i])) {
-      units[i] = ' ';
-    }
-  }
+  std::replace_if(
+      units.begin(), units.end(), [](char16_t unit) { return is_space(unit) || is_line_break(unit); }, u' ');
   return runtimes::to_utf8({.utf16 = units});
 }
 

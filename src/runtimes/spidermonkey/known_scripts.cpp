@@ -4,6 +4,7 @@
 #include <array>
 #include <mutex>
 
+#include "common/flat_string.h"
 #include "common/script_source.h"
 #include "javascript/plan.h"
 
@@ -12,7 +13,6 @@ namespace {
 
 constexpr size_t kMaxBytes = size_t{16} << 20;
 constexpr size_t kMaxFileInLabel = 200;
-constexpr char16_t kReplacement = 0xfffd;
 
 std::array<std::atomic<const KnownScript*>, 1024> buckets;
 std::mutex mutex;  // For writers.
@@ -25,26 +25,13 @@ std::atomic<const KnownScript*>& bucket_of(std::string_view file) {
 }
 
 // These give one unit for each code point.
-std::u16string code_points(std::string_view utf8) {
-  std::u16string result;
-  for (const char letter : utf8) {
-    const auto byte = static_cast<uint8_t>(letter);
-    if (byte < 0x80 || byte >= 0xc0) {
-      result += static_cast<char16_t>(byte < 0x80   ? byte
-                                      : byte < 0xe0 ? byte & 0x1f
-                                      : byte < 0xf0 ? byte & 0x0f
-                                                    : kReplacement);
-    } else if (!result.empty() && result.back() != kReplacement) {
-      result.back() = static_cast<char16_t>(result.back() << 6 | (byte & 0x3f));
-    }
-  }
-  return result;
-}
+std::u16string code_points(std::string_view utf8) { return runtimes::one_unit_per_character(utf8); }
 
 std::u16string code_points(std::u16string_view utf16) {
   std::u16string result;
   for (const char16_t unit : utf16) {
-    if ((unit & 0xfc00) != 0xdc00) result += (unit & 0xfc00) == 0xd800 ? kReplacement : unit;
+    if ((unit & 0xfc00) != 0xdc00)
+      result += (unit & 0xfc00) == 0xd800 ? runtimes::kReplacementCharacter : unit;
   }
   return result;
 }

@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
+
+#include "base/varint.h"
 
 namespace jitscope::mono {
 
@@ -36,14 +39,12 @@ class ByteReader {
 
   // A negative number is stored as its 32 bits.
   uint32_t leb128() {
-    uint32_t value = 0;
-    for (unsigned shift = 0; shift < 32; shift += 7) {
-      const uint8_t part = byte();
-      value |= static_cast<uint32_t>(part & 0x7f) << shift;
-      if (part < 0x80) return value;
-    }
-    take(UINT64_MAX);
-    return 0;
+    constexpr unsigned kMaxSize = 5;
+    unsigned size = 0;
+    const auto value =
+        read_varint<uint32_t>([&] { return ++size <= kMaxSize ? std::optional(byte()) : std::nullopt; });
+    if (!value) take(UINT64_MAX);
+    return value.value_or(0);
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <array>
 #include <string>
 
+#include "base/varint.h"
 #include "mono/symbols/byte_reader.h"
 
 namespace jitscope::mono {
@@ -39,10 +40,7 @@ std::string copy_from(uint64_t address, size_t size) {
   return bytes;
 }
 
-int32_t read_difference(ByteReader& reader) {
-  const uint32_t value = reader.leb128();
-  return static_cast<int32_t>(value >> 1 ^ (0 - (value & 1)));
-}
+int32_t read_difference(ByteReader& reader) { return static_cast<int32_t>(unzigzag(reader.leb128())); }
 
 std::vector<SequencePoint> decode(std::string_view table, bool has_debugger_data, size_t code_size) {
   std::vector<SequencePoint> points;

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <fstream>
 #include <jitscope/jitscope.hpp>
 
 #include "arch/machine.h"
+#include "common/mappings.h"
 #include "v8/engine/heap.h"
 
 namespace jitscope::v8 {
@@ -47,11 +46,9 @@ uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
   if (code_range.contains(range_.start) || !try_read(range_.start, original.data(), original.size()))
     return 0;
 
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    const uint64_t mapping = std::strtoull(line.c_str(), nullptr, 16);
-    if (!code_range.contains(mapping) || line.find(" r-x") == std::string::npos) continue;
-    for (const uint64_t candidate : {mapping, mapping + range_.start % kPageSize}) {
+  for (const runtimes::Mapping& mapping : runtimes::read_mappings()) {
+    if (!code_range.contains(mapping.start) || !mapping.is_executable || mapping.is_writable) continue;
+    for (const uint64_t candidate : {mapping.start, mapping.start + range_.start % kPageSize}) {
       std::array<char, original.size()> copy{};
       if (try_read(candidate, copy.data(), copy.size()) && copy == original) return candidate - range_.start;
     }

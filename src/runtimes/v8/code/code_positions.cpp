@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/varint.h"
 #include "v8/allocations/constructors.h"
 #include "v8/calls/rewritten_scripts.h"
 #include "v8/code/maglev_positions.h"
@@ -102,8 +103,7 @@ void CodePositions::read_table(Object table, uint64_t size) {
   uint64_t bits = 0;
   for (TableReader reader(bytes.begin(), bytes.end()); !reader.done();) {
     offset += static_cast<uint32_t>(reader.varint()) >> heap_.layout().position_shift;
-    const uint64_t difference = reader.varint();
-    bits += difference >> 1 ^ (0 - (difference & 1));
+    bits += unzigzag(reader.varint());
     if (!add_source_position(offset, bits, size)) return;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/varint.h"
+
 namespace jitscope::v8 {
 
 // Reads one of V8's byte tables, forwards or backwards. Past the end it yields zeros.
@@ -15,13 +17,7 @@ class TableReader {
   uint8_t byte() { return done() ? 0 : *next_++; }
 
   uint64_t varint() {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const uint8_t part = byte();
-      value |= static_cast<uint64_t>(part & 0x7f) << shift;
-      if (part < 0x80) break;
-    }
-    return value;
+    return read_varint([this] { return byte(); }).value_or(0);
   }
 
   int32_t int32() {

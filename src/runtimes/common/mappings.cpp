@@ -1,4 +1,4 @@
-#include "dart/mappings.h"
+#include "common/mappings.h"
 
 #include <array>
 #include <cinttypes>
@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-namespace jitscope::dart {
+namespace jitscope::runtimes {
 
 std::vector<Mapping> read_mappings() {
   std::vector<Mapping> mappings;
@@ -22,6 +22,7 @@ std::vector<Mapping> read_mappings() {
                     &mapping.end, access.data(), &mapping.offset, &path_start) != 4) {
       continue;
     }
+    mapping.is_writable = access[1] == 'w';
     mapping.is_executable = access[2] == 'x';
     std::string_view path = &line[path_start];
     if (path.ends_with('\n')) path.remove_suffix(1);
@@ -31,4 +32,4 @@ std::vector<Mapping> read_mappings() {
   return mappings;
 }
 
-}  // namespace jitscope::dart
+}  // namespace jitscope::runtimes
