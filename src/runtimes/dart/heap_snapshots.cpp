@@ -10,9 +10,9 @@
 #include "common/guard.h"
 #include "common/patch.h"
 #include "common/snapshot.h"
-#include "dart/function_reader.h"
-#include "dart/vm.h"
-#include "dart/vm_symbols.h"
+#include "dart/engine/function_reader.h"
+#include "dart/engine/vm.h"
+#include "dart/engine/vm_symbols.h"
 
 namespace jitscope::dart {
 namespace {
@@ -155,7 +155,8 @@ void offer_snapshots() {
 void before_main_ends() {
   if (snapshot_state == nullptr) return;
   const std::lock_guard lock(snapshot_state->mutex);
-  if (std::exchange(snapshot_state->group, nullptr) != nullptr && jitscope_wants_snapshot_at_exit() != 0) take();
+  if (std::exchange(snapshot_state->group, nullptr) != nullptr && jitscope_wants_snapshot_at_exit() != 0)
+    take();
 }
 
 bool is_snapshot_thread() { return is_in_own_isolate; }

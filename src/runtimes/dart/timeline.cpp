@@ -7,10 +7,10 @@
 #include <span>
 
 #include "common/guard.h"
-#include "dart/allocations.h"
-#include "dart/code_observer.h"
-#include "dart/isolates.h"
-#include "dart/vm.h"
+#include "dart/allocations/allocations.h"
+#include "dart/code/code_observer.h"
+#include "dart/engine/isolates.h"
+#include "dart/engine/vm.h"
 
 namespace jitscope::dart {
 namespace {

@@ -1,5 +1,5 @@
 # What needs no SpiderMonkey.
-set(without_engine "frame_label|known_scripts")
+set(without_engine "frames/frame_label|frames/known_scripts")
 jitscope_layer(spidermonkey ONLY ${without_engine} USES jitscope_javascript)
 target_sources(jitscope_preload PRIVATE preload.c)
 

@@ -16,11 +16,11 @@
 #include "common/heap_trace.h"
 #include "common/script_source.h"
 #include "common/symbol_rules.h"
-#include "spidermonkey/builtins.h"
 #include "spidermonkey/calls.h"
 #include "spidermonkey/context.h"
-#include "spidermonkey/known_scripts.h"
-#include "spidermonkey/stack_hook.h"
+#include "spidermonkey/frames/builtins.h"
+#include "spidermonkey/frames/known_scripts.h"
+#include "spidermonkey/frames/stack_hook.h"
 
 namespace jitscope::spidermonkey {
 namespace {

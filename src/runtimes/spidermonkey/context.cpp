@@ -8,7 +8,7 @@
 #include <jitscope/jitscope.hpp>
 #include <utility>
 
-#include "spidermonkey/frame_label.h"
+#include "spidermonkey/frames/frame_label.h"
 
 namespace jitscope::spidermonkey {
 namespace {

@@ -6,9 +6,9 @@
 #include <atomic>
 #include <memory>
 
-#include "spidermonkey/allocations.h"
-#include "spidermonkey/heap_snapshots.h"
-#include "spidermonkey/jit_frames.h"
+#include "spidermonkey/frames/jit_frames.h"
+#include "spidermonkey/objects/allocations.h"
+#include "spidermonkey/objects/heap_snapshots.h"
 
 namespace jitscope::spidermonkey {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <thread>
 
-#include "dart/detours.h"
+#include "dart/calls/detours.h"
 #include "mono/method_name.h"
 #include "mono/method_table.h"
 #include "support/random.h"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "dart/code_source_map.h"
+#include "dart/code/code_source_map.h"
 #include "support/random.h"
 
 namespace jitscope::dart {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "dart/observed_name.h"
-#include "dart/snapshots.h"
+#include "dart/code/aot_snapshots.h"
+#include "dart/code/observed_name.h"
 #include "support/temporary_folder.h"
 
 namespace jitscope::dart {

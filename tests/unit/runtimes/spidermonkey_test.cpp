@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "spidermonkey/frame_label.h"
-#include "spidermonkey/known_scripts.h"
+#include "spidermonkey/frames/frame_label.h"
+#include "spidermonkey/frames/known_scripts.h"
 
 namespace jitscope::spidermonkey {
 namespace {

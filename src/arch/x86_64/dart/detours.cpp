@@ -1,4 +1,4 @@
-#include "dart/detours.h"
+#include "dart/calls/detours.h"
 
 #include <sys/mman.h>
 

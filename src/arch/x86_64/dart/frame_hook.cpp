@@ -1,4 +1,4 @@
-#include "dart/frame_hook.h"
+#include "dart/code/frame_hook.h"
 
 #include <jitscope/jitscope.h>
 

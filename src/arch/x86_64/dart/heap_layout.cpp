@@ -1,4 +1,4 @@
-#include "dart/heap_layout.h"
+#include "dart/allocations/heap_layout.h"
 
 #include <algorithm>
 #include <array>

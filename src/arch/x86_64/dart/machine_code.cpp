@@ -1,4 +1,4 @@
-#include "dart/machine_code.h"
+#include "dart/engine/machine_code.h"
 
 #include <string>
 #include <string_view>

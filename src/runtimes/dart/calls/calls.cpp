@@ -1,0 +1,188 @@
+#include "dart/calls/calls.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <climits>
+#include <jitscope/jitscope.hpp>
+#include <mutex>
+#include <set>
+
+#include "common/decoder.h"
+#include "common/guard.h"
+#include "common/patch.h"
+#include "dart/calls/detours.h"
+#include "dart/engine/isolates.h"
+
+namespace jitscope::dart {
+namespace {
+
+using runtimes::guard;
+using runtimes::Patch;
+
+// What a detour passes, besides the id of a function that it enters.
+constexpr uint32_t kLeave = 0;
+constexpr uint32_t kResume = INT32_MAX;
+
+// All but the first are entered with the frame of the function that they end or suspend.
+constexpr std::array<std::string_view, 10> kStubs = {"Resume",
+                                                     "Await",
+                                                     "AwaitWithTypeCheck",
+                                                     "YieldAsyncStar",
+                                                     "SuspendSyncStarAtStart",
+                                                     "SuspendSyncStarAtYield",
+                                                     "ReturnAsync",
+                                                     "ReturnAsyncNotFuture",
+                                                     "ReturnAsyncStar",
+                                                     "AsyncExceptionHandler"};
+
+struct State {
+  std::atomic<uint32_t> hooked_stubs;  // A bit for each of kStubs.
+  std::mutex mutex;
+  std::set<IsolateGroup*> from_snapshots;
+};
+
+State* state = nullptr;  // Null unless calls are traced. The VM's threads outlive exit handlers.
+bool is_code_writable = false;
+
+struct {
+  uint64_t (*install)(void* helper, void* assembler, void* compiler, void* graph);
+  bool (*try_inlining)(void* inliner, const void* function, void* names, void* call, uint64_t is_strict);
+  void (*jump_to_frame)(void* thread, uint64_t pc, uint64_t sp, uint64_t fp, uint64_t clears_deopt);
+} originals;
+
+struct OpenCall {
+  uint64_t fp;
+  uint32_t id;
+};
+
+// The usual way to a library's thread-local storage is a call, which would add a tenth to the hooks' cost.
+std::vector<OpenCall>& open_calls() {
+  static thread_local __attribute__((tls_model("initial-exec"))) std::vector<OpenCall> calls;
+  return calls;
+}
+
+void leave_below(std::vector<OpenCall>& calls, uint64_t fp) {
+  for (; !calls.empty() && calls.back().fp < fp; calls.pop_back()) jitscope_leave(calls.back().id);
+}
+
+void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
+  std::vector<OpenCall>& calls = open_calls();
+  uint32_t id = value;
+  if (value == kResume) {
+    const Resumption resumption = resumption_at(sp);
+    jitscope_buffer code{.struct_size = sizeof code};
+    jitscope_lookup(resume_address_of(resumption.state), &code);
+    id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(code.user_data));
+    fp = resumption.fp;
+  }
+  leave_below(calls, fp + 1);
+  if (id == kLeave) return;
+  guard([&] { calls.push_back({fp, id}); });
+  value == kResume ? jitscope_reenter(id) : jitscope_enter(id);
+}
+
+void jump_to_frame(void* thread, uint64_t pc, uint64_t sp, uint64_t fp, uint64_t clears_deopt) {
+  leave_below(open_calls(), fp);
+  originals.jump_to_frame(thread, pc, sp, fp, clears_deopt);
+}
+
+bool is_group_traced() {
+  if (state == nullptr || state->hooked_stubs != (1U << kStubs.size()) - 1 || sdk_part_of_thread() != nullptr)
+    return false;
+  const std::lock_guard lock(state->mutex);
+  return !state->from_snapshots.contains(vm().current_group());
+}
+
+void hook_function(const ReadCode& code) {
+  const uint32_t id = traced_id(code.function);
+  if (id == 0) return;
+  FrameEdges edges;
+  const bool is_decoded = find_frame_edges(code.bytes, edges);
+  std::vector<Detour> detours;
+  detours.reserve(edges.prologues.size() + edges.epilogues.size());
+  for (const std::span<uint8_t> prologue : edges.prologues) detours.push_back({prologue, true, id});
+  for (const std::span<uint8_t> epilogue : edges.epilogues) detours.push_back({epilogue, false, kLeave});
+  if (is_decoded && add_detours(detours)) return;
+  std::array<char, PATH_MAX> path;
+  const jitscope_function function = describe(code.function, path);
+  jitscope_not_traced(&function, "some of its code could not be patched, so its count is too low");
+}
+
+// The VM has stopped all isolates of the group, so none can run the code before it has its hooks.
+uint64_t install(void* helper, void* assembler, void* compiler, void* graph) {
+  const uint64_t code = originals.install(helper, assembler, compiler, graph);
+  guard([&] {
+    if (const auto read = is_group_traced() ? read_code(code) : std::nullopt) hook_function(*read);
+  });
+  return code;
+}
+
+bool try_inlining(void* inliner, const void* function, void* names, void* call, uint64_t is_strict) {
+  bool is_traced = false;
+  guard([&] { is_traced = is_group_traced() && traced_id(read_function(function)) != 0; });
+  return !is_traced && originals.try_inlining(inliner, function, names, call, is_strict);
+}
+
+template <class Function>
+bool wrap(const VmSymbols& symbols, std::string_view name, Function* replacement, Function*& original) {
+  Function* target = nullptr;
+  return bind(target, symbols.only(name).data()) && Patch::wrap(target, replacement, original);
+}
+
+void refuse(const std::string& reason) { jitscope_warn(("calls are not traced: " + reason).c_str()); }
+
+}  // namespace
+
+void add_call_flags(std::string_view version, std::vector<const char*>& flags) {
+  is_code_writable = jitscope_wants_calls(nullptr) != 0 && has_layout_for(version) && !vm().is_precompiled();
+  if (is_code_writable) flags.push_back("--no-write_protect_code");
+}
+
+void refuse_calls(const std::string& reason) {
+  if (jitscope_wants_calls(nullptr) != 0) refuse(reason);
+}
+
+void trace_calls(const VmSymbols& symbols) {
+  if (jitscope_wants_calls(nullptr) == 0) return;
+  if (const char* problem = runtimes::why_no_decoder()) return refuse(problem);
+  if (!is_code_writable || !prepare_detours(symbols, on_detour) ||
+      !wrap(symbols, "dart::Exceptions::JumpToFrame", jump_to_frame, originals.jump_to_frame) ||
+      !wrap(symbols, "dart::CallSiteInliner::TryInliningImpl", try_inlining, originals.try_inlining) ||
+      !wrap(symbols, "dart::CompileParsedFunctionHelper::FinalizeCompilation", install, originals.install))
+    return refuse("this build of Dart failed the self-check");
+  state = new State;
+}
+
+void note_snapshot_code() {
+  if (!is_group_traced()) return;
+  refuse("an app-JIT snapshot has code that is compiled already; run the source or a kernel file");
+  const std::lock_guard lock(state->mutex);
+  state->from_snapshots.insert(vm().current_group());
+}
+
+void hook_stub(std::string_view name, std::span<uint8_t> code) {
+  const size_t index = std::find(kStubs.begin(), kStubs.end(), name) - kStubs.begin();
+  if (state == nullptr || index == kStubs.size()) return;
+  Detour detour{.value = index == 0 ? kResume : kLeave};
+  const std::span<uint8_t> read = read_observed_bytes();
+  if (read.data() != code.data() || read.size() != code.size() ||
+      (index == 0 && !reads_resume_address(code)) || !find_start(code, detour.bytes) ||
+      !add_detours({&detour, 1}))
+    return refuse("this build of Dart failed the self-check");
+  state->hooked_stubs |= 1U << index;
+}
+
+// The SDK's libraries are left out: the compiler has its own code for many of their functions.
+uint32_t traced_id(const ReadFunction& function) {
+  const bool is_programs = !function.url.empty() && !function.url.starts_with("org-dartlang-sdk:") &&
+                           !function.url.starts_with("dart:");
+  if (!function.has_body || !is_programs || !is_group_traced()) return 0;
+  std::array<char, PATH_MAX> path;
+  const jitscope_function described = describe(function, path);
+  uint32_t id = 0;
+  if (jitscope_wants_calls(&described) != 0) jitscope_function_id(&described, &id);
+  return id;
+}
+
+}  // namespace jitscope::dart

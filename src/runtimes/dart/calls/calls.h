@@ -1,0 +1,28 @@
+#pragma once
+
+// Traces calls by patching each function's prologues and epilogues as it is installed. A function also leaves
+// its frame by a throw, and through the stubs that suspend and resume it, so those are hooked too.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "dart/engine/function_reader.h"
+
+namespace jitscope::dart {
+
+// If calls are wanted, makes the VM leave its code writable.
+void add_call_flags(std::string_view version, std::vector<const char*>& flags);
+
+// Call one of these before the VM starts; the first needs read_functions_with() to have succeeded. They do
+// nothing unless calls are wanted.
+void trace_calls(const VmSymbols& symbols);
+void refuse_calls(const std::string& reason);
+
+// For the code observer. The id of a function, or 0 if it is not traced, must be its code's user_data.
+void hook_stub(std::string_view name, std::span<uint8_t> code);
+void note_snapshot_code();
+uint32_t traced_id(const ReadFunction& function);
+
+}  // namespace jitscope::dart

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <jitscope/jitscope.h>
+
+#include <string_view>
+
+#include "dart/engine/vm.h"
+
+namespace jitscope::dart {
+
+// An observer that announces all code of the JIT VM, and then calls `next`, which may be null.
+CodeObserver* chain_code_observer(CodeObserver* next);
+
+// The VM tells only the name of the function that it has deoptimized.
+void report_deopt(std::string_view function, std::string_view reason);
+
+}  // namespace jitscope::dart

@@ -1,0 +1,80 @@
+#pragma once
+
+// The public code observer gets a mangled name, and neither a file nor a tier. So we note which Code object
+// the VM is about to report, and ask the VM's private functions about it. All that is private is in this
+// file.
+
+#include <jitscope/jitscope.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "dart/engine/vm_symbols.h"
+
+namespace jitscope::dart {
+
+struct ReadFunction {
+  std::string_view name;  // Empty for a stub.
+  std::string_view url;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  bool is_optimized = false;
+  bool has_body = false;  // It is not a tear-off, an implicit accessor or other glue with the same name.
+  // A tear-off, its maker or the entry for dynamic calls. It has its target's name.
+  bool is_forwarder = false;
+  uint64_t script = 0;  // For locate().
+};
+
+struct ReadSource {
+  std::span<const uint8_t> map;         // For decode_source_map().
+  std::vector<ReadFunction> functions;  // That are inlined.
+};
+
+struct ReadCode {
+  ReadFunction function;
+  std::span<uint8_t> bytes;
+};
+
+// As the C API takes it, with `buffer` for its path.
+jitscope_function describe(const ReadFunction& function, std::span<char> buffer);
+
+bool has_layout_for(std::string_view version);
+
+// Call before the VM starts. Returns why it cannot be done, or "".
+std::string read_functions_with(const VmSymbols& symbols, std::string_view version);
+
+// For the code observer; the text lasts until that returns. Nothing unless the above has succeeded.
+std::optional<ReadFunction> read_observed_function();
+
+// Whether the observed code is a forwarder that has not inlined its target, and so does no work of that name.
+bool is_observed_code_glue(const ReadFunction& function);
+
+// Of the observed code, and as short-lived.
+ReadSource read_observed_source();
+
+// The line and column of a token in the source of a function that has just been read. Zeros if it has none.
+std::pair<uint32_t, uint32_t> locate(const ReadFunction& function, int32_t token);
+
+// For the code observer too, and for a self-check, since the observer knows them too.
+std::span<uint8_t> read_observed_bytes();
+
+// For a hook on the compiler, which has a dart::Function or a dart::CodePtr. The second gives nothing for
+// null.
+ReadFunction read_function(const void* handle);
+std::optional<ReadCode> read_code(uint64_t code);
+
+// The native bytes that were declared for a dart::FinalizerEntryPtr. Nothing for any other object.
+std::optional<uint64_t> external_size_of_finalizer(uint64_t object);
+
+// Where a suspended function goes on, from its dart::SuspendStatePtr.
+uint64_t resume_address_of(uint64_t state);
+
+// Whether the VM's stub that resumes a function reads that as we do.
+bool reads_resume_address(std::span<const uint8_t> stub);
+
+}  // namespace jitscope::dart

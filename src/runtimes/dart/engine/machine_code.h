@@ -1,0 +1,25 @@
+#pragma once
+
+// Self-checks that compare the adapter's private offsets with the VM's machine code.
+// Each architecture implements this in src/arch/<architecture>/dart/.
+
+#include <cstdint>
+#include <vector>
+
+#include "dart/engine/vm_symbols.h"
+
+namespace jitscope::dart {
+
+// Whether the function starts by making a frame and saving every callee-saved register.
+bool saves_all_registers(VmSymbols::Code function);
+
+// Whether the function loads a field at `offset` from a tagged pointer, and compares a class with `class_id`.
+bool checks_class_of_field(VmSymbols::Code function, uint8_t offset, uint8_t class_id);
+
+// Whether the stub that resumes a function loads a field at `offset` from its suspended state.
+bool loads_from_suspended_state(VmSymbols::Code stub, uint8_t offset);
+
+// The first of `callees` that `caller` calls directly, or null.
+const uint8_t* called_by(VmSymbols::Code caller, const std::vector<VmSymbols::Code>& callees);
+
+}  // namespace jitscope::dart
