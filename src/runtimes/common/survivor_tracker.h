@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -37,6 +38,8 @@ enum class Outcome : uint8_t {
 // For a heap that the calling thread destroys. A worker's objects die with its heap. The main thread's heap
 // ends with the program, so its objects count as alive at exit.
 Outcome outcome_at_heap_end();
+
+void report_ends(std::span<const uint64_t> ids, Outcome outcome);
 
 // Collects reports in its own storage and sends them in batches. The destructor sends the rest.
 class SurvivorReports {
@@ -102,7 +105,7 @@ class SurvivorTracker {
       entries_.push_back({id, handle});
       if constexpr (KeyedHandle<Handle>) positions_.emplace(handle.key, end_);
     } catch (...) {
-      jitscope_objects_abandoned(&id, 1);
+      report_ends({&id, 1}, Outcome::abandoned);
       throw;
     }
     if (!in_nursery) exchange(end_, old_end_++);
@@ -125,7 +128,7 @@ class SurvivorTracker {
     const auto found = positions_.find(key);
     if (found == positions_.end()) return;
     size_t gap = found->second;
-    SurvivorReports(outcome).ended(entries_[gap].id);
+    report_ends({&entries_[gap].id, 1}, outcome);
     positions_.erase(found);
     if (gap < old_end_) {
       move(--old_end_, gap);
