@@ -1,6 +1,6 @@
 #pragma once
 
-// What the adapters' allocation samplers share.
+// Helpers for the adapters' allocation samplers. Any thread may call them.
 
 #include <jitscope/jitscope.h>
 
@@ -11,12 +11,13 @@
 
 namespace jitscope::runtimes {
 
-// Nothing if allocations are not wanted, or no longer.
+// The sampling rate, or nothing if allocations are not being recorded.
 std::optional<jitscope_sampling> wanted_sampling();
 
-// For an engine that can sample only by bytes. It warns if another way was asked for.
+// The interval for an engine that can sample only by bytes. It warns if the user asked for another mode.
 uint64_t interval_for(const char* engine, const jitscope_sampling& sampling);
 
+// The probability that sampling by bytes chooses an object of this size.
 double chance_by_bytes(uint64_t size, uint64_t interval);
 
 // A number for jitscope_heap_collected that no other heap has.

@@ -1,7 +1,8 @@
 #pragma once
 
-// JavaScript engines name a method without its class, and keep no link to it. This finds the class bodies in
-// a script by matching brackets, which takes a tokenizer but no parser.
+// Finds the class that a JavaScript method belongs to. Engines name a method without its class, and keep no
+// link to it. This finds the class bodies in a script by matching brackets, which needs a tokenizer but no
+// parser.
 
 #include <cstdint>
 #include <optional>
@@ -35,7 +36,7 @@ class ClassOutline {
 // "get size" in class List becomes "get List.size". A constructor keeps the name of its class.
 std::string qualify(std::string_view name, std::string_view class_name);
 
-// Where in `name` that puts the class, if anywhere. Safe in a signal handler.
+// The position in `name` at which qualify() inserts the class, if it does. Safe in a signal handler.
 std::optional<size_t> place_for_class(std::string_view name, std::string_view class_name);
 
 }  // namespace jitscope::runtimes

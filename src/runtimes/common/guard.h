@@ -6,7 +6,8 @@
 
 namespace jitscope::runtimes {
 
-// For a callback from an engine, which no exception may cross.
+// Runs the body of a callback from an engine. No exception may reach the engine, so std::bad_alloc becomes a
+// warning in the recording.
 template <class Body>
 void guard(const Body& body) noexcept {
   try {

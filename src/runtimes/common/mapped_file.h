@@ -5,7 +5,8 @@
 
 namespace jitscope::runtimes {
 
-// A regular file in memory; empty if it cannot be read. It holds no descriptor.
+// Maps a regular file for reading, and owns the mapping. It is empty if the file cannot be read. It keeps no
+// descriptor open, so the program cannot notice it.
 class MappedFile {
  public:
   explicit MappedFile(const std::string& path);

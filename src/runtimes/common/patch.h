@@ -1,5 +1,9 @@
 #pragma once
 
+// Hooks native functions of an engine by rewriting their machine code. This is for functions that the engine
+// calls directly, which LD_PRELOAD cannot interpose. Each architecture implements it in
+// src/arch/<architecture>/common/.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +13,8 @@
 
 namespace jitscope::runtimes {
 
-// Replaces the start of a function by a jump. No thread may be running it meanwhile.
+// Replaces the start of a function by a jump. The write is not atomic, so no thread may be running the
+// function meanwhile.
 class Patch {
  public:
   static constexpr size_t kSize = kPatchSize;
@@ -20,8 +25,8 @@ class Patch {
     return apply(reinterpret_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(replacement));
   }
 
-  // For good, and sets `original` to something that does what the function did. An unusual start needs the
-  // decoder, and nothing may jump back into the start.
+  // Patches permanently, and sets `original` to code that behaves as the unpatched function did. An unusual
+  // prologue needs the decoder. The function must not jump back into its own first bytes.
   template <class Function>
   static bool wrap(Function* function, Function* replacement, Function*& original) {
     original = reinterpret_cast<Function*>(copy_start(reinterpret_cast<const uint8_t*>(function)));
@@ -31,8 +36,9 @@ class Patch {
   using Arguments = CallArguments;
   using Listener = void (*)(const Arguments& arguments);
 
-  // For good: `listener` runs before each call of `function`, and is not on the stack during it. The function
-  // may have any signature without floating-point arguments.
+  // Patches permanently, so that `listener` runs before each call of `function`. The listener returns before
+  // the function starts, so it is not in the function's stack traces. The function may have any signature
+  // without floating-point arguments.
   static bool listen(void* function, Listener listener);
 
   // The same for many functions, but only where `callers` call them or jump to them directly. It changes

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the adapters' heap snapshots share.
+// Helpers for the adapters' heap snapshots: a wrapper of the C API, and a way to reach a heap's own thread.
 
 #include <jitscope/jitscope.h>
 
@@ -9,7 +9,8 @@
 
 namespace jitscope::runtimes {
 
-// A snapshot for the recording. It ends with this, and after a failure takes no more.
+// Writes one snapshot into the recording, from one thread. The destructor ends it. After a failure it ignores
+// further objects.
 class Snapshot {
  public:
   Snapshot(uint32_t flags, uint64_t memory_needed);
@@ -35,10 +36,10 @@ class Snapshot {
   const char* failure_ = nullptr;
 };
 
-// A heap that only its own thread can take a snapshot of. It gets the recorder's requests while it exists.
+// A heap that only its own thread may walk. It receives the recorder's requests for as long as it exists.
 class SnapshotTarget {
  public:
-  // `interrupt` runs on another thread, and must have serve() called soon.
+  // `interrupt` runs on another thread. It must make the heap's thread call serve() soon.
   explicit SnapshotTarget(std::function<void()> interrupt);
   SnapshotTarget(const SnapshotTarget&) = delete;
   SnapshotTarget& operator=(const SnapshotTarget&) = delete;

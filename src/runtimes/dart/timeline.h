@@ -5,8 +5,8 @@
 
 namespace jitscope::dart {
 
-// Has the VM send us its collections and deopts, unless the user has a timeline of their own.
-// Returns whether the events will come.
+// Adds the flags that make the VM's timeline report collections and deopts to us, unless the user already
+// uses the timeline. Returns whether the events will come.
 bool add_timeline_flags(std::string_view version, std::vector<const char*>& flags);
 
 }  // namespace jitscope::dart

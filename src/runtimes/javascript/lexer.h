@@ -1,5 +1,7 @@
 #pragma once
 
+// The tokenizer of the JavaScript rewriter. It borrows the source text.
+
 #include <string_view>
 
 #include "javascript/token.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The text that functions are named with.
+// Builds the names of functions from a script's text.
 
 #include <string>
 #include <string_view>
@@ -13,10 +13,10 @@ inline std::u16string_view slice(std::u16string_view source, Range range) {
   return source.substr(range.start, range.end - range.start);
 }
 
-// Of a name, or of what is between a string's quotes.
+// Resolves the escapes in a name, or in the text between a string's quotes.
 std::u16string unescaped(std::u16string_view text);
 
-// As valid UTF-8 on one line.
+// Converts to valid UTF-8, with a space for each line break or other white space.
 std::string printable(std::u16string_view text);
 
 // `range` has only names and literals, which dots and brackets may join. Gives "a.b.c", without `prototype`

@@ -1,5 +1,7 @@
 #pragma once
 
+// The JavaScript parser behind plan_script(). Its rules are in the parser_*.cpp files.
+
 #include <optional>
 #include <vector>
 

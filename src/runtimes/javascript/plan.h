@@ -1,7 +1,6 @@
 #pragma once
 
-// Where a script needs hooks. A plan depends only on the script's text; which functions are traced, and their
-// numbers, come in when it is applied.
+// The edits that add call hooks to a script, and the code that applies them.
 
 #include <cstdint>
 #include <span>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the parser's findings into a Plan, and decides which functions cannot be traced.
+
 #include <deque>
 #include <optional>
 #include <span>
@@ -38,7 +40,8 @@ class PlanBuilder {
     lexical,
   };
 
-  // An arrow function shows itself only after its parameters. This lets it claim what was found in them.
+  // The parser recognises an arrow function only after its parameters. A mark from before them lets the
+  // function claim what was found in them.
   struct Mark {
     uint32_t position;
     uint32_t functions;

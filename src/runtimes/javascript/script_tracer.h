@@ -17,7 +17,7 @@ struct Script {
   uint32_t first_line = 1;
 };
 
-// From the agent's folder; empty, with a warning, if it is missing.
+// Reads one of our scripts from the agent's folder. If it is missing, this warns and returns "".
 std::string read_own_script(const char* name);
 
 class ScriptTracer {
@@ -38,8 +38,8 @@ class ScriptTracer {
   // A script to run once in each realm, before any code with hooks.
   const std::string& prelude() const { return prelude_; }
 
-  // Compiles it with hooks if it can, and else as it is. What is left without them is listed in the
-  // recording.
+  // Compiles the script with hooks if possible, and otherwise unchanged. The recording lists whatever is not
+  // traced.
   void compile(const Script& script, const Engine& engine) const;
 
   static void list_as_untraced(const Script& script, const char* reason);

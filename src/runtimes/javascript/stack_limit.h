@@ -4,8 +4,8 @@
 
 namespace jitscope::javascript {
 
-// How deep the thread that makes it may recurse. The program may have used most of the stack already, so a
-// count of levels would not do.
+// Stops the parser before it overflows the stack of the thread that made this object. A count of levels would
+// not do, because the program may have used most of the stack already.
 class StackLimit {
  public:
   StackLimit();

@@ -1,5 +1,7 @@
 #pragma once
 
+// The tokens and character classes that the lexer and the parser share.
+
 #include <cstdint>
 
 namespace jitscope::javascript {

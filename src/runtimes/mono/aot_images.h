@@ -1,9 +1,9 @@
 #pragma once
 
-// Code that Mono has loaded from an image compiled ahead of time.
+// Announces the methods that Mono loads from images compiled ahead of time. Any thread may use this.
 //
 // Mono reports such a method when it first resolves a call to it. But a method that needs no set-up is called
-// directly and never reported, so the calls in each reported one are followed to find the rest.
+// directly and never reported. We find those by following the direct calls in each reported method.
 
 #include <mono/metadata/appdomain.h>
 

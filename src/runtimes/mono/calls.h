@@ -2,8 +2,8 @@
 
 namespace jitscope::mono {
 
-// If calls are wanted, has Mono compile hooks into the methods that the filter selects. Call it before Mono
-// starts.
+// Traces calls on Mono, if they are wanted: Mono compiles hooks into the methods that the filter selects.
+// Call it before Mono starts.
 void trace_calls();
 
 }  // namespace jitscope::mono

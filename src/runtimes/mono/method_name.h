@@ -1,5 +1,8 @@
 #pragma once
 
+// Turns the names that the C# compiler and Mono generate back into the names in the source. This needs no
+// Mono.
+
 #include <span>
 #include <string>
 #include <string_view>

@@ -7,8 +7,8 @@
 
 namespace jitscope::mono {
 
-// A number for each method, and 0 for any other. Reading takes no lock, so outgrown tables are never freed;
-// together they are smaller than the last.
+// A thread-safe map from a method to a number, which is 0 for an unknown method. Readers take no lock, so
+// outgrown tables are never freed. Together they are smaller than the current one.
 class MethodTable {
  public:
   uint32_t get(const void* method) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes a Mono method to the C API: its name, source position and frame rules.
+
 #include <mono/metadata/appdomain.h>
 
 #include <cstdint>
@@ -19,7 +21,7 @@ MethodName name_of(MonoMethod* method);
 // Without symbols, the file is the assembly. `info` may be null.
 MethodLines place_of(MonoMethod* method, MonoJitInfo* info);
 
-// With its name and frame rules.
+// Reports the method's code, with its name and frame rules.
 void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const MethodLines& lines,
                      Origin origin);
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Derives unwind rules from a method's prologue. Each architecture implements this in
+// src/arch/<architecture>/mono/.
+
 #include <jitscope/jitscope.h>
 
 #include <cstdint>

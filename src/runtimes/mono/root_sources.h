@@ -1,6 +1,7 @@
 #pragma once
 
-// What each range of memory that Mono registers as roots is for.
+// Remembers the purpose of each range of memory that Mono registers as roots, so that a snapshot can name its
+// roots. It is thread-safe.
 
 #include <array>
 #include <atomic>

@@ -1,9 +1,9 @@
 #pragma once
 
-// Lines from the mdb or portable PDB beside an assembly.
+// Reads source lines from the mdb or portable PDB file beside an assembly.
 //
-// Mono can read these itself, but only in its debug mode. That would change the program: its stack traces
-// would gain file names, and a stale file would be complained about on its standard output.
+// Mono can read these itself, but only in its debug mode. That mode would change the program: stack traces
+// would gain file names, and Mono would complain about a stale file on standard output.
 
 #include <jitscope/jitscope.h>
 #include <mono/metadata/appdomain.h>

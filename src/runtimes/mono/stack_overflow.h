@@ -1,7 +1,8 @@
 #pragma once
 
-// Mono makes an exception of a stack overflow only in managed code, and a hook always runs deeper than the
-// method that it is for. So the hook looks ahead, and a fault there is passed to Mono as that method's.
+// Lets a traced method that overflows the stack still get its StackOverflowException. Mono throws that only
+// for a fault in managed code, and our call hook always runs deeper than its method. So the hook probes the
+// stack ahead, and we pass a fault there to Mono with the method's registers.
 
 namespace jitscope::mono {
 

@@ -7,7 +7,7 @@
 
 namespace jitscope::mono {
 
-// Any buffer that is not a method.
+// Announces a buffer of generated code that is not a method, with a name for its kind.
 void announce_trampoline(std::span<const uint8_t> code, MonoProfilerCodeBufferType type);
 
 }  // namespace jitscope::mono

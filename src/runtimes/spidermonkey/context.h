@@ -1,5 +1,8 @@
 #pragma once
 
+// Connects the adapter to a JSContext: it enables the engine's profiler, and reports collections and
+// bailouts.
+
 #include <js/GCAPI.h>
 #include <js/ProfilingStack.h>
 
@@ -38,7 +41,8 @@ class Context {
   static Context* of(JSContext* engine);
   static Listed of_thread(uint32_t tid);
 
-  // Makes the host's stack, or with null ours, the one in use. Returns it, with the frames that are open.
+  // Switches to the host's profiling stack or, with null, to ours. The open frames are carried over. Returns
+  // the stack now in use.
   ProfilingStack* switch_stack(ProfilingStack* stack);
   const ProfilingStack& stack() const { return *stack_; }
 

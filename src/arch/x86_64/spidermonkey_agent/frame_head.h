@@ -4,7 +4,7 @@
 
 namespace jitscope::spidermonkey {
 
-// The head of a frame of generated code in version 102, which is private. `address` is where it lies.
+// The private header of a JIT frame in SpiderMonkey 102 on x86-64. `address` is the header's own address.
 struct FrameHead {
   uint64_t return_address;
   uint64_t descriptor;

@@ -1,10 +1,11 @@
 #pragma once
 
-// Chooses allocations in place of the VM's sampler, which loses its count whenever a thread's allocation
-// buffer changes. The VM's callbacks still deliver the chosen objects and their deaths.
+// Chooses which allocations to sample. It replaces the VM's own choice, because the VM's sampler loses its
+// count whenever a thread's allocation buffer changes. The VM's callbacks still deliver the chosen objects
+// and their deaths.
 //
-// Generated code bumps a pointer up to a limit, so a limit that is lowered to the next sampled byte costs
-// nothing until it is reached.
+// Generated code allocates by bumping a pointer up to a limit. We lower that limit to the next sampled byte,
+// which costs nothing until the limit is reached.
 
 #include <cstdint>
 #include <string>
@@ -29,7 +30,7 @@ struct Choice {
 };
 Choice last_choice();
 
-// What the VM's callback returned for each sampled object that is in new space now.
+// The ids of the sampled objects that are in new space now.
 std::vector<uint64_t> young_samples(Heap* heap);
 
 }  // namespace jitscope::dart

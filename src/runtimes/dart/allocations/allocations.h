@@ -9,7 +9,7 @@ namespace jitscope::dart {
 // Does nothing unless allocations are wanted, and warns if they cannot be had. Call it before the VM starts.
 void sample_allocations(std::string_view version, bool has_timeline);
 
-// For the end of a pause of the calling thread's isolate group.
+// Call after_pause() on the collecting thread, at the end of each pause of its isolate group.
 enum class PauseEffect { minor_collection, full_collection, marking_started };
 void after_pause(PauseEffect effect);
 

@@ -20,7 +20,8 @@ void add_call_flags(std::string_view version, std::vector<const char*>& flags);
 void trace_calls(const VmSymbols& symbols);
 void refuse_calls(const std::string& reason);
 
-// For the code observer. The id of a function, or 0 if it is not traced, must be its code's user_data.
+// The code observer calls these three. It must store the result of traced_id(), which is 0 for an untraced
+// function, as the code's user_data.
 void hook_stub(std::string_view name, std::span<uint8_t> code);
 void note_snapshot_code();
 uint32_t traced_id(const ReadFunction& function);

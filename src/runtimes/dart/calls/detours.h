@@ -27,8 +27,8 @@ struct FrameEdges {
 bool find_frame_edges(std::span<uint8_t> code, FrameEdges& edges);
 bool find_start(std::span<uint8_t> code, std::span<uint8_t>& start);
 
-// It gets the frame and stack pointers of that moment. Only general registers are kept, which is enough at a
-// call or a return.
+// The hook gets the frame and stack pointers of the hooked code. Only general registers are preserved, which
+// is enough at a call or a return.
 using DetourHook = void (*)(uint32_t value, uint64_t fp, const uint64_t* sp);
 
 // What a hook at the start of the VM's Resume stub can tell from its `sp`.
@@ -41,8 +41,8 @@ Resumption resumption_at(const uint64_t* sp);
 // Call it first. Returns false if the VM is not as expected.
 bool prepare_detours(const VmSymbols& symbols, DetourHook hook);
 
-// All or, if there is no memory within reach, none. The code must be writable, and no thread may be running
-// it.
+// Adds all the detours, or none if there is no memory within reach of a jump. The code must be writable, and
+// no thread may be running it.
 bool add_detours(std::span<const Detour> detours);
 
 }  // namespace jitscope::dart

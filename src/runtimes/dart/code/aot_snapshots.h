@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the program's code when it was compiled ahead of time, so that the recorder can read its symbols.
+
 #include <span>
 #include <vector>
 

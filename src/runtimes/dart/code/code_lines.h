@@ -10,13 +10,14 @@
 
 namespace jitscope::dart {
 
-// The lines and inlined calls of the code that the VM is reporting, as the C API takes them.
+// Converts the lines and inlined calls of the code that the VM is reporting, for the C API. Use it only
+// inside the code observer.
 class CodeLines {
  public:
   // `function` is the one that the code is for.
   CodeLines(const ReadFunction& function, size_t code_size);
 
-  // They last as long as this does.
+  // `code` borrows the tables from this object.
   void add_to(jitscope_code& code) const;
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the reports of the VM's code observer into code events.
+
 #include <jitscope/jitscope.h>
 
 #include <string_view>

@@ -18,7 +18,7 @@ struct CodeSourceMap {
 
     auto operator<=>(const Call&) const = default;  // NOLINT(modernize-use-nullptr)
   };
-  // It lasts until the next one.
+  // A range ends where the next one starts.
   struct Range {
     uint32_t offset = 0;
     uint32_t call = 0;

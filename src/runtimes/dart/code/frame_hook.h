@@ -2,8 +2,8 @@
 
 namespace jitscope::dart {
 
-// Dart keeps a frame pointer, but stubs and small functions build no frame, and the walk would then skip
-// their caller. The hook finds out whether the frame at the frame pointer is the interrupted code's.
+// Installs the hook that tells the sampler whether the interrupted code has a frame. Dart's stubs and small
+// functions build none, and a walk by the frame pointer would then skip their caller.
 void install_frame_hook(bool is_precompiled);
 
 }  // namespace jitscope::dart

@@ -1,12 +1,14 @@
 #pragma once
 
+// Cleans up the VM's names for functions and stubs.
+
 #include <string>
 #include <string_view>
 
 namespace jitscope::dart {
 
-// The best that can be made of a name from the code observer, such as "dart.core__List@0150898_add". That
-// joins its parts with '_', so a class whose name has one is split at the wrong place.
+// Guesses the source name from one such as "dart.core__List@0150898_add". The code observer joins the parts
+// with '_', so a class whose name contains one is split at the wrong place.
 std::string guess_function_name(std::string_view observed);
 
 // A mixin's method belongs to a class that the compiler made up, as in "_Dog&Animal&Barks.bark".

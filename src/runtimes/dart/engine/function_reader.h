@@ -1,8 +1,8 @@
 #pragma once
 
-// The public code observer gets a mangled name, and neither a file nor a tier. So we note which Code object
-// the VM is about to report, and ask the VM's private functions about it. All that is private is in this
-// file.
+// Reads the name, file, lines and tier of Dart code from the VM's private structures. The public code
+// observer gives only a mangled name. So we note which Code object the VM is about to report, and call the
+// VM's private functions on it. The offsets for that are in function_reader.cpp, and are checked at start-up.
 
 #include <jitscope/jitscope.h>
 
@@ -54,13 +54,14 @@ std::optional<ReadFunction> read_observed_function();
 // Whether the observed code is a forwarder that has not inlined its target, and so does no work of that name.
 bool is_observed_code_glue(const ReadFunction& function);
 
-// Of the observed code, and as short-lived.
+// The source map and inlined functions of the observed code. They are valid until the observer returns.
 ReadSource read_observed_source();
 
 // The line and column of a token in the source of a function that has just been read. Zeros if it has none.
 std::pair<uint32_t, uint32_t> locate(const ReadFunction& function, int32_t token);
 
-// For the code observer too, and for a self-check, since the observer knows them too.
+// The observed code's instructions. The observer gets the same range, so comparing the two checks our
+// offsets.
 std::span<uint8_t> read_observed_bytes();
 
 // For a hook on the compiler, which has a dart::Function or a dart::CodePtr. The second gives nothing for

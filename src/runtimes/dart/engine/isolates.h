@@ -1,7 +1,8 @@
 #pragma once
 
-// Isolates move between the threads of a pool, so a thread's name says nothing. Instead each stack gets an
-// outermost frame that names its isolate, or the part of the SDK that it belongs to.
+// Tracks which isolate each thread is running. Isolates move between the threads of a pool, so a thread's
+// name does not identify one. Instead each stack gets an outermost frame that names its isolate, or its part
+// of the SDK.
 
 #include "dart/engine/vm.h"
 

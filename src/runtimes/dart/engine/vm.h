@@ -17,7 +17,7 @@ struct CodeObserver {
 };
 
 struct InitializeParams {
-  // Those that are laid out like this.
+  // Whether the VM lays out this struct as we do.
   bool has_known_version() const { return version == 9 || version == 10; }
 
   int32_t version;

@@ -10,12 +10,13 @@
 
 namespace jitscope::dart {
 
-// The VM is stripped, and the SDK ships its symbols beside it, as in dartvm.sym.
+// Finds the VM's private functions by name. The VM is stripped, but the SDK ships its symbols beside it, in a
+// file such as dartvm.sym.
 class VmSymbols {
  public:
   using Code = std::span<const uint8_t>;
 
-  // The file counts only if it has Dart_Initialize where the VM has.
+  // The table is empty unless the file gives Dart_Initialize the address that it has in this VM.
   VmSymbols();
 
   bool empty() const { return entries_.empty(); }

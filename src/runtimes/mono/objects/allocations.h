@@ -2,7 +2,8 @@
 
 namespace jitscope::mono {
 
-// If allocations are wanted, has Mono report each, and samples them. Call it before Mono starts.
+// Samples allocations on Mono, if they are wanted. Mono reports every allocation, and we choose among them.
+// Call it before Mono starts.
 void sample_allocations();
 
 }  // namespace jitscope::mono

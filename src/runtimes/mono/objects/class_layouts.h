@@ -1,5 +1,7 @@
 #pragma once
 
+// The names of classes and their fields, for allocation reports and heap snapshots.
+
 #include <mono/metadata/class.h>
 
 #include <map>

@@ -9,14 +9,14 @@
 
 namespace jitscope::mono {
 
-// The sampled objects that are not freed yet. Each has a weak handle, which keeps its identity across moves,
-// pinning and finalizers.
+// Follows sampled objects through Mono's weak handles, which survive moves, pinning and finalizers. It is
+// thread-safe.
 class FollowedObjects {
  public:
   void add(MonoObject* object, uint64_t id, bool is_young);
 
-  // Reports a collection, with its deaths and promotions. It does not allocate. Unless it may wait, it
-  // returns false if a suspended thread is adding an object.
+  // Reports a collection, with its deaths and promotions. It neither allocates nor frees, so it may run while
+  // the world is stopped. Without `may_wait`, it returns false if a suspended thread is inside add().
   bool sweep(bool is_full, bool may_wait);
 
   void clear();

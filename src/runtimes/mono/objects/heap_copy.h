@@ -1,5 +1,7 @@
 #pragma once
 
+// Copies the heap for a snapshot while the world is stopped. Nothing here calls malloc.
+
 #include <mono/metadata/object.h>
 
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes a new object to the C API: its type, size and generation.
+
 #include <jitscope/jitscope.h>
 #include <mono/metadata/object.h>
 
@@ -16,7 +18,7 @@ struct ObjectType {
   const ReferenceMap* references = nullptr;  // The heap tracer fills it in.
 };
 
-// One thread's cache.
+// A cache of types. Each thread has its own, so it takes no lock.
 class ObjectTypes {
  public:
   // Call it once, before Mono starts.
@@ -35,7 +37,7 @@ inline uint64_t size_of(MonoObject* object) {
   return (mono_object_get_size(object) + kAlignment - 1) & ~(kAlignment - 1);
 }
 
-// All but its stack. It borrows from `type`.
+// Fills in everything but the stack. The result borrows from `type`.
 jitscope_allocation describe(MonoObject* object, uint64_t size, double probability, const ObjectType& type);
 
 }  // namespace jitscope::mono

@@ -1,6 +1,7 @@
 #pragma once
 
-// The table from machine code to IL that Mono keeps for its stack traces. Its place and format are private.
+// Reads the table from machine code to IL offsets that Mono keeps for its stack traces. The table's location
+// and format are private.
 
 #include <cstdint>
 #include <span>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Readers for Mono's mdb files and for portable PDBs. They need no Mono.
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -15,7 +17,8 @@ struct SourcePoint {
   uint32_t line = 0;  // 0 for code that the compiler has added.
 };
 
-// The lines of an assembly. It borrows the file's bytes, and distrusts them: what is damaged gives nothing.
+// The source lines of an assembly. It borrows the file's bytes and does not trust them: a damaged part gives
+// an empty result.
 class SymbolFile {
  public:
   virtual ~SymbolFile() = default;

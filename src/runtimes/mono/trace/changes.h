@@ -1,5 +1,8 @@
 #pragma once
 
+// Finds the words of memory that differ from a saved copy. This is the heap tracer's inner loop, and it does
+// not allocate.
+
 #include <simde/x86/sse2.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Buffers the heap tracer's events until they can be reported.
+
 #include <jitscope/jitscope.h>
 
 #include <cstdint>
@@ -11,7 +13,8 @@ namespace jitscope::mono {
 // The tracer's name for an object, which a move does not change. 0 is none.
 using ObjectId = uint32_t;
 
-// Changes that were found while other threads are stopped, perhaps inside the library.
+// Holds the changes that are found while other threads are stopped. A stopped thread may be inside the
+// library, so flush() must wait until they run again.
 class EventQueue {
  public:
   void store(ObjectId object, uint64_t slot, ObjectId old_value, ObjectId new_value) {

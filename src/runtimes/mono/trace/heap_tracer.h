@@ -1,7 +1,8 @@
 #pragma once
 
-// Mono has no event for a store. So at each allocation this compares the heap and the roots with copies, and
-// reports what has changed. One thread at a time may use it.
+// Reports every change to a reference, for exact lifetimes. Mono has no event for a store. So at each
+// allocation this compares the heap and the roots with copies, and reports the differences. One thread at a
+// time may use it.
 
 #include <optional>
 #include <set>
@@ -24,7 +25,7 @@ class HeapTracer {
   Mutator& add_mutator();
   void remove_mutator();
 
-  // An equal one that lasts.
+  // Returns an equal map that lives as long as the tracer.
   const ReferenceMap& keep(const ReferenceMap& references) { return *maps_.insert(references).first; }
 
   // These two may throw Stop.

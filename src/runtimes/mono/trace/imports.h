@@ -5,7 +5,8 @@
 
 namespace jitscope::mono {
 
-// Sends Mono's own calls of a library's function to another, if it can. Call it before Mono starts.
+// Redirects Mono's calls of an imported function, by rewriting its global offset table. It does nothing if
+// that is not possible. Call it before Mono starts.
 void replace_import(std::string_view name, uint64_t replacement);
 
 template <class Function>

@@ -1,5 +1,8 @@
 #pragma once
 
+// A vector that takes its memory from mmap, so that it can grow while another thread is stopped inside
+// malloc.
+
 #include <sys/mman.h>
 
 #include <new>
@@ -29,7 +32,6 @@ struct MappingAllocator {
 };
 // NOLINTEND(readability-identifier-naming)
 
-// It can grow while another thread is stopped inside malloc.
 template <class T>
 using MappedVector = std::vector<T, MappingAllocator<T>>;
 

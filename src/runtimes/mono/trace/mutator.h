@@ -1,5 +1,7 @@
 #pragma once
 
+// The heap tracer's state for one thread: its roots, and whether it is in managed or native code.
+
 #include <sys/types.h>
 #include <ucontext.h>
 
@@ -12,10 +14,11 @@ namespace jitscope::mono {
 
 enum class Passage : uint8_t { to_managed, to_native, to_runtime };
 
-// A thread that has run managed code or allocated. The tracer's lock guards all but the atomics.
+// A thread that has run managed code or allocated. The tracer's lock guards all members but the atomics.
 //
-// Its roots can be read while it rests, which is when it waits for that lock or holds it, and while a signal
-// has it stopped. A thread is parked while it is in native code, and keeps the roots that it went in with.
+// A thread "rests" while it waits for that lock or holds it. Its roots can be read while it rests, and while
+// a signal has it stopped. A thread is "parked" while it is in native code, and keeps the roots that it had
+// on entry.
 class Mutator {
  public:
   // Null if the calling thread has none.
@@ -27,11 +30,12 @@ class Mutator {
   Mutator& operator=(const Mutator&) = delete;
   ~Mutator();
 
-  // Its callee-saved registers are at `registers`, on its stack. Null when it goes on.
+  // Marks the thread as resting, with its callee-saved registers at `registers` on its stack. Pass null when
+  // it continues.
   void rest_at(const uint64_t* registers) { rest_.store(registers); }
 
-  // Until it is given null, a signal shows no more than a rest would: the tracer's own words are no roots.
-  // Returns the last value.
+  // Hides the stack below `registers` from a scan by signal, because the tracer's own words are not roots.
+  // Null ends that. Returns the previous value.
   const uint64_t* show_only(const uint64_t* registers) { return shown_.exchange(registers); }
 
   // How far down from `top` its stack is safe to touch.

@@ -11,11 +11,12 @@ namespace jitscope::mono {
 
 constexpr uint64_t page_start(uint64_t address) { return address & ~(kPageSize - 1); }
 
-// An entry for each page of the address space, zero at first. It is never freed.
+// A sparse array with an entry for each page of the address space, zero at first. It does not call malloc,
+// and is never freed.
 template <class Entry>
 class PageTable {
  public:
-  // Takes any number.
+  // `address` may be any number.
   Entry get(uint64_t address) const {
     const Entry* part = address >> kAddressBits == 0 ? parts_[address >> kPartBits] : nullptr;
     return part != nullptr ? part[address / kPageSize % kPartSize] : Entry();

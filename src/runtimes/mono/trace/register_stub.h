@@ -1,7 +1,7 @@
 #pragma once
 
-// The way from Mono into the tracer, which must see all references that the thread has, and leave none
-// behind.
+// The entry from Mono's callbacks into the heap tracer. The tracer must see every reference that the thread
+// has in registers, and must leave no reference behind on the stack.
 
 #include <mono/metadata/profiler.h>
 
@@ -9,8 +9,9 @@
 
 #include "arch/mono_agent/constants.h"
 
-// Pushes the registers that calls keep, and calls `body` with their address. Then it clears the used stack
-// below, or a later native frame would show old references in its gaps, and so bring dead objects back.
+// Pushes the callee-saved registers, and calls `body` with their address. Then it clears the used stack
+// below. Otherwise a later native frame would have stale references in its unused slots, which would revive
+// dead objects.
 extern "C" void jitscope_call_with_registers(void (*body)(void* argument, const uint64_t* registers),
                                              void* argument);
 

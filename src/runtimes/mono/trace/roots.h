@@ -1,6 +1,7 @@
 #pragma once
 
-// Mono's roots, also found by comparison. As in its collector, any word that points into an object holds it.
+// Finds changes to Mono's roots by comparing them with copies. As in Mono's collector, any word that points
+// into an object keeps it alive.
 
 #include <map>
 #include <span>
@@ -9,7 +10,8 @@
 
 namespace jitscope::mono {
 
-// To the trace, all roots of an object are one, so a reference that merely changes its place is no event.
+// Counts the roots of each object. The trace sees only whether an object has any, so a reference that moves
+// from one root to another causes no event.
 class RootCounts {
  public:
   RootCounts(const ShadowHeap& heap, EventQueue& events) : heap_(heap), events_(events) {}
@@ -21,7 +23,7 @@ class RootCounts {
   // Points the root `held` at `target`.
   void set(ObjectId& held, ObjectId target);
 
-  // Queues the losses.
+  // Queues an event for each object that has lost its last root.
   void settle();
 
  private:
@@ -57,9 +59,10 @@ class RootStack {
 // The memory that Mono registers with its collector: static fields, and its own tables.
 class RootRanges {
  public:
-  // The runtime's tables of strings and types are large, and seldom lose an entry. So their whole pages are
-  // write-protected, and the pieces at their ends are compared only now and then. To find a root late is
-  // harmless, and to lose one late makes a death as late.
+  // `is_table` is for the runtime's tables of strings and types, which are large and seldom lose an entry.
+  // Their whole pages are write-protected, and the partial pages at their ends are compared only now and
+  // then. A root that is found late is harmless. A root that is dropped late delays the object's death by as
+  // much.
   void add(const uint64_t* start, size_t count, bool is_table, RootCounts& counts);
   void remove(const uint64_t* start, RootCounts& counts);
 

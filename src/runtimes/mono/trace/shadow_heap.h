@@ -57,7 +57,8 @@ class ShadowHeap {
   // Queues the stores since the last call. It does not call malloc.
   void find_stores();
 
-  // The kernel fails a write to a protected page, so a page stays open as long as it is exposed.
+  // A system call fails if it writes to a protected page. So a page stays writable from expose() to
+  // unexpose().
   void expose(uint64_t page);
   void unexpose(uint64_t page);
 

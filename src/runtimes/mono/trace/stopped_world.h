@@ -9,8 +9,9 @@
 
 namespace jitscope::mono {
 
-// While it exists, every mutator rests, is parked, or is stopped by a signal. That can be anywhere, so take
-// no lock meanwhile. It is for the holder of the tracer's lock.
+// Keeps all other threads out of managed code for as long as it exists: each one rests, is parked (see
+// Mutator), or is stopped by a signal. A signal can stop a thread anywhere, so take no lock meanwhile. The
+// caller must hold the tracer's lock.
 class StoppedWorld {
  public:
   // Takes a real-time signal that is not in use. Returns false if there is none.

@@ -1,7 +1,8 @@
 #pragma once
 
-// One lock keeps the tracer to one thread. Its holder takes none of Mono's locks, so it may be taken under
-// any of them. A collection holds it from before the world stops until after it has started.
+// The lock that lets one thread at a time use the heap tracer. Its holder takes none of Mono's locks, so it
+// may be taken under any of them. A collection holds it from before the world stops until after the world has
+// restarted.
 
 #include <pthread.h>
 
@@ -12,8 +13,8 @@
 
 namespace jitscope::mono {
 
-// The mutex lets one thread take it again and again, which suits allocations. But any other thread may hold a
-// lock that the rest are waiting for, so it goes first.
+// The mutex is unfair, so an allocating thread can take it many times in a row. A thread with any other event
+// may hold a lock that the rest are waiting for, so it goes first.
 enum class Turn { first, last };
 
 class TracerLock {
@@ -39,7 +40,7 @@ class TracerLock {
     errno = saved_errno;
   }
 
-  // The same, with the thread's roots on show while it waits.
+  // The same, but other threads can read this thread's roots while it waits for the lock.
   template <class Body>
   void run_at(const uint64_t* registers, Body body, Turn turn = Turn::first) {
     Mutator* own = own_mutator();

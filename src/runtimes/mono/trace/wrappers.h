@@ -6,7 +6,7 @@
 
 namespace jitscope::mono {
 
-// What the tracer must know of a method that Mono has made up.
+// Classifies the wrapper methods that Mono generates, by what the heap tracer must do around them.
 enum class Wrapper : uint8_t {
   none,
   to_native,  // It may wait, or have the kernel write into an object.

@@ -1,7 +1,7 @@
 #pragma once
 
-// Tells which pages are written to, by making them read-only until the first write. Any thread may fault, but
-// only one at a time may call these. None of them calls malloc.
+// Detects writes to pages, by making them read-only until the first write. Any thread may fault, but only one
+// at a time may call these functions. None of them calls malloc.
 
 #include <cstdint>
 
@@ -20,7 +20,8 @@ bool protect(uint64_t first_page, uint64_t count);
 
 bool is_protected(uint64_t page);
 
-// These count as writes. The second also opens the protected pages that follow on both sides.
+// These make a page writable, which counts as a write. The second also opens the adjacent protected pages on
+// both sides.
 void open(uint64_t page);
 void open_run(uint64_t page);
 

@@ -2,8 +2,8 @@
 
 namespace jitscope::spidermonkey {
 
-// libmozjs is usually stripped. But the tables from which it makes the standard classes are public, and they
-// tie each native function, such as JSON.parse, to its address.
+// Announces native builtins such as JSON.parse under their JavaScript names. libmozjs is usually stripped,
+// but its tables of the standard classes are public, and they give each function's address.
 void announce_builtins();
 
 }  // namespace jitscope::spidermonkey

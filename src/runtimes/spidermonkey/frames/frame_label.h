@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads what SpiderMonkey writes for its profiler. All of this is safe in a signal handler.
+// Parses the frame labels and bailout messages that SpiderMonkey writes for its profiler. All of this is safe
+// in a signal handler.
 
 #include <jitscope/jitscope.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// SpiderMonkey's label for a function lacks its class, and can be read in several ways. This keeps what the
-// text of each script adds, in bounded memory that is never freed, so that any thread's signal handler can
-// read it.
+// Keeps the facts from each script's text that are needed to name its functions. SpiderMonkey's label for a
+// function lacks the class, and can be ambiguous. The memory is bounded and never freed, so any thread's
+// signal handler can read it.
 
 #include <atomic>
 #include <cstdint>

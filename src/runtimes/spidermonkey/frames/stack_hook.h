@@ -4,8 +4,9 @@
 
 namespace jitscope::spidermonkey {
 
-// Merges the engine's two lists of frames: that of generated code, and the profiling stack, which has the
-// interpreter's frames and labels for the engine's own work.
+// The stack hook, which runs in a signal handler. It merges the engine's two lists of frames. One has the
+// generated code. The other, the profiling stack, has the interpreter's frames and labels for the engine's
+// own work.
 void name_stack(jitscope_stack* stack);
 
 }  // namespace jitscope::spidermonkey

@@ -1,7 +1,8 @@
 #pragma once
 
-// The frames of generated code of a thread that waits. The engine's iterator would crash if the thread woke
-// up under it, so this follows the same private structures through reads that cannot fault.
+// Finds the JIT frames of a blocked thread, from another thread. The engine's iterator would crash if the
+// thread woke up during the walk. So this follows the same private structures, through reads that cannot
+// fault.
 
 #include <jitscope/jitscope.h>
 
@@ -14,8 +15,9 @@ namespace jitscope::spidermonkey {
 std::span<const JitFrames::Frame> find_waiting_frames(jitscope_stack& stack, const JSContext* engine,
                                                       std::span<JitFrames::Frame> frames);
 
-// Takes what the engine says of the calling thread. If the private structures never agree with that, the
-// above finds nothing. Safe in a signal handler.
+// The self-check: compares what we read of the calling thread with the `frames` that the engine's iterator
+// gave. If the first few checks all disagree, find_waiting_frames() finds nothing from then on. Safe in a
+// signal handler.
 void check_waiting_frames(const jitscope_stack& stack, std::span<const JitFrames::Frame> frames);
 
 }  // namespace jitscope::spidermonkey

@@ -22,7 +22,7 @@ class Allocations {
 
   void add_realm(JS::HandleObject global);
 
-  // Gives way once the global's Debugger is told to track allocations.
+  // Switches to the engine's recorder once this global's Debugger starts to track allocations.
   void add_debugger(JS::HandleObject global);
 
   // Keeps the host's own JS::EnableRecordingAllocations for later, and passes it our samples meanwhile.

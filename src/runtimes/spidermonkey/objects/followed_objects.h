@@ -9,7 +9,8 @@
 
 namespace jitscope::spidermonkey {
 
-// The sampled objects of one context that are not freed yet, as pointers that the collector does not know of.
+// Follows the sampled objects of one context, on its thread. It holds raw pointers that the collector does
+// not trace, and updates them in the engine's tenuring and sweeping callbacks.
 class FollowedObjects {
  public:
   explicit FollowedObjects(JSContext* engine);

@@ -6,7 +6,8 @@
 
 namespace jitscope::spidermonkey {
 
-// Describes all that the context's roots and the globals of its realms reach.
+// Writes into the snapshot every object that is reachable from the context's roots or its realms' globals.
+// Call it on the context's thread.
 void walk_heap(JSContext* engine, runtimes::Snapshot& snapshot);
 
 }  // namespace jitscope::spidermonkey

@@ -1,5 +1,7 @@
 #pragma once
 
+// The sizes and names of SpiderMonkey's objects, for allocation reports and heap snapshots.
+
 #include <js/ArrayBuffer.h>
 #include <js/Object.h>
 #include <js/UbiNode.h>
@@ -8,7 +10,8 @@
 
 namespace jitscope::spidermonkey {
 
-// Close to size_of(), and cheap enough to ask of every object. It sets an object's chance, not its weight.
+// An estimate of size_of() that is cheap enough for every allocation. It sets an object's chance of being
+// sampled, not its reported size.
 uint64_t rough_size_of(JSObject* object);
 
 // With the slots, elements and contents that it has now.
@@ -20,7 +23,7 @@ std::string constructor_name(JSContext* engine, JS::HandleObject object);
 // Empty unless it is a function with a name.
 std::string function_name(JSObject* object);
 
-// So many characters of a linear string, as UTF-8.
+// The first `limit` characters of a linear string, as UTF-8.
 std::string start_of(JSString* string, size_t limit);
 
 }  // namespace jitscope::spidermonkey

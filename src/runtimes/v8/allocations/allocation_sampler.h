@@ -9,7 +9,8 @@ namespace jitscope::v8 {
 // Reports the objects that V8's sampling heap profiler chooses in one isolate, on that isolate's thread.
 class AllocationSampler {
  public:
-  // Null unless allocations are wanted and can be had. Reading objects needs a layout that we know.
+  // Null if allocations are not recorded, or this V8 cannot sample them. Types and lifetimes need
+  // `knows_layout`.
   static std::unique_ptr<AllocationSampler> start(NapiEnv* env, bool knows_layout);
 
   AllocationSampler(const AllocationSampler&) = delete;

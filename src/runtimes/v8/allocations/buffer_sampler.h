@@ -34,7 +34,7 @@ class BufferSampler {
   // Returns the sample's id, or 0. The stack starts above `frame`.
   uint64_t report(const void* data, size_t size, double probability, const void* frame);
 
-  // The caller of these two holds the lock of the table of samples. Any thread may free contents.
+  // Call these two with the lock of the table of samples held, since any thread may free contents.
   void follow(const void* data, uint64_t id);
   void report_death(const void* data);
 

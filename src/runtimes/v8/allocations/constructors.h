@@ -4,8 +4,8 @@
 
 namespace jitscope::v8 {
 
-// The address of the SharedFunctionInfo that constructs objects of this map, or 0. `map` comes from machine
-// code, and may be any number.
+// Finds the constructor of the objects that have this map (V8's hidden class). Returns the address of its
+// SharedFunctionInfo, or 0. `map` comes from machine code, so it may be any number.
 uint64_t constructor_of_map(const Layout& layout, Tagged map);
 
 }  // namespace jitscope::v8

@@ -1,7 +1,8 @@
 #pragma once
 
-// V8's sampler makes a weak handle for each object that it chooses. Standing in for MakeWeak gives us that
-// handle, and with it the object, its page and its death.
+// The usual allocation sampler on V8, which gives types and lifetimes. V8's own sampler makes a weak handle
+// for each object that it chooses. We patch MakeWeak to get that handle, and through it the object's
+// generation and death. Only the isolate's thread uses it.
 
 #include <vector>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What to call an object of V8's heap: its constructor, or for one of the engine's own a word in parentheses.
+// Names the type of an object in V8's heap. That is its constructor or, for an internal object, a word in
+// parentheses.
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Polls V8's sampler through its public API before each collection, while all new samples are still there.
-// That gives sizes and JavaScript stacks, and nothing else.
+// The fallback allocation sampler, for a V8 on which HookedSampler does not work. It polls V8's public API
+// before each collection, while all new samples are still alive. That gives only sizes and JavaScript stacks.
 
 #include "v8/allocations/allocation_sampler.h"
 #include "v8/allocations/buffer_sampler.h"

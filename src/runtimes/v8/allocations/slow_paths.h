@@ -12,8 +12,8 @@ namespace jitscope::v8 {
 
 struct SlowPath {
   uint32_t start = 0;
-  uint32_t origin = 0;  // It has the position of the instruction here, which may be in another slow path.
-  uint64_t map = 0;     // That an allocation gives its object, if it is a constant nearby.
+  uint32_t origin = 0;  // The instruction whose position it takes. That may be in another slow path.
+  uint64_t map = 0;     // The map of the allocated object, if it is a constant in nearby code.
 
   bool operator==(const SlowPath&) const = default;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// As engine.h, for the functions that only call tracing needs.
+// The functions of V8 and Node-API that only call tracing needs. They are bound by name, as in engine.h.
 
 #include "v8/engine/engine.h"
 
@@ -64,7 +64,7 @@ class OwnFunction {
   OwnFunction() = default;
   OwnFunction(NapiEnv* env, Handle function);
 
-  // Null if there is no function, or if it throws. Only a termination goes on to the program.
+  // Returns null if there is no function, or if it throws. The program sees no exception but a termination.
   Handle operator()(std::initializer_list<Handle> arguments) const;
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// The native functions that rewritten JavaScript calls to report its entries and exits.
+
 #include "v8/engine/engine.h"
 
 namespace jitscope::v8 {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Node's loaders differ from version to version, and a hook in one shows in stack traces. But they all end in
-// V8's functions that compile, so we stand in for those and pass on rewritten source.
+// Traces calls on Node. We patch V8's compile functions, and pass them source text with hooks in it. A hook
+// in Node's loaders would show in stack traces, and the loaders differ between versions.
 
 #include "v8/engine/engine.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// V8 reports coverage by offsets into the source that it compiled, and tools look those up in the file. So a
-// script must not be rewritten while coverage is measured. All coverage starts with a message to the
-// inspector, also that of NODE_V8_COVERAGE.
+// Detects whether V8 is measuring code coverage, in which case scripts must not be rewritten. V8 reports
+// offsets into the source that it compiled, and tools look those up in the file. We watch the inspector's
+// messages, because all coverage starts with one, even that of NODE_V8_COVERAGE.
 
 namespace jitscope::v8 {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The scripts of this thread's isolate that have call hooks, by name. V8's call sites tell no more than that.
+// Remembers which scripts of the calling thread's isolate have call hooks. They are keyed by name, because
+// V8's call sites identify a script by nothing else.
 
 #include <optional>
 #include <string_view>

@@ -1,9 +1,9 @@
 #pragma once
 
-// The block of builtins and bytecode handlers that one isolate runs.
+// Announces the block of builtins and bytecode handlers that one isolate runs.
 //
 // Some versions of V8 map that block a second time, into the isolate's code range, so that generated code can
-// reach it with short calls. They then run both, but announce only the original.
+// reach it with short calls. They run both copies but report only the original, so we find the other one.
 
 #include <deque>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Takes apart the name in a code event, such as "JS:*parse /app/my file.js:12:17".
+// Parses the name in a code event, such as "JS:*parse /app/my file.js:12:17".
 
 #include <jitscope/jitscope.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Optimized code ends in a row of exits, one for each check that can fail and each call that can return to
-// invalid code. V8 keeps the source position and the reason of each.
+// Reads the deoptimization exits at the end of optimized code. There is one for each check that can fail, and
+// one for each call that can return to invalidated code. V8 keeps the source position and the reason of each.
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,8 @@
 #pragma once
 
-// The Maglev of Node 24 knows the source position of each node of its graph, but keeps no table of them. We
-// make that table by listening to the compiler: where it adds a node, and where it emits one.
+// Builds source positions for Maglev code on Node 24. That compiler knows the position of each node of its
+// graph, but keeps no table of them. We hook the functions that add a node and emit a node, and build the
+// table from those.
 
 #include <cstdint>
 #include <vector>
@@ -13,7 +14,7 @@ struct NodePosition {
   uint64_t position = 0;  // V8's SourcePosition.
 };
 
-// Call before any script runs. Returns false if this V8 is not that one, or is stripped.
+// Call before any script runs. Returns false unless this is V8 13.6 with its symbol table.
 bool listen_to_maglev();
 
 // For the code that this thread has just finished, in the order of their offsets. Empty if there is none.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Corrects from a script's text what V8 tells of the script and its functions.
+// Uses a script's text to correct what V8 reports about the script and its functions.
 
 #include <string>
 
@@ -9,8 +9,8 @@
 
 namespace jitscope::v8 {
 
-// V8 overlooks a source map's URL that has a space, or is in a block comment. `script` is empty on a version
-// whose heap we cannot read, and then the file stands in for it.
+// Finds a source map's URL that V8 overlooks: one with a space, or in a block comment. If we cannot read this
+// version's heap, `script` is empty and the file is read instead.
 std::string overlooked_source_map_url(const Script& script, const std::string& file);
 
 // Gives the body of an async function that was compiled for an older target the name and place of that

@@ -118,7 +118,7 @@ struct Engine {
 
 const Engine& engine();
 
-// To the first of these that the process exports.
+// Binds `function` to the first of these symbols that the process exports.
 template <class Function>
 bool bind(Function& function, std::initializer_list<const char*> names) {
   for (const char* name : names) {

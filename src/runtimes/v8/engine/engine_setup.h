@@ -2,8 +2,8 @@
 
 namespace jitscope::v8 {
 
-// Makes the few changes to V8 without which positions or samples would be wrong. Call it before an isolate of
-// a known version runs a script. Only the first call does anything.
+// Applies the few changes to V8 that correct positions and samples need. Call it before an isolate of a known
+// version runs a script. Only the first call does anything.
 void prepare_engine();
 
 }  // namespace jitscope::v8

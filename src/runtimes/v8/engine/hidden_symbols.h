@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds functions and tables that V8 does not export, through its binary's symbol table.
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,8 +19,8 @@ struct MaglevFunctions {
   std::vector<MachineCode> dispatchers;  // They call the emitters.
 };
 
-// What newer builds of V8 do not export. The tables change between patch releases, so a copy of ours
-// could be silently wrong. They are looked up in the binary's symbol table, and are empty if it is stripped.
+// Each member is empty if the binary is stripped. We keep no copy of the tables, because they change between
+// patch releases and a copy could be silently wrong.
 struct HiddenSymbols {
   const char* (*deopt_reason_name)(uint32_t reason) = nullptr;
   std::span<const uint8_t> bytecode_sizes;  // A row for each of the three operand widths.

@@ -1,6 +1,6 @@
 #pragma once
 
-// All that the adapter knows of V8's private structures. Offsets are in bytes from an object's start.
+// The offsets of V8's private heap structures, by version. Offsets are in bytes from an object's start.
 
 #include <cstdint>
 #include <string>

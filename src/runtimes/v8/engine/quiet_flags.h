@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns off V8 flags without invalidating the program's code caches.
+
 #include <string>
 #include <vector>
 
@@ -10,12 +12,12 @@ struct Flag {
   bool is_number = false;  // From 0 to 255; otherwise it is a switch.
 };
 
-// Turns off flags that do not concern bytecode. V8 rejects code caches that were made under other flags, and
-// Node names its compile cache after them, so this leaves V8's hash of its flags as it was where it can.
-// A second call would work the hash out with the first one's flags off.
+// Only for flags that do not affect bytecode. V8 rejects a code cache that was made under other flags, and
+// Node names its compile cache after them. So this keeps V8's hash of its flags unchanged where it can. Call
+// it only once: a second call would compute the hash with the first call's flags off.
 void turn_off_quietly(const std::vector<Flag>& flags);
 
-// Otherwise turn_off_quietly() changes that hash.
+// Whether turn_off_quietly() can keep that hash on this build.
 bool can_turn_off_quietly();
 
 }  // namespace jitscope::v8

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the ELF symbol table of the binary that contains V8.
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -14,7 +16,7 @@ struct TableSymbol {
   uint64_t size = 0;
 };
 
-// The symbols of V8's binary whose mangled names `kind_of` gives a kind. There are none if it is stripped.
+// Returns the symbols for whose mangled name `kind_of` returns a kind. A stripped binary has none.
 std::vector<TableSymbol> read_symbol_table(
     const std::function<std::optional<size_t>(std::string_view name)>& kind_of);
 

@@ -1,10 +1,12 @@
 #pragma once
 
+// Passes V8's own heap snapshots to the recorder, on request and at exit.
+
 #include "v8/engine/engine.h"
 
 namespace jitscope::v8 {
 
-// Lets the recorder have V8's own snapshots of the current isolate.
+// Starts serving requests for the current isolate.
 void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool has_layout);
 
 // Call before Node frees the environment. It takes the last snapshot, if one is wanted.

@@ -1,8 +1,8 @@
 #pragma once
 
-// The variables of a CommonJS module die with its last callback, which is just before the snapshot at exit.
-// This follows each module's scope with a weak handle, so that the program runs as always, and holds those
-// that are still there for that snapshot.
+// Keeps the variables of CommonJS modules in the snapshot at exit. They would otherwise die with the module's
+// last callback, just before that snapshot. This follows each module's scope with a weak handle, which does
+// not affect the program, and holds the surviving scopes for the snapshot.
 
 #include <jitscope/jitscope.h>
 
