@@ -1,7 +1,7 @@
 #pragma once
 
-// Decodes x86-64 with Zydis. Only call tracing needs it, so the library is loaded at the first use, and
-// privately.
+// Decodes machine instructions, mostly for call tracing. The decoder's library is loaded at the first use,
+// and its symbols are hidden from the program. These functions are thread-safe.
 
 #include <cstdint>
 #include <optional>

@@ -3,34 +3,27 @@
 #include <mono/metadata/object.h>
 
 #include <cstdint>
-#include <deque>
 #include <mutex>
+
+#include "common/survivor_tracker.h"
 
 namespace jitscope::mono {
 
-// The sampled objects that are not freed yet. Each has a weak handle, which keeps its identity across moves,
-// pinning and finalizers.
+// Follows sampled objects through Mono's weak handles, which survive moves, pinning and finalizers. It is
+// thread-safe.
 class FollowedObjects {
  public:
   void add(MonoObject* object, uint64_t id, bool is_young);
 
-  // Reports a collection, with its deaths and promotions. It does not allocate. Unless it may wait, it
-  // returns false if a suspended thread is adding an object.
+  // Reports a collection, with its deaths and promotions. It neither allocates nor frees, so it may run while
+  // the world is stopped. Without `may_wait`, it returns false if a suspended thread is inside add().
   bool sweep(bool is_full, bool may_wait);
 
   void clear();
 
  private:
-  struct Entry {
-    uint64_t id;
-    uint32_t handle;
-    bool is_young;
-  };
-
   std::mutex mutex_;
-  std::deque<Entry> entries_;  // Old ones, then those that a minor collection must look at, then unused ones.
-  size_t old_end_ = 0;
-  size_t end_ = 0;
+  runtimes::SurvivorTracker<uint32_t> survivors_;  // Mono's GC handles are numbers.
 };
 
 }  // namespace jitscope::mono

@@ -4,17 +4,19 @@
 #include <cstdint>
 
 #include "arch/machine.h"
+#include "arch/mono_agent/constants.h"
 #include "mono/trace/mapped_vector.h"
 
 namespace jitscope::mono {
 
 constexpr uint64_t page_start(uint64_t address) { return address & ~(kPageSize - 1); }
 
-// An entry for each page of the address space, zero at first. It is never freed.
+// A sparse array with an entry for each page of the address space, zero at first. It does not call malloc,
+// and is never freed.
 template <class Entry>
 class PageTable {
  public:
-  // Takes any number.
+  // `address` may be any number.
   Entry get(uint64_t address) const {
     const Entry* part = address >> kAddressBits == 0 ? parts_[address >> kPartBits] : nullptr;
     return part != nullptr ? part[address / kPageSize % kPartSize] : Entry();
@@ -27,7 +29,6 @@ class PageTable {
   }
 
  private:
-  static constexpr unsigned kAddressBits = 47;
   static constexpr unsigned kPartBits = 32;
   static constexpr uint64_t kPartSize = (uint64_t{1} << kPartBits) / kPageSize;
 

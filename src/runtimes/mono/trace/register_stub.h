@@ -1,22 +1,21 @@
 #pragma once
 
-// The way from Mono into the tracer, which must see all references that the thread has, and leave none
-// behind.
+// The entry from Mono's callbacks into the heap tracer. The tracer must see every reference that the thread
+// has in registers, and must leave no reference behind on the stack.
 
 #include <mono/metadata/profiler.h>
 
 #include <cstdint>
 
-// Pushes the registers that calls keep, and calls `body` with their address. Then it clears the used stack
-// below, or a later native frame would show old references in its gaps, and so bring dead objects back.
+#include "arch/mono_agent/constants.h"
+
+// Pushes the callee-saved registers, and calls `body` with their address. Then it clears the used stack
+// below. Otherwise a later native frame would have stale references in its unused slots, which would revive
+// dead objects.
 extern "C" void jitscope_call_with_registers(void (*body)(void* argument, const uint64_t* registers),
                                              void* argument);
 
 namespace jitscope::mono {
-
-// Among those words.
-constexpr size_t kFramePointer = 5;
-constexpr size_t kReturnAddress = 6;
 
 // A callback of Mono's that passes its second argument on to `body`.
 template <auto body, class Argument, class... Rest>
