@@ -9,6 +9,7 @@
 #include "analysis/model/health.h"
 #include "base/error.h"
 #include "cli/common/terminal.h"
+#include "format/series_names.h"
 
 namespace jitscope::cli {
 
@@ -24,8 +25,8 @@ Inputs open_inputs(const ReportOptions& options) {
   for (const std::string& file : options.files) {
     if (file != "-" && access(file.c_str(), F_OK) != 0 && errno == ENOENT) {
       throw Error(fmt::format("cannot read {}: {}; {}", file, errno_text(ENOENT),
-                              recorder::last_part_on_disk(file) > 0
-                                  ? "its series is " + recorder::part_name(file, "*")
+                              format::last_part_on_disk(file) > 0
+                                  ? "its series is " + format::part_name(file, "*")
                                   : "make a recording with `jitscope record -- COMMAND`"));
     }
     inputs.emplace_back(file);

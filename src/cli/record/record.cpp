@@ -5,6 +5,7 @@
 #include "cli/common/commands.h"
 #include "cli/common/terminal.h"
 #include "cli/objects/exact_lifetimes.h"
+#include "format/series_names.h"
 #include "recorder/target/command.h"
 
 namespace jitscope::cli {
@@ -29,7 +30,7 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
   if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
   const bool is_series = options.rotation.interval.has_value();
   // The star stays outside the quotes, for the shell.
-  const std::string pattern = recorder::part_name(options.output, "*");
+  const std::string pattern = format::part_name(options.output, "*");
   const size_t star = pattern.rfind('*');
   const std::string series = command_text({pattern.substr(0, star)}) + '*' + pattern.substr(star + 1);
   const std::string kept = result.files > options.rotation.keep

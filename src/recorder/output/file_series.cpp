@@ -3,44 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "format/compression.h"
+#include "format/series_names.h"
 
 namespace jitscope::recorder {
 
 namespace fs = std::filesystem;
-
-std::string part_name(const std::string& output, std::string_view number) {
-  const std::string extension = fs::path(output).extension();
-  return fmt::format("{}.{}{}", output.substr(0, output.size() - extension.size()), number, extension);
-}
-
-uint64_t last_part_on_disk(const std::string& output) {
-  const fs::path path(output);
-  const size_t start = path.stem().string().size() + 1;
-  uint64_t last = 0;
-  std::error_code ignored;
-  for (const auto& entry :
-       fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
-    const std::string name = entry.path().filename();
-    if (name.size() <= start) continue;
-    uint32_t number = 0;
-    const char* end = std::from_chars(&name[start], name.data() + name.size(), number).ptr;
-    if (name == part_name(path.filename(), {&name[start], end})) last = std::max<uint64_t>(last, number);
-  }
-  return last;
-}
 
 FileSeries::FileSeries(std::string output, const RotationOptions& rotation, format::Session session)
     : output_(std::move(output)),
       rotation_(rotation),
       session_(std::move(session)),
       series_(session_.unix_time),
-      first_number_(rotation.interval ? last_part_on_disk(output_) + 1 : 0),
+      first_number_(rotation.interval ? format::last_part_on_disk(output_) + 1 : 0),
       file_(std::in_place, name()),
       writer_([this](std::string_view bytes) { file_->write(bytes); }, format::compress_zstd) {
   std::error_code ignored;
@@ -51,7 +30,8 @@ FileSeries::FileSeries(std::string output, const RotationOptions& rotation, form
 }
 
 std::string FileSeries::name() const {
-  return rotation_.interval ? part_name(output_, fmt::format("{:06}", first_number_ + part_ - 1)) : output_;
+  return rotation_.interval ? format::part_name(output_, fmt::format("{:06}", first_number_ + part_ - 1))
+                            : output_;
 }
 
 void FileSeries::begin_file() {

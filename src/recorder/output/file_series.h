@@ -15,12 +15,6 @@ struct RotationOptions {
   size_t keep = SIZE_MAX;
 };
 
-// "app.jitscope" and "7" give "app.7.jitscope".
-std::string part_name(const std::string& output, std::string_view number);
-
-// The highest number among the files of that series, or 0.
-uint64_t last_part_on_disk(const std::string& output);
-
 // Where a recording goes: one file, or with rotation a series of files that each open alone. A series takes
 // the numbers after those of any earlier one, and removes only files of its own. Failures throw Error.
 class FileSeries {
