@@ -1,9 +1,13 @@
-jitscope_layer(cli EXCEPT "huge_pages|main|options/"
-  USES jitscope_interop jitscope_recorder)
+# The reports cannot include the recorder's headers. Only the commands in record/ can.
+jitscope_layer(cli EXCEPT "huge_pages|main|options/|record/" USES jitscope_interop)
+target_compile_definitions(jitscope_cli PRIVATE JITSCOPE_VERSION="${PROJECT_VERSION}")
+jitscope_layer(cli_record ONLY "record/" USES jitscope_cli jitscope_recorder)
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
 set_target_properties(jitscope_program PROPERTIES UNITY_BUILD ${JITSCOPE_UNITY_BUILD})
-target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
+# GCC takes a replaced operator delete that it can inline for a mismatch.
+set_source_files_properties(huge_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(jitscope_program PRIVATE jitscope_cli_record CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
 add_dependencies(jitscope_program jitscope_agents)

@@ -1,5 +1,5 @@
 # What a program needs to write a recording of itself. It depends on no library.
-set(for_reading "compression|reader|series_names")
+set(for_reading "compression|output_file|reader|series_names")
 jitscope_layer(writer EXCEPT ${for_reading} USES jitscope_base)
 
 if(JITSCOPE_BUILD_PROGRAM)

@@ -120,8 +120,11 @@ struct End {
 struct Warning {
   static constexpr RecordType kType = RecordType::warning;
   std::string_view message;
-  JITSCOPE_FIELDS(message)
+  uint32_t unrecorded = 0;  // What the process cannot report, as JITSCOPE_UNRECORDED_* bits.
+  JITSCOPE_FIELDS(message, unrecorded)
 };
+
+constexpr uint32_t kUnrecordedHeapTrace = 32;
 
 // ---- Processes and threads ----
 

@@ -1,16 +1,17 @@
-// Replays a recording into a Profile.
+#include "analysis/load/profile_builder.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "analysis/exact_lifetimes/trace_replay.h"
 #include "analysis/load/allocation_replay.h"
 #include "analysis/load/call_replay.h"
-#include "analysis/load/code_history.h"
+#include "analysis/load/code_replay.h"
+#include "analysis/load/event_replay.h"
 #include "analysis/load/perf_map_frames.h"
+#include "analysis/load/replay_state.h"
 #include "analysis/load/series.h"
 #include "analysis/load/stack_resolver.h"
-#include "analysis/model/profile.h"
+#include "analysis/load/warning_migration.h"
 #include "analysis/model/text.h"
 #include "format/record_dispatch.h"
 #include "format/snapshot_records.h"
@@ -22,21 +23,6 @@ using format::RecordType;
 using format::StackEnd;
 using format::ThreadState;
 
-struct ThreadReplay : StackResolver::Thread {
-  ThreadId id = 0;
-  bool has_runtime_name = false;
-  std::vector<GcPause> open_pauses;
-  std::map<uint32_t, size_t> open_spans;  // Indexes of markers, by depth.
-  StackId waiting_stack = kEmptyStack;
-};
-
-struct ProcessReplay : StackResolver::Process {
-  ProcessId id = 0;
-  std::set<uint64_t> deoptimized;             // By Code::serial.
-  std::map<uint32_t, size_t> open_snapshots;  // Their indexes, by number.
-  std::unordered_map<uint32_t, ThreadReplay> threads;
-};
-
 class Builder final : public format::RecordHandler {
  public:
   explicit Builder(const LoadOptions& options)
@@ -46,7 +32,7 @@ class Builder final : public format::RecordHandler {
   }
 
   void read(const RecordingFile& file, bool is_one_of_several) {
-    file_ = file.name;
+    events_.start_file(file.name);
     stacks_.start_file();
     const format::ReadReport report = file.read(*this);
     series_.end_file(report, is_one_of_several ? file.name : "");
@@ -58,37 +44,30 @@ class Builder final : public format::RecordHandler {
     profile_.measure.name = profile_.session.wall ? "wall" : "cpu";
     for (Process& each : profile_.processes) each.labels = profile_.session.labels;
     // Only now have all source maps arrived.
-    std::vector<FunctionId> functions;
-    functions.reserve(loaded_.size());
-    for (uint32_t i = 0; i < loaded_.size(); ++i) {
-      functions.push_back(intern(symbolizer_.original_function(loaded_[i].first, loaded_[i].second)));
-    }
-    for (CodeLoad& load : profile_.loads) load.function = functions[load.function];
+    code_.name_loads();
     foreign_.finish();
     profile_.quality.unknown_leaves =
         std::count_if(profile_.samples.begin(), profile_.samples.end(), [&](const Sample& sample) {
           return profile_.function_of(profile_.stacks[sample.stack].frame).kind == FunctionKind::unknown;
         });
     calls_.finish([&](const auto& function) {
-      return intern(symbolizer_.original_function(function, FunctionKind::managed));
+      return profile_.add_function(symbolizer_.original_function(function, FunctionKind::managed));
     });
-    history_.finish(
-        symbolizer_, [&](const Function& function) { return intern(function); },
-        [&](std::string_view value) { return text(value); });
+    code_.name_history();
     allocations_.finish();
     traces_.finish();
-    std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
-                     [](const GcPause& a, const GcPause& b) { return a.time < b.time; });
+    events_.finish();
     return std::move(profile_);
   }
 
   Result on_record(uint32_t stream, RecordType type, std::string_view payload) override {
-    stream_ = stream;
+    state_.set_stream(stream);
     using namespace format;
     if (!series_.admits(type) || (type == RecordType::call_events && !options_.timeline))
       return Result::handled;
-    return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
-                           Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
+    if (type == RecordType::warning) return add_warning(payload);
+    return dispatch_record<Session, End, format::Process, ProcessEnd, Counters, format::Thread, Sampling,
+                           Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
                            SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
                            CallFunction, Calls, CallEvents, CallGlob, NotTraced, Binary, Label,
                            AllocationSampling, ObjectTyped, ObjectEvents, MarkingStarted, HeapCollected,
@@ -109,7 +88,7 @@ class Builder final : public format::RecordHandler {
   void on_allocation(uint32_t stream, const format::Allocation& record) override {
     if (series_.is_repeating()) return;
     const Nanos time = since_start(record.site.head.time);
-    stream_ = stream;
+    state_.set_stream(stream);
     const bool is_traced = options_.lives != nullptr && traces_.takes(process().id);
     if (!options_.allocations && !is_traced) return;
     ThreadReplay& replay = thread(record.site.head.tid);
@@ -121,25 +100,15 @@ class Builder final : public format::RecordHandler {
                 {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id});
   }
 
-  void on_damage(bool lost_code) override {
-    for (auto& [stream, process] : processes_) {
-      if (lost_code) process.code.forget_generated_code();
-      for (auto& [tid, thread] : process.threads) {
-        thread.waiting_stack = kEmptyStack;
-        thread.open_pauses.clear();
-        thread.open_spans.clear();
-        process.code.apply(format::GcEnd{.tid = tid});
-      }
-    }
-  }
+  void on_damage(bool lost_code) override { state_.forget_open_events(lost_code); }
 
  private:
   template <class Resolve>
   void add_sample(uint32_t stream, const format::SampleHead& head, Resolve resolve) {
     if (series_.is_repeating()) return;
-    stream_ = stream;
+    state_.set_stream(stream);
     ProcessReplay& owner = process();
-    ThreadReplay& replay = thread_of(owner, head.tid);
+    ThreadReplay& replay = state_.thread_of(owner, head.tid);
     if (series_.is_in_checkpoint()) {
       replay.waiting_stack = resolve(owner, replay);
       return;
@@ -164,9 +133,18 @@ class Builder final : public format::RecordHandler {
     profile_.samples.push_back(sample);
   }
 
+  Result add_warning(std::string_view payload) {
+    const std::optional<format::Warning> warning = read_warning(payload);
+    if (!warning) return Result::malformed;
+    profile_.add_warning(std::string(warning->message));
+    // Stream 0 is no process. A process without a runtime reports no events yet, but may load one later.
+    if (warning->unrecorded != 0 && state_.stream() != 0 && process().has_agent)
+      profile_.processes[process().id].unrecorded |= warning->unrecorded;
+    return Result::handled;
+  }
+
   void on(format::Session record) { profile_.session = std::move(record); }
   void on(const format::End& record) { since_start(record.time); }
-  void on(const format::Warning& record) { profile_.add_warning(std::string(record.message)); }
   void on(format::Process record) {
     process().set_has_agent(record.runtime != format::kNoRuntime);
     for (auto& [tid, replay] : process().threads) replay.last_stacks.clear();
@@ -176,7 +154,7 @@ class Builder final : public format::RecordHandler {
     profile_.processes[process().id].end = record;
     if (record.goes_on) return;
     traces_.finish(process().id);
-    processes_.erase(stream_);
+    state_.end_process();
   }
   void on(format::Counters record) { profile_.processes[process().id].counters = std::move(record.counters); }
   void on(format::ForeignCode record) {
@@ -207,36 +185,6 @@ class Builder final : public format::RecordHandler {
     if (is_runtime_name || !replay.has_runtime_name)
       profile_.threads[replay.id].name = valid_utf8(record.name);
     replay.has_runtime_name = replay.has_runtime_name || is_runtime_name;
-  }
-
-  void on(const format::CodeAdded& record) {
-    const auto [code, evicted, completed] = process().code.apply(record);
-    if (code == nullptr || (series_.is_in_checkpoint() && record.start >= format::kRetiredCode)) return;
-    if (completed != 0) return history_.complete(process().id, completed, *code);
-    if (options_.code_history)
-      history_.add({since_start(record.time), process().id, record.tid, record.start, record.size}, *code);
-    profile_.loads.push_back({since_start(record.time), thread(record.tid).id,
-                              loaded_.intern({*code->function, symbols::kind_of(*code)}), text(record.tier),
-                              record.size, static_cast<uint32_t>(evicted), record.existing});
-  }
-
-  void on(const format::Label& record) {
-    const symbols::Code* code = process().code.apply(record);
-    if (code == nullptr || !record.compiled || record.inlined) return;
-    profile_.loads.push_back({.time = since_start(record.time),
-                              .thread = thread(record.tid).id,
-                              .function = loaded_.intern({*code->function, symbols::kind_of(*code)}),
-                              .tier = text(record.tier),
-                              .is_inferred = true});
-  }
-
-  void on(const format::CodeMoved& record) {
-    const auto [known, evicted] = process().code.apply(record);
-    const Nanos time = since_start(record.time);
-    profile_.moves.push_back({time, process().id, static_cast<uint32_t>(evicted), known});
-    const symbols::Code* code =
-        known && options_.code_history ? process().code.find(record.to).code : nullptr;
-    if (code != nullptr) history_.move({time, process().id, 0, record.to, record.size, record.from}, *code);
   }
 
   void on(const format::CallTracing& record) { profile_.processes[process().id].tracing = record; }
@@ -273,126 +221,34 @@ class Builder final : public format::RecordHandler {
     return {profile_.types.intern({.name = "(unknown)"}), 0, stacks_.marker("[unknown]"), thread(0).id};
   }
 
-  void on(const format::SnapshotBegin& record) {
-    process().open_snapshots[record.number] = profile_.snapshots.size();
-    profile_.snapshots.push_back({since_start(record.time), 0, thread(record.tid).id, stream_, record.number,
-                                  0, record.is_secondary, file_});
-  }
+  void on(const format::CodeAdded& record) { code_.add(record); }
+  void on(const format::Label& record) { code_.add(record); }
+  void on(const format::CodeMoved& record) { code_.add(record); }
+  void on(const format::Deopt& record) { code_.add(record); }
 
-  void on(const format::SnapshotData& record) {
-    const auto open = process().open_snapshots.find(record.number);
-    if (open != process().open_snapshots.end()) profile_.snapshots[open->second].size += record.bytes.size();
-  }
+  void on(const format::GcBegin& record) { events_.add(record); }
+  void on(const format::GcEnd& record) { events_.add(record); }
+  void on(const format::Marker& record) { events_.add(record); }
+  void on(const format::SnapshotBegin& record) { events_.add(record); }
+  void on(const format::SnapshotData& record) { events_.add(record); }
+  void on(const format::SnapshotEnd& record) { events_.add(record); }
 
-  void on(const format::SnapshotEnd& record) {
-    profile_.processes[process().id].snapshot_cpu += record.cpu_time;
-    const auto open = process().open_snapshots.extract(record.number);
-    if (open.empty()) return;
-    Snapshot& snapshot = profile_.snapshots[open.mapped()];
-    snapshot.duration = std::max(since_start(record.time), snapshot.time) - snapshot.time;
-    snapshot.failure =
-        record.failure.empty() && record.size != snapshot.size ? "a part of it was lost" : record.failure;
-  }
-
-  void on(const format::Marker& record) {
-    ThreadReplay& replay = thread(record.tid);
-    const Nanos time = since_start(record.time);
-    auto& open = replay.open_spans;
-    if (record.phase != format::MarkerPhase::end) {
-      if (record.phase == format::MarkerPhase::begin) open[record.depth] = profile_.markers.size();
-      profile_.markers.push_back({time, {}, replay.id, text(record.name), text(record.detail)});
-    } else if (const auto span = open.find(record.depth); span != open.end()) {
-      UserMarker& marker = profile_.markers[span->second];
-      marker.duration = std::max(time, marker.time) - marker.time;
-      open.erase(span, open.end());
-    }
-  }
-
-  void on(const format::Deopt& record) {
-    const symbols::Code* code =
-        record.function.name.empty() ? process().code.find(record.address).code : nullptr;
-    // Code that is thrown away once is left once for each of its frames on the stack.
-    const bool is_first = code == nullptr || process().deoptimized.insert(code->serial).second;
-    if (!is_first && record.kind == format::DeoptKind::lazy) return;
-    const auto named = process().code.make_function(record.function);
-    const auto& outer = code != nullptr ? *code->function : *named;
-    const auto& inner = code != nullptr ? code->function_of(record.inlined_call) : *named;
-    symbols::Frame frame{symbolizer_.original_function(inner, FunctionKind::managed),
-                         symbolizer_.original_line(inner, record.line, record.column),
-                         code != nullptr ? code->tier : std::string(record.tier), &inner != &outer};
-    if (!record.file.empty()) frame.place = {std::string(record.file), record.line};
-    profile_.deopts.push_back({since_start(record.time), thread(record.tid).id,
-                               intern(symbolizer_.original_function(outer, FunctionKind::managed)),
-                               intern(frame), record.kind,
-                               text(record.reason.empty() ? "unknown" : record.reason)});
-  }
-
-  void on(const format::GcBegin& record) {
-    process().code.apply(record);
-    ThreadReplay& replay = thread(record.tid);
-    const GcPause pause{since_start(record.time), 0, replay.id, text(record.kind), text(record.reason)};
-    // A pause does not nest in one of its own kind, so that one's end was lost.
-    std::erase_if(replay.open_pauses, [&](const GcPause& open) { return open.kind == pause.kind; });
-    replay.open_pauses.push_back(pause);
-  }
-
-  void on(const format::GcEnd& record) {
-    process().code.apply(record);
-    std::vector<GcPause>& open = thread(record.tid).open_pauses;
-    if (open.empty()) return;
-    GcPause& pause = profile_.pauses.emplace_back(open.back());
-    pause.duration = std::max(since_start(record.time), pause.time) - pause.time;
-    if (!record.reason.empty()) pause.reason = text(record.reason);
-    open.pop_back();
-  }
-
-  TextId text(std::string_view value) { return profile_.add_text(value); }
-  FunctionId intern(const Function& function) { return profile_.add_function(function); }
-  FrameId intern(const symbols::Frame& frame) { return profile_.add_frame(frame); }
-
-  // These also make up the ones whose records were lost.
-  ProcessReplay& process() {
-    const auto [entry, is_new] = processes_.try_emplace(stream_);
-    if (is_new) {
-      entry->second.id = static_cast<ProcessId>(profile_.processes.size());
-      profile_.processes.emplace_back();
-    }
-    return entry->second;
-  }
-
-  ThreadReplay& thread(uint32_t tid) { return thread_of(process(), tid); }
-
-  ThreadReplay& thread_of(ProcessReplay& owner, uint32_t tid) {
-    const auto [entry, is_new] = owner.threads.try_emplace(tid);
-    if (is_new) {
-      entry->second.id = static_cast<ThreadId>(profile_.threads.size());
-      profile_.threads.push_back({owner.id, tid, "thread"});
-    }
-    return entry->second;
-  }
-
-  Nanos since_start(Nanos time) {
-    Nanos& start = profile_.session.time;
-    if (start == 0) start = time;
-    const Nanos elapsed = std::max(time, start) - start;
-    profile_.duration = std::max(profile_.duration, elapsed);
-    return elapsed;
-  }
+  ProcessReplay& process() { return state_.process(); }
+  ThreadReplay& thread(uint32_t tid) { return state_.thread(tid); }
+  Nanos since_start(Nanos time) { return state_.since_start(time); }
 
   LoadOptions options_;
   Profile profile_;
+  ReplayState state_{profile_};
   CallReplay calls_{profile_};
   AllocationReplay allocations_{profile_};
   TraceReplay traces_{profile_, options_.lives, [this] { return unknown_birth(); }};
-  CodeHistory history_{profile_};
   PerfMapFrames foreign_{profile_};
   Series series_{profile_};
-  std::string file_;
   symbols::Symbolizer symbolizer_;
   StackResolver stacks_{profile_, symbolizer_, foreign_};
-  std::map<uint32_t, ProcessReplay> processes_;
-  uint32_t stream_ = 0;
-  Interner<std::pair<symbols::SourceFunction, FunctionKind>> loaded_;
+  CodeReplay code_{profile_, state_, series_, symbolizer_, options_.code_history};
+  EventReplay events_{profile_, state_};
 };
 
 }  // namespace

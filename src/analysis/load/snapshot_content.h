@@ -1,8 +1,6 @@
 #pragma once
 
-#include <istream>
-
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 #include "base/descriptor.h"
 
 namespace jitscope::analysis {

@@ -87,6 +87,7 @@ struct Process {
   Nanos snapshot_cpu = 0;  // It is not sampled.
   std::optional<format::CallTracing> tracing;
   std::vector<format::Tag> labels;
+  uint32_t unrecorded = 0;  // What the process said it cannot report; see format::Warning.
 };
 
 struct Thread {
@@ -354,25 +355,5 @@ void for_each_object(const Profile& profile, Visit visit) {
   for (const Allocation& object : profile.carried) visit(object);
   for (const Allocation& object : profile.allocations) visit(object);
 }
-
-class LifeSink;
-
-// The parts that can be huge, and that most reports do without.
-struct LoadOptions {
-  bool timeline = false;
-  bool code_history = false;
-  bool allocations = false;
-  LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
-};
-
-struct RecordingFile {
-  std::string name;
-  std::function<format::ReadReport(format::RecordHandler&)> read;
-};
-
-// These read whatever is whole, and throw Error if a file is not a recording. Several files must follow each
-// other in a series, and then give what one file would have.
-Profile load_profile(std::span<const RecordingFile> files, const LoadOptions& options = {});
-Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options = {});
 
 }  // namespace jitscope::analysis

@@ -1,35 +1,13 @@
 #include "analysis/model/text.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
+#include <iterator>
 
 namespace jitscope::analysis {
 namespace {
-
-constexpr std::string_view kReplacement = "\xef\xbf\xbd";
-
-struct Character {
-  size_t size = 1;
-  uint32_t point = 0;
-  bool valid = false;
-};
-
-Character next_character(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return {1, lead, true};
-  const size_t size = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
-  if (size == 0 || size > text.size()) return {};
-  uint32_t point = lead & (0x7fU >> size);
-  for (size_t i = 1; i < size; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return {};
-    point = point << 6 | (text[i] & 0x3f);
-  }
-  constexpr std::array<uint32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  return {size, point, point >= kSmallest[size] && point <= 0x10ffff && point >> 11 != 0x1b};
-}
 
 // Line separators and direction overrides count too.
 bool is_control(uint32_t point) {
@@ -37,30 +15,46 @@ bool is_control(uint32_t point) {
          (point >= 0x2066 && point <= 0x2069);
 }
 
-std::string clean(std::string_view text, bool escape_controls) {
+}  // namespace
+
+std::string valid_utf8(std::string_view text) {
+  const auto* invalid = utf8::find_invalid(text.begin(), text.end());
+  std::string result(text.begin(), invalid);
+  utf8::replace_invalid(invalid, text.end(), std::back_inserter(result));
+  return result;
+}
+
+std::string utf16_to_utf8(std::u16string_view units) {
   std::string result;
-  result.reserve(text.size());
-  while (!text.empty()) {
-    const Character character = next_character(text);
-    if (!character.valid) {
-      result += kReplacement;
-    } else if (escape_controls && is_control(character.point)) {
-      result += character.point == '\n' ? "\\n" : fmt::format("\\u{:04x}", character.point);
+  for (const auto* next = units.begin(); next != units.end();) {
+    // utfcpp refuses a lone surrogate, which a program's strings may hold.
+    const bool is_pair =
+        next[0] >> 10 == 0xd800 >> 10 && next + 1 != units.end() && next[1] >> 10 == 0xdc00 >> 10;
+    const auto* end = next + (is_pair ? 2 : 1);
+    if (is_pair || next[0] >> 11 != 0xd800 >> 11) {
+      utf8::utf16to8(next, end, std::back_inserter(result));
     } else {
-      result += text.substr(0, character.size);
+      result += "\uFFFD";
     }
-    text.remove_prefix(character.size);
+    next = end;
   }
   return result;
 }
 
-}  // namespace
-
-std::string valid_utf8(std::string_view text) {
-  const bool is_ascii = std::all_of(text.begin(), text.end(), [](char byte) { return (byte & 0x80) == 0; });
-  return is_ascii ? std::string(text) : clean(text, false);
+std::string printable(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  std::string result;
+  result.reserve(valid.size());
+  for (auto next = valid.begin(); next != valid.end();) {
+    const auto start = next;
+    const uint32_t point = utf8::unchecked::next(next);
+    if (is_control(point)) {
+      result += point == '\n' ? "\\n" : fmt::format("\\u{:04x}", point);
+    } else {
+      result.append(start, next);
+    }
+  }
+  return result;
 }
-
-std::string printable(std::string_view text) { return clean(text, true); }
 
 }  // namespace jitscope::analysis

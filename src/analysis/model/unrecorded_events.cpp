@@ -1,6 +1,5 @@
 #include "analysis/model/unrecorded_events.h"
 
-#include <algorithm>
 #include <array>
 
 namespace jitscope::analysis {
@@ -29,21 +28,6 @@ std::vector<Evidence> evidence_of(const Profile& profile) {
   return all;
 }
 
-// An adapter says what it cannot report in a warning, whose two forms docs/embedding.md gives to hosts.
-bool is_disclaimed(const Profile& profile, EventKind kind) {
-  return std::any_of(profile.warnings.begin(), profile.warnings.end(), [&](const std::string& warning) {
-    const size_t list =
-        std::min(warning.find(", so the recording has no "), warning.find(", so the profile has no "));
-    return warning.find(name_of(kind), list) != std::string::npos;
-  });
-}
-
-bool has_failed_adapter(const Profile& profile) {
-  return std::any_of(profile.warnings.begin(), profile.warnings.end(), [](const std::string& warning) {
-    return warning.ends_with(", so only its native code is named");
-  });
-}
-
 }  // namespace
 
 const char* name_of(EventKind kind) {
@@ -53,14 +37,11 @@ const char* name_of(EventKind kind) {
 
 std::vector<bool> processes_that_record(const Profile& profile, EventKind kind) {
   const std::vector<Evidence> evidence = evidence_of(profile);
-  const bool disclaimed = is_disclaimed(profile, kind);
-  const bool has_failure = has_failed_adapter(profile);
-  const auto records = [&](const format::Process& process, const Evidence& own) {
+  const auto records = [&](const format::Process& process, uint32_t unrecorded, const Evidence& own) {
     // Imported files can be read together with recordings, whose processes have a start.
     const bool is_imported = profile.is_imported() && process.time == 0;
     const bool has_no_adapter = is_imported || process.runtime == format::kNoRuntime;
-    // A warning does not say which process it is about, so it holds for each that could be meant.
-    const bool can_report = !has_no_adapter && !disclaimed && (own.has_code || !has_failure);
+    const bool can_report = !has_no_adapter && (unrecorded & bit_of(kind)) == 0;
     const bool follows_code = can_report && !own.has_inferred_code;
     switch (kind) {
       case EventKind::collections: return own.has_pauses || can_report;
@@ -74,7 +55,7 @@ std::vector<bool> processes_that_record(const Profile& profile, EventKind kind) 
   std::vector<bool> result;
   result.reserve(evidence.size());
   for (ProcessId id = 0; id < evidence.size(); ++id)
-    result.push_back(records(profile.processes[id].identity, evidence[id]));
+    result.push_back(records(profile.processes[id].identity, profile.processes[id].unrecorded, evidence[id]));
   return result;
 }
 

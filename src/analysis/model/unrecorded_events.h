@@ -12,6 +12,9 @@ namespace jitscope::analysis {
 
 enum class EventKind : uint8_t { collections, compiles, deopts, moves, evictions };
 
+// The kind's bit in Process::unrecorded. Recordings store these bits, so the order of the kinds is fixed.
+constexpr uint32_t bit_of(EventKind kind) { return 1U << static_cast<unsigned>(kind); }
+
 const char* name_of(EventKind kind);
 
 // For each process, whether it could report them. Ask before the profile is narrowed.

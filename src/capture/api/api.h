@@ -22,6 +22,7 @@
   X(int, is_recording, (), ())                                                                               \
   X(jitscope_status, name_thread, (const char* name), (name))                                                \
   X(jitscope_status, warn, (const char* message), (message))                                                 \
+  X(jitscope_status, warn_unrecorded, (const char* message, uint32_t kinds), (message, kinds))               \
   X(jitscope_status, classify_symbols, (const char* prefix, jitscope_activity activity), (prefix, activity)) \
   X(jitscope_status, explain_symbols, (const char* prefix, const char* advice), (prefix, advice))            \
   X(jitscope_status, code_added, (const jitscope_code* code), (code))                                        \

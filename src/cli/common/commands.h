@@ -4,10 +4,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "analysis/model/selection.h"
 #include "analysis/objects/allocation_sites.h"
-#include "recorder/recorder.h"
 
 namespace jitscope::cli {
 
@@ -82,10 +82,6 @@ struct ExportOptions {
   std::string output;
 };
 
-int run_record(const recorder::RecordOptions& options);
-int run_start(pid_t pid);
-int run_stop(pid_t pid);
-int run_snapshot(pid_t pid);
 int run_top(const ReportOptions& report, const TopOptions& options);
 int run_calls(const ReportOptions& report, const CallsOptions& options);
 int run_allocs(const ReportOptions& report, const ObjectOptions& options);
@@ -98,6 +94,5 @@ int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);
 int run_info(const ReportOptions& report);
 int run_export(const ReportOptions& report, const ExportOptions& options);
-int run_doctor();
 
 }  // namespace jitscope::cli

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "cli/common/terminal.h"
-#include "recorder/output/output_file.h"
+#include "format/output_file.h"
 
 namespace jitscope::cli {
 
@@ -24,10 +24,10 @@ void protect_inputs(std::span<const std::string> inputs, const std::string& outp
 void write_output(const std::string& path, const std::function<void(const Write&)>& content) {
   if (is_standard_output(path))
     return content([](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stdout); });
-  recorder::OutputFile file(path);
+  format::OutputFile file(path);
   content([&](std::string_view bytes) { file.write(bytes); });
   file.close();
-  file.publish(recorder::OutputFile::Earlier::replace);
+  file.publish(format::OutputFile::Earlier::replace);
   print_notice(fmt::format("wrote {} ({})", path, size_text(file.size())));
 }
 

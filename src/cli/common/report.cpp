@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "analysis/cpu/hot_spots.h"
+#include "analysis/load/loader.h"
 #include "analysis/model/health.h"
 #include "base/error.h"
 #include "cli/common/terminal.h"
@@ -29,14 +30,21 @@ Inputs open_inputs(const ReportOptions& options) {
                                   ? "its series is " + format::part_name(file, "*")
                                   : "make a recording with `jitscope record -- COMMAND`"));
     }
-    inputs.emplace_back(file);
+    inputs.emplace_back(file, interop::identify_file);
   }
   return inputs;
 }
 
-analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes) {
+analysis::Profile read_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes) {
   wishes.sample_index = options.sample_index;
-  analysis::Profile profile = interop::read_profile(inputs, wishes);
+  return analysis::load_files(inputs, wishes.parts, wishes.sample_index, [&](analysis::InputFile& file) {
+    return interop::import_profile(file, wishes);
+  });
+}
+
+analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options,
+                              const interop::ReadOptions& wishes) {
+  analysis::Profile profile = read_inputs(inputs, options, wishes);
   for (const std::string& warning : analysis::all_warnings(profile)) print_warning(warning);
   return profile;
 }

@@ -6,19 +6,23 @@
 
 #include "analysis/model/profile.h"
 #include "cli/common/commands.h"
-#include "interop/input/profile_input.h"
+#include "interop/input/profile_import.h"
 #include "interop/io/json_writer.h"
 
 namespace jitscope::cli {
 
 using interop::JsonWriter;
 
-using Inputs = std::vector<interop::InputFile>;
+using Inputs = std::vector<analysis::InputFile>;
 
 Inputs open_inputs(const ReportOptions& options);
 
-// Loads the files, and prints their warnings on stderr.
-analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes = {});
+// Reads the files as one profile.
+analysis::Profile read_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes);
+
+// Also prints their warnings on stderr.
+analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options,
+                              const interop::ReadOptions& wishes = {});
 
 // Also narrows it to the selection.
 analysis::Profile open_profile(const ReportOptions& options, const interop::ReadOptions& wishes = {});

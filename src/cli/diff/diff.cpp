@@ -194,7 +194,7 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   if (!is_one_file) after.inputs = open_inputs(after.report);
 
   const auto is_snapshot = [](const DiffSide& side) {
-    return side.inputs[0].kind() == interop::InputFile::Kind::heap_snapshot;
+    return side.inputs[0].kind() == InputFile::Kind::heap_snapshot;
   };
   const bool is_open = options.kind == DiffKind::any && report.sample_index.empty();
   if (options.kind == DiffKind::heap ||

@@ -196,7 +196,7 @@ void print_info_text(const Profile& profile, std::span<const ProcessRow> rows,
 
 int run_info(const ReportOptions& report) {
   Inputs inputs = open_inputs(report);
-  Profile profile = interop::read_profile(inputs, {.sample_index = report.sample_index, .wants_code = true});
+  Profile profile = read_inputs(inputs, report, {.wants_code = true});
   const std::vector<std::string> warnings = all_warnings(profile);
   const std::vector<Snapshot> snapshots = profile.snapshots;  // All of them, to keep their numbers.
   narrow(profile, report.selection);

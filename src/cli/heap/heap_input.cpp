@@ -67,8 +67,8 @@ OpenHeap open_snapshot(Inputs& inputs, Profile& profile, const ReportOptions& re
   const auto input = std::find_if(inputs.begin(), inputs.end(),
                                   [&](const auto& each) { return each.name() == snapshot.file; });
   ProgressLine progress("reading " + snapshot.file);
-  interop::ByteSource source(extract_snapshot(interop::as_recording(*input), snapshot), title,
-                             [&](double share) { progress.show(share); });
+  ByteSource source(extract_snapshot(input->as_recording(), snapshot), title,
+                    [&](double share) { progress.show(share); });
   OpenHeap heap{interop::import_heap(source), title, code_files(profile)};
   // Mono writes the C API's format, which does not say what its labels are.
   if (profile.processes[profile.threads[snapshot.thread].process].identity.runtime == "mono")
@@ -77,14 +77,14 @@ OpenHeap open_snapshot(Inputs& inputs, Profile& profile, const ReportOptions& re
 }
 
 OpenHeap open_heap(Inputs& inputs, const ReportOptions& report, Pick pick) {
-  if (inputs.size() > 1 || inputs[0].kind() == interop::InputFile::Kind::recording) {
+  if (inputs.size() > 1 || inputs[0].kind() == InputFile::Kind::recording) {
     Profile profile = load_inputs(inputs, report);
     return open_snapshot(inputs, profile, report, pick);
   }
   if (pick == Pick::first_of_several || report.snapshot.value_or(1) != 1)
     throw Error(report.name() + " holds only one snapshot");
   ProgressLine progress("reading " + report.name());
-  interop::ByteSource source = inputs[0].open([&](double share) { progress.show(share); });
+  ByteSource source = inputs[0].open([&](double share) { progress.show(share); });
   return {interop::import_heap(source), source.name()};
 }
 

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/common/commands.h"
+#include "cli/record/commands.h"
 
 namespace jitscope::cli {
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "analysis/model/health.h"
+#include "base/agent_folder.h"
 #include "base/error.h"
 #include "cli/common/output.h"
 #include "cli/common/sharing.h"
@@ -14,7 +15,6 @@
 #include "cli/page/objects.h"
 #include "cli/page/sections.h"
 #include "interop/io/gzip.h"
-#include "recorder/target/agents.h"
 
 namespace jitscope::cli {
 namespace {
@@ -40,7 +40,7 @@ constexpr std::string_view kPage = R"(<!doctype html>
 )";
 
 std::string read_part(const char* name) {
-  const std::string path = recorder::agent_folder() / name;
+  const std::string path = agent_folder() / name;
   auto content = read_file(path);
   if (!content)
     throw Error(fmt::format("cannot read {}: {}; a build without esbuild has no viewer, so run scripts/build",
@@ -62,7 +62,7 @@ std::string base64(std::string_view bytes) {
 
 void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions& options) {
   Inputs inputs = open_inputs(report);
-  const bool is_snapshot = inputs.size() == 1 && inputs[0].kind() == interop::InputFile::Kind::heap_snapshot;
+  const bool is_snapshot = inputs.size() == 1 && inputs[0].kind() == InputFile::Kind::heap_snapshot;
   PageObjects objects(report.selection);
   Profile profile =
       is_snapshot ? Profile{.session = {.command = {report.name()}},

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/common/commands.h"
 #include "cli/common/terminal.h"
+#include "cli/record/commands.h"
 
 namespace jitscope::cli {
 

@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "analysis/load/loader.h"
 #include "analysis/model/health.h"
-#include "cli/common/commands.h"
 #include "cli/common/terminal.h"
-#include "interop/input/profile_input.h"
+#include "cli/record/commands.h"
 #include "recorder/target/agents.h"
 #include "recorder/target/command.h"
 #include "recorder/target/sampler_probe.h"
@@ -53,7 +53,7 @@ Profile record_probe(const recorder::Probe& probe) {
   const int status = recorder::record(options, [&](const auto& result) { failure = result.failure; });
   if (!failure.empty()) throw Error(failure);
   if (status != 0) throw Error(fmt::format("a test program exited with status {}", status));
-  return interop::read_profile(options.output);
+  return load_recording(options.output);
 }
 
 bool has_managed_frames(const Profile& profile) {
@@ -66,7 +66,7 @@ bool has_managed_frames(const Profile& profile) {
 // A runtime that is not installed, or that the build has left out, is no fault.
 bool check_runtime(const recorder::Agent& agent) {
   if (std::error_code ignored;
-      agent.headers != nullptr && !fs::exists(recorder::agent_folder() / agent.file, ignored)) {
+      agent.headers != nullptr && !fs::exists(agent_folder() / agent.file, ignored)) {
     print_check(
         "missing", agent.runtime,
         fmt::format("this jitscope was built without it; install {}, and build again", agent.headers));
@@ -94,8 +94,7 @@ bool check_runtime(const recorder::Agent& agent) {
 }  // namespace
 
 int run_doctor() {
-  print_heading(
-      fmt::format("jitscope {}, with agents in {}", JITSCOPE_VERSION, recorder::agent_folder().string()));
+  print_heading(fmt::format("jitscope {}, with agents in {}", JITSCOPE_VERSION, agent_folder().string()));
   const std::string refusal = recorder::perf_event_refusal();
   print_check(refusal.empty() ? "ok" : "note", "sampler",
               refusal.empty() ? "perf_event_open works"

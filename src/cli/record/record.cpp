@@ -2,9 +2,10 @@
 
 #include <filesystem>
 
-#include "cli/common/commands.h"
+#include "analysis/load/loader.h"
 #include "cli/common/terminal.h"
 #include "cli/objects/exact_lifetimes.h"
+#include "cli/record/commands.h"
 #include "format/series_names.h"
 #include "recorder/target/command.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 void print_verification(const std::string& file) {
   analysis::LifeSink ignored;
-  const std::string text = verification_text(interop::read_profile(file, {{.lives = &ignored}}));
+  const std::string text = verification_text(analysis::load_recording(file, {.lives = &ignored}));
   print_notice(text.empty() ? "lifetimes were not verified: the runtime made no full mark" : text);
 }
 

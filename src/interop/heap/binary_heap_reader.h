@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "analysis/heap/heap_graph.h"
-#include "interop/io/byte_source.h"
+#include "analysis/load/byte_source.h"
 
 namespace jitscope::interop {
 
 // What the readers of the two binary formats share: values, each checked against the graph's limits.
 class BinaryHeapReader {
  protected:
-  explicit BinaryHeapReader(ByteSource& source) : source_(source) {}
+  explicit BinaryHeapReader(analysis::ByteSource& source) : source_(source) {}
 
   uint64_t integer() { return source_.take_integer(); }
   uint64_t count(uint64_t least_size, const char* things) { return source_.take_count(least_size, things); }
@@ -50,7 +50,7 @@ class BinaryHeapReader {
     return std::move(graph_);
   }
 
-  ByteSource& source_;
+  analysis::ByteSource& source_;
   analysis::HeapGraph graph_;
   std::vector<analysis::Ephemeron> ephemerons_;
 

@@ -2,8 +2,6 @@
 // from 1, and a reference of 0 is one that was left out. Integers are LEB128.
 
 #include <fmt/core.h>
-#include <rapidjson/encodings.h>
-#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
 #include <cstring>
@@ -103,18 +101,12 @@ class DartHeapReader : BinaryHeapReader {
 
   uint32_t read_string(size_t unit_size) {
     integer();  // Its whole length.
-    const std::string units = text(unit_size);
-    const auto unit_at = [&](size_t i) -> uint32_t {
-      return static_cast<uint8_t>(units[i]) | (unit_size == 2 ? static_cast<uint8_t>(units[i + 1]) << 8 : 0);
-    };
-    rapidjson::StringBuffer utf8;
-    for (size_t i = 0; i < units.size(); i += unit_size) {
-      uint32_t code = unit_at(i);
-      if (code >> 10 == 0xd800 >> 10 && i + 2 < units.size() && unit_at(i + 2) >> 10 == 0xdc00 >> 10)
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(i += 2) & 0x3ff));
-      rapidjson::UTF8<>::Encode(utf8, code);
-    }
-    return add_text({utf8.GetString(), utf8.GetSize()});
+    const std::string bytes = text(unit_size);
+    // Latin-1 is UTF-16 without the high bytes. Dart writes the low byte first.
+    std::u16string units(bytes.size() / unit_size, 0);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      units[i / unit_size] |= static_cast<char16_t>(static_cast<uint8_t>(bytes[i]) << (8 * (i % unit_size)));
+    return add_text(utf16_to_utf8(units));
   }
 
   void read_data(HeapNode& node) {

@@ -5,7 +5,7 @@
 
 namespace jitscope::interop {
 
-analysis::HeapGraph import_heap(ByteSource& source) {
+analysis::HeapGraph import_heap(analysis::ByteSource& source) {
   const std::string_view head = source.peek(format::kHeapStreamMagic.size());
   if (head.empty()) throw Error(source.name() + " is empty");
   if (head.starts_with(format::kHeapStreamMagic)) return import_heap_stream(source);

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "analysis/heap/heap_graph.h"
-#include "interop/io/byte_source.h"
+#include "analysis/load/byte_source.h"
 
 namespace jitscope::interop {
 
 // Tells the format by the content. These throw Error.
-analysis::HeapGraph import_heap(ByteSource& source);
+analysis::HeapGraph import_heap(analysis::ByteSource& source);
 
-analysis::HeapGraph import_v8_heap(ByteSource& source);
-analysis::HeapGraph import_heap_stream(ByteSource& source);
-analysis::HeapGraph import_dart_heap(ByteSource& source);
+analysis::HeapGraph import_v8_heap(analysis::ByteSource& source);
+analysis::HeapGraph import_heap_stream(analysis::ByteSource& source);
+analysis::HeapGraph import_dart_heap(analysis::ByteSource& source);
 
 constexpr std::string_view kDartHeapMagic = "dartheap";
 

@@ -2,7 +2,7 @@
 
 // The readers of other tools' profiles. They throw Error.
 
-#include "interop/input/profile_input.h"
+#include "interop/input/profile_import.h"
 #include "interop/io/text_lines.h"
 
 namespace jitscope::interop {
@@ -17,7 +17,7 @@ analysis::Profile import_v8_json(const Import& import,
                                  std::string_view text);  // .cpuprofile or .heapprofile.
 analysis::Profile import_collapsed(const Import& import, std::string_view text);
 analysis::Profile import_perf_map(const Import& import, std::string_view text);
-analysis::Profile import_jitdump(const Import& import, ByteSource& source);
+analysis::Profile import_jitdump(const Import& import, analysis::ByteSource& source);
 
 // The lines that each would read.
 LineVote vote_for_collapsed(std::string_view text);

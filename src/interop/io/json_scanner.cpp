@@ -1,23 +1,17 @@
 #include "interop/io/json_scanner.h"
 
 #include <fmt/core.h>
-#include <rapidjson/encodings.h>
 
 #include <algorithm>
 #include <charconv>
+
+#include "analysis/model/text.h"
 
 namespace jitscope::interop {
 namespace {
 
 constexpr size_t kMaxDigits = IntegerRun::kMaxDigits;
 constexpr size_t kMaxCopySize = 1 << 20;
-
-// RapidJSON's name for a sink.
-struct StringSink {
-  using Ch = char;
-  std::string& text;
-  void Put(char byte) { text += byte; }  // NOLINT(readability-identifier-naming)
-};
 
 }  // namespace
 
@@ -48,11 +42,11 @@ void JsonScanner::read_integers(std::span<uint64_t> values, std::optional<size_t
   }
 }
 
-uint32_t JsonScanner::read_code_unit() {
+char16_t JsonScanner::read_code_unit() {
   constexpr size_t kDigits = 4;
   const std::string_view digits = source_.peek(kDigits).substr(0, kDigits);
   if (digits.size() < kDigits) source_.fail_cut();
-  uint32_t unit = 0;
+  uint16_t unit = 0;
   if (std::from_chars(digits.data(), digits.data() + kDigits, unit, 16).ptr != digits.data() + kDigits)
     source_.fail("it is not valid JSON: \\u needs four hexadecimal digits");
   source_.skip(kDigits);
@@ -66,16 +60,13 @@ void JsonScanner::read_escape(std::string& out) {
   if (const size_t index = kLetters.find(letter); index != std::string_view::npos)
     return out.push_back(kMeanings[index]);
   if (letter != 'u') source_.fail("it is not valid JSON: a string has an unknown escape");
-  uint32_t code = read_code_unit();
-  if (code >> 10 == 0xd800 >> 10) {
-    const std::string_view next = source_.peek(4);
-    if (next.size() >= 4 && next.starts_with("\\u") && (next[2] | 0x20) == 'd' && (next[3] | 0x20) >= 'c') {
-      source_.skip(2);
-      code = 0x10000 + ((code & 0x3ff) << 10 | (read_code_unit() & 0x3ff));
-    }
+  // A character can take two escapes, so those in a row are converted together.
+  std::u16string units(1, read_code_unit());
+  while (source_.peek(2).starts_with("\\u")) {
+    source_.skip(2);
+    units += read_code_unit();
   }
-  StringSink sink{out};
-  rapidjson::UTF8<>::Encode(sink, code >> 11 == 0xd800 >> 11 ? 0xfffd : code);
+  out += analysis::utf16_to_utf8(units);
 }
 
 void JsonScanner::read_string(std::string& out) {

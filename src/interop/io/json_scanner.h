@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "interop/io/byte_source.h"
+#include "analysis/load/byte_source.h"
 #include "interop/io/integer_run.h"
 
 namespace jitscope::interop {
 
 class JsonScanner {
  public:
-  explicit JsonScanner(ByteSource& source) : source_(source) {}
+  explicit JsonScanner(analysis::ByteSource& source) : source_(source) {}
 
   // These two skip white space first.
   char peek() {
@@ -72,9 +72,9 @@ class JsonScanner {
   void read_integers(std::span<uint64_t> values, std::optional<size_t> signed_column);
   uint64_t read_integer();
   void read_escape(std::string& out);
-  uint32_t read_code_unit();
+  char16_t read_code_unit();
 
-  ByteSource& source_;
+  analysis::ByteSource& source_;
 };
 
 }  // namespace jitscope::interop

@@ -10,9 +10,6 @@
 
 namespace jitscope::interop {
 
-// Takes a byte order mark off, and converts the encoding that one announces. Other bytes stay as they are.
-std::string decode_text(std::string bytes, const std::string& name);
-
 std::string_view trimmed(std::string_view text);
 
 // Not so the stack of a private method, as in "#parse;next 3".

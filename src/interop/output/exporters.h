@@ -6,7 +6,7 @@
 #include <string>
 
 #include "analysis/heap/heap_graph.h"
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 
 namespace jitscope::interop {
 

@@ -3,12 +3,14 @@
 #include <deque>
 #include <optional>
 
+#include "format/output_file.h"
 #include "format/writer.h"
 #include "recorder/output/checkpoint.h"
-#include "recorder/output/output_file.h"
 #include "recorder/output/output_lock.h"
 
 namespace jitscope::recorder {
+
+using format::OutputFile;
 
 struct RotationOptions {
   std::optional<Nanos> interval;

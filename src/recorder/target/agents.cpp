@@ -46,13 +46,6 @@ constexpr std::array kAgents = {
 
 std::span<const Agent> agents() { return kAgents; }
 
-fs::path agent_folder() {
-  std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  if (error) throw Error(fmt::format("cannot find the agents: /proc/self/exe: {}", error.message()));
-  return program.parent_path().parent_path() / "lib" / "jitscope";
-}
-
 fs::path find_preload() {
   for (const Agent& agent : kAgents) {
     if (agent.headers == nullptr) require(agent.file);

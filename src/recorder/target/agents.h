@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <span>
 
+#include "base/agent_folder.h"
+
 namespace jitscope::recorder {
 
 // A short run of a runtime, for `doctor`.
@@ -23,9 +25,6 @@ struct Agent {
 };
 
 std::span<const Agent> agents();
-
-// ../lib/jitscope, from this program.
-std::filesystem::path agent_folder();
 
 // The library that loads the agents. Throws Error if a file is missing that every build has.
 std::filesystem::path find_preload();

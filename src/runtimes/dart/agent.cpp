@@ -33,7 +33,9 @@ Patch initialize_patch;
 const char* vm_version = "";
 bool has_timeline = false;
 
-void warn(const std::string& message) { jitscope_warn(message.c_str()); }
+void warn(const std::string& message, uint32_t unrecorded = 0) {
+  jitscope_warn_unrecorded(message.c_str(), unrecorded);
+}
 
 // Adding flags here keeps them out of Platform.executableArguments, and so out of the program's children.
 char* set_flags(int count, const char** given) {
@@ -57,9 +59,11 @@ char* initialize(InitializeParams* params) {
   guard([&] {
     if (vm().is_precompiled()) announce_snapshots();
     if (!params->has_known_version()) {
-      return warn(std::string("Dart ") + vm_version +
-                  " is not a version that we know, so the recording has no compiles, moves or evictions, and "
-                  "its isolates and JIT code are not named");
+      return warn(
+          std::string("Dart ") + vm_version +
+              " is not a version that we know, so the recording has no compiles, moves or evictions, and "
+              "its isolates and JIT code are not named",
+          JITSCOPE_UNRECORDED_COMPILES | JITSCOPE_UNRECORDED_MOVES | JITSCOPE_UNRECORDED_EVICTIONS);
     }
     follow_isolates(*params);
     vm().is_precompiled() ? refuse_calls("this Dart program is compiled ahead of time")
@@ -96,11 +100,13 @@ void start(const char* version) {
   runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
   vm_version = (new std::string(version))->c_str();
   if (!vm().is_complete) {
-    return warn(std::string("Dart ") + version +
-                " is not a version that we know, so only its native code is named");
+    return warn(
+        std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
+        JITSCOPE_UNRECORDED_EVENTS);
   }
   if (!flags_patch.apply(vm().set_flags, set_flags) || !initialize_patch.apply(vm().initialize, initialize)) {
-    warn("the system does not let us patch Dart's start-up, so only its native code is named");
+    warn("the system does not let us patch Dart's start-up, so only its native code is named",
+         JITSCOPE_UNRECORDED_EVENTS);
   }
 }
 

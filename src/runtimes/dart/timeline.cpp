@@ -60,9 +60,11 @@ bool is_about_timeline(std::string_view flag) {
 bool add_timeline_flags(std::string_view version, std::vector<const char*>& flags) {
   // A VM that does not know a flag refuses to start.
   if (!version.starts_with("3.")) {
-    jitscope_warn("this is not Dart 3, so the recording has no collections or deopts");
+    jitscope_warn_unrecorded("this is not Dart 3, so the recording has no collections or deopts",
+                             JITSCOPE_UNRECORDED_COLLECTIONS | JITSCOPE_UNRECORDED_DEOPTS);
   } else if (std::any_of(flags.begin(), flags.end(), is_about_timeline)) {
-    jitscope_warn("Dart's timeline is in use, so the recording has no collections or deopts");
+    jitscope_warn_unrecorded("Dart's timeline is in use, so the recording has no collections or deopts",
+                             JITSCOPE_UNRECORDED_COLLECTIONS | JITSCOPE_UNRECORDED_DEOPTS);
   } else {
     vm().set_timeline_callback(on_event);
     // The other streams crash with this recorder.

@@ -33,11 +33,11 @@ void record_without_agent(struct Runtime runtime, const char* reason) {
     return;
   }
   __typeof__(jitscope_attach)* attach = dlsym(library, "jitscope_attach");
-  __typeof__(jitscope_warn)* warn = dlsym(library, "jitscope_warn");
+  __typeof__(jitscope_warn_unrecorded)* warn = dlsym(library, "jitscope_warn_unrecorded");
   if (attach(runtime.name, runtime.version) != JITSCOPE_OK || reason == NULL) return;
   char message[kMaxMessageSize];
   snprintf(message, sizeof message, "%s, so only its native code is named", reason);
-  warn(message);
+  warn(message, JITSCOPE_UNRECORDED_EVENTS);
 }
 
 static void* load_agent(struct Runtime runtime, const char* file, const char* package) {

@@ -77,7 +77,8 @@ bool attach() {
     if (gettid() == getpid()) jitscope_name_thread("main");
     runtimes::refuse_heap_trace("V8 tells of neither stores nor roots");
     if (!process->refusal.empty()) {
-      jitscope_warn((process->refusal + ", so only its native code is named").c_str());
+      jitscope_warn_unrecorded((process->refusal + ", so only its native code is named").c_str(),
+                               JITSCOPE_UNRECORDED_EVENTS);
       return false;
     }
     describe_engine();

@@ -71,8 +71,9 @@ void warn_if_stripped() {
 }  // namespace
 
 void warn_of_public_api_only(const std::string& reason) {
-  jitscope_warn(
-      (reason + ", so the profile has no hot lines, inlined functions, class names or deopts").c_str());
+  jitscope_warn_unrecorded(
+      (reason + ", so the profile has no hot lines, inlined functions, class names or deopts").c_str(),
+      JITSCOPE_UNRECORDED_DEOPTS);
 }
 
 IsolateAgent::IsolateAgent(const Layout* layout) {

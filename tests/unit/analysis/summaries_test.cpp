@@ -141,5 +141,10 @@ TEST(Text, IsMadeValidAndHarmless) {
   EXPECT_EQ(printable("a\n\x1b[0m\xc2\x9b"), R"(a\n\u001b[0m\u009b)");
 }
 
+TEST(Text, FromUtf16LosesOnlyItsLoneSurrogates) {
+  EXPECT_EQ(utf16_to_utf8(u"a\xe9\xd83d\xde00"), "aé😀");
+  EXPECT_EQ(utf16_to_utf8(u"\xde00x\xd83dy\xd83d\xd83d\xde00\xd83d"), "\uFFFDx\uFFFDy\uFFFD😀\uFFFD");
+}
+
 }  // namespace
 }  // namespace jitscope::testing

@@ -4,8 +4,9 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "analysis/cpu/hot_spots.h"
+#include "analysis/load/loader.h"
 #include "base/error.h"
-#include "interop/input/profile_input.h"
+#include "interop/input/profile_import.h"
 #include "interop/output/exporters.h"
 #include "perf_files/jitdump.h"
 #include "support/random.h"
@@ -25,7 +26,10 @@ Profile import_content(const std::string& content,
                        const interop::ReadOptions& options = {.wants_code = true}) {
   const TemporaryFolder folder;
   folder.write("file", content);
-  return interop::read_profile(folder / "file", options);
+  analysis::InputFile file(folder / "file", interop::identify_file);
+  return analysis::load_files(
+      {&file, 1}, options.parts, options.sample_index,
+      [&](analysis::InputFile& each) { return interop::import_profile(each, options); });
 }
 
 std::string refusal_of(const std::string& content) {

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <sstream>
 
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 
 namespace jitscope::testing {
 

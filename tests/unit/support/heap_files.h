@@ -16,7 +16,7 @@ namespace jitscope::testing {
 inline analysis::HeapGraph import_bytes(std::string_view bytes) {
   Descriptor file(memfd_create("heap", MFD_CLOEXEC));
   EXPECT_EQ(pwrite(file.get(), bytes.data(), bytes.size(), 0), static_cast<ssize_t>(bytes.size()));
-  interop::ByteSource source(std::move(file), "test", nullptr);
+  analysis::ByteSource source(std::move(file), "test", nullptr);
   return interop::import_heap(source);
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 #include "format/compression.h"
 #include "format/writer.h"
 

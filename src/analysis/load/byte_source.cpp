@@ -1,4 +1,4 @@
-#include "interop/io/byte_source.h"
+#include "analysis/load/byte_source.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,8 +10,9 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/varint.h"
 
-namespace jitscope::interop {
+namespace jitscope::analysis {
 namespace {
 
 constexpr size_t kBufferSize = 256 << 10;
@@ -89,13 +90,9 @@ std::string ByteSource::take_rest() {
 }
 
 uint64_t ByteSource::take_integer() {
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += 7) {
-    const auto byte = static_cast<uint8_t>(take_byte());
-    value |= uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return value;
-  }
-  fail("a number has more than 64 bits");
+  const auto value = read_varint([this] { return static_cast<uint8_t>(take_byte()); });
+  if (!value) fail("a number has more than 64 bits");
+  return *value;
 }
 
 uint64_t ByteSource::take_count(uint64_t least_size, std::string_view things) {
@@ -131,4 +128,4 @@ char ByteSource::fail_cut() {
   fail("the file is cut; it was truncated, or is still being written");
 }
 
-}  // namespace jitscope::interop
+}  // namespace jitscope::analysis

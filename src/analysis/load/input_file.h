@@ -2,10 +2,11 @@
 
 #include <optional>
 
+#include "analysis/load/byte_source.h"
+#include "analysis/load/profile_builder.h"
 #include "format/records.h"
-#include "interop/io/byte_source.h"
 
-namespace jitscope::interop {
+namespace jitscope::analysis {
 
 // A file that the user named, and what its first bytes say that it is. It holds no descriptor unless it is a
 // pipe, so there can be thousands. Everything here throws Error.
@@ -13,8 +14,12 @@ class InputFile {
  public:
   enum class Kind { recording, heap_snapshot, jitdump, other };
 
-  // "-" is standard input.
-  explicit InputFile(const std::string& path);
+  // Says what a file is that is not a recording, given its first bytes. It may throw Error to refuse the
+  // file.
+  using Identify = Kind (*)(const std::string& name, std::string_view head);
+
+  // "-" is standard input. Without `identify`, the file must be a recording.
+  explicit InputFile(const std::string& path, Identify identify = nullptr);
 
   Kind kind() const { return kind_; }
   const std::string& name() const { return name_; }
@@ -23,13 +28,16 @@ class InputFile {
   // From its start. A recording can be opened again even if it came through a pipe; nothing else can.
   ByteSource open(const ByteSource::Progress& progress = {});
 
+  // The result refers to this object. Each call of its `read` makes one pass over the file.
+  RecordingFile as_recording();
+
  private:
   std::string path_;
   std::string name_;
-  Kind kind_ = Kind::other;
+  Kind kind_ = Kind::recording;
   format::Checkpoint place_;
   std::optional<ByteSource> pipe_;
   Descriptor copy_;
 };
 
-}  // namespace jitscope::interop
+}  // namespace jitscope::analysis

@@ -1,9 +1,13 @@
 #pragma once
 
-#include <span>
+// The entry point for the profiles of other tools: it tells their formats apart, and calls the right
+// importer.
 
+#include <string>
+#include <string_view>
+
+#include "analysis/load/input_file.h"
 #include "analysis/model/profile.h"
-#include "interop/input/input_file.h"
 
 namespace jitscope::interop {
 
@@ -15,11 +19,10 @@ struct ReadOptions {
   bool wants_code = false;         // Otherwise a file with nothing but code is refused.
 };
 
-// Reads recordings and the profiles of other tools as one. Throws Error.
-analysis::Profile read_profile(std::span<InputFile> files, const ReadOptions& options);
-analysis::Profile read_profile(const std::string& path, const ReadOptions& options = {});
+// An InputFile::Identify. It throws Error for a known format that we do not read, and says how to convert it.
+analysis::InputFile::Kind identify_file(const std::string& name, std::string_view head);
 
-// For a second pass over a recording.
-analysis::RecordingFile as_recording(InputFile& file);
+// Reads a file that is not a recording. Throws Error.
+analysis::Profile import_profile(analysis::InputFile& file, const ReadOptions& options);
 
 }  // namespace jitscope::interop

@@ -1,33 +1,17 @@
-#include "interop/input/input_file.h"
+#include "analysis/load/input_file.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <filesystem>
+#include <istream>
 
 #include "base/error.h"
 #include "format/chunk.h"
-#include "format/heap_stream.h"
 #include "format/reader.h"
-#include "interop/input/heap_import.h"
-#include "interop/input/other_formats.h"
-#include "perf_files/jitdump_reader.h"
 
-namespace jitscope::interop {
+namespace jitscope::analysis {
 namespace {
-
-using Kind = InputFile::Kind;
-
-Kind kind_of(std::string_view head) {
-  if (format::kFileMagic.starts_with(head.substr(0, format::kFileMagic.size()))) return Kind::recording;
-  if (perf_files::JitdumpReader::has_magic(head)) return Kind::jitdump;
-  const size_t start = head.find_first_not_of("\xef\xbb\xbf \t\r\n");
-  const bool is_v8_heap = start != std::string_view::npos && head[start] == '{' &&
-                          head.substr(0, 4096).find("\"node_fields\"") != std::string_view::npos;
-  const bool is_dart_heap = head.starts_with(kDartHeapMagic) && head.find('\0') != std::string_view::npos;
-  return is_v8_heap || is_dart_heap || head.starts_with(format::kHeapStreamMagic) ? Kind::heap_snapshot
-                                                                                  : Kind::other;
-}
 
 Descriptor copy_to_memory(ByteSource& source) {
   Descriptor copy(memfd_create("recording", MFD_CLOEXEC));
@@ -38,16 +22,35 @@ Descriptor copy_to_memory(ByteSource& source) {
   return copy;
 }
 
+class SourceBuffer final : public std::streambuf {
+ public:
+  explicit SourceBuffer(ByteSource source) : source_(std::move(source)) {}
+
+ private:
+  int_type underflow() override {
+    source_.skip(egptr() - eback());
+    setg(nullptr, nullptr, nullptr);
+    const std::string_view bytes = source_.peek();
+    char* start = const_cast<char*>(bytes.data());
+    setg(start, start, start + bytes.size());
+    return bytes.empty() ? traits_type::eof() : traits_type::to_int_type(*start);
+  }
+
+  ByteSource source_;
+};
+
 }  // namespace
 
-InputFile::InputFile(const std::string& path) : path_(path) {
+InputFile::InputFile(const std::string& path, Identify identify) : path_(path) {
   ByteSource source(path, {});
   name_ = source.name();
   const std::string_view head = source.peek();
   if (head.empty()) throw Error(name_ + " is empty");
-  kind_ = kind_of(head);
-  if (kind_ == Kind::other) refuse_other_format(name_, head);
-  if (kind_ == Kind::recording) place_ = format::place_in_series(head);
+  if (identify == nullptr || format::kFileMagic.starts_with(head.substr(0, format::kFileMagic.size()))) {
+    place_ = format::place_in_series(head);
+  } else {
+    kind_ = identify(name_, head);
+  }
 
   std::error_code ignored;
   if (path != "-" && std::filesystem::is_regular_file(path, ignored)) return;
@@ -68,4 +71,12 @@ ByteSource InputFile::open(const ByteSource::Progress& progress) {
   return {std::move(file), name_, progress};
 }
 
-}  // namespace jitscope::interop
+RecordingFile InputFile::as_recording() {
+  return {name_, [this](format::RecordHandler& handler) {
+            SourceBuffer buffer(open());
+            std::istream input(&buffer);
+            return format::read_recording(input, name_, handler);
+          }};
+}
+
+}  // namespace jitscope::analysis

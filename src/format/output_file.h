@@ -6,7 +6,7 @@
 
 #include "base/descriptor.h"
 
-namespace jitscope::recorder {
+namespace jitscope::format {
 
 // A private file that takes its name only when published, so that a run that fails first leaves an earlier
 // file as it was. A pipe or a device is written directly. Failures throw Error.
@@ -37,4 +37,4 @@ class OutputFile {
   uint64_t size_ = 0;
 };
 
-}  // namespace jitscope::recorder
+}  // namespace jitscope::format

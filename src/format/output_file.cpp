@@ -1,4 +1,4 @@
-#include "recorder/output/output_file.h"
+#include "format/output_file.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace jitscope::recorder {
+namespace jitscope::format {
 
 namespace fs = std::filesystem;
 
@@ -59,4 +59,4 @@ void OutputFile::close() {
   if (file_ && ::close(file_.release()) != 0) fail();
 }
 
-}  // namespace jitscope::recorder
+}  // namespace jitscope::format

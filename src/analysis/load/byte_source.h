@@ -13,7 +13,7 @@
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
-namespace jitscope::interop {
+namespace jitscope::analysis {
 
 class ByteSource {
  public:
@@ -73,4 +73,4 @@ class ByteSource {
   size_t end_ = 0;
 };
 
-}  // namespace jitscope::interop
+}  // namespace jitscope::analysis

@@ -1,0 +1,35 @@
+#pragma once
+
+// Replays the records of a recording into a Profile. To open files by name, use loader.h.
+
+#include <functional>
+#include <istream>
+#include <span>
+#include <string>
+
+#include "analysis/model/profile.h"
+#include "format/reader.h"
+
+namespace jitscope::analysis {
+
+class LifeSink;
+
+// The parts that can be huge, and that most reports do without.
+struct LoadOptions {
+  bool timeline = false;
+  bool code_history = false;
+  bool allocations = false;
+  LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
+};
+
+struct RecordingFile {
+  std::string name;
+  std::function<format::ReadReport(format::RecordHandler&)> read;
+};
+
+// These read whatever is whole, and throw Error if a file is not a recording. Several files must follow each
+// other in a series, and then give what one file would have.
+Profile load_profile(std::span<const RecordingFile> files, const LoadOptions& options = {});
+Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options = {});
+
+}  // namespace jitscope::analysis

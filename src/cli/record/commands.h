@@ -1,0 +1,18 @@
+#pragma once
+
+// The subcommands that need the recorder. Each returns the exit status, or throws Error.
+
+#include <sys/types.h>
+
+#include "cli/common/commands.h"
+#include "recorder/recorder.h"
+
+namespace jitscope::cli {
+
+int run_record(const recorder::RecordOptions& options);
+int run_start(pid_t pid);
+int run_stop(pid_t pid);
+int run_snapshot(pid_t pid);
+int run_doctor();
+
+}  // namespace jitscope::cli
