@@ -1,4 +1,5 @@
 // How long objects of each type lived.
+import { ends_before, estimate_survival, has_reached_percentile } from 'kaplan_meier';
 import { data } from '../data';
 import { cached, forEachSelected, groupBy, selectionKey } from './selection';
 
@@ -13,26 +14,21 @@ export interface Survival {
   steps: [number, number, number][];
 }
 
-/** Kaplan and Meier's estimate: an object that is alive at the end counts as living at least to its age. */
 function survivalOf(type: string, indexes: number[]): Survival {
   const { age, alive, count, bytes } = data.lives as NonNullable<typeof data.lives>;
-  indexes.sort((a, b) => age[a] - age[b] || alive[a] - alive[b]);
+  const lives = indexes.map((i) => ({ length: age[i], weight: count[i], is_open: alive[i] !== 0 }));
+  lives.sort((a, b) => (ends_before(a, b) ? -1 : Number(ends_before(b, a))));
+  const steps: Survival['steps'] = [];
+  estimate_survival(lives, ({ length, weight }, surviving) => {
+    const earlier = steps.at(-1)?.[0] === length ? steps.pop() : undefined;
+    steps.push([length, surviving, weight + (earlier?.[2] ?? 0)]);
+  });
   const sum = (valueOf: (i: number) => number) => indexes.reduce((total, i) => total + valueOf(i), 0);
-  const result: Survival = { type, count: sum((i) => count[i]), bytes: sum((i) => bytes[i]), alive: sum((i) => alive[i] * count[i]), oldest: age[indexes[indexes.length - 1]], steps: [] };
-  let [atRisk, surviving] = [result.count, 1];
-  for (const i of indexes) {
-    if (!alive[i]) {
-      surviving *= 1 - count[i] / Math.max(atRisk, count[i]);
-      const earlier = result.steps.at(-1)?.[0] === age[i] ? result.steps.pop() : undefined;
-      result.steps.push([age[i], surviving, count[i] + (earlier?.[2] ?? 0)]);
-    }
-    atRisk -= count[i];
-  }
-  return result;
+  return { type, count: sum((i) => count[i]), bytes: sum((i) => bytes[i]), alive: sum((i) => alive[i] * count[i]), oldest: lives[lives.length - 1].length, steps };
 }
 
-/** The age by which that share had died, or Infinity if it had not. */
-export const ageAt = ({ steps }: Survival, share: number): number => steps.find(([, surviving]) => surviving <= 1 - share + 1e-9)?.[0] ?? Infinity;
+/** The age by which that percentage had died, or Infinity if it had not. */
+export const ageAt = ({ steps }: Survival, percent: number): number => steps.find(([, surviving]) => has_reached_percentile(surviving, percent))?.[0] ?? Infinity;
 
 /** Of the objects that were born in the selection, with the most bytes first. */
 export const survivals = cached(selectionKey, (): Survival[] => {

@@ -97,8 +97,8 @@ export function lifetimes(): HTMLElement {
     shareColumn('Allocated', { unit: 'bytes', total: survivals().reduce((sum, { bytes }) => sum + bytes, 0) }, ({ bytes }) => bytes),
     numberColumn('Objects', (row) => row.count, whole),
     numberColumn('Alive', ({ alive }) => alive, whole, 'At the end'),
-    numberColumn('Median', (row) => ageAt(row, 0.5), ageText, 'The age by which half had died'),
-    numberColumn('90%', (row) => ageAt(row, 0.9), ageText, 'The age by which nine in ten had died'),
+    numberColumn('Median', (row) => ageAt(row, 50), ageText, 'The age by which half had died'),
+    numberColumn('90%', (row) => ageAt(row, 90), ageText, 'The age by which nine in ten had died'),
     { title: 'Type', kind: 'name', value: ({ type }) => type },
   ];
   const options = { sort: 'Allocated', keyOf: ({ type }: Survival) => type, chosen: chosen?.type, choose: ({ type }: Survival) => change({ row: type }, true), follows: true };

@@ -2,24 +2,18 @@
 
 #include <algorithm>
 
+#include "analysis/objects/kaplan_meier.h"
+
 namespace jitscope::analysis {
 
 Percentiles percentiles_of(std::vector<WeightedLength>& lives) {
-  std::sort(lives.begin(), lives.end(), [](const WeightedLength& a, const WeightedLength& b) {
-    return std::tie(a.length, a.is_open) < std::tie(b.length, b.is_open);
-  });
-  double at_risk = 0;
-  for (const WeightedLength& life : lives) at_risk += life.weight;
-  constexpr double kRounding = 1e-9;
+  std::sort(lives.begin(), lives.end(), [](const auto& a, const auto& b) { return ends_before(a, b); });
   Percentiles result;
   size_t next = 0;
-  double surviving = 1;
-  for (const WeightedLength& life : lives) {
-    if (!life.is_open) surviving *= 1 - life.weight / std::max(at_risk, life.weight);
-    at_risk -= life.weight;
-    while (next < result.size() && surviving <= 1 - kLifetimePercentiles[next] / 100.0 + kRounding)
+  estimate_survival(lives, [&](const WeightedLength& life, double surviving) {
+    while (next < result.size() && has_reached_percentile(surviving, kLifetimePercentiles[next]))
       result[next++] = life.length;
-  }
+  });
   return result;
 }
 
