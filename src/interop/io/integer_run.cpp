@@ -1,6 +1,7 @@
 #include "interop/io/integer_run.h"
 
-#include <emmintrin.h>
+// SIMDe compiles these vector operations for any processor.
+#include <simde/x86/sse2.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,15 +20,15 @@ struct Classes {
   uint64_t newlines = 0;
 
   explicit Classes(const char* block) {
-    for (size_t at = 0; at < kBlock; at += sizeof(__m128i)) {
-      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
-      const auto bits = [at](__m128i matches) {
-        return static_cast<uint64_t>(_mm_movemask_epi8(matches)) << at;
+    for (size_t at = 0; at < kBlock; at += sizeof(simde__m128i)) {
+      const simde__m128i bytes = simde_mm_loadu_si128(reinterpret_cast<const simde__m128i*>(block + at));
+      const auto bits = [at](simde__m128i matches) {
+        return static_cast<uint64_t>(simde_mm_movemask_epi8(matches)) << at;
       };
-      digits |= bits(_mm_and_si128(_mm_cmpgt_epi8(bytes, _mm_set1_epi8('0' - 1)),
-                                   _mm_cmplt_epi8(bytes, _mm_set1_epi8('9' + 1))));
-      commas |= bits(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(',')));
-      newlines |= bits(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
+      digits |= bits(simde_mm_and_si128(simde_mm_cmpgt_epi8(bytes, simde_mm_set1_epi8('0' - 1)),
+                                        simde_mm_cmplt_epi8(bytes, simde_mm_set1_epi8('9' + 1))));
+      commas |= bits(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(',')));
+      newlines |= bits(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8('\n')));
     }
   }
 };
@@ -35,12 +36,14 @@ struct Classes {
 // Turns two words of eight digits into their values. Each step joins neighbours: digits to pairs, those to
 // fours, and those to the whole.
 void convert_pair(uint64_t* words) {
-  auto* place = reinterpret_cast<__m128i*>(words);
-  const __m128i digits = _mm_and_si128(_mm_loadu_si128(place), _mm_set1_epi8(0x0f));
-  const __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
-  const __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
-  const __m128i wholes = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
-  _mm_storeu_si128(place, _mm_unpacklo_epi32(wholes, _mm_setzero_si128()));
+  auto* place = reinterpret_cast<simde__m128i*>(words);
+  const simde__m128i digits = simde_mm_and_si128(simde_mm_loadu_si128(place), simde_mm_set1_epi8(0x0f));
+  const simde__m128i pairs =
+      simde_mm_srli_epi16(simde_mm_mullo_epi16(digits, simde_mm_set1_epi16(10 << 8 | 1)), 8);
+  const simde__m128i fours = simde_mm_madd_epi16(pairs, simde_mm_set1_epi32(1 << 16 | 100));
+  const simde__m128i wholes =
+      simde_mm_madd_epi16(simde_mm_packs_epi32(fours, fours), simde_mm_set1_epi32(1 << 16 | 10000));
+  simde_mm_storeu_si128(place, simde_mm_unpacklo_epi32(wholes, simde_mm_setzero_si128()));
 }
 
 }  // namespace
