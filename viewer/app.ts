@@ -1,4 +1,4 @@
-// The frame of the page: tabs, the toolbar and the keys.
+// The page's outer layout: the tabs, the toolbar and the keyboard shortcuts.
 import { data } from './data';
 import { currentMeasure, hasBothKinds, measures } from './model/measures';
 import { hasRange } from './model/selection';

@@ -1,4 +1,5 @@
-// What `jitscope view` puts into the page; src/cli/page/ writes it. Times are microseconds from the start.
+// Declares and decodes the data that `jitscope view` embeds in the page. src/cli/page/ writes it. Times are
+// microseconds from the start of the recording.
 
 /** Columns of equal length, sorted by time. A row may be the sum of several over a short span. */
 export type Rows<Column extends string> = Record<Column | 'time' | 'thread', ArrayLike<number>>;

@@ -1,4 +1,4 @@
-// Numbers and names as the terminal shows them.
+// Formats numbers and names in the same way as the terminal reports.
 import { data } from './data';
 
 export const number = (value: number): string =>

@@ -1,3 +1,4 @@
+// The page's entry point: it decodes the embedded data, and starts the app.
 import { App } from './app';
 import { load } from './data';
 

@@ -1,4 +1,4 @@
-// All that the reader has chosen. It lives in the address after "#", so a link restores the view and Back undoes a step.
+// The user's choices. They are stored in the URL's fragment, so a link restores the view and Back undoes a step.
 
 const defaults = {
   view: 'overview',

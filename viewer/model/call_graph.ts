@@ -1,5 +1,6 @@
-// Calls are counted for pairs of functions, not for whole stacks. That gives a box exactly as long as each function on
-// its path has one caller. Past that, the samples share the time out, so that each path shown is one that ran.
+// A Graph built from traced calls. Calls are counted for pairs of functions, not for whole stacks, so a box is exact
+// only if each function on its path has one caller. Otherwise the samples decide how the time is divided, so that each
+// path shown is one that ran.
 import type { Data } from '../data';
 import { Box, type FunctionRow, type Graph, type Link } from './graph';
 import { forEachSelected, groupBy } from './selection';

@@ -1,4 +1,4 @@
-// What the flame graph and the table of functions need, whether it comes from stacks or from counted calls.
+// The interface through which the flame graph and the function table read stacks or traced calls.
 
 export interface FunctionRow {
   fn: number;

@@ -1,4 +1,4 @@
-// The graphs that a page can show, for the current selection.
+// Lists the measures that the profile has, and builds the graph of each for the current selection.
 import { data, type Data } from '../data';
 import { state } from '../state';
 import { CallGraph } from './call_graph';

@@ -1,4 +1,4 @@
-// The range and the threads that the timeline has picked.
+// Filters the data by the time range and the threads that are selected in the timeline.
 import { data, type Rows, type TimedEvent } from '../data';
 import { numbersIn, state } from '../state';
 

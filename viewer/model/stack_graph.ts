@@ -1,3 +1,4 @@
+// A Graph built from weighted stacks, such as those of samples and allocations.
 import { data } from '../data';
 import { Box, type FunctionRow, type Graph, type Link } from './graph';
 import type { Shape, Stacks } from './stacks';

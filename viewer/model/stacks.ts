@@ -1,3 +1,4 @@
+// The profile's tree of stacks, and its displayed form with or without native frames.
 import { data } from '../data';
 
 /**

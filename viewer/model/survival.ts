@@ -1,4 +1,4 @@
-// How long objects of each type lived.
+// Computes a survival curve for each type of object in the selection, with the estimator that the terminal uses.
 import { ends_before, estimate_survival, has_reached_percentile } from 'kaplan_meier';
 import { data } from '../data';
 import { cached, forEachSelected, groupBy, selectionKey } from './selection';

@@ -1,4 +1,4 @@
-// Columns that several tables have.
+// Column definitions that several tables share.
 import { amount, nameOf, percent, placeOf, withoutNamespaces } from '../format';
 import { h } from '../widgets/dom';
 import type { Column } from '../widgets/table';

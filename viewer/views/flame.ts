@@ -1,3 +1,4 @@
+// The flame graph, drawn on a canvas.
 import { data } from '../data';
 import { amount, labelOf, nameOf, percent, placeOf, withoutNamespaces } from '../format';
 import type { Box, Graph } from '../model/graph';

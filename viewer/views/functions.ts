@@ -1,4 +1,4 @@
-// The table of functions, and beside it the callers, callees and lines of one.
+// The function table, with the callers, callees and hot lines of the selected function.
 import { data } from '../data';
 import { nameOf, number, placeOf } from '../format';
 import type { FunctionRow, Graph, Link } from '../model/graph';

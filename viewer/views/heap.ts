@@ -1,4 +1,4 @@
-// One heap snapshot: its types or its largest retainers, and beside them the paths from a root to one.
+// The heap snapshot view: a table of types or of the largest retainers, with the retaining paths of the selected row.
 import { data, type HeapPath, type HeapType, type Retainer } from '../data';
 import { count, number, size } from '../format';
 import { isNarrowed } from '../model/selection';

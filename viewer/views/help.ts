@@ -1,3 +1,4 @@
+// The help on keyboard shortcuts.
 import { h } from '../widgets/dom';
 
 const KEYS = [

@@ -1,3 +1,4 @@
+// The lifetimes view: a table of types, with survival curves and a histogram of ages at death.
 import { data } from '../data';
 import { count, duration, number, percent, terse } from '../format';
 import { ageAt, type Survival, survivals } from '../model/survival';

@@ -1,4 +1,4 @@
-// What matters most comes first: what is wrong with the recording, then with the program, then where the cost is.
+// The overview. It shows the recording's warnings first, then likely problems in the program, then the largest costs.
 import { data, type TimedEvent } from '../data';
 import { amount, count, duration, nameOf, number, percent, placeOf, size } from '../format';
 import type { FunctionRow } from '../model/graph';

@@ -1,4 +1,4 @@
-// Tells the reader why names are missing, or that the page may hold secrets.
+// The note that says whether the page was redacted or may contain secrets.
 import { data } from '../data';
 import { h, note } from '../widgets/dom';
 

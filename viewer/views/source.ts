@@ -1,3 +1,4 @@
+// Shows the hot lines of a function, with their source text.
 import { data } from '../data';
 import { amount } from '../format';
 import type { Graph } from '../model/graph';

@@ -1,4 +1,5 @@
-// Tracks over time. Dragging picks a range, and a thread's name picks the thread; both filter the other views.
+// The timeline. Dragging selects a time range, and clicking a thread's name selects that thread. Both filter the other
+// views.
 import { data } from '../data';
 import { count, duration, terse } from '../format';
 import { hasRange, isNarrowed } from '../model/selection';

@@ -1,4 +1,4 @@
-// What the timeline draws for a thread, and for the live heap.
+// Computes the timeline's tracks, for each thread and for the live heap.
 import { data, type TimedEvent } from '../data';
 import { duration, nameOf, size } from '../format';
 import { firstFrom, groupBy } from '../model/selection';

@@ -1,3 +1,4 @@
+// The page's colours, in the light and the dark theme.
 import { data } from '../data';
 import type { Box } from '../model/graph';
 import { state } from '../state';

@@ -1,4 +1,5 @@
-// Elements are made only here, and text only ever becomes a text node, so no name from the program can be markup.
+// Helpers that create all of the page's elements. Text always becomes a text node, so a name from the profiled program
+// cannot inject markup.
 import { printable } from '../format';
 
 export type Child = Node | string | false | undefined | Child[];

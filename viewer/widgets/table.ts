@@ -1,3 +1,4 @@
+// A table with sortable columns and a selected row.
 import { count } from '../format';
 import { change, state } from '../state';
 import { type Child, h, note } from './dom';

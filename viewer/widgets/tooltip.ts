@@ -1,3 +1,4 @@
+// The one tooltip that all views share.
 import { type Child, h, refill } from './dom';
 
 export const tooltip = h('div', { role: 'tooltip', hidden: true });

@@ -1,5 +1,7 @@
 #pragma once
 
+// Adds up the traced calls of a profile by function, with callers, callees and percentiles of duration.
+
 #include <optional>
 #include <vector>
 
@@ -14,7 +16,7 @@ struct CallLink {
   Nanos total = 0;
 };
 
-// Of the calls that have ended. The percentiles are right to within an eighth.
+// The durations of the calls that have ended. The percentiles are accurate to within an eighth.
 struct CallTimes {
   Nanos p50 = 0;
   Nanos p90 = 0;
@@ -41,12 +43,12 @@ struct CallSummary {
 CallSummary summarize_calls(const Profile& profile);
 
 // A line of the call tree. Only pairs of functions are counted, which bounds the memory however many paths
-// there are. So the callees of a function stand once, below its heaviest caller.
+// there are. So a function's callees are listed once, below its heaviest caller.
 struct CallTreeLine {
   enum class Callees {
     own,        // Any lines below are for these calls alone.
     merged,     // They are for all calls of the function.
-    elsewhere,  // They stand below another line.
+    elsewhere,  // They are listed below another line.
   };
 
   uint32_t depth = 0;
@@ -57,7 +59,7 @@ struct CallTreeLine {
 // Depth first, and without the links that took less than `least`.
 std::vector<CallTreeLine> tree_of(const CallSummary& summary, Nanos least = 0);
 
-// Of all processes.
+// Summed over all processes.
 format::CallRepairs total_repairs(const Profile& profile);
 
 }  // namespace jitscope::analysis

@@ -1,6 +1,7 @@
 #pragma once
 
-// Says what a sample was doing and for whom, which its innermost frame alone does not.
+// Classifies each sample: its tier or activity, and the function of the program that caused it. The innermost
+// frame alone tells neither. An Attribution borrows its profile.
 
 #include <optional>
 #include <string_view>
@@ -28,8 +29,8 @@ class Attribution {
   std::string_view tier_of(const Sample& sample) const;
   std::string_view tier_of(StackId stack) const;
 
-  // The innermost frame of the program's own code, if the time is of its making: it was running, or had
-  // called a builtin or native function. Collecting and compiling are nobody's.
+  // The innermost frame of the program's own code, if that code was running or had called a builtin or
+  // native function. Time in the collector or the compiler has no owner.
   std::optional<FrameId> owner_of(const Sample& sample) const;
 
   // The runtime's explanation of what the sample was doing for its owner, or "".

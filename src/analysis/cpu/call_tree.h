@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds the top-down call tree of a profile's samples, and the bottom-up tree of a function's callers.
+
 #include <vector>
 
 #include "analysis/model/profile.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-// What changed between two profiles, and whether sampling could have made that up.
+// Compares two profiles function by function, and tests whether each difference exceeds sampling noise. The
+// rows point into the profiles.
 
 #include <array>
 #include <cmath>
@@ -31,7 +32,7 @@ struct Change {
   double difference() const { return after.value - before.value; }
   bool is_real() const { return std::abs(difference()) > noise; }
 
-  // Sets `noise`, for one of so many changes that are looked at together.
+  // Sets `noise`, corrected for `among` comparisons being made at once.
   void judge(size_t among);
 };
 

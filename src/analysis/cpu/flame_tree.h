@@ -1,6 +1,6 @@
 #pragma once
 
-// The boxes of a flame graph.
+// Computes the boxes of a flame graph from samples or traced calls. Drawing is left to the caller.
 
 #include "analysis/cpu/comparison.h"
 

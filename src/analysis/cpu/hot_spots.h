@@ -1,6 +1,6 @@
 #pragma once
 
-// Flat tables of where the time goes.
+// Computes flat profiles: self and total time by function or by line. The rows borrow text from the profile.
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes statistics of GC pauses, for each kind of collection.
+
 #include <string_view>
 #include <vector>
 

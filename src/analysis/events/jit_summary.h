@@ -1,5 +1,8 @@
 #pragma once
 
+// Counts compiles, deopts, moves and evictions, in total and by function. The result borrows text from the
+// profile.
+
 #include <map>
 #include <string_view>
 #include <vector>

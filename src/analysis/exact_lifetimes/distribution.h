@@ -1,5 +1,7 @@
 #pragma once
 
+// Collects the lifetimes of any number of objects in bounded memory, and gives their percentiles.
+
 #include "analysis/objects/lifetimes.h"
 
 namespace jitscope::analysis {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tracks the entries of weak tables for the Merlin algorithm in merlin.h.
+
 #include <algorithm>
 #include <map>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The two ways to take the lives of a heap trace: added up, or one by one. A selection picks objects by their
-// birth.
+// Two consumers of the lifetimes in a heap trace: ExactLifetimes adds them up by site, and LifeList keeps
+// each one. A selection applies to the birth of an object.
 
 #include "analysis/exact_lifetimes/distribution.h"
 #include "analysis/exact_lifetimes/heap_curves.h"
@@ -15,7 +15,7 @@ struct ExactSite {
   Site site;  // Without its objects.
   uint64_t alive = 0;
   uint64_t alive_bytes = 0;
-  Distribution allocations;  // The three clocks.
+  Distribution allocations;  // Lifetimes by three clocks: allocations, bytes and time.
   Distribution bytes;
   Distribution time;
   NumberMap<uint64_t> deaths;  // See ExactLifetimes::deaths_of.
@@ -29,7 +29,7 @@ class ExactLifetimes final : public LifeSink {
     bool has_objects = false;
   };
 
-  // The dead, by the least power of ten allocations above their age.
+  // Dead objects whose age in allocations is below the same power of ten.
   struct Bucket {
     uint64_t count = 0;
     uint64_t bytes = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the lives of one process add up to, in memory that does not grow with them.
+// Derives the heap size over time, and a model of nursery survival, from the exact lifetimes of one process.
+// Memory use does not grow with the number of objects.
 
 #include <array>
 #include <vector>

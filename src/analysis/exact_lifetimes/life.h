@@ -1,6 +1,7 @@
 #pragma once
 
-// What a heap trace tells of each object, and of itself.
+// The results of replaying a heap trace: the lifetime of each object, and a summary of the trace's
+// consistency.
 
 #include <cstdint>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes when each object of a heap trace was last reachable. One instance serves one process.
+//
 // The Merlin algorithm of Hertz, Blackburn, Moss, McKinley and Stefanović.
 //
 // An object is stamped whenever it loses a reference. Nothing changes an unreachable object, so it was last

@@ -1,5 +1,7 @@
 #pragma once
 
+// Stores the references between objects for the Merlin algorithm in merlin.h.
+
 #include <array>
 #include <cstdint>
 #include <memory>

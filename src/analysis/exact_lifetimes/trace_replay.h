@@ -1,5 +1,7 @@
 #pragma once
 
+// Feeds the heap trace records of a recording to the Merlin algorithm, and passes the lifetimes to a sink.
+
 #include <map>
 #include <optional>
 

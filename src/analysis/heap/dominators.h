@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes the dominator tree of a heap snapshot, and the retained size of each object.
+
 #include <vector>
 
 #include "analysis/heap/heap_graph.h"

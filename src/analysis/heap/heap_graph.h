@@ -1,6 +1,7 @@
 #pragma once
 
-// One heap snapshot of any runtime, as arrays: 24 bytes for an object and 8 for a reference.
+// The in-memory form of a heap snapshot from any runtime. It uses flat arrays, with 24 bytes for an object
+// and 8 for a reference.
 
 #include <cstdint>
 #include <functional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes the tables of the `heap` report: totals by type, the largest retainers, and duplicate strings.
+
 #include <vector>
 
 #include "analysis/heap/retained_sizes.h"

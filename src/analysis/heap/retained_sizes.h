@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes the retained size of a set of objects. RetainedSizes borrows its dominator tree.
+
 #include <functional>
 #include <span>
 #include <vector>
@@ -9,7 +11,7 @@
 namespace jitscope::analysis {
 
 // What dropping some objects would free: all that each dominates, and the values of the weak tables among
-// that. It numbers the reachable objects by place, in an order where each subtree is one stretch.
+// that. An object's place is its index in an order where each subtree is contiguous.
 class RetainedSizes {
  public:
   explicit RetainedSizes(const DominatorTree& tree);

@@ -1,6 +1,7 @@
 #pragma once
 
-// A shortest strong path from the root to each object, and the objects grouped by the shape of that path.
+// Finds a shortest path of strong references from the root to each object, and groups objects whose paths
+// have the same shape. RetainingPaths borrows its graph.
 
 #include <string>
 #include <vector>

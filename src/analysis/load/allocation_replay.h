@@ -1,5 +1,7 @@
 #pragma once
 
+// Replays the records of sampled allocations, promotions, deaths and collections into a profile.
+
 #include <map>
 #include <string>
 #include <unordered_map>

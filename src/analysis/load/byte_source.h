@@ -1,6 +1,7 @@
 #pragma once
 
-// A file or standard input of any size, through gzip if need be, with positions for error messages.
+// Buffered input from a file or standard input of any size. It unpacks gzip as it reads, and its errors name
+// the file and the offset. A view from peek() is valid until the next read.
 
 #include <cstdint>
 #include <functional>

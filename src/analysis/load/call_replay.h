@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns the records of call tracing into the calls of a Profile.
+// Replays the records of call tracing into the call counts and the timeline of a profile.
 
 #include <functional>
 #include <map>

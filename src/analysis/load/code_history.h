@@ -1,6 +1,7 @@
 #pragma once
 
-// Gathers Profile::code_history.
+// Builds Profile::code_history: each addition and move of code with its line table, as a perf map or jitdump
+// export needs them.
 
 #include <functional>
 #include <map>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Opens an input file, and identifies it by its first bytes.
+
 #include <optional>
 
 #include "analysis/load/byte_source.h"
@@ -8,7 +10,7 @@
 
 namespace jitscope::analysis {
 
-// A file that the user named, and what its first bytes say that it is. It holds no descriptor unless it is a
+// A file that the user named. It holds no descriptor unless it is a
 // pipe, so there can be thousands. Everything here throws Error.
 class InputFile {
  public:

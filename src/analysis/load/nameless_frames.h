@@ -1,7 +1,7 @@
 #pragma once
 
-// Makes the most of frames that have no name of their own, as in a stripped library. A run of them is one
-// frame. If the function that called into them is known to be part of the same code, they are named after it.
+// Simplifies the frames that have no symbol, as in a stripped library. Consecutive ones become one frame. If
+// their caller is known to be part of the same code, they are named after it.
 
 #include <unordered_map>
 #include <vector>

@@ -14,7 +14,7 @@ namespace jitscope::analysis {
 
 class LifeSink;
 
-// The parts that can be huge, and that most reports do without.
+// Selects the parts of a profile that can be huge, and that most reports do not need.
 struct LoadOptions {
   bool timeline = false;
   bool code_history = false;
@@ -27,8 +27,8 @@ struct RecordingFile {
   std::function<format::ReadReport(format::RecordHandler&)> read;
 };
 
-// These read whatever is whole, and throw Error if a file is not a recording. Several files must follow each
-// other in a series, and then give what one file would have.
+// These read every intact record, and throw Error if a file is not a recording. Several files must follow
+// each other in a series, and then give what one file would have.
 Profile load_profile(std::span<const RecordingFile> files, const LoadOptions& options = {});
 Profile load_profile(std::istream& input, const std::string& name, const LoadOptions& options = {});
 

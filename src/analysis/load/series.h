@@ -1,7 +1,7 @@
 #pragma once
 
-// Joins the files of a series while they are replayed. The first one's checkpoint sets the scene, and those
-// of the others would only repeat it.
+// Joins the files of a series during a replay. Each file starts with a checkpoint that repeats the state of
+// the files before it, so only the checkpoint of the first file is replayed.
 
 #include "analysis/model/profile.h"
 
@@ -20,7 +20,7 @@ class Series {
   // `name` goes before the file's problems, unless it is empty.
   void end_file(const format::ReadReport& report, const std::string& name);
 
-  // A stream's totals run from its start, so this takes off what they were at the checkpoint.
+  // A stream's totals run from its start, so this subtracts their values at the checkpoint.
   void finish();
 
  private:

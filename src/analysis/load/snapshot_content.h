@@ -1,5 +1,7 @@
 #pragma once
 
+// Extracts the bytes of one heap snapshot from a recording.
+
 #include "analysis/load/profile_builder.h"
 #include "base/descriptor.h"
 

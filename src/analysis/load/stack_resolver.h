@@ -1,6 +1,7 @@
 #pragma once
 
-// Turns the addresses of samples into a profile's stacks. Reading a recording spends most of its time here.
+// Resolves the addresses of samples into the stacks of a profile. Loading spends most of its time here, so
+// results are cached until the process's code changes.
 
 #include "analysis/load/nameless_frames.h"
 #include "analysis/load/perf_map_frames.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers for people.
+// Formats durations, sizes, shares and counts for display.
 
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// How far a profile can be trusted.
+// Says how far a profile can be trusted: whether it is complete, what was lost, and what to warn about.
 
 #include <string>
 #include <vector>

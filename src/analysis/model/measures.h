@@ -1,6 +1,6 @@
 #pragma once
 
-// What the samples of a profile can be weighed by. The names are pprof's.
+// The quantities that can weigh the samples of a profile, such as allocated bytes. They have pprof's names.
 
 #include <array>
 #include <cmath>
@@ -26,7 +26,7 @@ inline constexpr std::array<ObjectMeasure, 4> kObjectMeasures = {
     ObjectMeasure{"inuse_objects", Measure::kCount, true},
     ObjectMeasure{"inuse_space", Measure::kBytes, true}};
 
-// Makes whole numbers of a run of amounts. Each passes its fraction on, so that their total is not biased.
+// Rounds a sequence of amounts. It carries each remainder to the next, so that the total is not biased.
 class Rounder {
  public:
   uint64_t operator()(double amount) {

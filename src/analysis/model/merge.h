@@ -1,5 +1,7 @@
 #pragma once
 
+// Merges the profiles of unrelated files into one.
+
 #include "analysis/model/profile.h"
 
 namespace jitscope::analysis {

@@ -1,5 +1,7 @@
 #pragma once
 
+// A fast hash table for integer keys, such as addresses and ids.
+
 #include <tsl/robin_map.h>
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The one model that every report and export reads. Its times count from the start of the recording, and
-// the text of its functions, frames and threads is valid UTF-8.
+// The in-memory model that every report and export reads. Times count from the start of the recording. The
+// text of functions, frames and threads is valid UTF-8. A Profile owns all of its data, and has no locks.
 
 #include <functional>
 #include <optional>
@@ -249,7 +249,7 @@ struct Allocation {
   bool is_carried = false;  // It was born before this file of a series.
   bool is_followed = true;  // Otherwise nothing is known of its death.
 
-  // What it stands for.
+  // The estimated number and size of all the objects that this sample represents.
   double count() const { return static_cast<double>(objects) / probability; }
   double bytes() const { return static_cast<double>(size) / probability; }
 
@@ -315,7 +315,7 @@ struct Profile {
   std::vector<CallTotal> call_totals;
   std::vector<CallDurations> call_durations;
   std::set<Untraced> untraced;
-  std::vector<CallSlice> slices;         // See LoadOptions.
+  std::vector<CallSlice> slices;         // Empty unless LoadOptions asks for it.
   std::vector<CodeChange> code_history;  // Likewise.
   std::vector<Allocation> allocations;   // Likewise.
   std::vector<Allocation> carried;       // Likewise; see Allocation::is_carried.
@@ -330,7 +330,7 @@ struct Profile {
   FunctionId add_function(const Function& function);
   FrameId add_frame(const symbols::Frame& frame);
 
-  // These drop a repeat.
+  // These ignore duplicates.
   void add_warning(const std::string& message);
   void add_rule(const format::SymbolRule& rule);
 
@@ -349,7 +349,7 @@ struct Profile {
   Nanos end_of(ThreadId thread) const { return end_of_process(threads[thread].process); }
 };
 
-// With those that were carried.
+// Visits all sampled objects, including those from earlier files of a series.
 template <class Visit>
 void for_each_object(const Profile& profile, Visit visit) {
   for (const Allocation& object : profile.carried) visit(object);

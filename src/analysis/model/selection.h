@@ -1,5 +1,7 @@
 #pragma once
 
+// Filters a profile by process, thread, time range, function and type.
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,7 +30,7 @@ struct Selection {
 // is not there.
 void narrow(Profile& profile, const Selection& selection);
 
-// The same choice, for traced objects that go by while the profile is still being read.
+// Applies a selection to the objects of a heap trace, while the profile is still being loaded.
 class ObjectFilter {
  public:
   explicit ObjectFilter(Selection selection);

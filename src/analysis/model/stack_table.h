@@ -1,5 +1,7 @@
 #pragma once
 
+// Interns call stacks, so that one integer stands for a whole stack.
+
 #include <cstdint>
 #include <vector>
 

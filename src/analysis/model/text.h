@@ -1,6 +1,6 @@
 #pragma once
 
-// Names come from the program, so they can hold anything.
+// Makes text from the profiled program safe to output. Such text can hold any bytes.
 
 #include <string>
 #include <string_view>

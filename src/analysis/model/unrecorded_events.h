@@ -1,6 +1,7 @@
 #pragma once
 
-// Tells "not recorded" from "none": some processes have no way to report some kinds of events.
+// Distinguishes "not recorded" from a true count of 0. Some processes cannot report some kinds of events,
+// because they have no adapter or because their adapter said so.
 
 #include <optional>
 #include <string>
@@ -17,13 +18,13 @@ constexpr uint32_t bit_of(EventKind kind) { return 1U << static_cast<unsigned>(k
 
 const char* name_of(EventKind kind);
 
-// For each process, whether it could report them. Ask before the profile is narrowed.
+// For each process, whether it could report that kind. Call this before narrow().
 std::vector<bool> processes_that_record(const Profile& profile, EventKind kind);
 
 struct Unrecorded {
   EventKind kind = EventKind::collections;
   std::vector<ProcessId> processes;
-  bool is_everywhere = false;  // So that a count of 0 says nothing.
+  bool is_everywhere = false;  // No process could report them, so a count of 0 means nothing.
 };
 
 // Among all processes, or those with `pid`.

@@ -1,7 +1,8 @@
 #pragma once
 
-// Groups sampled objects, and estimates all that each group stands for. An object counts as one over the
-// chance that it had to be chosen, which is unbiased at any mix of sizes and rates.
+// Groups sampled objects by site, and estimates the true count and bytes of each group. Each sample is
+// weighted by the inverse of its sampling probability, which is unbiased for any mix of sizes and rates. A
+// Site points into the profile.
 
 #include <optional>
 #include <unordered_map>

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the full collections of one heap can show of growth.
+// Gathers what the leak check needs from one heap: its full collections, and the span of time that they
+// cover.
 
 #include <array>
 #include <optional>
@@ -17,7 +18,7 @@ constexpr double kLeastShareOfHeap = 0.01;
 using Objects = std::vector<const Allocation*>;
 using Quarters = std::array<Nanos, 3>;  // When the second, third and fourth start.
 
-// The part of a heap's life that a full collection has judged.
+// The span from a heap's start to one of its full collections.
 struct Run {
   uint32_t last_full = 0;
   // Deaths after this many collections do not count. Objects that go with their heap, as when a worker ends,
@@ -25,7 +26,7 @@ struct Run {
   uint32_t collections = 0;
   std::optional<uint32_t> earlier_full;
   Nanos end = 0;
-  // A server that was idle for a while grows evenly only by the second.
+  // A server that was idle for a while grows evenly only when measured in bytes allocated.
   Quarters by_time{};
   Quarters by_bytes{};
   double live_bytes = 0;

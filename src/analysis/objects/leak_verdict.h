@@ -1,6 +1,6 @@
 #pragma once
 
-// Says what size of leak a recording rules out, and which heaps it cannot judge.
+// Works out what size of leak a recording rules out, and which heaps have too little evidence to judge.
 
 #include <string>
 #include <vector>

@@ -1,10 +1,10 @@
 #pragma once
 
-// Finds the sites whose live bytes keep growing.
+// Finds the allocation sites whose live bytes keep growing.
 //
-// Dead objects pile up between full collections, so only those that a heap's last full collection found alive
-// count. Those of a leak were born all through the run. Those of a cache were born at its start, or lately,
-// or else have replaced older ones.
+// Dead objects pile up between full collections, so only the survivors of a heap's last full collection
+// count. A leak's survivors were allocated throughout the run. A cache's were allocated at the start or
+// recently, or have replaced older ones.
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-// How long followed objects lived, up to the collection that freed them.
+// Summarises the lifetimes of sampled objects. A lifetime ends at the collection that freed the object.
 
 #include <array>
 #include <optional>
@@ -34,7 +34,7 @@ struct Lifetimes {
   Percentiles collections;
 };
 
-// Up to its death, or else to the end.
+// Both count up to the object's death, or to the end of the recording if it is alive.
 Nanos age_of(const Profile& profile, const Allocation& object);
 uint32_t collections_survived(const Profile& profile, const Allocation& object);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Estimates the size of the live heap over time, from the sampled objects that survived each collection.
+
 #include <vector>
 
 #include "analysis/model/profile.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Decides which property names of a heap snapshot are safe to share.
+
 #include <tsl/robin_set.h>
 
 #include <set>

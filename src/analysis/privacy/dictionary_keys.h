@@ -1,5 +1,7 @@
 #pragma once
 
+// Recognises the properties in a heap snapshot that are dictionary keys.
+
 #include <unordered_map>
 
 #include "analysis/heap/heap_graph.h"

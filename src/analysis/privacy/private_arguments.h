@@ -1,5 +1,7 @@
 #pragma once
 
+// Removes redacted command-line arguments from the thread names and messages that repeat them.
+
 #include <set>
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of a command line that can be shared: the program and its script.
+// Reduces a command line to the part that is safe to share: the program and its script.
 
 #include <set>
 #include <string>

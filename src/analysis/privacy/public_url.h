@@ -1,5 +1,7 @@
 #pragma once
 
+// Removes credentials and data from the URLs in a text.
+
 #include <string>
 #include <string_view>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds what a program's author wrote, as against what the program came upon as it ran.
+// Lists the identifiers and regular expressions in source files. Redaction keeps those, because they are code
+// and not run-time data.
 
 #include <functional>
 #include <set>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What both ways of showing `calls` need.
+// The text and JSON output of `calls`, and their shared helpers.
 
 #include "analysis/calls/call_summary.h"
 #include "cli/common/commands.h"

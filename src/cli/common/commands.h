@@ -1,6 +1,7 @@
 #pragma once
 
-// The subcommands. Each returns the exit status, or throws Error.
+// The options and entry points of the reports. Each entry point returns the exit status, or throws Error. The
+// commands that record are in cli/record/commands.h.
 
 #include <optional>
 #include <string>

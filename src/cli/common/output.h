@@ -1,6 +1,6 @@
 #pragma once
 
-// Writes what a command makes of its input.
+// Writes a command's result to a file or to standard output.
 
 #include <functional>
 #include <span>
@@ -15,7 +15,7 @@ bool is_standard_output(const std::string& path);
 // Throws Error if `output` is one of the `inputs`.
 void protect_inputs(std::span<const std::string> inputs, const std::string& output);
 
-// A file takes its name only once it is whole.
+// The file is renamed into place only when it is complete.
 void write_output(const std::string& path, const std::function<void(const Write&)>& content);
 
 }  // namespace jitscope::cli

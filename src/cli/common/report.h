@@ -1,6 +1,6 @@
 #pragma once
 
-// What the reports share.
+// Helpers for all reports: loading the input files, limiting rows, and writing common JSON fields.
 
 #include <span>
 

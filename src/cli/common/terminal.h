@@ -1,6 +1,7 @@
 #pragma once
 
-// Text for people. All that comes from the program passes through analysis::printable here.
+// Prints lines, tables and progress to the terminal. Control characters are escaped here, so text from the
+// profiled program cannot drive the terminal.
 
 #include <string>
 #include <string_view>
@@ -33,10 +34,10 @@ void print_warning(std::string_view text);
 
 // "src/app.js:12", from the working folder or a package's.
 std::string place_text(std::string_view file, uint32_t line);
-// The same, but of a binary only its name.
+// The same for a function. A binary is shown without its folder.
 std::string place_text(const symbols::Function& function);
 
-// As one would type it.
+// A command line, quoted for a shell.
 std::string command_text(const std::vector<std::string>& words);
 
 // The same, without the program's folder.

@@ -1,5 +1,7 @@
 #pragma once
 
+// The results of `top`, and their text and JSON output.
+
 #include "analysis/cpu/call_tree.h"
 #include "analysis/cpu/hot_spots.h"
 #include "cli/common/commands.h"

@@ -1,10 +1,12 @@
 #pragma once
 
+// What the comparison of profiles and the comparison of heap snapshots share.
+
 #include "cli/common/report.h"
 
 namespace jitscope::cli {
 
-// OLD or NEW.
+// One side of the comparison: the OLD or the NEW argument.
 struct DiffSide {
   ReportOptions report;
   Inputs inputs;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How `gc` and `jit` say that events were not recorded.
+// Prints which kinds of events were not recorded, for `gc` and `jit`.
 
 #include <span>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Chooses and loads the heap snapshot that a command works on.
+
 #include "analysis/heap/heap_graph.h"
 #include "cli/common/report.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `heap` and `diff` share.
+// Formats objects and retaining paths, for `heap` and `diff`.
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The command line as data, from which the man page and the shells' completions are made.
+// Describes the command line as data, and makes the man page and shell completions from it.
 
 #include <span>
 #include <string>

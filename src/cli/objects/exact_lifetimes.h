@@ -1,6 +1,6 @@
 #pragma once
 
-// `lifetimes` on a recording with a heap trace.
+// The output of `lifetimes` for a recording with a heap trace.
 
 #include "analysis/exact_lifetimes/exact_lifetimes.h"
 #include "cli/common/report.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// What both ways of showing exact lifetimes need.
+// Helpers for the text and JSON output of exact lifetimes.
 
 #include "cli/objects/exact_lifetimes.h"
 

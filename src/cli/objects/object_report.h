@@ -1,6 +1,6 @@
 #pragma once
 
-// What `allocs` and `lifetimes` share.
+// Helpers for `allocs` and `lifetimes`: loading allocations, and printing sites.
 
 #include <span>
 

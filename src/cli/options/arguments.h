@@ -1,6 +1,7 @@
 #pragma once
 
-// Declares the command line to CLI11. That is slow to compile, so only this folder and main.cpp include it.
+// Declares the command line to CLI11. That library is slow to compile, so only this folder and main.cpp
+// include it.
 
 #include <CLI/CLI.hpp>
 

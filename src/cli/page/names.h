@@ -1,5 +1,7 @@
 #pragma once
 
+// The tables of stacks, functions, files and tiers in a page's data.
+
 #include "analysis/cpu/attribution.h"
 #include "cli/page/page_writer.h"
 

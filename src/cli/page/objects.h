@@ -1,5 +1,7 @@
 #pragma once
 
+// The sections of a page's data that describe objects.
+
 #include "analysis/exact_lifetimes/exact_lifetimes.h"
 #include "cli/page/names.h"
 #include "cli/page/timed_sums.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Encodes a page's data. viewer/data.ts decodes it.
+
 #include <algorithm>
 #include <cmath>
 

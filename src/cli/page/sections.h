@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of a page's data. viewer/data.ts describes them.
+// Writes the sections of a page's data. viewer/data.ts describes their fields.
 
 #include "cli/heap/heap_input.h"
 #include "cli/page/names.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Copies the source lines around hot lines into a page's data.
+
 #include "cli/common/report.h"
 
 namespace jitscope::cli {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps the time series of a page to a bounded size.
+
 #include <algorithm>
 #include <array>
 

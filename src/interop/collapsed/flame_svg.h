@@ -1,5 +1,7 @@
 #pragma once
 
+// Draws a flame graph as SVG.
+
 #include "analysis/cpu/flame_tree.h"
 
 namespace jitscope::interop {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The base class of the readers for Dart's heap snapshots and the C API's. Its methods throw Error.
+
 #include <fmt/core.h>
 
 #include "analysis/heap/heap_graph.h"

@@ -1,11 +1,13 @@
 #pragma once
 
+// Reads a heap snapshot in V8's, Dart's or the C API's format. The input is untrusted.
+
 #include "analysis/heap/heap_graph.h"
 #include "analysis/load/byte_source.h"
 
 namespace jitscope::interop {
 
-// Tells the format by the content. These throw Error.
+// import_heap detects the format from the content. These throw Error.
 analysis::HeapGraph import_heap(analysis::ByteSource& source);
 
 analysis::HeapGraph import_v8_heap(analysis::ByteSource& source);

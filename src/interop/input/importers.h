@@ -1,6 +1,7 @@
 #pragma once
 
-// The readers of other tools' profiles. They throw Error.
+// The readers for each foreign profile format, and their shared helpers. The input is untrusted, and the
+// readers throw Error if it is malformed.
 
 #include "interop/input/profile_import.h"
 #include "interop/io/text_lines.h"
@@ -19,7 +20,7 @@ analysis::Profile import_collapsed(const Import& import, std::string_view text);
 analysis::Profile import_perf_map(const Import& import, std::string_view text);
 analysis::Profile import_jitdump(const Import& import, analysis::ByteSource& source);
 
-// The lines that each would read.
+// Count the lines that each format would accept, which tells the two apart.
 LineVote vote_for_collapsed(std::string_view text);
 LineVote vote_for_perf_map(std::string_view text);
 
@@ -29,7 +30,7 @@ analysis::Profile start_import(const Import& import, std::string_view format);
 // The choice of --sample-index among `names`.
 size_t choose_index(const Import& import, std::span<const std::string> names, size_t usual = 0);
 
-// An outer frame's callee.
+// Adds a frame for `function` as the callee of the stack `caller`.
 analysis::StackId push_frame(analysis::Profile& profile, analysis::StackId caller,
                              const analysis::Function& function, uint32_t line = 0, bool inlined = false);
 

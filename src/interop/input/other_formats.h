@@ -1,5 +1,7 @@
 #pragma once
 
+// Recognises the file formats that jitscope does not read, so that the error can say what to do instead.
+
 #include <string>
 #include <string_view>
 

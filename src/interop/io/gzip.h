@@ -1,5 +1,7 @@
 #pragma once
 
+// Compresses a buffer in the gzip format.
+
 #include <string>
 #include <string_view>
 

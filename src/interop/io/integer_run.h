@@ -1,7 +1,7 @@
 #pragma once
 
-// The integers at the start of a text such as ",12,3\n,456,". It finds the commas of 64 bytes at once, and so
-// has no branch that depends on a number's length.
+// Parses a run of comma-separated integers, such as ",12,3\n,456,", with vector instructions. It finds the
+// commas of 64 bytes at once, so no branch depends on the length of a number.
 
 #include <array>
 #include <cstddef>

@@ -1,7 +1,8 @@
 #pragma once
 
-// Reads JSON in one pass and constant memory. A heap snapshot is nearly all integers in two arrays, for which
-// a general parser's events are most of the cost.
+// A streaming JSON reader for V8's heap snapshots, with constant memory. Those files are nearly all integers
+// in two arrays, where a general parser would spend most of its time on events. It borrows its source, and
+// throws Error for invalid JSON.
 
 #include <cstdint>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds a JSON document in memory.
+
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the readers of text share.
+// Helpers for the line-based formats: splitting lines, skipping comments, and reporting unreadable lines.
 
 #include <algorithm>
 #include <string>
@@ -12,7 +12,7 @@ namespace jitscope::interop {
 
 std::string_view trimmed(std::string_view text);
 
-// Not so the stack of a private method, as in "#parse;next 3".
+// A stack that starts with a private method, as in "#parse;next 3", is not a comment.
 bool is_comment(std::string_view line);
 
 // Calls visit(line, number) for each that is neither blank nor a comment, without the space around it.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Gives functions unique names for export.
+
 #include <string>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The writers for other tools' formats, and the table of them that `export --format` uses.
+
 #include <functional>
 #include <map>
 #include <span>
@@ -48,7 +50,7 @@ std::span<const Exporter> exporters();
 // For tools that tell functions apart by name alone: "(anonymous)" becomes "(anonymous) app.js:12".
 std::string distinct_name(const analysis::Function& function);
 
-// Each thread's, by time.
+// The samples of each thread, in order of time.
 std::map<analysis::ThreadId, std::vector<const analysis::Sample*>> samples_by_thread(
     const analysis::Profile& profile);
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a viewer shows on a thread's track, beside its samples.
+// Lists the calls, collections, compiles, deopts and markers of a profile in one form, for the exporters that
+// have a timeline.
 
 #include <optional>
 #include <span>

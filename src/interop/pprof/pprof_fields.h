@@ -1,6 +1,6 @@
 #pragma once
 
-// The field numbers of profile.proto.
+// The field numbers of pprof's profile.proto.
 
 namespace jitscope::interop::pprof {
 

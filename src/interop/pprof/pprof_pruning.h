@@ -1,6 +1,7 @@
 #pragma once
 
-// A pprof file can ask its readers to leave out frames, such as those of an allocator or a signal handler.
+// Applies the drop_frames and keep_frames patterns of a pprof file. With them, a file asks its readers to
+// leave out frames, such as those of an allocator or a signal handler.
 
 #include <re2/re2.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The edge labels that the export and the import of V8's heap snapshots must agree on.
+
 #include <string_view>
 
 namespace jitscope::interop {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Corrects a V8 heap snapshot, so that its roots retain what the collector would retain.
+
 #include <span>
 #include <string>
 
@@ -7,7 +9,7 @@
 
 namespace jitscope::interop {
 
-// Makes a snapshot of V8's hold what the collector would. Call it while each node still has V8's own name,
+// Call this while each node still has V8's own name,
 // and its type is an index into `kinds`.
 void correct_v8_roots(analysis::HeapGraph& graph, std::span<const std::string> kinds);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Applies source maps from disk to an imported V8 profile.
+
 #include "analysis/model/profile.h"
 
 namespace jitscope::interop {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A V8 profile is nearly all numbers, in lists with an item for each sample. In a document they would take
-// ten times the room of their text, so they are left in the text and read from there.
+// Reads the long number arrays of a V8 profile straight from its text. They have an item for each sample, and
+// would take ten times as much memory in a parsed document.
 
 #include <rapidjson/document.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// Samples as V8 writes them, in a .cpuprofile and in the Profile events of a trace: a tree of call frames,
-// and a list of its nodes with the microseconds between them. A sample has no weight there, and lasts until
-// the next.
+// Converts samples to V8's form, as used in a .cpuprofile and in the Profile events of a trace. That form is
+// a tree of call frames, and a list of nodes with the microseconds between them. A sample has no weight
+// there, and lasts until the next one. V8Samples borrows its profile.
 
 #include <map>
 
@@ -15,10 +15,10 @@ class V8Samples {
  public:
   explicit V8Samples(const analysis::Profile& profile) : profile_(profile) { scripts_.intern(""); }
 
-  // Right after the last one.
+  // Adds the sample directly after the previous one.
   void append(const analysis::Sample& sample);
 
-  // At its own time, if the ones before it leave room, with "(idle)" in any gap.
+  // Adds the sample at its own time if earlier samples leave room, and fills any gap with "(idle)".
   void place(const analysis::Sample& sample);
   void end_with_idle() { add(idle(), 0); }
 
@@ -28,7 +28,7 @@ class V8Samples {
   void write_file(JsonWriter& json) const;
   void write_chunk(JsonWriter& json) const;
 
-  // What a weight that is no time becomes, or "".
+  // Explains how weights that are not times are converted. Returns "" for times.
   static std::string warning_for(const analysis::Measure& measure);
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of a Firefox profile that hold allocations.
+// Writes the allocation tables and memory tracks of a Firefox profile.
 
 #include <functional>
 #include <span>
