@@ -63,15 +63,14 @@ JITSCOPE_API jitscope_status jitscope_name_thread(const char* name);
 /* Adds a one-line warning to the recording, such as why a feature is off. */
 JITSCOPE_API jitscope_status jitscope_warn(const char* message);
 
-/* Kinds of data that a host may be unable to report. Combine them with |. */
+/* Kinds of events that a host may be unable to report. Combine them with |. */
 enum {
   JITSCOPE_UNRECORDED_COLLECTIONS = 1,
   JITSCOPE_UNRECORDED_COMPILES = 2,
   JITSCOPE_UNRECORDED_DEOPTS = 4,
   JITSCOPE_UNRECORDED_MOVES = 8,
   JITSCOPE_UNRECORDED_EVICTIONS = 16,
-  JITSCOPE_UNRECORDED_EVENTS = 31, /* All of the above. */
-  JITSCOPE_UNRECORDED_HEAP_TRACE = 32
+  JITSCOPE_UNRECORDED_EVENTS = 31 /* All of the above. */
 };
 
 /* Adds a warning that explains why this process cannot report `kinds`. Reports then show those kinds as

@@ -124,8 +124,6 @@ struct Warning {
   JITSCOPE_FIELDS(message, unrecorded)
 };
 
-constexpr uint32_t kUnrecordedHeapTrace = 32;
-
 // ---- Processes and threads ----
 
 // The runtime of a process that has no agent.

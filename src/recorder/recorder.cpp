@@ -280,7 +280,9 @@ class Recorder {
           "no allocations were recorded: too few were made for this rate, or the runtime does not report "
           "them");
     }
-    const bool has_reason = (tally_.unrecorded & format::kUnrecordedHeapTrace) != 0;
+    const bool has_reason = std::any_of(tally_.warnings.begin(), tally_.warnings.end(), [](const auto& text) {
+      return text.find("no exact lifetimes") != std::string::npos;
+    });
     if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && !has_reason) {
       warn(
           "there are no exact lifetimes: the runtime does not trace its heap. --allocs gives lifetimes up to "

@@ -85,7 +85,6 @@ jitscope_status name_thread(const char* name) {
 jitscope_status warn(const char* message) { return warn_unrecorded(message, 0); }
 
 jitscope_status warn_unrecorded(const char* message, uint32_t kinds) {
-  static_assert(JITSCOPE_UNRECORDED_HEAP_TRACE == format::kUnrecordedHeapTrace);
   return with_emitter([&](Emitter& emitter) {
     if (message == nullptr) return JITSCOPE_INVALID_ARGUMENT;
     return status_of(emitter.emit_waiting(format::Warning{message, kinds}));

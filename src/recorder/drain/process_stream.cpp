@@ -131,7 +131,6 @@ bool ProcessStream::write(RecordType type, std::string_view payload) {
   }
   if (format::Warning warning; type == RecordType::warning && format::decode_record(payload, warning)) {
     sinks_.tally.add_warning(warning.message);
-    sinks_.tally.unrecorded |= warning.unrecorded;
   }
   if (format::SnapshotEnd end; type == RecordType::snapshot_end && format::decode_record(payload, end)) {
     ++(end.failure.empty() ? snapshots_.made : snapshots_.failed);

@@ -26,7 +26,6 @@ struct Tally {
   uint64_t lost = 0;
   bool complete = true;
   std::vector<std::string> warnings;  // Each once.
-  uint32_t unrecorded = 0;            // The union of their format::Warning::unrecorded.
 
   // Returns false for a repeat.
   bool add_warning(std::string_view message);

@@ -45,7 +45,6 @@ TEST(UnrecordedEvents, AreThoseThatTheProcessFlagged) {
   EXPECT_THAT(flagged(JITSCOPE_UNRECORDED_MOVES), ElementsAre("moves"));
   EXPECT_THAT(flagged(JITSCOPE_UNRECORDED_EVICTIONS), ElementsAre("evictions"));
   EXPECT_EQ(flagged(JITSCOPE_UNRECORDED_EVENTS).size(), 5U);
-  EXPECT_THAT(flagged(JITSCOPE_UNRECORDED_HEAP_TRACE), ElementsAre());
 }
 
 TEST(UnrecordedEvents, DoNotDependOnTheWording) {
