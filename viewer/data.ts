@@ -1,4 +1,5 @@
-// What `jitscope view` puts into the page; src/cli/page/ writes it. Times are microseconds from the start.
+// Declares and decodes the data that `jitscope view` embeds in the page. src/cli/page/ writes it. Times are
+// microseconds from the start of the recording.
 
 /** Columns of equal length, sorted by time. A row may be the sum of several over a short span. */
 export type Rows<Column extends string> = Record<Column | 'time' | 'thread', ArrayLike<number>>;
@@ -93,8 +94,6 @@ interface ColumnPlace {
 }
 
 function decode(base64: string): Uint8Array<ArrayBuffer> {
-  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
-  if (fromBase64) return fromBase64(base64);
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <istream>
+// Extracts the bytes of one heap snapshot from a recording.
 
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 #include "base/descriptor.h"
 
 namespace jitscope::analysis {

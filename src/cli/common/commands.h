@@ -1,13 +1,14 @@
 #pragma once
 
-// The subcommands. Each returns the exit status, or throws Error.
+// The options and entry points of the reports. Each entry point returns the exit status, or throws Error. The
+// commands that record are in cli/record/commands.h.
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "analysis/model/selection.h"
 #include "analysis/objects/allocation_sites.h"
-#include "recorder/recorder.h"
 
 namespace jitscope::cli {
 
@@ -82,10 +83,6 @@ struct ExportOptions {
   std::string output;
 };
 
-int run_record(const recorder::RecordOptions& options);
-int run_start(pid_t pid);
-int run_stop(pid_t pid);
-int run_snapshot(pid_t pid);
 int run_top(const ReportOptions& report, const TopOptions& options);
 int run_calls(const ReportOptions& report, const CallsOptions& options);
 int run_allocs(const ReportOptions& report, const ObjectOptions& options);
@@ -98,6 +95,5 @@ int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);
 int run_info(const ReportOptions& report);
 int run_export(const ReportOptions& report, const ExportOptions& options);
-int run_doctor();
 
 }  // namespace jitscope::cli

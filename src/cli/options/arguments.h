@@ -1,10 +1,11 @@
 #pragma once
 
-// Declares the command line to CLI11. That is slow to compile, so only this folder and main.cpp include it.
+// Declares the command line to CLI11. That library is slow to compile, so only this folder and main.cpp
+// include it.
 
 #include <CLI/CLI.hpp>
 
-#include "cli/common/commands.h"
+#include "cli/record/commands.h"
 
 namespace jitscope::cli {
 

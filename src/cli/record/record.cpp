@@ -2,9 +2,11 @@
 
 #include <filesystem>
 
-#include "cli/common/commands.h"
+#include "analysis/load/loader.h"
 #include "cli/common/terminal.h"
 #include "cli/objects/exact_lifetimes.h"
+#include "cli/record/commands.h"
+#include "format/series_names.h"
 #include "recorder/target/command.h"
 
 namespace jitscope::cli {
@@ -12,7 +14,7 @@ namespace {
 
 void print_verification(const std::string& file) {
   analysis::LifeSink ignored;
-  const std::string text = verification_text(interop::read_profile(file, {{.lives = &ignored}}));
+  const std::string text = verification_text(analysis::load_recording(file, {.lives = &ignored}));
   print_notice(text.empty() ? "lifetimes were not verified: the runtime made no full mark" : text);
 }
 
@@ -29,7 +31,7 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
   if (!tally.complete) print_warning("the recording is incomplete: a process crashed or was killed");
   const bool is_series = options.rotation.interval.has_value();
   // The star stays outside the quotes, for the shell.
-  const std::string pattern = recorder::part_name(options.output, "*");
+  const std::string pattern = format::part_name(options.output, "*");
   const size_t star = pattern.rfind('*');
   const std::string series = command_text({pattern.substr(0, star)}) + '*' + pattern.substr(star + 1);
   const std::string kept = result.files > options.rotation.keep

@@ -1,7 +1,8 @@
 #pragma once
 
-// Reads JSON in one pass and constant memory. A heap snapshot is nearly all integers in two arrays, for which
-// a general parser's events are most of the cost.
+// A streaming JSON reader for V8's heap snapshots, with constant memory. Those files are nearly all integers
+// in two arrays, where a general parser would spend most of its time on events. It borrows its source, and
+// throws Error for invalid JSON.
 
 #include <cstdint>
 #include <optional>
@@ -9,14 +10,14 @@
 #include <string>
 #include <vector>
 
-#include "interop/io/byte_source.h"
+#include "analysis/load/byte_source.h"
 #include "interop/io/integer_run.h"
 
 namespace jitscope::interop {
 
 class JsonScanner {
  public:
-  explicit JsonScanner(ByteSource& source) : source_(source) {}
+  explicit JsonScanner(analysis::ByteSource& source) : source_(source) {}
 
   // These two skip white space first.
   char peek() {
@@ -72,9 +73,9 @@ class JsonScanner {
   void read_integers(std::span<uint64_t> values, std::optional<size_t> signed_column);
   uint64_t read_integer();
   void read_escape(std::string& out);
-  uint32_t read_code_unit();
+  char16_t read_code_unit();
 
-  ByteSource& source_;
+  analysis::ByteSource& source_;
 };
 
 }  // namespace jitscope::interop

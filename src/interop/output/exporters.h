@@ -1,12 +1,14 @@
 #pragma once
 
+// The writers for other tools' formats, and the table of them that `export --format` uses.
+
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
 
 #include "analysis/heap/heap_graph.h"
-#include "analysis/model/profile.h"
+#include "analysis/load/profile_builder.h"
 
 namespace jitscope::interop {
 
@@ -48,7 +50,7 @@ std::span<const Exporter> exporters();
 // For tools that tell functions apart by name alone: "(anonymous)" becomes "(anonymous) app.js:12".
 std::string distinct_name(const analysis::Function& function);
 
-// Each thread's, by time.
+// The samples of each thread, in order of time.
 std::map<analysis::ThreadId, std::vector<const analysis::Sample*>> samples_by_thread(
     const analysis::Profile& profile);
 
