@@ -3,6 +3,8 @@ jitscope_layer(cli EXCEPT "huge_pages|main|options/"
 
 add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
 set_target_properties(jitscope_program PROPERTIES UNITY_BUILD ${JITSCOPE_UNITY_BUILD})
+# GCC takes a replaced operator delete that it can inline for a mismatch.
+set_source_files_properties(huge_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(jitscope_program PRIVATE jitscope_cli CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})

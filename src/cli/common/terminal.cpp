@@ -45,7 +45,7 @@ void print_wrapped(std::string_view lead, std::string_view text) {
   const size_t room = kWrapWidth - lead.size();
   for (std::string start(lead); !text.empty(); start.assign(lead.size(), ' ')) {
     size_t end = text.size() <= room ? text.size() : text.rfind(' ', room);
-    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    if (end == std::string_view::npos) end = std::ranges::find(text, ' ') - text.begin();
     print_line(start.append(text.substr(0, end)));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
