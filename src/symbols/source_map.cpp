@@ -10,11 +10,20 @@ namespace {
 
 constexpr uint64_t position_key(uint32_t line, uint32_t column) { return uint64_t{line} << 32 | column; }
 
+// The mappings use the letters of base64 as six-bit digits, not as an encoding of bytes. -1 is no digit.
+int vlq_digit(char letter) {
+  if (letter >= 'A' && letter <= 'Z') return letter - 'A';
+  if (letter >= 'a' && letter <= 'z') return letter - 'a' + 26;
+  if (letter >= '0' && letter <= '9') return letter - '0' + 52;
+  if (letter == '+' || letter == '-') return 62;
+  return letter == '/' || letter == '_' ? 63 : -1;
+}
+
 // Negative values wrap, as they do when added to an unsigned total.
 uint32_t read_vlq(std::string_view text, size_t& next) {
   uint64_t value = 0;
   for (unsigned shift = 0;; shift += 5) {
-    const int digit = next < text.size() && shift < 35 ? base64_digit(text[next++]) : -1;
+    const int digit = next < text.size() && shift < 35 ? vlq_digit(text[next++]) : -1;
     if (digit < 0) throw Error("its mappings are not valid base64 VLQ");
     value |= static_cast<uint64_t>(digit & 31) << shift;
     if (digit < 32) return static_cast<uint32_t>((value & 1) != 0 ? 0 - (value >> 1) : value >> 1);
@@ -22,14 +31,6 @@ uint32_t read_vlq(std::string_view text, size_t& next) {
 }
 
 }  // namespace
-
-int base64_digit(char letter) {
-  if (letter >= 'A' && letter <= 'Z') return letter - 'A';
-  if (letter >= 'a' && letter <= 'z') return letter - 'a' + 26;
-  if (letter >= '0' && letter <= '9') return letter - '0' + 52;
-  if (letter == '+' || letter == '-') return 62;
-  return letter == '/' || letter == '_' ? 63 : -1;
-}
 
 SourceMap::SourceMap(format::SourceMap record) : record_(std::move(record)) {
   for (uint32_t i = 0; i < record_.sections.size(); ++i) read_section(i);

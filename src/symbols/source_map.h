@@ -1,5 +1,7 @@
 #pragma once
 
+// Looks up positions in a source map (ECMA-426). Lines and columns count from 1.
+
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -8,7 +10,6 @@
 
 namespace jitscope::symbols {
 
-// Looks up positions in a source map (ECMA-426). Lines and columns count from 1.
 class SourceMap {
  public:
   struct Original {
@@ -21,7 +22,7 @@ class SourceMap {
   // Throws Error if the mappings are malformed.
   explicit SourceMap(format::SourceMap record);
 
-  // From the segment that covers the position, or else the first one on its line. Column 0 is unknown.
+  // Uses the segment that covers the position, or else the first one on its line. Column 0 means unknown.
   std::optional<Original> find(uint32_t line, uint32_t column) const;
 
   // "" unless the map has exactly one source.
@@ -44,8 +45,5 @@ class SourceMap {
   format::SourceMap record_;
   std::vector<Segment> segments_;
 };
-
-// The value of a base64 digit in either alphabet, or -1.
-int base64_digit(char letter);
 
 }  // namespace jitscope::symbols

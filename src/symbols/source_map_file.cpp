@@ -2,16 +2,15 @@
 
 #include <fmt/core.h>
 #include <rapidjson/document.h>
-#include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 
 #include <filesystem>
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "symbols/base64.h"
 #include "symbols/percent_decode.h"
-#include "symbols/source_map.h"
+#include "symbols/text_encoding.h"
 
 namespace jitscope::symbols {
 namespace {
@@ -20,20 +19,6 @@ namespace fs = std::filesystem;
 using Json = rapidjson::Value;
 
 constexpr uintmax_t kMaxFileSize = uintmax_t{1} << 30;
-
-std::string base64_decode(std::string_view text) {
-  std::string result;
-  uint32_t bits = 0;
-  unsigned count = 0;
-  for (const char letter : text.substr(0, text.find('='))) {
-    const int digit = base64_digit(letter);
-    if (digit < 0) throw Error("its data: URL is not valid base64");
-    bits = bits << 6 | digit;
-    count += 6;
-    if (count >= 8) result.push_back(static_cast<char>(bits >> (count -= 8)));
-  }
-  return result;
-}
 
 bool has_scheme(std::string_view url) {
   const size_t colon = url.find(':');
@@ -67,21 +52,24 @@ std::string read_map_file(const std::string& path) {
   return std::move(*content);
 }
 
-// Takes UTF-8, UTF-16 and UTF-32, with or without a byte order mark.
+std::string read_data_url(std::string_view url) {
+  const size_t comma = url.find(',');
+  if (comma == std::string::npos) throw Error("its data: URL has no data");
+  std::optional<std::string> bytes = percent_decode(url.substr(comma + 1));
+  if (url.substr(0, comma).ends_with(";base64")) bytes = base64_decode(*bytes);
+  if (!bytes) throw Error("its data: URL is not valid base64");
+  return std::move(*bytes);
+}
+
 rapidjson::Document parse_json(std::string_view text) {
+  // JSON starts with an ASCII character, which has a zero byte only in a wider encoding.
+  if (text.substr(0, 2).find('\0') != std::string::npos)
+    throw Error("it looks like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8");
   // Servers add this line to stop the file from running as a script.
   if (text.starts_with(")]}")) text.remove_prefix(std::min(text.find('\n'), text.size()));
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag;
   rapidjson::Document document;
-  const char* start = text.data();
-  if (start == nullptr || text.substr(0, 4).find('\0') == std::string::npos) {
-    document.Parse<kFlags>(text.data(), text.size());
-  } else {
-    rapidjson::MemoryStream bytes(start, text.size());
-    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(bytes);
-    document.ParseStream<kFlags, rapidjson::AutoUTF<unsigned>>(stream);
-  }
+  document.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseStopWhenDoneFlag>(text.data(),
+                                                                                     text.size());
   if (document.HasParseError()) {
     throw Error(fmt::format("it is not valid JSON at byte {}: {}", document.GetErrorOffset(),
                             rapidjson::GetParseError_En(document.GetParseError())));
@@ -139,13 +127,10 @@ std::vector<format::SourceMapSection> load_source_map(const std::string& script_
   fs::path folder = fs::path(script_path).parent_path();
   std::string text;
   if (url.starts_with("data:")) {
-    const size_t comma = url.find(',');
-    if (comma == std::string::npos) throw Error("its data: URL has no data");
-    text = percent_decode(url.substr(comma + 1));
-    if (url.substr(0, comma).ends_with(";base64")) text = base64_decode(text);
+    text = decode_text(read_data_url(url), "its data: URL");
   } else {
     const std::string path = map_path(script_path, url);
-    text = read_map_file(path);
+    text = decode_text(read_map_file(path), path);
     folder = fs::path(path).parent_path();
   }
 

@@ -15,6 +15,7 @@
 #include "cli/page/sections.h"
 #include "interop/io/gzip.h"
 #include "recorder/target/agents.h"
+#include "symbols/base64.h"
 
 namespace jitscope::cli {
 namespace {
@@ -46,18 +47,6 @@ std::string read_part(const char* name) {
     throw Error(fmt::format("cannot read {}: {}; a build without esbuild has no viewer, so run scripts/build",
                             path, errno_text()));
   return std::move(*content);
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view part = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < part.size() ? static_cast<uint8_t>(part[i]) : 0);
-    for (size_t i = 0; i < 4; ++i) text += i <= part.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
 }
 
 void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions& options) {
@@ -134,7 +123,7 @@ int run_view(const ReportOptions& report, const ViewOptions& options) {
   PageWriter json;
   json.object([&] { write_data(json, report, options); });
   write_output(output, [&](const Write& write) {
-    write(fmt::format(kPage, style, base64(interop::gzip(json.take_bytes())), script));
+    write(fmt::format(kPage, style, symbols::base64_encode(interop::gzip(json.take_bytes())), script));
   });
   if (!is_standard_output(output) && (options.no_open || !open_in_browser(output)))
     print_notice("next: open it in a browser; it needs no other file");

@@ -5,6 +5,8 @@
 
 namespace jitscope::runtimes {
 
+// The program's own percent_decode calls a shared library. An agent may load none but libc, so it has this
+// loop.
 std::string_view path_of_url(std::string_view url, std::span<char> buffer) {
   constexpr std::string_view kScheme = "file://";
   if (!url.starts_with(kScheme) || url.size() > buffer.size()) return url;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the text of a script says that its engine does not.
+// Reads from a script's text what its engine does not report: the URL of its source map, and the functions
+// that a compiler has rewritten.
 
 #include <cstdint>
 #include <optional>
@@ -10,7 +11,7 @@
 
 namespace jitscope::runtimes {
 
-// From its `sourceMappingURL` comment, or "".
+// The URL in the script's `sourceMappingURL` comment, or "".
 std::string source_map_url_in(FlatString source);
 std::string source_map_url_in_utf8(std::string_view source);
 

@@ -122,7 +122,15 @@ TEST_F(SourceMapFile, MayBeAnIndexOfSections) {
 TEST_F(SourceMapFile, NamesTheCauseOfAFailure) {
   folder.write("out/cut.map", std::string(kMap, 20));
   folder.write("out/other.map", "[]");
-  const std::map<std::string, std::string> causes = {{"missing.map", "No such file"},
+  std::string unmarked;
+  for (const char letter : std::string_view(kMap)) unmarked += {letter, '\0'};
+  folder.write("out/little.map", unmarked);
+  folder.write("out/big.map", '\0' + unmarked.substr(0, unmarked.size() - 1));
+  folder.write("out/odd.map", "\xff\xfe" + unmarked + '}');
+  const std::map<std::string, std::string> causes = {{"little.map", "without a byte order mark"},
+                                                     {"big.map", "without a byte order mark"},
+                                                     {"odd.map", "not valid UTF-16"},
+                                                     {"missing.map", "No such file"},
                                                      {"cut.map", "not valid JSON at byte"},
                                                      {"other.map", "no \"mappings\""},
                                                      {"https://example.com/a.map", "not a local file"},
