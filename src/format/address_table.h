@@ -1,5 +1,7 @@
 #pragma once
 
+// A hash table that numbers addresses from 1, in the order in which they are first seen.
+
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -8,8 +10,8 @@
 
 namespace jitscope::format {
 
-// Numbers addresses from 1 as they are first seen. The recorder asks for each new frame of each sample, with
-// cold caches, where std::unordered_map's nodes cost more than this one probe.
+// The recorder looks up each new frame of each sample, usually with cold caches. Open addressing costs one
+// cache miss there, where std::unordered_map costs several.
 class AddressTable {
  public:
   struct Entry {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The records of sampled objects. docs/format.md is the specification.
+// The records that describe sampled objects: their allocation, their type, and what each collection did to
+// them. docs/format.md is the specification.
 
 #include <bit>
 
@@ -8,7 +9,7 @@
 
 namespace jitscope::format {
 
-// A probability as the bits in which its float differs from 1, so that certainty takes one byte.
+// A probability is stored as the bits of its float, xor those of 1.0, so that 1.0 takes one byte.
 constexpr uint32_t pack_probability(double probability) {
   return std::bit_cast<uint32_t>(static_cast<float>(probability)) ^ std::bit_cast<uint32_t>(1.0F);
 }
@@ -17,9 +18,8 @@ constexpr float unpack_probability(uint32_t bits) {
   return std::bit_cast<float>(bits ^ std::bit_cast<uint32_t>(1.0F));
 }
 
-// The recording takes allocations from here on, or stops.
+// Allocation sampling starts or stops here.
 struct AllocationSampling {
-  static constexpr RecordType kType = RecordType::allocation_sampling;
   Nanos time = 0;
   bool is_on = false;
   uint64_t interval = 0;  // If 0, objects are chosen with `probability`.
@@ -59,7 +59,6 @@ struct Allocation {
 
 // A writer carries one allocation at a time, so each need bring only the frames that differ from the last.
 struct RawAllocation {
-  static constexpr RecordType kType = RecordType::raw_allocation;
   static constexpr uint32_t kWriters = 1024;
   AllocationHead head;
   std::string_view type;
@@ -71,7 +70,6 @@ struct RawAllocation {
 };
 
 struct ObjectTyped {
-  static constexpr RecordType kType = RecordType::object_typed;
   uint64_t id = 0;
   std::string_view type;
   JITSCOPE_FIELDS(id, type)
@@ -85,7 +83,6 @@ enum class ObjectEvent : uint32_t {
 };
 
 struct ObjectEvents {
-  static constexpr RecordType kType = RecordType::object_events;
   Nanos time = 0;
   ObjectEvent event = ObjectEvent::freed;
   std::string_view ids;  // Each is an integer: the zigzag of its difference from the one before, or from 0.
@@ -93,14 +90,12 @@ struct ObjectEvents {
 };
 
 struct MarkingStarted {
-  static constexpr RecordType kType = RecordType::marking_started;
   Nanos time = 0;
   uint32_t heap = 0;
   JITSCOPE_FIELDS(time, heap)
 };
 
 struct HeapCollected {
-  static constexpr RecordType kType = RecordType::heap_collected;
   Nanos time = 0;
   uint32_t heap = 0;
   bool is_full = false;

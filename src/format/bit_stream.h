@@ -1,6 +1,7 @@
 #pragma once
 
-// Values that take a part of a byte. Bits fill each byte from its lowest.
+// Writes and reads integers that take a fraction of a byte, for sample blocks. Bits fill each byte from the
+// lowest. docs/format.md specifies the codes.
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +18,8 @@ constexpr unsigned number_size(uint64_t value, unsigned scale) {
   return scale + std::max(2 * static_cast<unsigned>(std::bit_width(value >> scale)), 1U);
 }
 
-// A distance between addresses has any of some fifteen widths, all about as likely.
+// The code for a distance between two addresses. About fifteen bit widths are equally likely, so the width
+// takes a fixed four bits.
 struct DistanceCode {
   static constexpr unsigned kWidthSize = 4;
   static constexpr unsigned kScale = 7;
@@ -56,7 +58,7 @@ class BitWriter {
     return value;
   }
 
-  // Any value; those below 2^scale take the fewest bits. The scale is at most 63.
+  // Writes any value. Those below 2^scale take the fewest bits. `scale` is at most 63.
   void number(uint64_t value, unsigned scale) {
     const auto width = static_cast<unsigned>(std::bit_width(value >> scale));
     bits(0, width);
@@ -71,7 +73,7 @@ class BitWriter {
     bits(value, DistanceCode::rest_size(width));
   }
 
-  // One of `count` values, from 0, that are about equally likely.
+  // Writes a value below `count`, where all are about equally likely.
   void choice(uint32_t value, uint32_t count) {
     const auto width = static_cast<unsigned>(std::bit_width(count / 2));
     bits(value, width);
@@ -127,7 +129,7 @@ class BitReader {
     return few_bits(size) | uint64_t{width > 0} << size;
   }
 
-  // It is always below `count`, which must not be 0.
+  // The result is always below `count`, which must not be 0.
   uint32_t choice(uint32_t count) {
     const auto width = static_cast<unsigned>(std::bit_width(count / 2));
     const auto low = static_cast<uint32_t>(few_bits(width));

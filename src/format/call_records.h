@@ -1,6 +1,7 @@
 #pragma once
 
-// The records of call tracing. Functions go by numbers that hold within one stream.
+// The records of call tracing. They refer to functions by ids, which are valid within one stream.
+// docs/format.md is the specification.
 
 #include "format/records.h"
 
@@ -20,30 +21,27 @@ struct CallRepairs {
   bool operator==(const CallRepairs&) const = default;
 };
 
-// Calls are traced in this stream. The last record stands.
+// Says that calls are traced in this stream. A later record replaces an earlier one.
 struct CallTracing {
-  static constexpr RecordType kType = RecordType::call_tracing;
   CallClock clock = CallClock::system;
   bool timeline = false;
   CallRepairs repairs;
-  Nanos cost = 0;          // Of tracing one call. It is in no time but those of the timeline.
-  Nanos min_duration = 0;  // Of the calls on the timeline.
+  Nanos cost = 0;          // Of tracing one call. Only the timeline's times include it.
+  Nanos min_duration = 0;  // Shorter calls are left out of the timeline.
   JITSCOPE_FIELDS(clock, timeline, repairs, cost, min_duration)
 };
 
-// A function that was wanted or, if that has no name, a file.
+// A function that --calls selected but that cannot be traced. Without a name, it means the whole file.
 struct NotTraced {
-  static constexpr RecordType kType = RecordType::not_traced;
   Function function;
   std::string_view reason;
   JITSCOPE_FIELDS(function, reason)
 };
 
-// A glob of --calls is in use, has matched for the first time, or has come near to the name of a function or
-// a file.
+// News of a --calls glob: it is in use, it has matched for the first time, or it has nearly matched the name
+// of a function or a file.
 struct CallGlob {
-  static constexpr RecordType kType = RecordType::call_glob;
-  static constexpr size_t kNearMisses = 3;  // The most that are of use.
+  static constexpr size_t kNearMisses = 3;  // How many a warning suggests.
   std::string_view glob;
   bool has_matched = false;
   std::string_view near;
@@ -52,7 +50,6 @@ struct CallGlob {
 };
 
 struct CallFunction {
-  static constexpr RecordType kType = RecordType::call_function;
   uint32_t id = 0;
   Function function;
   JITSCOPE_FIELDS(id, function)
@@ -79,7 +76,7 @@ struct DurationCount {
   JITSCOPE_FIELDS(duration, count)
 };
 
-// Of the calls that have ended. Each stretch between two suspensions counts by itself.
+// A histogram of the calls that have ended. A call that is suspended counts once for each time that it runs.
 struct FunctionDurations {
   uint32_t function = 0;
   Nanos longest = 0;
@@ -89,7 +86,6 @@ struct FunctionDurations {
 
 // What one thread did since its last such record.
 struct Calls {
-  static constexpr RecordType kType = RecordType::calls;
   Nanos time = 0;
   uint32_t tid = 0;
   std::vector<FunctionTime> functions;
@@ -98,7 +94,7 @@ struct Calls {
   JITSCOPE_FIELDS(time, tid, functions, edges, durations)
 };
 
-// Ends the open calls that `depth` or more others enclose. Then, unless it is kNoFunction, `function` starts.
+// Ends the open calls at `depth` and deeper. Then a call of `function` starts, unless that is kNoFunction.
 struct CallEvent {
   Nanos elapsed = 0;  // Since the event before it, or since the record's time.
   uint32_t depth = 0;
@@ -107,7 +103,6 @@ struct CallEvent {
 };
 
 struct CallEvents {
-  static constexpr RecordType kType = RecordType::call_events;
   Nanos time = 0;
   uint32_t tid = 0;
   std::vector<CallEvent> events;

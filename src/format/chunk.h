@@ -1,6 +1,7 @@
 #pragma once
 
-// The container: a file header, then chunks that can each be checked and unpacked alone.
+// The container of a recording: a file header, then chunks. A reader can check and decompress each chunk
+// without the others.
 
 #include <array>
 #include <cstdint>
@@ -19,13 +20,13 @@ constexpr uint32_t kMaxChunkSize = 256U << 20;
 
 enum class Codec : uint32_t { raw = 0, zstd = 1 };
 
-// As in the file, which is little-endian like the only machine that we run on.
+// The exact bytes in the file. The format is little-endian, and so is every machine that jitscope runs on.
 struct ChunkHeader {
   std::array<char, 4> magic;
   Codec codec;
   uint32_t stored_size;
   uint32_t raw_size;
-  uint64_t code_records_before;  // Tells a reader that skipped a chunk whether it missed any.
+  uint64_t code_records_before;  // Tells a reader that skipped a chunk whether it missed code records.
   uint32_t payload_crc;
   uint32_t header_crc;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Compresses and decompresses chunks with zstd. Only the jitscope program links this; the C library does not.
+
 #include <string>
 #include <string_view>
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// How values become bytes: unsigned LEB128 integers, length-prefixed text, counted lists, and structs as
-// their fields in order. Encoding allocates only if the sink does, so it can run in a signal handler.
+// Converts values to bytes and back. Integers are unsigned LEB128, text and lists start with their size, and
+// a struct is its fields in order. Encoding allocates only if the sink does, so it can run in a signal
+// handler.
 
 #include <algorithm>
 #include <cstdint>
@@ -31,7 +32,7 @@ concept Struct = requires(T value) {
   value.fields();
 };
 
-// Lets a map of strings be searched for a view.
+// Lets a map with string keys be searched with a string_view.
 struct TextHash : std::hash<std::string_view> {
   using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name.
 };
@@ -43,7 +44,8 @@ struct SizeSink {
   void append(const char* /*bytes*/, size_t count) { size += count; }
 };
 
-// Appends to a string that it has made room in once, where checking for each byte would be most of the cost.
+// Appends at most `max_size` bytes to a string. It makes room once, because a check for each byte would be
+// most of the cost.
 class BoundedSink {
  public:
   BoundedSink(std::string& out, size_t max_size) : out_(out) {
@@ -105,7 +107,7 @@ class Decoder {
     return value;
   }
 
-  // A count of things that each take at least one of the remaining bytes.
+  // Reads a count of items that each take at least one byte. It fails if fewer bytes remain.
   size_t count() {
     const uint64_t value = integer();
     return value <= rest_.size() ? value : fail();

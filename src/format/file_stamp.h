@@ -1,7 +1,7 @@
 #pragma once
 
-// Takes the place of the build id for a binary that has none, so that it never gets the names of another file
-// at the same path.
+// Identifies a binary that has no build id by its inode, size and modification time. This keeps it from
+// getting the symbols of another file at the same path.
 
 #include <sys/stat.h>
 
@@ -14,7 +14,7 @@ namespace jitscope::format {
 
 class FileStamp {
  public:
-  // For a file that is gone. It matches none.
+  // For a file that no longer exists. This stamp matches no file.
   FileStamp() = default;
 
   explicit FileStamp(const struct stat& file)

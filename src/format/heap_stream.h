@@ -1,6 +1,6 @@
 #pragma once
 
-// The heap snapshot that the C API writes. docs/format.md is the specification.
+// Encodes the heap snapshots that a host makes through the C API. docs/format.md is the specification.
 
 #include <string>
 #include <string_view>
@@ -22,7 +22,7 @@ struct HeapReference {
   bool is_weak = false;
 };
 
-// Appends to `bytes`, which its owner empties.
+// Appends to `bytes`. The caller owns that string, and may empty it between calls.
 class HeapStreamEncoder {
  public:
   explicit HeapStreamEncoder(std::string& bytes) : bytes_(bytes) { bytes_ += kHeapStreamMagic; }

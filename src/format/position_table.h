@@ -1,6 +1,7 @@
 #pragma once
 
-// The table of source positions inside a code_added record. It stays packed until a sample needs it.
+// Packs and unpacks the table in a code_added record that maps code offsets to source positions. Readers keep
+// it packed until a sample needs it.
 
 #include <cstdint>
 #include <string>

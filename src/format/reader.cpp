@@ -223,7 +223,7 @@ Checkpoint place_in_series(std::string_view head) {
   decoder.integer();  // The session.
   decoder.text();
   Checkpoint place;
-  const bool is_part = decoder.integer() == static_cast<uint64_t>(Checkpoint::kType);
+  const bool is_part = decoder.integer() == static_cast<uint64_t>(kTypeOf<Checkpoint>);
   return is_part && decode_record(decoder.text(), place) ? place : Checkpoint();
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads a recording and passes its records to a handler. The input is not trusted: the reader skips and
+// reports damaged chunks and malformed records.
+
 #include <istream>
 #include <string>
 #include <string_view>
@@ -21,7 +24,8 @@ class RecordHandler {
   virtual void on_sample(uint32_t /*stream*/, const StoredSample& /*sample*/) {}
   virtual void on_version_1_sample(uint32_t /*stream*/, const Sample& /*sample*/) {}
   virtual void on_allocation(uint32_t /*stream*/, const Allocation& /*allocation*/) {}
-  // Records were skipped before the next one. With `lost_code`, what is known of addresses is out of date.
+  // Records were skipped before the next one. If `lost_code` is set, some of them were code records, so the
+  // handler's map of addresses is out of date.
   virtual void on_damage(bool lost_code) = 0;
 };
 
@@ -38,10 +42,11 @@ struct ReadReport {
   bool complete() const { return ended && damaged_chunks == 0 && malformed_records == 0; }
 };
 
-// Reads whatever is whole. Throws Error if the input is not a recording that this version understands.
+// Reads every intact chunk. Throws Error if the input is not a recording that this version understands.
 ReadReport read_recording(std::istream& input, const std::string& name, RecordHandler& handler);
 
-// The place in its series of the recording that starts with `head`; part 0 if it has none.
+// Given the first bytes of a file, returns its series and its part number. The part is 0 if it is in no
+// series.
 Checkpoint place_in_series(std::string_view head);
 
 }  // namespace jitscope::format

@@ -1,7 +1,10 @@
 #pragma once
 
-// The records of a recording, but for those of calls, allocations and snapshots. docs/format.md is the
-// specification; released numbers and field orders never change.
+// The records that describe the session, processes, samples, code, collections, markers and symbols.
+// record_types.h has their numbers, and docs/format.md is the specification. The order of released fields
+// never changes.
+//
+// A string_view in a record borrows from the payload that it was decoded from.
 
 #include <cstdint>
 #include <string>
@@ -10,65 +13,9 @@
 
 #include "base/units.h"
 #include "format/encoding.h"
+#include "format/record_types.h"
 
 namespace jitscope::format {
-
-enum class RecordType : uint32_t {
-  session = 1,
-  stream = 2,
-  end = 3,
-  warning = 4,
-  process = 5,
-  process_end = 6,
-  counters = 7,
-  thread = 8,
-  sampling = 9,
-  sample = 10,
-  module = 11,
-  code_added = 12,
-  code_moved = 13,
-  code_removed = 14,
-  deopt = 15,
-  gc_begin = 16,
-  gc_end = 17,
-  symbol_rule = 18,
-  native_symbol = 19,
-  source_map_link = 20,
-  source_map = 21,
-  marker = 22,
-  call_tracing = 23,
-  call_function = 24,
-  calls = 25,
-  call_events = 26,
-  binary = 27,
-  label = 28,
-  allocation_sampling = 29,
-  allocation = 30,
-  object_typed = 31,
-  object_events = 32,
-  heap_collected = 33,
-  marking_started = 34,
-  snapshot_begin = 35,
-  snapshot_data = 36,
-  snapshot_end = 37,
-  trace_begin = 38,
-  trace_events = 39,
-  not_traced = 40,
-  call_glob = 41,
-  checkpoint = 42,
-  checkpoint_end = 43,
-  foreign_code = 44,
-  sample_block = 45,
-  // These pass through a ring but are rewritten on their way to the file.
-  raw_sample = 100,
-  source_map_url = 101,
-  raw_allocation = 102,
-};
-
-// Whether a sample's names can depend on having seen this record.
-constexpr bool changes_code(RecordType type) {
-  return (type >= RecordType::module && type <= RecordType::code_removed) || type == RecordType::binary;
-}
 
 // ---- The recording ----
 
@@ -79,7 +26,6 @@ struct Tag {
 };
 
 struct Session {
-  static constexpr RecordType kType = RecordType::session;
   Nanos time = 0;
   Nanos unix_time = 0;
   uint32_t hz = 0;
@@ -90,35 +36,31 @@ struct Session {
   JITSCOPE_FIELDS(time, unix_time, hz, wall, version, command, labels)
 };
 
-// The file is one of a series. The records up to CheckpointEnd repeat what it needs of the files before it.
+// Says that the file is one of a series. The records up to CheckpointEnd repeat the state from earlier files
+// that this one needs.
 struct Checkpoint {
-  static constexpr RecordType kType = RecordType::checkpoint;
   uint64_t series = 0;
   uint64_t part = 0;  // From 1.
   JITSCOPE_FIELDS(series, part)
 };
 
 struct CheckpointEnd {
-  static constexpr RecordType kType = RecordType::checkpoint_end;
   Nanos time = 0;
   JITSCOPE_FIELDS(time)
 };
 
 // The records that follow belong to this process image; 0 is the recording itself.
 struct Stream {
-  static constexpr RecordType kType = RecordType::stream;
   uint32_t id = 0;
   JITSCOPE_FIELDS(id)
 };
 
 struct End {
-  static constexpr RecordType kType = RecordType::end;
   Nanos time = 0;
   JITSCOPE_FIELDS(time)
 };
 
 struct Warning {
-  static constexpr RecordType kType = RecordType::warning;
   std::string_view message;
   JITSCOPE_FIELDS(message)
 };
@@ -129,7 +71,6 @@ struct Warning {
 constexpr std::string_view kNoRuntime = "native";
 
 struct Process {
-  static constexpr RecordType kType = RecordType::process;
   Nanos time = 0;
   uint32_t pid = 0;
   uint32_t parent_pid = 0;
@@ -151,12 +92,11 @@ enum class Ending : uint32_t {
 constexpr bool is_complete(Ending ending) { return ending != Ending::cut && ending != Ending::killed; }
 
 struct ProcessEnd {
-  static constexpr RecordType kType = RecordType::process_end;
   Nanos time = 0;
   Ending ending = Ending::cut;
   uint32_t signal = 0;
   Nanos cpu_time = 0;    // Used by the program while sampling was on.
-  bool goes_on = false;  // In the next file of the series.
+  bool goes_on = false;  // The process continues in the next file of the series.
   JITSCOPE_FIELDS(time, ending, signal, cpu_time, goes_on)
 };
 
@@ -168,9 +108,8 @@ struct Counter {
   JITSCOPE_FIELDS(name, produced, written, lost)
 };
 
-// Totals so far; the last record of a stream stands.
+// Running totals. A later record of the stream replaces an earlier one.
 struct Counters {
-  static constexpr RecordType kType = RecordType::counters;
   std::vector<Counter> counters;
   JITSCOPE_FIELDS(counters)
 };
@@ -178,7 +117,6 @@ struct Counters {
 enum class ThreadEvent : uint32_t { system_name = 0, runtime_name = 1, ended = 2 };
 
 struct Thread {
-  static constexpr RecordType kType = RecordType::thread;
   Nanos time = 0;
   uint32_t tid = 0;
   ThreadEvent event = ThreadEvent::system_name;
@@ -191,7 +129,6 @@ struct Thread {
 enum class Sampler : uint32_t { off = 0, perf_event = 1, cpu_timer = 2 };
 
 struct Sampling {
-  static constexpr RecordType kType = RecordType::sampling;
   Nanos time = 0;
   Sampler sampler = Sampler::off;
   JITSCOPE_FIELDS(time, sampler)
@@ -226,7 +163,6 @@ struct Sample {
 };
 
 struct RawSample {
-  static constexpr RecordType kType = RecordType::raw_sample;
   SampleHead head;
   std::string_view frames;  // 64-bit addresses, innermost first.
   JITSCOPE_FIELDS(head, frames)
@@ -235,7 +171,6 @@ struct RawSample {
 // ---- Code ----
 
 struct Module {
-  static constexpr RecordType kType = RecordType::module;
   Address start = 0;
   uint64_t size = 0;
   Address bias = 0;  // Run-time address minus address in the file.
@@ -244,9 +179,8 @@ struct Module {
   JITSCOPE_FIELDS(start, size, bias, path, build_id)
 };
 
-// A module as the host described it. Module records for its addresses add nothing.
+// A module that the host described through the C API. It overrides Module records for the same addresses.
 struct Binary {
-  static constexpr RecordType kType = RecordType::binary;
   Address start = 0;
   uint64_t size = 0;
   Address bias = 0;
@@ -279,7 +213,6 @@ struct InlinedCall {
 };
 
 struct CodeAdded {
-  static constexpr RecordType kType = RecordType::code_added;
   Nanos time = 0;
   uint32_t tid = 0;
   Address start = 0;
@@ -295,7 +228,6 @@ struct CodeAdded {
 };
 
 struct CodeMoved {
-  static constexpr RecordType kType = RecordType::code_moved;
   Nanos time = 0;
   Address from = 0;
   Address to = 0;
@@ -304,7 +236,6 @@ struct CodeMoved {
 };
 
 struct CodeRemoved {
-  static constexpr RecordType kType = RecordType::code_removed;
   Nanos time = 0;
   Address start = 0;
   uint64_t size = 0;
@@ -313,9 +244,8 @@ struct CodeRemoved {
 
 enum class ForeignSource : uint32_t { perf_map = 0, jitdump = 1 };
 
-// From a file that the process wrote for perf. It may come long after the samples that it names.
+// Code from a perf map or a jitdump that the process wrote. It may come long after the samples that it names.
 struct ForeignCode {
-  static constexpr RecordType kType = RecordType::foreign_code;
   ForeignSource source = ForeignSource::perf_map;
   Nanos time = 0;  // 0 if unknown.
   Address start = 0;
@@ -326,15 +256,16 @@ struct ForeignCode {
   JITSCOPE_FIELDS(source, time, start, size, name, file, positions)
 };
 
-// From here up, a checkpoint puts code that is gone, but that allocated an object that is not.
+// A live object's allocation stack can refer to code that has been freed. A checkpoint puts such code at
+// addresses from here up.
 constexpr Address kRetiredCode = Address{1} << 62;
 
 // No code has an address with this bit.
 constexpr Address kLabelBit = Address{1} << 63;
 
-// Gives a frame without an address one to appear under in samples. It may be repeated, and never changes.
+// Describes a frame that has no code address, and assigns it a made-up one for use in samples. The record may
+// be repeated, but its content never changes.
 struct Label {
-  static constexpr RecordType kType = RecordType::label;
   Nanos time = 0;
   uint32_t tid = 0;
   Address address = 0;
@@ -349,7 +280,6 @@ struct Label {
 enum class DeoptKind : uint32_t { eager = 0, lazy = 1, tier_up = 2 };
 
 struct Deopt {
-  static constexpr RecordType kType = RecordType::deopt;
   Nanos time = 0;
   uint32_t tid = 0;
   Address address = 0;
@@ -367,7 +297,6 @@ struct Deopt {
 // ---- Collections ----
 
 struct GcBegin {
-  static constexpr RecordType kType = RecordType::gc_begin;
   Nanos time = 0;
   uint32_t tid = 0;
   std::string_view kind;
@@ -376,7 +305,6 @@ struct GcBegin {
 };
 
 struct GcEnd {
-  static constexpr RecordType kType = RecordType::gc_end;
   Nanos time = 0;
   uint32_t tid = 0;
   std::string_view reason;  // If not empty, it replaces GcBegin's.
@@ -388,7 +316,6 @@ struct GcEnd {
 enum class MarkerPhase : uint32_t { moment = 0, begin = 1, end = 2 };
 
 struct Marker {
-  static constexpr RecordType kType = RecordType::marker;
   Nanos time = 0;
   uint32_t tid = 0;
   MarkerPhase phase = MarkerPhase::moment;
@@ -403,7 +330,6 @@ struct Marker {
 enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2, sdk = 3, profiler = 4 };
 
 struct SymbolRule {
-  static constexpr RecordType kType = RecordType::symbol_rule;
   std::string prefix;
   SymbolActivity activity = SymbolActivity::none;
   std::string advice;
@@ -418,9 +344,8 @@ struct NativeFrame {
   JITSCOPE_FIELDS(name, file, function_line, line)
 };
 
-// What a range of a binary is called. No frames means that it has no name.
+// The names of an address range in a binary. Without frames, the range has no name.
 struct NativeSymbol {
-  static constexpr RecordType kType = RecordType::native_symbol;
   std::string path;
   std::string build_id;
   Address start = 0;  // In the file's own addresses.
@@ -431,7 +356,6 @@ struct NativeSymbol {
 
 // One piece of a URL; a data: URL can be larger than a ring.
 struct SourceMapUrl {
-  static constexpr RecordType kType = RecordType::source_map_url;
   std::string_view file;
   uint64_t offset = 0;
   uint64_t total_size = 0;
@@ -441,7 +365,6 @@ struct SourceMapUrl {
 
 // Functions of `file` added from here on use source map `map`; 0 is none.
 struct SourceMapLink {
-  static constexpr RecordType kType = RecordType::source_map_link;
   std::string_view file;
   uint32_t map = 0;
   JITSCOPE_FIELDS(file, map)
@@ -457,7 +380,6 @@ struct SourceMapSection {
 };
 
 struct SourceMap {
-  static constexpr RecordType kType = RecordType::source_map;
   uint32_t id = 0;
   std::vector<SourceMapSection> sections;
   JITSCOPE_FIELDS(id, sections)

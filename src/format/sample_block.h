@@ -1,7 +1,8 @@
 #pragma once
 
-// Samples are most of a long recording, so those of a chunk are packed into one record at its head. Each says
-// where among the other records it belongs, and names its stack in a tree that lasts for many chunks.
+// Packs all samples of a chunk into one record at its start, because samples are most of a long recording.
+// Each sample stores its position among the chunk's other records. Its stack is a node of a tree that many
+// chunks share.
 
 #include <map>
 #include <span>
@@ -13,7 +14,7 @@
 
 namespace jitscope::format {
 
-// What the samples of a track have in common.
+// A track is the samples of a block that have these fields in common.
 struct SampleTrack {
   uint32_t tid = 0;
   ThreadState state = ThreadState::running;
@@ -26,9 +27,8 @@ struct SampleTrack {
 };
 
 struct SampleBlock {
-  static constexpr RecordType kType = RecordType::sample_block;
-  uint64_t tree = 0;   // It changes when the tree starts afresh.
-  uint64_t nodes = 0;  // That the tree had before this block.
+  uint64_t tree = 0;   // Changes when the writer starts a new tree.
+  uint64_t nodes = 0;  // The size of the tree before this block.
   Nanos time = 0;
   uint64_t count = 0;
   std::vector<SampleTrack> tracks;
@@ -48,11 +48,11 @@ class SampleBlockWriter {
   // Returns the record's payload, and starts the next block.
   std::string take();
 
-  // Between blocks.
+  // Starts a new stack tree. Call it only between blocks.
   void start_tree();
 
  private:
-  // Its last sample, in its unit.
+  // The track's last sample, in the track's unit.
   struct Track {
     uint64_t time = 0;
     uint64_t weight = 0;
@@ -81,10 +81,11 @@ struct StoredSample {
   uint32_t node = 0;
 };
 
-// After a block is lost, the stacks that its tree gains are unknown, and their samples have no frames.
+// If a block is lost, the reader cannot know the stacks that are added to that tree afterwards. Samples with
+// such a stack have no frames.
 class SampleBlockReader {
  public:
-  // Returns false if the payload is malformed. It must last until its samples are read.
+  // Returns false if the payload is malformed. The payload must stay valid until its samples are read.
   bool start(std::string_view payload);
 
   // Whether the next sample comes after no more than `position` of the records that follow the block.
@@ -108,7 +109,7 @@ class SampleBlockReader {
   BitReader heads_;
   BitReader frames_;
   StackTree tree_;
-  uint32_t nodes_ = 1;  // In the writer's tree. It is more than we have if some were lost.
+  uint32_t nodes_ = 1;  // The size of the writer's tree. Ours is smaller if a block was lost.
   std::vector<Track> tracks_;
   uint32_t track_ = 0;
   uint64_t left_ = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
-// The sites of allocations, and the samples of version 1, are stored as differences: the frames shared with
-// the thread's previous one are counted, and an address seen before is an index. The state starts afresh in
-// every chunk.
+// Delta coding for allocation sites, and for the samples of format version 1. A stack stores only the frames
+// that differ from the thread's previous one, and a repeated address is stored as an index. The state is
+// reset in every chunk.
 
 #include <string>
 #include <string_view>

@@ -1,13 +1,13 @@
 #pragma once
 
-// A heap snapshot in a recording is a file of its own format, in pieces. docs/format.md is the specification.
+// The records that carry a heap snapshot. A snapshot is a file in its own format, which a recording stores in
+// pieces. docs/format.md is the specification.
 
 #include "format/records.h"
 
 namespace jitscope::format {
 
 struct SnapshotBegin {
-  static constexpr RecordType kType = RecordType::snapshot_begin;
   Nanos time = 0;
   uint32_t tid = 0;
   uint32_t number = 0;
@@ -16,14 +16,12 @@ struct SnapshotBegin {
 };
 
 struct SnapshotData {
-  static constexpr RecordType kType = RecordType::snapshot_data;
   uint32_t number = 0;
   std::string_view bytes;
   JITSCOPE_FIELDS(number, bytes)
 };
 
 struct SnapshotEnd {
-  static constexpr RecordType kType = RecordType::snapshot_end;
   Nanos time = 0;
   uint32_t number = 0;
   uint64_t size = 0;

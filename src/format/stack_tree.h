@@ -1,10 +1,10 @@
 #pragma once
 
-// The stacks of samples, as a tree that the writer and the reader grow in step. A node is a frame and the
-// stack outside it. Nodes are numbered as they are added, and 0 is the empty stack.
+// The stacks of samples, as a tree that the writer and the reader grow in step. A node is one frame, and its
+// parent is the caller. Nodes are numbered as they are added, and 0 is the empty stack.
 //
-// A new frame is mostly one that has followed its caller before, or lies near one that has, and is stored as
-// such.
+// Most new frames have been seen under the same caller before, or lie near one that has. The encoding makes
+// those two cases short.
 
 #include <cstdint>
 #include <vector>
@@ -23,7 +23,7 @@ class StackTree {
   // Outermost first.
   std::vector<Address> frames_of(uint32_t node) const;
 
-  // It changes when the numbers start afresh, and is never 0.
+  // Changes whenever the tree is cleared, and is never 0.
   uint64_t serial() const { return serial_; }
 
   void clear();
@@ -41,7 +41,7 @@ class StackTree {
 
   struct Place {
     Address address = 0;
-    std::vector<uint32_t> callees;  // The first places that were seen directly inside this one.
+    std::vector<uint32_t> callees;  // The first few places that were seen as its direct callees.
   };
 
   uint32_t place_count() const { return static_cast<uint32_t>(places_.size()); }

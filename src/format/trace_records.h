@@ -1,6 +1,7 @@
 #pragma once
 
-// The records of a heap trace. docs/format.md is the specification.
+// The records of a heap trace, which logs every allocation and every change of a reference for exact
+// lifetimes. docs/format.md is the specification.
 
 #include <array>
 
@@ -33,20 +34,18 @@ struct TraceEvent {
 };
 
 struct TraceBegin {
-  static constexpr RecordType kType = RecordType::trace_begin;
   uint64_t error_bound = 0;
   JITSCOPE_FIELDS(error_bound)
 };
 
 struct TraceEvents {
-  static constexpr RecordType kType = RecordType::trace_events;
   uint64_t position = 0;  // How many events came before these.
   std::string_view events;
   JITSCOPE_FIELDS(position, events)
 };
 
-// Writes or reads the events of one record. An operand that is not 0 is stored as its difference from the
-// last such one of its kind of event.
+// Writes or reads the events of one record. A non-zero operand is stored as its difference from the last
+// non-zero value of that operand in the same kind of event.
 class TraceCodec {
  public:
   static constexpr size_t kMaxEventSize = 1 + TraceEvent::kOperands * kMaxVarintSize;

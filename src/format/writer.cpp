@@ -28,9 +28,9 @@ void Writer::write(uint32_t stream, const Sample& sample) {
 
 void Writer::write(uint32_t stream, const Allocation& allocation) {
   if (observer_ != nullptr) observer_->on_allocation(stream, allocation);
-  payload_.clear();
-  allocations_.encode(allocation, payload_);
-  append(stream, RecordType::allocation, payload_);
+  allocation_.clear();
+  allocations_.encode(allocation, allocation_);
+  append(stream, RecordType::allocation, allocation_);
 }
 
 void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view payload) {
@@ -41,7 +41,7 @@ void Writer::write_encoded(uint32_t stream, RecordType type, std::string_view pa
 void Writer::select(uint32_t stream) {
   if (std::exchange(stream_, stream) == stream) return;
   const Stream selection{stream};
-  encode(chunk_, Stream::kType);
+  encode(chunk_, kTypeOf<Stream>);
   encode(chunk_, encoded_size(selection));
   encode(chunk_, selection);
   ++records_;
@@ -59,7 +59,7 @@ void Writer::append(uint32_t stream, RecordType type, std::string_view payload) 
 void Writer::flush() {
   if (!samples_.empty()) {
     std::string block;
-    encode(block, SampleBlock::kType);
+    encode(block, kTypeOf<SampleBlock>);
     encode(block, samples_.take());
     chunk_.insert(0, block);
   }

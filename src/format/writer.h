@@ -1,23 +1,24 @@
 #pragma once
 
+// Writes a recording: it gathers records into chunks, and passes each whole chunk to an output function.
+// Exceptions from that function reach the caller. One thread uses a writer at a time.
+
 #include <functional>
 #include <string>
 #include <string_view>
 
 #include "format/allocation_codec.h"
 #include "format/chunk.h"
-#include "format/records.h"
+#include "format/record_sink.h"
 #include "format/sample_block.h"
 
 namespace jitscope::format {
 
-// Gathers records into chunks. Nothing reaches the output but whole chunks, and whatever the output
-// throws passes through.
-class Writer {
+class Writer final : public RecordSink {
  public:
   using Output = std::function<void(std::string_view)>;
 
-  // Sees all that is written.
+  // Sees every record before it is written.
   class Observer {
    public:
     virtual void on_record(uint32_t stream, RecordType type, std::string_view payload) = 0;
@@ -33,18 +34,13 @@ class Writer {
 
   void set_observer(Observer* observer) { observer_ = observer; }
 
-  // After a flush: writes the header of another file.
+  // Starts another file by writing its header. Call flush() first.
   void restart();
 
-  template <Struct Record>
-  void write(uint32_t stream, const Record& record) {
-    payload_.clear();
-    encode(payload_, record);
-    write_encoded(stream, Record::kType, payload_);
-  }
-  void write(uint32_t stream, const Sample& sample);
-  void write(uint32_t stream, const Allocation& allocation);
-  void write_encoded(uint32_t stream, RecordType type, std::string_view payload);
+  using RecordSink::write;
+  void write(uint32_t stream, const Sample& sample) override;
+  void write(uint32_t stream, const Allocation& allocation) override;
+  void write_encoded(uint32_t stream, RecordType type, std::string_view payload) override;
 
   // Ends the current chunk, if it holds anything.
   void flush();
@@ -57,7 +53,7 @@ class Writer {
   Output output_;
   Compressor compress_;
   std::string chunk_;
-  std::string payload_;
+  std::string allocation_;
   SampleBlockWriter samples_;
   AllocationEncoder allocations_;
   uint32_t stream_ = 0;

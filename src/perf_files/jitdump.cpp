@@ -1,6 +1,6 @@
 #include "perf_files/jitdump.h"
 
-#include <elf.h>
+#include "arch/elf_machine.h"
 
 namespace jitscope::perf_files {
 namespace {
@@ -50,7 +50,7 @@ std::string jitdump_header(uint64_t time, uint32_t pid) {
   constexpr uint32_t kVersion = 1;
   constexpr uint64_t kFlags = 0;
   std::string out;
-  put(out, kJitdumpMagic, kVersion, kJitdumpHeaderSize, uint32_t{EM_X86_64}, uint32_t{0}, pid, time, kFlags);
+  put(out, kJitdumpMagic, kVersion, kJitdumpHeaderSize, kElfMachine, uint32_t{0}, pid, time, kFlags);
   return out;
 }
 

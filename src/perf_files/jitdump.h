@@ -1,7 +1,7 @@
 #pragma once
 
-// The binary log that `perf inject --jit` reads: version 1 of the jitdump format, with times on
-// CLOCK_MONOTONIC. Each function returns the bytes of whole records.
+// Encodes a jitdump, the binary log of generated code that `perf inject --jit` reads. This is version 1 of
+// the format, with times on CLOCK_MONOTONIC. Each function returns the bytes of whole records.
 
 #include <cstdint>
 #include <string>

@@ -1,5 +1,8 @@
 #pragma once
 
+// Parses a jitdump of either byte order. It takes the bytes in pieces of any size, so it can follow a file
+// that grows. The input is not trusted.
+
 #include <functional>
 #include <span>
 
@@ -16,8 +19,7 @@ struct JitdumpEvent {
   uint64_t unwinding_header_size = 0;
 };
 
-// Reads a jitdump of either byte order in pieces of any size, so that one that grows can be followed. It
-// keeps only the record that is not whole yet.
+// Only an incomplete record is buffered. The views in an event are valid during the visit.
 class JitdumpReader {
  public:
   using Visit = std::function<void(const JitdumpEvent&)>;

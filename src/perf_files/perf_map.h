@@ -1,7 +1,7 @@
 #pragma once
 
-// The text file in which `perf report` looks for the names of generated code. It has no times, so it cannot
-// say that code moved or that an address was reused.
+// Writes and parses the lines of a perf map, the text file in which `perf report` looks up generated code. It
+// has no times, so it cannot say that code moved or that an address was reused.
 
 #include <cstdint>
 #include <optional>

@@ -1,6 +1,7 @@
 #pragma once
 
-// How `start`, `stop` and `snapshot` find the recorder of a process.
+// Names the recorder's socket, and lets `jitscope start`, `stop` and `snapshot` find the recorder of a
+// process.
 
 #include <sys/socket.h>
 #include <sys/types.h>
@@ -12,14 +13,14 @@
 
 namespace jitscope::recorder {
 
-// For this process as a recorder. The socket's name holds our pid, and a random part so that nobody can
-// take it first.
+// Makes a session for this process to record. The socket's name holds our pid, and a random part so that
+// nobody can take the name first.
 capture::SessionVariable make_session();
 
 std::optional<ucred> peer_of(const Descriptor& socket);
 
-// `pid` is a `jitscope record`, or a process below one. Returns the recorder's answer, and throws Error if
-// there is none or it is a refusal.
+// `pid` is a `jitscope record` or one of its descendants. Returns the recorder's answer. Throws Error if the
+// recorder refuses or does not answer.
 std::string control_recording(pid_t pid, capture::Request::Action action);
 
 }  // namespace jitscope::recorder

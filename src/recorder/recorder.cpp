@@ -8,12 +8,11 @@
 #include <list>
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "recorder/control.h"
-#include "recorder/target/agents.h"
-#include "recorder/target/command.h"
-#include "recorder/target/preload_path.h"
+#include "recorder/drain/process_stream.h"
+#include "recorder/target/process_watch.h"
 #include "recorder/target/sampler_probe.h"
-#include "recorder/target/signal_forwarder.h"
 #include "recorder/target/unrecorded_processes.h"
 
 namespace jitscope::recorder {
@@ -25,7 +24,6 @@ constexpr Nanos kDrainInterval = 40 * kMillisecond;
 constexpr Nanos kDenseDrainInterval = 12 * kMillisecond;
 constexpr Nanos kShortDrainInterval = 4 * kMillisecond;
 constexpr Nanos kStartUpTime = 100 * kMillisecond;
-constexpr Nanos kFlushInterval = 250 * kMillisecond;
 constexpr Nanos kStopTimeout = 250 * kMillisecond;
 constexpr Nanos kRequestTimeout = 5 * kSecond;
 constexpr Nanos kNever = UINT64_MAX;
@@ -45,23 +43,25 @@ bool is_dense(const RecordOptions& options) {
          (options.allocations.enabled && options.allocations.interval < kSparseInterval);
 }
 
-// Drains every attached process into one file, and decides when sampling starts and the recording ends.
+// The draining thread. It admits processes, empties their rings into the output thread's queue, and decides
+// when sampling starts, when a file ends and when the recording ends.
 class Recorder {
  public:
-  explicit Recorder(const RecordOptions& options)
+  Recorder(const RecordOptions& options, Target& target)
       : options_(options),
+        target_(target),
         listener_(capture::listen_on(session_.socket_name)),
-        files_(options.output, options.rotation,
-               {now(), now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION, options.command,
-                options.labels}),
-        annotator_(writer_, [this](const std::string& message) { warn(message); }) {
+        output_(options.output, options.rotation,
+                {now(), now(CLOCK_REALTIME), options.hz, options.wall, JITSCOPE_VERSION,
+                 target.command_line(), options.labels},
+                options.ring_size) {
     if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
     choose_sampler();
     start_at_ = options.paused ? kNever : now() + options.delay;
     if (starts_at_once()) start_sampling();
   }
 
-  std::string session_variable() const {
+  capture::SessionVariable session_variable() const {
     capture::SessionVariable variable = session_;
     variable.settings = {.token = session_.settings.token,
                          .ring_size = options_.ring_size,
@@ -72,32 +72,30 @@ class Recorder {
                          .snapshot_at_exit = options_.snapshots.at_exit,
                          .snapshot_without_room = options_.snapshots.without_room};
     variable.settings.allocations.paused = !starts_at_once();
-    return variable.to_string(options_.programs);
+    return variable;
   }
 
-  RecordResult run(Command& command) {
+  RecordResult run() {
     RecordResult result;
     try {
-      unrecorded_.watch(command.pid());
-      const ProcessWatch program(command.pid());
-      while (now() < stop_at_ && !command.poll()) step(command, program);
-      if (command.poll()) SignalForwarder::stop();
-      finish(command);
-      result.replaced_a_file = files_.replaces_a_file();
+      output_.start();
+      unrecorded_.watch(target_.pid());
+      const ProcessWatch program(target_.pid());
+      while (!target_.has_ended() && now() < stop_at_) step(program);
+      finish();
     } catch (const std::exception& error) {
       result.failure = error.what();
     }
     // Hanging up tells the agents to stop.
     streams_.clear();
-    snapshots_.answer([] {});
+    result.output = output_.summary();
+    snapshots_.answer_last(output_);
     listener_.reset();
     const bool ok = result.failure.empty();
     for (const Descriptor& waiting : stop_requests_) {
       capture::send_message(waiting, capture::Reply{ok, ok ? options_.output : result.failure});
     }
     result.tally = tally_;
-    result.file_size = files_.size();
-    result.files = files_.files();
     return result;
   }
 
@@ -107,9 +105,7 @@ class Recorder {
     Nanos deadline;
   };
 
-  void warn(const std::string& message) {
-    if (tally_.add_warning(message)) writer_.write(0, format::Warning{message});
-  }
+  void warn(std::string message) { output_.warn(std::move(message)); }
 
   // Then each process samples from its first moment, without waiting to hear from us.
   bool starts_at_once() const { return !options_.paused && options_.delay == 0; }
@@ -130,23 +126,36 @@ class Recorder {
     for (ProcessStream& stream : streams_) stream.start_sampling(&order_);
   }
 
-  void step(Command& command, const ProcessWatch& program) {
+  void step(const ProcessWatch& program) {
     if (now() >= start_at_) start_sampling();
     if (wait_for_news(program) || !can_accept_) accept_callers();
     serve_callers();
     unrecorded_.poll();
-    drain(command);
+    drain();
     if (started_) snapshots_.ask_if_due();
-    snapshots_.answer([&] { writer_.flush(); });
+    snapshots_.answer(output_);
     // A file that began as the recording ends would be empty, and --keep could remove a good one for it.
-    if (now() >= files_.next_rotation() && now() < stop_at_ && !command.poll()) {
-      for (ProcessStream& stream : streams_) stream.end_part();
-      files_.rotate();
-    }
-    if (now() >= flush_at_) {
-      writer_.flush();
-      flush_at_ = now() + kFlushInterval;
-    }
+    if (now() >= next_rotation() && now() < stop_at_ && !target_.has_ended()) rotate();
+    output_.end_pass();
+  }
+
+  // A heap snapshot cannot be split over two files.
+  Nanos next_rotation() const {
+    const bool must_wait = std::any_of(streams_.begin(), streams_.end(), [](const ProcessStream& stream) {
+      return stream.is_inside_snapshot();
+    });
+    return must_wait ? kNever : rotate_at_;
+  }
+
+  void rotate() {
+    for (ProcessStream& stream : streams_) stream.end_part();
+    const Nanos time = now();
+    output_.rotate(time);
+    schedule_rotation(time);
+  }
+
+  void schedule_rotation(Nanos from) {
+    if (options_.rotation.interval) rotate_at_ = from + *options_.rotation.interval;
   }
 
   // Returns whether someone is connecting.
@@ -166,8 +175,7 @@ class Recorder {
             ? kShortDrainInterval
         : is_dense(options_) ? kDenseDrainInterval
                              : kDrainInterval;
-    const Nanos until =
-        std::max(time, std::min({time + interval, start_at_, stop_at_, files_.next_rotation()}));
+    const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_, next_rotation()}));
     const timespec timeout = to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
     return watches[1].revents != 0;
@@ -218,14 +226,17 @@ class Recorder {
       return warn(
           fmt::format("process {} is not recorded: {}", process.pid, errno_text(memory ? errno : EMFILE)));
     attached_at_ = now();
-    files_.publish();
+    if (tally_.processes == 0) {
+      output_.publish();
+      schedule_rotation(attached_at_);
+    }
     const size_t replaced = streams_.remove_if([&](ProcessStream& stream) {
       const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
       if (is_same) stream.finish(format::Ending::replaced);
       return is_same;
     });
     ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
-                                                  std::move(channel), Sinks{writer_, annotator_, tally_});
+                                                  std::move(channel), output_, tally_);
     unrecorded_.note_recorded(stream.pid());
     // A process keeps its CPU clock when it calls exec, so that has the time of its earlier stream too.
     if (starts_at_once() && replaced == 0) stream.add_start_up(request);
@@ -233,39 +244,42 @@ class Recorder {
     stream.welcome(options_.min_call_duration);
   }
 
-  void drain(Command& command) {
+  void drain() {
     streams_.remove_if([&](ProcessStream& stream) {
-      const bool is_program = stream.pid() == command.pid();
-      const bool has_ended = is_program ? command.poll().has_value() : stream.watch().has_ended();
+      const bool is_program = stream.pid() == target_.pid();
+      const bool has_ended = is_program ? target_.has_ended() : stream.watch().has_ended();
       if (has_ended || stream.has_hung_up()) unrecorded_.note_left(stream.pid(), stream.cpu_time());
       if (!has_ended) {
         stream.drain();
         return false;
       }
-      stream.finish_ended(is_program ? command.poll() : stream.watch().wait_status(),
-                          SignalForwarder::was_interrupted());
+      stream.finish_ended(is_program ? target_.wait_status() : stream.watch().wait_status(),
+                          target_.was_interrupted());
       return true;
     });
   }
 
-  void finish(Command& command) {
+  void finish() {
     accept_callers();
     serve_callers();
     for (ProcessStream& stream : streams_) stream.ask_to_stop();
     const Nanos deadline = now() + kStopTimeout;
     for (ProcessStream& stream : streams_) stream.await_stop(deadline);
-    drain(command);
+    drain();
     for (ProcessStream& stream : streams_) stream.finish(format::Ending::running);
+    warn_of_missing_data();
+    // An empty recording takes the name too, or the next command would take an earlier one for this run.
+    output_.close();
+  }
 
-    for (const std::string& warning : unrecorded_.warnings(command.cpu_time())) warn(warning);
+  void warn_of_missing_data() {
+    for (const std::string& warning : unrecorded_.warnings(target_.cpu_time())) warn(warning);
     // Readers work these out from the records.
-    for (const std::string& warning : tally_.globs.warnings()) tally_.add_warning(warning);
+    for (const std::string& warning : tally_.globs.warnings()) output_.tell_user(warning);
     if (tally_.processes == 0 && stop_at_ != 0 && now() >= stop_at_) {
       warn("nothing was recorded: --duration had passed before a runtime started; raise it, or add --delay");
     } else if (tally_.processes == 0) {
-      warn(
-          "nothing was recorded: no agent was loaded. Shells and the system's tools are left out unless "
-          "--program names them, and a static executable cannot be recorded; see `jitscope doctor`");
+      warn("nothing was recorded: " + target_.why_nothing_joined());
     } else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
@@ -280,10 +294,8 @@ class Recorder {
           "no allocations were recorded: too few were made for this rate, or the runtime does not report "
           "them");
     }
-    const bool has_reason = std::any_of(tally_.warnings.begin(), tally_.warnings.end(), [](const auto& text) {
-      return text.find("no exact lifetimes") != std::string::npos;
-    });
-    if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && !has_reason) {
+    // Each of our agents either traces the heap or says itself why it cannot.
+    if (tally_.processes > 0 && options_.trace.every != 0 && tally_.traces == 0 && tally_.agents == 0) {
       warn(
           "there are no exact lifetimes: the runtime does not trace its heap. --allocs gives lifetimes up to "
           "the collection that frees each object");
@@ -293,16 +305,13 @@ class Recorder {
           "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
           "was recorded; `jitscope snapshot PID` takes one at any time");
     }
-    // An empty recording takes the name too, or the next command would take an earlier one for this run.
-    files_.close();
   }
 
   const RecordOptions& options_;
+  Target& target_;
   capture::SessionVariable session_ = make_session();
   Descriptor listener_;
-  FileSeries files_;
-  format::Writer& writer_ = files_.writer();
-  symbols::Annotator annotator_;
+  OutputThread output_;
   Tally tally_;
 
   std::list<Caller> callers_;  // Connected, but yet to say why.
@@ -316,22 +325,17 @@ class Recorder {
   bool started_ = false;
   Nanos start_at_ = kNever;
   Nanos stop_at_ = kNever;
-  Nanos flush_at_ = 0;
+  Nanos rotate_at_ = kNever;  // The first file's interval starts when a process joins.
   Nanos attached_at_ = 0;
 };
 
 }  // namespace
 
-int record(const RecordOptions& options, const std::function<void(const RecordResult&)>& report) {
-  const PreloadPath preload(find_preload());
-  std::optional<Recorder> recorder(std::in_place, options);
-  Command command(options.command, {recorder->session_variable().c_str(), preload.text().c_str()});
-  const SignalForwarder forwarder(command.pid());
-  raise_descriptor_limit();
-  const RecordResult result = recorder->run(command);
-  recorder.reset();
-  report(result);
-  return exit_status_of(command.wait());
+RecordResult record(const RecordOptions& options, Target& target) {
+  Recorder recorder(options, target);
+  target.start(recorder.session_variable());
+  raise_descriptor_limit();  // Only now, so that the target does not inherit it.
+  return recorder.run();
 }
 
 }  // namespace jitscope::recorder

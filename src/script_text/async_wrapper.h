@@ -1,11 +1,14 @@
 #pragma once
 
+// Finds the function that an author wrote, given the inner function that a compiler made from it.
+//
 // For an older target, TypeScript, esbuild and SWC move the body of an async function or a generator into an
 // inner function, which they pass to a helper:
 //
 //   function load(url) { return __awaiter(this, void 0, void 0, function* () { ... }); }
 //
-// All the time is spent in the inner one. It has no name, and a source map has no place for its start.
+// All the time is spent in the inner function, which has no name and no entry in the source map. So we report
+// the outer one.
 
 #include <optional>
 #include <string>

@@ -1,11 +1,13 @@
 #pragma once
 
+// Finds the URL of a script's source map in its text.
+
 #include <string_view>
 
 namespace jitscope::script_text {
 
-// The URL in a `sourceMappingURL` comment that only other comments follow, or "". Unlike an engine, this
-// takes a block comment and a URL with spaces, both of which tools write.
+// Returns the URL in a `sourceMappingURL` comment that only other comments follow, or "". Unlike an engine,
+// this accepts a block comment and a URL with spaces, because tools write both.
 template <class Char>
 std::basic_string_view<Char> source_map_url(std::basic_string_view<Char> source);
 

@@ -5,21 +5,14 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "format/call_records.h"
+#include "format/chunk.h"
+#include "format/record_dispatch.h"
 #include "symbols/source_map_file.h"
 
 namespace jitscope::symbols {
 namespace {
 
 using format::RecordType;
-
-template <class Record, class Use>
-bool decode_then(std::string_view payload, Use use) {
-  Record record;
-  if (!format::decode_record(payload, record)) return false;
-  use(record);
-  return true;
-}
 
 // A script that was rebuilt between two processes has the same URL and another map.
 size_t version_of(const std::string& file, const std::string& url) {
@@ -30,61 +23,49 @@ size_t version_of(const std::string& file, const std::string& url) {
 
 }  // namespace
 
-Annotator::Annotator(format::Writer& writer, Warn warn)
+Annotator::Annotator(format::RecordSink& writer, Warn warn)
     : writer_(writer), warn_(warn), natives_(std::move(warn)) {}
 
-bool Annotator::write(uint32_t stream, RecordType type, std::string_view payload) {
-  if (type == RecordType::source_map_url) {
-    return decode_then<format::SourceMapUrl>(payload, [&](const auto& record) { on_url(stream, record); });
-  }
-  if (!follow(streams_[stream], type, payload)) return false;
-  writer_.write_encoded(stream, type, payload);
-  return true;
+void Annotator::write_encoded(uint32_t stream, RecordType type, std::string_view payload) {
+  follow(stream, type, payload);
+  if (type != RecordType::source_map_url) writer_.write_encoded(stream, type, payload);
 }
 
-bool Annotator::follow(Stream& stream, RecordType type, std::string_view payload) {
-  const auto apply = [&](const auto& record) { stream.code.apply(record); };
-  const bool skip = !stream.has_source_maps;
-  switch (type) {
-    case RecordType::module: stream.annotated.clear(); return decode_then<format::Module>(payload, apply);
-    case RecordType::binary: stream.annotated.clear(); return decode_then<format::Binary>(payload, apply);
-    case RecordType::label: return skip || decode_then<format::Label>(payload, apply);
-    case RecordType::code_added: return skip || decode_then<format::CodeAdded>(payload, apply);
-    case RecordType::code_moved: return skip || decode_then<format::CodeMoved>(payload, apply);
-    case RecordType::code_removed: return skip || decode_then<format::CodeRemoved>(payload, apply);
-    case RecordType::gc_begin: return decode_then<format::GcBegin>(payload, apply);
-    case RecordType::gc_end: return decode_then<format::GcEnd>(payload, apply);
-    case RecordType::thread:
-      return decode_then<format::Thread>(payload, [&](const auto& record) {
-        if (record.event == format::ThreadEvent::ended) stream.code.forget_thread(record.tid);
-      });
-    case RecordType::deopt:
-      return decode_then<format::Deopt>(payload, [&](const auto& record) {
-        annotate(stream.code.find(record.address));
-        write_source_map(stream.code.make_function(record.function)->source_map);
-      });
-    case RecordType::call_function:
-      return decode_then<format::CallFunction>(payload, [&](const auto& record) {
-        write_source_map(stream.code.make_function(record.function)->source_map);
-      });
-    case RecordType::allocation_sampling:
-    case RecordType::object_typed:
-    case RecordType::object_events:
-    case RecordType::marking_started:
-    case RecordType::heap_collected:
-    case RecordType::snapshot_begin:
-    case RecordType::snapshot_data:
-    case RecordType::snapshot_end:
-    case RecordType::trace_begin:
-    case RecordType::trace_events:
-    case RecordType::not_traced:
-    case RecordType::call_glob:
-    case RecordType::marker:
-    case RecordType::warning:
-    case RecordType::sampling:
-    case RecordType::symbol_rule: return true;
-    default: return false;  // The rest are the recorder's own.
+void Annotator::follow(uint32_t stream_id, RecordType type, std::string_view payload) {
+  Stream& stream = streams_[stream_id];
+  ProcessCode& code = stream.code;
+  if (type == RecordType::module || type == RecordType::binary) stream.annotated.clear();
+  if (stream.has_source_maps) {
+    format::dispatch_record(type, payload,
+                            format::Overloaded{
+                                [&](const format::Label& record) { code.apply(record); },
+                                [&](const format::CodeAdded& record) { code.apply(record); },
+                                [&](const format::CodeMoved& record) { code.apply(record); },
+                                [&](const format::CodeRemoved& record) { code.apply(record); },
+                            });
   }
+  format::dispatch_record(type, payload,
+                          format::Overloaded{
+                              [&](const format::Module& record) { code.apply(record); },
+                              [&](const format::Binary& record) { code.apply(record); },
+                              [&](const format::GcBegin& record) { code.apply(record); },
+                              [&](const format::GcEnd& record) { code.apply(record); },
+                              [&](const format::SourceMapUrl& record) { on_url(stream_id, record); },
+                              [&](const format::Thread& record) {
+                                if (record.event == format::ThreadEvent::ended)
+                                  code.forget_thread(record.tid);
+                              },
+                              [&](const format::Deopt& record) {
+                                annotate(code.find(record.address));
+                                write_source_map(code.make_function(record.function)->source_map);
+                              },
+                              [&](const format::CallFunction& record) {
+                                write_source_map(code.make_function(record.function)->source_map);
+                              },
+                              [&](const format::ProcessEnd& record) {
+                                if (!record.goes_on) streams_.erase(stream_id);
+                              },
+                          });
 }
 
 void Annotator::write(uint32_t stream, const format::Sample& sample) {

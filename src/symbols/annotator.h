@@ -1,36 +1,37 @@
 #pragma once
 
-// Makes a recording self-contained. Records pass through it on their way to the file, and before each
-// sample it writes the native symbols and source maps that this is the first to need. So even a cut file
-// has its names, and maps of code that never ran are not read at all.
+// Makes a recording self-contained. Records pass through the annotator on their way to the file. Before each
+// sample, it writes the native symbols and source maps that no earlier sample needed. So even a truncated
+// file has its names, and the source maps of code that never ran are not read.
+//
+// It reads from disk, so a call can take seconds. The recorder uses it only on the output thread.
 
 #include <map>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "format/writer.h"
+#include "format/address_table.h"
+#include "format/record_sink.h"
 #include "symbols/native_symbols.h"
 #include "symbols/process_code.h"
 
 namespace jitscope::symbols {
 
-class Annotator {
+class Annotator final : public format::RecordSink {
  public:
   using Warn = NativeSymbols::Warn;
 
-  Annotator(format::Writer& writer, Warn warn);
+  Annotator(format::RecordSink& writer, Warn warn);
 
-  // Returns false if the payload is malformed.
-  bool write(uint32_t stream, format::RecordType type, std::string_view payload);
-  void write(uint32_t stream, const format::Sample& sample);
-  void write(uint32_t stream, const format::Allocation& allocation);
-
-  void close_stream(uint32_t stream) { streams_.erase(stream); }
+  using RecordSink::write;
+  void write(uint32_t stream, const format::Sample& sample) override;
+  void write(uint32_t stream, const format::Allocation& allocation) override;
+  void write_encoded(uint32_t stream, format::RecordType type, std::string_view payload) override;
 
  private:
   struct Stream {
-    ProcessCode code;  // Generated code is followed only once there is a source map to look out for.
+    ProcessCode code;  // Generated code is tracked only once the process has a source map.
     std::map<std::string, std::string, std::less<>> partial_urls;  // By file.
     format::AddressTable annotated;  // Addresses whose native symbol, if they have one, is written.
     bool has_source_maps = false;
@@ -41,13 +42,13 @@ class Annotator {
     std::string url;
   };
 
-  bool follow(Stream& stream, format::RecordType type, std::string_view payload);
+  void follow(uint32_t stream_id, format::RecordType type, std::string_view payload);
   void on_url(uint32_t stream, const format::SourceMapUrl& record);
   void annotate(Stream& stream, std::span<const Address> frames);
   void annotate(const Place& place);
   void write_source_map(uint32_t id);
 
-  format::Writer& writer_;
+  format::RecordSink& writer_;
   Warn warn_;
   NativeSymbols natives_;
   std::map<uint32_t, Stream> streams_;

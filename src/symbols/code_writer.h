@@ -1,11 +1,12 @@
 #pragma once
 
+// Writes a ProcessCode back out as records, from which a reader rebuilds it. Checkpoints use this.
+
 #include "format/writer.h"
 #include "symbols/process_code.h"
 
 namespace jitscope::symbols {
 
-// Writes the records from which a reader gets a ProcessCode back.
 class CodeWriter {
  public:
   CodeWriter(const ProcessCode& code, format::Writer& writer, uint32_t stream)
@@ -13,10 +14,10 @@ class CodeWriter {
 
   void write_all();
 
-  // Puts a copy at any address.
+  // Writes a copy of `code` at the given address.
   void write(const Code& code, Address start, uint64_t size);
 
-  // Call last, so that later code gets the source maps that its files have now.
+  // Call this last. It links each file to its current source map, for code that is added later.
   void finish();
 
  private:

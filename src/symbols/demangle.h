@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the symbols of native code into readable names.
+
 #include <string>
 
 namespace jitscope::symbols {

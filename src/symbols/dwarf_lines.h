@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the source lines and inlined calls of an address in DWARF debug information.
+
 #include <elfutils/libdw.h>
 
 #include <map>
@@ -12,8 +14,8 @@
 
 namespace jitscope::symbols {
 
-// Source lines and inlined calls from debug information. libdw's own scope lookup walks a whole unit for
-// each address, so this indexes a unit's functions once.
+// libdw's own scope lookup walks a whole compilation unit for each address, so this indexes a unit's
+// functions once. The Dwarf handle is borrowed.
 class DwarfLines {
  public:
   DwarfLines(Dwarf* dwarf, bool are_names_mangled);

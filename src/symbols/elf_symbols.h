@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads the symbols and source lines of one binary on disk, and of its separate debug file if it has one. It
+// never uses the network.
+
 #include <elfutils/libdwfl.h>
 #include <sys/stat.h>
 
@@ -14,7 +17,6 @@
 
 namespace jitscope::symbols {
 
-// The names in one binary on disk, and in its separate debug file if there is one. Never uses the network.
 class ElfSymbols {
  public:
   // Throws Error if the file cannot be read, or is not the build that was recorded.
@@ -22,10 +24,11 @@ class ElfSymbols {
   ElfSymbols(const ElfSymbols&) = delete;
   ElfSymbols& operator=(const ElfSymbols&) = delete;
 
-  // The file is mapped, so after a write to it, this would give the names of the new content, or fault.
+  // Whether the file has been written to since it was opened. It is memory-mapped, so a lookup could then
+  // return names from the new content, or fault.
   bool is_overwritten() const;
 
-  // Sets the range, which contains `address`, and the frames.
+  // The result has its frames, and a range that contains `address`.
   format::NativeSymbol look_up(Address address);
 
  private:

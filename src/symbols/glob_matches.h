@@ -1,5 +1,7 @@
 #pragma once
 
+// Tracks which --calls globs have matched in any process, so that we can warn about the others.
+
 #include <map>
 #include <set>
 #include <string>
@@ -9,12 +11,11 @@
 
 namespace jitscope::symbols {
 
-// What the globs of --calls have matched, in all processes together.
 class GlobMatches {
  public:
   void add(const format::CallGlob& record);
 
-  // One for each glob that has matched nothing.
+  // Returns a warning for each glob that has matched nothing.
   std::vector<std::string> warnings() const;
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+// Names addresses in native code. It uses the symbols that a recording holds, and reads the binaries on disk
+// for the rest. It is not thread-safe.
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,7 +16,6 @@ namespace jitscope::symbols {
 
 class ElfSymbols;
 
-// The names of native code: those that a recording holds, and for the rest those in the binaries on disk.
 class NativeSymbols {
  public:
   using Warn = std::function<void(const std::string&)>;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What is at each address of one process, kept up to date by replaying its records in order.
+// Maps each address of one process to the generated code or the binary that is there. Applying the process's
+// records in order keeps it up to date. It is not thread-safe.
 
 #include <map>
 #include <memory>
@@ -37,7 +38,7 @@ struct Code {
   uint64_t serial = 0;
   format::CodeKind kind = format::CodeKind::function;
   bool in_module = false;
-  bool inlined = false;  // Only a label can be.
+  bool inlined = false;  // Only a label can be inlined.
   std::string tier;
   std::shared_ptr<const SourceFunction> function;
   std::vector<Call> calls;
@@ -79,7 +80,7 @@ class ProcessCode {
   struct Added {
     const Code* code = nullptr;  // Null if the record only repeats what is known, or its range is invalid.
     size_t evicted = 0;
-    uint64_t completed = 0;  // The serial of the known code, if this is the same with its positions.
+    uint64_t completed = 0;  // The serial of known code that the record only adds positions to.
   };
 
   using Moved = CodeMap<std::shared_ptr<const Code>>::Move;
@@ -97,7 +98,7 @@ class ProcessCode {
   // After records were lost: forgets all code but that in binaries, whose addresses are not reused.
   void forget_generated_code();
 
-  // With the source map that its file has now.
+  // The result refers to the current source map of its file.
   std::shared_ptr<const SourceFunction> make_function(const format::Function& function) const;
 
   Place find(Address address);
@@ -108,7 +109,7 @@ class ProcessCode {
   std::shared_ptr<const Code> share_code_at(Address address) const;  // Null unless it is generated code.
   bool has_source_map(std::string_view file) const { return source_maps_.contains(file); }
 
-  // How many outer frames of `sample` mean what they meant in the thread's last sample with frames.
+  // How many outer frames of `sample` are the same code as in the thread's last sample that had frames.
   size_t unchanged_frames(const format::Sample& sample);
   void forget_thread(uint32_t tid) { last_stacks_.erase(tid); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// A script on disk, for a profile of another tool, which has only its path.
+// Reads a script from disk to find its source map and check positions in it. Imported profiles need this,
+// since they hold only the script's path.
 
 #include <string>
 #include <vector>
@@ -11,17 +12,17 @@ namespace jitscope::symbols {
 
 class ScriptFile {
  public:
-  // It is empty if there is no such regular file.
+  // The script is empty if `path` is not a regular file.
   explicit ScriptFile(const std::string& path);
 
   // "" if it names no map.
   const std::string& source_map_url() const { return source_map_url_; }
 
-  // These two need a script that names a map.
-  // False if no function can start at that place, so that the profile is of another text.
+  // This and as_written() need a script that names a source map. It returns false if no function can start at
+  // that position, which means that the profile is of another version of the script.
   bool fits(const SourceFunction& function) const;
 
-  // The body of an async function that was compiled for an older target becomes that function.
+  // If a compiler made `function` from the body of an async function, returns that async function.
   SourceFunction as_written(SourceFunction function) const;
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns places in code into the frames that reports show. It expands inlined calls and applies source maps.
+
 #include <map>
 #include <optional>
 #include <string>
@@ -41,7 +43,6 @@ struct Frame {
   bool is_nameless = false;  // It stands for many functions that cannot be told apart.
 };
 
-// Turns places in code into frames, with inlined calls and through source maps.
 class Symbolizer {
  public:
   using Warn = NativeSymbols::Warn;
@@ -51,7 +52,8 @@ class Symbolizer {
   void add(format::NativeSymbol symbol) { natives_.add(std::move(symbol)); }
   void add(format::SourceMap map);
 
-  // Outermost first. Empty for an interpreter's own code, whose time is that of the frame that it runs.
+  // Outermost first. The result is empty for an interpreter's dispatch code, whose time belongs to the
+  // function that it is running.
   std::vector<Frame> frames_at(const Place& place);
 
   Function original_function(const SourceFunction& function, FunctionKind kind) const;

@@ -114,6 +114,38 @@ test('with a tiny buffer and a stalled recorder the program runs on, and the los
   assert.match(run([binary, 'top', server.file]).stderr, new RegExp(`${samples.lost} of ${samples.produced} .*"samples" were lost`));
 });
 
+test('while the output stalls, the buffer is still drained and nothing is lost', async (context) => {
+  const pipe = path.join(scratch(), 'pipe');
+  succeed(['mkfifo', pipe]);
+  const unread = fs.openSync(pipe, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  // Fill the pipe except for one block, which takes the file header. The recorder's later writes then block.
+  const filler = fs.openSync(pipe, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
+  let padding = 0;
+  assert.throws(() => { for (;;) padding += fs.writeSync(filler, Buffer.alloc(4096)); }, { code: 'EAGAIN' });
+  padding -= fs.readSync(unread, Buffer.alloc(4096));
+  fs.closeSync(filler);
+
+  const server = await recordServer(context, { flags: ['--buffer', '512'], recording: new Recording(pipe), command: [node, '-e', `
+    console.log(process.pid);
+    const dive = (depth, end) => { if (depth > 0) return dive(depth - 1, end) + 1; while (Date.now() < end); return 0; };
+    process.stdin.once('data', () => {
+      // A sample of 200 frames takes 1.6 kB, so a second of CPU time fills the buffer three times.
+      for (const start = process.cpuUsage(); process.cpuUsage(start).user < 1e6; ) dive(200, Date.now() + 20);
+      console.log('done');
+    });`] });
+  await server.work('stalled', 0);
+
+  const status = server.finish();
+  const content = await fs.promises.readFile(pipe);
+  fs.closeSync(unread);
+  assert.equal(await status, 0);
+  const recording = new Recording();
+  fs.writeFileSync(recording.file, content.subarray(padding));
+  const { counters: { samples }, complete } = recording.json('info');
+  assert.deepEqual([complete, samples.lost, samples.written], [true, 0, samples.produced]);
+  assertAtLeast(recording.top().row('dive').total, 500e6);
+});
+
 test('a command that cannot run gets the status of a shell, and an earlier recording survives', () => {
   const recording = record([node, '-e', '0']);
   const earlier = fs.readFileSync(recording.file);

@@ -87,13 +87,11 @@ class Builder final : public format::RecordHandler {
     using namespace format;
     if (!series_.admits(type) || (type == RecordType::call_events && !options_.timeline))
       return Result::handled;
-    return dispatch_record<Session, End, Warning, format::Process, ProcessEnd, Counters, format::Thread,
-                           Sampling, Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
-                           SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
-                           CallFunction, Calls, CallEvents, CallGlob, NotTraced, Binary, Label,
-                           AllocationSampling, ObjectTyped, ObjectEvents, MarkingStarted, HeapCollected,
-                           SnapshotBegin, SnapshotData, SnapshotEnd, TraceBegin, TraceEvents, ForeignCode>(
-        type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
+    return dispatch_record(
+        type, payload,
+        [this]<class Record>(Record&& record) -> decltype(this->on(std::forward<Record>(record))) {
+          this->on(std::forward<Record>(record));
+        });
   }
 
   void on_sample(uint32_t stream, const format::StoredSample& record) override {

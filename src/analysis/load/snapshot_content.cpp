@@ -18,8 +18,8 @@ class Extractor final : public format::RecordHandler {
 
   Result on_record(uint32_t stream, format::RecordType type, std::string_view payload) override {
     format::SnapshotData data;
-    if (stream == snapshot_.stream && type == data.kType && format::decode_record(payload, data) &&
-        data.number == snapshot_.number)
+    if (stream == snapshot_.stream && type == format::RecordType::snapshot_data &&
+        format::decode_record(payload, data) && data.number == snapshot_.number)
       std::fwrite(data.bytes.data(), 1, data.bytes.size(), out_);
     return Result::handled;
   }

@@ -6,6 +6,7 @@
 #include "capture/output/output.h"
 #include "capture/output/sampling_thread.h"
 #include "capture/transport/drain.h"
+#include "format/writer.h"
 
 namespace jitscope::capture {
 

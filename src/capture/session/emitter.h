@@ -86,12 +86,12 @@ class Emitter {
     // The drain cannot get past a record that a signal handler has interrupted.
     if (Writing::is_set()) wait_policy = WaitPolicy::none;
     const Writing writing;
-    Ring::Slot slot =
-        reserve(format::encoded_size(Record::kType) + format::encoded_size(record), wait_policy, keep_free);
+    Ring::Slot slot = reserve(format::encoded_size(format::kTypeOf<Record>) + format::encoded_size(record),
+                              wait_policy, keep_free);
     // Not before the wait, so that a record that its process did not live to finish is always in the ring.
-    count(Record::kType, static_cast<bool>(slot));
+    count(format::kTypeOf<Record>, static_cast<bool>(slot));
     if (!slot) return false;
-    format::encode(slot, Record::kType);
+    format::encode(slot, format::kTypeOf<Record>);
     format::encode(slot, record);
     slot.commit();
     return true;

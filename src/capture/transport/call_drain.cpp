@@ -1,6 +1,7 @@
 #include "capture/transport/call_drain.h"
 
 #include <map>
+#include <utility>
 
 namespace jitscope::capture {
 namespace {
@@ -12,7 +13,7 @@ uint64_t take_increase(uint64_t& seen, uint64_t value) {
 
 }  // namespace
 
-CallDrain::CallDrain(std::span<char> table, format::Writer& writer, uint32_t stream)
+CallDrain::CallDrain(std::span<char> table, format::RecordSink& writer, uint32_t stream)
     : table_(*reinterpret_cast<CallTable*>(table.data())),
       block_count_(CallTable::blocks_in(table.size())),
       writer_(writer),

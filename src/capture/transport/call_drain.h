@@ -10,13 +10,13 @@
 #include "capture/transport/slice_filter.h"
 #include "capture/transport/ticks.h"
 #include "format/call_records.h"
-#include "format/writer.h"
+#include "format/record_sink.h"
 
 namespace jitscope::capture {
 
 class CallDrain {
  public:
-  CallDrain(std::span<char> table, format::Writer& writer, uint32_t stream);
+  CallDrain(std::span<char> table, format::RecordSink& writer, uint32_t stream);
 
   // These two may be called on any thread.
   void pause() { table_.clock.pause(read_ticks(cycle_counter_)); }
@@ -59,7 +59,7 @@ class CallDrain {
 
   CallTable& table_;
   size_t block_count_;
-  format::Writer& writer_;
+  format::RecordSink& writer_;
   uint32_t stream_;
   bool cycle_counter_;
   TickScale scale_;

@@ -45,7 +45,7 @@ format::Counters counters_of(const Counts& produced, const Counts& written, cons
 
 }  // namespace
 
-Drain::Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream)
+Drain::Drain(Channel& channel, Sink& sink, format::RecordSink& writer, uint32_t stream)
     : channel_(channel),
       sink_(sink),
       writer_(writer),
@@ -59,9 +59,9 @@ void Drain::add_start_up(Nanos time, uint32_t tid, Nanos cpu) {
   const std::string_view frame(reinterpret_cast<const char*>(&label.address), sizeof label.address);
   const auto add = [this]<class Record>(const Record& record) {
     std::string message;
-    format::encode(message, Record::kType);
+    format::encode(message, format::kTypeOf<Record>);
     format::encode(message, record);
-    ++channel_.state().produced[static_cast<size_t>(kind_of(Record::kType))];
+    ++channel_.state().produced[static_cast<size_t>(kind_of(format::kTypeOf<Record>))];
     receive(message);
   };
   add(label);

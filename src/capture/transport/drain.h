@@ -8,7 +8,7 @@
 
 #include "capture/transport/call_drain.h"
 #include "capture/transport/channel.h"
-#include "format/writer.h"
+#include "format/record_sink.h"
 
 namespace jitscope::capture {
 
@@ -26,7 +26,7 @@ class Drain {
     ~Sink() = default;
   };
 
-  Drain(Channel& channel, Sink& sink, format::Writer& writer, uint32_t stream);
+  Drain(Channel& channel, Sink& sink, format::RecordSink& writer, uint32_t stream);
 
   // Null unless calls are traced.
   CallDrain* calls() { return calls_ ? &*calls_ : nullptr; }
@@ -65,7 +65,7 @@ class Drain {
 
   Channel& channel_;
   Sink& sink_;
-  format::Writer& writer_;
+  format::RecordSink& writer_;
   uint32_t stream_;
   std::optional<CallDrain> calls_;
   Nanos start_up_cpu_ = 0;

@@ -11,7 +11,7 @@
 #include "cli/common/terminal.h"
 #include "interop/input/profile_input.h"
 #include "recorder/target/agents.h"
-#include "recorder/target/command.h"
+#include "recorder/target/launched_command.h"
 #include "recorder/target/sampler_probe.h"
 
 namespace jitscope::cli {
@@ -47,10 +47,10 @@ Profile record_probe(const recorder::Probe& probe) {
   const Workplace workplace;
   const std::string source = workplace.file(probe.file);
   if (!(std::ofstream(source) << probe.content << std::flush)) throw Error("cannot write " + source);
-  const recorder::RecordOptions options{.output = workplace.file("probe.jitscope"),
-                                        .command = {probe.program, source}};
-  std::string failure;
-  const int status = recorder::record(options, [&](const auto& result) { failure = result.failure; });
+  const recorder::RecordOptions options{.output = workplace.file("probe.jitscope")};
+  recorder::LaunchedCommand command({probe.program, source});
+  const std::string failure = recorder::record(options, command).failure;
+  const int status = command.wait();
   if (!failure.empty()) throw Error(failure);
   if (status != 0) throw Error(fmt::format("a test program exited with status {}", status));
   return interop::read_profile(options.output);

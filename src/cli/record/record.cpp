@@ -6,7 +6,7 @@
 #include "cli/common/terminal.h"
 #include "cli/objects/exact_lifetimes.h"
 #include "format/series_names.h"
-#include "recorder/target/command.h"
+#include "recorder/target/launched_command.h"
 
 namespace jitscope::cli {
 namespace {
@@ -19,9 +19,9 @@ void print_verification(const std::string& file) {
 
 void print_summary(const recorder::RecordOptions& options, const recorder::RecordResult& result) {
   const recorder::Tally& tally = result.tally;
-  for (const std::string& warning : tally.warnings) print_warning(warning);
+  for (const std::string& warning : result.output.warnings) print_warning(warning);
   if (!result.failure.empty()) return print_notice(result.failure + "; the recording stops there");
-  if (tally.processes == 0 && result.replaced_a_file)
+  if (tally.processes == 0 && result.output.replaced_a_file)
     print_notice(fmt::format("{0} has no samples now; the earlier recording is {0}.old", options.output));
   if (tally.processes == 0) return;
 
@@ -33,14 +33,14 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
   const std::string pattern = format::part_name(options.output, "*");
   const size_t star = pattern.rfind('*');
   const std::string series = command_text({pattern.substr(0, star)}) + '*' + pattern.substr(star + 1);
-  const std::string kept = result.files > options.rotation.keep
+  const std::string kept = result.output.files > options.rotation.keep
                                ? fmt::format(", and kept the last {}", options.rotation.keep)
                                : "";
   print_notice(fmt::format(
       "wrote {} ({}): {}, {} of {} time, {}{}{}{}",
-      is_series ? count_text(result.files, "file") + kept : options.output, size_text(result.file_size),
-      count_text(tally.samples, "sample"), duration_text(tally.sampled_time), options.wall ? "thread" : "CPU",
-      options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
+      is_series ? count_text(result.output.files, "file") + kept : options.output,
+      size_text(result.output.size), count_text(tally.samples, "sample"), duration_text(tally.sampled_time),
+      options.wall ? "thread" : "CPU", options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
       tally.traces > 0              ? count_text(tally.allocations, "object") + ", "
       : options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", "
                                     : "",
@@ -62,13 +62,13 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
 }  // namespace
 
 int run_record(const recorder::RecordOptions& options) {
-  bool failed = false;
   try {
     if (options.paused) print_notice(fmt::format("paused; begin with `jitscope start {}`", getpid()));
-    const int status = recorder::record(options, [&](const recorder::RecordResult& result) {
-      failed = !result.failure.empty() || result.tally.processes == 0;
-      print_summary(options, result);
-    });
+    recorder::LaunchedCommand command(options.command, options.programs);
+    const recorder::RecordResult result = recorder::record(options, command);
+    print_summary(options, result);
+    const int status = command.wait();
+    const bool failed = !result.failure.empty() || result.tally.processes == 0;
     return status == 0 && failed ? kRecorderFailed : status;
   } catch (const recorder::LaunchError& error) {
     print_notice(error.what());

@@ -10,7 +10,6 @@
 
 #include "base/clock.h"
 #include "format/record_dispatch.h"
-#include "format/snapshot_records.h"
 #include "recorder/target/agents.h"
 #include "recorder/target/sampler_probe.h"
 
@@ -19,28 +18,20 @@ namespace jitscope::recorder {
 using format::Ending;
 using format::RecordType;
 
-bool Tally::add_warning(std::string_view message) {
-  if (std::find(warnings.begin(), warnings.end(), message) != warnings.end()) return false;
-  warnings.emplace_back(message);
-  return true;
-}
-
 ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descriptor socket,
-                             std::unique_ptr<capture::Channel> channel, const Sinks& sinks)
+                             std::unique_ptr<capture::Channel> channel, OutputThread& output, Tally& tally)
     : id_(id),
       pid_(static_cast<pid_t>(process.pid)),
-      socket_(std::move(socket)),
+      socket_(std::make_shared<const Descriptor>(std::move(socket))),
       watch_(pid_),
       channel_(std::move(channel)),
-      sinks_(sinks) {
+      output_(output),
+      tally_(tally) {
   channel_->state().tried_filters = filters_that_tolerate_scheduling();
-  sinks_.writer.write(id_, process);
-  drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), sinks_.writer, id_);
+  output_.records().write(id_, process);
+  drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), output_.records(), id_);
   follow_runtime(process.runtime);
-  if (process.runtime != format::kNoRuntime) return;
-  perf_files_.emplace(
-      pid_, [this](const format::ForeignCode& code) { sinks_.writer.write(id_, code); },
-      [this](const std::string& message) { warn(message); });
+  if (process.runtime == format::kNoRuntime) perf_files_ = output_.watch_perf_files(id_, pid_);
 }
 
 // A host of the C API can remove its own code, and may give it addresses that are in no mapping.
@@ -48,30 +39,16 @@ void ProcessStream::follow_runtime(std::string_view runtime) {
   const auto known = agents();
   if (std::none_of(known.begin(), known.end(), [&](const Agent& agent) { return agent.runtime == runtime; }))
     return;
+  ++tally_.agents;
   unmapped_.emplace(
       [this] {
         return UnmappedCode::Mappings{read_file(fmt::format("/proc/{}/maps", pid_)).value_or(""), now()};
       },
-      [this](const format::CodeRemoved& record) {
-        std::string payload;
-        format::encode(payload, record);
-        sinks_.annotator.write(id_, format::CodeRemoved::kType, payload);
-      });
-}
-
-void ProcessStream::note_code(RecordType type, std::string_view payload) {
-  format::dispatch_record<format::CodeAdded>(
-      type, payload, [&](const auto& code) { unmapped_->note(code.time, code.start); });
-  format::dispatch_record<format::CodeMoved>(type, payload,
-                                             [&](const auto& move) { unmapped_->note(move.time, move.to); });
-}
-
-void ProcessStream::warn(const std::string& message) {
-  if (sinks_.tally.add_warning(message)) sinks_.writer.write(0, format::Warning{message});
+      [this](const format::CodeRemoved& record) { output_.records().write(id_, record); });
 }
 
 void ProcessStream::start_sampling(const capture::StartSampling* order) {
-  if (order != nullptr) capture::send_message(socket_, *order);
+  if (order != nullptr) capture::send_message(*socket_, *order);
   is_sampling_ = true;
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
 }
@@ -103,67 +80,93 @@ void ProcessStream::drain() {
   drain_->drain();
   report_corruption();
   if (!perf_files_) return;
-  perf_files_->poll_if_due();
-  if (is_sampling_)
-    perf_files_->send_frame_rules([&](const auto& rules) { return capture::send_message(socket_, rules); });
+  output_.post([files = perf_files_, weak_socket = std::weak_ptr(socket_), is_sampling = is_sampling_] {
+    files->poll_if_due();
+    if (const auto socket = weak_socket.lock(); socket && is_sampling)
+      files->send_frame_rules([&](const auto& rules) { return capture::send_message(*socket, rules); });
+  });
 }
 
 void ProcessStream::end_part() {
-  if (perf_files_) perf_files_->poll();
+  if (perf_files_) output_.post([files = perf_files_] { files->poll(); });
   drain_->end_part();
 }
 
 void ProcessStream::report_corruption() {
   if (!drain_->is_corrupt() || std::exchange(reported_corruption_, true)) return;
-  warn(fmt::format("process {} overwrote its buffer, so its recording stops there", pid_));
+  output_.warn(fmt::format("process {} overwrote its buffer, so its recording stops there", pid_));
   ask_to_stop();
 }
 
+// A record is checked here, and not on the output thread, so that the drain can count a bad one as lost.
 bool ProcessStream::write(RecordType type, std::string_view payload) {
-  if (format::Process process; type == RecordType::process) {
-    // It has loaded a runtime after all.
-    if (!perf_files_ || !format::decode_record(payload, process)) return false;
-    perf_files_.reset();
-    follow_runtime(process.runtime);
-    process.pid = pid_;
-    sinks_.writer.write(id_, process);
-    return true;
+  if (type == RecordType::process) return change_runtime(payload);
+  if (format::origin_of(type) != format::Origin::program || !inspect(type, payload)) return false;
+  output_.records().write_encoded(id_, type, payload);
+  return true;
+}
+
+// The process joined without a runtime, and has loaded one since.
+bool ProcessStream::change_runtime(std::string_view payload) {
+  format::Process process;
+  if (!perf_files_ || !format::decode_record(payload, process)) return false;
+  perf_files_.reset();
+  follow_runtime(process.runtime);
+  process.pid = pid_;
+  output_.records().write(id_, process);
+  return true;
+}
+
+// Returns false if the record is malformed.
+bool ProcessStream::inspect(RecordType type, std::string_view payload) {
+  const auto note_code = [this](Nanos time, Address start) {
+    if (unmapped_) unmapped_->note(time, start);
+  };
+  const format::Overloaded visit{
+      [&](const format::CodeAdded& code) { note_code(code.time, code.start); },
+      [&](const format::CodeMoved& move) { note_code(move.time, move.to); },
+      [&](const format::Warning& warning) { output_.tell_user(std::string(warning.message)); },
+      [&](const format::NotTraced&) {
+        output_.tell_user("some code is not traced; `jitscope calls` lists it");
+      },
+      [&](const format::CallGlob& glob) { tally_.globs.add(glob); },
+      [&](const format::TraceBegin&) { ++tally_.traces; },
+      [&](const format::SnapshotBegin& begin) { open_snapshots_.insert(begin.number); },
+      [&](const format::SnapshotEnd& end) { end_snapshot(end); },
+      [](const auto& /*other*/) {},
+  };
+  return format::dispatch_record(type, payload, visit) == format::RecordHandler::Result::handled;
+}
+
+void ProcessStream::end_snapshot(const format::SnapshotEnd& end) {
+  open_snapshots_.erase(end.number);
+  if (end.failure.empty()) {
+    ++snapshots_.made;
+    ++tally_.snapshots;
+  } else {
+    ++snapshots_.failed;
+    snapshots_.last_failure = end.failure;
   }
-  if (format::Warning warning; type == RecordType::warning && format::decode_record(payload, warning)) {
-    sinks_.tally.add_warning(warning.message);
-  }
-  if (format::SnapshotEnd end; type == RecordType::snapshot_end && format::decode_record(payload, end)) {
-    ++(end.failure.empty() ? snapshots_.made : snapshots_.failed);
-    if (end.failure.empty()) ++sinks_.tally.snapshots;
-    if (!end.failure.empty()) snapshots_.last_failure = end.failure;
-  }
-  if (format::CallGlob glob; type == RecordType::call_glob && format::decode_record(payload, glob))
-    sinks_.tally.globs.add(glob);
-  if (type == RecordType::not_traced)
-    sinks_.tally.add_warning("some code is not traced; `jitscope calls` lists it");
-  if (type == RecordType::trace_begin) ++sinks_.tally.traces;
-  if (unmapped_) note_code(type, payload);
-  return sinks_.annotator.write(id_, type, payload);
 }
 
 void ProcessStream::write(const format::Sample& sample) {
-  sinks_.annotator.write(id_, sample);
-  ++sinks_.tally.samples;
-  sinks_.tally.sampled_time += sample.head.weight;
+  output_.records().write(id_, sample);
+  ++tally_.samples;
+  tally_.sampled_time += sample.head.weight;
 }
 
 void ProcessStream::write(const format::Allocation& allocation) {
-  sinks_.annotator.write(id_, allocation);
-  ++sinks_.tally.allocations;
+  output_.records().write(id_, allocation);
+  ++tally_.allocations;
 }
 
 void ProcessStream::ask_to_stop() {
   if (capture::CallDrain* calls = drain_->calls()) calls->pause();
-  shutdown(socket_.get(), SHUT_WR);
+  shutdown(socket_->get(), SHUT_WR);
 }
 
 bool ProcessStream::has_hung_up(int timeout_ms) const {
-  pollfd hang_up{socket_.get(), POLLIN, 0};
+  pollfd hang_up{socket_->get(), POLLIN, 0};
   return poll(&hang_up, 1, timeout_ms) > 0;
 }
 
@@ -182,14 +185,13 @@ void ProcessStream::finish_ended(std::optional<int> wait_status, bool was_interr
 }
 
 void ProcessStream::finish(Ending ending, uint32_t signal) {
-  if (perf_files_) perf_files_->finish(ending != Ending::running && ending != Ending::replaced);
-  sinks_.tally.lost += drain_->finish(ending, signal);
+  const bool has_ended = ending != Ending::running && ending != Ending::replaced;
+  if (perf_files_) output_.post([files = perf_files_, has_ended] { files->finish(has_ended); });
+  tally_.lost += drain_->finish(ending, signal);
   report_corruption();
-  sinks_.annotator.close_stream(id_);
-  if (const capture::CallDrain* calls = drain_->calls()) sinks_.tally.calls += calls->written();
-  if (drain_->lost_calls() > 0)
-    sinks_.tally.add_warning("some calls were not recorded; `jitscope info` says why");
-  if (!format::is_complete(ending) || drain_->is_corrupt()) sinks_.tally.complete = false;
+  if (const capture::CallDrain* calls = drain_->calls()) tally_.calls += calls->written();
+  if (drain_->lost_calls() > 0) output_.tell_user("some calls were not recorded; `jitscope info` says why");
+  if (!format::is_complete(ending) || drain_->is_corrupt()) tally_.complete = false;
 }
 
 }  // namespace jitscope::recorder

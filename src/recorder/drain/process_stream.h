@@ -1,74 +1,53 @@
 #pragma once
 
+// The recorder's end of one recorded process. It owns the process's socket and shared memory, checks the
+// records in its ring, and queues them for the output thread. Only the draining thread uses it.
+
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "capture/transport/drain.h"
 #include "capture/transport/protocol.h"
-#include "recorder/drain/perf_file_watch.h"
+#include "format/snapshot_records.h"
+#include "recorder/drain/tally.h"
 #include "recorder/drain/unmapped_code.h"
+#include "recorder/output/output_thread.h"
 #include "recorder/target/process_watch.h"
-#include "symbols/annotator.h"
-#include "symbols/glob_matches.h"
 
 namespace jitscope::recorder {
 
-// What the user is told when the recording ends.
-struct Tally {
-  uint32_t processes = 0;
-  uint64_t samples = 0;
-  Nanos sampled_time = 0;
-  uint64_t calls = 0;
-  symbols::GlobMatches globs;
-  uint64_t allocations = 0;
-  uint64_t snapshots = 0;
-  uint32_t traces = 0;
-  uint64_t lost = 0;
-  bool complete = true;
-  std::vector<std::string> warnings;  // Each once.
-
-  // Returns false for a repeat.
-  bool add_warning(std::string_view message);
-};
-
-struct Sinks {
-  format::Writer& writer;
-  symbols::Annotator& annotator;
-  Tally& tally;
-};
-
-// Of one process.
 struct SnapshotProgress {
-  bool is_busy = false;  // A request is not served yet, or its records not drained.
+  bool is_busy = false;  // A request is pending, or its records are not drained yet.
   uint64_t made = 0;
   uint64_t failed = 0;
   std::string last_failure;
 };
 
-// The recorder's end of one attached process: it moves the process's records into the file.
 class ProcessStream final : private capture::Drain::Sink {
  public:
   ProcessStream(uint32_t id, const format::Process& process, Descriptor socket,
-                std::unique_ptr<capture::Channel> channel, const Sinks& sinks);
+                std::unique_ptr<capture::Channel> channel, OutputThread& output, Tally& tally);
 
   pid_t pid() const { return pid_; }
   const ProcessWatch& watch() const { return watch_; }
   bool is_busy() const { return drain_->is_busy(); }
 
-  // Returns false if the process has no hook for it.
+  // Returns false if the process cannot make snapshots.
   bool request_snapshot();
   const SnapshotProgress& snapshots() const { return snapshots_; }
+  bool is_inside_snapshot() const { return !open_snapshots_.empty(); }
 
-  // `order` is null for a process that had it from its start.
+  // `order` is null if the process has been sampling since it started.
   void start_sampling(const capture::StartSampling* order);
 
   void add_start_up(const capture::Request& request);
   Nanos cpu_time() const { return drain_->cpu_time(); }
 
-  // It has ended, called exec, or stopped recording.
+  // Whether the process has ended, called exec, or stopped recording.
   bool has_hung_up(int timeout_ms = 0) const;
 
-  // Lets the process go on from jitscope_attach. If sampling is to be on from the start, start it first.
+  // Lets the process return from jitscope_attach. To sample from the start, call start_sampling() first.
   void welcome(Nanos min_call_duration);
 
   void drain();
@@ -77,7 +56,7 @@ class ProcessStream final : private capture::Drain::Sink {
   void ask_to_stop();
   void await_stop(Nanos deadline);
 
-  // Before the next file of a series.
+  // Ends the stream in this file of a series. It continues in the next.
   void end_part();
 
   // These write the last records of the stream.
@@ -89,20 +68,23 @@ class ProcessStream final : private capture::Drain::Sink {
   void write(const format::Sample& sample) override;
   void write(const format::Allocation& allocation) override;
   void follow_runtime(std::string_view runtime);
-  void note_code(format::RecordType type, std::string_view payload);
+  bool change_runtime(std::string_view payload);
+  bool inspect(format::RecordType type, std::string_view payload);
+  void end_snapshot(const format::SnapshotEnd& end);
   void report_corruption();
-  void warn(const std::string& message);
 
   uint32_t id_;
   pid_t pid_;
-  Descriptor socket_;
+  std::shared_ptr<const Descriptor> socket_;  // The output thread borrows it to send frame rules.
   ProcessWatch watch_;
   std::unique_ptr<capture::Channel> channel_;
-  Sinks sinks_;
-  std::optional<capture::Drain> drain_;  // It writes records, which must follow that of the process.
-  std::optional<PerfFileWatch> perf_files_;
+  OutputThread& output_;
+  Tally& tally_;
+  std::optional<capture::Drain> drain_;        // Made late: its records must follow the process record.
+  std::shared_ptr<PerfFileWatch> perf_files_;  // Only tasks on the output thread may call it.
   std::optional<UnmappedCode> unmapped_;
   SnapshotProgress snapshots_;
+  std::set<uint32_t> open_snapshots_;
   bool is_sampling_ = false;
   bool reported_corruption_ = false;
 };

@@ -3,10 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/clock.h"
 
 namespace jitscope::recorder {
+namespace {
+
+constexpr const char* kEndedFirst = "the program or its recording ended before the snapshot did";
+
+}  // namespace
 
 SnapshotRequests::SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval,
                                    std::string output)
@@ -36,7 +42,7 @@ void SnapshotRequests::ask(pid_t pid, Descriptor caller) {
 std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) const {
   if (caller.before.empty())
     return capture::Reply{false, "no runtime there can make a heap snapshot, or it has not started yet"};
-  capture::Reply reply{false, "the program or its recording ended before the snapshot did"};
+  capture::Reply reply{false, kEndedFirst};
   for (const ProcessStream& stream : streams_) {
     const auto asked = caller.before.find(stream.pid());
     if (asked == caller.before.end()) continue;
@@ -50,14 +56,25 @@ std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) 
   return reply;
 }
 
-void SnapshotRequests::answer(const std::function<void()>& flush) {
-  callers_.remove_if([&](const Caller& caller) {
-    const auto reply = reply_for(caller);
-    if (!reply) return false;
-    flush();
-    capture::send_message(caller.socket, *reply);
+void SnapshotRequests::answer(OutputThread& output) {
+  callers_.remove_if([&](Caller& caller) {
+    if (!caller.reply) {
+      auto reply = reply_for(caller);
+      if (!reply) return false;
+      caller.flush = output.flush();
+      caller.reply = std::move(reply);
+    }
+    if (!output.has_flushed(caller.flush)) return false;
+    capture::send_message(caller.socket, *caller.reply);
     return true;
   });
+}
+
+void SnapshotRequests::answer_last(const OutputThread& output) {
+  for (const Caller& caller : std::exchange(callers_, {})) {
+    const auto reply = caller.reply && output.has_flushed(caller.flush) ? caller.reply : reply_for(caller);
+    capture::send_message(caller.socket, reply.value_or(capture::Reply{false, kEndedFirst}));
+  }
 }
 
 }  // namespace jitscope::recorder

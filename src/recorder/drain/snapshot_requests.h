@@ -1,6 +1,8 @@
 #pragma once
 
-#include <functional>
+// Asks the processes for heap snapshots, at intervals or on behalf of `jitscope snapshot`, and replies to
+// that command. Only the draining thread uses it.
+
 #include <list>
 #include <map>
 #include <optional>
@@ -16,26 +18,30 @@ struct SnapshotOptions {
   bool without_room = false;
 };
 
-// Asks the processes for heap snapshots, at intervals or for `jitscope snapshot`.
 class SnapshotRequests {
  public:
   SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval, std::string output);
 
   void ask_if_due();
 
-  // Asks that process if it is a recorded one, and else all.
+  // Asks `pid` if it is a recorded process, and otherwise asks all of them.
   void ask(pid_t pid, Descriptor caller);
 
-  // Replies to the callers whose snapshots have all ended, after `flush` has put those in the file.
-  void answer(const std::function<void()>& flush);
+  // Replies to each caller whose snapshots have all ended and are in the file.
+  void answer(OutputThread& output);
+
+  // Replies to all callers that are left. Call it once the streams are gone and the output thread has ended.
+  void answer_last(const OutputThread& output);
 
  private:
   struct Caller {
     Descriptor socket;
     std::map<pid_t, SnapshotProgress> before;
+    std::optional<capture::Reply> reply;  // It is sent once the flush is done.
+    uint64_t flush = 0;
   };
 
-  // Nothing while it must wait.
+  // Returns nothing while a snapshot is still being made.
   std::optional<capture::Reply> reply_for(const Caller& caller) const;
 
   std::list<ProcessStream>& streams_;

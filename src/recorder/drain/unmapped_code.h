@@ -1,5 +1,9 @@
 #pragma once
 
+// Detects generated code whose memory has been unmapped, and reports it as removed. Engines do not say when
+// they free code. If an engine maps new addresses for each heap page, later code never overwrites the old
+// either, so it would be tracked forever.
+
 #include <functional>
 #include <map>
 #include <optional>
@@ -9,8 +13,6 @@
 
 namespace jitscope::recorder {
 
-// Finds code that is gone because its memory has been unmapped. An engine does not say when it frees code,
-// and one that takes new addresses for each page of its heap never overwrites that code either.
 class UnmappedCode {
  public:
   // The text of /proc/PID/maps, and the time just after it was read.
@@ -32,7 +34,7 @@ class UnmappedCode {
 
   Look look_;
   Remove remove_;
-  std::map<Address, bool> pages_;  // Those with code, and whether each was unmapped and has had none since.
+  std::map<Address, bool> pages_;  // Pages with code. True if one was found unmapped and has no newer code.
   size_t new_pages_ = 0;           // Since the last look.
   std::optional<Nanos> marked_at_;
 };

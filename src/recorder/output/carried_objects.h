@@ -1,5 +1,9 @@
 #pragma once
 
+// Keeps the sampled objects of one process that are still alive, so that a checkpoint can repeat them. Each
+// stack shares ownership of the code that it refers to, since the process may free that code long before the
+// object.
+
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -8,8 +12,6 @@
 
 namespace jitscope::recorder {
 
-// The sampled objects of one process that are still alive, for a checkpoint. Their stacks hold on to the code
-// that they were taken in, which may be gone long before they are.
 class CarriedObjects {
  public:
   void add(const format::Allocation& allocation, symbols::ProcessCode& code);
@@ -25,7 +27,7 @@ class CarriedObjects {
     std::shared_ptr<const Frame> caller;
     Address address = 0;
     std::shared_ptr<const symbols::Code> code;  // Null unless it is generated.
-    uint64_t serial = 0;                        // These two are of its Place.
+    uint64_t serial = 0;                        // These two are from its symbols::Place.
     uint64_t offset = 0;
   };
 

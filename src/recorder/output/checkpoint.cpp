@@ -8,14 +8,9 @@ namespace jitscope::recorder {
 
 using format::RecordType;
 
-bool Checkpoint::is_inside_snapshot() const {
-  return std::any_of(streams_.begin(), streams_.end(),
-                     [](const auto& entry) { return !entry.second.open_snapshots.empty(); });
-}
-
 void Checkpoint::on_record(uint32_t stream, RecordType type, std::string_view payload) {
   if (format::ProcessEnd end;
-      type == format::ProcessEnd::kType && format::decode_record(payload, end) && !end.goes_on) {
+      type == RecordType::process_end && format::decode_record(payload, end) && !end.goes_on) {
     streams_.erase(stream);
     return;
   }
@@ -52,16 +47,18 @@ void Checkpoint::Stream::follow(RecordType type, std::string_view payload) {
       return;
     default: break;
   }
-  dispatch_record<Module, Binary, CodeAdded, CodeMoved, CodeRemoved, Label, SourceMapLink>(
-      type, payload, [&](const auto& record) { code.apply(record); });
-  dispatch_record<ObjectTyped, ObjectEvents>(type, payload,
-                                             [&](const auto& record) { objects.apply(record); });
-  dispatch_record<format::Thread, Marker, GcBegin, GcEnd, CallEvents, ForeignCode>(
-      type, payload, [&](const auto& record) { follow(record, payload); });
-  dispatch_record<SnapshotBegin>(type, payload,
-                                 [&](const auto& record) { open_snapshots.insert(record.number); });
-  dispatch_record<SnapshotEnd>(type, payload,
-                               [&](const auto& record) { open_snapshots.erase(record.number); });
+  // Each record goes to the first of these that has an overload for it.
+  const auto to_this = [&](const auto& record) -> decltype(this->follow(record, payload)) {
+    this->follow(record, payload);
+  };
+  const auto to_code = [&](const auto& record) -> decltype(void(code.apply(record))) { code.apply(record); };
+  const auto to_objects = [&](const auto& record) -> decltype(objects.apply(record)) {
+    objects.apply(record);
+  };
+  constexpr auto kUnknown = RecordHandler::Result::unknown;
+  if (dispatch_record(type, payload, to_this) == kUnknown &&
+      dispatch_record(type, payload, to_code) == kUnknown)
+    dispatch_record(type, payload, to_objects);
 }
 
 void Checkpoint::Stream::follow(const format::Thread& record, std::string_view payload) {

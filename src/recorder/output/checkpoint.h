@@ -1,20 +1,17 @@
 #pragma once
 
+// Observes the records of a series, and keeps the state that a new file needs in order to be read alone. Its
+// memory grows with the live processes, threads, code and sampled objects, and not with time.
+
 #include <set>
 
 #include "format/call_records.h"
-#include "format/snapshot_records.h"
 #include "recorder/output/carried_objects.h"
 
 namespace jitscope::recorder {
 
-// Watches a recording go by, and keeps what a new file needs in order to stand alone. Its memory follows the
-// live processes, threads, code and sampled objects, and not the time that has passed.
 class Checkpoint final : public format::Writer::Observer {
  public:
-  // A heap snapshot cannot be split over two files.
-  bool is_inside_snapshot() const;
-
   // `writer` must not have this as its observer meanwhile.
   void write(format::Writer& writer);
 
@@ -28,21 +25,20 @@ class Checkpoint final : public format::Writer::Observer {
   struct Thread {
     std::map<format::ThreadEvent, std::string> names;              // These three are encoded records.
     std::map<uint32_t, std::string> open_spans;                    // By depth.
-    std::vector<std::pair<std::string, std::string>> open_pauses;  // After their kinds.
+    std::vector<std::pair<std::string, std::string>> open_pauses;  // Each kind and its record.
     std::vector<format::CallEvent> open_calls;
     std::optional<format::Sample> waiting;
   };
 
   struct Stream {
-    std::map<format::RecordType, std::string> latest;  // Of the types whose last record stands.
-    std::set<Record> lasting;                          // Each of these holds for good.
+    std::map<format::RecordType, std::string> latest;  // Types of which only the last record matters.
+    std::set<Record> lasting;                          // Records that stay valid to the end.
     std::vector<std::string> rules;                    // Their order matters.
     symbols::ProcessCode code;
     CodeMap<format::ForeignCode> timed_code;
     std::set<std::string> untimed_code;
     CarriedObjects objects;
     std::map<uint32_t, Thread> threads;
-    std::set<uint32_t> open_snapshots;
 
     void follow(format::RecordType type, std::string_view payload);
     void follow(const format::Thread& record, std::string_view payload);

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
+#include <utility>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "format/compression.h"
 #include "format/series_names.h"
@@ -46,26 +45,17 @@ void FileSeries::begin_file() {
   writer_.set_observer(&checkpoint_);
 }
 
-void FileSeries::close() {
-  writer_.write(0, format::End{now()});
+void FileSeries::close(Nanos time) {
+  writer_.write(0, format::End{time});
   writer_.flush();
   publish();
   file_->close();
 }
 
-void FileSeries::publish() {
-  file_->publish(OutputFile::Earlier::keep_as_old);
-  if (!published_at_) published_at_ = now();
-}
+void FileSeries::publish() { file_->publish(OutputFile::Earlier::keep_as_old); }
 
-Nanos FileSeries::next_rotation() const {
-  if (!rotation_.interval || !published_at_ || checkpoint_.is_inside_snapshot()) return UINT64_MAX;
-  return std::max(session_.time, *published_at_) + *rotation_.interval;
-}
-
-void FileSeries::rotate() {
-  const Nanos time = now();
-  close();
+void FileSeries::rotate(Nanos time) {
+  close(time);
   kept_.emplace_back(name(), file_->size());
   ++part_;
   session_.unix_time += time - std::exchange(session_.time, time);

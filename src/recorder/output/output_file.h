@@ -1,5 +1,9 @@
 #pragma once
 
+// A file that only its owner can read, written under a temporary name. It takes its final name when it is
+// published, so a run that fails before then leaves an earlier file untouched. A pipe or a device is written
+// directly. Failures throw Error.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -8,8 +12,6 @@
 
 namespace jitscope::recorder {
 
-// A private file that takes its name only when published, so that a run that fails first leaves an earlier
-// file as it was. A pipe or a device is written directly. Failures throw Error.
 class OutputFile {
  public:
   enum class Earlier { replace, keep_as_old };

@@ -1,12 +1,13 @@
 #pragma once
 
+// Stops other recorders from writing to the same output for as long as the lock exists.
+
 #include <string>
 
 #include "base/descriptor.h"
 
 namespace jitscope::recorder {
 
-// Keeps other recorders from an output's name for as long as it exists.
 class OutputLock {
  public:
   // Throws Error if another recorder has the name.

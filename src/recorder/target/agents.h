@@ -1,6 +1,6 @@
 #pragma once
 
-// The table of runtimes, and the files that go into the command's processes.
+// The table of supported runtimes, and the locations of the libraries that are loaded into their processes.
 
 #include <filesystem>
 #include <span>

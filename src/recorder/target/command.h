@@ -1,5 +1,7 @@
 #pragma once
 
+// Starts a child process with our preload library in its environment, and waits for it.
+
 #include <sys/types.h>
 
 #include <optional>
@@ -22,7 +24,7 @@ class LaunchError : public Error {
   int exit_status_;
 };
 
-// The program that the user asked for. It inherits our descriptors, process group and signal settings.
+// The child inherits our descriptors, process group and signal settings.
 class Command {
  public:
   // Throws LaunchError, or Error if no process can be made. Signals are blocked on return, so that none is

@@ -1,5 +1,7 @@
 #pragma once
 
+// Gives the preload library a path that LD_PRELOAD can hold.
+
 #include <filesystem>
 #include <string>
 
@@ -7,8 +9,8 @@
 
 namespace jitscope::recorder {
 
-// A path to the preload that LD_PRELOAD can hold. That variable has no way to quote, so a folder with a space
-// or the like in its path is reached through a descriptor of ours, for as long as this exists.
+// LD_PRELOAD has no quoting. So if the path has a space, a colon or a dollar sign, it is replaced by one
+// through /proc and a descriptor of ours. That path works for as long as this object exists.
 class PreloadPath {
  public:
   // Throws Error if the folder cannot be opened.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tells when and how a process ends. The process need not be our child.
+
 #include <sys/types.h>
 
 #include <optional>
@@ -8,7 +10,6 @@
 
 namespace jitscope::recorder {
 
-// Watches a process that need not be our child.
 class ProcessWatch {
  public:
   explicit ProcessWatch(pid_t pid);

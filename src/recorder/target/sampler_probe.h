@@ -1,5 +1,8 @@
 #pragma once
 
+// Checks which of the sampler's system calls this machine allows. Under a seccomp filter, which may kill the
+// caller, each check runs in a child process.
+
 #include <cstdint>
 #include <string>
 
@@ -8,7 +11,8 @@ namespace jitscope::recorder {
 // Why perf_event_open cannot be used here, with the remedy; or "".
 std::string perf_event_refusal();
 
-// How many seccomp filters we have, if they let a thread survive the calls of capture::OwnScheduling; or 0.
+// The number of our seccomp filters if they allow the system calls of capture::OwnScheduling, and otherwise
+// 0.
 uint32_t filters_that_tolerate_scheduling();
 
 }  // namespace jitscope::recorder

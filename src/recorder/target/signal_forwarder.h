@@ -1,10 +1,10 @@
 #pragma once
 
-// Makes signals reach the program once, as they would without us, while the recorder outlives them.
+// Makes each signal reach the program exactly once, as it would without us, and keeps the recorder alive.
 //
-// A signal sent to the recorder alone must be passed on. One sent to its process group, like Ctrl-C, has
-// reached the program already, and a second would mean "force quit" to many. The two look the same to
-// the recorder, so a witness process in the same group is asked whether it got the signal too.
+// A signal that is sent to the recorder alone must be forwarded. One that is sent to its process group, like
+// Ctrl-C, has reached the program already, and many programs take a second one as "force quit". The recorder
+// cannot tell the two apart, so it asks a witness process in the same group whether that got the signal too.
 
 #include <sys/types.h>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// Finds the command's processes that are not recorded, and measures their CPU time, so that a profile never
-// leaves out part of the work without saying so.
+// Finds the target's descendants that are not recorded, and measures their CPU time, so that we can warn when
+// a profile leaves out part of the work.
 //
-// It works from outside, through /proc, since a static executable can tell us nothing. It sees a process only
-// when it polls, so its times are lower bounds.
+// It polls /proc, since a static executable cannot report to us. It sees a process only when it polls, so its
+// times are lower bounds.
 
 #include <sys/types.h>
 
@@ -20,7 +20,7 @@ namespace jitscope::recorder {
 
 class UnrecordedProcesses {
  public:
-  // Call before the command starts.
+  // Construct it before the target starts.
   UnrecordedProcesses();
 
   void watch(pid_t command);
@@ -31,7 +31,7 @@ class UnrecordedProcesses {
 
   // The process has joined the recording.
   void note_recorded(pid_t pid);
-  // It has left the recording, in which it has this much CPU time. It may have replaced its program.
+  // The process has left the recording, which holds `recorded_cpu` of its time. It may have called exec.
   void note_left(pid_t pid, Nanos recorded_cpu);
 
   // `total_cpu` is that of the command and all that it waited for, if it has ended.
@@ -41,7 +41,7 @@ class UnrecordedProcesses {
   struct Program {
     std::string name;
     std::string reason;        // Why it is not recorded.
-    bool is_left_out = false;  // It could have been.
+    bool is_left_out = false;  // We could have recorded it, and chose not to.
     auto operator<=>(const Program&) const = default;
   };
 
@@ -62,7 +62,7 @@ class UnrecordedProcesses {
   pid_t newest_pid_;
   std::map<pid_t, Process> running_;
   std::map<Program, Nanos> ended_;
-  Nanos ended_cpu_ = 0;  // Of the recorded ones too.
+  Nanos ended_cpu_ = 0;  // Includes the recorded processes.
   Nanos polled_at_ = 0;
   Nanos busy_at_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "recorder/drain/jitdump_unwinding.h"
+#include "recorder/output/jitdump_unwinding.h"
 
 #include <gmock/gmock.h>
 

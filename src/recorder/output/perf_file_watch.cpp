@@ -1,4 +1,4 @@
-#include "recorder/drain/perf_file_watch.h"
+#include "recorder/output/perf_file_watch.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>

@@ -1,5 +1,10 @@
 #pragma once
 
+// Follows the perf map and the jitdump of a process that has no agent, as they appear and grow. It trusts
+// only files that belong to the process's user or to ours, and that were written since the process started.
+//
+// The constructor reads only /proc. The other functions read files, so they run on the output thread.
+
 #include <sys/types.h>
 
 #include <functional>
@@ -9,12 +14,10 @@
 #include "codemap/code_map.h"
 #include "format/records.h"
 #include "perf_files/jitdump_reader.h"
-#include "recorder/drain/jitdump_unwinding.h"
+#include "recorder/output/jitdump_unwinding.h"
 
 namespace jitscope::recorder {
 
-// Follows the perf map and the jitdump of a process that has no agent, as they appear and grow. It trusts
-// only files that belong to the process's user and were written since it started.
 class PerfFileWatch {
  public:
   using Write = std::function<void(const format::ForeignCode&)>;
@@ -27,7 +30,7 @@ class PerfFileWatch {
 
   void send_frame_rules(const JitdumpUnwinding::Send& send) { unwinding_.flush(send); }
 
-  // Reads for the last time. A process that has ended has written all that it will.
+  // Reads for the last time. If the process has ended, an incomplete last line or record is final.
   void finish(bool has_ended);
 
  private:
@@ -36,7 +39,7 @@ class PerfFileWatch {
     Descriptor descriptor;
     ino_t inode = 0;
     uint64_t offset = 0;
-    std::string last_bytes;  // Up to `offset`. They tell a file that was written anew from one that grew.
+    std::string last_bytes;  // Just before `offset`. They tell a rewritten file from one that grew.
   };
 
   void open(File& file, const std::string& path);
@@ -53,14 +56,14 @@ class PerfFileWatch {
   Write write_;
   Warn warn_;
   uid_t owner_;
-  std::string folder_;  // The process's own, at its start.
+  std::string folder_;  // The process's working directory when it joined.
   Nanos started_;
   Nanos started_unix_;
   Nanos poll_at_ = 0;
   Nanos search_at_ = 0;
 
   File map_;
-  std::string line_;                  // Not whole yet.
+  std::string line_;                  // An incomplete last line.
   std::unordered_set<size_t> lines_;  // Hashes of those that were read.
   uint64_t bad_lines_ = 0;
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Converts the unwinding records of a jitdump to frame rules, and queues them for the process that wrote it.
+// Its sampler needs them for code without frame pointers.
+
 #include <deque>
 #include <functional>
 
@@ -9,10 +12,9 @@
 
 namespace jitscope::recorder {
 
-// Turns the unwinding records of a jitdump into frame rules for the process that wrote it.
 class JitdumpUnwinding {
  public:
-  // Returns false if the message must wait.
+  // Returns false if the message could not be sent yet.
   using Send = std::function<bool(const capture::ForeignFrameRules&)>;
 
   void add(const perf_files::JitdumpEvent& event);

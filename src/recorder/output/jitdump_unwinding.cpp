@@ -1,39 +1,25 @@
-#include "recorder/drain/jitdump_unwinding.h"
+#include "recorder/output/jitdump_unwinding.h"
 
-#include "arch/registers.h"
 #include "elf/unwind_table.h"
+#include "recorder/output/frame_rule.h"
 
 namespace jitscope::recorder {
 namespace {
 
 using capture::ForeignFrameRules;
 using Rule = ForeignFrameRules::Rule;
-using Where = elf::Location::Kind;
-
-constexpr int32_t kSlotSize = 8;
-
-// What a frame rule cannot say is left to the frame pointer.
-Rule frame_rule_of(const elf::UnwindRule& rule) {
-  const bool is_fp_saved = rule.fp.kind == Where::at_cfa && rule.fp.offset < -kSlotSize;
-  const bool is_plain =
-      rule.found && rule.cfa.kind == Where::in_register && rule.cfa.offset >= kSlotSize &&
-      (rule.cfa.base == elf::kSp || rule.cfa.base == elf::kFp) && rule.return_address.kind == Where::at_cfa &&
-      rule.return_address.offset == -kSlotSize && (is_fp_saved || rule.fp.kind == Where::unchanged);
-  if (!is_plain) return {0, 1, kSlotSize, kSlotSize};
-  return {0, rule.cfa.base == elf::kFp ? 1U : 0U, static_cast<uint32_t>(rule.cfa.offset - kSlotSize),
-          is_fp_saved ? static_cast<uint32_t>(-kSlotSize - rule.fp.offset) : 0};
-}
 
 // The record has an .eh_frame and then its header. Their addresses count on standing right after the code, at
 // a multiple of 8 from its start, which is where perf puts them.
 std::vector<Rule> rules_of(const perf_files::JitdumpEvent& event) {
+  constexpr uint64_t kAlignment = 8;
   constexpr uint64_t kMaxWork = uint64_t{1} << 26;  // The table is read for each byte of the code.
   const std::string_view table = event.unwinding;
   const uint64_t size = event.code.size;
   if (table.size() <= event.unwinding_header_size || size > kMaxWork / table.size()) return {};
   const auto address = reinterpret_cast<uint64_t>(table.data());
   const uint64_t header = address + table.size() - event.unwinding_header_size;
-  const uint64_t start = address - (size + kSlotSize - 1) / kSlotSize * kSlotSize;
+  const uint64_t start = address - (size + kAlignment - 1) / kAlignment * kAlignment;
   elf::Segments segments;
   segments.add(address, table.size());
 

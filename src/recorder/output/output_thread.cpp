@@ -1,0 +1,93 @@
+#include "recorder/output/output_thread.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/clock.h"
+
+namespace jitscope::recorder {
+namespace {
+
+constexpr Nanos kFlushInterval = 250 * kMillisecond;
+
+// Each hand-over wakes the thread, so passes that come faster than this share one.
+constexpr Nanos kHandOverInterval = 10 * kMillisecond;
+
+// The queue grows with --buffer, which is the remedy that we name for lost records.
+size_t queue_capacity(size_t ring_size) {
+  constexpr size_t kRings = 8;
+  constexpr size_t kMaxCapacity = size_t{256} << 20;
+  return std::min(kRings * ring_size, kMaxCapacity);
+}
+
+}  // namespace
+
+OutputThread::OutputThread(std::string output, const RotationOptions& rotation, format::Session session,
+                           size_t ring_size)
+    : files_(std::move(output), rotation, std::move(session)),
+      annotator_(files_.writer(), [this](const std::string& message) { write_warning(message); }),
+      queue_(annotator_, queue_capacity(ring_size)) {}
+
+bool OutputThread::add_warning(const std::string& message) {
+  if (std::find(warnings_.begin(), warnings_.end(), message) != warnings_.end()) return false;
+  warnings_.push_back(message);
+  return true;
+}
+
+void OutputThread::write_warning(const std::string& message) {
+  if (add_warning(message)) files_.writer().write(0, format::Warning{message});
+}
+
+void OutputThread::warn(std::string message) {
+  post([this, message = std::move(message)] { write_warning(message); });
+}
+
+void OutputThread::tell_user(std::string message) {
+  post([this, message = std::move(message)] { add_warning(message); });
+}
+
+std::shared_ptr<PerfFileWatch> OutputThread::watch_perf_files(uint32_t stream, pid_t pid) {
+  return std::make_shared<PerfFileWatch>(
+      pid, [this, stream](const format::ForeignCode& code) { files_.writer().write(stream, code); },
+      [this](const std::string& message) { write_warning(message); });
+}
+
+void OutputThread::publish() {
+  post([this] { files_.publish(); });
+}
+
+void OutputThread::rotate(Nanos time) {
+  post([this, time] { files_.rotate(time); });
+}
+
+void OutputThread::end_pass() {
+  const Nanos time = now();
+  if (time >= flush_at_) {
+    flush();
+  } else if (time >= hand_over_at_) {
+    queue_.hand_over();
+    hand_over_at_ = time + kHandOverInterval;
+  }
+}
+
+uint64_t OutputThread::flush() {
+  post([this] {
+    files_.writer().flush();
+    ++flushes_done_;
+  });
+  queue_.hand_over();
+  flush_at_ = now() + kFlushInterval;
+  return ++flushes_asked_;
+}
+
+void OutputThread::close() {
+  post([this, time = now()] { files_.close(time); });
+  queue_.finish();
+}
+
+OutputSummary OutputThread::summary() {
+  queue_.join();
+  return {warnings_, files_.size(), files_.files(), files_.replaces_a_file()};
+}
+
+}  // namespace jitscope::recorder
