@@ -66,13 +66,11 @@ class Builder final : public format::RecordHandler {
     if (!series_.admits(type) || (type == RecordType::call_events && !options_.timeline))
       return Result::handled;
     if (type == RecordType::warning) return add_warning(payload);
-    return dispatch_record<Session, End, format::Process, ProcessEnd, Counters, format::Thread, Sampling,
-                           Module, CodeAdded, CodeMoved, CodeRemoved, format::Deopt, GcBegin, GcEnd,
-                           SymbolRule, NativeSymbol, SourceMapLink, SourceMap, Marker, CallTracing,
-                           CallFunction, Calls, CallEvents, CallGlob, NotTraced, Binary, Label,
-                           AllocationSampling, ObjectTyped, ObjectEvents, MarkingStarted, HeapCollected,
-                           SnapshotBegin, SnapshotData, SnapshotEnd, TraceBegin, TraceEvents, ForeignCode>(
-        type, payload, [this](auto&& record) { this->on(std::forward<decltype(record)>(record)); });
+    return dispatch_record(
+        type, payload,
+        [this]<class Record>(Record&& record) -> decltype(this->on(std::forward<Record>(record))) {
+          this->on(std::forward<Record>(record));
+        });
   }
 
   void on_sample(uint32_t stream, const format::StoredSample& record) override {
