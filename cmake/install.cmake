@@ -28,7 +28,8 @@ install(DIRECTORY examples DESTINATION ${doc_dir} PATTERN "build*" EXCLUDE)
 # The Debian packages whose code is linked into ours; see NOTICE.md.
 set(bundled libstdc++6)
 if(JITSCOPE_BUILD_PROGRAM)
-  list(APPEND bundled libcli11-dev libfmt-dev libiberty-dev libprotozero-dev rapidjson-dev robin-map-dev)
+  list(APPEND bundled libcli11-dev libfmt-dev libiberty-dev libprotozero-dev libsimde-dev libutfcpp-dev
+    rapidjson-dev robin-map-dev)
   if(TARGET jitscope_spidermonkey_agent)
     list(APPEND bundled libmozjs-102-dev)
   endif()

@@ -56,11 +56,3 @@ function(jitscope_batch target)
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${JITSCOPE_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 endfunction()
-
-# Parses the standard library's headers, and those given, once for all the units of a large target.
-function(jitscope_precompile target)
-  if(JITSCOPE_UNITY_BUILD)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <map>
-      <memory> <numeric> <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <vector> ${ARGN})
-  endif()
-endfunction()

@@ -32,12 +32,17 @@ install_debian() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_build_packages [MORE...]. The -dbg packages name the functions of libc and of Mono itself, and xbyak is
-# the example's assembler.
-install_build_packages() {
+# install_core_packages [MORE...]: enough to build the program, and to profile Node. libc6-dbg names libc's functions.
+install_core_packages() {
   install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libprotozero-dev libre2-dev libutfcpp-dev libxbyak-dev libzstd-dev libzydis-dev rapidjson-dev robin-map-dev \
-    zlib1g-dev libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$@"
+    libmodpbase64-dev libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzydis-dev rapidjson-dev \
+    robin-map-dev zlib1g-dev "$@"
+}
+
+# install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions, and xbyak
+# is the example's assembler.
+install_build_packages() {
+  install_core_packages libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev libxbyak-dev "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.
@@ -66,13 +71,18 @@ install_npm() {
   npm ls "$@" >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error "$@"
 }
 
-# build_preset NAME [CMAKE_OPTION...]
-build_preset() {
+# configure_preset NAME [CMAKE_OPTION...]
+configure_preset() {
   install_node
   install_npm --omit=dev # For esbuild.
   local launcher=''
-  # With relative paths, ccache serves every checkout. Precompiled headers need the rest.
-  has ccache && launcher="env;CCACHE_BASEDIR=$root;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache"
+  # With relative paths, ccache serves every checkout.
+  has ccache && launcher="env;CCACHE_BASEDIR=$root;ccache"
   cmake --preset "$@" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
+}
+
+# build_preset NAME [CMAKE_OPTION...]
+build_preset() {
+  configure_preset "$@"
   cmake --build --preset "$1" --parallel "$(nproc)"
 }

@@ -15,7 +15,7 @@ const [passedFolder, ...files] = positionals;
 const checks = values.analyze ? [] : ['--checks=-clang-analyzer-*'];
 const root = process.cwd();
 /** @type {{ directory: string, command: string, file: string }[]} */
-const commands = JSON.parse(fs.readFileSync('build/compile_commands.json', 'utf8'));
+const commands = JSON.parse(fs.readFileSync('build-lint/compile_commands.json', 'utf8'));
 
 /** @type {(program: string, words: string[], cwd?: string) => Promise<string>} */
 const run = async (program, words, cwd) => (await promisify(execFile)(program, words, { cwd, maxBuffer: 1 << 28 })).stdout;
@@ -59,7 +59,7 @@ async function check(file) {
   const isDelayed = fs.readFileSync(file, 'utf8').includes('rapidjson/document.h');
   const options = isDelayed ? ['--extra-arg=-fdelayed-template-parsing', '--extra-arg=-Wno-delayed-template-parsing-in-cxx20'] : [];
   try {
-    await run(LINTER, ['-p', 'build', '--quiet', ...checks, ...options, file]);
+    await run(LINTER, ['-p', 'build-lint', '--quiet', ...checks, ...options, file]);
     if (key) fs.writeFileSync(path.join(passedFolder, key), '');
   } catch (error) {
     const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);

@@ -13,7 +13,6 @@ target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_recorder jits
 # Optimising the tests would take a third of the whole build, and gain only seconds when they run.
 target_compile_options(unit_tests PRIVATE -O0)
 jitscope_batch(unit_tests)
-jitscope_precompile(unit_tests <gmock/gmock.h> <random>)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 # The parsers have no threads.

@@ -1,4 +1,3 @@
 jitscope_layer(analysis
   USES jitscope_symbols tsl::robin_map
   PRIVATE_USES PkgConfig::re2 ZLIB::ZLIB)
-jitscope_precompile(jitscope_analysis <fmt/format.h> <tsl/robin_map.h>)

@@ -13,4 +13,8 @@ set_target_properties(jitscope_program PROPERTIES
 add_dependencies(jitscope_program jitscope_agents)
 add_custom_command(TARGET jitscope_program POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/jitscope.1
   COMMAND jitscope_program __manual > ${PROJECT_BINARY_DIR}/jitscope.1)
-jitscope_precompile(jitscope_cli <fmt/format.h> <tsl/robin_map.h>)
+
+# This layer formats results that others have computed. -O1 compiles it a third faster.
+foreach(target jitscope_cli jitscope_cli_record jitscope_program)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

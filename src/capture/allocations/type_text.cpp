@@ -1,9 +1,8 @@
 #include "capture/allocations/type_text.h"
 
-#include <utf8.h>
-
 #include <algorithm>
 #include <cstring>
+#include <locale>
 #include <span>
 
 namespace jitscope::capture {
@@ -17,22 +16,24 @@ std::string_view cut_utf8(const jitscope_name& name, size_t capacity) {
   return {name.utf8, size};
 }
 
-// Converts the characters that fit in `out`. An unpaired surrogate becomes U+FFFD. utfcpp's checked functions
-// would throw for one, and an exception allocates.
+// The standard converter needs no locale and does not allocate. Its own destructor is protected.
+struct Utf16Converter : std::codecvt<char16_t, char8_t, std::mbstate_t> {};
+
+// Converts the characters that fit in `out`. An unpaired surrogate becomes U+FFFD.
 std::string_view convert_utf16(const jitscope_name& name, std::span<char> out) {
-  const auto has = [&](size_t i) { return name.size != 0 ? i < name.size : name.utf16[i] != 0; };
-  const auto is_lead = [&](size_t i) { return (name.utf16[i] & 0xfc00) == 0xd800; };
-  const auto is_trail = [&](size_t i) { return (name.utf16[i] & 0xfc00) == 0xdc00; };
-  size_t size = 0;
-  for (size_t i = 0, units = 0; has(i); i += units) {
-    units = is_lead(i) && has(i + 1) && is_trail(i + 1) ? 2 : 1;
-    std::array<char, 4> bytes{};
-    char* end = units == 1 && (is_lead(i) || is_trail(i))
-                    ? utf8::unchecked::append(0xfffd, bytes.data())
-                    : utf8::unchecked::utf16to8(name.utf16 + i, name.utf16 + i + units, bytes.data());
-    if (size + (end - bytes.data()) > out.size()) break;
-    size = std::copy(bytes.data(), end, &out[size]) - out.data();
+  constexpr std::u8string_view kReplacement = u8"\uFFFD";
+  const auto* from = reinterpret_cast<const char16_t*>(name.utf16);
+  const char16_t* end = from + (name.size != 0 ? name.size : std::u16string_view(from).size());
+  auto* const start = reinterpret_cast<char8_t*>(out.data());
+  char8_t* to = start;
+  for (;; ++from) {
+    std::mbstate_t shift{};
+    const auto result = Utf16Converter().out(shift, from, end, from, to, start + out.size(), to);
+    const bool is_unpaired = result == std::codecvt_base::error || (end - from == 1 && *from >> 11 == 0x1b);
+    if (!is_unpaired || to - start + kReplacement.size() > out.size()) break;
+    to = std::ranges::copy(kReplacement, to).out;
   }
+  const size_t size = to - start;
   return {out.data(), size};
 }
 
