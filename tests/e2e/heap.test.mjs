@@ -50,6 +50,10 @@ for (const { label, needed, command } of runtimes) {
     const grown = server.json('diff').rows.find(({ type }) => type === 'Session');
     assert.equal(grown.count_change, 1000);
     assert.ok(edgesOf(grown).includes('forgotten'));
+    // In reverse, the largest change is a loss, and a short table must still show it.
+    const largest = server.json('diff').rows[0].type;
+    const shrunk = server.text('diff', '--snapshots', '2,1', '--limit', '3').split('\n');
+    assert.ok(shrunk.some((line) => /^ *-/.test(line) && line.endsWith(`  ${largest}`)), shrunk.join('\n'));
   });
 }
 

@@ -112,17 +112,28 @@ void print_heap_diff_text(const HeapGraph& graph, const RetainingPaths& paths,
   if (rows.empty()) return print_line("The two have the same reachable objects of each type.");
   print_heading("Reachable objects changed by " + with_sign(total_change(rows), size_text));
   Table table({">change", ">objects", ">now", ">count", "type"});
-  const auto shown = first_rows(rows, report, kTypeRows);
+  // The rows that are cut are the smallest of either sign, so that the table explains the total.
+  std::vector<TypeChange> largest = rows;
+  std::ranges::stable_sort(largest, std::greater(),
+                           [](const auto& row) { return std::abs(row.change.self); });
+  largest.resize(first_rows(largest, report, kTypeRows).size());
+  std::ranges::stable_sort(largest, std::greater(), [](const auto& row) { return row.change.self; });
+  const std::span shown(largest);
   for (const TypeChange& row : shown) {
     table.add({with_sign(row.change.self, size_text), with_sign(row.change.count, number_text),
                size_text(row.now.self), number_text(row.now.count), shorten(row.type, kTypeWidth)});
+  }
+  if (shown.size() < rows.size()) {
+    table.add({with_sign(total_change(rows) - total_change(largest), size_text), "", "", "",
+               count_text(rows.size() - shown.size(), "other type")});
   }
   table.print();
   for (const TypeChange& row : shown.first(std::min(shown.size(), kPaths))) {
     if (row.holder == nullptr) continue;
     print_line();
-    print_heading(
-        fmt::format("{} of {} is held like this", with_sign(row.holders_change.self, size_text), row.type));
+    print_heading(fmt::format("{} of {} is held like this{}", with_sign(row.holders_change.self, size_text),
+                              row.type,
+                              row.holders_change.self > row.change.self ? ", and less by other paths" : ""));
     print_path(graph, paths.path_to(*row.holder), PathOf::group);
   }
 }
