@@ -16,7 +16,7 @@ namespace jitscope::recorder {
 namespace {
 
 constexpr size_t kMaxBatchSize = 256U << 10;
-constexpr size_t kMaxSpareBatches = 4;
+constexpr size_t kMaxSpareBatches = 8;
 constexpr size_t kSizeOfTask = 128;  // An estimate that includes what it captures.
 
 // A batch never leaves this process, so it holds plain copies of these structs. Each entry is an Entry, then
@@ -34,12 +34,14 @@ struct SampleEntry {
   format::SampleHead head;
 };
 
-// The object's type comes between this and the frames.
+// The object's type comes between this and the frames. Allocations can come by the million with nearly the
+// same stack, so the outer frames that one shares with the previous allocation are left out.
 struct AllocationEntry {
   format::AllocationHead head;
   format::SampleHead site;
-  size_t known_frames = 0;
-  size_t type_size = 0;
+  uint32_t known_frames = 0;
+  uint32_t shared_frames = 0;
+  uint32_t type_size = 0;
 };
 
 template <class Plain>
@@ -63,9 +65,10 @@ std::string_view bytes_of(std::span<const Address> frames) {
   return {reinterpret_cast<const char*>(frames.data()), frames.size_bytes()};
 }
 
-void assign_frames(std::vector<Address>& frames, std::string_view bytes) {
-  frames.resize(bytes.size() / sizeof(Address));
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(frames.data()));
+// Keeps the outer `shared` frames, and replaces the others.
+void assign_frames(std::vector<Address>& frames, size_t shared, std::string_view bytes) {
+  frames.resize(shared + bytes.size() / sizeof(Address));
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(frames.data() + shared));
 }
 
 // Blocks all signals while it exists. A thread that starts meanwhile inherits that.
@@ -110,11 +113,17 @@ void RecordQueue::write(uint32_t stream, const format::Sample& sample) {
 }
 
 void RecordQueue::write(uint32_t stream, const format::Allocation& allocation) {
-  const std::string_view frames = bytes_of(allocation.site.frames);
+  const std::vector<Address>& stack = allocation.site.frames;
+  const size_t shared =
+      std::mismatch(stack.begin(), stack.end(), last_stack_.begin(), last_stack_.end()).first - stack.begin();
+  const std::string_view frames = bytes_of(std::span(stack).subspan(shared));
+  assign_frames(last_stack_, shared, frames);
   append_plain(filling_.entries,
                Entry{Entry::Kind::allocation, stream, {}, static_cast<uint32_t>(frames.size())});
-  append_plain(filling_.entries, AllocationEntry{allocation.head, allocation.site.head,
-                                                 allocation.known_frames, allocation.type.size()});
+  append_plain(
+      filling_.entries,
+      AllocationEntry{allocation.head, allocation.site.head, static_cast<uint32_t>(allocation.known_frames),
+                      static_cast<uint32_t>(shared), static_cast<uint32_t>(allocation.type.size())});
   filling_.entries.append(allocation.type).append(frames);
   hand_over_if_full();
 }
@@ -204,7 +213,7 @@ void RecordQueue::deliver(const Batch& batch) {
         break;
       case Entry::Kind::sample:
         sample_.head = take_plain<SampleEntry>(entries).head;
-        assign_frames(sample_.frames, take_bytes(entries, entry.size));
+        assign_frames(sample_.frames, 0, take_bytes(entries, entry.size));
         sink_.write(entry.stream, sample_);
         break;
       case Entry::Kind::allocation: {
@@ -213,7 +222,7 @@ void RecordQueue::deliver(const Batch& batch) {
         allocation_.site.head = fixed.site;
         allocation_.known_frames = fixed.known_frames;
         allocation_.type = take_bytes(entries, fixed.type_size);
-        assign_frames(allocation_.site.frames, take_bytes(entries, entry.size));
+        assign_frames(allocation_.site.frames, fixed.shared_frames, take_bytes(entries, entry.size));
         sink_.write(entry.stream, allocation_);
         break;
       }

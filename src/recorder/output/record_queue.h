@@ -70,7 +70,8 @@ class RecordQueue final : public format::RecordSink {
 
   const size_t capacity_;
   const size_t batch_size_;
-  Batch filling_;  // The producer's.
+  Batch filling_;                    // These two are the producer's.
+  std::vector<Address> last_stack_;  // Of the last allocation.
 
   std::mutex mutex_;  // Guards the members down to failure_.
   std::condition_variable changed_;

@@ -58,7 +58,7 @@ class RecordQueueTest : public ::testing::Test {
 TEST_F(RecordQueueTest, KeepsRecordsAndTasksInOrderAcrossBatches) {
   ListingSink expected;
   for (uint64_t i = 0; i < 3000; ++i) {
-    const format::Sample sample{{.time = i, .weight = 2 * i}, std::vector<Address>(i % 7, i)};
+    const format::Sample sample{{.time = i, .weight = 2 * i}, std::vector<Address>(i % 7, i / 5)};
     for (format::RecordSink* to : std::initializer_list<format::RecordSink*>{&queue, &expected}) {
       to->write(1, sample);
       to->write(2, format::Allocation{{.id = i}, i % 2 == 0 ? "odd" : "", sample, i % 3});
