@@ -22,7 +22,8 @@ constexpr std::optional<Integer> read_varint(NextByte next) {
     if (!byte) break;
     value |= static_cast<uint64_t>(*byte & 0x7f) << shift;
     if (*byte >= 0x80) continue;
-    if (std::is_signed_v<Integer> && (*byte & 0x40) != 0 && shift + 7 < 64) value |= ~uint64_t{0} << (shift + 7);
+    if (std::is_signed_v<Integer> && (*byte & 0x40) != 0 && shift + 7 < 64)
+      value |= ~uint64_t{0} << (shift + 7);
     return static_cast<Integer>(value);
   }
   return std::nullopt;

@@ -48,7 +48,8 @@ export const cases = [
       stderr: /Coverage for branches .* does not meet[^]*Tests: +1 failed, 5 passed/,
       files: ['coverage/lcov.info', 'test/__snapshots__/ledger.test.js.snap'],
     },
-    output: [[/^((?:PASS|FAIL) \S+) \([\d.]+ s\)$/gm, '$1'], [/^Time: .*/m, 'Time:'], sorted(/^(PASS|FAIL) .*\n(( .*)?\n)*/gm)],
+    // Jest prints an empty line before its summary if the file that happens to end last has passed.
+    output: [[/^((?:PASS|FAIL) \S+) \([\d.]+ s\)$/gm, '$1'], [/^Time: .*/m, 'Time:'], ['\n\nSnapshot Summary', '\nSnapshot Summary'], sorted(/^(PASS|FAIL) .*\n(( .*)?\n)*/gm)],
     contents: [
       [/\/haste-map-/, (text) => inKeyOrder(v8.deserialize(bytesOf(text)))],
       [/\/perf-cache-/, [/,\d+\]/g, ']'], sortedJson],
