@@ -17,7 +17,7 @@ namespace jitscope::format {
 
 // Joins lambdas into one visitor.
 template <class... Lambdas>
-struct Overloaded : Lambdas... {
+struct Overloaded : Lambdas... {  // NOLINT(misc-multiple-inheritance): that is how it gets all their calls.
   using Lambdas::operator()...;
 };
 

@@ -163,7 +163,10 @@ class Recorder {
     std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
                                    {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
-    for (const ProcessStream& stream : streams_) watches.push_back({stream.watch().fd(), POLLIN, 0});
+    for (const ProcessStream& stream : streams_) {
+      watches.push_back({stream.watch().fd(), POLLIN, 0});
+      watches.push_back({stream.exit_fd(), POLLIN, 0});
+    }
     const Nanos time = now();
     // A process announces thousands of functions as it starts. If it is short, they would all wait for its
     // end.
@@ -178,6 +181,7 @@ class Recorder {
     const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_, next_rotation()}));
     const timespec timeout = to_timespec(until - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
+    for (ProcessStream& stream : streams_) stream.follow_exit();
     return watches[1].revents != 0;
   }
 

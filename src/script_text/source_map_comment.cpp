@@ -16,7 +16,7 @@ View trimmed(View text) {
 template <class View>
 size_t find(View text, std::string_view part) {
   const auto found = std::search(text.begin(), text.end(), part.begin(), part.end());
-  return found != text.end() ? found - text.begin() : std::string::npos;
+  return found != text.end() ? found - text.begin() : std::string_view::npos;
 }
 
 template <class View>
@@ -33,12 +33,13 @@ View url_in(View line) {
   if (key == line.size() || before.size() < 3 || (before.back() != '#' && before.back() != '@')) return {};
   const View opening = before.substr(before.size() - 3);
   const View rest = line.substr(key + kKey.size());
-  const size_t end = starts_with(opening, "/*") ? find(rest, "*/") : std::string::npos;
-  if (end == std::string::npos && !starts_with(opening, "//")) return {};
+  const size_t end = starts_with(opening, "/*") ? find(rest, "*/") : std::string_view::npos;
+  if (end == std::string_view::npos && !starts_with(opening, "//")) return {};
   // Code that writes such a comment has it in a string, whose end shows.
-  const bool has_quote = rest.find('"') != std::string::npos || rest.find('\'') != std::string::npos;
+  const bool has_quote =
+      rest.find('"') != std::string_view::npos || rest.find('\'') != std::string_view::npos;
   const bool is_in_string =
-      rest.find('`') != std::string::npos || (before.size() > opening.size() && has_quote);
+      rest.find('`') != std::string_view::npos || (before.size() > opening.size() && has_quote);
   return is_in_string ? View() : trimmed(rest.substr(0, end));
 }
 
@@ -46,7 +47,7 @@ template <class View>
 bool is_comment(View line) {
   const size_t end = find(line, "*/");
   return starts_with(line, "//") ||
-         (end != std::string::npos && end + 2 == line.size() && (end == 0 || starts_with(line, "/*")));
+         (end != std::string_view::npos && end + 2 == line.size() && (end == 0 || starts_with(line, "/*")));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, build, host, record, Recording, root, run, scratch, shareOf, succeed } from './harness.mjs';
+import { assertAtLeast, assertNear, build, host, record, Recording, run, scratch, shareOf, succeed } from './harness.mjs';
 
 const staticHost = (...words) => [host('static_host'), ...words];
 const traced = (words, options) => record(staticHost(...words), { flags: ['--calls'], ...options });
@@ -83,11 +83,11 @@ test('in C, the reason of jitscope_gc_end is optional', () => {
   assert.deepEqual(rows.map(({ kind, reason }) => [kind, reason]).sort(), [['major', 'late'], ['minor', 'early']]);
 });
 
-// Builds libjitscope.so.0 in a new folder, and links a program to it.
+// Puts a libjitscope.so.0 into a new folder, and links a program to it.
 function linkToOldLibrary(source, ...options) {
   const cwd = scratch();
   const library = path.join(cwd, 'libjitscope.so.0');
-  succeed(['cc', '-shared', '-fPIC', '-Wl,-soname,libjitscope.so.0', '-o', library, path.join(root, 'tests/hosts/old_library.c')]);
+  fs.copyFileSync(host('libold_library.so'), library);
   fs.writeFileSync(path.join(cwd, 'host.c'), source);
   succeed(['cc', '-o', 'host', 'host.c', '-Wl,--no-as-needed', library, ...options], { cwd });
   return { program: path.join(cwd, 'host'), library, options: { cwd, env: { LD_LIBRARY_PATH: cwd } } };

@@ -185,9 +185,9 @@ export function assertAtLeast(actual, least, what = 'value') {
 export const totalOf = (stacks) => stacks.reduce((sum, stack) => sum + stack.ns, 0);
 export const shareOf = (stacks, matches) => totalOf(stacks.filter(({ names }) => matches(names))) / totalOf(stacks);
 
-/** The time before a process had an agent, and in Node before it began to load the script. */
+/** The time before a process had an agent and after it called exit, and in Node before it began to load the script. */
 export function startUpOf(recording) {
-  const isStartUp = (names) => ['[process start-up]', '[jitscope]'].includes(names[0]) || (names.includes('node::Start') && !names.some((name) => name.includes('executeUserEntryPoint')));
+  const isStartUp = (names) => ['[process start-up]', '[process exit]', '[jitscope]'].includes(names[0]) || (names.includes('node::Start') && !names.some((name) => name.includes('executeUserEntryPoint')));
   return totalOf(recording.stacks().filter(({ names }) => isStartUp(names)));
 }
 

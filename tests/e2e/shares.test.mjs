@@ -96,3 +96,11 @@ test("perf events take none of the program's descriptors where we have no table 
   // The socket to the recorder, /proc/loadavg, and up to two for a moment while /proc is read.
   recordCrowd([host('without_perf'), 'allow'], 4);
 });
+
+test("the time to free a process's memory is in its profile", () => {
+  const exitOf = (megabytes) => {
+    const { rows } = record([node, '-e', `globalThis.kept = Buffer.alloc(${megabytes} * 2 ** 20, 1); process.exit()`]).top();
+    return sum(rows.filter(({ name }) => name === '[process exit]').map(({ self }) => self));
+  };
+  assertAtLeast(exitOf(1000), Math.max(2 * exitOf(1), 1), 'the exit of a large process');
+});

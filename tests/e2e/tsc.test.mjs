@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { assertAtLeast, lineOf, record, root, shareOf, testEachNode } from './harness.mjs';
 
-const STACKLESS = ['[process start-up]', '[jitscope]'];
+const STACKLESS = ['[process start-up]', '[jitscope]', '[kernel]', '[process exit]'];
 
 testEachNode('on tsc, 99% of leaves are named and 99% of main-thread stacks reach the root', (node) => {
   const recording = record([node, path.join(root, 'bench/workloads/tsc.cjs')]);

@@ -7,8 +7,10 @@
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
+#include "capture/sampling/cpu_sampler.h"
 #include "capture/session/active_emitter.h"
 #include "capture/session/control_thread.h"
+#include "capture/session/own_tid.h"
 #include "capture/session/preload.h"
 #include "capture/session/recording.h"
 #include "capture/session/threads.h"
@@ -54,6 +56,9 @@ __attribute__((destructor)) void on_exit() {
   end_heap_trace(WaitPolicy::lasting);
   if (CallTable* table = call_table_of(*emitter))
     table->clock.pause(read_ticks(table->uses_cycle_counter != 0));
+  settle_own_thread();
+  emitter->state().exiting_thread = own_tid();
+  emitter->state().cpu_at_exit = now(CLOCK_PROCESS_CPUTIME_ID);
   emitter->state().exited = 1;
   emitter->close();
 }

@@ -7,6 +7,7 @@
 
 #include "arch/machine.h"
 #include "base/clock.h"
+#include "capture/sampling/blocking_calls.h"
 #include "capture/unwind/process_memory.h"
 
 namespace jitscope::capture {
@@ -81,6 +82,7 @@ BlockedStack::Sight BlockedStack::look_once(pid_t tid, const Descriptor& state, 
   const auto registers = read_blocked_registers(state);
   if (!registers) return {};
   if (!registers->has(elf::kSp)) return {true, Unwinder::Stack{{}, format::StackEnd::broken}, cpu};
+  blocking_calls.add((*registers)[elf::kPc]);
 
   // A stack that is very deep, or is a coroutine's, is read where it is.
   const Address start = (*registers)[elf::kSp] - kRedZone;

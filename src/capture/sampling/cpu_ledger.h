@@ -11,6 +11,9 @@
 // time must not be charged to a brief system call. Kernel samples therefore get only as much time as the
 // kernel's own tick counts support, and the rest goes to the code that was interrupted.
 //
+// Those counts miss much of a context switch, which runs with interrupts off. So the ledger also allows the
+// kernel a fixed time for each wait of the thread.
+//
 // Walking a stack also uses the thread's CPU time, and more for a deep stack. The ledger subtracts that
 // overhead in whole periods, and skips one signal for each. Each period of the program's own time thus gets
 // one sample.
@@ -49,9 +52,15 @@ class SIGNAL_SAFE CpuLedger {
   // For a sampler that misses nothing.
   Nanos take_all(Nanos cpu) { return cpu > accounted_ ? cpu - std::exchange(accounted_, cpu) : 0; }
 
-  Nanos take_user(Nanos cpu) {
-    const Nanos elapsed = take_all(cpu);
+  // `waits` is how often the thread has blocked since the last such sample.
+  Nanos take_user(Nanos cpu, uint64_t waits = 0) {
+    Nanos elapsed = take_all(cpu);
     if (elapsed > period_ + kLongestTick) return elapsed;  // So long in the kernel would have met a tick.
+    allowed_ = std::min(allowed_ + waits * kLongestSwitch, kLongestTick);
+    const Nanos switching = std::min(elapsed - std::min(elapsed, period_), allowed_);
+    allowed_ -= switching;
+    switching_ += switching;
+    elapsed -= switching;
     // The event's clock also stands still for a part of each context switch, so more than whole periods is
     // skipped.
     const Nanos own = std::min(set_aside_ + elapsed, period_);
@@ -60,8 +69,9 @@ class SIGNAL_SAFE CpuLedger {
     return own + skipped - set_aside_;
   }
 
-  // `ticked` is the system time that the kernel has counted since the last such sample.
-  Nanos take_kernel(Nanos cpu, Nanos ticked) {
+  // `ticked` is the system time that the kernel has counted since the last such sample. `may_block` is false
+  // for a system call that is not known to wait.
+  Nanos take_kernel(Nanos cpu, Nanos ticked, bool may_block = true) {
     const Nanos skipped = cpu > accounted_ ? (cpu - accounted_) / period_ * period_ : 0;
     if (skipped <= ticked + period_ + kLongestTick) {
       accounted_ += skipped;
@@ -70,8 +80,18 @@ class SIGNAL_SAFE CpuLedger {
     // Twice, so that what was set aside by chance is soon paid off.
     const Nanos paid = std::min(set_aside_, 2 * ticked);
     set_aside_ -= paid;
-    return paid;
+    return paid + (may_block ? std::exchange(switching_, 0) : 0);
   }
+
+  // The time of context switches that has waited too long for a tick in the kernel.
+  Nanos take_overdue() {
+    const Nanos overdue = switching_ - std::min(switching_, kMostTicksOfSwitching * tick_);
+    switching_ -= overdue;
+    return overdue;
+  }
+
+  // For a thread that ends: the kernel time that no tick has claimed.
+  Nanos take_unclaimed() { return std::exchange(set_aside_, 0) + std::exchange(switching_, 0); }
 
   struct Split {
     Nanos user;
@@ -89,6 +109,8 @@ class SIGNAL_SAFE CpuLedger {
  private:
   static constexpr Nanos kLongestTick = 10 * kMillisecond;
   static constexpr Nanos kTicksSetAside = 4;
+  static constexpr Nanos kLongestSwitch = kMillisecond / 20;
+  static constexpr Nanos kMostTicksOfSwitching = 32;
 
   static Nanos one_period_of(Nanos elapsed, Nanos period) {
     return elapsed / std::max<Nanos>((elapsed + period / 2) / period, 1);
@@ -98,6 +120,8 @@ class SIGNAL_SAFE CpuLedger {
   Nanos tick_ = 0;
   Nanos accounted_ = 0;
   Nanos set_aside_ = 0;
+  Nanos allowed_ = 0;             // For context switches, and not yet used.
+  Nanos switching_ = 0;           // Used, and not yet paid to a sample.
   Nanos overhead_ = period_ / 2;  // So that it is rounded to the nearest period.
   Nanos due_ = 0;
 };

@@ -1,8 +1,11 @@
 #include "capture/sampling/cpu_sampler.h"
 
+#include <pthread.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 #include "arch/signal_context.h"
+#include "capture/sampling/blocking_calls.h"
 #include "capture/sampling/cpu_ledger.h"
 #include "capture/sampling/sample_signal.h"
 #include "capture/sampling/stack_recorder.h"
@@ -31,6 +34,8 @@ struct SampledThread {
   Nanos signalled_at = 0;  // In the thread's CPU time.
   Nanos user_time = 0;     // At the last tick.
   Nanos system_time = 0;   // At the last tick in the kernel.
+  uint64_t waits = 0;      // At the last sample in user mode.
+  std::atomic<bool> is_settling = false;
   std::atomic<Muted> muted = Muted::no;
 };
 
@@ -49,7 +54,13 @@ SIGNAL_SAFE void emit_own(StacklessTime kind, Nanos weight, Emitter& emitter) {
   StackRecorder::emit({.time = now(), .tid = own_tid(), .weight = weight}, kind, emitter);
 }
 
-SIGNAL_SAFE Nanos take_weight(const siginfo_t& info, Emitter& emitter) {
+SIGNAL_SAFE uint64_t take_waits() {
+  rusage usage{};
+  if (getrusage(RUSAGE_THREAD, &usage) != 0) return 0;
+  return usage.ru_nvcsw - std::exchange(thread_state.waits, usage.ru_nvcsw);
+}
+
+SIGNAL_SAFE Nanos take_weight(const siginfo_t& info, const ucontext_t& context, Emitter& emitter) {
   SampledThread& state = thread_state;
   const Nanos period = settings.period;
   const bool is_tick = info.si_code == SI_TIMER;
@@ -78,10 +89,16 @@ SIGNAL_SAFE Nanos take_weight(const siginfo_t& info, Emitter& emitter) {
     return user;
   }
   if (!has_perf_event) return state.ledger.take_all(cpu);
-  if (!is_tick) return state.ledger.take_user(cpu);
+  if (!is_tick) {
+    const Nanos user = state.ledger.take_user(cpu, take_waits());
+    const Nanos overdue = state.ledger.take_overdue();
+    if (overdue > 0 && state.muted == Muted::no) emit_own(StacklessTime::kernel, overdue, emitter);
+    return user;
+  }
   const Nanos system_time = now(kOwnUserAndSystemTimeClock) - state.user_time;
   const Nanos earlier = std::exchange(state.system_time, system_time);
-  return state.ledger.take_kernel(cpu, system_time - std::min(earlier, system_time));
+  return state.ledger.take_kernel(cpu, system_time - std::min(earlier, system_time),
+                                  blocking_calls.may_block(registers_of(context)[elf::kPc]));
 }
 
 SIGNAL_SAFE void account_for_walk(size_t frames, Emitter& emitter) {
@@ -97,9 +114,9 @@ SIGNAL_SAFE void account_for_walk(size_t frames, Emitter& emitter) {
 
 SIGNAL_SAFE void take_sample(const siginfo_t& info, const ucontext_t& context) {
   const ActiveEmitter active;
-  if (!active || !settings.is_on || HostStack::is_collecting()) return;
+  if (!active || !settings.is_on || thread_state.is_settling || HostStack::is_collecting()) return;
   Emitter& emitter = *active;
-  const Nanos weight = take_weight(info, emitter);
+  const Nanos weight = take_weight(info, context, emitter);
   if (weight == 0 || thread_state.muted == Muted::snapshot) return;
   if (thread_state.muted == Muted::profiler) return emit_own(StacklessTime::profiler, weight, emitter);
   for (Workspace& workspace : workspaces) {
@@ -125,6 +142,22 @@ void start_cpu_sampler(Nanos period) {
 }
 
 void stop_cpu_sampler() { settings.is_on = false; }
+
+void settle_own_thread() {
+  const ActiveEmitter active;
+  SampledThread& state = thread_state;
+  if (!active || !settings.is_on || state.run != settings.run) return;
+  state.is_settling = true;
+  if (const Nanos unclaimed = state.ledger.take_unclaimed())
+    emit_own(StacklessTime::kernel, unclaimed, *active);
+  state.is_settling = false;
+}
+
+void settle_own_thread_at_its_end() {
+  static pthread_key_t key;
+  static const bool has_key = pthread_key_create(&key, [](void* /*value*/) { settle_own_thread(); }) == 0;
+  if (has_key) pthread_setspecific(key, &key);
+}
 
 void mute_own_thread(Muted muted) { thread_state.muted = muted; }
 

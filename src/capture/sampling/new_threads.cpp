@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "capture/sampling/cpu_sampler.h"
 #include "capture/session/preload.h"
 #include "capture/session/threads.h"
 #include "capture/session/wiped_on_fork.h"
@@ -36,6 +37,7 @@ bool wants_next() { return current.get() != nullptr && !is_helper_thread() && !i
 void on_start() {
   NewThreads::Queue* queue = current.get();
   if (queue == nullptr) return;
+  settle_own_thread_at_its_end();
   // The program may cancel the thread at once, and does not expect that to strike before its routine.
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

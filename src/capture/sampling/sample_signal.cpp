@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "capture/session/preload.h"
+#include "format/records.h"
 
 namespace jitscope::capture {
 namespace {

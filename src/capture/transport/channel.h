@@ -65,6 +65,9 @@ struct ChannelState {
   std::array<std::atomic<uint64_t>, kMaxKinds> dropped;
   std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
   std::atomic<uint32_t> exited;  // The process ran its exit handlers.
+  // The thread that called exit, and the process's CPU clock then. These are set before `exited`.
+  std::atomic<uint32_t> exiting_thread;
+  std::atomic<Nanos> cpu_at_exit;
   std::atomic<uint64_t> ring_size;
   std::atomic<uint32_t> takes_snapshots;    // The host has set a snapshot hook.
   std::atomic<uint32_t> snapshot_requests;  // A futex.

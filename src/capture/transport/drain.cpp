@@ -46,8 +46,8 @@ Drain::Drain(Channel& channel, Sink& sink, format::RecordSink& writer, uint32_t 
   if (!channel.call_table().empty()) calls_.emplace(channel.call_table(), writer, stream);
 }
 
-void Drain::add_start_up(Nanos time, uint32_t tid, Nanos cpu) {
-  const format::Label label = label_of(StacklessTime::start_up, time, tid);
+void Drain::add_unsampled(StacklessTime kind, Nanos time, uint32_t tid, Nanos cpu) {
+  const format::Label label = label_of(kind, time, tid);
   const std::string_view frame(reinterpret_cast<const char*>(&label.address), sizeof label.address);
   const auto add = [this]<class Record>(const Record& record) {
     std::string message;
@@ -58,10 +58,10 @@ void Drain::add_start_up(Nanos time, uint32_t tid, Nanos cpu) {
   };
   add(label);
   add(format::RawSample{{.time = time, .tid = tid, .weight = cpu}, frame});
-  start_up_cpu_ = cpu;
+  unsampled_cpu_ += cpu;
 }
 
-Nanos Drain::cpu_time() const { return start_up_cpu_ + channel_.state().cpu_time; }
+Nanos Drain::cpu_time() const { return unsampled_cpu_ + channel_.state().cpu_time; }
 
 void Drain::drain(Ring::Writers writers) {
   if (corrupt_) return;

@@ -10,6 +10,7 @@
 
 #include "capture/transport/call_drain.h"
 #include "capture/transport/channel.h"
+#include "capture/transport/stackless_time.h"
 #include "format/record_sink.h"
 
 namespace jitscope::capture {
@@ -35,8 +36,8 @@ class Drain {
 
   uint64_t lost_calls() const { return calls_ ? calls_->lost() + calls_->lost_events() : 0; }
 
-  // Adds a sample for the CPU time that the process used before it had a channel.
-  void add_start_up(Nanos time, uint32_t tid, Nanos cpu);
+  // Adds a sample for CPU time that the process used before it had a channel, or after it closed that.
+  void add_unsampled(StacklessTime kind, Nanos time, uint32_t tid, Nanos cpu);
 
   // Returns the CPU time that the program has used while sampling was on.
   Nanos cpu_time() const;
@@ -71,7 +72,7 @@ class Drain {
   format::RecordSink& writer_;
   uint32_t stream_;
   std::optional<CallDrain> calls_;
-  Nanos start_up_cpu_ = 0;
+  Nanos unsampled_cpu_ = 0;
   Nanos collect_at_ = 0;
   std::vector<Address> new_frames_;
   format::Sample sample_;

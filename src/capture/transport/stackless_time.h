@@ -12,6 +12,7 @@ enum class StacklessTime : uint32_t {
   profiler = 2,  // An agent's own work on one of the program's threads.
   kernel = 3,    // In system calls, where they cannot be sampled safely.
   waiting = 4,   // In waits that ended before their stack could be read.
+  exit = 5,      // After the process stopped recording, mostly for the kernel to free its memory.
 };
 
 constexpr format::Label label_of(StacklessTime kind, Nanos time, uint32_t tid) {
@@ -22,6 +23,7 @@ constexpr format::Label label_of(StacklessTime kind, Nanos time, uint32_t tid) {
           .tier = kind == StacklessTime::profiler ? "profiler" : "native",
           .function = {.name = kind == StacklessTime::start_up   ? "[process start-up]"
                                : kind == StacklessTime::profiler ? "[jitscope]"
+                               : kind == StacklessTime::exit     ? "[process exit]"
                                : kind == StacklessTime::waiting  ? "[brief waits]"
                                                                  : "[kernel]"}};
 }

@@ -54,7 +54,22 @@ void ProcessStream::start_sampling(const capture::StartSampling* order) {
 }
 
 void ProcessStream::add_start_up(const capture::Request& request) {
-  drain_->add_start_up(request.process.time, request.main_thread, request.start_up_cpu);
+  drain_->add_unsampled(capture::StacklessTime::start_up, request.process.time, request.main_thread,
+                        request.start_up_cpu);
+}
+
+// The clock is gone once the parent has waited for the process, so the last reading may come a little early.
+void ProcessStream::follow_exit() {
+  has_seen_hang_up_ = has_seen_hang_up_ || has_hung_up();
+  if (is_exiting()) last_cpu_ = std::max(last_cpu_, now(cpu_clock_of_process(pid_)));
+}
+
+void ProcessStream::add_exit() {
+  const capture::ChannelState& state = channel_->state();
+  const Nanos cpu_at_exit = state.cpu_at_exit;
+  if (!is_sampling_ || last_cpu_ <= cpu_at_exit) return;
+  drain_->drain();
+  drain_->add_unsampled(capture::StacklessTime::exit, now(), state.exiting_thread, last_cpu_ - cpu_at_exit);
 }
 
 bool ProcessStream::request_snapshot() {
@@ -175,6 +190,7 @@ void ProcessStream::await_stop(Nanos deadline) {
 }
 
 void ProcessStream::finish_ended(std::optional<int> wait_status, bool was_interrupted) {
+  add_exit();
   if (wait_status && WIFSIGNALED(*wait_status)) {
     const int signal = WTERMSIG(*wait_status);
     const bool was_asked = signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE;

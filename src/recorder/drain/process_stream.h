@@ -31,7 +31,7 @@ class ProcessStream final : private capture::Drain::Sink {
 
   pid_t pid() const { return pid_; }
   const ProcessWatch& watch() const { return watch_; }
-  bool is_busy() const { return drain_->is_busy(); }
+  bool is_busy() const { return drain_->is_busy() || is_exiting(); }
 
   // Returns false if the process cannot make snapshots.
   bool request_snapshot();
@@ -42,6 +42,11 @@ class ProcessStream final : private capture::Drain::Sink {
   void start_sampling(const capture::StartSampling* order);
 
   void add_start_up(const capture::Request& request);
+
+  // Reads the CPU clock of a process that is exiting. Call it whenever exit_fd() or watch() is readable.
+  void follow_exit();
+  int exit_fd() const { return has_seen_hang_up_ ? -1 : socket_->get(); }
+
   Nanos cpu_time() const { return drain_->cpu_time(); }
 
   // Whether the process has ended, called exec, or stopped recording.
@@ -72,6 +77,8 @@ class ProcessStream final : private capture::Drain::Sink {
   bool inspect(format::RecordType type, std::string_view payload);
   void end_snapshot(const format::SnapshotEnd& end);
   void report_corruption();
+  bool is_exiting() const { return channel_->state().exited != 0; }
+  void add_exit();
 
   uint32_t id_;
   pid_t pid_;
@@ -85,6 +92,8 @@ class ProcessStream final : private capture::Drain::Sink {
   std::optional<UnmappedCode> unmapped_;
   SnapshotProgress snapshots_;
   std::set<uint32_t> open_snapshots_;
+  Nanos last_cpu_ = 0;  // The process's CPU clock, as last read during its exit.
+  bool has_seen_hang_up_ = false;
   bool is_sampling_ = false;
   bool reported_corruption_ = false;
 };

@@ -86,7 +86,7 @@ class SurvivorTracker {
   };
 
   struct Range {
-    using Iterator = typename std::deque<Entry>::const_iterator;
+    using Iterator = std::deque<Entry>::const_iterator;
     Iterator begin() const { return first; }
     Iterator end() const { return last; }
     size_t size() const { return last - first; }

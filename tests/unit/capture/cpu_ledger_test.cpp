@@ -56,6 +56,34 @@ TEST(CpuLedger, PaysTheKernelForTimeThatThePerfEventDidNotCount) {
   EXPECT_NEAR(kernel, 250 * kMillisecond, kTick);
 }
 
+// Each period of user time comes with ten waits, which cost 40 µs each. Ticks see a quarter of that.
+TEST(CpuLedger, PaysTheKernelForContextSwitchesThatTicksMiss) {
+  CpuLedger ledger(0, kMillisecond, kTick);
+  Nanos user = 0;
+  Nanos kernel = 0;
+  for (Nanos sample = 1; sample <= 1010; ++sample) {
+    const Nanos cpu = sample * kMillisecond * 7 / 5;
+    user += ledger.take_user(cpu, 10);
+    ASSERT_EQ(ledger.take_kernel(cpu, kTick, false), 0U);
+    if (sample % 40 == 0) kernel += ledger.take_kernel(cpu, kTick);
+  }
+  EXPECT_EQ(user, 1010 * kMillisecond);
+  EXPECT_EQ(kernel, 400 * kMillisecond);
+  EXPECT_EQ(ledger.take_unclaimed(), 4 * kMillisecond);
+  EXPECT_EQ(ledger.take_unclaimed(), 0U);
+}
+
+TEST(CpuLedger, GivesUpOnATickThatNeverFindsAContextSwitch) {
+  CpuLedger ledger(0, kMillisecond, kTick);
+  Nanos overdue = 0;
+  for (Nanos sample = 1; sample <= 1000; ++sample) {
+    ASSERT_EQ(ledger.take_user(sample * kMillisecond * 7 / 5, 10), kMillisecond);
+    overdue += ledger.take_overdue();
+  }
+  EXPECT_GE(overdue, 250 * kMillisecond);
+  EXPECT_EQ(overdue + ledger.take_unclaimed(), 400 * kMillisecond);
+}
+
 // A program alternates between a shallow and a deep stack, for equal times.
 TEST(CpuLedger, KeepsTheCostOfDeepWalksOutOfTheProgramsShares) {
   for (const Nanos cost : {kMillisecond / 3, kMillisecond * 4 / 5, kMillisecond * 13 / 5}) {
