@@ -175,7 +175,7 @@ static unsafe class Traced {
     Ticks(100);
     Console.WriteLine(Check());
     Phoenix.Risen = null;
-    Ticks(100);
+    Ticks(1400); // A share of 99.9% needs thousands of objects. The first one in the nursery dies late.
   }
 
   [MethodImpl(Call)]
