@@ -20,12 +20,28 @@ Nanos end_of_work(Objects objects) {
   return 0;
 }
 
+double bytes_per_sample(const Profile& profile, ProcessId process, const Objects& objects) {
+  double most = 0;
+  for (const AllocationPeriod& period : profile.allocation_periods) {
+    if (period.process == process) most = std::max(most, static_cast<double>(period.interval));
+  }
+  if (most > 0 || objects.empty()) return most;
+  for (const Allocation* object : objects) most += object->bytes();
+  return most / static_cast<double>(objects.size());
+}
+
 // The index of the first collection that came as the program ended, or else their number. Those are for a
 // snapshot at exit, or the runtime's own as it shuts down.
 uint32_t first_at_exit(const Profile& profile, const Heap& heap, const Objects& objects) {
   constexpr Nanos kTimeToExit = 1'000'000'000;
   const auto& collections = heap.collections;
-  if (collections.empty() || objects.empty()) return collections.size();
+  double bytes = 0;
+  for (const Allocation* object : objects) bytes += object->bytes();
+  // The last of a few samples does not show when the work ended.
+  if (collections.empty() || objects.empty() ||
+      bytes < kTellingSamples * bytes_per_sample(profile, heap.process, objects)) {
+    return collections.size();
+  }
   const Nanos process_end = profile.end_of_process(heap.process);
   const Nanos work_end = end_of_work(objects);
   Nanos exit = std::max(work_end, process_end - std::min(process_end, kTimeToExit));
@@ -43,14 +59,20 @@ uint32_t first_at_exit(const Profile& profile, const Heap& heap, const Objects& 
          collections.begin();
 }
 
-double bytes_per_sample(const Profile& profile, ProcessId process, const Objects& objects) {
-  double most = 0;
-  for (const AllocationPeriod& period : profile.allocation_periods) {
-    if (period.process == process) most = std::max(most, static_cast<double>(period.interval));
+// Returns nothing if the full collections are too few, or crowd into one end of the run. A table that fills
+// once causes most of them while it fills.
+std::optional<Quarters> quarters_by_collections(const Heap& heap, const Run& run) {
+  constexpr size_t kLeastCollections = 8;
+  std::vector<Nanos> times;
+  for (uint32_t i = 0; i <= run.last_full; ++i) {
+    if (heap.collections[i].is_full) times.push_back(heap.collections[i].time);
   }
-  if (most > 0 || objects.empty()) return most;
-  for (const Allocation* object : objects) most += object->bytes();
-  return most / static_cast<double>(objects.size());
+  if (times.size() < kLeastCollections) return std::nullopt;
+  Quarters quarters;
+  for (size_t i = 0; i < quarters.size(); ++i) quarters[i] = times[times.size() * (i + 1) / 4 - 1];
+  const bool is_spread =
+      quarters[0] <= run.by_bytes[1] && quarters[2] >= std::min(run.by_bytes[1], run.by_time[1]);
+  return is_spread ? std::optional(quarters) : std::nullopt;
 }
 
 // Up to the last full collection with an index from `first` to before `last`.
@@ -82,6 +104,7 @@ std::optional<Run> run_of(const Profile& profile, const Heap& heap, Objects obje
   for (size_t i = 0; i < 3; ++i) run->by_time[i] = start + (run->end - start) / 4 * (i + 1);
   // A last burst of allocation is not a whole run.
   if (run->end - run->by_bytes[0] < (run->end - start) / 10) run->by_bytes = run->by_time;
+  run->by_collections = quarters_by_collections(heap, *run);
   for (uint32_t i = 0; i < run->last_full; ++i) {
     if (heap.collections[i].is_full && heap.collections[i].time <= run->by_bytes[2]) run->earlier_full = i;
   }

@@ -29,6 +29,8 @@ struct Run {
   // A server that was idle for a while grows evenly only when measured in bytes allocated.
   Quarters by_time{};
   Quarters by_bytes{};
+  // A site that grows in steps can pause for a whole quarter by both measures.
+  std::optional<Quarters> by_collections;
   double live_bytes = 0;
   double allocated_bytes = 0;
   double bytes_per_sample = 0;

@@ -68,6 +68,8 @@ std::optional<Leak> judge(const Profile& profile, const Evidence& evidence, cons
     if (!run) continue;
     if (auto leak = judge(profile, *run, objects, run->by_time)) return leak;
     if (auto leak = judge(profile, *run, objects, run->by_bytes)) return leak;
+    if (!run->by_collections) continue;
+    if (auto leak = judge(profile, *run, objects, *run->by_collections)) return leak;
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <set>
 
 #include "analysis/objects/leaks.h"
 #include "analysis/objects/live_heap.h"
@@ -86,6 +87,33 @@ TEST(Leaks, AreToldFromCachesAndOldGarbage) {
     for (const Nanos full_interval : {500, 1900, 4000})
       EXPECT_THAT(leaks_in(simulate(types, full_interval)), ElementsAre("fast", "slow")) << seed;
   }
+}
+
+Profile with_full_collections(const LifeModel& life, const std::set<Nanos>& times) {
+  Profile profile = simulate({{"site", life}}, kEnd);
+  for (Collection& collection : profile.heaps[0].collections)
+    collection.is_full = times.contains(collection.time);
+  return profile;
+}
+
+TEST(Leaks, ThatGrowInStepsAreFoundThoughTheLastPauseIsAQuarterOfTheRun) {
+  const LifeModel in_steps = [](Nanos born) { return born < 3000 && born % 400 < 100 ? kNever : born; };
+  EXPECT_THAT(leaks_in(with_full_collections(in_steps, {400, 800, 1200, 1600, 2000, 2400, 2800, 3900})),
+              ElementsAre("site"));
+}
+
+TEST(Leaks, AreNotMadeOfATableThatCausesMostCollectionsAsItFills) {
+  const LifeModel filled_once = [](Nanos born) { return born < 1500 ? kNever : born; };
+  EXPECT_THAT(leaks_in(with_full_collections(filled_once, {200, 400, 600, 800, 1000, 1200, 1400, 3900})),
+              IsEmpty());
+}
+
+TEST(Leaks, BlameTheRateIfTheOnlySampleCameBeforeAllCollections) {
+  Profile profile = simulate({{"temporary", [](Nanos born) { return born; }}}, 500);
+  profile.allocations.resize(1);
+  profile.allocation_periods.push_back({.interval = 800});
+  EXPECT_THAT(find_leaks(profile, group_allocations(profile, Grouping::site)).doubts,
+              ElementsAre(StartsWith("8 full collections ran, but too few objects")));
 }
 
 TEST(Leaks, AreNotMadeOfWhatWasBornDuringMarking) {
