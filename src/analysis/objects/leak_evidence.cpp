@@ -20,28 +20,12 @@ Nanos end_of_work(Objects objects) {
   return 0;
 }
 
-double bytes_per_sample(const Profile& profile, ProcessId process, const Objects& objects) {
-  double most = 0;
-  for (const AllocationPeriod& period : profile.allocation_periods) {
-    if (period.process == process) most = std::max(most, static_cast<double>(period.interval));
-  }
-  if (most > 0 || objects.empty()) return most;
-  for (const Allocation* object : objects) most += object->bytes();
-  return most / static_cast<double>(objects.size());
-}
-
 // The index of the first collection that came as the program ended, or else their number. Those are for a
 // snapshot at exit, or the runtime's own as it shuts down.
 uint32_t first_at_exit(const Profile& profile, const Heap& heap, const Objects& objects) {
   constexpr Nanos kTimeToExit = 1'000'000'000;
   const auto& collections = heap.collections;
-  double bytes = 0;
-  for (const Allocation* object : objects) bytes += object->bytes();
-  // The last of a few samples does not show when the work ended.
-  if (collections.empty() || objects.empty() ||
-      bytes < kTellingSamples * bytes_per_sample(profile, heap.process, objects)) {
-    return collections.size();
-  }
+  if (collections.empty() || objects.empty()) return collections.size();
   const Nanos process_end = profile.end_of_process(heap.process);
   const Nanos work_end = end_of_work(objects);
   Nanos exit = std::max(work_end, process_end - std::min(process_end, kTimeToExit));
@@ -57,6 +41,16 @@ uint32_t first_at_exit(const Profile& profile, const Heap& heap, const Objects& 
   return std::partition_point(collections.begin(), collections.end(),
                               [&](const Collection& each) { return each.time < exit; }) -
          collections.begin();
+}
+
+double bytes_per_sample(const Profile& profile, ProcessId process, const Objects& objects) {
+  double most = 0;
+  for (const AllocationPeriod& period : profile.allocation_periods) {
+    if (period.process == process) most = std::max(most, static_cast<double>(period.interval));
+  }
+  if (most > 0 || objects.empty()) return most;
+  for (const Allocation* object : objects) most += object->bytes();
+  return most / static_cast<double>(objects.size());
 }
 
 // Returns nothing if the full collections are too few, or crowd into one end of the run. A table that fills

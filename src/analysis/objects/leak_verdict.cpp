@@ -26,11 +26,13 @@ bool can_rule_out(const Evidence& heap) {
 
 // Empty if there is none.
 std::string doubt_about(const Evidence& heap) {
-  if (!heap.running) {
+  // The last of a few samples does not show when the work ended, so a collection may only seem to be at exit.
+  const bool is_exit_unsure = heap.at_exit && heap.bytes < kTellingSamples * heap.at_exit->bytes_per_sample;
+  if (!heap.running && !is_exit_unsure) {
     return fmt::format("no full collection ran{}, so leaks cannot be told from garbage{}",
                        heap.at_exit ? " before the program ended" : "", kRemedy);
   }
-  if (heap.running->end < heap.end / 2) {
+  if (heap.running && heap.running->end < heap.end / 2) {
     return fmt::format("no full collection ran after {} of {}, so later growth is not judged{}",
                        duration_text(heap.running->end), duration_text(heap.end), kRemedy);
   }

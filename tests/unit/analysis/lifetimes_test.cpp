@@ -116,6 +116,15 @@ TEST(Leaks, BlameTheRateIfTheOnlySampleCameBeforeAllCollections) {
               ElementsAre(StartsWith("8 full collections ran, but too few objects")));
 }
 
+TEST(Leaks, OfFewSamplesAreFoundThoughTheyDieAtExit) {
+  constexpr uint64_t kInterval = 1 << 20;
+  Profile profile = simulate({{"leak", [](Nanos /*born*/) { return kEnd - 1; }}}, 500);
+  std::erase_if(profile.allocations, [](const Allocation& object) { return object.time % 200 != 0; });
+  for (Allocation& object : profile.allocations) object.probability = 100.0F / kInterval;
+  profile.allocation_periods.push_back({.interval = kInterval});
+  EXPECT_THAT(leaks_in(profile), ElementsAre("leak"));
+}
+
 TEST(Leaks, AreNotMadeOfWhatWasBornDuringMarking) {
   Profile profile = simulate({{"floating", [](Nanos born) { return born < 1000 ? born : kNever; }}}, kEnd);
   EXPECT_THAT(leaks_in(profile), ElementsAre("floating"));
