@@ -19,12 +19,14 @@ struct SignalHooks {
   bool (*is_sample)(const siginfo_t* info);
 };
 
-/* How the sampler learns of a thread as it starts. */
+/* How the sampler learns of a thread or a process as it starts. */
 struct ThreadHooks {
   /* On the thread that creates another. */
   bool (*wants_next)(void); /* NOLINT(modernize-redundant-void-arg) */
   /* On the new thread, before its routine. */
   void (*on_start)(void); /* NOLINT(modernize-redundant-void-arg) */
+  /* Before a program is started. Safe in a signal handler, and in the child of a vfork. */
+  void (*on_child)(void); /* NOLINT(modernize-redundant-void-arg) */
 };
 
 struct PreloadLink {

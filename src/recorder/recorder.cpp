@@ -20,10 +20,8 @@ namespace {
 
 using capture::Request;
 
-constexpr Nanos kDrainInterval = 40 * kMillisecond;
-constexpr Nanos kDenseDrainInterval = 12 * kMillisecond;
-constexpr Nanos kShortDrainInterval = 4 * kMillisecond;
-constexpr Nanos kStartUpTime = 100 * kMillisecond;
+constexpr Nanos kPollInterval = 40 * kMillisecond;
+constexpr Nanos kLongestInterval = 500 * kMillisecond;
 constexpr Nanos kStopTimeout = 250 * kMillisecond;
 constexpr Nanos kRequestTimeout = 5 * kSecond;
 constexpr Nanos kNever = UINT64_MAX;
@@ -34,13 +32,6 @@ void raise_descriptor_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// Whether allocations may fill a ring within the usual interval.
-bool is_dense(const RecordOptions& options) {
-  constexpr uint64_t kSparseInterval = 4096;
-  return options.trace.every != 0 ||
-         (options.allocations.enabled && options.allocations.interval < kSparseInterval);
 }
 
 // The draining thread. It admits processes, empties their rings into the output thread's queue, and decides
@@ -163,25 +154,22 @@ class Recorder {
     std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
                                    {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
-    for (const ProcessStream& stream : streams_) {
+    // Without a pidfd, or with no descriptor left, nothing wakes us.
+    Nanos interval = program.fd() < 0 || !can_accept_ ? kPollInterval : kLongestInterval;
+    size_t socket = watches.size();
+    for (ProcessStream& stream : streams_) {
+      watches.push_back({stream.socket_fd(), POLLIN, 0});
       watches.push_back({stream.watch().fd(), POLLIN, 0});
-      watches.push_back({stream.exit_fd(), POLLIN, 0});
+      interval = std::min(interval, stream.prepare_to_sleep());
+      if (stream.take_news_of_child()) unrecorded_.expect_child();
     }
     const Nanos time = now();
-    // A process announces thousands of functions as it starts. If it is short, they would all wait for its
-    // end.
-    const bool is_busy = std::any_of(streams_.begin(), streams_.end(),
-                                     [](const ProcessStream& stream) { return stream.is_busy(); });
-    const Nanos interval =
-        is_busy ? kMillisecond
-        : time - attached_at_ < kStartUpTime || options_.calls.timeline || unrecorded_.is_busy()
-            ? kShortDrainInterval
-        : is_dense(options_) ? kDenseDrainInterval
-                             : kDrainInterval;
-    const Nanos until = std::max(time, std::min({time + interval, start_at_, stop_at_, next_rotation()}));
-    const timespec timeout = to_timespec(until - time);
+    const Nanos due = std::min({time + std::min(interval, unrecorded_.interval()), start_at_, stop_at_,
+                                next_rotation(), snapshots_.next_due(), output_.next_flush()});
+    const timespec timeout = to_timespec(std::max(due, time) - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
-    for (ProcessStream& stream : streams_) stream.follow_exit();
+    for (ProcessStream& stream : streams_)
+      stream.wake(watches[std::exchange(socket, socket + 2)].revents != 0);
     return watches[1].revents != 0;
   }
 
@@ -229,10 +217,9 @@ class Recorder {
     if (!channel)
       return warn(
           fmt::format("process {} is not recorded: {}", process.pid, errno_text(memory ? errno : EMFILE)));
-    attached_at_ = now();
     if (tally_.processes == 0) {
       output_.publish();
-      schedule_rotation(attached_at_);
+      schedule_rotation(now());
     }
     const size_t replaced = streams_.remove_if([&](ProcessStream& stream) {
       const bool is_same = stream.pid() == static_cast<pid_t>(process.pid);
@@ -330,7 +317,6 @@ class Recorder {
   Nanos start_at_ = kNever;
   Nanos stop_at_ = kNever;
   Nanos rotate_at_ = kNever;  // The first file's interval starts when a process joins.
-  Nanos attached_at_ = 0;
 };
 
 }  // namespace

@@ -59,6 +59,7 @@ __attribute__((destructor)) void on_exit() {
   settle_own_thread();
   emitter->state().exiting_thread = own_tid();
   emitter->state().cpu_at_exit = now(CLOCK_PROCESS_CPUTIME_ID);
+  emitter->state().update_cpu_time(emitter->state().cpu_at_exit);
   emitter->state().exited = 1;
   emitter->close();
 }

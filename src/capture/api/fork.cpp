@@ -9,6 +9,7 @@
 #include "capture/api/process.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/tracing.h"
+#include "capture/sampling/new_threads.h"
 #include "capture/sampling/sample_signal.h"
 #include "capture/session/active_emitter.h"
 #include "capture/session/metadata.h"
@@ -42,6 +43,8 @@ void after(bool is_child) {
     forget_recorder_after_fork();
     forget_outputs_after_fork();
     forget_watcher_calls_after_fork();
+  } else {
+    announce_child();
   }
   if (held == nullptr) return;
   unlock_allocation_rate(is_child);

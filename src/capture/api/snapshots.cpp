@@ -31,10 +31,11 @@ bool recorder_asks(bool SessionSettings::*option) {
 void serve_requests(Emitter& emitter, jitscope_snapshot_hook hook) {
   ChannelState& state = emitter.state();
   for (uint32_t seen = 0; emitter.is_open();) {
-    state.await_snapshot_request(seen);
-    const uint32_t count = state.snapshot_requests;
+    state.snapshot_requests.wait(seen);
+    const uint32_t count = state.snapshot_requests.count();
     if (std::exchange(seen, count) != count && emitter.is_open()) hook();
     state.snapshot_requests_served = count;
+    state.call_recorder();
   }
 }
 

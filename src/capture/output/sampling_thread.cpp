@@ -29,7 +29,7 @@ struct SamplingThread::Shared final : SamplingController {
   bool wait(SamplingSession& session) override {
     advance(Phase::running);
     std::unique_lock lock(mutex);
-    return !changed.wait_for(lock, std::chrono::nanoseconds(session.interval()),
+    return !changed.wait_for(lock, std::chrono::nanoseconds(session.interval(false)),
                              [&] { return phase != Phase::running; });
   }
 

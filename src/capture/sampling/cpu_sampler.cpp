@@ -1,6 +1,5 @@
 #include "capture/sampling/cpu_sampler.h"
 
-#include <pthread.h>
 #include <sys/resource.h>
 #include <ucontext.h>
 
@@ -151,12 +150,6 @@ void settle_own_thread() {
   if (const Nanos unclaimed = state.ledger.take_unclaimed())
     emit_own(StacklessTime::kernel, unclaimed, *active);
   state.is_settling = false;
-}
-
-void settle_own_thread_at_its_end() {
-  static pthread_key_t key;
-  static const bool has_key = pthread_key_create(&key, [](void* /*value*/) { settle_own_thread(); }) == 0;
-  if (has_key) pthread_setspecific(key, &key);
 }
 
 void mute_own_thread(Muted muted) { thread_state.muted = muted; }

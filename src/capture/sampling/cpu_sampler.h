@@ -10,9 +10,8 @@ namespace jitscope::capture {
 void start_cpu_sampler(Nanos period);
 void stop_cpu_sampler();
 
-// Reports the calling thread's kernel time that no sample has claimed, now or when the thread ends.
+// Reports the calling thread's kernel time that no sample has claimed.
 void settle_own_thread();
-void settle_own_thread_at_its_end();
 
 // A muted thread's stack is not sampled. With `profiler`, its time is charged to the profiler. With
 // `snapshot`, the heap snapshot records the time itself.

@@ -17,8 +17,9 @@ namespace jitscope::capture {
 struct NewThreads::Queue {
   static constexpr size_t kCapacity = 256;
 
+  ChannelState& channel;
+  std::atomic<bool> has_thread_ended = false;
   std::mutex mutex;
-  std::condition_variable arrived;
   std::condition_variable admitted;
   std::vector<pid_t> waiting;  // It never grows past its reserve, so a new thread allocates nothing.
   uint64_t arrivals = 0;
@@ -34,32 +35,52 @@ constinit WipedOnFork<NewThreads::Queue> current;
 
 bool wants_next() { return current.get() != nullptr && !is_helper_thread() && !is_starting_helper(); }
 
+void on_end(void* /*value*/) {
+  settle_own_thread();
+  NewThreads::Queue* queue = current.get();
+  if (queue != nullptr && !queue->has_thread_ended.exchange(true)) queue->channel.control_bell.ring();
+}
+
 void on_start() {
   NewThreads::Queue* queue = current.get();
   if (queue == nullptr) return;
-  settle_own_thread_at_its_end();
+  watch_end_of_own_thread();
   // The program may cancel the thread at once, and does not expect that to strike before its routine.
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   if (std::unique_lock lock(queue->mutex); queue->waiting.size() < NewThreads::Queue::kCapacity) {
     queue->waiting.push_back(gettid());
     const uint64_t turn = ++queue->arrivals;
-    queue->arrived.notify_one();
+    queue->channel.control_bell.ring();
     queue->admitted.wait_for(lock, kLongestWait, [&] { return queue->admissions >= turn; });
   }
   pthread_setcancelstate(cancel_state, nullptr);
 }
 
-constexpr ThreadHooks kThreadHooks{wants_next, on_start};
+constexpr ThreadHooks kThreadHooks{wants_next, on_start, announce_child};
 
 }  // namespace
 
+void announce_child() {
+  NewThreads::Queue* queue = current.get();
+  if (queue == nullptr) return;
+  ++queue->channel.children;
+  queue->channel.call_recorder();
+}
+
+void watch_end_of_own_thread() {
+  static pthread_key_t key;
+  static const bool has_key = pthread_key_create(&key, on_end) == 0;
+  if (has_key) pthread_setspecific(key, &key);
+}
+
 // The queue is never freed, since a thread may be about to join it.
-NewThreads::NewThreads() : queue_(*new Queue) {
+NewThreads::NewThreads(ChannelState& channel) : queue_(*new Queue{channel}) {
   queue_.waiting.reserve(Queue::kCapacity);
   current.set(&queue_);
-  if (PreloadLink* preload = find_preload(); preload != nullptr && !has_thread_sanitizer())
-    __atomic_store_n(&preload->thread_hooks, &kThreadHooks, __ATOMIC_RELEASE);
+  PreloadLink* preload = find_preload();
+  is_hooked_ = preload != nullptr && !has_thread_sanitizer();
+  if (is_hooked_) __atomic_store_n(&preload->thread_hooks, &kThreadHooks, __ATOMIC_RELEASE);
 }
 
 NewThreads::~NewThreads() {
@@ -69,19 +90,16 @@ NewThreads::~NewThreads() {
   queue_.admitted.notify_all();
 }
 
-void NewThreads::serve(Nanos duration, const std::function<void(pid_t)>& admit) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(duration);
+bool NewThreads::serve(const std::function<void(pid_t)>& admit) {
   std::unique_lock lock(queue_.mutex);
-  while (std::chrono::steady_clock::now() < deadline &&
-         queue_.arrived.wait_until(lock, deadline, [&] { return !queue_.waiting.empty(); })) {
-    const std::vector<pid_t> tids = queue_.waiting;
-    queue_.waiting.clear();
-    lock.unlock();
-    for (const pid_t tid : tids) admit(tid);
-    lock.lock();
-    queue_.admissions += tids.size();
-    queue_.admitted.notify_all();
-  }
+  const std::vector<pid_t> tids = queue_.waiting;
+  queue_.waiting.clear();
+  lock.unlock();
+  for (const pid_t tid : tids) admit(tid);
+  lock.lock();
+  queue_.admissions += tids.size();
+  queue_.admitted.notify_all();
+  return queue_.has_thread_ended.exchange(false) || !tids.empty();
 }
 
 }  // namespace jitscope::capture

@@ -8,25 +8,37 @@
 
 #include <functional>
 
-#include "base/clock.h"
+#include "capture/transport/channel.h"
 
 namespace jitscope::capture {
 
 // New threads wait only while one of these exists. A process has one at a time.
 class NewThreads {
  public:
-  NewThreads();
+  // A thread that starts rings the control bell of `channel`, which must never be unmapped.
+  explicit NewThreads(ChannelState& channel);
   NewThreads(const NewThreads&) = delete;
   NewThreads& operator=(const NewThreads&) = delete;
   ~NewThreads();
 
-  // Calls `admit` for each thread that starts within `duration`, and then lets that thread run.
-  void serve(Nanos duration, const std::function<void(pid_t)>& admit);
+  // Whether the preload reports new threads.
+  bool is_hooked() const { return is_hooked_; }
+
+  // Calls `admit` for each thread that is waiting, and then lets that thread run. Returns whether a thread
+  // has started or ended since the last call.
+  bool serve(const std::function<void(pid_t)>& admit);
 
   struct Queue;
 
  private:
   Queue& queue_;
+  bool is_hooked_ = false;
 };
+
+// Tells the recorder to look out for a new process, which may be one that cannot join the recording.
+SIGNAL_SAFE void announce_child();
+
+// Call it on a thread that the preload has not reported, so that NewThreads learns of that thread's end too.
+void watch_end_of_own_thread();
 
 }  // namespace jitscope::capture

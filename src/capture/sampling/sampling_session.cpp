@@ -17,6 +17,8 @@ using format::ThreadEvent;
 
 constexpr Nanos kScanInterval = 10 * kMillisecond;
 constexpr Nanos kIdleScanInterval = 50 * kMillisecond;
+constexpr Nanos kLongestAtWork = 100 * kMillisecond;
+constexpr Nanos kLongestAtRest = 500 * kMillisecond;
 
 constexpr Nanos kRenameDelay = 100 * kMillisecond;
 
@@ -43,13 +45,32 @@ SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
 SamplingSession::~SamplingSession() {
   threads_.clear();
   stop_cpu_sampler();
+  update_cpu_time(now());
+  emitter_.state().uncounted_cpu = 0;
   emitter_.emit(format::Sampling{now(), Sampler::off});
 }
 
 Nanos SamplingSession::wall_interval() const { return std::clamp(period_, kMillisecond, kScanInterval); }
 
-Nanos SamplingSession::interval() {
-  if (!blocked_stack_) return has_missed_ticks_ ? time_until_just_before_tick() : kScanInterval;
+// What a tick looks for mostly happens just after a thread starts or ends. So the interval is a share of the
+// time since then. Some things can happen whenever the program works, and then that counts as a change too.
+Nanos SamplingSession::scan_interval(bool are_threads_reported) const {
+  constexpr Nanos kShare = 16;
+  const bool must_search = !are_threads_reported || has_unreported_threads_;
+  const bool has_timer_alone = sampler_ == Sampler::cpu_timer || has_fallen_back_;
+  const Nanos since = must_search || has_timer_alone ? std::max(changed_at_, worked_at_) : changed_at_;
+  const Nanos longest = worked_at_ == checked_at_ ? kLongestAtWork : kLongestAtRest;
+  return std::clamp((now() - since) / kShare, kScanInterval, longest);
+}
+
+Nanos SamplingSession::note_change_of_threads() {
+  changed_at_ = now();
+  return changed_at_ + kScanInterval;
+}
+
+Nanos SamplingSession::interval(bool are_threads_reported) {
+  if (!blocked_stack_)
+    return has_missed_ticks_ ? time_until_just_before_tick() : scan_interval(are_threads_reported);
   // The program falls into step with any rhythm of ours, since each time we wake, the scheduler runs too. So
   // a look is equally likely at every moment, however recent the last.
   constexpr double kLongest = 5;
@@ -70,17 +91,24 @@ void SamplingSession::follow_missed_ticks(Nanos time) {
   scheduling_.stay_on(neediest ? last_cpu_of(neediest->second) : std::nullopt);
 }
 
+void SamplingSession::update_cpu_time(Nanos time) {
+  constexpr Nanos kIdleShare = 50;
+  const Nanos cpu = earlier_cpu_ + std::max(program_cpu(), initial_cpu_) - initial_cpu_;
+  emitter_.state().uncounted_cpu = std::max(now(CLOCK_PROCESS_CPUTIME_ID), cpu + 1) - cpu;
+  const Nanos earlier = emitter_.state().cpu_time.exchange(cpu);
+  if (cpu > earlier + (time - std::exchange(checked_at_, time)) / kIdleShare) worked_at_ = time;
+}
+
 bool SamplingSession::tick() {
   const Nanos time = now();
   if (time - checked_at_ >= kScanInterval) {
     reclaim_sample_signal();
-    checked_at_ = time;
-    emitter_.state().cpu_time = earlier_cpu_ + std::max(program_cpu(), initial_cpu_) - initial_cpu_;
+    update_cpu_time(time);
     const pid_t newest = newest_task(load_average_);
     if (std::exchange(newest_task_, newest) != newest || newest == 0 ||
         time - scanned_at_ >= kIdleScanInterval) {
-      scanned_at_ = time;
       if (!scan_threads(time)) return false;
+      scanned_at_ = time;
     }
     follow_missed_ticks(time);
     if (blocked_stack_ || has_missed_ticks_) scheduling_.wake_punctually();
@@ -99,6 +127,7 @@ bool SamplingSession::scan_threads(Nanos time) {
   }
   remove_ended_threads(*tids, time);
   for (auto& [tid, thread] : threads_) {
+    has_unreported_threads_ = has_unreported_threads_ || !thread.is_expected;
     // A new thread starts with its creator's name, so we look again at the next scan, and once more later.
     const Nanos due = thread.found_at + (thread.named_at == thread.found_at ? 1 : kRenameDelay);
     if (thread.named_at >= due || time < due) continue;
@@ -106,7 +135,10 @@ bool SamplingSession::scan_threads(Nanos time) {
     report_name(tid, time);
   }
   for (const pid_t tid : *tids) {
-    if (!threads_.contains(tid)) add_thread(tid, time);
+    if (threads_.contains(tid)) continue;
+    add_thread(tid, time);
+    threads_[tid].is_expected = scanned_at_ == 0;
+    changed_at_ = time;
   }
   return !have_all_ended(*tids);
 }
@@ -130,6 +162,7 @@ void SamplingSession::admit(pid_t tid) {
   constexpr size_t kAdmissionsBetweenRemovals = 16;
   if (++admissions_ % kAdmissionsBetweenRemovals == 0) remove_ended_threads({}, now());
   if (!threads_.contains(tid)) add_thread(tid, now());
+  threads_[tid].is_expected = true;
 }
 
 void SamplingSession::add_thread(pid_t tid, Nanos time) {

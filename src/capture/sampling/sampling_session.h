@@ -27,8 +27,12 @@ class SamplingSession {
   SamplingSession& operator=(const SamplingSession&) = delete;
   ~SamplingSession();
 
-  // How long to wait from now until the next tick().
-  Nanos interval();
+  // How long to wait from now until the next tick(). It can be long if the caller learns of each thread that
+  // starts or ends.
+  Nanos interval(bool are_threads_reported);
+
+  // A thread has started or ended. Returns the latest time for the next tick().
+  Nanos note_change_of_threads();
 
   // Returns false when sampling cannot go on.
   bool tick();
@@ -40,6 +44,7 @@ class SamplingSession {
   struct Thread {
     Nanos found_at = 0;
     Nanos named_at = 0;
+    bool is_expected = true;  // It was there at the start, or has been admitted.
     std::optional<ThreadClock> clock;
     std::optional<TickWatch> ticks;  // If a timer samples it alone.
     std::optional<WallSampler> wall;
@@ -50,6 +55,8 @@ class SamplingSession {
   void remove_ended_threads(const std::vector<pid_t>& listed, Nanos time);
   void report_name(pid_t tid, Nanos time);
   void follow_missed_ticks(Nanos time);
+  void update_cpu_time(Nanos time);
+  Nanos scan_interval(bool are_threads_reported) const;
   Nanos wall_interval() const;
 
   Emitter& emitter_;
@@ -60,6 +67,9 @@ class SamplingSession {
   std::minstd_rand random_;
   std::map<pid_t, Thread> threads_;
   Nanos scanned_at_ = 0;
+  Nanos changed_at_ = now();  // When a thread last started or ended.
+  Nanos worked_at_ = 0;       // When the program was last seen using the CPU.
+  bool has_unreported_threads_ = false;
   Nanos initial_cpu_ = 0;
   Nanos earlier_cpu_ = 0;  // From before a pause.
   Nanos slept_ = 0;

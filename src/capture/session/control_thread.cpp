@@ -1,6 +1,7 @@
 #include "capture/session/control_thread.h"
 
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <condition_variable>
 #include <memory>
@@ -16,6 +17,8 @@
 
 namespace jitscope::capture {
 namespace {
+
+constexpr Nanos kRepairInterval = 10 * kMillisecond;
 
 // Holds the starting thread until the first samples can be taken. ThreadSanitizer, in a program that has it,
 // understands a mutex, but would report the atomic operations of a std::promise as races.
@@ -43,12 +46,13 @@ class Gate {
   bool is_open_ = false;
 };
 
-bool wait_until_readable(const Descriptor& socket, const timespec* timeout) {
+bool is_readable(const Descriptor& socket) {
   pollfd watch{socket.get(), POLLIN, 0};
-  return ppoll(&watch, 1, timeout, nullptr) > 0;
+  return poll(&watch, 1, 0) > 0;
 }
 
-// Follows the recorder's messages, and starts sampling each new thread that the preload reports.
+// Follows the recorder's messages, wakes the recorder for the program, and starts sampling each new thread
+// that the preload reports.
 class RecorderController final : public SamplingController {
  public:
   RecorderController(const Descriptor& socket, Emitter& emitter, const StartSampling& order, Gate& started)
@@ -58,28 +62,46 @@ class RecorderController final : public SamplingController {
     const std::optional<StartSampling> order = first_order_.hz != 0 ? first_order_ : receive_order();
     if (!order || order->hz == 0) return std::nullopt;
     pause_allocations(false);
-    new_threads_.emplace();
+    new_threads_.emplace(emitter_.state());
     return order;
   }
 
   bool wait(SamplingSession& session) override {
     starter_.reset();
-    if (new_threads_) new_threads_->serve(session.interval(), [&](pid_t tid) { session.admit(tid); });
-    for (const timespec no_wait{}; wait_until_readable(socket_, &no_wait);) {
-      if (!receive_frame_rules(socket_)) return false;
+    if (!new_threads_) return false;
+    Doorbell& bell = emitter_.state().control_bell;
+    for (Nanos deadline = now() + session.interval(new_threads_->is_hooked());;) {
+      const uint32_t seen = bell.count();
+      pass_on_call();
+      if (new_threads_->serve([&](pid_t tid) { session.admit(tid); }))
+        deadline = std::min(deadline, session.note_change_of_threads());
+      while (is_readable(socket_)) {
+        if (!receive_frame_rules(socket_)) return false;
+      }
+      const Nanos time = now();
+      if (emitter_.needs_repair()) deadline = std::min(deadline, time + kRepairInterval);
+      if (time >= deadline) return true;
+      bell.wait(seen, deadline - time);
+      if (bell.count() == seen && now() >= deadline) return true;
     }
-    return true;
   }
 
  private:
   std::optional<StartSampling> receive_order() {
-    constexpr timespec kIdleInterval = to_timespec(kSecond);
     starter_.reset();
-    while (!wait_until_readable(socket_, &kIdleInterval)) {
-      if (has_program_ended()) return std::nullopt;
+    for (Doorbell& bell = emitter_.state().control_bell;;) {
+      const uint32_t seen = bell.count();
+      pass_on_call();
+      if (is_readable(socket_)) return receive_message<StartSampling>(socket_);
+      bell.wait(seen, kSecond);
+      if (bell.count() == seen && has_program_ended()) return std::nullopt;
       emitter_.repair();
     }
-    return receive_message<StartSampling>(socket_);
+  }
+
+  void pass_on_call() {
+    if (emitter_.state().is_recorder_wanted.exchange(0) != 0)
+      send(socket_.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
   }
 
   const Descriptor& socket_;
@@ -102,11 +124,12 @@ int start_control_thread(Descriptor socket, Emitter& emitter, const StartSamplin
     }
     end_heap_trace(WaitPolicy::brief);
     end_recording(emitter);
-    emitter.state().request_snapshot();  // The thread that waits for one then ends.
+    emitter.state().snapshot_requests.ring();  // The thread that waits for one then ends.
   });
   if (error != 0) return error;
   socket.release();
   started.wait();
+  watch_end_of_own_thread();
   return 0;
 }
 

@@ -53,6 +53,8 @@ Ring::Slot Emitter::reserve(size_t size, WaitPolicy wait_policy, size_t keep_fre
   Ring& ring = channel_->ring();
   for (Nanos deadline = 0;; nap(kMillisecond / 4)) {
     const Ring::Slot slot = ring.reserve(size, keep_free);
+    const uint64_t drain_at = state().drain_at.load(std::memory_order_relaxed);
+    if (drain_at != 0 && (!slot || slot.start() + size >= drain_at)) state().call_recorder();
     if (slot || wait_policy == WaitPolicy::none || size > ring.max_message_size() || !is_open()) return slot;
     // A stream's callback would be waiting for itself.
     if (wait_policy == WaitPolicy::endless && !is_helper_thread()) continue;
@@ -67,7 +69,7 @@ Ring::Slot Emitter::reserve(size_t size, WaitPolicy wait_policy, size_t keep_fre
 
 void Emitter::mark_stale(const format::CodeRemoved& range) {
   const std::lock_guard lock(stale_mutex_);
-  has_stale_ = true;
+  if (!has_stale_.exchange(true)) state().control_bell.ring();
   if (stale_.size() == kMaxStaleRanges) halve(stale_);
   stale_.push_back(range);
 }

@@ -78,6 +78,7 @@ class Emitter {
 
   // Tells the recorder about the addresses of lost code events, if there is room now.
   void repair();
+  bool needs_repair() const { return has_stale_; }
 
  private:
   using Writing = ThreadFlag<Emitter>;

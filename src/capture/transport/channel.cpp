@@ -1,10 +1,8 @@
 #include "capture/transport/channel.h"
 
-#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include <bit>
 #include <cstddef>
@@ -26,14 +24,15 @@ std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size)
 
 }  // namespace
 
-// std::atomic's own wait does not reach across processes.
-void ChannelState::request_snapshot() {
-  ++snapshot_requests;
-  syscall(SYS_futex, &snapshot_requests, FUTEX_WAKE, 1);
+void ChannelState::update_cpu_time(Nanos reading) {
+  if (const Nanos uncounted = uncounted_cpu; uncounted != 0 && reading > uncounted + cpu_time)
+    cpu_time = reading - uncounted;
 }
 
-void ChannelState::await_snapshot_request(uint32_t seen) {
-  syscall(SYS_futex, &snapshot_requests, FUTEX_WAIT, seen, nullptr);
+void ChannelState::call_recorder() {
+  if (drain_at.exchange(0) == 0) return;
+  is_recorder_wanted = 1;
+  control_bell.ring();
 }
 
 Channel::Channel(std::span<char> mapping, size_t ring_size)

@@ -1,8 +1,7 @@
 #pragma once
 
 // The memory that one process shares with the recorder. It holds the ring, the counters of produced and
-// dropped records, and the call table if calls are traced. A later release may record a statically linked
-// host, so add fields only at the end of ChannelState.
+// dropped records, and the call table if calls are traced.
 
 #include <array>
 #include <atomic>
@@ -10,6 +9,7 @@
 #include <string_view>
 
 #include "base/descriptor.h"
+#include "capture/transport/doorbell.h"
 #include "capture/transport/ring.h"
 #include "format/records.h"
 
@@ -63,20 +63,32 @@ struct ChannelState {
   RingCursors cursors;
   std::array<std::atomic<uint64_t>, kMaxKinds> produced;
   std::array<std::atomic<uint64_t>, kMaxKinds> dropped;
-  std::atomic<Nanos> cpu_time;   // Used by the program while sampling was on.
+  std::atomic<Nanos> cpu_time;  // Used by the program while sampling was on.
+  // How far the process's CPU clock is ahead of `cpu_time`. It is 0 while sampling is off.
+  std::atomic<Nanos> uncounted_cpu;
   std::atomic<uint32_t> exited;  // The process ran its exit handlers.
   // The thread that called exit, and the process's CPU clock then. These are set before `exited`.
   std::atomic<uint32_t> exiting_thread;
   std::atomic<Nanos> cpu_at_exit;
   std::atomic<uint64_t> ring_size;
-  std::atomic<uint32_t> takes_snapshots;    // The host has set a snapshot hook.
-  std::atomic<uint32_t> snapshot_requests;  // A futex.
+  std::atomic<uint32_t> takes_snapshots;  // The host has set a snapshot hook.
+  Doorbell snapshot_requests;
   std::atomic<uint32_t> snapshot_requests_served;
   std::atomic<uint32_t> tried_filters;  // How many seccomp filters are known to allow OwnScheduling.
 
-  // await_snapshot_request returns when the count differs from `seen`, and may also return early.
-  void request_snapshot();
-  void await_snapshot_request(uint32_t seen);
+  std::atomic<uint32_t> children;  // How often the process has been about to start another.
+
+  // The control thread sleeps on this. The recorder rings it after each message, and after it hangs up.
+  alignas(64) Doorbell control_bell;
+  // The recorder sleeps until the ring is filled up to this position. It is 0 while the recorder is awake.
+  std::atomic<uint64_t> drain_at;
+  std::atomic<uint32_t> is_recorder_wanted;
+
+  // Brings `cpu_time` up to a reading of the process's CPU clock. The sampler does so only now and then.
+  void update_cpu_time(Nanos reading);
+
+  // Wakes the recorder if it sleeps. The control thread passes the call on, since only it has the socket.
+  SIGNAL_SAFE void call_recorder();
 };
 
 class Channel {

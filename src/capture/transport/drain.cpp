@@ -16,6 +16,12 @@ using format::RecordType;
 // What a cut file can miss, and the resolution of `calls --from`.
 constexpr Nanos kCollectInterval = kSecond;
 
+// A pass is due when the ring holds this much. Only about as much of the ring is ever in memory.
+size_t watermark_of(const Ring& ring) {
+  constexpr size_t kHighest = 256U << 10;
+  return std::min(ring.capacity() / 8, kHighest);
+}
+
 using Counts = std::array<uint64_t, kKindNames.size()>;
 
 format::Counters counters_of(const Counts& produced, const Counts& written, const Counts& lost,
@@ -66,10 +72,18 @@ Nanos Drain::cpu_time() const { return unsampled_cpu_ + channel_.state().cpu_tim
 void Drain::drain(Ring::Writers writers) {
   if (corrupt_) return;
   Ring& ring = channel_.ring();
-  const uint64_t before = ring.consumed();
-
-  corrupt_ = !ring.drain(writers, [this](std::string_view message) { receive(message); });
-  is_busy_ = !corrupt_ && ring.consumed() - before > ring.capacity() / 32;
+  channel_.state().drain_at = 0;
+  uint64_t drained = 0;
+  // More may arrive during a long pass, and only an empty ring can be rewound.
+  constexpr int kMostPasses = 3;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    const uint64_t before = ring.consumed();
+    corrupt_ = !ring.drain(writers, [this](std::string_view message) { receive(message); });
+    drained += ring.consumed() - before;
+    if (corrupt_ || ring.rewind()) break;
+  }
+  is_idle_ = drained == 0 && ring.consumed() == channel_.state().cursors.reserved;
+  is_busy_ = !corrupt_ && drained > 2 * watermark_of(ring);
   if (calls_ && calls_->collect_events()) is_busy_ = true;
 
   const bool collects = calls_ && now() >= collect_at_;
@@ -80,6 +94,11 @@ void Drain::drain(Ring::Writers writers) {
   // Written as it happens, so that a cut file shows its loss too.
   const Counts lost = dropped();
   if (lost != reported_lost_ || (collects && lost_calls() > 0)) write_counters(lost);
+}
+
+void Drain::ask_to_be_called() {
+  const Ring& ring = channel_.ring();
+  if (!corrupt_) channel_.state().drain_at = ring.consumed() + (is_idle_ ? 1 : watermark_of(ring));
 }
 
 void Drain::receive(std::string_view message) {

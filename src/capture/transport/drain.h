@@ -50,6 +50,12 @@ class Drain {
   // Whether the last pass found so much that the next should come soon.
   bool is_busy() const { return is_busy_; }
 
+  // Whether the last pass found the ring empty.
+  bool is_idle() const { return is_idle_; }
+
+  // Has the program call the recorder once a pass is worth it, or for the first record after an idle pass.
+  void ask_to_be_called();
+
   // Writes what ends the stream in this file of a series.
   void end_part();
 
@@ -80,6 +86,7 @@ class Drain {
   Counts written_{};
   Counts reported_lost_{};
   bool is_busy_ = false;
+  bool is_idle_ = false;
   bool corrupt_ = false;
 };
 

@@ -18,6 +18,9 @@ constexpr uint64_t kReserved = 1;
 constexpr uint64_t kFinished = 2;
 constexpr unsigned kSizeShift = 8;
 
+// Set in `reserved` during a rewind, when `consumed` may still be in the previous lap.
+constexpr uint64_t kRewinding = 1;
+
 constexpr uint64_t footprint(uint64_t size) { return kHeaderSize + ((size + 7) & ~uint64_t{7}); }
 
 }  // namespace
@@ -45,11 +48,14 @@ void Ring::Slot::commit() {
 
 Ring::Slot Ring::reserve(size_t size, size_t keep_free) {
   if (size > max_message_size()) return {};
-  uint64_t start = cursors_.reserved.load(std::memory_order_relaxed);
+  uint64_t cursor = cursors_.reserved.load(std::memory_order_acquire);
+  uint64_t start = 0;
   do {
-    const uint64_t limit = cursors_.consumed.load(std::memory_order_acquire) + capacity();
+    start = cursor & ~kRewinding;
+    const uint64_t limit = cursor != start ? start | (capacity() - 1)
+                                           : cursors_.consumed.load(std::memory_order_acquire) + capacity();
     if (start + footprint(size) + keep_free > limit) return {};
-  } while (!cursors_.reserved.compare_exchange_weak(start, start + footprint(size)));
+  } while (!cursors_.reserved.compare_exchange_weak(cursor, cursor + footprint(size)));
 
   header_at(start).store(size << kSizeShift | kReserved, std::memory_order_relaxed);
   // The header must become visible before any byte of the message, or a reader would take the bytes of a dead
@@ -70,6 +76,17 @@ void Ring::release(size_t size) {
   std::memset(at(0), 0, size - first);
   read_position_ += size;
   cursors_.consumed.store(read_position_, std::memory_order_release);
+}
+
+bool Ring::rewind() {
+  const uint64_t next_lap = (read_position_ + capacity() - 1) & ~uint64_t{capacity() - 1};
+  if (uint64_t empty = read_position_;
+      !cursors_.reserved.compare_exchange_strong(empty, next_lap | kRewinding))
+    return false;
+  read_position_ = next_lap;
+  cursors_.consumed.store(next_lap, std::memory_order_release);
+  cursors_.reserved.fetch_and(~kRewinding);
+  return true;
 }
 
 bool Ring::drain(Writers writers, const std::function<void(std::string_view)>& receive) {

@@ -9,6 +9,9 @@
 //
 // A message is an 8-byte header (size, finished bit) and its bytes, padded to 8. The reader zeroes what it
 // has consumed and a writer stores its header first, so space that is reserved but unused is all zeros.
+//
+// The reader can send the writers of an empty ring back to its start. A ring that is drained often therefore
+// touches only its first pages, and the rest takes no memory until a burst needs it.
 
 #include <atomic>
 #include <cstdint>
@@ -36,6 +39,7 @@ class Ring {
     void push_back(char byte) { *ring_->at(position_++) = byte; }
     void append(const char* bytes, size_t size);
     void commit();
+    uint64_t start() const { return start_; }
 
    private:
     friend class Ring;
@@ -59,6 +63,10 @@ class Ring {
   // Passes on the finished messages, stopping at an unfinished one while its writer may be alive. Returns
   // false if the memory is corrupt.
   bool drain(Writers writers, const std::function<void(std::string_view)>& receive);
+
+  // Skips to the start of the memory, and advances consumed() to match. Returns false if the ring is not
+  // empty.
+  bool rewind();
 
  private:
   char* at(uint64_t position) const { return &memory_[position & (capacity() - 1)]; }

@@ -18,6 +18,11 @@ namespace jitscope::recorder {
 using format::Ending;
 using format::RecordType;
 
+constexpr Nanos kTimelineInterval = 4 * kMillisecond;
+constexpr Nanos kPollInterval = 40 * kMillisecond;
+constexpr Nanos kActiveInterval = 250 * kMillisecond;
+constexpr Nanos kIdleInterval = 500 * kMillisecond;
+
 ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descriptor socket,
                              std::unique_ptr<capture::Channel> channel, OutputThread& output, Tally& tally)
     : id_(id),
@@ -48,7 +53,7 @@ void ProcessStream::follow_runtime(std::string_view runtime) {
 }
 
 void ProcessStream::start_sampling(const capture::StartSampling* order) {
-  if (order != nullptr) capture::send_message(*socket_, *order);
+  if (order != nullptr && capture::send_message(*socket_, *order)) channel_->state().control_bell.ring();
   is_sampling_ = true;
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
 }
@@ -58,9 +63,30 @@ void ProcessStream::add_start_up(const capture::Request& request) {
                         request.start_up_cpu);
 }
 
+Nanos ProcessStream::prepare_to_sleep() {
+  if (drain_->is_busy() || is_exiting()) return kMillisecond;
+  drain_->ask_to_be_called();
+  const capture::CallDrain* calls = drain_->calls();
+  if (calls != nullptr && calls->has_timeline()) return kTimelineInterval;
+  // Nothing tells us of these: the end of a process without a pidfd, a call that has no control thread to
+  // pass it on, or a JIT's files.
+  if (watch_.fd() < 0 || has_seen_hang_up_ || snapshots_.is_busy || (perf_files_ && !drain_->is_idle()))
+    return kPollInterval;
+  return drain_->is_idle() ? kIdleInterval : kActiveInterval;
+}
+
+bool ProcessStream::take_news_of_child() {
+  const uint32_t children = channel_->state().children;
+  return std::exchange(children_, children) != children;
+}
+
 // The clock is gone once the parent has waited for the process, so the last reading may come a little early.
-void ProcessStream::follow_exit() {
-  has_seen_hang_up_ = has_seen_hang_up_ || has_hung_up();
+void ProcessStream::wake(bool is_socket_readable) {
+  if (char call = 0;
+      is_socket_readable && recv(socket_->get(), &call, 1, MSG_DONTWAIT) <= 0 && has_hung_up()) {
+    has_seen_hang_up_ = true;
+    if (!is_exiting()) channel_->state().update_cpu_time(now(cpu_clock_of_process(pid_)));
+  }
   if (is_exiting()) last_cpu_ = std::max(last_cpu_, now(cpu_clock_of_process(pid_)));
 }
 
@@ -74,7 +100,7 @@ void ProcessStream::add_exit() {
 
 bool ProcessStream::request_snapshot() {
   if (channel_->state().takes_snapshots == 0) return false;
-  channel_->state().request_snapshot();
+  channel_->state().snapshot_requests.ring();
   snapshots_.is_busy = true;
   return true;
 }
@@ -90,20 +116,28 @@ void ProcessStream::drain() {
   // After an exec, the calls that were open would go on gathering time.
   if (capture::CallDrain* calls = drain_->calls(); calls != nullptr && has_hung_up()) calls->pause();
   const capture::ChannelState& state = channel_->state();
-  if (snapshots_.is_busy && (state.snapshot_requests_served == state.snapshot_requests || has_hung_up()))
+  if (snapshots_.is_busy &&
+      (state.snapshot_requests_served == state.snapshot_requests.count() || has_hung_up()))
     snapshots_.is_busy = false;
   drain_->drain();
   report_corruption();
-  if (!perf_files_) return;
-  output_.post([files = perf_files_, weak_socket = std::weak_ptr(socket_), is_sampling = is_sampling_] {
+  if (!perf_files_ || drain_->is_idle()) return;
+  output_.post([files = perf_files_, weak_socket = std::weak_ptr(socket_), channel = channel_,
+                is_sampling = is_sampling_] {
     files->poll_if_due();
-    if (const auto socket = weak_socket.lock(); socket && is_sampling)
-      files->send_frame_rules([&](const auto& rules) { return capture::send_message(*socket, rules); });
+    const auto socket = weak_socket.lock();
+    if (!socket || !is_sampling) return;
+    files->send_frame_rules([&](const auto& rules) {
+      const bool is_sent = capture::send_message(*socket, rules);
+      channel->state().control_bell.ring();
+      return is_sent;
+    });
   });
 }
 
 void ProcessStream::end_part() {
   if (perf_files_) output_.post([files = perf_files_] { files->poll(); });
+  if (!is_exiting() && !has_hung_up()) channel_->state().update_cpu_time(now(cpu_clock_of_process(pid_)));
   drain_->end_part();
 }
 
@@ -178,10 +212,11 @@ void ProcessStream::write(const format::Allocation& allocation) {
 void ProcessStream::ask_to_stop() {
   if (capture::CallDrain* calls = drain_->calls()) calls->pause();
   shutdown(socket_->get(), SHUT_WR);
+  channel_->state().control_bell.ring();
 }
 
 bool ProcessStream::has_hung_up(int timeout_ms) const {
-  pollfd hang_up{socket_->get(), POLLIN, 0};
+  pollfd hang_up{socket_->get(), POLLRDHUP, 0};
   return poll(&hang_up, 1, timeout_ms) > 0;
 }
 

@@ -29,9 +29,18 @@ class ProcessStream final : private capture::Drain::Sink {
   ProcessStream(uint32_t id, const format::Process& process, Descriptor socket,
                 std::unique_ptr<capture::Channel> channel, OutputThread& output, Tally& tally);
 
+  ProcessStream(const ProcessStream&) = delete;
+  ProcessStream& operator=(const ProcessStream&) = delete;
+  ~ProcessStream() { ask_to_stop(); }
+
   pid_t pid() const { return pid_; }
   const ProcessWatch& watch() const { return watch_; }
-  bool is_busy() const { return drain_->is_busy() || is_exiting(); }
+
+  // Returns how long the next drain() can wait. If it is needed sooner, socket_fd() becomes readable.
+  Nanos prepare_to_sleep();
+
+  // Whether the process has started another since the last call.
+  bool take_news_of_child();
 
   // Returns false if the process cannot make snapshots.
   bool request_snapshot();
@@ -43,9 +52,10 @@ class ProcessStream final : private capture::Drain::Sink {
 
   void add_start_up(const capture::Request& request);
 
-  // Reads the CPU clock of a process that is exiting. Call it whenever exit_fd() or watch() is readable.
-  void follow_exit();
-  int exit_fd() const { return has_seen_hang_up_ ? -1 : socket_->get(); }
+  // Takes the process's calls, and reads its CPU clock as it ends. Call it whenever socket_fd() or watch() is
+  // readable.
+  void wake(bool is_socket_readable);
+  int socket_fd() const { return has_seen_hang_up_ ? -1 : socket_->get(); }
 
   Nanos cpu_time() const { return drain_->cpu_time(); }
 
@@ -84,7 +94,7 @@ class ProcessStream final : private capture::Drain::Sink {
   pid_t pid_;
   std::shared_ptr<const Descriptor> socket_;  // The output thread borrows it to send frame rules.
   ProcessWatch watch_;
-  std::unique_ptr<capture::Channel> channel_;
+  std::shared_ptr<capture::Channel> channel_;  // The output thread borrows it to ring its bell.
   OutputThread& output_;
   Tally& tally_;
   std::optional<capture::Drain> drain_;        // Made late: its records must follow the process record.
@@ -93,6 +103,7 @@ class ProcessStream final : private capture::Drain::Sink {
   SnapshotProgress snapshots_;
   std::set<uint32_t> open_snapshots_;
   Nanos last_cpu_ = 0;  // The process's CPU clock, as last read during its exit.
+  uint32_t children_ = 0;
   bool has_seen_hang_up_ = false;
   bool is_sampling_ = false;
   bool reported_corruption_ = false;

@@ -29,6 +29,13 @@ void SnapshotRequests::ask_if_due() {
   for (ProcessStream& stream : streams_) stream.request_snapshot();
 }
 
+Nanos SnapshotRequests::next_due() const {
+  constexpr Nanos kFlushPollInterval = 10 * kMillisecond;
+  const auto awaits_flush = [](const Caller& caller) { return caller.reply.has_value(); };
+  if (std::any_of(callers_.begin(), callers_.end(), awaits_flush)) return now() + kFlushPollInterval;
+  return interval_ && idle_since_ != 0 ? idle_since_ + *interval_ : UINT64_MAX;
+}
+
 void SnapshotRequests::ask(pid_t pid, Descriptor caller) {
   const bool is_recorded = std::any_of(streams_.begin(), streams_.end(),
                                        [&](const ProcessStream& stream) { return stream.pid() == pid; });

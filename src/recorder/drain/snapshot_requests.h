@@ -24,6 +24,9 @@ class SnapshotRequests {
 
   void ask_if_due();
 
+  // When ask_if_due() or answer() next has something to do, at the latest.
+  Nanos next_due() const;
+
   // Asks `pid` if it is a recorded process, and otherwise asks all of them.
   void ask(pid_t pid, Descriptor caller);
 

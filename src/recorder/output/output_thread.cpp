@@ -60,9 +60,11 @@ void OutputThread::rotate(Nanos time) {
   post([this, time] { files_.rotate(time); });
 }
 
+Nanos OutputThread::next_flush() const { return queue_.added() != flushed_entries_ ? flush_at_ : UINT64_MAX; }
+
 void OutputThread::end_pass() {
   const Nanos time = now();
-  if (time >= flush_at_) {
+  if (time >= next_flush()) {
     flush();
   } else if (time >= hand_over_at_) {
     queue_.hand_over();
@@ -76,6 +78,7 @@ uint64_t OutputThread::flush() {
     ++flushes_done_;
   });
   queue_.hand_over();
+  flushed_entries_ = queue_.added();
   flush_at_ = now() + kFlushInterval;
   return ++flushes_asked_;
 }

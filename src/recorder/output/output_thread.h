@@ -51,6 +51,9 @@ class OutputThread {
   // Call after each pass over the rings. It hands over and flushes at their intervals.
   void end_pass();
 
+  // When end_pass() should be called at the latest. That is never if all records have been flushed.
+  Nanos next_flush() const;
+
   // Asks for all records so far to be written. has_flushed() tells from the result whether they have been.
   uint64_t flush();
   bool has_flushed(uint64_t ticket) const { return flushes_done_ >= ticket; }
@@ -73,6 +76,7 @@ class OutputThread {
   std::atomic<uint64_t> flushes_done_ = 0;
 
   uint64_t flushes_asked_ = 0;
+  uint64_t flushed_entries_ = 0;
   Nanos flush_at_ = 0;
   Nanos hand_over_at_ = 0;
   RecordQueue queue_;  // Last, so that the thread ends before what it uses is destroyed.

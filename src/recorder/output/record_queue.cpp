@@ -142,6 +142,7 @@ void RecordQueue::post(Task task) {
 }
 
 void RecordQueue::hand_over_if_full() {
+  ++added_;
   if (filling_.size() >= batch_size_) hand_over();
 }
 

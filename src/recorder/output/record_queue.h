@@ -46,6 +46,9 @@ class RecordQueue final : public format::RecordSink {
   // Runs `task` on the queue's thread, after the records that were added before it.
   void post(Task task);
 
+  // How many records and tasks have been added.
+  uint64_t added() const { return added_; }
+
   // Passes the current batch on. This also happens whenever a batch is full.
   void hand_over();
 
@@ -70,7 +73,8 @@ class RecordQueue final : public format::RecordSink {
 
   const size_t capacity_;
   const size_t batch_size_;
-  Batch filling_;                    // These two are the producer's.
+  Batch filling_;  // These three are the producer's.
+  uint64_t added_ = 0;
   std::vector<Address> last_stack_;  // Of the last allocation.
 
   std::mutex mutex_;  // Guards the members down to failure_.

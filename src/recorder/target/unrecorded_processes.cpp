@@ -15,7 +15,6 @@ namespace jitscope::recorder {
 namespace {
 
 constexpr Nanos kShortestPollInterval = 3 * kMillisecond;
-constexpr Nanos kBusyTime = 50 * kMillisecond;
 constexpr Nanos kNegligibleCpu = 20 * kMillisecond;
 constexpr Nanos kNegligibleRest = 200 * kMillisecond;
 constexpr size_t kMaxNamed = 8;
@@ -152,7 +151,12 @@ void UnrecordedProcesses::poll() {
   }
 }
 
-bool UnrecordedProcesses::is_busy() const { return now() - busy_at_ < kBusyTime; }
+Nanos UnrecordedProcesses::interval() const {
+  constexpr Nanos kShare = 8;
+  return std::max((now() - busy_at_) / kShare, kShortestPollInterval + kMillisecond);
+}
+
+void UnrecordedProcesses::expect_child() { busy_at_ = now(); }
 
 void UnrecordedProcesses::note_recorded(pid_t pid) {
   running_[pid] = {.executable = executable_of(pid), .is_recorded = true};

@@ -26,8 +26,11 @@ class UnrecordedProcesses {
   void watch(pid_t command);
   void poll();
 
-  // Whether one is using CPU time, so that the next poll should come soon.
-  bool is_busy() const;
+  // How long the next poll can wait. That grows with the time since one of them used the CPU.
+  Nanos interval() const;
+
+  // A recorded process is starting another.
+  void expect_child();
 
   // The process has joined the recording.
   void note_recorded(pid_t pid);

@@ -80,11 +80,16 @@ static bool should_inject(char* const* environment) {
          access(injection().preload, R_OK) == 0;
 }
 
+static void announce_child(void) {
+  const struct ThreadHooks* hooks = __atomic_load_n(&jitscope_preload_link.thread_hooks, __ATOMIC_ACQUIRE);
+  if (hooks != NULL) hooks->on_child();
+}
+
 /* The result lasts until the calling function returns. The loader of a 32-bit program would complain too. */
-#define FOR_CHILD(environment, is_32_bit)                                                  \
-  (should_inject(environment) && !(is_32_bit)                                              \
-       ? inject(environment, injection(), alloca(injected_size(environment, injection()))) \
-       : (char**)(environment))
+#define FOR_CHILD(environment, is_32_bit)                                                                    \
+  (announce_child(), should_inject(environment) && !(is_32_bit)                                              \
+                         ? inject(environment, injection(), alloca(injected_size(environment, injection()))) \
+                         : (char**)(environment))
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
 
@@ -168,6 +173,7 @@ static void write_quoted(FILE* out, const char* text) {
  * their shell exports our variables and replaces itself by another. Null if the command should run as it is.
  */
 static char* command_for_child(const char* command) {
+  announce_child();
   char* text = NULL;
   size_t size = 0;
   FILE* out = command != NULL && should_inject(environ) ? open_memstream(&text, &size) : NULL;

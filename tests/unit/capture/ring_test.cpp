@@ -47,6 +47,9 @@ TEST_F(RingTest, BehavesLikeABoundedQueue) {
     if (!random.one_in(10)) continue;
     ASSERT_EQ(drain(), std::exchange(model, {}));
     used = 0;
+    if (!random.one_in(2)) continue;
+    ASSERT_TRUE(ring.rewind());
+    ASSERT_EQ(ring.consumed() % memory.size(), 0);
   }
 }
 
@@ -67,7 +70,26 @@ TEST_F(RingTest, KeepsEachThreadsOrder) {
       EXPECT_EQ(message.substr(1), std::to_string(next.at(message[0])++));
       ++received;
     }
+    ring.rewind();
   }
+}
+
+TEST_F(RingTest, IsRewoundOnlyWhenEmpty) {
+  write("first");
+  EXPECT_FALSE(ring.rewind());
+  EXPECT_THAT(drain(), ElementsAre("first"));
+  EXPECT_TRUE(ring.rewind());
+  write("second");
+  EXPECT_EQ(std::string_view(&memory[8], 6), "second");
+}
+
+TEST_F(RingTest, HasOneLapOfRoomInTheMiddleOfARewind) {
+  write("first");
+  drain();
+  cursors.reserved = memory.size() | 1;
+  size_t count = 0;
+  while (write(std::string(56, 'x'))) ++count;
+  EXPECT_EQ(count, memory.size() / 64 - 1);
 }
 
 TEST_F(RingTest, YieldsFinishedMessagesBehindThoseOfDeadWriters) {
