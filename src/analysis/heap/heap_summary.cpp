@@ -35,7 +35,7 @@ std::vector<TypeTotal> reachable_types(const HeapGraph& graph, const RetainedSiz
 
 UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& tree) {
   std::vector<bool> is_kept(graph.nodes.size());
-  for (const NodeId node : tree.nodes) is_kept[node] = true;
+  for (NodeId node = 0; node < graph.nodes.size(); ++node) is_kept[node] = tree.ranks[node] != kNoNode;
   std::vector<NodeId> queued;
   const auto find_queued = [&](NodeId node) {
     for (const HeapEdge edge : graph.edges_of(node)) {
@@ -71,7 +71,7 @@ std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSi
   constexpr uint32_t kMaxDepth = 12;
   struct Group {
     Retainer row;
-    std::vector<uint32_t> places;
+    std::vector<uint32_t> ranks;
   };
   const DominatorTree& tree = sizes.tree();
   std::vector<Retainer> rows;
@@ -82,19 +82,19 @@ std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSi
     if (group.row.depth == kMaxDepth) continue;
 
     std::map<uint32_t, Group> children;
-    for (const uint32_t parent : group.places) {
-      for (uint32_t place = parent + 1; place < sizes.end_of(parent); place = sizes.end_of(place)) {
-        const NodeId node = sizes.node_at(place);
-        auto& [row, places] = children[graph.nodes[node].type];
+    for (const uint32_t parent : group.ranks) {
+      for (uint32_t rank = parent + 1; rank < tree.ends[parent]; rank = tree.ends[rank]) {
+        const NodeId node = tree.nodes[rank];
+        auto& [row, ranks] = children[graph.nodes[node].type];
         if (row.count++ == 0 || tree.retained[tree.ranks[node]] > tree.retained[tree.ranks[row.largest]])
           row.largest = node;
         row.depth = group.row.depth + 1;
-        places.push_back(place);
+        ranks.push_back(rank);
       }
     }
     const auto first = static_cast<std::ptrdiff_t>(pending.size());
     for (auto& [type, child] : children) {
-      child.row.retained = sizes.of(child.places);
+      child.row.retained = sizes.of(child.ranks);
       if (child.row.retained > tree.retained[0] / 100) pending.push_back(std::move(child));
     }
     std::sort(pending.begin() + first, pending.end(),
