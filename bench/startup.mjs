@@ -5,10 +5,12 @@ import { recorded, workload } from './product.mjs';
 
 /** @typedef {import('./measure.mjs').Column} Column */
 
+const PROCESSES = 20;
+
 /** @type {Column['compare']} */
 const printedDifference = (run, baseline) => Number(run.stdout) - Number(baseline.stdout);
 
-/** @type {Record<string, { script: string, columns: Column[] }>} */
+/** @type {Record<string, { script: string, columns: Column[], processes?: number }>} */
 const suites = {
   time: {
     script: 'startup.cjs',
@@ -17,6 +19,11 @@ const suites = {
       { title: 'ms added to the whole command', digits: 1, compare: (run, baseline) => (run.wall - baseline.wall) * 1000 },
     ],
   },
+  suite: {
+    script: 'startup.cjs',
+    processes: PROCESSES,
+    columns: [{ title: `ms of CPU time added to each of ${PROCESSES} processes`, digits: 1, compare: (run, baseline) => ((run.cpu - baseline.cpu) * 1000) / PROCESSES }],
+  },
   memory: { script: 'peak_memory.cjs', columns: [{ title: 'MB added to the peak', digits: 1, compare: printedDifference }] },
 };
 const { counts: { rounds }, paths: { node }, suites: chosen } = readCommandLine('bench-startup', { counts: { rounds: 30 }, paths: { node: process.execPath }, suites: Object.keys(suites) });
@@ -24,12 +31,14 @@ const scratch = scratchFolder();
 
 printMachine();
 for (const name of chosen) {
-  const script = workload(suites[name].script);
+  const { processes } = suites[name];
+  /** @param {string[]} flags */
+  const command = (...flags) => [...(processes ? ['sh', '-c', `for i in $(seq ${processes}); do "$@"; done`, 'sh'] : []), node, ...flags, workload(suites[name].script)];
   const variants = {
-    baseline: [node, script],
-    'baseline again': [node, script],
-    'jitscope record': recorded([node, script]),
-    'node --cpu-prof': [node, '--cpu-prof', '--cpu-prof-name=out.cpuprofile', script],
+    baseline: command(),
+    'baseline again': command(),
+    'jitscope record': recorded(command()),
+    'node --cpu-prof': command('--cpu-prof', '--cpu-prof-name=out.cpuprofile'),
   };
   printComparison(`${name} on Node ${timed([node, '--version'], scratch).stdout.trim()}`, interleave(variants, rounds, scratch), suites[name].columns);
 }

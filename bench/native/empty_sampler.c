@@ -1,5 +1,5 @@
-/* A preload that gives each thread the sampler's timer at 1,000 Hz, with a handler that does nothing. What
- * that costs is the least that sampling by signals can. */
+/* A preload that gives each thread the sampler's two timers, at 1,000 Hz and at each scheduler tick, with a
+ * handler that does nothing. What that costs is the least that sampling by signals can. */
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 struct Start {
@@ -27,8 +28,13 @@ __attribute__((constructor)) static void start_timer(void) {
                                   .exclude_kernel = 1};
   const struct f_owner_ex owner = {F_OWNER_TID, gettid()};
   const int timer = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  struct sigevent tick = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG, ._sigev_un._tid = gettid()};
+  const struct itimerspec each_tick = {{0, 500000}, {0, 500000}};
+  timer_t tick_timer = NULL;
   if (sigaction(SIGURG, &action, NULL) != 0 || fcntl(timer, F_SETOWN_EX, &owner) != 0 ||
-      fcntl(timer, F_SETSIG, SIGURG) != 0 || fcntl(timer, F_SETFL, O_ASYNC) != 0) {
+      fcntl(timer, F_SETSIG, SIGURG) != 0 || fcntl(timer, F_SETFL, O_ASYNC) != 0 ||
+      timer_create(CLOCK_THREAD_CPUTIME_ID, &tick, &tick_timer) != 0 ||
+      timer_settime(tick_timer, 0, &each_tick, NULL) != 0) {
     perror("cannot start a timer");
     _exit(1);
   }
