@@ -26,7 +26,7 @@ function eachCall() {
   for (const [name, command] of Object.entries(commands)) {
     const calls = countCalls(traced(command));
     const baseline = recorded(command);
-    const runs = interleave({ baseline, 'baseline again': baseline, '--calls': traced(command) }, rounds, scratch);
+    const runs = interleave({ baseline, 'baseline again': baseline, '--calls': traced(command), '--counts-only': traced(command, '--counts-only') }, rounds, scratch);
     printComparison(`${calls} calls on ${name}, against jitscope record`, runs, [
       { title: 'ns added to a call', digits: 1, compare: (run, plain) => ((run.cpu - plain.cpu) * 1e9) / calls },
     ]);
@@ -36,7 +36,7 @@ function eachCall() {
 function tsc() {
   const command = [process.execPath, workload('tsc.cjs')];
   const calls = countCalls(traced(command));
-  const runs = interleave({ baseline: command, 'baseline again': command, '--calls': traced(command) }, rounds, scratch);
+  const runs = interleave({ baseline: command, 'baseline again': command, '--calls': traced(command), '--counts-only': traced(command, '--counts-only') }, rounds, scratch);
   printComparison(`${calls} calls of tsc on Node ${process.version}, against no profiler`, runs, ratios);
 }
 

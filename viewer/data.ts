@@ -69,7 +69,7 @@ export interface Data {
   /** load() adds them to the events. */
   compiles: Rows<'fn' | 'tier' | 'count'>;
   /** `caller` is one more than the function's number, and 0 for none. */
-  calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number };
+  calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number; isTimed: boolean };
   types?: string[];
   allocations?: Rows<'stack' | 'type' | 'count' | 'bytes'>;
   /** By the time of birth. An age is in nanoseconds for `gc`, and otherwise in allocations. */

@@ -720,6 +720,19 @@ JITSCOPE_API void jitscope_leave(uint32_t id);
  * called jitscope_leave when it was suspended. */
 JITSCOPE_API void jitscope_reenter(uint32_t id);
 
+/* Returns nonzero if calls are counted and not timed, as under `record --calls --counts-only`. Returns are
+ * then not diverted, and jitscope_leave and jitscope_reenter do nothing, so a host can leave those calls out.
+ */
+JITSCOPE_API int jitscope_wants_counts_only(void);
+
+/* Lets generated code count a call without calling the library. It sets `*counters` to an array that belongs
+ * to the calling thread, and returns its length. Adding 1 to the element with a function's id counts a call.
+ * Do so only for a function that jitscope_wants_calls selects, and use jitscope_enter for an id past the end.
+ *
+ * The array is valid until the thread ends. The length is 0 unless jitscope_wants_counts_only, and it can be
+ * 0 when many threads have such an array. */
+JITSCOPE_API uint32_t jitscope_call_counters(uint64_t** counters);
+
 /* Call it after a longjmp, to end the diverted calls that the jump skipped. Otherwise they end at a later
  * traced event. */
 JITSCOPE_API void jitscope_unwound(void);

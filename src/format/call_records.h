@@ -26,9 +26,10 @@ struct CallTracing {
   CallClock clock = CallClock::system;
   bool timeline = false;
   CallRepairs repairs;
-  Nanos cost = 0;          // Of tracing one call. Only the timeline's times include it.
-  Nanos min_duration = 0;  // Shorter calls are left out of the timeline.
-  JITSCOPE_FIELDS(clock, timeline, repairs, cost, min_duration)
+  Nanos cost = 0;            // Of tracing one call. Only the timeline's times include it.
+  Nanos min_duration = 0;    // Shorter calls are left out of the timeline.
+  bool counts_only = false;  // The edges have no callers and no times.
+  JITSCOPE_FIELDS(clock, timeline, repairs, cost, min_duration, counts_only)
 };
 
 // A function that --calls selected but that cannot be traced. Without a name, it means the whole file.

@@ -70,7 +70,7 @@ export const measures = once(() => {
   const { samples, calls, allocations, types } = data;
   const sampled = samples && ofSamples(samples);
   const all: Measure[] = sampled ? [sampled] : [];
-  if (calls) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls, () => sampled?.graph(false))) });
+  if (calls?.isTimed) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls, () => sampled?.graph(false))) });
   if (allocations && types) all.push(ofAllocations(allocations, types));
   return all;
 });

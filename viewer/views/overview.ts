@@ -1,6 +1,7 @@
 // The overview. It shows the recording's warnings first, then likely problems in the program, then the largest costs.
 import { data, type TimedEvent } from '../data';
 import { amount, count, duration, nameOf, number, percent, placeOf, size } from '../format';
+import { CallGraph } from '../model/call_graph';
 import type { FunctionRow } from '../model/graph';
 import { type Measure, measures } from '../model/measures';
 import { forEachSelected, groupBy, isNarrowed, selectedEvents, selectedSum } from '../model/selection';
@@ -116,6 +117,13 @@ function hottest(measure: Measure): Child {
   ];
 }
 
+/** Calls that were only counted have no graph, so this table is all that the page shows of them. */
+function mostCalled(): Child {
+  if (!data.calls || data.calls.isTimed) return false;
+  const rows = new CallGraph(data.calls, () => undefined).rows().sort((a, b) => b.count - a.count);
+  return section('Most called', table([numberColumn<FunctionRow>('Calls', (row) => row.count, whole), nameColumn, placeColumn], rows, { limit: ROWS }));
+}
+
 function timed(title: string, heading: string, events: TimedEvent[]): Child {
   const columns: Column<TimedEvent[]>[] = [
     numberColumn('Total', lengthOf, duration),
@@ -168,7 +176,7 @@ export function overview(): HTMLElement {
     data.warnings.length > 0 && h('ul', { class: 'warnings', 'aria-label': 'Warnings' }, data.warnings.map((warning) => h('li', {}, warning))),
     cards(summary),
     findings(summary),
-    h('div', { class: 'grid' }, measures().map(hottest), growing(), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
+    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
     privacyNote(),
   );
 }

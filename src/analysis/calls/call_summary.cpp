@@ -100,13 +100,20 @@ std::vector<CallTreeLine> tree_of(const CallSummary& summary, Nanos least) {
   return lines;
 }
 
+bool has_only_counts(const Profile& profile) {
+  return std::any_of(profile.processes.begin(), profile.processes.end(),
+                     [](const Process& process) { return process.tracing && process.tracing->counts_only; });
+}
+
 CallSummary summarize_calls(const Profile& profile) {
   CallSummary summary;
+  const bool is_timed = !has_only_counts(profile);
   std::map<FunctionId, CallRow> rows;
   std::map<std::pair<std::optional<FunctionId>, FunctionId>, CallLink> links;
   for (const CallTotal& entry : profile.call_totals) rows[entry.function].total += entry.total;
   for (const CallCount& entry : profile.calls) {
     rows[entry.callee].calls += entry.calls;
+    if (!is_timed) continue;
     rows[entry.callee].self += entry.self;
     CallLink& link = links[{entry.caller, entry.callee}];
     link.calls += entry.calls;

@@ -34,6 +34,9 @@ struct CallRow {
   std::vector<CallLink> callees;
 };
 
+// Whether some calls were recorded with --counts-only. Times and callers are then unknown, and not zero.
+bool has_only_counts(const Profile& profile);
+
 struct CallSummary {
   uint64_t calls = 0;
   Nanos time = 0;

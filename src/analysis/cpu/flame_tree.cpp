@@ -4,6 +4,7 @@
 
 #include "analysis/calls/call_summary.h"
 #include "analysis/cpu/attribution.h"
+#include "base/error.h"
 
 namespace jitscope::analysis {
 
@@ -38,6 +39,8 @@ FlameTree flames_of_samples(const Profile& profile) {
 }
 
 FlameTree flames_of_calls(const Profile& profile) {
+  if (has_only_counts(profile))
+    throw Error("a flame graph of calls needs their times and callers; record without --counts-only");
   const CallSummary summary = summarize_calls(profile);
   FlameTree boxes = {{.change = {.after = {static_cast<double>(summary.calls)}}}};
   std::vector<uint32_t> open = {0};

@@ -1,8 +1,10 @@
 // The entry hook and call tracing.
 
 #include "capture/api/api.h"
+#include "capture/calls/counter.h"
 #include "capture/calls/entry_hook.h"
 #include "capture/calls/function_table.h"
+#include "capture/calls/thread_counts.h"
 #include "capture/calls/thunks.h"
 #include "capture/calls/trace.h"
 #include "capture/calls/tracer.h"
@@ -11,9 +13,12 @@
 namespace jitscope::api {
 
 using capture::CallFilter;
+using capture::ThreadCounts;
 using capture::Trace;
 
 namespace {
+
+bool is_timing() { return Trace::current() != nullptr && !ThreadCounts::is_on(); }
 
 int wants(const jitscope_function* function, CallFilter::Owner owner) {
   if (Trace::current() == nullptr) return 0;
@@ -52,6 +57,15 @@ int wants_runtime_calls(const jitscope_function* function) {
   return wants(function, CallFilter::Owner::runtime);
 }
 
+int wants_counts_only() { return ThreadCounts::is_on() ? 1 : 0; }
+
+uint32_t call_counters(uint64_t** counters) {
+  if (counters == nullptr) return 0;
+  const std::span<ThreadCounts::Counter> piece = ThreadCounts::in_one_piece();
+  *counters = reinterpret_cast<uint64_t*>(piece.data());
+  return static_cast<uint32_t>(piece.size());
+}
+
 uint64_t return_address(uint64_t value) { return capture::through_thunk(value); }
 
 jitscope_status function_id(const jitscope_function* function, uint32_t* id) {
@@ -64,19 +78,20 @@ jitscope_status function_id(const jitscope_function* function, uint32_t* id) {
 }
 
 void enter(uint32_t id) {
+  if (ThreadCounts::is_on()) return capture::count_call(id);
   if (Trace::current() != nullptr) capture::trace_enter(id);
 }
 
 void reenter(uint32_t id) {
-  if (Trace::current() != nullptr) capture::trace_reenter(id);
+  if (is_timing()) capture::trace_reenter(id);
 }
 
 void leave(uint32_t id) {
-  if (Trace::current() != nullptr) capture::trace_leave(id);
+  if (is_timing()) capture::trace_leave(id);
 }
 
 void unwound() {
-  if (Trace::current() != nullptr) capture::trace_unwound();
+  if (is_timing()) capture::trace_unwound();
 }
 
 }  // namespace jitscope::api

@@ -10,8 +10,6 @@
 namespace jitscope::capture {
 namespace {
 
-constexpr uint32_t kMaxFunctions = kProbeFunction + 1;
-
 struct Table {
   std::mutex mutex;
   std::optional<std::unordered_map<std::string, uint32_t>> ids;  // By the encoded function.
@@ -20,7 +18,6 @@ struct Table {
 };
 
 constinit Immortal<Table> table;
-constinit std::array<std::atomic<uint64_t>, kMaxFunctions / 64> traced{};
 
 void report(const format::CallGlob& record) {
   if (const ActiveEmitter emitter; emitter) emitter->emit_waiting(record);
@@ -29,11 +26,11 @@ void report(const format::CallGlob& record) {
 void select(uint32_t id, const format::Function& function) {
   const uint64_t bit = uint64_t{1} << (id % 64);
   if (!table->filter->includes(function.name, function.file)) {
-    traced[id / 64] &= ~bit;
+    traced_functions[id / 64] &= ~bit;
     return;
   }
   if (const ActiveEmitter emitter; emitter) emitter->emit_waiting(format::CallFunction{id, function});
-  traced[id / 64] |= bit;
+  traced_functions[id / 64] |= bit;
 }
 
 }  // namespace
@@ -52,15 +49,11 @@ uint32_t function_id(const format::Function& function, bool may_report_calls) {
   return id;
 }
 
-bool is_function_traced(uint32_t id) {
-  return id < kMaxFunctions && (traced[id / 64].load(std::memory_order_relaxed) >> (id % 64) & 1) != 0;
-}
-
 void select_functions(CallFilter filter) {
   const std::lock_guard lock(table->mutex);
   table->filter = std::move(filter);
   table->watch.emplace(table->filter->globs(), report);
-  traced[kProbeFunction / 64] |= uint64_t{1} << (kProbeFunction % 64);
+  traced_functions[kProbeFunction / 64] |= uint64_t{1} << (kProbeFunction % 64);
   select(format::kUnknownFunction, {});
   if (!table->ids) return;
   for (const auto& [key, id] : *table->ids) {

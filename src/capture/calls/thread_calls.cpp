@@ -5,7 +5,6 @@
 
 #include "capture/calls/function_table.h"
 #include "capture/calls/thunks.h"
-#include "capture/code/live_code.h"
 #include "capture/session/own_tid.h"
 
 namespace jitscope::capture {
@@ -13,15 +12,6 @@ namespace {
 
 pthread_key_t exit_key;
 constinit std::atomic<bool> has_exit_key = false;
-
-uint32_t function_at(uint64_t address) {
-  const LiveMap::Reader reader(live_code->code);
-  const LiveMap::Range* range = reader.find(address);
-  const uint32_t id = range != nullptr ? static_cast<const KeptCode*>(range->value)->function_id.load() : 0;
-  if (id != 0) return id;
-  Trace::met_unknown_code = true;
-  return format::kUnknownFunction;
-}
 
 // A signal handler that jumps out of this must not leave one site's key with another's thunk.
 void store(ThreadCalls::Site site, ThreadCalls::Site& place) {
@@ -67,15 +57,7 @@ void ThreadCalls::join_current_trace() {
 void ThreadCalls::leave_trace() {
   ThreadCalls* thread = std::exchange(own, nullptr);
   if (thread == nullptr) return;
-  if (thread->has_block && thread->trace == Trace::current()) {
-    for (CallTable::BlockState& state :
-         std::span(thread->table->states).first(thread->trace->block_count())) {
-      // The drain may just be freeing a full block of events.
-      uint32_t tid = own_tid();
-      if (state.owner.load(std::memory_order_relaxed) == tid)
-        state.owner.compare_exchange_strong(tid, tid | CallTable::kEnded);
-    }
-  }
+  if (thread->has_block && thread->trace == Trace::current()) thread->trace->release_own_blocks();
   thread->trace->release();
   munmap(thread, sizeof(ThreadCalls));
 }

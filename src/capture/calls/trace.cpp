@@ -5,7 +5,10 @@
 
 #include <new>
 
+#include "capture/code/live_code.h"
+#include "capture/session/own_tid.h"
 #include "codemap/grace_period.h"
+#include "format/call_records.h"
 
 int jitscope_may_trace = 0;
 
@@ -58,6 +61,24 @@ void Trace::release() {
   if (--references_ != 0) return;
   munmap(mapping_.data(), mapping_.size());
   munmap(this, sizeof(Trace));
+}
+
+uint32_t function_at(uint64_t address) {
+  const LiveMap::Reader reader(live_code->code);
+  const LiveMap::Range* range = reader.find(address);
+  const uint32_t id = range != nullptr ? static_cast<const KeptCode*>(range->value)->function_id.load() : 0;
+  if (id != 0) return id;
+  Trace::met_unknown_code = true;
+  return format::kUnknownFunction;
+}
+
+void Trace::release_own_blocks() const {
+  for (CallTable::BlockState& state : std::span(table().states).first(block_count())) {
+    // The drain may just be freeing a full block of events.
+    uint32_t tid = own_tid();
+    if (state.owner.load(std::memory_order_relaxed) == tid)
+      state.owner.compare_exchange_strong(tid, tid | CallTable::kEnded);
+  }
 }
 
 void Trace::count_lost_call() {

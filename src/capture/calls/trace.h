@@ -28,6 +28,9 @@ class Trace {
 
   SIGNAL_SAFE static void count_lost_call();
 
+  // Lets the drain free the calling thread's blocks, once it has read them.
+  SIGNAL_SAFE void release_own_blocks() const;
+
   // Incremented whenever an address may have come to mean another function or thunk. That invalidates the
   // threads' caches of call sites.
   static constinit inline std::atomic<uint32_t> generation = 0;
@@ -46,6 +49,9 @@ class Trace {
   std::span<char> mapping_;
   std::atomic<uint64_t> references_ = 1;
 };
+
+// The id of the function whose code is at `address`, or kUnknownFunction.
+SIGNAL_SAFE uint32_t function_at(uint64_t address);
 
 // Maps zeroed memory, whose pages are allocated on first use. Returns null on failure.
 SIGNAL_SAFE void* map_private(size_t size);

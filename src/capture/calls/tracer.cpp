@@ -7,13 +7,13 @@
 
 #include <unwind.h>
 
-#include <cerrno>
 #include <csignal>
 
 #include "arch/instructions.h"
 #include "arch/stack_frame.h"
 #include "base/clock.h"
 #include "capture/calls/function_table.h"
+#include "capture/calls/outside.h"
 #include "capture/calls/thread_calls.h"
 #include "capture/calls/thunks.h"
 
@@ -35,16 +35,6 @@ INLINE void set_busy(uint64_t sp) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   busy_at = sp;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-}
-
-template <class Body>
-void outside(Body body) {
-  void (*call)(Body*) = [](Body* target) {
-    const int saved_errno = errno;
-    (*target)();
-    errno = saved_errno;
-  };
-  jitscope_keep_vectors(reinterpret_cast<void (*)()>(call), reinterpret_cast<uint64_t>(&body), 0);
 }
 
 INLINE SiteKey key_for(const ThreadCalls& thread, uint64_t function, uint64_t return_address) {

@@ -1,10 +1,12 @@
 #include "capture/calls/tracing.h"
 
 #include "base/error.h"
+#include "capture/calls/counter.h"
 #include "capture/calls/entry_hook.h"
 #include "capture/calls/event_cost.h"
 #include "capture/calls/function_table.h"
 #include "capture/calls/thread_calls.h"
+#include "capture/calls/thread_counts.h"
 #include "capture/calls/thunks.h"
 #include "capture/calls/tracer.h"
 
@@ -62,14 +64,21 @@ void start_tracing(CodeEvents& events, Emitter& emitter, std::string_view globs,
     emitter.warn("calls are not traced: " + errno_text());
     return stop_tracing(events);
   }
-  Trace::current()->table().event_cost = measure_event_cost(*Trace::current());
-  if (!claim_entry_stub(trace_entry)) {
+  CallTable& calls = Trace::current()->table();
+  if (calls.is_counts_only != 0) {
+    ThreadCounts::begin();
+  } else {
+    calls.event_cost = measure_event_cost(*Trace::current());
+  }
+  if (!claim_entry_stub(ThreadCounts::is_on() ? count_entry : trace_entry)) {
     emitter.warn("calls of generated code are not traced: the program has set an entry hook of its own");
   }
 }
 
 void stop_tracing(CodeEvents& events) {
   release_entry_stub(trace_entry);
+  release_entry_stub(count_entry);
+  ThreadCounts::end();
   Trace::end();
   events.remove_listener(function_numberer);
   deselect_functions();
@@ -77,6 +86,8 @@ void stop_tracing(CodeEvents& events) {
 
 void stop_tracing_after_fork() {
   release_entry_stub(trace_entry);
+  release_entry_stub(count_entry);
+  ThreadCounts::end();
   Trace::forget_after_fork();
   ThreadCalls::own = nullptr;  // Its rows are the parent's.
 }

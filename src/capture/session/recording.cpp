@@ -46,6 +46,7 @@ std::unique_ptr<Emitter> create_emitter(size_t ring_size, const CallOptions& cal
     auto& table = *reinterpret_cast<CallTable*>(channel->call_table().data());
     table.uses_cycle_counter = !calls.system_clock && has_usable_cycle_counter() ? 1 : 0;
     table.has_timeline = calls.timeline ? 1 : 0;
+    table.is_counts_only = calls.counts_only ? 1 : 0;
   }
   return std::make_unique<Emitter>(std::move(channel));
 }

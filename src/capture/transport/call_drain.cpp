@@ -22,7 +22,27 @@ CallDrain::CallDrain(std::span<char> table, format::RecordSink& writer, uint32_t
       scale_(cycle_counter_),
       tracing_{cycle_counter_ ? format::CallClock::cycle_counter : format::CallClock::system,
                table_.has_timeline != 0} {
+  tracing_.counts_only = table_.is_counts_only != 0;
+  if (tracing_.counts_only) counts_.emplace(table_, block_count_);
   writer_.write(stream_, tracing_);
+}
+
+void CallDrain::resume() {
+  if (counts_) {
+    if (!has_counting_begun_) counts_->take();
+    has_counting_begun_ = true;
+  }
+  table_.clock.resume(read_ticks(cycle_counter_));
+}
+
+// Counters run whether or not the recording is paused.
+std::map<uint32_t, format::Calls> CallDrain::take_counts() {
+  std::map<uint32_t, format::Calls> threads = counts_->take();
+  if (!has_counting_begun_) return {};
+  for (const auto& [tid, record] : threads) {
+    for (const format::CallEdge& edge : record.edges) written_ += edge.calls;
+  }
+  return threads;
 }
 
 void CallDrain::set_min_duration(Nanos duration) {
@@ -97,7 +117,7 @@ std::unordered_map<uint32_t, Ticks> CallDrain::thread_times() const {
   return times;
 }
 
-void CallDrain::collect() {
+std::map<uint32_t, format::Calls> CallDrain::take_rows() {
   scale_.refresh();
   filter_.forget_idle_threads();
   std::unordered_map<uint32_t, Ticks> times = thread_times();
@@ -112,7 +132,11 @@ void CallDrain::collect() {
     seen_.erase(index);
     state.free();
   }
-  for (auto& [tid, record] : threads) {
+  return threads;
+}
+
+void CallDrain::collect() {
+  for (auto& [tid, record] : counts_ ? take_counts() : take_rows()) {
     record.time = now();
     record.tid = tid;
     if (!record.edges.empty() || !record.functions.empty() || !record.durations.empty())

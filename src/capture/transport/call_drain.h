@@ -3,10 +3,13 @@
 // The reader's side of call tracing. It controls the call table's clock, and turns the table into records.
 // Like the ring's reader, it stays safe if the program overwrites the shared memory.
 
+#include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "capture/transport/count_drain.h"
 #include "capture/transport/slice_filter.h"
 #include "capture/transport/ticks.h"
 #include "format/call_records.h"
@@ -18,9 +21,9 @@ class CallDrain {
  public:
   CallDrain(std::span<char> table, format::RecordSink& writer, uint32_t stream);
 
-  // These two may be called on any thread.
+  // These two may be called on any thread, except under --counts-only.
   void pause() { table_.clock.pause(read_ticks(cycle_counter_)); }
-  void resume() { table_.clock.resume(read_ticks(cycle_counter_)); }
+  void resume();
 
   // Lets a process that waits in jitscope_attach go on.
   void acknowledge() { table_.is_drained = 1; }
@@ -49,6 +52,8 @@ class CallDrain {
     std::vector<uint32_t> counts;  // Of its Durations.
   };
 
+  std::map<uint32_t, format::Calls> take_rows();
+  std::map<uint32_t, format::Calls> take_counts();
   void collect_block(size_t index, Ticks time, format::Calls& record);
   void collect_durations(uint32_t function, const Durations& durations, Seen& seen,
                          format::Calls& record) const;
@@ -64,6 +69,8 @@ class CallDrain {
   bool cycle_counter_;
   TickScale scale_;
   format::CallTracing tracing_;
+  std::optional<CountDrain> counts_;
+  bool has_counting_begun_ = false;
   std::unordered_map<size_t, std::vector<Seen>> seen_;  // By block.
   std::unordered_map<size_t, size_t> seen_events_;      // Likewise.
   format::CallEvents events_;                           // Of one thread, and not yet written.

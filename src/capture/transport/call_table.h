@@ -124,8 +124,11 @@ struct TimelineEvent {
 
 using EventBlock = std::array<TimelineEvent, sizeof(CallBlock) / sizeof(TimelineEvent)>;
 
+// The number of calls of each function in a range of ids.
+using CounterBlock = std::array<std::atomic<uint64_t>, sizeof(CallBlock) / sizeof(uint64_t)>;
+
 // The header of the table. Its blocks follow it in memory: four fifths hold rows, and the rest hold timeline
-// events.
+// events. Under --counts-only, all hold counters.
 struct alignas(kPageSize) CallTable {
   static constexpr size_t kMaxBlocks = 20480;
 
@@ -136,7 +139,9 @@ struct alignas(kPageSize) CallTable {
   struct BlockState {
     std::atomic<uint32_t> owner;
     std::atomic<uint32_t> used;
-    std::atomic<uint64_t> sequence;  // Orders the blocks of events; 0 until it is known.
+    // Orders the blocks of events, or numbers the range of a block of counters from 1. It is 0 until it is
+    // known.
+    std::atomic<uint64_t> sequence;
 
     bool try_take(uint32_t tid) {
       uint32_t free = kFree;
@@ -158,10 +163,12 @@ struct alignas(kPageSize) CallTable {
 
   CallBlock& block(size_t index) { return reinterpret_cast<CallBlock*>(this + 1)[index]; }
   EventBlock& events(size_t index) { return reinterpret_cast<EventBlock*>(this + 1)[index]; }
+  CounterBlock& counters(size_t index) { return reinterpret_cast<CounterBlock*>(this + 1)[index]; }
 
   PausableClock clock;
   std::atomic<uint32_t> uses_cycle_counter;
   std::atomic<uint32_t> has_timeline;
+  std::atomic<uint32_t> is_counts_only;
   std::atomic<uint32_t> is_drained;  // The drain has seen it, and has started the clock if it is to run.
   std::atomic<uint32_t> event_cost;  // In ticks, of one entry or exit.
 

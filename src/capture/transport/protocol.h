@@ -22,7 +22,8 @@ struct CallOptions {
   bool timeline = false;
   bool system_clock = false;
   std::string globs;
-  JITSCOPE_FIELDS(enabled, timeline, system_clock, globs)
+  bool counts_only = false;
+  JITSCOPE_FIELDS(enabled, timeline, system_clock, globs, counts_only)
 };
 
 struct AllocationOptions {

@@ -40,20 +40,23 @@ void print_calls_json(const Profile& profile, const CallSummary& summary, const 
   const format::CallRepairs repairs = total_repairs(profile);
   const bool uses_system_clock =
       any_process(profile, [](const auto& tracing) { return tracing.clock == format::CallClock::system; });
+  const bool is_timed = !has_only_counts(profile);
+  const auto if_timed = [&](Nanos time) { return is_timed ? std::optional(time) : std::nullopt; };
   JsonWriter json;
   json.object([&] {
     json.field("calls", summary.calls);
-    json.field("total_ns", summary.time);
+    json.field("counts_only", !is_timed);
+    json.field("total_ns", if_timed(summary.time));
     json.field("clock", uses_system_clock ? "system" : "cycle_counter");
-    json.field("cost_ns", greatest(profile, &format::CallTracing::cost));
+    json.field("cost_ns", if_timed(greatest(profile, &format::CallTracing::cost)));
     json.field("unwound", repairs.unwound);
     json.field("unmatched", repairs.unmatched);
     json.field("untimed", repairs.untimed);
     json.objects("rows", first_rows(summary.rows, report), [&](const CallRow& row) {
       write_function(json, profile.functions[row.function]);
       json.field("calls", row.calls);
-      json.field("self_ns", row.self);
-      json.field("total_ns", row.total);
+      json.field("self_ns", if_timed(row.self));
+      json.field("total_ns", if_timed(row.total));
       for (const auto& [key, member] : kTimes)
         json.field(key, row.times ? std::optional(*row.times.*member) : std::nullopt);
       write_links(json, "callers", profile, row.callers);

@@ -20,6 +20,27 @@ constexpr size_t kTextTreeLines = 80;
 constexpr size_t kNameWidth = 48;
 constexpr size_t kMaxIndent = 20;
 
+void print_rest(const CallSummary& summary, size_t shown) {
+  if (shown < summary.rows.size())
+    print_line(
+        fmt::format("and {}; --limit shows more", count_text(summary.rows.size() - shown, "other function")));
+}
+
+void print_counts(const Profile& profile, const CallSummary& summary, const ReportOptions& report) {
+  print_heading(fmt::format("{} of {}", count_text(summary.calls, "call"),
+                            count_text(summary.rows.size(), "function")));
+  Table table({">share", ">calls", "function", "where"});
+  const auto shown = first_rows(summary.rows, report, kTextRows);
+  for (const CallRow& row : shown) {
+    const Function& function = profile.functions[row.function];
+    table.add({percent_text(row.calls, summary.calls), number_text(row.calls),
+               shorten(function.name, kNameWidth), place_text(function.file, function.line)});
+  }
+  print_line();
+  table.print();
+  print_rest(summary, shown.size());
+}
+
 void print_rows(const Profile& profile, const CallSummary& summary, const ReportOptions& report) {
   Table table({">self", ">time", ">total", ">calls", ">median", ">p99", ">longest", "function", "where"});
   const auto shown = first_rows(summary.rows, report, kTextRows);
@@ -35,10 +56,7 @@ void print_rows(const Profile& profile, const CallSummary& summary, const Report
   }
   print_line();
   table.print();
-  if (shown.size() < summary.rows.size()) {
-    print_line(fmt::format("and {}; --limit shows more",
-                           count_text(summary.rows.size() - shown.size(), "other function")));
-  }
+  print_rest(summary, shown.size());
 }
 
 void print_links(const Profile& profile, const CallSummary& summary, const ReportOptions& report,
@@ -124,6 +142,7 @@ void print_calls_text(const Profile& profile, const CallSummary& summary, const 
     return print_timeline(profile, report);
   }
   if (summary.rows.empty()) return print_line("No traced call ran in the selected part of the recording.");
+  if (has_only_counts(profile)) return print_counts(profile, summary, report);
   const Nanos cost = greatest(profile, &format::CallTracing::cost);
   print_heading(fmt::format(
       "{} of {} took {}, with waiting and {}", count_text(summary.calls, "call"),

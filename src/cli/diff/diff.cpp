@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/calls/call_summary.h"
 #include "analysis/model/measures.h"
 #include "base/error.h"
 #include "cli/common/output.h"
@@ -116,6 +117,8 @@ void print_diff_text(const Subject& subject, const Comparison& comparison, const
   std::vector<std::string> headings = {">change",  ">",    ">old", ">new", is_exact ? ">self time" : ">noise",
                                        "function", "where"};
   if (has_types) headings.insert(headings.end() - 2, "type");
+  const bool lacks_times = is_exact && subject.details[0] == nullptr;
+  if (lacks_times) headings.erase(headings.end() - 3);
   Table table(headings);
   const auto shown = first_rows(real, report, kRows);
   for (const ChangeRow& row : shown) {
@@ -129,6 +132,7 @@ void print_diff_text(const Subject& subject, const Comparison& comparison, const
         shorten(row.function->name, kNameWidth),
         place_text(*row.function)};
     if (has_types) cells.insert(cells.end() - 2, shorten(row.type, kNameWidth));
+    if (lacks_times) cells.erase(cells.end() - 3);
     table.add(cells);
   }
   table.print();
@@ -212,7 +216,9 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   narrow(old_profile, report.selection);
   narrow(new_profile, report.selection);
   const Subject old_subject = subject_of(options.kind, old_profile, before);
-  const Subject subject = subject_of(options.kind, new_profile, after);
+  Subject subject = subject_of(options.kind, new_profile, after);
+  if (subject.what == Compared::calls && (has_only_counts(old_profile) || has_only_counts(new_profile)))
+    subject.details = {};
   if (old_subject.title != subject.title || old_subject.unit != subject.unit) {
     throw Error(fmt::format(
         "{} measures {} ({}), and {} measures {} ({}); choose one that both have with --sample-index",

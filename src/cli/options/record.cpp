@@ -65,6 +65,10 @@ void add_call_options(CLI::App& record, recorder::RecordOptions& options) {
   auto* timeline = record.add_flag("--calls-timeline", calls.timeline, "Also keep each call, with its time");
   add_min_duration(record, options.min_call_duration)->needs(timeline);
   record
+      .add_flag("--counts-only", calls.counts_only,
+                "Count calls without their times and callers, which costs far less")
+      ->excludes(timeline);
+  record
       .add_option_function<std::string>(
           "--calls-clock", [&](const std::string& name) { calls.system_clock = name == "system"; },
           "auto times calls by the cycle counter where that is invariant")
@@ -156,7 +160,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(16, 1 << 20).description(""));
   command.add_option("COMMAND", options.command, "The program and its arguments")->type_name("");
   command.parse_complete_callback([&] {
-    options.calls.enabled = options.calls.enabled || options.calls.timeline;
+    options.calls.enabled = options.calls.enabled || options.calls.timeline || options.calls.counts_only;
     if (options.trace.verify && options.trace.every == 0) options.trace.every = 1;
     if (options.command.empty())
       throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");

@@ -1,5 +1,6 @@
 // What the program did: its samples, events and calls.
 
+#include "analysis/calls/call_summary.h"
 #include "analysis/cpu/hot_spots.h"
 #include "analysis/model/health.h"
 #include "analysis/model/unrecorded_events.h"
@@ -126,6 +127,7 @@ void write_calls(PageWriter& json, const Profile& profile, PageNames& names) {
     });
     json.object("totals", [&] { totals.write(json, {"thread", "fn"}, {"total"}); });
     json.field("untraced", profile.untraced.size());
+    json.field("isTimed", !has_only_counts(profile));
   });
 }
 

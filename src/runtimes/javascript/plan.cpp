@@ -40,18 +40,38 @@ std::string text_of(Kind kind, bool suspends, uint32_t id) {
   return {};
 }
 
+// A counter is two 32-bit halves, since a wider number would be allocated on the heap in code that is not
+// optimised.
+std::string counting_text_of(Kind kind, uint32_t id, uint32_t counters) {
+  const auto increment = [](uint32_t half) { return "++$jitscopeCounts[" + std::to_string(half) + ']'; };
+  const auto count = [&] {
+    return id < counters ? increment(2 * id) + "||" + increment(2 * id + 1) + ';'
+                         : "$jitscopeEnter(" + std::to_string(id) + ");";
+  };
+  switch (kind) {
+    case Kind::enter: return ';' + count();
+    case Kind::enter_arrow: return '{' + count() + "return ";
+    case Kind::leave_arrow: return "}";
+    default: return {};
+  }
+}
+
 }  // namespace
 
-std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t> ids) const {
+std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t> ids,
+                           std::optional<uint32_t> counters) const {
   constexpr size_t kUsualInsertion = 48;
   std::u16string result;
   result.reserve(source.size() + edits.size() * kUsualInsertion);
   size_t copied = 0;
   for (const Edit& edit : edits) {
-    if (ids[edit.function] == 0) continue;
+    const uint32_t id = ids[edit.function];
+    if (id == 0) continue;
+    const std::string text = counters ? counting_text_of(edit.kind, id, *counters)
+                                      : text_of(edit.kind, functions[edit.function].suspends, id);
+    if (text.empty()) continue;
     result.append(source.substr(copied, edit.position - copied));
     copied = edit.position;
-    const std::string text = text_of(edit.kind, functions[edit.function].suspends, ids[edit.function]);
     for (const char letter : std::string(kMark) + std::to_string(text.size()) + "*/" + text)
       result.push_back(letter);
   }

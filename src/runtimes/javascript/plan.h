@@ -3,6 +3,7 @@
 // The edits that add call hooks to a script, and the code that applies them.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,8 +45,10 @@ struct Plan {
     uint32_t function = 0;
   };
 
-  // `ids` has the number of each function, or 0 to leave it alone.
-  std::u16string apply(std::u16string_view source, std::span<const uint32_t> ids) const;
+  // `ids` has the number of each function, or 0 to leave it alone. With `counters`, calls are only counted,
+  // and a function with a lower id than that increments its counter itself.
+  std::u16string apply(std::u16string_view source, std::span<const uint32_t> ids,
+                       std::optional<uint32_t> counters = std::nullopt) const;
 
   std::string failure;  // Why there is no plan, and where in the script, or "".
   // Both are in the order of the text.

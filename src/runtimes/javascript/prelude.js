@@ -1,10 +1,11 @@
 // Runs once in each realm that has traced code, and declares what that code calls. Global constants are no
 // properties of the global object, so the program does not come across them.
 /* global $jitscopeHooks */
-/* exported $jitscopeEnter, $jitscopeLeave, $jitscopeBegin */
+/* exported $jitscopeEnter, $jitscopeLeave, $jitscopeCounts, $jitscopeBegin */
 'use strict';
 
 const { enter: $jitscopeEnter, leave: $jitscopeLeave } = $jitscopeHooks;
+const $jitscopeCounts = $jitscopeHooks.counters && new Int32Array($jitscopeHooks.counters);
 
 const $jitscopeBegin = (() => {
   const { reenter } = $jitscopeHooks;

@@ -72,7 +72,8 @@ std::string rewrite(const Script& script, std::u16string& rewritten) {
   if (!map.empty()) runtimes::announce_source_map(path_of(script), map);
   const std::vector<uint32_t> ids = ids_for(plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
-  rewritten = plan.apply(script.source, ids);
+  rewritten = plan.apply(script.source, ids,
+                         jitscope_wants_counts_only() != 0 ? std::optional(script.counters) : std::nullopt);
   return {};
 }
 

@@ -15,6 +15,7 @@ struct Script {
   std::string_view url;
   bool is_module = false;
   uint32_t first_line = 1;
+  uint32_t counters = 0;  // How many of them its realm has.
 };
 
 // Reads one of our scripts from the agent's folder. If it is missing, this warns and returns "".
@@ -22,7 +23,8 @@ std::string read_own_script(const char* name);
 
 class ScriptTracer {
  public:
-  // The name of a global property that prelude() takes `enter`, `reenter` and `leave` from.
+  // The name of a global property that prelude() takes `enter`, `reenter` and `leave` from. It may also have
+  // `counters`, an ArrayBuffer over the thread's jitscope_call_counters.
   static constexpr const char* kHooks = "$jitscopeHooks";
 
   // What the engine does for one script.

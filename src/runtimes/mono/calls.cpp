@@ -21,6 +21,7 @@ namespace {
 constexpr uint32_t kResumes = 1U << 31;
 
 MethodTable* ids;  // Never freed.
+bool is_counts_only = false;
 
 // A method that only makes a state machine has no lines. It takes those of the machine, so the two share a
 // row.
@@ -67,7 +68,11 @@ uint32_t id_for(MonoMethod* method) {
 // have gone to another by then. It never inlines one that has hooks.
 MonoProfilerCallInstrumentationFlags choose(MonoProfiler* /*profiler*/, MonoMethod* method) {
   runtimes::guard([&] { ids->set(method, id_for(method)); });
-  if (ids->get(method) == 0) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+  const uint32_t id = ids->get(method);
+  if (id == 0) return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+  if (is_counts_only)
+    return (id & kResumes) == 0 ? MONO_PROFILER_CALL_INSTRUMENTATION_ENTER
+                                : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
   return static_cast<MonoProfilerCallInstrumentationFlags>(
       MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
       MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL | MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE);
@@ -110,6 +115,7 @@ void trace_calls() {
     return;
   }
   ids = new MethodTable;
+  is_counts_only = jitscope_wants_counts_only() != 0;
   turn_off_aot();
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);
   mono_profiler_set_call_instrumentation_filter_callback(profiler, choose);

@@ -1,6 +1,7 @@
 #include "spidermonkey/calls.h"
 
 #include <jitscope/jitscope.h>
+#include <js/ArrayBuffer.h>
 #include <js/CompilationAndEvaluation.h>
 #include <js/GlobalObject.h>
 #include <js/PropertyAndElement.h>
@@ -48,6 +49,14 @@ bool evaluate(JSContext* engine, const char* name, const std::string& text, JS::
          JS::Evaluate(engine, options.setFile(name), source, result);
 }
 
+bool add_counters(JSContext* engine, JS::HandleObject hooks) {
+  uint64_t* counters = nullptr;
+  const size_t size = jitscope_call_counters(&counters) * sizeof *counters;
+  if (size == 0) return true;
+  const JS::RootedObject buffer(engine, JS::NewArrayBufferWithUserOwnedContents(engine, size, counters));
+  return buffer != nullptr && JS_DefineProperty(engine, hooks, "counters", buffer, 0);
+}
+
 bool add_hooks_to_realm(JSContext* engine, const ScriptTracer& tracer) {
   static const std::array<JSFunctionSpec, 4> kFunctions = {
       {JS_FN("enter", call_hook<jitscope_enter>, 1, 0), JS_FN("reenter", call_hook<jitscope_reenter>, 1, 0),
@@ -60,7 +69,7 @@ bool add_hooks_to_realm(JSContext* engine, const ScriptTracer& tracer) {
     return value.isObject();
   const JS::RootedObject hooks(engine, JS_NewPlainObject(engine));
   return hooks != nullptr && JS_DefineFunctions(engine, hooks, kFunctions.data()) &&
-         JS_DefineProperty(engine, global, ScriptTracer::kHooks, hooks, 0) &&
+         add_counters(engine, hooks) && JS_DefineProperty(engine, global, ScriptTracer::kHooks, hooks, 0) &&
          evaluate(engine, "jitscope:prelude.js", tracer.prelude(), &value);
 }
 
@@ -118,8 +127,9 @@ void compile_with_hooks(JSContext* engine, Compilation kind, const JS::ReadOnlyC
     if (tracer == nullptr || JS_IsExceptionPending(engine)) return;
     const auto text = as_own_work(engine, [&] { return text_of(engine, source); });
     if (!text) return;
+    uint64_t* counters = nullptr;
     const javascript::Script script{*text, options.filename(), kind == Compilation::module,
-                                    std::max(options.lineno, 1U)};
+                                    std::max(options.lineno, 1U), jitscope_call_counters(&counters)};
     const auto compile_rewritten = [&](const std::u16string& rewritten) {
       return is_done = as_own_work(engine, [&] { return add_hooks_to_realm(engine, *tracer); }) &&
                        call_with(engine, kind, options, rewritten, call);

@@ -36,6 +36,8 @@ constexpr std::array<std::string_view, 10> kStubs = {"Resume",
                                                      "ReturnAsyncStar",
                                                      "AsyncExceptionHandler"};
 
+constexpr uint32_t kAllStubs = (1U << kStubs.size()) - 1;
+
 struct State {
   std::atomic<uint32_t> hooked_stubs;  // A bit for each of kStubs.
   std::mutex mutex;
@@ -44,6 +46,7 @@ struct State {
 
 State* state = nullptr;  // Null unless calls are traced. The VM's threads outlive exit handlers.
 bool is_code_writable = false;
+bool is_counts_only = false;
 
 struct {
   uint64_t (*install)(void* helper, void* assembler, void* compiler, void* graph);
@@ -82,14 +85,15 @@ void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
   value == kResume ? jitscope_reenter(id) : jitscope_enter(id);
 }
 
+void on_counted_detour(uint32_t id, uint64_t /*fp*/, const uint64_t* /*sp*/) { jitscope_enter(id); }
+
 void jump_to_frame(void* thread, uint64_t pc, uint64_t sp, uint64_t fp, uint64_t clears_deopt) {
   leave_below(open_calls(), fp);
   originals.jump_to_frame(thread, pc, sp, fp, clears_deopt);
 }
 
 bool is_group_traced() {
-  if (state == nullptr || state->hooked_stubs != (1U << kStubs.size()) - 1 || sdk_part_of_thread() != nullptr)
-    return false;
+  if (state == nullptr || state->hooked_stubs != kAllStubs || sdk_part_of_thread() != nullptr) return false;
   const std::lock_guard lock(state->mutex);
   return !state->from_snapshots.contains(vm().current_group());
 }
@@ -99,6 +103,7 @@ void hook_function(const ReadCode& code) {
   if (id == 0) return;
   FrameEdges edges;
   const bool is_decoded = find_frame_edges(code.bytes, edges);
+  if (is_counts_only) edges.epilogues.clear();
   std::vector<Detour> detours;
   detours.reserve(edges.prologues.size() + edges.epilogues.size());
   for (const std::span<uint8_t> prologue : edges.prologues) detours.push_back({prologue, true, id});
@@ -146,12 +151,13 @@ void refuse_calls(const std::string& reason) {
 void trace_calls(const VmSymbols& symbols) {
   if (jitscope_wants_calls(nullptr) == 0) return;
   if (const char* problem = runtimes::why_no_decoder()) return refuse(problem);
-  if (!is_code_writable || !prepare_detours(symbols, on_detour) ||
+  is_counts_only = jitscope_wants_counts_only() != 0;
+  if (!is_code_writable || !prepare_detours(symbols, is_counts_only ? on_counted_detour : on_detour) ||
       !wrap(symbols, "dart::Exceptions::JumpToFrame", jump_to_frame, originals.jump_to_frame) ||
       !wrap(symbols, "dart::CallSiteInliner::TryInliningImpl", try_inlining, originals.try_inlining) ||
       !wrap(symbols, "dart::CompileParsedFunctionHelper::FinalizeCompilation", install, originals.install))
     return refuse("this build of Dart failed the self-check");
-  state = new State;
+  state = new State{.hooked_stubs = is_counts_only ? kAllStubs : 0};
 }
 
 void note_snapshot_code() {
@@ -163,7 +169,7 @@ void note_snapshot_code() {
 
 void hook_stub(std::string_view name, std::span<uint8_t> code) {
   const size_t index = std::find(kStubs.begin(), kStubs.end(), name) - kStubs.begin();
-  if (state == nullptr || index == kStubs.size()) return;
+  if (state == nullptr || is_counts_only || index == kStubs.size()) return;
   Detour detour{.value = index == 0 ? kResume : kLeave};
   const std::span<uint8_t> read = read_observed_bytes();
   if (read.data() != code.data() || read.size() != code.size() ||

@@ -8,6 +8,7 @@ CallApi find_call_api() {
   a.is_complete =
       bind(a.get_global, {"napi_get_global"}) && bind(a.create_object, {"napi_create_object"}) &&
       bind(a.create_utf8, {"napi_create_string_utf8"}) &&
+      bind(a.create_external_buffer, {"napi_create_external_arraybuffer"}) &&
       bind(a.create_utf16, {"napi_create_string_utf16"}) &&
       bind(a.get_utf16, {"napi_get_value_string_utf16"}) && bind(a.create_uint32, {"napi_create_uint32"}) &&
       bind(a.get_uint32, {"napi_get_value_uint32"}) && bind(a.get_arguments, {"napi_get_cb_info"}) &&

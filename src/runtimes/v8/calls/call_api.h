@@ -22,6 +22,8 @@ struct CallApi {
   int (*create_utf8)(NapiEnv*, const char* text, size_t size, Handle* string);
   int (*create_utf16)(NapiEnv*, const char16_t* text, size_t size, Handle* string);
   int (*get_utf16)(NapiEnv*, Handle value, char16_t* buffer, size_t capacity, size_t* size);
+  int (*create_external_buffer)(NapiEnv*, void* bytes, size_t size, void* finalizer, void* hint,
+                                Handle* buffer);
   int (*create_uint32)(NapiEnv*, uint32_t value, Handle* result);
   int (*get_uint32)(NapiEnv*, Handle value, uint32_t* result);
   int (*get_arguments)(NapiEnv*, void* call, size_t* count, Handle* arguments, Handle* self, void** data);

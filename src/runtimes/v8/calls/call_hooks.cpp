@@ -112,6 +112,18 @@ Handle make_call_hooks(NapiEnv* env, bool is_known_version) {
   return hooks;
 }
 
+uint32_t add_call_counters(NapiEnv* env, Handle hooks) {
+  uint64_t* counters = nullptr;
+  const uint32_t count = jitscope_call_counters(&counters);
+  Handle buffer = nullptr;
+  // A V8 with a memory sandbox, as in Electron, refuses outside memory.
+  if (count == 0 || call_api().create_external_buffer(env, counters, count * sizeof *counters, nullptr,
+                                                      nullptr, &buffer) != 0)
+    return 0;
+  engine().set_property(env, hooks, "counters", buffer);
+  return count;
+}
+
 void forget_call_hooks() { empty_function = {}; }
 
 }  // namespace jitscope::v8

@@ -10,6 +10,9 @@ namespace jitscope::v8 {
 // them directly; on any other they go through N-API, which is slower.
 Handle make_call_hooks(NapiEnv* env, bool is_known_version);
 
+// Adds the thread's counters to those hooks, if calls are only counted. Returns how many it added.
+uint32_t add_call_counters(NapiEnv* env, Handle hooks);
+
 // Call before that environment is freed.
 void forget_call_hooks();
 

@@ -27,6 +27,7 @@ struct Realm {
   NapiEnv* env;
   const ScriptTracer& tracer;
   bool has_hooks = false;
+  uint32_t counters = 0;
 
   Handle global() const {
     Handle result = nullptr;
@@ -82,7 +83,7 @@ Handle compile(Handle context, Source& source, int options, bool is_module,
       if (*result == nullptr) note_script(name, std::nullopt);
       return *result != nullptr;
     };
-    realm.tracer.compile({.source = text, .url = name, .is_module = is_module},
+    realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .counters = realm.counters},
                          {compile_rewritten, [&] { return result.emplace(original(options)) != nullptr; }});
   });
   current = &realm;
@@ -142,7 +143,9 @@ void trace_calls(NapiEnv* env, bool is_known_version) {
   // Coverage would list our prelude too.
   Realm realm{env, *tracer, !is_measuring_coverage()};
   if (realm.has_hooks) {
-    engine().set_property(env, realm.global(), ScriptTracer::kHooks, make_call_hooks(env, is_known_version));
+    const Handle hooks = make_call_hooks(env, is_known_version);
+    realm.counters = add_call_counters(env, hooks);
+    engine().set_property(env, realm.global(), ScriptTracer::kHooks, hooks);
     // None of the program has run yet, so this fails only in a worker that is being terminated.
     if (evaluate(env, tracer->prelude()) == nullptr) return;
     repair_stack_traces(env);
