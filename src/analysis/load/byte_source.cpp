@@ -119,8 +119,8 @@ uint64_t ByteSource::check_claim(uint64_t count, uint64_t least_size, std::strin
   return file_size_ > 0 && is_plain ? count : 0;
 }
 
-void ByteSource::fail(std::string_view cause) const {
-  throw Error(fmt::format("{}, at byte {}: {}", name_, offset(), cause));
+void ByteSource::fail_at(uint64_t place, std::string_view cause) const {
+  throw Error(fmt::format("{}, at byte {}: {}", name_, place, cause));
 }
 
 char ByteSource::fail_cut() {

@@ -58,7 +58,8 @@ class ByteSource {
   const std::string& name() const { return name_; }
   uint64_t offset() const { return buffer_offset_ + next_; }
 
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(offset(), cause); }
+  [[noreturn]] void fail_at(uint64_t place, std::string_view cause) const;  // Any thread may call it.
   [[noreturn]] char fail_cut();
 
  private:

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "analysis/load/byte_source.h"
+#include "base/error.h"
 #include "interop/io/integer_run.h"
+#include "interop/io/row_pipeline.h"
 
 namespace jitscope::interop {
 
@@ -38,24 +40,33 @@ class JsonScanner {
     source_.skip(1);
   }
 
-  // Calls `add` with each `width` items of an array of integers from 0 up. Those in `signed_column` may
-  // also be 32-bit numbers that were written with a sign.
+  // Calls `add` with each `width` items of an array of integers from 0 up, and with the offset of their end.
+  // Those in `signed_column` may also be 32-bit numbers that were written with a sign. The calls come in
+  // order, but may come on another thread.
   template <class Add>
   void each_row(size_t width, Add add, std::optional<size_t> signed_column = std::nullopt) {
     std::vector<uint64_t> row(width);
     IntegerRun run;
-    each('[', [&] {
+    RowPipeline pipeline(width, std::move(add));
+    const auto read_rows = [&] {
       read_integers(row, signed_column);
-      add(row.data());
+      pipeline.add(row.data(), 1, [&](size_t /*row*/) { return source_.offset(); });
       // Those that follow in the usual spelling, within one buffer.
       for (run.scan(source_.peek()); run.size() >= width; run.scan(source_.peek())) {
-        source_.skip(run.comma_before(0));
-        for (size_t first = 0; first + width <= run.size(); first += width) {
-          source_.skip(run.comma_before(first + width) - run.comma_before(first));
-          add(run.values() + first);
-        }
+        const size_t rows = run.size() / width;
+        pipeline.add(run.values(), rows, [&run, width, start = source_.offset()](size_t index) {
+          return start + run.comma_before((index + 1) * width);
+        });
+        source_.skip(run.comma_before(rows * width));
       }
-    });
+    };
+    try {
+      each('[', read_rows);
+    } catch (const Error&) {
+      pipeline.finish();  // An error in an earlier row goes first.
+      throw;
+    }
+    pipeline.finish();
   }
 
   // Appends it as UTF-8, with U+FFFD for a lone surrogate.

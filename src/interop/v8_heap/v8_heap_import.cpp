@@ -106,10 +106,12 @@ class V8HeapReader {
       if (key == "edges") read_edges();
       if (key == "strings") read_strings();
       if (key == kExternalStringsKey)
-        json_.each_row(2, [&](const uint64_t* row) { external_sizes_[row[0]] = row[1]; });
+        json_.each_row(2, [&](const uint64_t* row, uint64_t /*end*/) { external_sizes_[row[0]] = row[1]; });
       if (key == kLostScopesKey)
-        json_.each_row(1, [&](const uint64_t* row) { graph_.has_lost_scope = row[0] != 0; });
-      if (key == kPeakBytesKey) json_.each_row(1, [&](const uint64_t* row) { graph_.peak_bytes = row[0]; });
+        json_.each_row(1,
+                       [&](const uint64_t* row, uint64_t /*end*/) { graph_.has_lost_scope = row[0] != 0; });
+      if (key == kPeakBytesKey)
+        json_.each_row(1, [&](const uint64_t* row, uint64_t /*end*/) { graph_.peak_bytes = row[0]; });
     });
     return !has_skipped;
   }
@@ -159,18 +161,19 @@ class V8HeapReader {
     rows.reserve(source_.check_claim(count, 2 * width, things));
     json_.each_row(
         width,
-        [&](const uint64_t* row) {
+        [&](const uint64_t* row, uint64_t end) {
           if (rows.size() == count)
-            source_.fail(fmt::format("it has more than the {} {} that its header gives", count, things));
-          rows.push_back(add(row));
+            source_.fail_at(end,
+                            fmt::format("it has more than the {} {} that its header gives", count, things));
+          rows.push_back(add(row, end));
         },
         signed_column);
     if (rows.size() < count)
       source_.fail(fmt::format("it has {} {}, and its header gives {}", rows.size(), things, count));
   }
 
-  uint32_t text_at(uint64_t index) {
-    if (index + 1 > highest_text_.first) highest_text_ = {index + 1, source_.offset()};
+  uint32_t text_at(uint64_t index, uint64_t row_end) {
+    if (index + 1 > highest_text_.first) highest_text_ = {index + 1, row_end};
     return index + 1;
   }
 
@@ -183,19 +186,23 @@ class V8HeapReader {
     const size_t edge_count = at("edge_count");
     uint64_t edges = 0;
     uint64_t bytes = 0;
-    read_rows(
-        graph_.nodes, header_.node_count, header_.node_fields.size(), "nodes", [&](const uint64_t* row) {
-          if (row[type] >= header_.node_types.size())
-            source_.fail(fmt::format("a node has the unknown type {}", row[type]));
-          if ((edges += row[edge_count]) > header_.edge_count)
-            source_.fail(fmt::format("its nodes have more than the {} edges that its header gives",
-                                     header_.edge_count));
-          if ((bytes += row[size]) > HeapGraph::kMaxBytes)
-            source_.fail("its nodes are larger than any memory");
-          return HeapNode{
-              row[size], static_cast<uint32_t>(row[id]), static_cast<uint32_t>(row[type]), text_at(row[name]),
-              0,         static_cast<uint32_t>(edges)};
-        });
+    read_rows(graph_.nodes, header_.node_count, header_.node_fields.size(), "nodes",
+              [&](const uint64_t* row, uint64_t end) {
+                if (row[type] >= header_.node_types.size())
+                  source_.fail_at(end, fmt::format("a node has the unknown type {}", row[type]));
+                if ((edges += row[edge_count]) > header_.edge_count)
+                  source_.fail_at(end,
+                                  fmt::format("its nodes have more than the {} edges that its header gives",
+                                              header_.edge_count));
+                if ((bytes += row[size]) > HeapGraph::kMaxBytes)
+                  source_.fail_at(end, "its nodes are larger than any memory");
+                return HeapNode{row[size],
+                                static_cast<uint32_t>(row[id]),
+                                static_cast<uint32_t>(row[type]),
+                                text_at(row[name], end),
+                                0,
+                                static_cast<uint32_t>(edges)};
+              });
     if (edges < header_.edge_count)
       source_.fail(
           fmt::format("its nodes have {} edges, and its header gives {}", edges, header_.edge_count));
@@ -212,17 +219,18 @@ class V8HeapReader {
     // Node 24 and 26 write an element's index from 2^31 up as a negative number.
     read_rows(
         graph_.edges, header_.edge_count, header_.edge_fields.size(), "edges",
-        [&](const uint64_t* row) {
+        [&](const uint64_t* row, uint64_t end) {
           if (row[type] >= rules.size())
-            source_.fail(fmt::format("an edge has the unknown type {}", row[type]));
+            source_.fail_at(end, fmt::format("an edge has the unknown type {}", row[type]));
           if (row[target] % node_width != 0 || row[target] / node_width >= header_.node_count)
-            source_.fail(fmt::format("an edge leads to {}, which is not the start of one of the {} nodes",
-                                     row[target], header_.node_count));
+            source_.fail_at(end,
+                            fmt::format("an edge leads to {}, which is not the start of one of the {} nodes",
+                                        row[target], header_.node_count));
           const EdgeRule rule = rules[row[type]];
           return HeapEdge{static_cast<NodeId>(row[target] / node_width),
                           rule == EdgeRule::indexed
                               ? static_cast<uint32_t>(std::min<uint64_t>(row[label], HeapEdge::kMaxLabel))
-                              : text_at(row[label]),
+                              : text_at(row[label], end),
                           static_cast<EdgeKind>(rule)};
         },
         label);

@@ -54,6 +54,23 @@ TEST(V8Heap, FaultsAreNamedWithTheirOffset) {
   expect_damage_is_survived(kV8Snapshot);
 }
 
+TEST(V8Heap, TheFirstFaultOfALongArrayIsTheOneNamed) {
+  constexpr size_t kEdges = 200'000;  // A second thread takes most of them.
+  for (const size_t bad : {size_t{5}, kEdges / 2, kEdges - 2}) {
+    std::string text = R"({"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
+"node_types":[["object"]],"edge_fields":["type","name_or_index","to_node"],"edge_types":[["element"]]},
+"node_count":1,"edge_count":200000},"nodes":[0,0,1,8,200000],"edges":[0,0,0)";
+    size_t offset = 0;
+    for (size_t edge = 1; edge < kEdges; ++edge) {
+      text += edge < bad ? ",0,0,0" : edge == bad ? ",0,0,7" : ",9,0,0";
+      if (edge == bad) offset = text.size();
+    }
+    const std::string expected = "at byte " + std::to_string(offset) + ": an edge leads to 7,";
+    EXPECT_THAT(error_of(text + R"(],"strings":[""]})"), HasSubstr(expected));
+    EXPECT_THAT(error_of(text + ",x"), HasSubstr(expected));
+  }
+}
+
 // Only the table of strings and a Page have an external string. The agent holds two scopes, and the Page one.
 const std::string kAgentsSnapshot = R"json({"jitscope_peak_bytes":[77],"jitscope_external_strings":[9,5000],
 "snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
