@@ -110,10 +110,12 @@ testEachNode('stack traces have the columns of the file, where hooks share the l
   }
 });
 
+// The thread sleeps until the recorder has emptied the ring, so its samples reuse memory that other threads wrote.
 const THREADED = `#include <pthread.h>
   #include <stdlib.h>
   #include <time.h>
-  static void* work(void* unused) { while (clock() < CLOCKS_PER_SEC / 5) for (volatile int i = 0; i < 10000; ++i) {} return malloc(1); }
+  #include <unistd.h>
+  static void* work(void* unused) { usleep(600000); while (clock() < CLOCKS_PER_SEC / 5) for (volatile int i = 0; i < 10000; ++i) {} return malloc(1); }
   int main(int count, char** words) { pthread_t thread; void* result; pthread_create(&thread, 0, work, 0); pthread_join(thread, &result); free(result); return system(words[1]); }`;
 
 for (const [kind, compiler, runtimes] of [['musl', ['musl-gcc'], ['node']], ['AddressSanitizer', ['gcc', '-fsanitize=address'], ['native', 'node']], ['ThreadSanitizer', ['gcc', '-fsanitize=thread'], ['native', 'node']]]) {

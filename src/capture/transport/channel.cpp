@@ -10,6 +10,10 @@
 #include "arch/machine.h"
 #include "capture/transport/call_table.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming): ThreadSanitizer's name.
+extern "C" __attribute__((weak, visibility("default"))) void AnnotateBenignRaceSized(
+    const char* file, int line, const volatile void* memory, size_t size, const char* description);
+
 namespace jitscope::capture {
 namespace {
 
@@ -20,6 +24,15 @@ std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size)
   void* mapping =
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), static_cast<off_t>(offset));
   return mapping != MAP_FAILED ? std::span(static_cast<char*>(mapping), size) : std::span<char>();
+}
+
+// In a program that is built with it, ThreadSanitizer sees our calls of memcpy, but not the atomic operations
+// that order them. It would report a race when a second thread writes where another once did.
+void hide_from_thread_sanitizer([[maybe_unused]] std::span<char> memory) {
+#ifndef __SANITIZE_THREAD__
+  if (AnnotateBenignRaceSized != nullptr)
+    AnnotateBenignRaceSized("", 0, memory.data(), memory.size(), "jitscope");
+#endif
 }
 
 }  // namespace
@@ -82,6 +95,7 @@ std::unique_ptr<Channel> Channel::map(const Descriptor& memory, size_t size, siz
   const std::span<char> mapping = map_shared(memory, 0, size);
   if (mapping.empty()) return nullptr;
   madvise(mapping.data(), size, MADV_DONTFORK);
+  hide_from_thread_sanitizer(mapping);
   return std::unique_ptr<Channel>(new Channel(mapping, ring_size));
 }
 
