@@ -13,20 +13,25 @@ import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
 const suites = {
   tsc: {
     command: () => [locate(paths.node), workload('tsc.cjs')],
-    peers: { '--cpu-prof': ['--cpu-prof', '--cpu-prof-name=out.cpuprofile'], '--heap-prof': ['--heap-prof', '--heap-prof-name=out.heapprofile'] },
-    modes: ['--calls'],
+    peers: {
+      '--cpu-prof': ['--cpu-prof', '--cpu-prof-name=out.cpuprofile'],
+      '--cpu-prof every 500 µs': ['--cpu-prof', '--cpu-prof-name=out.cpuprofile', '--cpu-prof-interval=500'],
+      '--heap-prof': ['--heap-prof', '--heap-prof-name=out.heapprofile'],
+    },
+    modes: ['--calls', '--counts-only'],
   },
   mcs: {
     command: () => mcsWorkload(locate(paths.mono), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),
     peers: { 'log:sample': ['--profile=log:sample=1000,output=-out.mlpd'], 'log:sample-real': ['--profile=log:sample-real=1000,output=-out.mlpd'] },
-    modes: ['--calls', '--exact-lifetimes'],
+    modes: ['--calls', '--counts-only', '--exact-lifetimes'],
   },
-  records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls'] },
+  records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls', '--counts-only'] },
   ddc: { command: () => ddcWorkload(locate(paths.dart), '.').command, peers: { '--profiler': ['--profiler'] }, modes: [] },
 };
-const { counts: { rounds }, paths, suites: chosen } = readCommandLine('bench', {
+const { counts: { rounds }, paths, rows, suites: chosen } = readCommandLine('bench', {
   counts: { rounds: 15 },
   paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart' },
+  hasRows: true,
   suites: Object.keys(suites),
 });
 const scratch = scratchFolder();
@@ -45,5 +50,6 @@ for (const name of chosen) {
     ...Object.fromEntries(Object.entries(peers).map(([peer, flags]) => [peer, [runtime, ...flags, ...rest]])),
     'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', 'sh', '-c', '"$@"; exit', 'sh', ...command],
   };
-  printComparison(`${name} on ${runtime}`, await takeTurns(variants, rounds, scratch), ratios);
+  const wanted = Object.entries(variants).filter(([row]) => row.startsWith('baseline') || rows.test(row));
+  printComparison(`${name} on ${runtime}`, await takeTurns(Object.fromEntries(wanted), rounds, scratch), ratios);
 }
