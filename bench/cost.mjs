@@ -20,6 +20,7 @@ const suites = {
     },
     modes: ['--calls', '--counts-only'],
   },
+  routes: { command: () => [locate(paths.node), workload('routes.mjs')], peers: {}, modes: ['--async'] },
   mcs: {
     command: () => mcsWorkload(locate(paths.mono), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),
     peers: { 'log:sample': ['--profile=log:sample=1000,output=-out.mlpd'], 'log:sample-real': ['--profile=log:sample-real=1000,output=-out.mlpd'] },

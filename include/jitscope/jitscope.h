@@ -847,13 +847,23 @@ typedef struct jitscope_frame {
   const uint64_t* registers;
   /* Copies memory, and returns 0 instead of faulting. */
   int (*read)(const struct jitscope_frame* frame, uint64_t address, void* out, size_t size);
-  void* reader; /* For `read`. */
+  void* reader; /* For the functions of this struct. */
 
   /* The hook may set this to the address to report instead of `pc`, such as the current bytecode. */
   uint64_t location;
   /* The hook may set this to 1 if the interrupted code has no frame, so that `fp` is its caller's. */
   int frameless;
+
+  /* Like `read`, but several times faster. Use it only for memory that cannot be unmapped while the frame's
+   * thread is stopped, such as the objects that the frame keeps alive. */
+  int (*read_live)(const struct jitscope_frame* frame, uint64_t address, void* out, size_t size);
+  /* Adds an async function that waits for the function that this frame has called. It becomes that function's
+   * caller in the stack. Add the innermost first. `address` is a place in the awaiter's code. */
+  void (*add_awaiter)(const struct jitscope_frame* frame, uint64_t address);
 } jitscope_frame;
+
+/* Returns nonzero if the frame hook should add awaiters, as under `record --async`. */
+JITSCOPE_API int jitscope_wants_awaiters(void);
 
 /* Runs in a signal handler. Under --wall, it also runs on a thread other than the one being sampled. */
 typedef void (*jitscope_frame_hook)(jitscope_frame* frame);

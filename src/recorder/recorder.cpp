@@ -61,7 +61,8 @@ class Recorder {
                          .allocations = options_.allocations,
                          .trace = options_.trace,
                          .snapshot_at_exit = options_.snapshots.at_exit,
-                         .snapshot_without_room = options_.snapshots.without_room};
+                         .snapshot_without_room = options_.snapshots.without_room,
+                         .awaiters = options_.awaiters};
     variable.settings.allocations.paused = !starts_at_once();
     return variable;
   }

@@ -22,6 +22,7 @@ struct RecordOptions {
   std::vector<std::string> programs;
   uint32_t hz = 1000;
   bool wall = false;
+  bool awaiters = false;
   bool paused = false;
   Nanos delay = 0;
   std::optional<Nanos> duration;

@@ -55,6 +55,11 @@ class Memory {
  public:
   SIGNAL_SAFE virtual bool read(uint64_t address, void* out, size_t size) = 0;
 
+  // For memory that no other thread can unmap while the walked thread is stopped.
+  SIGNAL_SAFE virtual bool read_live(uint64_t address, void* out, size_t size) {
+    return read(address, out, size);
+  }
+
   SIGNAL_SAFE std::optional<uint64_t> word(uint64_t address) {
     uint64_t value = 0;
     return read(address, &value, sizeof value) ? std::optional(value) : std::nullopt;

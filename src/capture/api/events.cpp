@@ -1,6 +1,7 @@
 // The events that go straight into the recording.
 
 #include "capture/api/api.h"
+#include "capture/api/process.h"
 #include "capture/code/binaries.h"
 #include "capture/code/code_events.h"
 #include "capture/session/active_emitter.h"
@@ -165,6 +166,11 @@ jitscope_status span_begin(const char* name, const char* detail) {
 }
 
 jitscope_status span_end() { return add_marker(MarkerPhase::end, "", nullptr); }
+
+int wants_awaiters() {
+  const capture::SessionSettings* settings = recorders_settings();
+  return settings != nullptr && settings->awaiters ? 1 : 0;
+}
 
 void set_frame_hook(jitscope_frame_hook hook) { capture::set_frame_hook(hook); }
 

@@ -59,8 +59,9 @@ struct SessionSettings {
   TraceOptions trace;
   bool snapshot_at_exit = false;
   bool snapshot_without_room = false;
+  bool awaiters = false;
   JITSCOPE_FIELDS(token, ring_size, sampling, calls, allocations, trace, snapshot_at_exit,
-                  snapshot_without_room)
+                  snapshot_without_room, awaiters)
 };
 
 // The value of the session variable; see injection/environment.h.

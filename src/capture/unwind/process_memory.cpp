@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "arch/instructions.h"
 #include "arch/machine.h"
@@ -21,6 +22,13 @@ namespace {
 
 constexpr uint64_t kMaxStackSize = uint64_t{1} << 30;
 
+// This system call reads its argument before it rejects the invalid operation.
+bool is_readable(uint64_t page) {
+  const int saved_errno = errno;
+  syscall(SYS_rt_sigprocmask, ~0, page, nullptr, sizeof(uint64_t));
+  return std::exchange(errno, saved_errno) == EINVAL && page != 0;
+}
+
 }  // namespace
 
 bool copy_through_kernel(uint64_t address, void* out, size_t size) {
@@ -28,11 +36,9 @@ bool copy_through_kernel(uint64_t address, void* out, size_t size) {
   const iovec remote{reinterpret_cast<void*>(address), size};
   const long copied = syscall(SYS_process_vm_readv, own_tid(), &local, 1, &remote, 1, 0);
   if (copied >= 0 || errno == EFAULT) return copied == static_cast<long>(size);
-  // A sandbox forbids that call. This one reads its argument before it rejects the invalid operation.
+  // A sandbox forbids that call.
   for (uint64_t offset = 0; offset < address % kPageSize + size; offset += kPageSize) {
-    const uint64_t page = address - address % kPageSize + offset;
-    syscall(SYS_rt_sigprocmask, ~0, page, nullptr, sizeof(uint64_t));
-    if (errno != EINVAL || page == 0) return false;
+    if (!is_readable(address - address % kPageSize + offset)) return false;
   }
   copy_unchecked(out, address, size);
   return true;
@@ -58,6 +64,17 @@ bool ProcessMemory::read(uint64_t address, void* out, size_t size) {
     address += part;
     size -= part;
   }
+  return true;
+}
+
+// Only the thread itself walks its stack through this class, so it is stopped.
+bool ProcessMemory::read_live(uint64_t address, void* out, size_t size) {
+  if (address % kPageSize + size > kPageSize) return read(address, out, size);
+  const uint64_t page = address - address % kPageSize;
+  uint64_t& known = readable_pages_[page / kPageSize % readable_pages_.size()];
+  if (known != page + 1 && !is_readable(page)) return false;
+  known = page + 1;
+  copy_unchecked(out, address, size);
   return true;
 }
 

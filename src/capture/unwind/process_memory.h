@@ -31,6 +31,7 @@ class SIGNAL_SAFE ProcessMemory final : public elf::Memory {
   explicit ProcessMemory(AddressRange mapped = {}) : mapped_(mapped) {}
 
   bool read(uint64_t address, void* out, size_t size) override;
+  bool read_live(uint64_t address, void* out, size_t size) override;
 
  private:
   static constexpr uint64_t kLineSize = 512;
@@ -39,6 +40,7 @@ class SIGNAL_SAFE ProcessMemory final : public elf::Memory {
   AddressRange mapped_;
   uint64_t line_address_ = kNoLine;
   std::array<char, kLineSize> line_;
+  std::array<uint64_t, 16> readable_pages_{};  // Each plus one.
 };
 
 SIGNAL_SAFE uint64_t top_of_main_stack();

@@ -58,21 +58,36 @@ Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::M
 
 Step step_if(bool stepped) { return stepped ? Step::caller : Step::failed; }
 
-int read_for_hook(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
-  return static_cast<elf::Memory*>(frame->reader)->read(address, out, size) ? 1 : 0;
-}
+// What the functions of a jitscope_frame work on.
+struct HookContext {
+  Unwinder& unwinder;
+  elf::Memory& memory;
+
+  static HookContext& of(const jitscope_frame* frame) { return *static_cast<HookContext*>(frame->reader); }
+
+  static int read(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
+    return of(frame).memory.read(address, out, size) ? 1 : 0;
+  }
+  static int read_live(const jitscope_frame* frame, uint64_t address, void* out, size_t size) {
+    return of(frame).memory.read_live(address, out, size) ? 1 : 0;
+  }
+  static void add_awaiter(const jitscope_frame* frame, uint64_t address) { of(frame).unwinder.add(address); }
+};
 
 // The hook may replace `location`.
 Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& location, elf::Registers& registers,
-                           elf::Memory& memory) {
+                           HookContext context) {
   if (!registers.has(kFp)) return Step::failed;
+  elf::Memory& memory = context.memory;
   jitscope_frame frame{.struct_size = sizeof frame,
                        .pc = registers[kPc],
                        .sp = registers[kSp],
                        .fp = registers[kFp],
                        .registers = registers.has_all() ? registers.data() : nullptr,
-                       .read = read_for_hook,
-                       .reader = &memory};
+                       .read = HookContext::read,
+                       .reader = &context,
+                       .read_live = HookContext::read_live,
+                       .add_awaiter = HookContext::add_awaiter};
   if (const auto hook = frame_hook.load(std::memory_order_acquire)) hook(&frame);
   if (frame.location != 0) location = frame.location;
 
@@ -205,12 +220,12 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
     if (uses_cache && !interrupted && !is_at_entry)
       remember(from_call->cache, registers[kPc], rule, frame_rule);
-    const Step step =
-        is_at_entry  ? step_if(step_from_entry(registers, memory))
-        : rule.found ? step_by_rule(rule, registers, memory)
-        : frame_rule != nullptr
-            ? step_if(step_by_frame_rule(*frame_rule, interrupted, registers, memory))
-            : step_by_frame_pointer(interrupted, object.contains(location), location, registers, memory);
+    const Step step = is_at_entry  ? step_if(step_from_entry(registers, memory))
+                      : rule.found ? step_by_rule(rule, registers, memory)
+                      : frame_rule != nullptr
+                          ? step_if(step_by_frame_rule(*frame_rule, interrupted, registers, memory))
+                          : step_by_frame_pointer(interrupted, object.contains(location), location, registers,
+                                                  {*this, memory});
     // A host's frame that lies in this one's part of the stack is something that this one is doing.
     if (step == Step::caller) add_host_frames_below(registers[kSp], host);
     add(location);

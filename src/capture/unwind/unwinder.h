@@ -49,6 +49,9 @@ class SIGNAL_SAFE Unwinder {
   // Returns a stack that has only the host's frames.
   Stack take(HostStack::View host);
 
+  // Appends a frame to the walk that is under way.
+  void add(Address frame);
+
  private:
   struct CachedRule {
     Address pc = 0;
@@ -64,7 +67,6 @@ class SIGNAL_SAFE Unwinder {
   const elf::UnwindRule& rule_for(Address pc, const elf::LoadedObject& object, uint64_t identity,
                                   elf::Memory& memory);
 
-  void add(Address frame);
   void add_host_frames_below(uint64_t sp, HostStack::View& host);
   Stack finish(format::StackEnd end, HostStack::View& host);
 

@@ -129,6 +129,8 @@ void add_record(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 20'000).description(""))
       ->capture_default_str();
   command.add_flag("--wall", options.wall, "Also account for the time that threads wait");
+  command.add_flag("--async", options.awaiters,
+                   "Continue stacks through the async functions that await them");
   add_call_options(command, options);
   add_allocation_options(command, arguments);
   add_heap_options(command, arguments);

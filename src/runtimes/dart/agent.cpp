@@ -13,6 +13,7 @@
 #include "dart/allocations/allocations.h"
 #include "dart/calls/calls.h"
 #include "dart/code/aot_snapshots.h"
+#include "dart/code/awaiters.h"
 #include "dart/code/code_observer.h"
 #include "dart/code/frame_hook.h"
 #include "dart/engine/function_reader.h"
@@ -98,6 +99,7 @@ void start(const char* version) {
   describe_vm();
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return;
   runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
+  look_for_awaiters(version);
   vm_version = (new std::string(version))->c_str();
   if (!vm().is_complete) {
     return warn(

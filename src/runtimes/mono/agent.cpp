@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "arch/mono_agent/constants.h"
+#include "common/awaiters.h"
 #include "common/guard.h"
 #include "common/symbol_rules.h"
 #include "mono/aot_images.h"
@@ -95,6 +96,7 @@ void describe_runtime() {
 void start(const char* version) {
   describe_runtime();
   if (jitscope_attach("mono", version) != JITSCOPE_OK) return;
+  runtimes::refuse_awaiters("jitscope does not follow them on Mono");
   enable_lines_for(version);
 
   MonoProfilerHandle handle = mono_profiler_create(nullptr);

@@ -11,6 +11,7 @@
 #include <array>
 #include <climits>
 
+#include "common/awaiters.h"
 #include "common/file_url.h"
 #include "common/guard.h"
 #include "common/heap_trace.h"
@@ -101,6 +102,7 @@ JITSCOPE_API void jitscope_mozjs_start(const char* version) {
   runtimes::guard(describe_engine);
   if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return;
   runtimes::guard([] { runtimes::refuse_heap_trace("SpiderMonkey tells of neither stores nor roots"); });
+  runtimes::guard([] { runtimes::refuse_awaiters("jitscope does not follow them on SpiderMonkey"); });
   runtimes::guard(announce_builtins);
   jitscope_set_stack_hook(name_stack);
   HeapSnapshots::offer();

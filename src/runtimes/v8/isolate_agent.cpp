@@ -8,6 +8,7 @@
 
 #include "common/guard.h"
 #include "v8/calls/rewritten_scripts.h"
+#include "v8/code/awaiters.h"
 #include "v8/code/code_positions.h"
 #include "v8/code/script_names.h"
 #include "v8/engine/engine_setup.h"
@@ -89,7 +90,7 @@ IsolateAgent::IsolateAgent(const Layout* layout) {
 
   jitscope_existing_code_begin();
   v8.set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
-  builtins_.finish(isolate_);
+  builtins_.finish(isolate_, heap_ ? &heap_->layout() : nullptr);
   if (heap_ && DeoptListener::is_supported())
     deopts_ = std::make_unique<DeoptListener>(isolate_, heap_->layout());
   jitscope_existing_code_end();
@@ -120,10 +121,12 @@ void IsolateAgent::on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
   if (AllocationSampler* sampler = current_agent != nullptr ? current_agent->allocations_.get() : nullptr)
     runtimes::guard(
         [&] { type == kIncrementalMarking ? sampler->before_marking() : sampler->before_collection(); });
+  if (type == kMarkSweepCompact) forget_old_objects();
   begin_pause(type, flags);
 }
 
 void IsolateAgent::on_gc_end(Isolate* /*isolate*/, int type, int /*flags*/) {
+  if (type == kMarkSweepCompact) forget_old_objects();
   jitscope_gc_end();
   if (current_agent != nullptr && current_agent->allocations_ && type != kIncrementalMarking)
     runtimes::guard([&] { current_agent->allocations_->after_collection(type == kMarkSweepCompact); });

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "arch/machine.h"
+#include "dart/code/awaiters.h"
 
 namespace jitscope::dart {
 namespace {
@@ -41,9 +42,33 @@ bool is_called_by(const jitscope_frame& frame, uint64_t owner) {
   return false;
 }
 
+// _SuspendState._resume takes the state as the first of four arguments, and turns into the resumed function,
+// which has the state in its first variable. This reads only the stack, and a match may be chance.
+std::optional<uint64_t> likely_resumed_state(const jitscope_frame& frame, uint64_t first_variable) {
+  if (!are_awaiters_wanted()) return std::nullopt;
+  const auto state = read<uint64_t>(frame, frame.sp + 3 * kWord);
+  const bool is_likely =
+      state && (*state & 1) != 0 && read<uint64_t>(frame, frame.sp - 2 * kWord - first_variable) == state;
+  return is_likely ? state : std::nullopt;
+}
+
+void on_jit_call(jitscope_frame& frame) {
+  const auto state = likely_resumed_state(frame, 3 * kWord);
+  if (state && is_async_code(frame, read<uint64_t>(frame, frame.sp - 3 * kWord).value_or(0)))
+    add_awaiters(frame, *state, false);
+}
+
+// Here _resume is `mov r10, [r14 + OFFSET]`, and then a jump to a stub.
+void on_aot_call(jitscope_frame& frame) {
+  const auto state = likely_resumed_state(frame, kWord);
+  const auto callee = state ? callee_for(frame, frame.sp - kWord) : std::nullopt;
+  if (callee && (read<uint64_t>(frame, *callee).value_or(0) & 0xff00000000ffffff) == 0xe900000000968b4d)
+    add_awaiters(frame, *state, true);
+}
+
 // A frame starts with its Code object, and that with its entry point.
 void on_jit_frame(jitscope_frame* frame) {
-  if (frame->registers == nullptr) return;
+  if (frame->registers == nullptr) return on_jit_call(*frame);
   constexpr uint64_t kEntryPoint = 7;
   const auto code = read<uint64_t>(*frame, frame->fp - kWord);
   const auto owner = code && (*code & 1) != 0 ? read<uint64_t>(*frame, *code + kEntryPoint) : std::nullopt;
@@ -52,7 +77,7 @@ void on_jit_frame(jitscope_frame* frame) {
 
 // Here only calls tell where functions start.
 void on_aot_frame(jitscope_frame* frame) {
-  if (frame->registers == nullptr) return;
+  if (frame->registers == nullptr) return on_aot_call(*frame);
   std::array<char, 256> code{};
   const auto start = callee_for(*frame, frame->sp);
   if (start && frame->pc - *start <= code.size()) {

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "arch/common/direct_calls.h"
+
 namespace jitscope::v8 {
 
 std::vector<ForwardJump> find_jumps_behind(std::span<const uint8_t> code, uint64_t limit) {
@@ -19,6 +21,16 @@ std::vector<ForwardJump> find_jumps_behind(std::span<const uint8_t> code, uint64
 }
 
 uint64_t size_of_exit_jump() { return 6; }
+
+uint64_t end_of_first_call(std::span<const uint8_t> function, const void* callee) {
+  using namespace runtimes;
+  for (size_t at = 0; at + kCallSize <= function.size(); ++at) {
+    if (function[at] == kCallOpcode &&
+        target_of(&function[at], kCallSize) == reinterpret_cast<uint64_t>(callee))
+      return reinterpret_cast<uint64_t>(&function[at]) + kCallSize;
+  }
+  return 0;
+}
 
 bool loads_field(std::span<const uint8_t> function, uint32_t offset) {
   const std::string_view code(reinterpret_cast<const char*>(function.data()), function.size());

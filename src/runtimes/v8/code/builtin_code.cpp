@@ -6,6 +6,7 @@
 
 #include "arch/machine.h"
 #include "common/mappings.h"
+#include "v8/code/awaiters.h"
 #include "v8/engine/heap.h"
 
 namespace jitscope::v8 {
@@ -56,8 +57,15 @@ uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
   return 0;
 }
 
-void BuiltinCode::finish(Isolate* isolate) {
+std::span<const uint8_t> BuiltinCode::code_of(std::string_view name) const {
+  const auto found = std::ranges::find(builtins_, name, &Builtin::name);
+  if (found == builtins_.end()) return {};
+  return {reinterpret_cast<const uint8_t*>(found->start), found->size};
+}
+
+void BuiltinCode::finish(Isolate* isolate, const Layout* layout) {
   find_block();
+  look_for_awaiters(layout, range_.start, [this](std::string_view name) { return code_of(name); });
   if (range_.end == 0) return;
   BuiltinAddresses addresses{range_, interpreter_};
   size_t count = 0;

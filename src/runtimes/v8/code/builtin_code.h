@@ -6,6 +6,7 @@
 // reach it with short calls. They run both copies but report only the original, so we find the other one.
 
 #include <deque>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,7 @@ class BuiltinCode {
   void note(uint64_t start, uint64_t size, const CodeName& name);
 
   // Call after the enumeration.
-  void finish(Isolate* isolate);
+  void finish(Isolate* isolate, const Layout* layout);
 
   // V8 enumerates builtins before functions, so this can be asked about those.
   bool contains(uint64_t address);
@@ -37,6 +38,7 @@ class BuiltinCode {
   };
 
   void find_block();
+  std::span<const uint8_t> code_of(std::string_view name) const;
   uint64_t distance_to_copy(Isolate* isolate) const;
 
   std::vector<Builtin> builtins_;

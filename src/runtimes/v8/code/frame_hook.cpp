@@ -7,6 +7,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "v8/code/awaiters.h"
 #include "v8/engine/engine.h"
 
 // Everything that the hook calls runs in a signal handler, and reads only through `frame.read`.
@@ -89,6 +90,7 @@ void inspect(jitscope_frame* frame) {
                                 std::find(slot.resume_points.begin(), slot.resume_points.end(), frame->pc) !=
                                     slot.resume_points.end();
     const bool interrupted = frame->registers != nullptr;
+    if (!interrupted) add_awaiters(*frame, frame->pc - slot.start);
     if ((!in_interpreter && !interrupted) || !is_pointer(read_slot(*frame, frames.context))) return;
     if (in_interpreter) frame->location = current_bytecode(*frame);
     if (interrupted && frame->location == 0) frame->frameless = belongs_to_program(*frame) ? 1 : 0;

@@ -22,6 +22,9 @@ std::vector<ForwardJump> find_jumps_behind(std::span<const uint8_t> code, uint64
 // The size of the conditional jump with which a check leaves for its deopt exit.
 uint64_t size_of_exit_jump();
 
+// The return address of the function's first direct call to `callee`, or 0.
+uint64_t end_of_first_call(std::span<const uint8_t> function, const void* callee);
+
 // Whether the function's first use of this offset loads a field from it.
 bool loads_field(std::span<const uint8_t> function, uint32_t offset);
 
