@@ -37,7 +37,7 @@ const DART_WAYS = ['direct helper', 'all helper', 'record helper', 'limited help
 for (const kind of ['kernel', 'aot-snapshot']) {
   testWith(dart, 'Dart', `two routes that share a helper are told apart, in a Dart ${kind}`, () => {
     const file = compileDart(kind, 'awaiters');
-    const recording = record([kind === 'kernel' ? dart : path.join(path.dirname(dart), 'dartaotruntime'), file, kind === 'kernel' ? '400' : '1200'], { flags: ['--async', '--allocs', '--hz', '2000'] });
+    const recording = record([kind === 'kernel' ? dart : path.join(path.dirname(dart), 'dartaotruntime'), file, '400'], { flags: ['--async', '--allocs', '--hz', '2000'] });
     assertRoutes(recording.stacks(), DART_WAYS);
     if (kind === 'kernel') assertRoutes(recording.stacks('--sample-index', 'alloc_space'), DART_WAYS);
   });

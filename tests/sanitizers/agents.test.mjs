@@ -38,7 +38,7 @@ const runtimes = [
 
 // Each mode has a report that must not be empty, which proves that the agent did that work.
 const modes = [
-  { flags: ['--wall'], report: 'top' },
+  { flags: ['--wall', '--async'], report: 'top' },
   { flags: ['--calls', '--calls-timeline'], report: 'calls' },
   { flags: ['--allocs=4k'], report: 'lifetimes' },
   { flags: ['--heap'], report: 'heap' },

@@ -34,6 +34,7 @@ function flagsFor(runtime, { below, pick }) {
   const isExact = runtime === 'mono' && below(3) === 0;
   return [
     ...pick([[], ['--hz', '10000'], ['--wall'], ['--sampler', 'timer']]),
+    ...pick([[], ['--async']]),
     ...pick([[], ['--calls'], ['--calls', '--calls-timeline']]),
     ...pick([[], ['--heap'], [`--heap=${1 + below(20)}ms`]]),
     ...(isExact ? [pick(['--exact-lifetimes', '--exact-lifetimes=50'])] : pick([[], ['--allocs'], ['--allocs=1k']])),

@@ -87,4 +87,5 @@ Future<void> main(List<String> arguments) async {
     final requests = [for (final way in ways) for (final route in [heavy, heavy, heavy, light]) (route, way)]..shuffle();
     await Future.wait([for (final (route, way) in requests) route(way)]);
   }
+  print(kept);
 }
