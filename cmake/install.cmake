@@ -25,15 +25,20 @@ install(FILES README.md CHANGELOG.md NOTICE.md DESTINATION ${doc_dir})
 install(DIRECTORY docs DESTINATION ${doc_dir})
 install(DIRECTORY examples DESTINATION ${doc_dir} PATTERN "build*" EXCLUDE)
 
-# The Debian packages whose code is linked into ours; see NOTICE.md.
+# The Debian packages whose code is in ours; see NOTICE.md.
 set(bundled libstdc++6)
 if(JITSCOPE_BUILD_PROGRAM)
-  list(APPEND bundled libcli11-dev libfmt-dev libiberty-dev libprotozero-dev libsimde-dev libutfcpp-dev
-    rapidjson-dev robin-map-dev)
+  list(APPEND bundled libbz2-dev libcli11-dev libdw-dev libfmt-dev libiberty-dev liblzma-dev libmodpbase64-dev
+    libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzycore-dev libzydis-dev rapidjson-dev
+    robin-map-dev zlib1g-dev)
   if(TARGET jitscope_spidermonkey_agent)
     list(APPEND bundled libmozjs-102-dev)
   endif()
   install(TARGETS jitscope_program RUNTIME DESTINATION bin)
+  # Debian has no archives of these two. Each is installed under the name that it is loaded by.
+  file(REAL_PATH ${MODP_LIBRARY} modp_file)
+  install(PROGRAMS ${modp_file} DESTINATION lib/jitscope RENAME libmodpbase64.so.0)
+  install(PROGRAMS $<TARGET_FILE:Zydis::Zydis> DESTINATION lib/jitscope RENAME $<TARGET_SONAME_FILE_NAME:Zydis::Zydis>)
   install(FILES ${PROJECT_BINARY_DIR}/jitscope.1 DESTINATION share/man/man1)
   install(FILES completions/jitscope.bash DESTINATION share/bash-completion/completions RENAME jitscope)
   install(FILES completions/_jitscope DESTINATION share/zsh/vendor-completions)
@@ -47,8 +52,12 @@ foreach(package ${bundled})
     message(STATUS "No notice for ${package} was found; add it before you distribute a package")
   endif()
 endforeach()
+# The LGPL and the MPL ask that a user can get the exact source.
+execute_process(COMMAND dpkg-query -W "-f=\${source:Package}=\${source:Version}\n" ${bundled}
+  OUTPUT_FILE ${PROJECT_BINARY_DIR}/debian-sources.txt ERROR_QUIET)
+install(FILES ${PROJECT_BINARY_DIR}/debian-sources.txt DESTINATION ${doc_dir}/notices)
 # The notices refer to these by name.
-foreach(license GPL-2 GPL-3 LGPL-2 LGPL-2.1 Apache-2.0 MPL-2.0)
+foreach(license GPL-2 GPL-3 LGPL-2 LGPL-2.1 LGPL-3 Apache-2.0 MPL-2.0)
   install(FILES /usr/share/common-licenses/${license} DESTINATION ${doc_dir}/notices OPTIONAL)
 endforeach()
 
@@ -61,12 +70,17 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_FILE_NAME jitscope-${PROJECT_VERSION}-linux-x86_64)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-  if(JITSCOPE_BUILD_PROGRAM)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS libzydis${zydis_VERSION_MAJOR}.${zydis_VERSION_MINOR}) # It is loaded at run time, so shlibdeps misses it.
-  endif()
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libc6-dbg)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  # CPack's own list would also offer other packages the private libraries in lib/jitscope.
+  file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libjitscope 1 jitscope (>= ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
+  if(JITSCOPE_BUILD_PROGRAM)
+    list(APPEND CPACK_GENERATOR External)
+    set(CPACK_EXTERNAL_ENABLE_STAGING ON)
+    set(CPACK_EXTERNAL_PACKAGE_SCRIPT ${PROJECT_SOURCE_DIR}/cmake/npm_package.cmake)
+    set(CPACK_NPM_MANIFEST ${PROJECT_BINARY_DIR}/npm/package.json)
+    configure_file(cmake/package.json.in ${CPACK_NPM_MANIFEST} @ONLY)
+  endif()
   include(CPack)
 endif()

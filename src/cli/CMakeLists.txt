@@ -10,6 +10,9 @@ set_source_files_properties(huge_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 target_link_libraries(jitscope_program PRIVATE jitscope_cli_record CLI11::CLI11)
 set_target_properties(jitscope_program PROPERTIES
   OUTPUT_NAME jitscope RUNTIME_OUTPUT_DIRECTORY ${JITSCOPE_PROGRAM_DIR})
+# CMake would otherwise pad the path with empty entries, which mean the working folder.
+set_target_properties(jitscope_program PROPERTIES INSTALL_RPATH $ORIGIN/../lib/jitscope BUILD_WITH_INSTALL_RPATH ON)
+target_link_options(jitscope_program PRIVATE -static-libstdc++ -static-libgcc)
 add_dependencies(jitscope_program jitscope_agents)
 add_custom_command(TARGET jitscope_program POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/jitscope.1
   COMMAND jitscope_program __manual > ${PROJECT_BINARY_DIR}/jitscope.1)

@@ -44,8 +44,10 @@ test('the example is built and profiled from the unpacked .deb', () => {
   assert.ok(libraryOf(tinyJit).startsWith(prefix));
   assertProfiles(path.join(prefix, 'bin/jitscope'), tinyJit);
 
-  assert.match(succeed(['dpkg-deb', '-f', deb, 'Depends']).stdout, /^(?!.*(mozjs|mono)).*libc6.*libdw1/);
-  for (const name of ['libstdc++6', 'libcli11-dev', 'libiberty-dev', 'libprotozero-dev', 'rapidjson-dev']) {
+  assert.match(succeed(['dpkg-deb', '-f', deb, 'Depends']).stdout, /^libc6 \(>= 2\.\d+\)\n$/);
+  assert.match(succeed(['dpkg-deb', '-I', deb, 'shlibs']).stdout, /^libjitscope 1 jitscope \(>= [\d.]+\)\n$/);
+  assert.match(fs.readFileSync(path.join(docs, 'notices/debian-sources.txt'), 'utf8'), /^elfutils=\d/m);
+  for (const name of ['libstdc++6', 'libcli11-dev', 'libdw-dev', 'libiberty-dev', 'libprotozero-dev', 'libre2-dev', 'libzydis-dev', 'rapidjson-dev']) {
     assert.match(fs.readFileSync(path.join(docs, 'notices', `${name}.txt`), 'utf8'), /copyright/i);
   }
 });
