@@ -36,7 +36,7 @@ install_debian() {
 install_core_packages() {
   install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
     libmodpbase64-dev libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzydis-dev rapidjson-dev \
-    robin-map-dev zlib1g-dev "$@"
+    libbz2-dev liblzma-dev robin-map-dev zlib1g-dev "$@"
 }
 
 # install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions, and xbyak

@@ -11,7 +11,8 @@ function(jitscope_agent name file)
   jitscope_batch(${target})
   target_link_libraries(${target} PRIVATE ${agent_USES} jitscope)
   set_target_properties(${target} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR} INSTALL_RPATH $ORIGIN/..)
+    PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR}
+    INSTALL_RPATH "$ORIGIN/..;$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
   jitscope_in_process(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   add_dependencies(jitscope_agents ${target})
   if(JITSCOPE_INSTALL)
