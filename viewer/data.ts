@@ -22,6 +22,27 @@ export interface TimedEvent {
   fn?: number;
 }
 
+/** A long turn of an event loop. Its parts are in nanoseconds, and `call` is the function that blocked. */
+export interface Stall {
+  time: number;
+  ns: number;
+  fn: number;
+  gc: number;
+  blocking: number;
+  call?: number;
+}
+
+/** `percents` says how busy the loop was in each `step`. */
+export interface Loop {
+  thread: number;
+  from: number;
+  to: number;
+  step: number;
+  utilization: number;
+  percents: number[];
+  stalls: Stall[];
+}
+
 export interface HeapPath {
   omitted: number;
   path: { edge: string; type: string; name: string; id: number; repeats: boolean }[];
@@ -66,6 +87,7 @@ export interface Data {
   samples?: Rows<'stack' | 'tier' | 'count' | 'weight'>;
   findings?: { advice: string; share: number; places: { fn: number; place: string }[] }[];
   events: TimedEvent[];
+  loops: Loop[];
   /** load() adds them to the events. */
   compiles: Rows<'fn' | 'tier' | 'count'>;
   /** `caller` is one more than the function's number, and 0 for none. */

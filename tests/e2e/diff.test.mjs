@@ -83,3 +83,28 @@ testInBrowser('the differential flame graph is red where there is more, blue whe
     });
   }
 });
+
+test('several runs on each side are judged by their spread', () => {
+  const runs = (...counts) => counts.map((count) => fileWith(`main;a ${count}\nmain;b 5000\n`));
+  const diff = (before, after, ...flags) => run([binary, 'diff', '--old', ...before, '--new', ...after, ...flags]);
+  const steady = runs(9900, 10_000, 10_100);
+  const slower = runs(10_900, 11_000, 11_100);
+
+  const found = JSON.parse(diff(steady, slower, '--json').stdout);
+  assert.deepEqual([found.old_runs, found.new_runs, found.old, found.new, found.significant], [3, 3, 15_000, 16_000, true]);
+  assertNear(found.noise, 4.604 * 100 * Math.sqrt(2 / 3), 0.1); // Student's t at 1%, with 4 degrees of freedom.
+  assert.deepEqual(found.rows.filter((row) => row.significant).map(({ name, old_self, new_self }) => [name, old_self, new_self]), [['a', 10_000, 11_000]]);
+  assert.match(diff(steady, slower).stdout, /the mean of 3 runs[^]*beyond the run-to-run noise/);
+  assert.equal(diff(steady, slower, '--fail-above', '5').status, 3);
+  assert.doesNotMatch(/<title>a\b.*/.exec(diff(steady, slower, '-o', '-').stdout)[0], /within noise/);
+
+  const erratic = runs(8000, 11_000, 14_000);
+  const unsure = diff(steady, erratic, '--fail-above', '5');
+  assert.equal(unsure.status, 0);
+  assert.match(unsure.stderr, /the runs differ too much/);
+  assert.match(/<title>a\b.*/.exec(diff(steady, erratic, '-o', '-').stdout)[0], /within noise/);
+
+  assert.match(diff([steady[0], steady[0]], slower).stderr, /named twice/);
+  assert.match(diff(steady, slower, '--heap').stderr, /one with one/);
+  assert.equal(run([binary, 'diff', '--old', ...steady]).status, 2);
+});

@@ -7,6 +7,7 @@ import { change, numbersIn, state } from '../state';
 import { isDark, strong, swatch } from '../widgets/colors';
 import { type Child, h, prepare, refill, toggle } from '../widgets/dom';
 import { hideTooltip, showTooltip } from '../widgets/tooltip';
+import { loopTrack, STALL_HUE } from './loop_tracks';
 import { EVENT_KINDS, heapTracks, type Span, threadTracks, type Track } from './tracks';
 
 const LEAST_DRAG = 3;
@@ -47,6 +48,8 @@ export class Timeline {
       const row = this.#row(track);
       rows.push(row);
       if (track.isQuiet) this.#quietRows.push(row);
+      const loop = !track.isQuiet && loopTrack(track.thread as number);
+      if (loop) rows.push(this.#row(loop));
     }
     if (hidden > 0) rows.push(h('p', { class: 'note' }, `${count(hidden, 'quieter thread')} count too, but have no track.`));
     const lanes = h('div', { class: 'lanes', tabindex: 0, role: 'group', 'aria-label': 'Tracks' }, h('div', { class: 'ruler' }, h('span'), this.#axis), rows, h('div', { class: 'shades' }, this.#shade));
@@ -166,7 +169,7 @@ export class Timeline {
       hasRange() && toggle('Close up', state.closeUp, () => change({ closeUp: !state.closeUp }), 'Show only the range (Z)'),
       this.#quietRows.length > 0 && toggle(count(this.#quietRows.length, 'quiet thread'), state.quiet, () => change({ quiet: !state.quiet }), 'Show their tracks; they count either way'),
       isNarrowed() && h('button', { onclick: clearSelection }, 'Show all'),
-      h('span', { class: 'legend' }, Object.entries(EVENT_KINDS).map(([kind, { hue, title }]) => kinds.has(kind) && swatch(strong(hue), title))),
+      h('span', { class: 'legend' }, Object.entries(EVENT_KINDS).map(([kind, { hue, title }]) => kinds.has(kind) && swatch(strong(hue), title)), data.loops.some(({ stalls }) => stalls.length > 0) && swatch(strong(STALL_HUE), 'Stall')),
     );
   }
 }

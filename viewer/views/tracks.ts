@@ -29,7 +29,7 @@ const QUIET_SHARE = 0.02;
 
 export const EVENT_KINDS = { compile: { hue: 268, title: 'Compile' }, marker: { hue: 180, title: 'Marker' }, gc: { hue: 322, title: 'GC' }, deopt: { hue: 25, title: 'Deopt' } };
 
-const xOf = (time: number, { from, to, width }: Span) => ((time - from) / (to - from)) * width;
+export const xOf = (time: number, { from, to, width }: Span): number => ((time - from) / (to - from)) * width;
 
 /** Bars of the thread's activity, stacked by tier. `rows` index the samples. */
 function drawSamples(context: CanvasRenderingContext2D, span: Span, rows: number[]): void {
@@ -112,7 +112,7 @@ export function threadTracks(): [Track[], number] {
     return {
       label: data.threads[thread].name,
       thread,
-      isQuiet: weights[thread] < QUIET_SHARE * busiest[data.threads[thread].process] && !own.some(({ kind }) => kind === 'gc' || kind === 'marker'),
+      isQuiet: weights[thread] < QUIET_SHARE * busiest[data.threads[thread].process] && !own.some(({ kind }) => kind === 'gc' || kind === 'marker') && !data.loops.some((loop) => loop.thread === thread && loop.stalls.length > 0),
       height: GRAPH + 3 + (own.length > 0 ? 2 * STRIP : 0),
       draw(context, span) {
         drawSamples(context, span, rows[thread]);

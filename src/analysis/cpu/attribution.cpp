@@ -4,8 +4,6 @@ namespace jitscope::analysis {
 
 using format::SymbolActivity;
 
-constexpr std::string_view kProfiler = "profiler";
-
 Attribution::Context Attribution::context_of_function(const Function& function) const {
   Context context;
   for (uint32_t i = 0; i < profile_.rules.size(); ++i) {
@@ -47,13 +45,13 @@ std::string_view Attribution::tier_of(const Sample& sample) const {
   switch (sample.activity) {
     case Activity::waiting: return tier::kWaiting;
     case Activity::runnable: return tier::kRunnable;
-    case Activity::collecting: return tier_of(sample.stack) == kProfiler ? kProfiler : tier::kGc;
+    case Activity::collecting: return tier_of(sample.stack) == tier::kProfiler ? tier::kProfiler : tier::kGc;
     default: return tier_of(sample.stack);
   }
 }
 
 std::string_view Attribution::tier_of(StackId stack) const {
-  if (contexts_[stack].activity == SymbolActivity::profiler) return kProfiler;
+  if (contexts_[stack].activity == SymbolActivity::profiler) return tier::kProfiler;
   if (contexts_[stack].activity == SymbolActivity::sdk) return tier::kSdk;
   if (contexts_[stack].activity == SymbolActivity::gc) return tier::kGc;
   if (contexts_[stack].activity == SymbolActivity::compile) return tier::kCompiler;

@@ -15,6 +15,7 @@ namespace tier {
 constexpr std::string_view kGc = "gc";
 constexpr std::string_view kCompiler = "compiler";
 constexpr std::string_view kSdk = "sdk";
+constexpr std::string_view kProfiler = "profiler";
 constexpr std::string_view kNative = "native";
 constexpr std::string_view kUnknown = "unknown";
 constexpr std::string_view kWaiting = "waiting";

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "analysis/calls/call_summary.h"
+#include "analysis/cpu/group_times.h"
 #include "analysis/cpu/hot_spots.h"
+#include "analysis/cpu/run_noise.h"
 #include "analysis/model/measures.h"
 
 namespace jitscope::analysis {
@@ -13,6 +15,12 @@ namespace {
 struct Entry {
   Estimate amount;
   std::array<double, 2> details{};
+
+  Entry& operator+=(const Entry& other) {
+    amount += other.amount;
+    for (size_t i = 0; i < details.size(); ++i) details[i] += other.details[i];
+    return *this;
+  }
 };
 
 using Entries = std::map<std::pair<FunctionId, std::string_view>, Entry>;  // By function and type.
@@ -56,6 +64,100 @@ Entries allocation_entries(const Profile& profile) {
 
 std::string_view base_name(std::string_view file) { return file.substr(file.rfind('/') + 1); }
 
+// The entries of each run, for one row.
+struct RowRuns {
+  Function function;
+  std::string_view type;
+  std::vector<Entry> entries;
+};
+
+Entries entries_of(const Profile& profile, Compared what) {
+  return what == Compared::samples ? sampled_entries(profile)
+         : what == Compared::calls ? call_entries(profile)
+                                   : allocation_entries(profile);
+}
+
+template <class Key>
+std::vector<RowRuns> values_of(std::map<Key, RowRuns> rows) {
+  std::vector<RowRuns> values;
+  values.reserve(rows.size());
+  for (auto& [key, row] : rows) values.push_back(std::move(row));
+  return values;
+}
+
+std::vector<RowRuns> function_rows(const Runs& runs, Compared what) {
+  const FunctionMatcher matcher(runs);
+  std::map<std::pair<uint32_t, std::string_view>, RowRuns> rows;
+  for (size_t run = 0; run < runs.all.size(); ++run) {
+    for (const auto& [key, entry] : entries_of(runs.all[run], what)) {
+      const auto [function, type] = key;
+      RowRuns& row = rows[{matcher.number_of(run, function), type}];
+      row.function = runs.all[run].functions[function];
+      row.type = type;
+      row.entries.resize(runs.all.size());
+      row.entries[run] += entry;
+    }
+  }
+  return values_of(std::move(rows));
+}
+
+std::map<Function, Entry> group_entries(const Profile& profile, Compared what, GroupBy by) {
+  std::map<Function, Entry> entries;
+  if (what != Compared::samples) {
+    for (const auto& [key, entry] : entries_of(profile, what))
+      entries[group_of(profile.functions[key.first], by)] += entry;
+    return entries;
+  }
+  const Measure& measure = profile.measure;
+  for (const GroupTime& row : group_times(profile, Attribution(profile), by)) {
+    entries[row.group] = {
+        {measure.amount(row.own), row.variance / std::pow(static_cast<double>(measure.scale), 2)},
+        {measure.amount(row.self), measure.amount(row.total)}};
+  }
+  return entries;
+}
+
+// Calls `visit` with each end of a file's path, shortest first, until it returns true.
+template <class Visit>
+void for_each_ending(const Function& group, Visit visit) {
+  const std::string package = group.file.empty() ? "" : group_of(group, GroupBy::package).name;
+  for (size_t slash = group.file.size(); slash != 0 && slash != std::string::npos;) {
+    slash = group.file.rfind('/', slash - 1);
+    if (visit(package + ' ' + group.file.substr(slash + 1))) return;
+  }
+}
+
+// The runs may come from different folders. So a file is known by its package, and by the shortest end of its
+// path that no other file of the same run has.
+std::vector<RowRuns> group_rows(const Runs& runs, Compared what, GroupBy by) {
+  std::vector<std::map<Function, Entry>> groups;
+  std::set<std::string> ambiguous;
+  for (const Profile& profile : runs.all) {
+    std::set<std::string> endings;
+    for (const auto& [group, entry] : groups.emplace_back(group_entries(profile, what, by))) {
+      for_each_ending(group, [&](const std::string& ending) {
+        if (!endings.insert(ending).second) ambiguous.insert(ending);
+        return false;
+      });
+    }
+  }
+  std::map<std::string, RowRuns> rows;
+  for (size_t run = 0; run < groups.size(); ++run) {
+    for (const auto& [group, entry] : groups[run]) {
+      std::string key = group.name;
+      for_each_ending(group, [&](const std::string& ending) {
+        if (!ambiguous.contains(ending)) key = ending;
+        return key == ending;
+      });
+      RowRuns& row = rows[key];
+      row.function = group;
+      row.entries.resize(groups.size());
+      row.entries[run] += entry;
+    }
+  }
+  return values_of(std::move(rows));
+}
+
 }  // namespace
 
 Estimate estimate_of(const Measure& measure, uint64_t weight) {
@@ -70,54 +172,55 @@ void Change::judge(size_t among) {
   noise = deviations * std::sqrt(before.variance + after.variance);
 }
 
-FunctionMatcher::FunctionMatcher(const Profile& before, const Profile& after) {
-  const std::array profiles = {&before, &after};
+FunctionMatcher::FunctionMatcher(const Runs& runs) : numbers_(runs.all.size()) {
   std::array<std::set<std::string_view>, 2> files;
   std::array<std::map<std::string_view, std::set<std::string_view>>, 2> homes;  // The files of each name.
-  for (size_t side = 0; side < 2; ++side) {
-    for (FunctionId id = 0; id < profiles[side]->functions.size(); ++id) {
-      const Function& function = profiles[side]->functions[id];
-      files[side].insert(function.file);
-      homes[side][function.name].insert(function.file);
+  const auto for_each_function = [&](auto visit) {
+    for (size_t run = 0; run < runs.all.size(); ++run) {
+      for (FunctionId id = 0; id < runs.all[run].functions.size(); ++id)
+        visit(run, run < runs.old_count ? 0 : 1, runs.all[run].functions[id]);
     }
-  }
+  };
+  for_each_function([&](size_t /*run*/, size_t side, const Function& function) {
+    files[side].insert(function.file);
+    homes[side][function.name].insert(function.file);
+  });
   Interner<std::pair<std::string_view, std::string_view>> keys;
-  for (size_t side = 0; side < 2; ++side) {
-    for (FunctionId id = 0; id < profiles[side]->functions.size(); ++id) {
-      const Function& function = profiles[side]->functions[id];
-      const bool is_unique = homes[0][function.name].size() <= 1 && homes[1][function.name].size() <= 1;
-      const std::string_view file = function.file;
-      numbers_[side].push_back(
-          keys.intern({function.name, is_unique                        ? std::string_view()
-                                      : files[1 - side].contains(file) ? file
-                                                                       : base_name(file)}));
-    }
-  }
+  for_each_function([&](size_t run, size_t side, const Function& function) {
+    const bool is_unique = homes[0][function.name].size() <= 1 && homes[1][function.name].size() <= 1;
+    const std::string_view file = function.file;
+    numbers_[run].push_back(keys.intern({function.name, is_unique                        ? std::string_view()
+                                                        : files[1 - side].contains(file) ? file
+                                                                                         : base_name(file)}));
+  });
 }
 
-Comparison compare(const Profile& before, const Profile& after, Compared what) {
-  const auto entries_of = what == Compared::samples ? sampled_entries
-                          : what == Compared::calls ? call_entries
-                                                    : allocation_entries;
-  const FunctionMatcher matcher(before, after);
-  std::map<std::pair<uint32_t, std::string_view>, ChangeRow> rows;
-  Comparison result;
-  for (const bool is_after : {false, true}) {
-    const Profile& profile = is_after ? after : before;
-    for (const auto& [key, entry] : entries_of(profile)) {
-      const auto [function, type] = key;
-      ChangeRow& row = rows[{is_after ? matcher.after(function) : matcher.before(function), type}];
-      row.function = &profile.functions[function];
-      row.type = type;
-      for (Change* change : {&row.change, &result.total})
-        (is_after ? change->after : change->before) += entry.amount;
-      for (size_t i = 0; i < entry.details.size(); ++i) row.details[i][is_after ? 1 : 0] += entry.details[i];
+Comparison compare(const Runs& runs, Compared what, GroupBy by) {
+  const std::vector<RowRuns> rows =
+      by == GroupBy::function ? function_rows(runs, what) : group_rows(runs, what, by);
+  const size_t count = runs.all.size();
+  std::vector<Estimate> totals(count);
+  double sum = 0;
+  for (const RowRuns& row : rows) {
+    for (size_t run = 0; run < count; ++run) {
+      totals[run] += row.entries[run].amount;
+      sum += row.entries[run].amount.value;
     }
   }
-  result.total.judge(1);
-  for (auto& [key, row] : rows) {
-    row.change.judge(rows.size());
-    result.rows.push_back(row);
+  Comparison result{judge_total(totals, runs.old_count)};
+  for (const RowRuns& row : rows) {
+    ChangeRow& changed = result.rows.emplace_back(ChangeRow{row.function, std::string(row.type)});
+    std::vector<Estimate> amounts;
+    double share = 0;
+    for (const Entry& entry : row.entries) {
+      const bool is_new = amounts.size() >= runs.old_count;
+      for (size_t i = 0; i < entry.details.size(); ++i)
+        changed.details[i][is_new ? 1 : 0] +=
+            entry.details[i] / static_cast<double>(is_new ? count - runs.old_count : runs.old_count);
+      amounts.push_back(entry.amount);
+      share += sum > 0 ? entry.amount.value / sum : 0;
+    }
+    changed.change = judge_row(amounts, runs.old_count, rows.size(), share);
   }
   const auto rank = [](const ChangeRow& row) {
     return std::pair(row.change.is_real(), std::abs(row.change.difference()));

@@ -1,12 +1,11 @@
 #pragma once
 
-// Compares two profiles function by function, and tests whether each difference exceeds sampling noise. The
-// rows point into the profiles.
+// Compares the old and the new runs of a program row by row, and tests whether each difference exceeds noise.
 
 #include <array>
 #include <cmath>
 
-#include "analysis/model/profile.h"
+#include "analysis/model/code_groups.h"
 
 namespace jitscope::analysis {
 
@@ -27,34 +26,40 @@ Estimate estimate_of(const Measure& measure, uint64_t weight);
 struct Change {
   Estimate before;
   Estimate after;
-  double noise = 0;  // Sampling alone is unlikely to make a larger difference.
+  double noise = 0;  // Chance is unlikely to make a larger difference.
 
   double difference() const { return after.value - before.value; }
   bool is_real() const { return std::abs(difference()) > noise; }
 
-  // Sets `noise`, corrected for `among` comparisons being made at once.
+  // Sets `noise` from the sampling error alone, corrected for `among` comparisons being made at once.
   void judge(size_t among);
 };
 
-// Numbers functions so that one has the same number in both profiles, although its line has moved or its file
-// is in another folder.
+// The profiles to compare. Each side has at least one.
+struct Runs {
+  std::span<const Profile> all;  // The old ones come first.
+  size_t old_count = 1;
+};
+
+// Numbers functions so that one has the same number in all runs, although its line has moved or its file is
+// in another folder.
 class FunctionMatcher {
  public:
-  FunctionMatcher(const Profile& before, const Profile& after);
+  explicit FunctionMatcher(const Runs& runs);
 
-  uint32_t before(FunctionId function) const { return numbers_[0][function]; }
-  uint32_t after(FunctionId function) const { return numbers_[1][function]; }
+  uint32_t number_of(size_t run, FunctionId function) const { return numbers_[run][function]; }
 
  private:
-  std::array<std::vector<uint32_t>, 2> numbers_;
+  std::vector<std::vector<uint32_t>> numbers_;
 };
 
 enum class Compared { samples, calls, allocations };
 
+// Each amount is the mean of a side's runs.
 struct ChangeRow {
-  const Function* function = nullptr;
-  std::string_view type;  // Of allocations.
-  Change change;          // Of own weight, calls or bytes.
+  Function function;  // Or a group; see group_of.
+  std::string type;   // Of allocations.
+  Change change;      // Of own weight, calls or bytes.
   // Before and after: self and total, or for allocations the count and nothing.
   std::array<std::array<double, 2>, 2> details{};
 };
@@ -64,6 +69,6 @@ struct Comparison {
   std::vector<ChangeRow> rows;  // Real changes first, and then the largest.
 };
 
-Comparison compare(const Profile& before, const Profile& after, Compared what);
+Comparison compare(const Runs& runs, Compared what, GroupBy by = GroupBy::function);
 
 }  // namespace jitscope::analysis

@@ -4,6 +4,7 @@
 
 #include "analysis/calls/call_summary.h"
 #include "analysis/cpu/attribution.h"
+#include "analysis/cpu/run_noise.h"
 #include "base/error.h"
 
 namespace jitscope::analysis {
@@ -62,30 +63,33 @@ FlameTree flames_of_calls(const Profile& profile) {
   return boxes;
 }
 
-void compare_flames(const FlameTree& before, FlameTree& after, const FunctionMatcher& matcher) {
+FlameTree compare_flames(std::vector<FlameTree> runs, size_t old_runs, const FunctionMatcher& matcher) {
   StackTable paths;
-  std::vector<Change> changes(1);
-  const auto add = [&](const FlameTree& boxes, bool is_after) {
-    std::vector<StackId> path_of(boxes.size());
-    for (size_t id = 0; id < boxes.size(); ++id) {
-      const FlameBox& box = boxes[id];
-      if (id > 0)
-        path_of[id] = paths.push(path_of[box.parent],
-                                 is_after ? matcher.after(box.function) : matcher.before(box.function));
-      changes.resize(paths.size());
-      (is_after ? changes[path_of[id]].after : changes[path_of[id]].before) += box.change.after;
+  std::vector<Estimate> amounts;  // By path, and then by run.
+  std::vector<StackId> path_of;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    path_of.assign(runs[run].size(), kEmptyStack);
+    for (size_t id = 0; id < path_of.size(); ++id) {
+      const FlameBox& box = runs[run][id];
+      if (id > 0) path_of[id] = paths.push(path_of[box.parent], matcher.number_of(run, box.function));
+      amounts.resize(paths.size() * runs.size());
+      amounts[path_of[id] * runs.size() + run] += box.change.after;
     }
-    return path_of;
-  };
-  add(before, false);
-  const std::vector<StackId> path_of = add(after, true);
-  // Only the boxes that are wide enough to look at count as chances to be wrong.
-  const size_t among = std::count_if(after.begin(), after.end(),
-                                     [&](const FlameBox& box) { return box.width > after[0].width / 200; });
-  for (size_t id = 0; id < after.size(); ++id) {
-    after[id].change = changes[path_of[id]];
-    after[id].change.judge(among);
   }
+  FlameTree boxes = std::move(runs.back());
+  // Only the boxes that are wide enough to look at count as chances to be wrong.
+  size_t among = 0;
+  double widths = 0;
+  for (const FlameBox& box : boxes) {
+    if (box.width <= boxes[0].width / 200) continue;
+    ++among;
+    widths += box.width;
+  }
+  for (size_t id = 0; id < boxes.size(); ++id) {
+    boxes[id].change = judge_row(std::span(amounts).subspan(path_of[id] * runs.size(), runs.size()), old_runs,
+                                 among, widths > 0 ? boxes[id].width / widths : 0);
+  }
+  return boxes;
 }
 
 }  // namespace jitscope::analysis

@@ -22,7 +22,7 @@ FlameTree flames_of_samples(const Profile& profile);
 // The tree of `calls --tree`. A box is as wide as its time, and its amount is the number of its calls.
 FlameTree flames_of_calls(const Profile& profile);
 
-// Gives each box of `after` the amount of the same path in `before`.
-void compare_flames(const FlameTree& before, FlameTree& after, const FunctionMatcher& matcher);
+// Returns the tree of the last run. Each box has the change of its path, from the old runs to the new ones.
+FlameTree compare_flames(std::vector<FlameTree> runs, size_t old_runs, const FunctionMatcher& matcher);
 
 }  // namespace jitscope::analysis

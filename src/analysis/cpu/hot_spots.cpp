@@ -64,26 +64,34 @@ void condense_samples(Profile& profile) {
   samples.resize(kept);
 }
 
+std::vector<Nanos> inclusive_times(const Profile& profile, std::span<const uint32_t> row_of_frame,
+                                   size_t rows) {
+  const StackTable& stacks = profile.stacks;
+  std::vector<Nanos> weights(stacks.size());
+  for (const Sample& sample : profile.samples) weights[sample.stack] += sample.weight;
+  for (StackId id = stacks.size() - 1; id > 0; --id) weights[stacks[id].parent] += weights[id];
+  // Only a row's outermost frame on a stack counts.
+  std::vector<Nanos> totals(rows);
+  std::vector<uint32_t> open(rows);
+  walk(stacks, [&](StackId id, bool is_entry) {
+    const uint32_t row = row_of_frame[stacks[id].frame];
+    if (!is_entry) --open[row];
+    if (is_entry && open[row]++ == 0) totals[row] += weights[id];
+  });
+  return totals;
+}
+
 std::vector<HotSpot> hot_spots(const Profile& profile, const Attribution& attribution,
                                Granularity granularity) {
   Rows table(profile, granularity);
   std::vector<HotSpot>& rows = table.rows;
   const std::vector<uint32_t>& of_frame = table.of_frame;
-  std::vector<Nanos> weights(profile.stacks.size());
   for (const Sample& sample : profile.samples) {
-    weights[sample.stack] += sample.weight;
+    rows[of_frame[profile.stacks[sample.stack].frame]].self += sample.weight;
     if (const auto owner = attribution.owner_of(sample)) rows[of_frame[*owner]].own += sample.weight;
   }
-  const StackTable& stacks = profile.stacks;
-  for (StackId id = 1; id < stacks.size(); ++id) rows[of_frame[stacks[id].frame]].self += weights[id];
-  for (StackId id = stacks.size() - 1; id > 0; --id) weights[stacks[id].parent] += weights[id];
-  // Only a row's outermost frame on a stack counts.
-  std::vector<uint32_t> open(rows.size());
-  walk(stacks, [&](StackId id, bool is_entry) {
-    const uint32_t row = of_frame[stacks[id].frame];
-    if (!is_entry) --open[row];
-    if (is_entry && open[row]++ == 0) rows[row].total += weights[id];
-  });
+  const std::vector<Nanos> totals = inclusive_times(profile, of_frame, rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) rows[row].total = totals[row];
   std::erase_if(rows, [](const HotSpot& row) { return row.total == 0; });
   std::stable_sort(rows.begin(), rows.end(), [](const HotSpot& a, const HotSpot& b) {
     return std::tie(a.self, a.total) > std::tie(b.self, b.total);

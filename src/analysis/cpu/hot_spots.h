@@ -26,6 +26,10 @@ enum class Granularity { function, line };
 std::vector<HotSpot> hot_spots(const Profile& profile, const Attribution& attribution,
                                Granularity granularity);
 
+// For each of `rows`, the time during which any of its frames was on the stack.
+std::vector<Nanos> inclusive_times(const Profile& profile, std::span<const uint32_t> row_of_frame,
+                                   size_t rows);
+
 Nanos total_time(const Profile& profile);
 
 // Adds up samples that differ only in time and weight, for a report that would go through them many times.

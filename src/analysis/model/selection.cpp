@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analysis/model/code_pattern.h"
 #include "base/error.h"
 
 namespace jitscope::analysis {
@@ -42,27 +43,24 @@ void erase_objects(Profile& profile, Predicate is_unwanted) {
   std::erase_if(profile.carried, is_unwanted);
 }
 
-void focus(Profile& profile, const std::string& pattern) {
-  const std::vector<bool> matches = match_functions(profile, pattern);
-  std::vector<bool> has_match(profile.stacks.size());
-  for (StackId id = 1; id < has_match.size(); ++id) {
-    const StackTable::Node& node = profile.stacks[id];
-    has_match[id] = has_match[node.parent] || matches[profile.frames[node.frame].function];
-  }
-  std::erase_if(profile.samples, [&](const Sample& sample) { return !has_match[sample.stack]; });
-  erase_objects(profile, [&](const Allocation& object) { return !has_match[object.stack]; });
-  std::erase_if(profile.slices, [&](const CallSlice& slice) { return !matches[slice.function]; });
-  profile.focus = matches;
-  std::erase_if(profile.loads, [&](const CodeLoad& load) { return !matches[load.function]; });
+// Drops what has a match, or else what has none.
+void filter_code(Profile& profile, const std::string& text, bool keeps_matches) {
+  CodePattern pattern(text);
+  const auto drops_stack = [&](const auto& event) {
+    return pattern.is_on(profile, event.stack) != keeps_matches;
+  };
+  const auto drops = [&](FunctionId function) { return pattern.matches(profile, function) != keeps_matches; };
+  std::erase_if(profile.samples, drops_stack);
+  erase_objects(profile, drops_stack);
+  std::erase_if(profile.slices, [&](const CallSlice& slice) { return drops(slice.function); });
+  profile.focus.resize(profile.functions.size(), true);
+  for (FunctionId id = 0; id < profile.focus.size(); ++id)
+    profile.focus[id] = profile.focus[id] && !drops(id);
+  std::erase_if(profile.loads, [&](const CodeLoad& load) { return drops(load.function); });
   std::erase_if(profile.deopts, [&](const Deopt& deopt) {
-    return !matches[deopt.function] && !matches[profile.frames[deopt.frame].function];
+    return (pattern.matches(profile, deopt.function) ||
+            pattern.matches(profile, profile.frames[deopt.frame].function)) != keeps_matches;
   });
-}
-
-RE2 compile(const std::string& pattern) {
-  if (const std::string error = pattern_error(pattern); !error.empty())
-    throw Error(fmt::format("{} is not a regular expression: {}", pattern, error));
-  return {pattern, RE2::Quiet};
 }
 
 // What happens after the span is not known in it.
@@ -83,7 +81,7 @@ void narrow_heaps(Profile& profile, const Selection& selection) {
       period.to = period.from;
   }
   if (selection.type.empty()) return;
-  const RE2 expression = compile(selection.type);
+  const RE2 expression = compile_pattern(selection.type);
   std::vector<bool> matches(profile.types.size());
   for (uint32_t id = 0; id < matches.size(); ++id)
     matches[id] = RE2::PartialMatch(profile.types[id].name, expression);
@@ -124,13 +122,15 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.code_history, [&](const CodeChange& change) {
     return change.time >= selection.to || is_other_process(change.process);
   });
-  if (!selection.focus.empty()) focus(profile, selection.focus);
+  if (!selection.focus.empty()) filter_code(profile, selection.focus, true);
+  if (!selection.ignore.empty()) filter_code(profile, selection.ignore, false);
 }
 
 ObjectFilter::ObjectFilter(Selection selection)
     : selection_(std::move(selection)),
-      type_(selection_.type.empty() ? nullptr : new RE2(compile(selection_.type))),
-      focus_(selection_.focus.empty() ? nullptr : new RE2(compile(selection_.focus))) {}
+      type_(selection_.type.empty() ? nullptr : new RE2(compile_pattern(selection_.type))),
+      focus_(selection_.focus.empty() ? nullptr : new CodePattern(selection_.focus)),
+      ignore_(selection_.ignore.empty() ? nullptr : new CodePattern(selection_.ignore)) {}
 
 ObjectFilter::~ObjectFilter() = default;
 
@@ -146,18 +146,12 @@ bool ObjectFilter::keeps(const Profile& profile, const Life& life) {
       types_.push_back(RE2::PartialMatch(profile.types[id].name, *type_));
     if (!types_[life.type]) return false;
   }
-  if (!focus_) return true;
-  for (auto id = static_cast<FunctionId>(functions_.size()); id < profile.functions.size(); ++id)
-    functions_.push_back(RE2::PartialMatch(profile.functions[id].name, *focus_));
-  for (auto id = static_cast<StackId>(stacks_.size()); id <= born.stack; ++id) {
-    const StackTable::Node& node = profile.stacks[id];
-    stacks_.push_back(stacks_[node.parent] || functions_[profile.frames[node.frame].function]);
-  }
-  return stacks_[born.stack];
+  return (!focus_ || focus_->is_on(profile, born.stack)) &&
+         (!ignore_ || !ignore_->is_on(profile, born.stack));
 }
 
 std::vector<bool> match_functions(const Profile& profile, const std::string& pattern) {
-  const RE2 expression = compile(pattern);
+  const RE2 expression = compile_pattern(pattern);
   std::vector<bool> matches(profile.functions.size());
   for (FunctionId id = 0; id < matches.size(); ++id)
     matches[id] = RE2::PartialMatch(profile.functions[id].name, expression);

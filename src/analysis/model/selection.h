@@ -1,6 +1,6 @@
 #pragma once
 
-// Filters a profile by process, thread, time range, function and type.
+// Filters a profile by process, thread, time range, function, file and type.
 
 #include <memory>
 #include <optional>
@@ -15,6 +15,8 @@ class RE2;
 
 namespace jitscope::analysis {
 
+class CodePattern;
+
 // The part of a profile that the user asked about.
 struct Selection {
   std::optional<uint32_t> pid;
@@ -24,6 +26,7 @@ struct Selection {
   std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
   std::string type;   // Keeps the objects whose type this matches.
   Nanos min_duration = 0;  // Of the calls on the timeline.
+  std::string ignore;      // Drops what `focus` would keep. Both match the name or the file.
 };
 
 // Drops the samples and events outside the selection. Throws Error if it names a process or a thread that
@@ -40,11 +43,10 @@ class ObjectFilter {
 
  private:
   Selection selection_;
-  std::unique_ptr<re2::RE2> type_;  // These two are null if all match.
-  std::unique_ptr<re2::RE2> focus_;
+  std::unique_ptr<re2::RE2> type_;  // These three are null if they were not given.
+  std::unique_ptr<CodePattern> focus_;
+  std::unique_ptr<CodePattern> ignore_;
   std::vector<bool> types_;
-  std::vector<bool> functions_;
-  std::vector<bool> stacks_ = {false};
 };
 
 // By FunctionId: whether the regular expression is found in the name.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/model/code_groups.h"
 #include "analysis/model/selection.h"
 #include "analysis/objects/allocation_sites.h"
 
@@ -36,6 +37,7 @@ struct TopOptions {
   bool tree = false;
   bool lines = false;
   bool native = false;
+  analysis::GroupBy by = analysis::GroupBy::function;
   std::string callers;
 };
 
@@ -48,6 +50,7 @@ struct CallsOptions {
 
 struct ObjectOptions {
   analysis::Grouping grouping = analysis::Grouping::site;
+  analysis::GroupBy by = analysis::GroupBy::function;  // What stands in the place of a function.
   bool objects = false;
   bool leaks = false;
 };
@@ -64,6 +67,9 @@ struct DiffOptions {
   DiffKind kind = DiffKind::any;
   std::string old_file = kDefaultFile;
   std::string new_file;
+  std::vector<std::string> old_runs;  // These two stand in the place of the two files.
+  std::vector<std::string> new_runs;
+  analysis::GroupBy by = analysis::GroupBy::function;
   std::vector<size_t> snapshots;
   std::optional<double> fail_above;  // In percent.
   std::string output;                // For a flame graph.
@@ -93,6 +99,7 @@ int run_view(const ReportOptions& report, const ViewOptions& options);
 int run_markers(const ReportOptions& report);
 int run_jit(const ReportOptions& report);
 int run_gc(const ReportOptions& report);
+int run_stalls(const ReportOptions& report, std::optional<Nanos> min_duration);
 int run_info(const ReportOptions& report);
 int run_export(const ReportOptions& report, const ExportOptions& options);
 

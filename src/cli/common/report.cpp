@@ -95,6 +95,11 @@ void write_function(JsonWriter& json, const analysis::Function& function) {
   json.field("kind", kind_name(function.kind));
 }
 
+std::string group_text(const analysis::Function& group) {
+  if (group.file.empty()) return group.name;
+  return group.kind == analysis::FunctionKind::native ? place_text(group) : place_text(group.file, 0);
+}
+
 void print_processes(const analysis::Profile& profile) {
   constexpr size_t kMaxListed = 8;
   constexpr size_t kCommandWidth = 70;

@@ -52,6 +52,9 @@ void write_weight(JsonWriter& json, const analysis::Profile& profile, std::strin
 void write_function(JsonWriter& json, const analysis::Function& function);
 const char* kind_name(analysis::FunctionKind kind);
 
+// The name of a file or a package; see analysis::group_of.
+std::string group_text(const analysis::Function& group);
+
 // With several processes, lists those that have samples with their shares, and then an empty line.
 void print_processes(const analysis::Profile& profile);
 

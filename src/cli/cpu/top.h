@@ -3,7 +3,9 @@
 // The results of `top`, and their text and JSON output.
 
 #include "analysis/cpu/call_tree.h"
+#include "analysis/cpu/group_times.h"
 #include "analysis/cpu/hot_spots.h"
+#include "analysis/events/stalls.h"
 #include "cli/common/commands.h"
 
 namespace jitscope::cli {
@@ -19,9 +21,13 @@ struct Top {
   analysis::Shares<std::string_view> tiers;
   std::vector<analysis::HotSpot> rows;
   std::vector<analysis::TreeNode> tree;  // For --tree and --callers.
+  bool is_tree_cut = false;
+  std::vector<analysis::GroupTime> groups;  // For --by.
+  std::vector<analysis::Stall> stalls;
 };
 
 void print_top_json(const Top& top);
 void print_top_text(const Top& top);
+void print_top_groups(const Top& top);
 
 }  // namespace jitscope::cli

@@ -24,6 +24,14 @@ void print_top_json(const Top& top) {
       json.field("name", profile.threads[share.first].name);
       write_weight(json, profile, "total", share.second);
     });
+    if (top.options.by != GroupBy::function) {
+      return json.objects("rows", first_rows(top.groups, top.report), [&](const GroupTime& row) {
+        write_function(json, row.group);
+        write_weight(json, profile, "self", row.self);
+        write_weight(json, profile, "own", row.own);
+        write_weight(json, profile, "total", row.total);
+      });
+    }
     json.objects("rows", first_rows(top.rows, top.report), [&](const HotSpot& row) {
       const Function& function = profile.functions[row.function];
       write_function(json, {function.name, std::string(row.file), row.line,
@@ -33,6 +41,7 @@ void print_top_json(const Top& top) {
       write_weight(json, profile, "total", row.total);
     });
     if (!top.options.tree && top.options.callers.empty()) return;
+    if (!top.options.tree) json.field("callers_cut", top.is_tree_cut);
     json.objects(top.options.tree ? "tree" : "callers", first_rows(top.tree, top.report),
                  [&](const TreeNode& node) {
                    json.field("depth", node.depth);

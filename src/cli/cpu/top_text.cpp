@@ -131,6 +131,7 @@ Nanos time_in(const Top& top, std::string_view tier) {
 void print_advice(const Top& top) {
   constexpr size_t kMaxLines = 3;
   constexpr uint64_t kDeoptLoop = 4;
+  constexpr Nanos kNoticeableStall = 50 * kMillisecond;
   bool has_heading = false;
   const auto advise = [&](const std::string& amount, const std::string& text) {
     if (!std::exchange(has_heading, true)) {
@@ -140,6 +141,17 @@ void print_advice(const Top& top) {
     print_wrapped(fmt::format("  {:>6}  ", amount), text);
   };
 
+  const uint64_t stalls = std::count_if(top.stalls.begin(), top.stalls.end(), [](const Stall& stall) {
+    return stall.duration >= kNoticeableStall;
+  });
+  if (stalls > 0) {
+    const Stall& longest = top.stalls.front();
+    advise(duration_text(longest.duration),
+           fmt::format("is the {} of the event loop, mostly in {} at {}; see `jitscope stalls`",
+                       stalls > 1 ? "longest of " + count_text(stalls, "stall") : "longest stall",
+                       short_name(top, longest.stack.front()),
+                       place_text(top.profile.functions[longest.stack.front()])));
+  }
   for (const Finding& finding : findings(top.profile, top.attribution)) {
     if (finding.time < top.total / 40) break;
     advise(percent_text(finding.time, top.total), fmt::format("is {}:", finding.advice));
@@ -237,6 +249,7 @@ void print_top_text(const Top& top) {
   }
   print_overview(top);
   if (!top.tree.empty()) return print_tree(top);
+  if (top.options.by != GroupBy::function) return print_top_groups(top);
   print_flat(top);
   if (!top.options.lines && !top.options.native && top.profile.measure.is_time()) print_advice(top);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "analysis/calls/call_summary.h"
 #include "analysis/model/measures.h"
@@ -10,23 +11,13 @@
 #include "cli/common/output.h"
 #include "cli/common/sharing.h"
 #include "cli/common/terminal.h"
+#include "cli/diff/diff_output.h"
 #include "interop/collapsed/flame_svg.h"
 
 namespace jitscope::cli {
 namespace {
 
 using namespace analysis;
-
-constexpr size_t kRows = 20;
-constexpr size_t kNameWidth = 44;
-
-struct Subject {
-  Compared what;
-  const char* kind;
-  std::string title;
-  std::string unit;
-  std::array<const char*, 2> details;  // The names of ChangeRow's.
-};
 
 bool has_calls(const Profile& profile) {
   return std::any_of(profile.processes.begin(), profile.processes.end(),
@@ -63,104 +54,64 @@ Subject subject_of(DiffKind kind, const Profile& profile, const DiffSide& side) 
           {"self", "total"}};
 }
 
-std::string growth_text(const Change& change) {
-  if (change.before.value == 0) return change.after.value == 0 ? "+0.0%" : "new";
-  return change.after.value == 0 ? "gone"
-                                 : fmt::format("{:+.1f}%", 100 * change.difference() / change.before.value);
-}
-
-void write_change(JsonWriter& json, const Change& change) {
-  write_number(json, "old", change.before.value);
-  write_number(json, "new", change.after.value);
-  write_number(json, "change", change.difference());
-  write_number(json, "noise", change.noise);
-  json.field("significant", change.is_real());
-}
-
-void print_diff_json(const Subject& subject, const Comparison& comparison, const ReportOptions& report) {
-  JsonWriter json;
-  json.object([&] {
-    json.field("kind", subject.kind);
-    json.field("unit", subject.unit);
-    write_change(json, comparison.total);
-    json.objects("rows", first_rows(comparison.rows, report), [&](const ChangeRow& row) {
-      if (subject.what == Compared::allocations) json.field("type", row.type);
-      write_function(json, *row.function);
-      write_change(json, row.change);
-      for (size_t i = 0; i < subject.details.size() && subject.details[i] != nullptr; ++i) {
-        write_number(json, std::string("old_") + subject.details[i], row.details[i][0]);
-        write_number(json, std::string("new_") + subject.details[i], row.details[i][1]);
-      }
-    });
-  });
-  print_json(json);
-}
-
-void print_diff_text(const Subject& subject, const Comparison& comparison, const ReportOptions& report) {
-  const auto text = [&](double amount) { return amount_text(amount, subject.unit); };
-  const Change& total = comparison.total;
-  print_heading(fmt::format("{}: {} to {} ({}){}", subject.title, text(total.before.value),
-                            text(total.after.value), growth_text(total),
-                            total.noise == 0
-                                ? ""
-                                : fmt::format(", {} the sampling noise of {}",
-                                              total.is_real() ? "beyond" : "within", text(total.noise))));
-  print_line();
-  std::vector<ChangeRow> real = comparison.rows;
-  std::erase_if(real, [](const ChangeRow& row) { return !row.change.is_real(); });
-  const bool is_exact = subject.what == Compared::calls;
-  if (real.empty())
-    return print_line(is_exact ? "Each function was called as often in both."
-                               : "No function changed by more than sampling can explain.");
-
-  const bool has_types = subject.what == Compared::allocations;
-  std::vector<std::string> headings = {">change",  ">",    ">old", ">new", is_exact ? ">self time" : ">noise",
-                                       "function", "where"};
-  if (has_types) headings.insert(headings.end() - 2, "type");
-  const bool lacks_times = is_exact && subject.details[0] == nullptr;
-  if (lacks_times) headings.erase(headings.end() - 3);
-  Table table(headings);
-  const auto shown = first_rows(real, report, kRows);
-  for (const ChangeRow& row : shown) {
-    const Change& change = row.change;
-    std::vector<std::string> cells = {
-        change_text(change.difference(), subject.unit),
-        growth_text(change),
-        text(change.before.value),
-        text(change.after.value),
-        is_exact ? change_text(row.details[0][1] - row.details[0][0], Measure::kTime) : text(change.noise),
-        shorten(row.function->name, kNameWidth),
-        place_text(*row.function)};
-    if (has_types) cells.insert(cells.end() - 2, shorten(row.type, kNameWidth));
-    if (lacks_times) cells.erase(cells.end() - 3);
-    table.add(cells);
-  }
-  table.print();
-  if (real.size() > shown.size())
-    print_line(
-        fmt::format("  and {}; see --limit", count_text(real.size() - shown.size(), "smaller change")));
-  if (const size_t rest = comparison.rows.size() - real.size())
-    print_line(fmt::format("  {} {}", count_text(rest, "other row"),
-                           is_exact ? "did not change" : "stayed within their noise"));
-}
-
-void write_flames(const Subject& subject, Profile& before, Profile after, const std::string& title,
+// It uses the profiles up.
+void write_flames(const Subject& subject, std::vector<Profile>& profiles, const std::string& title,
                   const ReportOptions& report, const std::string& path) {
-  for (Profile* profile : {&before, &after}) {
-    if (subject.what == Compared::allocations && !profile->is_imported()) weigh_by(*profile, "alloc_space");
+  for (Profile& profile : profiles) {
+    if (subject.what == Compared::allocations && !profile.is_imported()) weigh_by(profile, "alloc_space");
   }
   // Functions are matched by their whole names.
-  const FunctionMatcher matcher(before, after);
-  const Profile shown = for_sharing(std::move(after), report);
-  const auto flames_of = subject.what == Compared::calls ? flames_of_calls : flames_of_samples;
-  FlameTree boxes = flames_of(shown);
-  compare_flames(flames_of(before), boxes, matcher);
+  const FunctionMatcher matcher({profiles, subject.old_runs});
+  profiles.back() = for_sharing(std::move(profiles.back()), report);
+  std::vector<FlameTree> trees;
+  trees.reserve(profiles.size());
+  for (const Profile& profile : profiles)
+    trees.push_back(subject.what == Compared::calls ? flames_of_calls(profile) : flames_of_samples(profile));
   const std::string picture =
-      interop::flame_svg(shown, boxes, {subject.title + ": " + title, subject.unit, true});
+      interop::flame_svg(profiles.back(), compare_flames(std::move(trees), subject.old_runs, matcher),
+                         {subject.title + ": " + title, subject.unit, true});
   write_output(path, [&](const Write& write) { write(picture); });
 }
 
-int judge(const Comparison& comparison, std::optional<double> limit) {
+// A run that counts twice would make the spread look smaller than it is.
+void refuse_repeats(std::span<const std::string> files) {
+  std::error_code ignored;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (size_t earlier = 0; earlier < i; ++earlier) {
+      if (files[i] == files[earlier] || std::filesystem::equivalent(files[i], files[earlier], ignored))
+        throw Error(files[i] + " is named twice on one side; each run must be a recording of its own");
+    }
+  }
+}
+
+// The subject that all runs have. Throws Error if they measure different things.
+Subject common_subject(const DiffOptions& options, std::span<const Profile> profiles,
+                       std::span<const DiffSide> sides) {
+  Subject subject = subject_of(options.kind, profiles[0], sides[0]);
+  for (size_t run = 1; run < profiles.size(); ++run) {
+    const Subject other = subject_of(options.kind, profiles[run], sides[run]);
+    if (other.title == subject.title && other.unit == subject.unit) continue;
+    throw Error(fmt::format(
+        "{} measures {} ({}), and {} measures {} ({}); choose one that both have with --sample-index",
+        sides[0].report.name(), profiles[0].measure.name, subject.unit, sides[run].report.name(),
+        profiles[run].measure.name, other.unit));
+  }
+  subject.by = options.by;
+  subject.old_runs = std::max<size_t>(options.old_runs.size(), 1);
+  subject.new_runs = profiles.size() - subject.old_runs;
+  if (subject.what != Compared::calls) return subject;
+  // The total times of a group's functions overlap.
+  if (options.by != GroupBy::function) subject.details[1] = nullptr;
+  if (std::any_of(profiles.begin(), profiles.end(), has_only_counts)) subject.details = {};
+  return subject;
+}
+
+std::string side_text(std::span<const DiffSide> runs) {
+  const std::string first = runs[0].report.name();
+  return runs.size() == 1 ? first : fmt::format("the mean of {} runs ({}, …)", runs.size(), first);
+}
+
+int judge(const Subject& subject, const Comparison& comparison, std::optional<double> limit) {
   const double old_total = comparison.total.before.value;
   const auto fails = [&](const Change& change) {
     return change.is_real() && is_above(change.difference(), old_total, limit);
@@ -169,12 +120,14 @@ int judge(const Comparison& comparison, std::optional<double> limit) {
     return report_regression("the total", comparison.total.difference(), old_total, *limit);
   for (const ChangeRow& row : comparison.rows) {
     if (fails(row.change))
-      return report_regression(row.function->name, row.change.difference(), old_total, *limit);
+      return report_regression(row.function.name, row.change.difference(), old_total, *limit);
   }
   if (is_above(comparison.total.difference(), old_total, limit))
-    print_warning(
-        "the total is above the limit, but there are too few samples to tell that from noise; record for "
-        "longer");
+    print_warning(subject.has_spread() ? "the total is above the limit, but the runs differ too much to tell "
+                                         "that from noise; add more runs"
+                                       : "the total is above the limit, but there are too few samples to "
+                                         "tell that from noise; record for "
+                                         "longer");
   return 0;
 }
 
@@ -188,59 +141,59 @@ int report_regression(std::string_view what, double growth, double old_total, do
 }
 
 int run_diff(const ReportOptions& report, const DiffOptions& options) {
-  const bool is_one_file = options.new_file.empty();
-  protect_inputs(std::array{options.old_file, options.new_file}, options.output);
-  DiffSide before{report};
-  DiffSide after{report};
-  before.report.files = {options.old_file};
-  after.report.files = {is_one_file ? options.old_file : options.new_file};
-  before.inputs = open_inputs(before.report);
-  if (!is_one_file) after.inputs = open_inputs(after.report);
+  refuse_repeats(options.old_runs);
+  refuse_repeats(options.new_runs);
+  std::vector<std::string> files = options.old_runs;
+  files.insert(files.end(), options.new_runs.begin(), options.new_runs.end());
+  const bool is_one_file = files.empty() && options.new_file.empty();
+  if (files.empty()) files = {options.old_file, is_one_file ? options.old_file : options.new_file};
+  protect_inputs(files, options.output);
+  std::vector<DiffSide> sides(files.size());
+  for (size_t run = 0; run < sides.size(); ++run) {
+    sides[run].report = report;
+    sides[run].report.files = {files[run]};
+    if (run == 0 || !is_one_file) sides[run].inputs = open_inputs(sides[run].report);
+  }
 
   const auto is_snapshot = [](const DiffSide& side) {
     return side.inputs[0].kind() == InputFile::Kind::heap_snapshot;
   };
   const bool is_open = options.kind == DiffKind::any && report.sample_index.empty();
-  if (options.kind == DiffKind::heap ||
-      (is_open && (is_one_file || !options.snapshots.empty() || is_snapshot(before) || is_snapshot(after))))
-    return diff_heaps(before, after, options);
+  const bool may_compare_heaps = sides.size() == 2 && options.by == GroupBy::function;
+  if (options.kind == DiffKind::heap || (is_open && (is_one_file || !options.snapshots.empty() ||
+                                                     std::any_of(sides.begin(), sides.end(), is_snapshot)))) {
+    if (!may_compare_heaps)
+      throw Error("heap snapshots are compared one with one and by type; leave out --by and the other runs");
+    return diff_heaps(sides[0], sides[1], options);
+  }
   if (is_one_file) throw Error("only heap snapshots can be compared within one file; name OLD and NEW");
 
   const bool by_objects = options.kind == DiffKind::allocations;
   const interop::ReadOptions wishes{
       .parts = {.allocations = by_objects}, .prefers_time = true, .wants_allocations = by_objects};
-  Profile old_profile = load_inputs(before.inputs, before.report, wishes);
-  Profile new_profile = load_inputs(after.inputs, after.report, wishes);
-  if (is_open && !old_profile.snapshots.empty() && !new_profile.snapshots.empty())
-    return diff_heaps(before, after, options);
-  narrow(old_profile, report.selection);
-  narrow(new_profile, report.selection);
-  const Subject old_subject = subject_of(options.kind, old_profile, before);
-  Subject subject = subject_of(options.kind, new_profile, after);
-  if (subject.what == Compared::calls && (has_only_counts(old_profile) || has_only_counts(new_profile)))
-    subject.details = {};
-  if (old_subject.title != subject.title || old_subject.unit != subject.unit) {
-    throw Error(fmt::format(
-        "{} measures {} ({}), and {} measures {} ({}); choose one that both have with --sample-index",
-        before.report.name(), old_profile.measure.name, old_subject.unit, after.report.name(),
-        new_profile.measure.name, subject.unit));
-  }
+  std::vector<Profile> profiles;
+  profiles.reserve(sides.size());
+  for (DiffSide& side : sides) profiles.push_back(load_inputs(side.inputs, side.report, wishes));
+  const auto all_have = [&](auto has) {
+    return is_open && std::all_of(profiles.begin(), profiles.end(), has);
+  };
+  if (may_compare_heaps && all_have([](const Profile& profile) { return !profile.snapshots.empty(); }))
+    return diff_heaps(sides[0], sides[1], options);
+  for (Profile& profile : profiles) narrow(profile, report.selection);
+  const Subject subject = common_subject(options, profiles, sides);
 
-  const Comparison comparison = compare(old_profile, new_profile, subject.what);
-  const std::string title = fmt::format("{} to {}", before.report.name(), after.report.name());
+  const Comparison comparison = compare({profiles, subject.old_runs}, subject.what, subject.by);
+  const std::string title = fmt::format("{} to {}", side_text(std::span(sides).first(subject.old_runs)),
+                                        side_text(std::span(sides).last(subject.new_runs)));
   if (!is_standard_output(options.output)) {
     if (!report.json) print_line("From " + title);
     (report.json ? print_diff_json : print_diff_text)(subject, comparison, report);
     std::fflush(stdout);
   }
-  if (is_open && has_calls(old_profile) && has_calls(new_profile))
-    print_notice("both have calls too; compare those with --calls");
-  if (is_open && has_allocations(old_profile) && has_allocations(new_profile))
-    print_notice("both have allocations too; compare those with --allocs");
-  // The comparison points into the profiles, and the picture uses one up.
-  const int status = judge(comparison, options.fail_above);
-  if (!options.output.empty())
-    write_flames(subject, old_profile, std::move(new_profile), title, report, options.output);
+  if (all_have(has_calls)) print_notice("both have calls too; compare those with --calls");
+  if (all_have(has_allocations)) print_notice("both have allocations too; compare those with --allocs");
+  const int status = judge(subject, comparison, options.fail_above);
+  if (!options.output.empty()) write_flames(subject, profiles, title, report, options.output);
   return status;
 }
 

@@ -6,7 +6,7 @@
 
 namespace jitscope::cli {
 
-// One side of the comparison: the OLD or the NEW argument.
+// One run of the comparison, such as the OLD or the NEW argument.
 struct DiffSide {
   ReportOptions report;
   Inputs inputs;

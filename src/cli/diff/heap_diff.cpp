@@ -147,7 +147,7 @@ int diff_heaps(DiffSide& before, DiffSide& after, const DiffOptions& options) {
     before.report.snapshot = options.snapshots.front();
     after.report.snapshot = options.snapshots.back();
   }
-  const bool is_one_file = options.new_file.empty();
+  const bool is_one_file = after.inputs.empty();
   std::string old_title;
   Changes changes = [&] {
     const OpenHeap old =

@@ -15,6 +15,7 @@ constexpr size_t kStackRows = 8;
 struct Allocs {
   const Profile& profile;
   Grouping grouping;
+  GroupBy by;
   std::vector<Site> sites = group_allocations(profile, grouping);
   Nanos time = allocation_time(profile);
 
@@ -60,7 +61,7 @@ void print_allocs_text(const Allocs& allocs, const ReportOptions& report) {
   print_allocation_overview(allocs.profile);
   const uint64_t total = whole(allocs.sum(&Site::bytes));
   SiteTable table(allocs.profile, allocs.grouping,
-                  {">share", ">bytes", ">rate", ">count", ">nursery", ">samples"});
+                  {">share", ">bytes", ">rate", ">count", ">nursery", ">samples"}, allocs.by);
   for (const Site& site :
        first_rows(allocs.sites, report, allocs.grouping == Grouping::stack ? kStackRows : kRows)) {
     const auto rate = allocs.rate(site.bytes);
@@ -77,8 +78,9 @@ void print_allocs_text(const Allocs& allocs, const ReportOptions& report) {
 }  // namespace
 
 int run_allocs(const ReportOptions& report, const ObjectOptions& options) {
-  const Profile profile = open_allocations(report);
-  (report.json ? print_allocs_json : print_allocs_text)({profile, options.grouping}, report);
+  Profile profile = open_allocations(report);
+  replace_functions_by_groups(profile, options.by);
+  (report.json ? print_allocs_json : print_allocs_text)({profile, options.grouping, options.by}, report);
   return 0;
 }
 

@@ -23,7 +23,11 @@ Function function_at(const Profile& profile, const SitePlace& place) {
   return {function.name, profile.texts[place.file], place.line, 0, function.kind};
 }
 
-std::vector<std::string> with_site(std::vector<std::string> headings, Grouping grouping) {
+std::vector<std::string> with_site(std::vector<std::string> headings, Grouping grouping, GroupBy by) {
+  if (by != GroupBy::function) {
+    headings.emplace_back(by == GroupBy::file ? "file" : "package");
+    return headings;
+  }
   if (grouping != Grouping::function) headings.emplace_back("type");
   if (grouping != Grouping::type) headings.insert(headings.end(), {"function", "where"});
   return headings;
@@ -129,13 +133,14 @@ void write_percentiles(JsonWriter& json, const Percentiles& values, const char* 
     json.field(fmt::format("p{}_{}", kLifetimePercentiles[i], unit), values[i]);
 }
 
-SiteTable::SiteTable(const Profile& profile, Grouping grouping, std::vector<std::string> headings)
-    : profile_(profile), table_(with_site(std::move(headings), grouping)) {}
+SiteTable::SiteTable(const Profile& profile, Grouping grouping, std::vector<std::string> headings, GroupBy by)
+    : profile_(profile), by_(by), table_(with_site(std::move(headings), grouping, by)) {}
 
 void SiteTable::add(std::vector<std::string> cells, const Site& site) {
   ++rows_;
   if (site.type != nullptr) cells.push_back(shorten(site.type->name, kNameWidth));
-  if (site.places.empty()) return table_.add(cells);
+  if (by_ != GroupBy::function) cells.push_back(group_text(profile_.functions[site.places.front().function]));
+  if (site.places.empty() || by_ != GroupBy::function) return table_.add(cells);
   for (size_t i = 0; i < std::min(site.places.size(), kStackDepth); ++i) {
     const Function function = function_at(profile_, site.places[i]);
     std::vector<std::string> row = i == 0 ? cells : std::vector<std::string>(cells.size());

@@ -36,7 +36,8 @@ void write_percentiles(JsonWriter& json, const analysis::Percentiles& values, co
 // A table with columns of numbers, and then those of a site.
 class SiteTable {
  public:
-  SiteTable(const analysis::Profile& profile, analysis::Grouping grouping, std::vector<std::string> headings);
+  SiteTable(const analysis::Profile& profile, analysis::Grouping grouping, std::vector<std::string> headings,
+            analysis::GroupBy by = analysis::GroupBy::function);
 
   void add(std::vector<std::string> cells, const analysis::Site& site);
 
@@ -45,6 +46,7 @@ class SiteTable {
 
  private:
   const analysis::Profile& profile_;
+  analysis::GroupBy by_;
   Table table_;
   size_t rows_ = 0;
 };

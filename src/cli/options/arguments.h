@@ -18,6 +18,7 @@ struct Arguments {
   std::optional<std::string> allocation_rate;    // What follows --allocs=.
   std::optional<std::string> snapshot_interval;  // What follows --heap=.
   std::optional<std::string> trace_interval;     // What follows --exact-lifetimes=.
+  std::optional<Nanos> shortest_stall;
   HeapOptions heap;
   DiffOptions diff;
   ViewOptions view;

@@ -28,7 +28,9 @@ void add_selection(CLI::App& command, ReportOptions& report) {
               [&](Nanos time) { selection.from = time; });
   add_seconds(command, "--to", "Only up to this long into the recording",
               [&](Nanos time) { selection.to = time; });
-  add_pattern(command, "--focus", selection.focus, "Only stacks with a function whose name matches");
+  add_pattern(command, "--focus", selection.focus, "Only stacks with a function whose name or file matches");
+  add_pattern(command, "--ignore", selection.ignore,
+              "Leave out stacks with a function whose name or file matches");
   command.parse_complete_callback([&] {
     if (selection.from >= selection.to) throw CLI::ValidationError("--from", "it must be before --to");
   });
@@ -50,6 +52,21 @@ CLI::App& add_report(CLI::App& app, Arguments& arguments, const char* name, cons
   return command;
 }
 
+const std::map<std::string, analysis::GroupBy>& code_groupings() {
+  using analysis::GroupBy;
+  static const std::map<std::string, GroupBy> kGroupings = {
+      {"function", GroupBy::function}, {"file", GroupBy::file}, {"package", GroupBy::package}};
+  return kGroupings;
+}
+
+CLI::Option* add_code_grouping(CLI::App& command, analysis::GroupBy& by) {
+  return command
+      .add_option_function<std::string>(
+          "--by", [&by](const std::string& text) { by = code_groupings().at(text); }, "What a row is")
+      ->type_name("function|file|package")
+      ->check(CLI::IsMember(code_groupings()).description(""));
+}
+
 void add_snapshot_choice(CLI::App& command, ReportOptions& report) {
   command.add_option("--snapshot", report.snapshot, "Which heap snapshot of a recording; `info` lists them")
       ->type_name("N")
@@ -67,6 +84,7 @@ void add_heap(CLI::App& app, Arguments& a) {
       add_report(app, a, "heap", "Show what keeps memory alive, in a recording or a V8 or Dart snapshot",
                  [&] { return run_heap(a.report, a.heap); });
   heap.remove_option(heap.get_option("--focus"));
+  heap.remove_option(heap.get_option("--ignore"));
   add_snapshot_choice(heap, a.report);
   auto* tree = heap.add_flag("--tree", a.heap.tree, "Show the largest retainers as a tree");
   auto* strings = heap.add_flag("--strings", a.heap.strings, "Show duplicate strings")->excludes(tree);
@@ -88,11 +106,20 @@ double parse_percent(const std::string& text) {
 void add_diff(CLI::App& app, Arguments& a) {
   CLI::App& diff = add_command(app, a, "diff", "Show what changed between two profiles or heap snapshots",
                                [&] { return run_diff(a.report, a.diff); });
-  diff.add_option("OLD", a.diff.old_file, "A recording, a profile or a snapshot")
-      ->type_name("")
-      ->capture_default_str();
+  auto* old_file = diff.add_option("OLD", a.diff.old_file, "A recording, a profile or a snapshot")
+                       ->type_name("")
+                       ->capture_default_str();
   diff.add_option("NEW", a.diff.new_file, "Without it, OLD's first and last snapshots are compared")
       ->type_name("");
+  auto* old_runs = diff.add_option("--old", a.diff.old_runs,
+                                   "Several runs in the place of OLD; their spread gives the noise")
+                       ->type_name("FILE")
+                       ->excludes(old_file);
+  auto* new_runs = diff.add_option("--new", a.diff.new_runs, "Several runs in the place of NEW")
+                       ->type_name("FILE")
+                       ->needs(old_runs);
+  old_runs->needs(new_runs);
+  add_code_grouping(diff, a.diff.by);
   std::vector<CLI::Option*> kinds;
   const auto add_kind = [&](const char* flag, DiffKind kind, const char* help) {
     CLI::Option* option = diff.add_flag_callback(
@@ -134,20 +161,23 @@ void add_view(CLI::App& app, Arguments& a) {
 }
 
 CLI::App& add_object_report(CLI::App& app, Arguments& arguments, const char* name, const char* help,
-                            const std::function<int()>& run) {
+                            bool groups_code, const std::function<int()>& run) {
   using analysis::Grouping;
-  static const std::map<std::string, Grouping> kGroupings = {{"site", Grouping::site},
-                                                             {"type", Grouping::type},
-                                                             {"function", Grouping::function},
-                                                             {"line", Grouping::line},
-                                                             {"stack", Grouping::stack}};
+  std::map<std::string, Grouping> groupings = {{"site", Grouping::site},
+                                               {"type", Grouping::type},
+                                               {"function", Grouping::function},
+                                               {"line", Grouping::line},
+                                               {"stack", Grouping::stack}};
+  if (groups_code) groupings.insert({{"file", Grouping::function}, {"package", Grouping::function}});
+  const auto choose = [&arguments, groupings](const std::string& text) {
+    arguments.objects.grouping = groupings.at(text);
+    if (code_groupings().contains(text)) arguments.objects.by = code_groupings().at(text);
+  };
   CLI::App& command = add_report(app, arguments, name, help, run);
-  command
-      .add_option_function<std::string>(
-          "--by", [&](const std::string& text) { arguments.objects.grouping = kGroupings.at(text); },
-          "What a row is; a site is a type in a function")
-      ->type_name("site|type|function|line|stack")
-      ->check(CLI::IsMember(kGroupings).description(""));
+  command.add_option_function<std::string>("--by", choose, "What a row is; a site is a type in a function")
+      ->type_name(groups_code ? "site|type|function|line|stack|file|package"
+                              : "site|type|function|line|stack")
+      ->check(CLI::IsMember(groupings).description(""));
   add_pattern(command, "--type", arguments.report.selection.type, "Only objects whose type matches");
   return command;
 }
@@ -173,20 +203,28 @@ void add_top(CLI::App& app, Arguments& a) {
   auto* tree = top.add_flag("--tree", a.top.tree, "Show the call tree");
   auto* lines =
       top.add_flag("--lines", a.top.lines, "Show source lines instead of functions")->excludes(tree);
-  add_pattern(top, "--callers", a.top.callers, "Show who calls the matching functions")
-      ->excludes(tree)
-      ->excludes(lines);
+  auto* callers = add_pattern(top, "--callers", a.top.callers, "Show who calls the matching functions")
+                      ->excludes(tree)
+                      ->excludes(lines);
+  add_code_grouping(top, a.top.by)->excludes(tree)->excludes(lines)->excludes(callers);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
 }
 
 void add_objects(CLI::App& app, Arguments& a) {
-  add_object_report(app, a, "allocs", "Show who allocates what",
+  add_object_report(app, a, "allocs", "Show who allocates what", true,
                     [&] { return run_allocs(a.report, a.objects); });
   CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
-                                          [&] { return run_lifetimes(a.report, a.objects); });
+                                          false, [&] { return run_lifetimes(a.report, a.objects); });
   auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each recorded object");
   lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
       ->excludes(objects);
+}
+
+void add_stalls(CLI::App& app, Arguments& a) {
+  CLI::App& stalls = add_report(app, a, "stalls", "Show the longest turns of Node's event loop",
+                                [&] { return run_stalls(a.report, a.shortest_stall); });
+  add_seconds(stalls, "--min-duration", "Leave out shorter turns (20ms)",
+              [&](Nanos time) { a.shortest_stall = time; });
 }
 
 void add_export(CLI::App& app, Arguments& a) {
@@ -212,7 +250,8 @@ void add_export(CLI::App& app, Arguments& a) {
 }  // namespace
 
 void add_report_commands(CLI::App& app, Arguments& arguments) {
-  for (const auto add : {add_top, add_calls, add_objects, add_heap, add_view, add_diff}) add(app, arguments);
+  for (const auto add : {add_top, add_stalls, add_calls, add_objects, add_heap, add_view, add_diff})
+    add(app, arguments);
   add_report(app, arguments, "markers", "Show the moments and spans that the program marked",
              [&] { return run_markers(arguments.report); });
   add_report(app, arguments, "jit", "Show compiles, moves, address reuse and deopts",

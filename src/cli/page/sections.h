@@ -2,6 +2,7 @@
 
 // Writes the sections of a page's data. viewer/data.ts describes their fields.
 
+#include "analysis/events/stalls.h"
 #include "cli/heap/heap_input.h"
 #include "cli/page/names.h"
 
@@ -12,6 +13,7 @@ void write_identity(PageWriter& json, const analysis::Profile& profile);
 
 void write_samples(PageWriter& json, const analysis::Profile& profile, PageNames& names);
 void write_events(PageWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_loops(PageWriter& json, const analysis::EventLoops& found, PageNames& names);
 void write_calls(PageWriter& json, const analysis::Profile& profile, PageNames& names);
 // It leaves out the program's data, unless `report` includes that.
 void write_heap(JsonWriter& json, OpenHeap heap, const ReportOptions& report);

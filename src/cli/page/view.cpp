@@ -70,7 +70,9 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
       print_warning(profile.warnings.emplace_back(error.what()));
     }
   }
+  EventLoops loops = find_stalls(profile);
   narrow(profile, report.selection);
+  narrow_stalls(loops, profile, report.selection);
   profile = for_sharing(std::move(profile), report);
 
   PageNames names(profile);
@@ -79,6 +81,7 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
   write_identity(json, profile);
   write_samples(json, profile, names);
   write_events(json, profile, names);
+  write_loops(json, loops, names);
   write_calls(json, profile, names);
   objects.write(json, profile, names);
   names.write(json, !options.no_source);

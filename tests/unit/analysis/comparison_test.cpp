@@ -34,20 +34,19 @@ TEST(Comparison, RarelyTakesNoiseForChangeAndFindsARealOne) {
   constexpr int kTrials = 40;
   int false_alarms = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
-    const Profile before = sampled(random, 1);
-    const Profile same = sampled(random, 1);
-    const Profile slower = sampled(random, 2);
-    false_alarms += compare(before, same, Compared::samples).rows[0].change.is_real() ? 1 : 0;
-    const ChangeRow first = compare(before, slower, Compared::samples).rows[0];
-    EXPECT_EQ(first.function->name, "1");
+    std::array runs = {sampled(random, 1), sampled(random, 1)};
+    false_alarms += compare({runs}, Compared::samples).rows[0].change.is_real() ? 1 : 0;
+    runs[1] = sampled(random, 2);
+    const ChangeRow first = compare({runs}, Compared::samples).rows[0];
+    EXPECT_EQ(first.function.name, "1");
     EXPECT_TRUE(first.change.is_real());
   }
   EXPECT_LE(false_alarms, kTrials / 20);
 }
 
 TEST(Comparison, FollowsFunctionsToOtherLinesAndFolders) {
-  Profile before;
-  Profile after;
+  std::array<Profile, 2> runs;
+  auto& [before, after] = runs;
   add_samples(before, {"run", "/old/a.js", 1}, 10);
   add_samples(after, {"run", "/new/a.js", 5}, 11);
   add_samples(before, {"run", "/old/b.js", 1}, 20);
@@ -55,7 +54,7 @@ TEST(Comparison, FollowsFunctionsToOtherLinesAndFolders) {
   add_samples(before, {"moved", "/old/a.js", 9}, 30);
   add_samples(after, {"moved", "/new/c.js", 2}, 33);
   std::vector<double> changes;
-  for (const ChangeRow& row : compare(before, after, Compared::samples).rows)
+  for (const ChangeRow& row : compare({runs}, Compared::samples).rows)
     changes.push_back(row.change.difference() / kPeriod);
   EXPECT_THAT(changes, ::testing::ElementsAre(3, 2, 1));
 }

@@ -1,0 +1,31 @@
+// `top --by file` and `top --by package`.
+
+#include <fmt/core.h>
+
+#include "cli/common/report.h"
+#include "cli/common/terminal.h"
+#include "cli/cpu/top.h"
+
+namespace jitscope::cli {
+
+using namespace analysis;
+
+void print_top_groups(const Top& top) {
+  constexpr size_t kGroupRows = 25;
+  const Measure& measure = top.profile.measure;
+  const char* noun = top.options.by == GroupBy::file ? "file" : "package";
+  print_line();
+  print_heading(fmt::format("By {} (own = self + the builtins and native code that it calls)", noun));
+  Table table({">own", measure.is_time() ? ">time" : '>' + measure.name, ">self", ">total", noun});
+  const auto shown = first_rows(top.groups, top.report, kGroupRows);
+  for (const GroupTime& row : shown) {
+    table.add({percent_text(row.own, top.total), weight_text(top.profile, row.own),
+               percent_text(row.self, top.total), percent_text(row.total, top.total), group_text(row.group)});
+  }
+  table.print();
+  if (shown.size() < top.groups.size())
+    print_line(
+        fmt::format("  and {}; see --limit", count_text(top.groups.size() - shown.size(), "smaller row")));
+}
+
+}  // namespace jitscope::cli
