@@ -1,9 +1,9 @@
-// Rows by file and by package, and the patterns that match files.
+// Rows by file, by package and by caller, and the patterns that match files.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, binary, node, program, record, run, scratch } from './harness.mjs';
+import { Recording, assertAtLeast, assertNear, binary, fileWith, node, program, record, run, scratch } from './harness.mjs';
 
 /** The app calls `outer`, which calls its own copy of `@scope/inner`, which calls the app back. */
 function recordProject(innerMs) {
@@ -66,4 +66,12 @@ test('diff --by finds the package and the file that changed, in another folder',
   }
   const allocated = old.json('diff', changed.file, '--allocs', '--by', 'package').rows.find(({ name }) => name === 'outer');
   assertAtLeast(Math.min(allocated.old, allocated.new), 1e7);
+});
+
+test('top --callers --json stays bounded when each frame of a deep stack matches', () => {
+  const frames = Array.from({ length: 600 }, (_, i) => `f${i}`);
+  const deep = new Recording(fileWith(frames.map((_, i) => `${frames.slice(0, i + 1).join(';')} ${i + 1}\n`).join('')));
+  const { callers, callers_cut } = deep.json('top', '--callers', '.');
+  assert.deepEqual([callers.length, callers_cut, callers[0].name], [100_000, true, 'f599']);
+  assert.equal(deep.json('top', '--callers', '.', '--limit', '200000').callers.length, (600 * 601) / 2);
 });

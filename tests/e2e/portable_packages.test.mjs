@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assertSplit, build, compileDart, dart, fullTestWith, node, onPath, program, run, scratch, succeed, testWith, tool } from './harness.mjs';
+import { Recording, assertSplit, build, dart, fullTestWith, node, onPath, program, run, scratch, succeed, testWith, tool } from './harness.mjs';
 
 const packed = {};
 function pack(generator, suffix) {
@@ -71,14 +71,19 @@ test('npx jitscope records npm test in another project, and passes on the exit s
   assert.match(succeed(['npx', 'jitscope', 'view', '-o', '-'], options).stdout, /Flame graph/);
   assert.equal(run(['npx', 'jitscope', 'record', '--', 'npm', 'run', 'fail'], options).status, 7);
 
-  const waiting = "process.on('SIGINT', () => process.exit(9)).on('SIGTERM', () => process.exit(8)); console.log('ready'); setInterval(() => {}, 1000)";
-  for (const [command, signal, toGroup, status] of [[['npx', 'jitscope'], 'SIGINT', true, 9], [['node_modules/.bin/jitscope'], 'SIGTERM', false, 8]]) {
+  const waiting = "for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => (console.log(name), process.exit(8))); console.log('ready'); setInterval(() => {}, 1000)";
+  for (const [command, signal] of [[['npx', 'jitscope'], 'SIGINT'], [['node_modules/.bin/jitscope'], 'SIGTERM']]) {
     const child = spawn(command[0], [...command.slice(1), 'record', '--', 'node', '-e', waiting], { ...options, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
     const closed = once(child, 'close');
     context.after(() => child.exitCode === null && child.signalCode === null && process.kill(-child.pid, 'SIGKILL'));
     await once(child.stdout, 'data');
-    process.kill(toGroup ? -child.pid : child.pid, signal);
-    assert.deepEqual(await closed, [status, null], signal);
+    let output = '';
+    child.stdout.on('data', (text) => (output += text));
+    // Ctrl-C goes to the group. npx's shell gets it too, and decides npx's status.
+    process.kill(signal === 'SIGINT' ? -child.pid : child.pid, signal);
+    const [status] = await closed;
+    assert.equal(output, `${signal}\n`);
+    if (signal === 'SIGTERM') assert.equal(status, 8);
     assert.equal(recording.json('info').complete, true);
   }
 });
@@ -96,10 +101,10 @@ fullTestWith(process.getuid() === 0 && onPath('debootstrap') && nodePrefix && da
   for (const name of ['opt/jitscope', 'project']) fs.mkdirSync(path.join(root, name));
   unpack(tarball(), path.join(root, 'opt/jitscope'));
   succeed(['cp', '-a', nodePrefix, path.join(root, 'opt/node')]);
+  succeed(['cp', '-a', path.dirname(path.dirname(dart)), path.join(root, 'opt/dart')]);
   const project = writeProject(path.join(root, 'project'));
   fs.copyFileSync(npmPackage(), path.join(project, 'jitscope.tgz'));
-  fs.copyFileSync(compileDart('exe', 'split'), path.join(project, 'split'));
-  fs.chmodSync(path.join(project, 'split'), 0o755);
+  fs.writeFileSync(path.join(project, 'once.dart'), 'void once() {}\nvoid main() => once();');
   const inside = (script) =>
     run(['unshare', '--mount', 'sh', '-c', 'mount -t proc proc "$0/proc" && exec chroot "$0" /bin/sh -c "$1"', root, `cd /project; PATH=/opt/node/bin:/usr/bin; ${script}`], { env: { ...offline, HOME: '/root', TMPDIR: '/tmp', npm_config_cache: '/tmp/npm' } });
   const output = (script) => {
@@ -111,7 +116,7 @@ fullTestWith(process.getuid() === 0 && onPath('debootstrap') && nodePrefix && da
   output('/opt/jitscope/bin/jitscope record -- node split.cjs');
   assert.match(output('/opt/jitscope/bin/jitscope top --focus "^sixty$"'), /sixty +split\.cjs/);
   assertSplit(new Recording(path.join(project, 'profile.jitscope')));
-  assert.match(output('/opt/jitscope/bin/jitscope record --calls -- ./split && /opt/jitscope/bin/jitscope calls'), /sixty/);
+  assert.match(output('/opt/jitscope/bin/jitscope record --calls -- /opt/dart/bin/dart once.dart && /opt/jitscope/bin/jitscope calls'), /once +once\.dart/);
 
   output('npm install --save-dev ./jitscope.tgz');
   assert.match(output('npx jitscope record -- npm test && npx jitscope top'), /sixty +split\.cjs/);

@@ -58,6 +58,8 @@ LoopStacks::LoopStacks(const Profile& profile) : stacks_(profile.stacks.size()) 
       stack.program = id;
       stack.blocking_call = kNone;  // What it calls back is the program's own time.
     }
+    if (role->place == Place::dispatch && stack.place < Place::program)
+      stack.dispatch_tiers = stack.dispatch_tiers * 31 + profile.frames[frame].tier;
     if (role->place > stack.place) {
       if (role->place == Place::callback) stack.callback = function;
       stack.place = role->place;

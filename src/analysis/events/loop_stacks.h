@@ -26,9 +26,12 @@ class LoopStacks {
     bool runs_jobs = false;
     FunctionId callback = kNone;       // Node's outermost native function.
     FunctionId blocking_call = kNone;  // The outermost, such as readFileSync.
-    StackId path = kEmptyStack;        // In paths(); empty outside a callback.
-    StackId program = kEmptyStack;     // The part of the stack that ends in the program's innermost function.
-    StackId script = kEmptyStack;      // Likewise for any JavaScript.
+    // A hash of the tiers of Node's frames above the program's. A caller keeps its tier while it waits for a
+    // call, so two stacks that differ here are of different turns.
+    uint32_t dispatch_tiers = 0;
+    StackId path = kEmptyStack;     // In paths(); empty outside a callback.
+    StackId program = kEmptyStack;  // The part of the stack that ends in the program's innermost function.
+    StackId script = kEmptyStack;   // Likewise for any JavaScript.
   };
 
   explicit LoopStacks(const Profile& profile);

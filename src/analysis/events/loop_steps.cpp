@@ -79,6 +79,9 @@ std::vector<LoopStep> loop_steps(std::span<const Sample* const> samples, const L
                   .path = stacks[sample->stack].path,
                   .follows_idle = was_idle || (is_wall && elapsed > used + kLongestWallGap),
                   .sample = sample};
+    step.follows_return =
+        place == Place::program && !steps.empty() &&
+        stacks[steps.back().sample->stack].dispatch_tiers != stacks[sample->stack].dispatch_tiers;
     // A brief idle wait only interrupts a series of short turns.
     was_idle = is_idle(step) && sample->weight > 3 * spacing;
     steps.push_back(step);

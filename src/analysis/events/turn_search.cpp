@@ -17,7 +17,7 @@ template <class Found>
 void for_each_visit(std::span<const LoopStep> steps, const StackTable& paths, Found found) {
   std::vector<std::pair<StackId, size_t>> open;  // With the first step, outermost first.
   for (size_t i = 0; i <= steps.size(); ++i) {
-    const bool goes_on = i < steps.size() && !steps[i].follows_idle;
+    const bool goes_on = i < steps.size() && !steps[i].follows_idle && !steps[i].follows_return;
     std::vector<StackId> entered;
     // A parent's id is smaller than its children's, so the larger of the two is not a shared one.
     for (StackId path = i < steps.size() ? steps[i].path : kEmptyStack;;) {
@@ -64,15 +64,28 @@ class Visits {
     while (index - first < kNeighbours && first > 0 && (is_suspect || resumes_[first])) --first;
     while (end - index <= kNeighbours && end < all_.size() && (is_suspect || resumes_[end])) ++end;
     if (end - first == 1) return true;
-    double others = 0;
-    for (size_t i = first; i < end; ++i) others += i != index ? static_cast<double>(all_[i].busy) : 0;
-    // The chance that an exponential length is so large beside the sum of n others.
-    const double chance =
-        std::pow(1 + static_cast<double>(visit.busy) / others, -static_cast<double>(end - first - 1));
-    return chance * static_cast<double>(all_.size()) < kRiskOfFalseTurn;
+    // Samples fall between turns less often once Node's code is optimised. So short visits on one side of a
+    // series prove nothing.
+    const bool is_in_series = resumes_[index] || (index + 1 < all_.size() && resumes_[index + 1]);
+    if (is_suspect && is_in_series &&
+        std::max(chance_beside(visit, first, index), chance_beside(visit, index + 1, end)) > kRiskOfFalseTurn)
+      return false;
+    return chance_beside(visit, first, end) * static_cast<double>(all_.size()) < kRiskOfFalseTurn;
   }
 
  private:
+  // The chance that an exponential length is so large, given the other visits from `first` to `end`.
+  double chance_beside(const StepRange& visit, size_t first, size_t end) const {
+    double sum = 0;
+    double count = 0;
+    for (size_t i = first; i < end; ++i) {
+      if (&all_[i] == &visit) continue;
+      sum += static_cast<double>(all_[i].busy);
+      ++count;
+    }
+    return count > 0 ? std::pow(1 + static_cast<double>(visit.busy) / sum, -count) : 1;
+  }
+
   std::vector<StepRange> all_;
   std::vector<bool> resumes_;  // By visit: it follows the one before at once.
   size_t resumptions_ = 0;

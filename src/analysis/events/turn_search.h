@@ -21,7 +21,8 @@ struct LoopStep {
   Nanos weight = 0;  // The sample's, and that of samples without a stack just before it.
   StackId path = kEmptyStack;
   bool follows_idle = false;
-  bool follows_gap = false;  // The thread was off the CPU before it, and may have been idle.
+  bool follows_return = false;  // The callback of the step before is known to have returned.
+  bool follows_gap = false;     // The thread was off the CPU before it, and may have been idle.
   const Sample* sample = nullptr;
 };
 

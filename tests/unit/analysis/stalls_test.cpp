@@ -21,13 +21,24 @@ class SimulatedLoop {
 
   Profile profile;
   bool is_crowded = false;
+  std::string dispatch_tier = "interpreter";
 
   // A callback of about `length`, with 0.1 ms in Node before it, on average. Returns when the callback began.
   Nanos turn(const std::string& name, Nanos length) {
     run(stack_of({"uv_run", "node::RunTimers"}), random_.below(200 * kMicros));
     const Nanos start = profile.duration;
-    run(stack_of({"uv_run", "node::RunTimers", "handle", name}), length + random_.below(length / 50));
+    callback(name, length + random_.below(length / 50));
     return start;
+  }
+
+  void callback(const std::string& name, Nanos length) {
+    const FrameId dispatch =
+        profile.add_frame({.function = {"processTimers", "node:internal/timers", 1, 0, FunctionKind::managed},
+                           .tier = dispatch_tier});
+    StackId stack = profile.stacks.push(stack_of({"uv_run", "node::RunTimers"}), dispatch);
+    for (const std::string& each : {std::string("handle"), name})
+      stack = profile.stacks.push(stack, profile.add_frame({{each, "/app.js", 1, 0, FunctionKind::managed}}));
+    run(stack, length);
   }
 
   void idle(Nanos length) {
@@ -42,11 +53,8 @@ class SimulatedLoop {
  private:
   StackId stack_of(const std::vector<std::string>& names) {
     StackId stack = kEmptyStack;
-    for (size_t depth = 0; depth < names.size(); ++depth) {
-      const FunctionKind kind = depth < 2 ? FunctionKind::native : FunctionKind::managed;
-      stack = profile.stacks.push(
-          stack, profile.add_frame({{.name = names[depth], .file = "/app.js", .kind = kind}}));
-    }
+    for (const std::string& name : names)
+      stack = profile.stacks.push(stack, profile.add_frame({{.name = name, .kind = FunctionKind::native}}));
     return stack;
   }
 
@@ -125,6 +133,17 @@ TEST(Stalls, StayApartAcrossIdleTimeAndWholeOnACrowdedCpu) {
       EXPECT_NEAR(stalls[i].duration, truth[i].second, slack);
       EXPECT_NEAR(stalls[i].duration - stalls[i].off_cpu, 101 * kMillisecond, 3 * kMillisecond);
     }
+  }
+}
+
+TEST(Stalls, DoNotSpanAChangeOfTierInNodesOwnCaller) {
+  for (const bool changes : {false, true}) {
+    SimulatedLoop loop(1);
+    for (int i = 0; i < 100; ++i) {
+      if (changes && i == 30) loop.dispatch_tier = "baseline";
+      loop.callback("work", kMillisecond);
+    }
+    EXPECT_EQ(find_stalls(loop.profile).stalls.size(), changes ? 0 : 1);
   }
 }
 
