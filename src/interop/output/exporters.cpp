@@ -20,6 +20,10 @@ std::span<const Exporter> exporters() {
   static constexpr std::array kExporters = {
       Exporter{
           "pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}", {.allocations = true}},
+      Exporter{"otlp",
+               without_warning<export_otlp>,
+               "post {} to an OTLP server's /v1development/profiles, as application/x-protobuf",
+               {.allocations = true}},
       Exporter{"firefox",
                without_warning<export_firefox>,
                "load {} in the Firefox Profiler",

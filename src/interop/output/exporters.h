@@ -15,6 +15,7 @@ namespace jitscope::interop {
 // Each returns the content of a file, in which the times add up to those of `top`.
 std::string export_collapsed(const analysis::Profile& profile);
 std::string export_firefox(const analysis::Profile& profile);
+std::string export_otlp(const analysis::Profile& profile);
 std::string export_pprof(const analysis::Profile& profile);
 std::string export_speedscope(const analysis::Profile& profile);
 std::string export_svg(const analysis::Profile& profile);

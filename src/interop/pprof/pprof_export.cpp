@@ -9,6 +9,7 @@
 #include "interop/io/gzip.h"
 #include "interop/output/distinct_names.h"
 #include "interop/output/exporters.h"
+#include "interop/output/sample_values.h"
 #include "interop/pprof/pprof_fields.h"
 
 namespace jitscope::interop {
@@ -24,9 +25,7 @@ class PprofWriter {
 
   std::string write() {
     const analysis::Measure& measure = profile_.measure;
-    const std::string unit = measure.is_time()   ? "nanoseconds"
-                             : measure.scale > 1 ? "millionths"
-                                                 : measure.unit;
+    const std::string unit = unit_of_samples(profile_);
     if (has_counts()) write_value_type(kSampleType, "samples", "count");
     write_value_type(kSampleType, measure.name, unit);
     if (has_objects()) {
@@ -35,8 +34,7 @@ class PprofWriter {
       out_.add_uint64(kDefaultSampleType, strings_.intern(measure.name));
     }
     write_value_type(kPeriodType, measure.name, unit);
-    const uint32_t hz = measure.is_time() ? profile_.session.hz : 0;
-    out_.add_uint64(kPeriod, hz > 0 ? 1'000'000'000 / hz : analysis::Rounder()(measure.quantum));
+    out_.add_uint64(kPeriod, sampling_period(profile_));
     for (const format::Tag& label : profile_.session.labels)
       out_.add_uint64(kComment, strings_.intern(label.key + '=' + label.value));
     out_.add_uint64(kTime, profile_.session.unix_time);
@@ -101,16 +99,8 @@ class PprofWriter {
   }
 
   void write_objects() {
-    using analysis::kObjectMeasures;
-    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>,
-             std::array<double, kObjectMeasures.size()>>
-        groups;
-    for_each_object(profile_, [&](const analysis::Allocation& object) {
-      auto& sums = groups[{object.thread, object.stack, object.type}];
-      for (size_t i = 0; i < sums.size(); ++i) sums[i] += kObjectMeasures[i].of(object);
-    });
-    std::array<analysis::Rounder, kObjectMeasures.size()> rounders;
-    for (const auto& [key, sums] : groups) {
+    std::array<analysis::Rounder, analysis::kObjectMeasures.size()> rounders;
+    for (const auto& [key, sums] : sum_objects(profile_)) {
       Values values{};
       for (size_t i = 0; i < sums.size(); ++i) values[2 + i] = rounders[i](sums[i]);
       const auto [thread, stack, type] = key;
