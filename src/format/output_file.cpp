@@ -55,6 +55,12 @@ void OutputFile::publish(Earlier earlier) {
   temporary_.clear();
 }
 
+Descriptor OutputFile::duplicate() const {
+  Descriptor copy(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0));
+  if (!copy) fail();
+  return copy;
+}
+
 void OutputFile::close() {
   if (file_ && ::close(file_.release()) != 0) fail();
 }

@@ -25,6 +25,9 @@ class OutputFile {
   void publish(Earlier earlier);
   void close();
 
+  // Another descriptor for the open file.
+  Descriptor duplicate() const;
+
   bool replaces_a_file() const { return replaces_; }
   uint64_t size() const { return size_; }
 

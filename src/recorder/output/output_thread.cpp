@@ -22,11 +22,18 @@ size_t queue_capacity(size_t ring_size) {
 
 }  // namespace
 
-OutputThread::OutputThread(std::string output, const RotationOptions& rotation, format::Session session,
-                           size_t ring_size)
-    : files_(std::move(output), rotation, std::move(session)),
+OutputThread::OutputThread(const std::string& output, const RotationOptions& rotation,
+                           format::Session session, size_t ring_size)
+    : rotation_(rotation),
+      names_(output, is_rotated()),
+      files_(names_.current(), rotation, std::move(session)),
       annotator_(files_.writer(), [this](const std::string& message) { write_warning(message); }),
       queue_(annotator_, queue_capacity(ring_size)) {}
+
+void OutputThread::start() {
+  queue_.start();
+  if (rotation_.finished != nullptr) rotation_.finished->start();
+}
 
 bool OutputThread::add_warning(const std::string& message) {
   if (std::find(warnings_.begin(), warnings_.end(), message) != warnings_.end()) return false;
@@ -57,7 +64,25 @@ void OutputThread::publish() {
 }
 
 void OutputThread::rotate(Nanos time) {
-  post([this, time] { files_.rotate(time); });
+  post([this, time, name = names_.advance()] { files_.rotate(name, time); });
+}
+
+void OutputThread::end_file(std::vector<std::string> warnings) {
+  is_open_ = false;
+  post([this, time = now(), warnings = std::move(warnings)] { files_.close(time, warnings); });
+}
+
+void OutputThread::keep_checkpoint() {
+  post([this] { files_.keep_checkpoint(); });
+}
+
+void OutputThread::open_file() {
+  if (!std::exchange(is_open_, true))
+    post([this, time = now(), name = names_.advance()] { files_.open(name, time); });
+}
+
+void OutputThread::start_again() {
+  post([this, time = now()] { files_.start_again(time); });
 }
 
 Nanos OutputThread::next_flush() const { return queue_.added() != flushed_entries_ ? flush_at_ : UINT64_MAX; }
@@ -90,7 +115,7 @@ void OutputThread::close() {
 
 OutputSummary OutputThread::summary() {
   queue_.join();
-  return {warnings_, files_.size(), files_.files(), files_.replaces_a_file()};
+  return {warnings_, files_.size(), files_.files(), files_.replaced_a_file()};
 }
 
 }  // namespace jitscope::recorder

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "recorder/output/file_names.h"
 #include "recorder/output/file_series.h"
 #include "recorder/output/perf_file_watch.h"
 #include "recorder/output/record_queue.h"
@@ -28,11 +29,12 @@ struct OutputSummary {
 
 class OutputThread {
  public:
-  // Opens the output on the calling thread, and throws Error if it cannot be written.
-  OutputThread(std::string output, const RotationOptions& rotation, format::Session session,
+  // Opens the output on the calling thread, and throws Error if it cannot be written. With an empty
+  // `output`, the files are kept in memory for RotationOptions::finished.
+  OutputThread(const std::string& output, const RotationOptions& rotation, format::Session session,
                size_t ring_size);
 
-  void start() { queue_.start(); }
+  void start();
 
   format::RecordSink& records() { return queue_; }
 
@@ -47,6 +49,15 @@ class OutputThread {
   // As in FileSeries.
   void publish();
   void rotate(Nanos time);
+  void end_file(std::vector<std::string> warnings);
+  void keep_checkpoint();
+  void open_file();  // It does nothing if one is open.
+  void start_again();
+
+  bool is_open() const { return is_open_; }
+  bool is_rotated() const { return rotation_.interval.has_value(); }
+  bool can_have_more_files() const { return names_.can_advance(); }
+  const std::string& file_name() const { return names_.current(); }  // Of the open file, or else the last.
 
   // Call after each pass over the rings. It hands over and flushes at their intervals.
   void end_pass();
@@ -68,6 +79,10 @@ class OutputThread {
   // These run on the output thread. The first returns false for a repeat.
   bool add_warning(const std::string& message);
   void write_warning(const std::string& message);
+
+  const RotationOptions rotation_;
+  FileNames names_;
+  bool is_open_ = true;
 
   // The output thread owns these while it runs.
   FileSeries files_;

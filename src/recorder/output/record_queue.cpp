@@ -1,15 +1,13 @@
 #include "recorder/output/record_queue.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <span>
 #include <system_error>
 #include <type_traits>
 #include <utility>
 
+#include "base/blocked_signals.h"
 #include "base/error.h"
 
 namespace jitscope::recorder {
@@ -70,22 +68,6 @@ void assign_frames(std::vector<Address>& frames, size_t shared, std::string_view
   frames.resize(shared + bytes.size() / sizeof(Address));
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(frames.data() + shared));
 }
-
-// Blocks all signals while it exists. A thread that starts meanwhile inherits that.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &original_);
-  }
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &original_, nullptr); }
-
- private:
-  sigset_t original_{};
-};
 
 }  // namespace
 
