@@ -14,6 +14,7 @@
 #include "recorder/target/process_watch.h"
 #include "recorder/target/sampler_probe.h"
 #include "recorder/target/unrecorded_processes.h"
+#include "recorder/windows.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -81,10 +82,11 @@ class Recorder {
     streams_.clear();
     result.output = output_.summary();
     snapshots_.answer_last(output_);
+    windows_.answer_last(result.failure);
     listener_.reset();
     const bool ok = result.failure.empty();
     for (const Descriptor& waiting : stop_requests_) {
-      capture::send_message(waiting, capture::Reply{ok, ok ? options_.output : result.failure});
+      capture::send_message(waiting, capture::Reply{ok, ok ? output_.file_name() : result.failure});
     }
     result.tally = tally_;
     return result;
@@ -113,9 +115,25 @@ class Recorder {
   void start_sampling() {
     started_ = true;
     start_at_ = kNever;
-    if (options_.duration) stop_at_ = now() + *options_.duration;
+    windows_.note_sampling();
+    if (time_left_) stop_at_ = now() + *time_left_;
     for (ProcessStream& stream : streams_) stream.start_sampling(&order_);
   }
+
+  void start_window() {
+    start_sampling();
+    if (tally_.processes > 0) schedule_rotation(now());
+  }
+
+  std::vector<std::string> end_window() {
+    start_at_ = kNever;
+    if (const Nanos time = now(); stop_at_ != kNever && stop_at_ > time)
+      time_left_ = std::exchange(stop_at_, kNever) - time;
+    return unrecorded_.warnings(std::nullopt);
+  }
+
+  // A heap trace is one chain of events.
+  bool can_have_more_windows() const { return output_.can_have_more_files() && options_.trace.every == 0; }
 
   void step(const ProcessWatch& program) {
     if (now() >= start_at_) start_sampling();
@@ -123,7 +141,8 @@ class Recorder {
     serve_callers();
     unrecorded_.poll();
     drain();
-    if (started_) snapshots_.ask_if_due();
+    if (windows_.is_sampling()) snapshots_.ask_if_due();
+    windows_.serve();
     snapshots_.answer(output_);
     // A file that began as the recording ends would be empty, and --keep could remove a good one for it.
     if (now() >= next_rotation() && now() < stop_at_ && !target_.has_ended()) rotate();
@@ -135,7 +154,7 @@ class Recorder {
     const bool must_wait = std::any_of(streams_.begin(), streams_.end(), [](const ProcessStream& stream) {
       return stream.is_inside_snapshot();
     });
-    return must_wait ? kNever : rotate_at_;
+    return must_wait || windows_.is_stopped() ? kNever : rotate_at_;
   }
 
   void rotate() {
@@ -164,8 +183,9 @@ class Recorder {
       if (stream.take_news_of_child()) unrecorded_.expect_child();
     }
     const Nanos time = now();
-    const Nanos due = std::min({time + std::min(interval, unrecorded_.interval()), start_at_, stop_at_,
-                                next_rotation(), snapshots_.next_due(), output_.next_flush()});
+    const Nanos due =
+        std::min({time + std::min(interval, unrecorded_.interval()), start_at_, stop_at_, next_rotation(),
+                  snapshots_.next_due(windows_.is_sampling()), windows_.next_due(), output_.next_flush()});
     const timespec timeout = to_timespec(std::max(due, time) - time);
     ppoll(watches.data(), watches.size(), &timeout, nullptr);
     for (ProcessStream& stream : streams_)
@@ -199,9 +219,12 @@ class Recorder {
       if (request->token == session_.settings.token) attach(*request, std::move(socket), memory);
     } else if (peer->uid != geteuid() && peer->uid != 0) {
       capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
-    } else if (request->action == Request::Action::start) {
-      if (!started_) start_sampling();
-      capture::send_message(socket, capture::Reply{true, options_.output});
+    } else if (options_.output.empty()) {
+      capture::send_message(
+          socket, capture::Reply{false, "`jitscope top --live` has that process, and writes no file"});
+    } else if (request->action == Request::Action::start ||
+               (request->action == Request::Action::stop && can_have_more_windows())) {
+      windows_.ask(request->action, std::move(socket));
     } else if (request->action == Request::Action::snapshot) {
       snapshots_.ask(static_cast<pid_t>(request->process.pid), std::move(socket));
     } else if (request->action == Request::Action::stop) {
@@ -232,6 +255,7 @@ class Recorder {
     // A process keeps its CPU clock when it calls exec, so that has the time of its earlier stream too.
     if (starts_at_once() && replaced == 0) stream.add_start_up(request);
     if (started_) stream.start_sampling(starts_at_once() ? nullptr : &order_);
+    if (windows_.is_stopped()) stream.pause_sampling();
     stream.welcome(options_.min_call_duration);
   }
 
@@ -307,7 +331,8 @@ class Recorder {
 
   std::list<Caller> callers_;  // Connected, but yet to say why.
   std::list<ProcessStream> streams_;
-  SnapshotRequests snapshots_{streams_, options_.snapshots.interval, options_.output};
+  SnapshotRequests snapshots_{streams_, options_.snapshots.interval};
+  Windows windows_{streams_, output_, tally_, {[this] { start_window(); }, [this] { return end_window(); }}};
   UnrecordedProcesses unrecorded_;
   std::vector<Descriptor> stop_requests_;
   bool can_accept_ = true;
@@ -316,6 +341,7 @@ class Recorder {
   bool started_ = false;
   Nanos start_at_ = kNever;
   Nanos stop_at_ = kNever;
+  std::optional<Nanos> time_left_ = options_.duration;  // Only the time in windows counts.
   Nanos rotate_at_ = kNever;  // The first file's interval starts when a process joins.
 };
 

@@ -72,7 +72,6 @@ for (const [whose, pidOf] of [["the program's", (server) => server.pid], ["the r
     succeed([binary, 'stop', `${pidOf(server)}`]);
     assert.equal(server.json('info').complete, true);
     await server.work('late', 100);
-    assert.match(run([binary, 'start', `${pidOf(server)}`]).stderr, /its recording has ended/);
     assert.equal(await server.finish(), 0);
     assert.deepEqual(names(server).filter((name) => /^(early|during|late)$/.test(name)), ['during']);
   });

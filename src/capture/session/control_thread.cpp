@@ -61,6 +61,7 @@ class RecorderController final : public SamplingController {
   std::optional<StartSampling> await_order() override {
     const std::optional<StartSampling> order = first_order_.hz != 0 ? first_order_ : receive_order();
     if (!order || order->hz == 0) return std::nullopt;
+    first_order_ = *order;
     pause_allocations(false);
     new_threads_.emplace(emitter_.state());
     return order;
@@ -78,6 +79,7 @@ class RecorderController final : public SamplingController {
       while (is_readable(socket_)) {
         if (!receive_frame_rules(socket_)) return false;
       }
+      if (emitter_.state().is_pause_wanted != 0) return pause();
       const Nanos time = now();
       if (emitter_.needs_repair()) deadline = std::min(deadline, time + kRepairInterval);
       if (time >= deadline) return true;
@@ -86,7 +88,30 @@ class RecorderController final : public SamplingController {
     }
   }
 
+  // Call when the loop has ended. If that was for a pause, this waits for the next window and returns true.
+  bool await_next_window() {
+    if (!std::exchange(is_paused_, false)) return false;
+    for (Doorbell& bell = emitter_.state().control_bell; emitter_.is_open(); emitter_.repair()) {
+      const uint32_t seen = bell.count();
+      pass_on_call();
+      while (is_readable(socket_)) {
+        if (!receive_frame_rules(socket_)) return false;
+      }
+      if (emitter_.state().is_pause_wanted == 0) return true;
+      bell.wait(seen, kSecond);
+      if (bell.count() == seen && has_program_ended()) return false;
+    }
+    return false;
+  }
+
  private:
+  bool pause() {
+    pause_allocations(true);
+    new_threads_.reset();
+    is_paused_ = true;
+    return false;
+  }
+
   std::optional<StartSampling> receive_order() {
     starter_.reset();
     for (Doorbell& bell = emitter_.state().control_bell;;) {
@@ -109,6 +134,7 @@ class RecorderController final : public SamplingController {
   StartSampling first_order_;
   Gate::Opener starter_;
   std::optional<NewThreads> new_threads_;
+  bool is_paused_ = false;
 };
 
 }  // namespace
@@ -120,7 +146,9 @@ int start_control_thread(Descriptor socket, Emitter& emitter, const StartSamplin
     const Descriptor own_socket(fd);
     {
       RecorderController controller(own_socket, emitter, order, started);
-      run_sampling_loop(controller, emitter);
+      do {
+        run_sampling_loop(controller, emitter);
+      } while (controller.await_next_window());
     }
     end_heap_trace(WaitPolicy::brief);
     end_recording(emitter);

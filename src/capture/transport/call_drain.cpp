@@ -35,6 +35,12 @@ void CallDrain::resume() {
   table_.clock.resume(read_ticks(cycle_counter_));
 }
 
+void CallDrain::end_window() {
+  pause();
+  collect();
+  has_counting_begun_ = false;
+}
+
 // Counters run whether or not the recording is paused.
 std::map<uint32_t, format::Calls> CallDrain::take_counts() {
   std::map<uint32_t, format::Calls> threads = counts_->take();

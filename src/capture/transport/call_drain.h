@@ -25,6 +25,9 @@ class CallDrain {
   void pause() { table_.clock.pause(read_ticks(cycle_counter_)); }
   void resume();
 
+  // Pauses, and writes the calls so far. Counters that keep running are ignored until resume().
+  void end_window();
+
   // Lets a process that waits in jitscope_attach go on.
   void acknowledge() { table_.is_drained = 1; }
 

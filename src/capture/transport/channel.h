@@ -83,6 +83,7 @@ struct ChannelState {
   // The recorder sleeps until the ring is filled up to this position. It is 0 while the recorder is awake.
   std::atomic<uint64_t> drain_at;
   std::atomic<uint32_t> is_recorder_wanted;
+  std::atomic<uint32_t> is_pause_wanted;  // The recorder sets it between two windows, and rings the bell.
 
   // Brings `cpu_time` up to a reading of the process's CPU clock. The sampler does so only now and then.
   void update_cpu_time(Nanos reading);

@@ -53,9 +53,18 @@ void ProcessStream::follow_runtime(std::string_view runtime) {
 }
 
 void ProcessStream::start_sampling(const capture::StartSampling* order) {
-  if (order != nullptr && capture::send_message(*socket_, *order)) channel_->state().control_bell.ring();
+  channel_->state().is_pause_wanted = 0;
+  if (!std::exchange(has_order_, true) && order != nullptr) capture::send_message(*socket_, *order);
+  channel_->state().control_bell.ring();
   is_sampling_ = true;
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
+}
+
+void ProcessStream::pause_sampling() {
+  is_sampling_ = false;
+  if (capture::CallDrain* calls = drain_->calls()) calls->end_window();
+  channel_->state().is_pause_wanted = 1;
+  channel_->state().control_bell.ring();
 }
 
 void ProcessStream::add_start_up(const capture::Request& request) {
@@ -180,7 +189,10 @@ bool ProcessStream::inspect(RecordType type, std::string_view payload) {
       },
       [&](const format::CallGlob& glob) { tally_.globs.add(glob); },
       [&](const format::TraceBegin&) { ++tally_.traces; },
-      [&](const format::SnapshotBegin& begin) { open_snapshots_.insert(begin.number); },
+      [&](const format::SnapshotBegin& begin) {
+        output_.open_file();  // Between windows, a snapshot gets a file of its own.
+        open_snapshots_.insert(begin.number);
+      },
       [&](const format::SnapshotEnd& end) { end_snapshot(end); },
       [](const auto& /*other*/) {},
   };
@@ -199,6 +211,7 @@ void ProcessStream::end_snapshot(const format::SnapshotEnd& end) {
 }
 
 void ProcessStream::write(const format::Sample& sample) {
+  if (!output_.is_open()) return;
   output_.records().write(id_, sample);
   ++tally_.samples;
   tally_.sampled_time += sample.head.weight;

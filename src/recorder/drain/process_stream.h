@@ -50,6 +50,10 @@ class ProcessStream final : private capture::Drain::Sink {
   // `order` is null if the process has been sampling since it started.
   void start_sampling(const capture::StartSampling* order);
 
+  // Asks the process to take no samples until start_sampling(). has_paused() tells when it has obeyed.
+  void pause_sampling();
+  bool has_paused() const { return channel_->state().uncounted_cpu == 0 || is_exiting() || has_hung_up(); }
+
   void add_start_up(const capture::Request& request);
 
   // Takes the process's calls, and reads its CPU clock as it ends. Call it whenever socket_fd() or watch() is
@@ -105,6 +109,7 @@ class ProcessStream final : private capture::Drain::Sink {
   Nanos last_cpu_ = 0;  // The process's CPU clock, as last read during its exit.
   uint32_t children_ = 0;
   bool has_seen_hang_up_ = false;
+  bool has_order_ = false;
   bool is_sampling_ = false;
   bool reported_corruption_ = false;
 };

@@ -14,9 +14,8 @@ constexpr const char* kEndedFirst = "the program or its recording ended before t
 
 }  // namespace
 
-SnapshotRequests::SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval,
-                                   std::string output)
-    : streams_(streams), interval_(interval), output_(std::move(output)) {}
+SnapshotRequests::SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval)
+    : streams_(streams), interval_(interval) {}
 
 // The interval counts from the end of the last one, so that the program gets to run however slow they are.
 void SnapshotRequests::ask_if_due() {
@@ -29,11 +28,11 @@ void SnapshotRequests::ask_if_due() {
   for (ProcessStream& stream : streams_) stream.request_snapshot();
 }
 
-Nanos SnapshotRequests::next_due() const {
+Nanos SnapshotRequests::next_due(bool is_sampling) const {
   constexpr Nanos kFlushPollInterval = 10 * kMillisecond;
   const auto awaits_flush = [](const Caller& caller) { return caller.reply.has_value(); };
   if (std::any_of(callers_.begin(), callers_.end(), awaits_flush)) return now() + kFlushPollInterval;
-  return interval_ && idle_since_ != 0 ? idle_since_ + *interval_ : UINT64_MAX;
+  return is_sampling && interval_ && idle_since_ != 0 ? idle_since_ + *interval_ : UINT64_MAX;
 }
 
 void SnapshotRequests::ask(pid_t pid, Descriptor caller) {
@@ -46,7 +45,8 @@ void SnapshotRequests::ask(pid_t pid, Descriptor caller) {
   }
 }
 
-std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) const {
+std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller,
+                                                          const OutputThread& output) const {
   if (caller.before.empty())
     return capture::Reply{false, "no runtime there can make a heap snapshot, or it has not started yet"};
   capture::Reply reply{false, kEndedFirst};
@@ -58,7 +58,7 @@ std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) 
     if (progress.failed > asked->second.failed)
       return capture::Reply{
           false, fmt::format("process {} made no snapshot: {}", stream.pid(), progress.last_failure)};
-    if (progress.made > asked->second.made) reply = {true, output_};
+    if (progress.made > asked->second.made) reply = {true, output.file_name()};
   }
   return reply;
 }
@@ -66,7 +66,7 @@ std::optional<capture::Reply> SnapshotRequests::reply_for(const Caller& caller) 
 void SnapshotRequests::answer(OutputThread& output) {
   callers_.remove_if([&](Caller& caller) {
     if (!caller.reply) {
-      auto reply = reply_for(caller);
+      auto reply = reply_for(caller, output);
       if (!reply) return false;
       caller.flush = output.flush();
       caller.reply = std::move(reply);
@@ -79,7 +79,8 @@ void SnapshotRequests::answer(OutputThread& output) {
 
 void SnapshotRequests::answer_last(const OutputThread& output) {
   for (const Caller& caller : std::exchange(callers_, {})) {
-    const auto reply = caller.reply && output.has_flushed(caller.flush) ? caller.reply : reply_for(caller);
+    const auto reply =
+        caller.reply && output.has_flushed(caller.flush) ? caller.reply : reply_for(caller, output);
     capture::send_message(caller.socket, reply.value_or(capture::Reply{false, kEndedFirst}));
   }
 }

@@ -20,12 +20,12 @@ struct SnapshotOptions {
 
 class SnapshotRequests {
  public:
-  SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval, std::string output);
+  SnapshotRequests(std::list<ProcessStream>& streams, std::optional<Nanos> interval);
 
   void ask_if_due();
 
   // When ask_if_due() or answer() next has something to do, at the latest.
-  Nanos next_due() const;
+  Nanos next_due(bool is_sampling) const;
 
   // Asks `pid` if it is a recorded process, and otherwise asks all of them.
   void ask(pid_t pid, Descriptor caller);
@@ -45,11 +45,10 @@ class SnapshotRequests {
   };
 
   // Returns nothing while a snapshot is still being made.
-  std::optional<capture::Reply> reply_for(const Caller& caller) const;
+  std::optional<capture::Reply> reply_for(const Caller& caller, const OutputThread& output) const;
 
   std::list<ProcessStream>& streams_;
   std::optional<Nanos> interval_;
-  std::string output_;
   Nanos idle_since_ = 0;
   std::list<Caller> callers_;
 };
