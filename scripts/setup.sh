@@ -35,8 +35,8 @@ install_debian() {
 # install_core_packages [MORE...]: enough to build the program, and to profile Node. libc6-dbg names libc's functions.
 install_core_packages() {
   install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libmodpbase64-dev libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzydis-dev rapidjson-dev \
-    robin-map-dev zlib1g-dev "$@"
+    libcurl4-openssl-dev libmodpbase64-dev libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzydis-dev \
+    rapidjson-dev robin-map-dev zlib1g-dev "$@"
 }
 
 # install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions, and xbyak
@@ -52,6 +52,15 @@ install_conda() {
   echo "Installing $2 into $prefix" >&2
   rm -rf "$prefix"
   micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >/dev/null
+}
+
+# install_conda_files NAME PACKAGE: unpacks PACKAGE into $tools/conda/NAME without its dependencies, if micromamba exists.
+install_conda_files() {
+  local prefix=$tools/conda/$1
+  if compgen -G "$prefix/conda-meta/${2/=/-}-*.json" >/dev/null || ! has micromamba; then return; fi
+  echo "Installing $2 into $prefix" >&2
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge --no-deps "$2" >/dev/null
 }
 
 # Leaves a Node and its npm on PATH: the user's, or else conda-forge's, or else Debian's.

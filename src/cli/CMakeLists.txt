@@ -1,9 +1,10 @@
 # The reports cannot include the recorder's headers. Only the commands in record/ can.
 jitscope_layer(cli EXCEPT "huge_pages|main|options/|record/" USES jitscope_interop)
 target_compile_definitions(jitscope_cli PRIVATE JITSCOPE_VERSION="${PROJECT_VERSION}")
-jitscope_layer(cli_record ONLY "record/" USES jitscope_cli jitscope_recorder)
+jitscope_layer(cli_record ONLY "record/" USES jitscope_cli jitscope_recorder jitscope_push)
 
-add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp)
+add_executable(jitscope_program huge_pages.cpp main.cpp options/arguments.cpp options/record.cpp options/reports.cpp
+  options/services.cpp)
 set_target_properties(jitscope_program PROPERTIES UNITY_BUILD ${JITSCOPE_UNITY_BUILD})
 # GCC takes a replaced operator delete that it can inline for a mismatch.
 set_source_files_properties(huge_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -78,6 +78,7 @@ int run(std::vector<std::string> words) {
     return write_all(STDOUT_FILENO, text) ? 0 : kBadInput;
   }
   arguments.record.command = take_command(*app.get_subcommand("record"), words);
+  arguments.live.command = take_live_command(words);
   // CLI11 would take a file that is called [a,b] for a list of two.
   for (std::string& word : words) {
     if (word.starts_with('[') && word.ends_with(']') && access(word.c_str(), F_OK) == 0) word.insert(0, "./");

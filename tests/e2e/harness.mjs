@@ -15,7 +15,7 @@ export const binary = path.join(build, 'bin/jitscope');
 export const program = (name) => path.join(root, 'tests/programs', name);
 export const host = (name) => path.join(build, 'tests', name);
 
-const tools = process.env.JITSCOPE_TOOLS ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'jitscope');
+export const tools = process.env.JITSCOPE_TOOLS ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'jitscope');
 const TIMEOUT_MS = 180_000;
 
 /** The path of a program from conda-forge, or undefined. */

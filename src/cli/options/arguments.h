@@ -6,11 +6,15 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/record/commands.h"
+#include "cli/record/live/live_top.h"
+#include "cli/record/push.h"
 
 namespace jitscope::cli {
 
 struct Arguments {
   recorder::RecordOptions record{.output = kDefaultFile};
+  PushOptions push;
+  LiveOptions live;
   ReportOptions report;
   TopOptions top;
   CallsOptions calls;
@@ -29,6 +33,14 @@ struct Arguments {
 // `record`, and the commands that control it.
 void add_recording_commands(CLI::App& app, Arguments& arguments);
 void add_report_commands(CLI::App& app, Arguments& arguments);
+
+void add_push_options(CLI::App& record, PushOptions& options);
+
+// Call it after the other options of `top`, since it excludes most of them.
+void add_live_options(CLI::App& top, Arguments& arguments);
+
+// Takes the command of `top --live -- COMMAND` off the end of `words`.
+std::vector<std::string> take_live_command(std::vector<std::string>& words);
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                       const std::function<int()>& run);

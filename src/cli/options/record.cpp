@@ -54,7 +54,7 @@ void add_service_options(CLI::App& record, recorder::RecordOptions& options) {
           [&](const std::vector<std::string>& texts) {
             for (const std::string& text : texts) options.labels.push_back(parse_label(text, options.labels));
           },
-          "A label for the pprof export; it may be repeated")
+          "A label for --push and the pprof and otlp exports; it may be repeated")
       ->type_name("KEY=VALUE");
 }
 
@@ -120,7 +120,7 @@ void add_trace_options(CLI::App& record, Arguments& arguments) {
 void add_record(CLI::App& app, Arguments& arguments) {
   recorder::RecordOptions& options = arguments.record;
   CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
-                                  [&] { return run_record(options); });
+                                  [&] { return run_pushing(arguments.push, options, run_record); });
   command.add_option("-o,--output", options.output, "Where to write")
       ->type_name("FILE")
       ->capture_default_str();
@@ -142,6 +142,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.add_flag("--paused", options.paused, "Sample only after `jitscope start`")->excludes(delay);
   add_trace_options(command, arguments);
   add_service_options(command, options);
+  add_push_options(command, arguments.push);
   command
       .add_option("--program", options.programs,
                   "Also record programs of this name that have no agent, wherever they start")
@@ -171,10 +172,11 @@ void add_record(CLI::App& app, Arguments& arguments) {
 
 void add_recording_commands(CLI::App& app, Arguments& arguments) {
   add_record(app, arguments);
-  CLI::App& start = add_command(app, arguments, "start", "Start sampling in a paused recording",
+  CLI::App& start = add_command(app, arguments, "start", "Start a window of sampling in a paused recording",
                                 [&] { return run_start(arguments.pid); });
-  CLI::App& stop = add_command(app, arguments, "stop", "Finish a recording and leave its program running",
-                               [&] { return run_stop(arguments.pid); });
+  CLI::App& stop =
+      add_command(app, arguments, "stop", "Finish the window's file and leave the program running",
+                  [&] { return run_stop(arguments.pid); });
   CLI::App& snapshot = add_command(app, arguments, "snapshot", "Add a heap snapshot to a running recording",
                                    [&] { return run_snapshot(arguments.pid); });
   for (CLI::App* command : {&start, &stop, &snapshot}) {

@@ -168,8 +168,9 @@ void add_calls(CLI::App& app, Arguments& a) {
 }
 
 void add_top(CLI::App& app, Arguments& a) {
-  CLI::App& top =
-      add_report(app, a, "top", "Show the hottest functions", [&] { return run_top(a.report, a.top); });
+  CLI::App& top = add_report(app, a, "top", "Show the hottest functions", [&] {
+    return a.live.is_on ? run_live_top(a.report, a.top, a.live) : run_top(a.report, a.top);
+  });
   auto* tree = top.add_flag("--tree", a.top.tree, "Show the call tree");
   auto* lines =
       top.add_flag("--lines", a.top.lines, "Show source lines instead of functions")->excludes(tree);
@@ -177,6 +178,7 @@ void add_top(CLI::App& app, Arguments& a) {
       ->excludes(tree)
       ->excludes(lines);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
+  add_live_options(top, a);
 }
 
 void add_objects(CLI::App& app, Arguments& a) {
