@@ -76,6 +76,9 @@ struct ChannelState {
   std::atomic<uint32_t> snapshot_requests_served;
   std::atomic<uint32_t> tried_filters;  // How many seccomp filters are known to allow OwnScheduling.
 
+  // The recorder has attached to the running process, and the agent is still reporting the existing code.
+  std::atomic<uint32_t> is_preparing;
+
   std::atomic<uint32_t> children;  // How often the process has been about to start another.
 
   // The control thread sleeps on this. The recorder rings it after each message, and after it hangs up.

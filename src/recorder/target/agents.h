@@ -17,11 +17,18 @@ struct Probe {
   const char* package;  // What to install for the program.
 };
 
+// How to recognise the engine in a running process. Each runtime's preload.c does the same as one starts.
+struct EngineMarks {
+  const char* symbol;
+  const char* library = nullptr;  // Part of the name of the engine's library, where only one version will do.
+};
+
 struct Agent {
   const char* runtime;
   const char* file;     // In agent_folder().
   const char* headers;  // The package without which it is left out of a build; null if it is always there.
   Probe probe;
+  EngineMarks engine;
 };
 
 std::span<const Agent> agents();
