@@ -134,11 +134,14 @@ class Recorder {
     start_at_ = kNever;
     if (const Nanos time = now(); stop_at_ != kNever && stop_at_ > time)
       time_left_ = std::exchange(stop_at_, kNever) - time;
-    return unrecorded_.warnings(std::nullopt);
+    return target_.is_attached() ? std::vector<std::string>() : unrecorded_.warnings(std::nullopt);
   }
 
-  // A heap trace is one chain of events.
-  bool can_have_more_windows() const { return output_.can_have_more_files() && options_.trace.every == 0; }
+  // A heap trace is one chain of events. From an attached process `stop` detaches, unless it began paused.
+  bool can_have_more_windows() const {
+    return output_.can_have_more_files() && options_.trace.every == 0 &&
+           (!target_.is_attached() || options_.paused);
+  }
 
   // Records an attached process. Sampling starts once its agent has reported the existing code.
   void record_visit(const ProcessWatch& program) {

@@ -40,7 +40,7 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
                                : "";
   print_notice(fmt::format(
       "wrote {} ({}): {}, {} of {} time, {}{}{}{}",
-      is_series ? count_text(result.output.files, "file") + kept : options.output,
+      is_series || result.output.files > 1 ? count_text(result.output.files, "file") + kept : options.output,
       size_text(result.output.size), count_text(tally.samples, "sample"), duration_text(tally.sampled_time),
       options.wall ? "thread" : "CPU", options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
       tally.traces > 0              ? count_text(tally.allocations, "object") + ", "

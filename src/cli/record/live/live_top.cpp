@@ -7,6 +7,7 @@
 #include "cli/common/terminal.h"
 #include "cli/record/live/live_view.h"
 #include "recorder/recorder.h"
+#include "recorder/target/attached_process.h"
 #include "recorder/target/launched_command.h"
 
 namespace jitscope::cli {
@@ -31,6 +32,12 @@ bool show_live(const LiveOptions& options, LiveView& view, recorder::Target& tar
 int run_live_top(const ReportOptions& report, const TopOptions& top, const LiveOptions& options) {
   const auto granularity = top.lines ? analysis::Granularity::line : analysis::Granularity::function;
   try {
+    if (options.pid != 0) {
+      recorder::AttachedProcess process(options.pid);
+      const std::string title = fmt::format("process {}: {}", options.pid, short_command_text(process.command_line()));
+      LiveView view(report, granularity, {title, options.wall});
+      return show_live(options, view, process) ? 0 : kRecorderFailed;
+    }
     recorder::LaunchedCommand command(options.command);
     LiveView view(report, granularity, {short_command_text(options.command), options.wall});
     const bool has_worked = show_live(options, view, command);
