@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, binary, eventually, fileWith, node, onPath, program, run, scratch, succeed, testWith } from './harness.mjs';
+import { detached, startTarget } from './attach_harness.mjs';
+import { assertAtLeast, assertNear, binary, eventually, fileWith, host, node, onPath, program, run, scratch, succeed, testWith } from './harness.mjs';
 
 const quoted = (...words) => words.map((word) => `'${word}'`).join(' ');
 
@@ -146,4 +147,20 @@ test('top --live passes the exit status on, and refuses what it cannot do', () =
     assert.equal(status, 2);
     assert.match(stderr, message);
   }
+});
+
+testInTerminal('top --live PID has the known shares of a running process, and detaches at q', async (context) => {
+  const target = await startTarget(context, [host('attach_target'), 'split', 'answer']);
+  const shell = await terminal(context);
+  shell.type(`${quoted(binary, 'top', '--live', target.pid)}; echo "status $?"`);
+  assertKnownSplit(await shell.until((text) => selfOf(text, 'sixty') > 0.6 && text.includes('q quit')), 'self');
+  assert.match(run([binary, 'snapshot', `${target.pid}`]).stderr, /writes no file/);
+  shell.tmux('send-keys', 'q');
+  await shell.until((text) => /^status 0$/m.test(text));
+  await detached(target.pid);
+  assert.deepEqual([shell.isRestored(), fs.readdirSync(shell.folder)], [true, []]);
+
+  const { stdout } = succeed([binary, 'top', '--live', `${target.pid}`, '--duration', '0.5', '--focus', '^thirty$']);
+  assert.deepEqual(rowsIn(stdout).map((row) => row.name).filter((name) => /^(sixty|thirty|ten)$/.test(name)), ['thirty']);
+  assert.notEqual(await target.ask(), undefined);
 });

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assertAtLeast, assertNear, binary, eventually, fileWith, node, program, recordServer, run, succeed } from './harness.mjs';
+import { detached, isSampled, startRecorder, startTarget } from './attach_harness.mjs';
+import { Recording, assertAtLeast, assertNear, binary, eventually, fileWith, host, node, program, recordServer, run, succeed } from './harness.mjs';
 
 const control = (action, server) => succeed([binary, action, `${server.recorder.pid}`]).stderr;
 const fileIn = (message) => new Recording(/(\/.*?\.jitscope)/.exec(message)[1]);
@@ -150,4 +151,19 @@ test('a recording into a device has one window', async (context) => {
   control('stop', server);
   assert.match(run([binary, 'start', `${server.pid}`]).stderr, /recording has ended/);
   assert.equal(await server.finish(), 0);
+});
+
+test('a process that was attached to with --paused has windows too', async (context) => {
+  const target = await startTarget(context, [host('attach_target'), 'split', 'answer']);
+  const recording = new Recording();
+  const { child, finished } = startRecorder(target.pid, ['--paused'], { recording });
+  await eventually(() => fs.existsSync(recording.file));
+  for (let i = 0; i < 2; i++) {
+    const hasSamples = () => filesOf(recording).filter((name) => name.endsWith('.jitscope')).every((name) => new Recording(path.join(path.dirname(recording.file), name)).top().samples > 50);
+    assert.ok((await inWindow({ recorder: child }, () => eventually(hasSamples))).top().row('sixty').self > 0);
+    await eventually(() => !isSampled(target.pid));
+  }
+  child.kill('SIGINT');
+  assert.equal((await finished).status, 0);
+  await detached(target.pid);
 });
