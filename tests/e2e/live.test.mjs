@@ -84,7 +84,11 @@ testInTerminal('the live view has the known shares, sorts, resets, follows a res
   assert.ok(byTotal.every((row, i) => i === 0 || row.total <= byTotal[i - 1].total));
   assertAtLeast(byTotal.find((row) => row.name === 'all').totalShare, 85);
 
-  shell.tmux('send-keys', '3', 'r');
+  shell.tmux('send-keys', 'o');
+  const own = await shell.until((now) => now.includes('own time') && now.includes('q quit'));
+  assert.ok(byTotal.some((row) => row.name.includes('node::')) && !own.includes('node::'));
+
+  shell.tmux('send-keys', '3', 'o', 'r');
   await shell.until((now) => selfOf(now, 'sixty') > 0 && selfOf(now, 'sixty') < 1.2);
 
   shell.tmux('resize-window', '-x', '60', '-y', '8');

@@ -52,6 +52,7 @@ void add_live_options(CLI::App& top, Arguments& arguments) {
       ->capture_default_str()
       ->needs(flag);
   top.add_flag("--wall", live.wall, "With --live, also account for the time that threads wait")->needs(flag);
+  top.add_flag("--trust-seccomp", live.trust_seccomp, "With --live PID, as for `record`")->needs(flag);
   add_seconds(top, "--duration", "With --live, stop watching after this long", [&live](Nanos time) {
     if (time == 0) throw CLI::ValidationError("--duration", "it must be more than 0");
     live.duration = time;

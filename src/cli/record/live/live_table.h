@@ -34,18 +34,30 @@ class LiveTable {
   void add(const analysis::Profile& profile);
   void reset();
 
-  // The rows are valid until the table changes.
-  std::vector<Row> hottest(Column order, size_t limit) const;
+  // The rows are valid until the table changes. With `is_own`, they are only the program's own functions, and
+  // their self time includes the builtins and native code that they call.
+  std::vector<Row> hottest(Column order, size_t limit, bool is_own = false) const;
 
   const Span& recent() const { return recent_; }
   const Span& all() const { return all_; }
 
  private:
+  struct Times {
+    Nanos self = 0;
+    Nanos own = 0;
+    Nanos total = 0;
+  };
+
+  struct Entry {
+    Times recent;
+    Times all;
+  };
+
   void forget_coldest();
 
   analysis::Granularity granularity_;
   size_t capacity_;
-  std::map<analysis::Function, std::array<Nanos, 4>> rows_;
+  std::map<analysis::Function, Entry> rows_;
   Span recent_;
   Span all_;
 };

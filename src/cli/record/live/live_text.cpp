@@ -28,7 +28,7 @@ std::vector<std::string> live_lines(const LiveTable& table, const LiveState& sta
                                     size_t width) {
   constexpr size_t kNumbersWidth = 40;
   constexpr size_t kNarrowestName = 12;
-  const std::vector<LiveTable::Row> rows = table.hottest(state.order, limit);
+  const std::vector<LiveTable::Row> rows = table.hottest(state.order, limit, state.is_own);
   // Names get three fifths of the room if they need it, so that places stay on the screen.
   const size_t room = std::max((width - std::min(width, kNumbersWidth)) * 3 / 5, kNarrowestName);
   std::vector<std::string> names;
@@ -43,7 +43,8 @@ std::vector<std::string> live_lines(const LiveTable& table, const LiveState& sta
                                    numbers[2], numbers[3], name, name_width, place);
     return text.erase(text.find_last_not_of(' ') + 1);
   };
-  std::array<std::string, 4> headings = {"self", "total", "self time", "total time"};
+  const std::string self = state.is_own ? "own" : "self";
+  std::array<std::string, 4> headings = {self, "total", self + " time", "total time"};
   headings[state.order].insert(0, "*");
   std::vector<std::string> lines = {
       analysis::printable(state.title), usage_line(table, state.is_wall),
@@ -51,9 +52,9 @@ std::vector<std::string> live_lines(const LiveTable& table, const LiveState& sta
       line(headings, "function", "where")};
   const Nanos recent = std::max<Nanos>(table.recent().sampled, 1);
   for (size_t i = 0; i < rows.size(); ++i) {
-    const auto [self_now, total_now, self, total] = rows[i].times;
+    const auto [self_now, total_now, self_time, total_time] = rows[i].times;
     lines.push_back(line({percent_text(self_now, recent), percent_text(total_now, recent),
-                          duration_text(self), duration_text(total)},
+                          duration_text(self_time), duration_text(total_time)},
                          names[i], analysis::printable(place_text(*rows[i].function))));
   }
   return lines;

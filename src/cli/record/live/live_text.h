@@ -13,6 +13,7 @@ struct LiveState {
   std::string title;
   bool is_wall = false;
   LiveTable::Column order = LiveTable::kSelf;
+  bool is_own = false;  // As in LiveTable::hottest.
   std::string warning;  // About the numbers on show, or "".
 };
 

@@ -33,8 +33,9 @@ int run_live_top(const ReportOptions& report, const TopOptions& top, const LiveO
   const auto granularity = top.lines ? analysis::Granularity::line : analysis::Granularity::function;
   try {
     if (options.pid != 0) {
-      recorder::AttachedProcess process(options.pid);
-      const std::string title = fmt::format("process {}: {}", options.pid, short_command_text(process.command_line()));
+      recorder::AttachedProcess process(options.pid, options.trust_seccomp);
+      const std::string title =
+          fmt::format("process {}: {}", options.pid, short_command_text(process.command_line()));
       LiveView view(report, granularity, {title, options.wall});
       return show_live(options, view, process) ? 0 : kRecorderFailed;
     }

@@ -18,6 +18,7 @@ struct LiveOptions {
   std::vector<std::string> command;
   uint32_t hz = 1000;
   bool wall = false;
+  bool trust_seccomp = false;
   std::optional<Nanos> duration;
 };
 

@@ -85,6 +85,7 @@ void LiveView::read_keys() {
   for (ssize_t i = 0; i < size && keys[i] != '\x1b'; ++i) {
     const int key = std::tolower(static_cast<unsigned char>(keys[i]));
     if (key >= '1' && key <= '4') state_.order = static_cast<LiveTable::Column>(key - '1');
+    if (key == 'o') state_.is_own = !state_.is_own;
     if (key == 'r') table_.reset();
     if (key == 'q') quit();
   }
@@ -101,7 +102,7 @@ void LiveView::draw() {
   std::vector<std::string> lines =
       live_lines(table_, state_, std::min(room, report_.limit.value_or(room)), columns);
   lines.resize(kLiveHeadLines + room);
-  lines.emplace_back("1-4 sort by that column   r reset   q quit");
+  lines.emplace_back("1-4 sort by that column   o own code   r reset   q quit");
   screen_->draw(lines, kLiveHeadLines - 1);
 }
 
