@@ -8,7 +8,7 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Only the file that needs it gets this path, so that ccache serves the others in any checkout.
 set_source_files_properties(unit/runtimes/mono_test.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_recorder jitscope_capture jitscope ZLIB::ZLIB
+target_link_libraries(unit_tests PRIVATE jitscope_cli_record jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
 # Optimising the tests would take a third of the whole build, and gain only seconds when they run.
 target_compile_options(unit_tests PRIVATE -O0)
