@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 
 #include "base/error.h"
 #include "format/chunk.h"
 #include "format/record_dispatch.h"
+#include "symbols/program_files.h"
 #include "symbols/source_map_file.h"
 
 namespace jitscope::symbols {
@@ -16,8 +16,8 @@ using format::RecordType;
 
 // A script that was rebuilt between two processes has the same URL and another map.
 size_t version_of(const std::string& file, const std::string& url) {
-  std::error_code ignored;
-  const auto modified = std::filesystem::last_write_time(file, ignored).time_since_epoch().count();
+  const auto status = stat_program_file(file);
+  const auto modified = status ? status->st_mtim.tv_sec * kSecond + status->st_mtim.tv_nsec : 0;
   return std::hash<std::string>()(url) ^ static_cast<size_t>(modified);
 }
 

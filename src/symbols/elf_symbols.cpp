@@ -17,19 +17,12 @@
 #include "base/error.h"
 #include "format/file_stamp.h"
 #include "symbols/demangle.h"
+#include "symbols/program_files.h"
 
 namespace jitscope::symbols {
 namespace {
 
 constexpr const char* kSystemDebugFolder = "/usr/lib/debug";
-
-// The path comes from a recording, and opening a FIFO or a device could block.
-Descriptor open_regular_file(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return {};
-  errno = EINVAL;
-  return S_ISREG(status.st_mode) ? Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)) : Descriptor();
-}
 
 // libdw reads only whole files.
 Descriptor copy_from(const Descriptor& file, uint64_t offset) {
@@ -81,7 +74,7 @@ int ElfSymbols::find_debug_file(Dwfl_Module* module, void** self, const char* /*
                                            kSystemDebugFolder / folder.relative_path() / link});
   }
   for (const std::string& candidate : candidates) {
-    Descriptor file = open_regular_file(candidate);
+    Descriptor file = open_program_file(candidate);
     if (!file || (path != nullptr && candidate == path) || build_id_of(file) != build_id) continue;
     symbols.has_system_debug_file_ = candidate.starts_with(kSystemDebugFolder);
     return file.release();
@@ -90,12 +83,13 @@ int ElfSymbols::find_debug_file(Dwfl_Module* module, void** self, const char* /*
 }
 
 ElfSymbols::ElfSymbols(const Module& module)
-    : path_(module.path), session_(nullptr, dwfl_end), are_names_mangled_(module.tier.empty()) {
+    : session_(nullptr, dwfl_end), are_names_mangled_(module.tier.empty()) {
   static constexpr Dwfl_Callbacks kCallbacks = {.find_debuginfo = find_debug_file};
   session_.reset(dwfl_begin(&kCallbacks));
   const std::string& path = module.path;
-  Descriptor file = open_regular_file(path);
+  Descriptor file = open_program_file(path);
   if (file) fstat(file.get(), &opened_);
+  if (file) opened_file_ = Descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, 0));
   if (file && module.file_offset != 0) file = copy_from(file, module.file_offset);
   if (!file) throw Error(errno_text());
   const bool is_stamped = format::FileStamp::is_one(module.build_id);
@@ -117,13 +111,16 @@ ElfSymbols::ElfSymbols(const Module& module)
   // The distribution's debug files give names only: unpacking libc's lines takes longer than most runs.
   Dwarf_Addr bias = 0;
   Dwarf* dwarf = has_system_debug_file_ ? nullptr : dwfl_module_getdwarf(module_, &bias);
+  // libdw would open a dwz file by itself, with our rights.
+  const char* dwz_path = nullptr;
+  const void* dwz_id = nullptr;
+  if (are_program_files_confined() && dwarf != nullptr && dwelf_dwarf_gnu_debugaltlink(dwarf, &dwz_path, &dwz_id) != 0) return;
   if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf, are_names_mangled_);
 }
 
 bool ElfSymbols::is_overwritten() const {
   struct stat current {};
-  return stat(path_.c_str(), &current) == 0 && current.st_dev == opened_.st_dev &&
-         current.st_ino == opened_.st_ino &&
+  return fstat(opened_file_.get(), &current) == 0 &&
          format::FileStamp(current).bytes() != format::FileStamp(opened_).bytes();
 }
 
@@ -193,8 +190,9 @@ void ElfSymbols::read_symbol_file(const std::string& path) {
     uint32_t size;
     uint32_t name;
   };
-  if (!open_regular_file(path)) throw Error(fmt::format("{}: {}", path, errno_text()));
-  symbol_file_ = read_file(path).value_or("");
+  auto content = read_program_file(path, UINT32_MAX);
+  if (!content) throw Error(fmt::format("{}: {}", path, errno_text()));
+  symbol_file_ = std::move(*content);
   uint32_t count = 0;
   symbol_file_.copy(reinterpret_cast<char*>(&count), sizeof count);
   const size_t names = sizeof count + count * sizeof(Entry);

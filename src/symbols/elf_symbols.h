@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "format/records.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/process_code.h"
@@ -52,7 +53,7 @@ class ElfSymbols {
   void read_symbol_file(const std::string& path);
   void sort_symbols();
 
-  std::string path_;
+  Descriptor opened_file_;
   struct stat opened_ {};
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;

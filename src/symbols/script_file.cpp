@@ -1,11 +1,10 @@
 #include "symbols/script_file.h"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "base/descriptor.h"
 #include "script_text/async_wrapper.h"
 #include "script_text/source_map_comment.h"
+#include "symbols/program_files.h"
 
 namespace jitscope::symbols {
 namespace {
@@ -20,9 +19,7 @@ bool ends_line(std::string_view text) {
 }  // namespace
 
 ScriptFile::ScriptFile(const std::string& path) {
-  std::error_code error;
-  if (std::filesystem::file_size(path, error) > kMaxScriptSize || error) return;
-  text_ = read_file(path).value_or("");
+  text_ = read_program_file(path, kMaxScriptSize).value_or("");
   if (text_.starts_with("\xef\xbb\xbf")) text_.erase(0, 3);
   const std::string_view text = text_;
   source_map_url_ = script_text::source_map_url(text);

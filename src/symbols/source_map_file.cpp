@@ -6,10 +6,10 @@
 
 #include <filesystem>
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "symbols/base64.h"
 #include "symbols/percent_decode.h"
+#include "symbols/program_files.h"
 #include "symbols/text_encoding.h"
 
 namespace jitscope::symbols {
@@ -37,17 +37,14 @@ std::string map_path(const std::string& script_path, std::string_view url) {
   const std::string path = resolve(folder, url.substr(0, url.find_first_of("?#")));
   // Some tools write a file's name as it is, with any #, ? or % that it has.
   const std::string raw = (folder / url).lexically_normal();
-  std::error_code ignored;
-  return !fs::is_regular_file(path, ignored) && fs::is_regular_file(raw, ignored) ? raw : path;
+  return !stat_program_file(path) && stat_program_file(raw) ? raw : path;
 }
 
 std::string read_map_file(const std::string& path) {
   if (has_scheme(path)) throw Error(fmt::format("{} is not a local file", path));
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);  // Fails for anything but a regular file.
-  if (error) throw Error(fmt::format("{}: {}", path, error.message()));
-  if (size > kMaxFileSize) throw Error(fmt::format("{} is larger than 1 GiB", path));
-  auto content = read_file(path);
+  auto content = read_program_file(path, kMaxFileSize);
+  if (!content && errno == EFBIG) throw Error(fmt::format("{} is larger than 1 GiB", path));
+  if (!content && errno == EINVAL) throw Error(fmt::format("{} is not a regular file", path));
   if (!content) throw Error(fmt::format("{}: {}", path, errno_text()));
   return std::move(*content);
 }
@@ -118,9 +115,8 @@ format::SourceMapSection read_section(const Json& map, const Json& offset, const
 std::string path_of_file_url(std::string_view url) { return resolve({}, url); }
 
 bool is_worth_loading(const std::string& script_path, std::string_view url) {
-  std::error_code ignored;
   return !url.empty() && (script_path.find("/node_modules/") == std::string::npos ||
-                          url.starts_with("data:") || fs::exists(map_path(script_path, url), ignored));
+                          url.starts_with("data:") || stat_program_file(map_path(script_path, url)));
 }
 
 std::vector<format::SourceMapSection> load_source_map(const std::string& script_path, std::string_view url) {
