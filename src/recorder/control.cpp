@@ -35,7 +35,7 @@ pid_t parent_of(pid_t pid) {
 Descriptor connect_to_recorder(pid_t pid, const std::string& sockets) {
   const std::string prefix = '@' + socket_prefix(pid);
   for (size_t at = sockets.find(prefix); at != std::string::npos; at = sockets.find(prefix, at + 1)) {
-    Descriptor socket = capture::connect_to(sockets.substr(at + 1, prefix.size() - 1 + kRandomDigits));
+    Descriptor socket = capture::connect_to(sockets.substr(at + 1, sockets.find('\n', at) - at - 1));
     const auto peer = peer_of(socket);
     if (peer && peer->pid == pid) return socket;
   }
@@ -52,11 +52,37 @@ pid_t recorder_in_environment(pid_t pid) {
              : static_cast<pid_t>(std::strtol(&environment[at + variable.size()], nullptr, 10));
 }
 
+std::string socket_suffix(pid_t attached) { return fmt::format("/attached/{}", attached); }
+
+// Anyone can claim to be attached, so only our own user and root are believed.
+Descriptor connect_to_attached_recorder(pid_t pid, const std::string& sockets) {
+  const std::string suffix = socket_suffix(pid) + '\n';
+  for (size_t end = sockets.find(suffix); end != std::string::npos; end = sockets.find(suffix, end + 1)) {
+    const size_t start = sockets.rfind('@', end) + 1;
+    Descriptor socket = capture::connect_to(sockets.substr(start, end + suffix.size() - 1 - start));
+    const auto peer = peer_of(socket);
+    if (peer && (peer->uid == geteuid() || peer->uid == 0)) return socket;
+  }
+  return {};
+}
+
+Descriptor find_recorder(pid_t pid) {
+  const std::string sockets = read_file("/proc/net/unix").value_or("");
+  Descriptor socket = connect_to_attached_recorder(pid, sockets);
+  for (pid_t ancestor = pid; ancestor > 0 && !socket; ancestor = parent_of(ancestor)) {
+    socket = connect_to_recorder(ancestor, sockets);
+  }
+  return socket ? std::move(socket) : connect_to_recorder(recorder_in_environment(pid), sockets);
+}
+
 }  // namespace
 
-capture::SessionVariable make_session() {
-  return {socket_prefix(getpid()) + random_hex(), {.token = random_hex() + random_hex()}};
+capture::SessionVariable make_session(pid_t attached) {
+  return {socket_prefix(getpid()) + random_hex() + (attached != 0 ? socket_suffix(attached) : ""),
+          {.token = random_hex() + random_hex()}};
 }
+
+bool is_being_recorded(pid_t pid) { return static_cast<bool>(find_recorder(pid)); }
 
 std::optional<ucred> peer_of(const Descriptor& socket) {
   ucred peer{};
@@ -67,12 +93,7 @@ std::optional<ucred> peer_of(const Descriptor& socket) {
 
 std::string control_recording(pid_t pid, capture::Request::Action action) {
   if (kill(pid, 0) != 0 && errno == ESRCH) throw Error(fmt::format("there is no process {}", pid));
-  const std::string sockets = read_file("/proc/net/unix").value_or("");
-  Descriptor socket;
-  for (pid_t ancestor = pid; ancestor > 0 && !socket; ancestor = parent_of(ancestor)) {
-    socket = connect_to_recorder(ancestor, sockets);
-  }
-  if (!socket) socket = connect_to_recorder(recorder_in_environment(pid), sockets);
+  const Descriptor socket = find_recorder(pid);
   if (!socket) {
     throw Error(
         fmt::format("process {} is not being recorded, or its recording has ended; start it with `jitscope "

@@ -48,7 +48,7 @@ class Recorder {
                 options.ring_size) {
     if (!listener_) throw Error("cannot open a socket for the agents: " + errno_text());
     choose_sampler();
-    start_at_ = options.paused ? kNever : now() + options.delay;
+    start_at_ = options.paused || target.is_attached() ? kNever : now() + options.delay;
     if (starts_at_once()) start_sampling();
   }
 
@@ -70,9 +70,13 @@ class Recorder {
     RecordResult result;
     try {
       output_.start();
-      unrecorded_.watch(target_.pid());
       const ProcessWatch program(target_.pid());
-      while (!target_.has_ended() && now() < stop_at_) step(program);
+      if (target_.is_attached()) {
+        record_visit(program);
+      } else {
+        unrecorded_.watch(target_.pid());
+        while (!target_.has_ended() && now() < stop_at_) step(program);
+      }
       finish();
     } catch (const std::exception& error) {
       result.failure = error.what();
@@ -94,12 +98,13 @@ class Recorder {
   struct Caller {
     Descriptor socket;
     Nanos deadline;
+    pid_t pid = 0;  // If we made the socket, and so are its peer ourselves.
   };
 
   void warn(std::string message) { output_.warn(std::move(message)); }
 
   // Then each process samples from its first moment, without waiting to hear from us.
-  bool starts_at_once() const { return !options_.paused && options_.delay == 0; }
+  bool starts_at_once() const { return !options_.paused && options_.delay == 0 && !target_.is_attached(); }
 
   void choose_sampler() {
     const std::string refusal = options_.force_timer ? "" : perf_event_refusal();
@@ -117,11 +122,43 @@ class Recorder {
     for (ProcessStream& stream : streams_) stream.start_sampling(&order_);
   }
 
+  // Records an attached process. Sampling starts once its agent has reported the existing code.
+  void record_visit(const ProcessWatch& program) {
+    Visit visit = target_.take_visit();
+    if (!visit.may_use_perf_events && order_.sampler != format::Sampler::cpu_timer) {
+      warn("the process's seccomp filter may forbid perf_event_open, so CPU timers took over; they sample at most once a scheduler tick");
+      order_.sampler = format::Sampler::cpu_timer;
+    }
+    callers_.push_back({std::move(visit.socket), now() + kRequestTimeout, target_.pid()});
+    const auto run_while = [&](auto condition) {
+      const uint64_t requests = target_.requests_to_detach();
+      while (!target_.has_ended() && condition()) {
+        step(program);
+        if (target_.requests_to_detach() != requests) return false;
+      }
+      return true;
+    };
+    const auto is_there = [&] { return !streams_.empty() && !streams_.front().has_left(); };
+    const auto is_joining = [&] { return !callers_.empty() && callers_.front().pid != 0; };
+    const bool is_ready = run_while([&] { return is_joining() || (is_there() && streams_.front().is_preparing()); });
+    if (is_ready && options_.duration != 0) {
+      if (!options_.paused && !started_) start_at_ = now() + options_.delay;
+      run_while([&] { return is_there() && now() < stop_at_; });
+    }
+    start_at_ = stop_at_ = rotate_at_ = kNever;
+    if (is_ready && is_there() && options_.snapshots.at_exit && streams_.front().request_snapshot())
+      run_while([&] { return is_there() && streams_.front().snapshots().is_busy; });
+    if (streams_.empty() || is_there()) return;
+    stop_at_ = now() + kStopTimeout;  // A process that is killed hangs up just before it ends.
+    run_while([&] { return now() < stop_at_; });
+    if (!target_.has_ended()) warn("the process has called exec, so the recording ends there");
+  }
+
   void step(const ProcessWatch& program) {
     if (now() >= start_at_) start_sampling();
     if (wait_for_news(program) || !can_accept_) accept_callers();
     serve_callers();
-    unrecorded_.poll();
+    if (!target_.is_attached()) unrecorded_.poll();
     drain();
     if (started_) snapshots_.ask_if_due();
     snapshots_.answer(output_);
@@ -152,7 +189,7 @@ class Recorder {
   // Returns whether someone is connecting.
   bool wait_for_news(const ProcessWatch& program) {
     std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
-                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0}};
+                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0}, {target_.request_fd(), POLLIN, 0}};
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
     // Without a pidfd, or with no descriptor left, nothing wakes us.
     Nanos interval = program.fd() < 0 || !can_accept_ ? kPollInterval : kLongestInterval;
@@ -184,19 +221,20 @@ class Recorder {
     callers_.remove_if([this](Caller& caller) {
       pollfd watch{caller.socket.get(), POLLIN, 0};
       if (poll(&watch, 1, 0) <= 0) return now() > caller.deadline;
-      serve(std::move(caller.socket));
+      serve(std::move(caller.socket), caller.pid);
       return true;
     });
   }
 
-  void serve(Descriptor socket) {
+  void serve(Descriptor socket, pid_t known_pid) {
     Descriptor memory;
     auto request = capture::receive_message<Request>(socket, &memory);
     const auto peer = peer_of(socket);
     if (!request || !peer) return;
     if (request->action == Request::Action::attach) {
-      request->process.pid = peer->pid;  // As we see it, should it be in another namespace.
-      if (request->token == session_.settings.token) attach(*request, std::move(socket), memory);
+      // As we see it, should it be in another namespace.
+      request->process.pid = known_pid != 0 ? known_pid : peer->pid;
+      if (request->token == session_.settings.token && target_.is_attached() == (known_pid != 0)) attach(*request, std::move(socket), memory);
     } else if (peer->uid != geteuid() && peer->uid != 0) {
       capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
     } else if (request->action == Request::Action::start) {
@@ -228,6 +266,8 @@ class Recorder {
     });
     ProcessStream& stream = streams_.emplace_back(++tally_.processes, process, std::move(socket),
                                                   std::move(channel), output_, tally_);
+    // Only a process that we started has our own seccomp filters.
+    if (!target_.is_attached()) stream.trust_own_filters();
     unrecorded_.note_recorded(stream.pid());
     // A process keeps its CPU clock when it calls exec, so that has the time of its earlier stream too.
     if (starts_at_once() && replaced == 0) stream.add_start_up(request);
@@ -264,14 +304,18 @@ class Recorder {
   }
 
   void warn_of_missing_data() {
-    for (const std::string& warning : unrecorded_.warnings(target_.cpu_time())) warn(warning);
+    if (!target_.is_attached()) {
+      for (const std::string& warning : unrecorded_.warnings(target_.cpu_time())) warn(warning);
+    }
     // Readers work these out from the records.
     for (const std::string& warning : tally_.globs.warnings()) output_.tell_user(warning);
-    if (tally_.processes == 0 && stop_at_ != 0 && now() >= stop_at_) {
+    if (tally_.processes == 0 && !target_.is_attached() && stop_at_ != 0 && now() >= stop_at_) {
       warn("nothing was recorded: --duration had passed before a runtime started; raise it, or add --delay");
     } else if (tally_.processes == 0) {
       warn("nothing was recorded: " + target_.why_nothing_joined());
-    } else if (!started_) {
+    } else if (!started_ && target_.is_attached()) {
+ if (options_.duration != 0) warn("there are no samples: the recording ended before sampling began");
+} else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
                : "there are no samples: the program ended before --delay had passed");
@@ -292,7 +336,7 @@ class Recorder {
           "the collection that frees each object");
     }
     if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
-      warn(
+      warn(target_.is_attached() ? "there is no heap snapshot: the runtime made none before we detached" :
           "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
           "was recorded; `jitscope snapshot PID` takes one at any time");
     }
@@ -300,7 +344,7 @@ class Recorder {
 
   const RecordOptions& options_;
   Target& target_;
-  capture::SessionVariable session_ = make_session();
+  capture::SessionVariable session_ = make_session(target_.is_attached() ? target_.pid() : 0);
   Descriptor listener_;
   OutputThread output_;
   Tally tally_;

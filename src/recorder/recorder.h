@@ -20,11 +20,13 @@ struct RecordOptions {
   std::string output;
   std::vector<std::string> command;  // These two are for a LaunchedCommand.
   std::vector<std::string> programs;
+  pid_t pid = 0;  // These two are for an AttachedProcess.
+  bool trust_seccomp = false;
   uint32_t hz = 1000;
   bool wall = false;
   bool paused = false;
   Nanos delay = 0;
-  std::optional<Nanos> duration;
+  std::optional<Nanos> duration;  // With 0, an attached process only makes its snapshot.
   capture::CallOptions calls;
   Nanos min_call_duration = 0;  // Shorter calls are left out of the timeline.
   capture::AllocationOptions allocations;

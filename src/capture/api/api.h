@@ -17,6 +17,7 @@
 #define JITSCOPE_FUNCTIONS(X)                                                                                \
   X(const char*, status_text, (jitscope_status status), (status))                                            \
   X(jitscope_status, attach, (const char* runtime, const char* version), (runtime, version))                 \
+  X(void, serve_attach, (int socket), (socket))                                                              \
   X(int, is_recording, (), ())                                                                               \
   X(jitscope_status, name_thread, (const char* name), (name))                                                \
   X(jitscope_status, warn, (const char* message), (message))                                                 \

@@ -1,6 +1,7 @@
 // Joining `jitscope record`.
 
 #include <cstdlib>
+#include <tuple>
 
 #include "base/immortal.h"
 #include "capture/allocations/heap_trace.h"
@@ -30,9 +31,18 @@ struct Identity {
 
 constinit Immortal<std::mutex> mutex;
 constinit std::atomic<const Identity*> identity = nullptr;  // Never freed.
-constinit WipedOnFork<Emitter> attached;                    // Never freed.
+constinit WipedOnFork<Emitter> attached;                    // Only leave_recorder frees it.
 constinit std::atomic<pid_t> attached_pid = 0;
 constinit std::atomic<bool> may_join = true;
+
+// The recorder that has attached to the running process, until the process joins it.
+struct Visitor {
+  Descriptor socket;
+  void (*on_end)() = nullptr;
+};
+
+constinit Immortal<Visitor> visitor;
+constinit Immortal<SessionSettings> joined_settings;
 
 CallTable* call_table_of(const Emitter& emitter) {
   const std::span<char> table = emitter.channel().call_table();
@@ -51,6 +61,7 @@ void await_recorder(Emitter& emitter) {
 }
 
 __attribute__((destructor)) void on_exit() {
+  const ActiveEmitter keeps_it_alive;
   Emitter* emitter = attached.get();
   if (emitter == nullptr || getpid() != attached_pid) return;  // The child of a vfork shares our memory.
   end_heap_trace(WaitPolicy::lasting);
@@ -90,18 +101,21 @@ bool is_under_recorder() {
 
 Emitter* recorders_emitter() { return attached.get(); }
 
-const SessionSettings* recorders_settings() { return is_under_recorder() ? &session()->settings : nullptr; }
+const SessionSettings* recorders_settings() { return is_under_recorder() ? &*joined_settings : nullptr; }
 
 jitscope_status join_recorder() {
   const std::lock_guard lock(*mutex);
   if (!may_join) return is_under_recorder() ? JITSCOPE_OK : JITSCOPE_NOT_RECORDING;
-  if (!session()) return JITSCOPE_NOT_RECORDING;
+  const bool is_visited = static_cast<bool>(visitor->socket);
+  if (!is_visited && !session()) return JITSCOPE_NOT_RECORDING;
 
-  const SessionSettings& settings = session()->settings;
+  if (!is_visited) *joined_settings = session()->settings;
+  const SessionSettings& settings = *joined_settings;
   Descriptor memory;
   auto created = create_emitter(settings.ring_size, settings.calls, memory);
   if (!created) return JITSCOPE_SYSTEM_ERROR;
-  Descriptor socket = connect_to(session()->socket_name);
+  created->state().is_attached = created->state().is_preparing = is_visited ? 1 : 0;
+  Descriptor socket = is_visited ? std::move(visitor->socket) : connect_to(session()->socket_name);
   const Request request{.token = settings.token,
                         .process = describe_process(),
                         .start_up_cpu = program_cpu(),
@@ -114,8 +128,9 @@ jitscope_status join_recorder() {
   attached.set(&emitter);
   begin_recording(emitter, settings.calls, memory);
   impose_allocation_rate(settings.allocations);
-  if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling)) {
+  if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling, visitor->on_end)) {
     end_recording(emitter);
+    if (is_visited) visitor->on_end();
     errno = error;
     return JITSCOPE_SYSTEM_ERROR;
   }
@@ -123,8 +138,26 @@ jitscope_status join_recorder() {
   return JITSCOPE_OK;
 }
 
+bool invite(const SessionSettings& settings, Descriptor socket, void (*on_end)()) {
+  const std::lock_guard lock(*mutex);
+  if (attached.get() != nullptr || ActiveEmitter::exists()) return false;
+  *joined_settings = settings;
+  *visitor = {std::move(socket), on_end};
+  may_join = true;
+  return true;
+}
+
+void leave_recorder() {
+  const std::lock_guard lock(*mutex);
+  *visitor = {};
+  may_join = false;
+  std::unique_ptr<Emitter> emitter(attached.set(nullptr));
+  if (!ActiveEmitter::await_users()) std::ignore = emitter.release();
+}
+
 void forget_recorder_after_fork() {
   mutex.start_afresh();
+  visitor.start_afresh();
   may_join = false;
   attached.set(nullptr);  // The channel is not mapped in a child.
 }
@@ -139,7 +172,8 @@ jitscope_status attach(const char* runtime, const char* version) {
     const bool is_open = earlier == nullptr || earlier->runtime == format::kNoRuntime;
     if (is_open && identity.compare_exchange_strong(earlier, named.get())) {
       if (named.release()->runtime != format::kNoRuntime) start_outputs_named_in_environment();
-      if (earlier != nullptr && is_under_recorder()) attached.get()->emit_waiting(describe_process());
+      if (const ActiveEmitter emitter; earlier != nullptr && emitter && is_under_recorder())
+        emitter->emit_waiting(describe_process());
     }
     return join_recorder();
   });

@@ -130,6 +130,9 @@ bool has_other_release() { return found_other_release; }
 
 }  // namespace jitscope::api
 
+// No part of the C API: the code that `record --pid` puts into a process calls it.
+extern "C" JITSCOPE_API void jitscope_serve_attach(int socket);
+
 #define JITSCOPE_EXPORT(result, name, parameters, arguments) \
   result jitscope_##name parameters {                        \
     if (jitscope_this_copy.is_primary != 0) [[likely]]       \

@@ -39,7 +39,7 @@ void after(bool is_child) {
     stop_tracing_after_fork();
     forget_heap_trace_after_fork();
     forget_helpers_after_fork();
-    release_sample_signal_after_fork();
+    release_sample_signal();
     forget_recorder_after_fork();
     forget_outputs_after_fork();
     forget_watcher_calls_after_fork();

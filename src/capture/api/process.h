@@ -17,7 +17,20 @@ bool has_other_release();
 jitscope_status join_recorder();
 bool is_under_recorder();
 
-// Returns null unless the process has joined a recorder. The emitter is never freed.
+// Makes the next join_recorder() join the recorder behind `socket`, which has attached to the running
+// process. `on_end` is called when that recording has ended. Returns false if the process is being recorded.
+bool invite(const capture::SessionSettings& settings, Descriptor socket, void (*on_end)());
+
+// Undoes invite(), and frees the emitter. No thread of the library may still be using that.
+void leave_recorder();
+
+// Starts the thread that calls the snapshot hook, if one was set before this recording.
+void resume_snapshots();
+
+// Waits until that thread has ended. The recording must have ended.
+void await_end_of_snapshots();
+
+// Returns null unless the process has joined a recorder. An ActiveEmitter keeps the emitter alive.
 capture::Emitter* recorders_emitter();
 
 // Null unless the process is being recorded by `jitscope record`.

@@ -6,6 +6,7 @@
 
 #include "capture/api/api.h"
 #include "capture/api/process.h"
+#include "capture/session/active_emitter.h"
 #include "capture/session/threads.h"
 #include "capture/snapshots/free_memory.h"
 #include "capture/snapshots/snapshot_stream.h"
@@ -22,6 +23,9 @@ namespace {
 using namespace capture;
 
 constexpr uint32_t kSnapshotFlags = JITSCOPE_SNAPSHOT_SECONDARY | JITSCOPE_SNAPSHOT_BYTES;
+
+constinit std::atomic<jitscope_snapshot_hook> snapshot_hook = nullptr;
+constinit std::atomic<pid_t> serving_process = 0;  // While its thread for snapshots runs.
 
 bool recorder_asks(bool SessionSettings::*option) {
   const SessionSettings* settings = recorders_settings();
@@ -78,16 +82,32 @@ int wants_snapshot_at_exit() { return recorder_asks(&SessionSettings::snapshot_a
 
 jitscope_status set_snapshot_hook(jitscope_snapshot_hook hook) {
   if (hook == nullptr) return JITSCOPE_INVALID_ARGUMENT;
-  if (!is_under_recorder()) return JITSCOPE_NOT_RECORDING;
-  Emitter& emitter = *recorders_emitter();
+  jitscope_snapshot_hook none = nullptr;
+  snapshot_hook.compare_exchange_strong(none, hook);
+  const ActiveEmitter active;
+  if (!active || !is_under_recorder()) return JITSCOPE_NOT_RECORDING;
+  Emitter& emitter = *active;
   if (emitter.state().takes_snapshots.exchange(1) != 0) return JITSCOPE_BUSY;
-  return guarded([&] {
-    errno = start_helper("jitscope-heap", Descriptors::shared, -1,
-                         [&emitter, hook] { serve_requests(emitter, hook); });
-    if (errno == 0) return JITSCOPE_OK;
-    emitter.state().takes_snapshots = 0;
-    return JITSCOPE_SYSTEM_ERROR;
+  serving_process = getpid();
+  const jitscope_status status = guarded([&] {
+    errno = start_helper("jitscope-heap", Descriptors::shared, -1, [&emitter, hook] {
+      serve_requests(emitter, hook);
+      serving_process = 0;
+    });
+    return errno == 0 ? JITSCOPE_OK : JITSCOPE_SYSTEM_ERROR;
   });
+  if (status != JITSCOPE_OK) emitter.state().takes_snapshots = serving_process = 0;
+  return status;
+}
+
+void resume_snapshots() {
+  if (const jitscope_snapshot_hook hook = snapshot_hook) set_snapshot_hook(hook);
+}
+
+void await_end_of_snapshots() {
+  ActiveEmitter::await_users();  // One of them may be starting the thread.
+  for (Nanos pause = kMillisecond / 4; serving_process == getpid(); pause = std::min(2 * pause, kSecond))
+    nap(pause);
 }
 
 jitscope_status snapshot_begin(const jitscope_snapshot_options* options, jitscope_snapshot** snapshot) {

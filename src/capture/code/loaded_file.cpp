@@ -10,6 +10,7 @@
 
 #include "arch/machine.h"
 #include "capture/session/preload.h"
+#include "capture/transport/invitation.h"
 
 namespace jitscope::capture {
 namespace {
@@ -75,7 +76,7 @@ LoadedFile file_of(const elf::LoadedObject& object, elf::Memory& memory, LoadedF
   }
   if (real.ends_with(kDeleted)) {
     real.remove_suffix(kDeleted.size());
-    return {is_absolute ? name : real};
+    return {is_absolute && !real.starts_with(kSentLibraryPath) ? name : real};
   }
   struct stat mapped {};
   if (stat(buffer.data(), &mapped) != 0) return {is_absolute ? name : real};

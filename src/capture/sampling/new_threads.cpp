@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capture/sampling/cpu_sampler.h"
+#include "capture/session/active_emitter.h"
 #include "capture/session/preload.h"
 #include "capture/session/threads.h"
 #include "capture/session/wiped_on_fork.h"
@@ -17,7 +18,7 @@ namespace jitscope::capture {
 struct NewThreads::Queue {
   static constexpr size_t kCapacity = 256;
 
-  ChannelState& channel;
+  const pid_t process = getpid();
   std::atomic<bool> has_thread_ended = false;
   std::mutex mutex;
   std::condition_variable admitted;
@@ -33,12 +34,23 @@ constexpr std::chrono::milliseconds kLongestWait(20);
 
 constinit WipedOnFork<NewThreads::Queue> current;
 
+// A queue is never freed, since a thread may be about to join it. So all recordings of a process share one.
+NewThreads::Queue& queue_of_process() {
+  static NewThreads::Queue* queue = nullptr;
+  if (queue == nullptr || queue->process != getpid()) queue = new NewThreads::Queue;
+  return *queue;
+}
+
+void ring_control_bell() {
+  if (const ActiveEmitter emitter; emitter) emitter->state().control_bell.ring();
+}
+
 bool wants_next() { return current.get() != nullptr && !is_helper_thread() && !is_starting_helper(); }
 
 void on_end(void* /*value*/) {
   settle_own_thread();
   NewThreads::Queue* queue = current.get();
-  if (queue != nullptr && !queue->has_thread_ended.exchange(true)) queue->channel.control_bell.ring();
+  if (queue != nullptr && !queue->has_thread_ended.exchange(true)) ring_control_bell();
 }
 
 void on_start() {
@@ -51,7 +63,7 @@ void on_start() {
   if (std::unique_lock lock(queue->mutex); queue->waiting.size() < NewThreads::Queue::kCapacity) {
     queue->waiting.push_back(gettid());
     const uint64_t turn = ++queue->arrivals;
-    queue->channel.control_bell.ring();
+    ring_control_bell();
     queue->admitted.wait_for(lock, kLongestWait, [&] { return queue->admissions >= turn; });
   }
   pthread_setcancelstate(cancel_state, nullptr);
@@ -62,10 +74,11 @@ constexpr ThreadHooks kThreadHooks{wants_next, on_start, announce_child};
 }  // namespace
 
 void announce_child() {
-  NewThreads::Queue* queue = current.get();
-  if (queue == nullptr) return;
-  ++queue->channel.children;
-  queue->channel.call_recorder();
+  if (current.get() == nullptr) return;
+  const ActiveEmitter emitter;
+  if (!emitter) return;
+  ++emitter->state().children;
+  emitter->state().call_recorder();
 }
 
 void watch_end_of_own_thread() {
@@ -74,9 +87,11 @@ void watch_end_of_own_thread() {
   if (has_key) pthread_setspecific(key, &key);
 }
 
-// The queue is never freed, since a thread may be about to join it.
-NewThreads::NewThreads(ChannelState& channel) : queue_(*new Queue{channel}) {
+NewThreads::NewThreads() : queue_(queue_of_process()) {
+  const std::lock_guard lock(queue_.mutex);
+  queue_.waiting.clear();
   queue_.waiting.reserve(Queue::kCapacity);
+  queue_.admissions = queue_.arrivals;
   current.set(&queue_);
   PreloadLink* preload = find_preload();
   is_hooked_ = preload != nullptr && !has_thread_sanitizer();

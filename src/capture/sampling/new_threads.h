@@ -8,15 +8,15 @@
 
 #include <functional>
 
-#include "capture/transport/channel.h"
+#include "base/signal_safe.h"
 
 namespace jitscope::capture {
 
 // New threads wait only while one of these exists. A process has one at a time.
 class NewThreads {
  public:
-  // A thread that starts rings the control bell of `channel`, which must never be unmapped.
-  explicit NewThreads(ChannelState& channel);
+  // A thread that starts rings the control bell of the current recording.
+  NewThreads();
   NewThreads(const NewThreads&) = delete;
   NewThreads& operator=(const NewThreads&) = delete;
   ~NewThreads();

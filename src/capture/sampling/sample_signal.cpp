@@ -1,11 +1,17 @@
 #include "capture/sampling/sample_signal.h"
 
+#include <sys/syscall.h>
+
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <utility>
 
+#include "base/proc_text.h"
 #include "capture/session/preload.h"
+#include "capture/session/threads.h"
+#include "capture/unwind/process_memory.h"
 #include "format/records.h"
 
 namespace jitscope::capture {
@@ -91,6 +97,12 @@ SIGNAL_SAFE bool exchange_action(const Action* action, Action* previous) {
   return true;
 }
 
+constexpr uint64_t kSignalBit = uint64_t{1} << (kSampleSignal - 1);
+
+bool is_in_set(std::string_view status, std::string_view label) {
+  return (hex_after(status, label).value_or(0) & kSignalBit) != 0;
+}
+
 constexpr SignalHooks kSignalHooks{exchange_action, is_sample};
 
 }  // namespace
@@ -113,11 +125,28 @@ void reclaim_sample_signal() {
   install_beside(found);
 }
 
-void release_sample_signal_after_fork() {
+void release_sample_signal() {
   Action found{};
   if (owner.exchange(0) == 0 || real_sigaction(kSampleSignal, nullptr, &found) != 0) return;
   const Action action = programs_action.get();
   if (found.sa_sigaction == on_signal) real_sigaction(kSampleSignal, &action, nullptr);
+}
+
+void release_sample_signal_if_quiet() {
+  const auto is_pending = [](pid_t tid) { return is_in_set(read_task_file(tid, "status"), "\nSigPnd:"); };
+  const auto tids = list_program_threads();
+  // The kernel discards pending signals as the default action, which ignores them, is installed.
+  if (!has_handler(programs_action.get()) || (tids && std::none_of(tids->begin(), tids->end(), is_pending)))
+    release_sample_signal();
+}
+
+bool could_receive_sample_signal(pid_t tid) {
+  if (is_in_set(read_task_file(tid, "status"), "\nSigBlk:")) return true;
+  // The kernel unblocks the signals that a thread waits for.
+  const std::string call = read_task_file(tid, "syscall");
+  if (number_after(call) != SYS_rt_sigtimedwait) return false;
+  uint64_t awaited = 0;
+  return !ProcessMemory().read(hex_after(call, " 0x").value_or(0), &awaited, sizeof awaited) || (awaited & kSignalBit) != 0;
 }
 
 sigval timer_value_for(TimerNote note) {

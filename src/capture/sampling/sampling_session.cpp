@@ -28,6 +28,7 @@ SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
     : emitter_(emitter),
       period_(kSecond / order.hz),
       sampler_(order.sampler),
+      spares_receivers_(emitter.state().is_attached != 0),
       scheduling_(emitter.state().tried_filters),
       random_(now()) {
   if (sampler_ == Sampler::perf_event && !open_perf_event(0, period_)) {
@@ -128,6 +129,7 @@ bool SamplingSession::scan_threads(Nanos time) {
   remove_ended_threads(*tids, time);
   for (auto& [tid, thread] : threads_) {
     has_unreported_threads_ = has_unreported_threads_ || !thread.is_expected;
+    if (!thread.clock && time - thread.tried_at >= thread.tried_at - thread.found_at) start_clock(tid, thread, time);
     // A new thread starts with its creator's name, so we look again at the next scan, and once more later.
     const Nanos due = thread.found_at + (thread.named_at == thread.found_at ? 1 : kRenameDelay);
     if (thread.named_at >= due || time < due) continue;
@@ -169,8 +171,16 @@ void SamplingSession::add_thread(pid_t tid, Nanos time) {
   report_name(tid, time);
   Thread& thread = threads_[tid];
   thread.found_at = thread.named_at = time;
-  const ThreadClock& clock = thread.clock.emplace(tid, sampler_, period_);
   if (blocked_stack_) thread.wall.emplace(tid, wall_interval());
+  start_clock(tid, thread, time);
+}
+
+// A thread that is passed over is tried again after as long as we have known it, since each starts with all
+// signals blocked.
+void SamplingSession::start_clock(pid_t tid, Thread& thread, Nanos time) {
+  thread.tried_at = time;
+  if (spares_receivers_ && could_receive_sample_signal(tid)) return;
+  const ThreadClock& clock = thread.clock.emplace(tid, sampler_, period_);
   if (const int error = clock.error()) {
     const bool has_ended = error == ESRCH || error == EINVAL;
     if (!has_ended && !std::exchange(warned_, true))

@@ -44,6 +44,7 @@ class SamplingSession {
   struct Thread {
     Nanos found_at = 0;
     Nanos named_at = 0;
+    Nanos tried_at = 0;  // To start its clock.
     bool is_expected = true;  // It was there at the start, or has been admitted.
     std::optional<ThreadClock> clock;
     std::optional<TickWatch> ticks;  // If a timer samples it alone.
@@ -52,6 +53,7 @@ class SamplingSession {
 
   bool scan_threads(Nanos time);
   void add_thread(pid_t tid, Nanos time);
+  void start_clock(pid_t tid, Thread& thread, Nanos time);
   void remove_ended_threads(const std::vector<pid_t>& listed, Nanos time);
   void report_name(pid_t tid, Nanos time);
   void follow_missed_ticks(Nanos time);
@@ -63,6 +65,7 @@ class SamplingSession {
   Nanos period_;
   format::Sampler sampler_;
   std::unique_ptr<BlockedStack> blocked_stack_;  // Null without --wall.
+  bool spares_receivers_;  // No preload keeps our signals from a thread that blocks them or waits for them.
   OwnScheduling scheduling_;
   std::minstd_rand random_;
   std::map<pid_t, Thread> threads_;

@@ -62,7 +62,7 @@ class RecorderController final : public SamplingController {
     const std::optional<StartSampling> order = first_order_.hz != 0 ? first_order_ : receive_order();
     if (!order || order->hz == 0) return std::nullopt;
     pause_allocations(false);
-    new_threads_.emplace(emitter_.state());
+    new_threads_.emplace();
     return order;
   }
 
@@ -113,10 +113,11 @@ class RecorderController final : public SamplingController {
 
 }  // namespace
 
-int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order) {
+int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order,
+ void (*on_end)()) {
   Gate started;
   const int fd = socket.get();
-  const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, &started] {
+  const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, &started, on_end] {
     const Descriptor own_socket(fd);
     {
       RecorderController controller(own_socket, emitter, order, started);
@@ -125,6 +126,7 @@ int start_control_thread(Descriptor socket, Emitter& emitter, const StartSamplin
     end_heap_trace(WaitPolicy::brief);
     end_recording(emitter);
     emitter.state().snapshot_requests.ring();  // The thread that waits for one then ends.
+    if (on_end != nullptr) on_end();
   });
   if (error != 0) return error;
   socket.release();

@@ -76,6 +76,9 @@ struct ChannelState {
   std::atomic<uint32_t> snapshot_requests_served;
   std::atomic<uint32_t> tried_filters;  // How many seccomp filters are known to allow OwnScheduling.
 
+  std::atomic<uint32_t> is_attached;   // The process was running before its recorder.
+  std::atomic<uint32_t> is_preparing;  // Its agent is still reporting the existing code.
+
   std::atomic<uint32_t> children;  // How often the process has been about to start another.
 
   // The control thread sleeps on this. The recorder rings it after each message, and after it hangs up.

@@ -117,6 +117,28 @@ void add_trace_options(CLI::App& record, Arguments& arguments) {
   for (CLI::Option* option : {exact, verify}) option->excludes("--delay", "--paused");
 }
 
+void add_trust_seccomp(CLI::App& command, recorder::RecordOptions& options) {
+  command.add_flag("--trust-seccomp", options.trust_seccomp,
+                   "Attach although the process has a seccomp filter that we cannot read");
+}
+
+void check_target(const recorder::RecordOptions& options) {
+  const auto refuse = [](const std::string& text) { throw CLI::ValidationError(text); };
+  if (options.pid == 0) {
+    if (options.command.empty())
+      refuse("record needs a command, as in: jitscope record -- node app.js, or a process, as in: --pid 4242");
+    if (options.trust_seccomp) refuse("--trust-seccomp needs --pid");
+    return;
+  }
+  const std::string remedy = "; start the program with `jitscope record -- COMMAND` instead";
+  if (!options.command.empty()) refuse("record takes --pid or a command, not both");
+  if (!options.programs.empty()) refuse("--program does not work with --pid, which records one process");
+  if (options.calls.enabled)
+    refuse("calls cannot be traced with --pid, since that changes code as it is compiled" + remedy);
+  if (options.trace.every != 0)
+    refuse("exact lifetimes cannot be traced with --pid, since they need every object's birth" + remedy);
+}
+
 void add_record(CLI::App& app, Arguments& arguments) {
   recorder::RecordOptions& options = arguments.record;
   CLI::App& command = add_command(app, arguments, "record", "Run a command and record where its time goes",
@@ -124,6 +146,10 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.add_option("-o,--output", options.output, "Where to write")
       ->type_name("FILE")
       ->capture_default_str();
+  command.add_option("-p,--pid", options.pid, "Attach to this running process instead; see `jitscope ps`")
+      ->type_name("PID")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_trust_seccomp(command, options);
   command.add_option("--hz", options.hz, "Samples for each second of a thread's CPU time")
       ->type_name("N")
       ->check(CLI::Range(1, 20'000).description(""))
@@ -162,8 +188,7 @@ void add_record(CLI::App& app, Arguments& arguments) {
   command.parse_complete_callback([&] {
     options.calls.enabled = options.calls.enabled || options.calls.timeline || options.calls.counts_only;
     if (options.trace.verify && options.trace.every == 0) options.trace.every = 1;
-    if (options.command.empty())
-      throw CLI::ValidationError("record needs a command, as in: jitscope record -- node app.js");
+    check_target(options);
   });
 }
 
@@ -175,14 +200,22 @@ void add_recording_commands(CLI::App& app, Arguments& arguments) {
                                 [&] { return run_start(arguments.pid); });
   CLI::App& stop = add_command(app, arguments, "stop", "Finish a recording and leave its program running",
                                [&] { return run_stop(arguments.pid); });
-  CLI::App& snapshot = add_command(app, arguments, "snapshot", "Add a heap snapshot to a running recording",
-                                   [&] { return run_snapshot(arguments.pid); });
+  CLI::App& snapshot = add_command(app, arguments, "snapshot", "Take a heap snapshot of a running process",
+                                   [&] { return run_snapshot(arguments.pid, arguments.record); });
+  snapshot.add_option("-o,--output", arguments.record.output, "Where to write, unless the process is being recorded")
+      ->type_name("FILE")
+      ->capture_default_str();
+  snapshot.add_flag("--force-heap", arguments.record.snapshots.without_room, "Take it even if memory seems too short");
+  add_trust_seccomp(snapshot, arguments.record);
   for (CLI::App* command : {&start, &stop, &snapshot}) {
-    command->add_option("PID", arguments.pid, "The recorder, or any process below it")
+    command->add_option("PID", arguments.pid, command == &snapshot ? "The process, or its recorder" : "The recorder, or any process that it records")
         ->type_name("")
         ->required()
         ->check(CLI::Range(1, INT32_MAX).description(""));
   }
+  add_command(app, arguments, "ps", "List the running processes that `record --pid` can attach to",
+              [&] { return run_ps(arguments.report.json); })
+      .add_flag("--json", arguments.report.json, "Print one JSON object");
 }
 
 }  // namespace jitscope::cli

@@ -12,7 +12,9 @@ namespace jitscope::cli {
 int run_record(const recorder::RecordOptions& options);
 int run_start(pid_t pid);
 int run_stop(pid_t pid);
-int run_snapshot(pid_t pid);
+// Attaches to a process that is not being recorded, with the output and the settings in `options`.
+int run_snapshot(pid_t pid, recorder::RecordOptions options);
+int run_ps(bool as_json);
 int run_doctor();
 
 }  // namespace jitscope::cli

@@ -7,6 +7,7 @@
 #include "cli/objects/exact_lifetimes.h"
 #include "cli/record/commands.h"
 #include "format/series_names.h"
+#include "recorder/target/attached_process.h"
 #include "recorder/target/launched_command.h"
 
 namespace jitscope::cli {
@@ -60,10 +61,24 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
                                                  : ' ' + command_text({options.output})));
 }
 
+int record_attached(const recorder::RecordOptions& options) {
+  recorder::AttachedProcess process(options.pid, options.trust_seccomp);
+  if (options.paused) {
+    print_notice(fmt::format("paused; begin with `jitscope start {}`", options.pid));
+  } else if (!options.duration) {
+    print_notice(fmt::format("recording process {}; Ctrl-C detaches, and the program runs on", options.pid));
+  }
+  const recorder::RecordResult result = recorder::record(options, process);
+  print_summary(options, result);
+  const bool lacks_snapshot = options.duration == 0 && result.tally.snapshots == 0;
+  return !result.failure.empty() || result.tally.processes == 0 || lacks_snapshot ? kRecorderFailed : 0;
+}
+
 }  // namespace
 
 int run_record(const recorder::RecordOptions& options) {
   try {
+    if (options.pid != 0) return record_attached(options);
     if (options.paused) print_notice(fmt::format("paused; begin with `jitscope start {}`", getpid()));
     recorder::LaunchedCommand command(options.command, options.programs);
     const recorder::RecordResult result = recorder::record(options, command);

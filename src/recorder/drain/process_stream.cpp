@@ -32,12 +32,13 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
       channel_(std::move(channel)),
       output_(output),
       tally_(tally) {
-  channel_->state().tried_filters = filters_that_tolerate_scheduling();
   output_.records().write(id_, process);
   drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), output_.records(), id_);
   follow_runtime(process.runtime);
   if (process.runtime == format::kNoRuntime) perf_files_ = output_.watch_perf_files(id_, pid_);
 }
+
+void ProcessStream::trust_own_filters() { channel_->state().tried_filters = filters_that_tolerate_scheduling(); }
 
 // A host of the C API can remove its own code, and may give it addresses that are in no mapping.
 void ProcessStream::follow_runtime(std::string_view runtime) {
@@ -64,7 +65,7 @@ void ProcessStream::add_start_up(const capture::Request& request) {
 }
 
 Nanos ProcessStream::prepare_to_sleep() {
-  if (drain_->is_busy() || is_exiting()) return kMillisecond;
+  if (drain_->is_busy() || is_exiting() || is_preparing()) return kMillisecond;
   drain_->ask_to_be_called();
   const capture::CallDrain* calls = drain_->calls();
   if (calls != nullptr && calls->has_timeline()) return kTimelineInterval;

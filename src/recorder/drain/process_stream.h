@@ -62,6 +62,15 @@ class ProcessStream final : private capture::Drain::Sink {
   // Whether the process has ended, called exec, or stopped recording.
   bool has_hung_up(int timeout_ms = 0) const;
 
+  // The same, but false while it runs its exit handlers.
+  bool has_left() const { return has_hung_up() && !is_exiting(); }
+
+  // Whether the agent of an attached process is still reporting the existing code.
+  bool is_preparing() const { return channel_->state().is_preparing != 0; }
+
+  // Tells the process that the seccomp filters which it has from us let it set its threads' scheduling.
+  void trust_own_filters();
+
   // Lets the process return from jitscope_attach. To sample from the start, call start_sampling() first.
   void welcome(Nanos min_call_duration);
 

@@ -17,14 +17,23 @@ struct Probe {
   const char* package;  // What to install for the program.
 };
 
+// How to recognise the engine in a running process. Each runtime's preload.c does the same as one starts.
+struct EngineMarks {
+  const char* symbol;
+  const char* library = nullptr;  // Part of the name of the engine's library, where only one version will do.
+};
+
 struct Agent {
   const char* runtime;
   const char* file;     // In agent_folder().
   const char* headers;  // The package without which it is left out of a build; null if it is always there.
   Probe probe;
+  EngineMarks engine;
 };
 
 std::span<const Agent> agents();
+
+std::filesystem::path library_file();
 
 // The library that loads the agents. Throws Error if a file is missing that every build has.
 std::filesystem::path find_preload();

@@ -1,0 +1,80 @@
+// From the host into a container: other namespaces, another user, a read-only root, and no jitscope inside.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { attach, containerWith, detached, startInContainer } from './attach_harness.mjs';
+import { assertAtLeast, fileWith, host, succeed } from './harness.mjs';
+
+const isRoot = process.getuid() === 0;
+const asRoot = { skip: !isRoot && 'only root can run a program as another user' };
+const half = ['--duration', '0.5'];
+const namesIn = (recording) => recording.top().rows.map(({ name }) => name);
+
+test('a program in a container is named from the files in its own root, and its perf map from its own /tmp', async (context) => {
+  const program = await startInContainer(context, containerWith(host('attach_target')), ['split', 'jit=1', 'answer']);
+  assert.equal(await program.ask(), 'ok');
+  for (let turn = 0; turn < 2; ++turn) {
+    const recording = await attach(program.pid, half);
+    const top = recording.top();
+    assertAtLeast(top.sum('self', ({ name }) => ['sixty', 'thirty', 'ten', 'generated'].includes(name)) / top.total, 0.9);
+    assert.deepEqual([top.row('sixty').file, top.row('generated').kind, recording.json('info').warnings], ['/app/program', 'managed', []]);
+    await detached(program.pid);
+  }
+  assert.equal(await program.ask(), 'ok');
+});
+
+test('timers take over where the filter of a container refuses perf events, or kills for them', asRoot, async (context) => {
+  for (const filter of ['refuse=298', 'kill-for=298']) {
+    const program = await startInContainer(context, containerWith(host('attach_target')), [filter, 'split', 'answer']);
+    const recording = await attach(program.pid, ['--wall', ...half]);
+    assert.match(recording.stderr, /CPU timers took over/);
+    recording.top().row('sixty');
+    assert.equal(await program.ask(), 'ok');
+  }
+});
+
+test('a container that lacks libm is told so, and left without our library', async (context) => {
+  const container = containerWith(host('attach_target'));
+  succeed(['find', container, '-name', 'libm.so.6', '-delete']);
+  const program = await startInContainer(context, container, ['answer']);
+  assert.match((await attach(program.pid, half, { status: 125 })).stderr, /cannot load our library.*libm\.so\.6/);
+  await detached(program.pid);
+  assert.equal(await program.ask(), 'ok');
+});
+
+const secretMap = '10000000 b secret\n';
+
+test("a perf map is not read through a link to the host, from a FIFO, or with root's rights", asRoot, async (context) => {
+  const program = await startInContainer(context, containerWith(host('attach_target')), ['jit=0', 'answer']);
+  const map = `/proc/${program.pid}/root/tmp/perf-1.map`;
+  const isNamed = async (prepare) => {
+    fs.rmSync(map, { force: true });
+    prepare();
+    return namesIn(await attach(program.pid, ['--duration', '0.2'])).includes('secret');
+  };
+  assert.equal(await isNamed(() => fs.writeFileSync(map, secretMap, { mode: 0o644 })), true);
+  assert.equal(await isNamed(() => fs.writeFileSync(map, secretMap, { mode: 0o640 })), false);
+  assert.equal(await isNamed(() => fs.symlinkSync(fileWith(secretMap), map)), false);
+  assert.equal(await isNamed(() => succeed(['mkfifo', '-m', '666', map])), false);
+});
+
+test("a debug link is followed only inside the container, and with the program's rights", asRoot, async (context) => {
+  const stripped = fileWith(fs.readFileSync(host('attach_target')), 'program');
+  const debug = `${stripped}.debug`;
+  succeed(['objcopy', '--only-keep-debug', stripped, debug]);
+  succeed(['objcopy', '--strip-all', `--add-gnu-debuglink=${debug}`, stripped]);
+  const container = containerWith(stripped, host('attach_target'));
+  const program = await startInContainer(context, container, ['split', 'answer']);
+  const inside = path.join(container, 'app/program.debug');
+  const isNamed = async (prepare) => {
+    fs.rmSync(inside, { force: true });
+    prepare();
+    return namesIn(await attach(program.pid, ['--duration', '0.2'])).includes('sixty');
+  };
+  const copyWithMode = (mode) => () => fs.writeFileSync(inside, fs.readFileSync(debug), { mode });
+  assert.equal(await isNamed(copyWithMode(0o644)), true);
+  assert.equal(await isNamed(copyWithMode(0o640)), false);
+  for (const prefix of ['', '../../../../../../..', `/proc/${process.pid}/root`]) assert.equal(await isNamed(() => fs.symlinkSync(prefix + debug, inside)), false, prefix);
+  assert.equal(await isNamed(() => succeed(['mkfifo', '-m', '666', inside])), false);
+});
