@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "format/position_table.h"
 #include "perf_files/perf_map.h"
+#include "recorder/target/attach/task_status.h"
+#include "symbols/program_files.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -33,6 +35,7 @@ std::string read_at(const Descriptor& file, uint64_t offset, size_t size) {
 
 PerfFileWatch::PerfFileWatch(pid_t pid, Write write, Warn warn)
     : pid_(pid),
+      own_pid_(pid),
       write_(std::move(write)),
       warn_(std::move(warn)),
       owner_(owner_of(pid)),
@@ -41,10 +44,16 @@ PerfFileWatch::PerfFileWatch(pid_t pid, Write write, Warn warn)
   std::error_code error;
   folder_ = fs::read_symlink(fmt::format("/proc/{}/cwd", pid), error);
   if (error) folder_ = ".";
+  if (!symbols::are_program_files_confined()) return;
+  // We have attached to it. It has been writing its files since it started, and may be in a container.
+  own_pid_ = own_view_of(pid);
+  const Nanos age = std::min(age_of(pid), started_);
+  started_ -= age;
+  started_unix_ -= age;
 }
 
 void PerfFileWatch::open(File& file, const std::string& path) {
-  Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
+  Descriptor opened = symbols::open_program_file(path, O_NOFOLLOW);
   struct stat status {};
   if (!opened || fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_ino == file.inode)
     return;
@@ -59,7 +68,7 @@ void PerfFileWatch::open(File& file, const std::string& path) {
 
 // A runtime maps the file, for perf to find it by. Those that do not are looked for in the usual places.
 void PerfFileWatch::find_jitdump() {
-  const std::string name = fmt::format("/jit-{}.dump", pid_);
+  const std::string name = fmt::format("/jit-{}.dump", own_pid_);
   const std::string maps = read_file(fmt::format("/proc/{}/maps", pid_)).value_or("");
   std::vector<std::string> folders;
   if (const size_t end = maps.find(name + '\n'); end != std::string::npos) {
@@ -108,7 +117,7 @@ void PerfFileWatch::poll_if_due() {
 
 void PerfFileWatch::poll() {
   poll_at_ = now() + kPollInterval;
-  open(map_, fmt::format("/tmp/perf-{}.map", pid_));
+  open(map_, fmt::format("/tmp/perf-{}.map", own_pid_));
   read_news(
       map_, [&] { line_.clear(); },
       [&](std::string_view bytes) {

@@ -53,6 +53,7 @@ class PerfFileWatch {
   void read_event(const perf_files::JitdumpEvent& event);
 
   pid_t pid_;
+  pid_t own_pid_;  // As the process sees it.
   Write write_;
   Warn warn_;
   uid_t owner_;
