@@ -9,6 +9,8 @@ std::vector<std::string_view> examples_of(std::string_view command) {
       "jitscope record -- node app.js",
       "jitscope record --calls --allocs --heap -o app.jitscope -- mono app.exe",
       "jitscope record --rotate 60 --keep 30 --label service=api -- node server.js",
+      "jitscope record --pid 4242 --duration 30",
+      "jitscope ps",
       "jitscope start 4242",
       "jitscope stop 4242",
       "jitscope snapshot 4242",
