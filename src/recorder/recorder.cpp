@@ -130,11 +130,11 @@ class Recorder {
       order_.sampler = format::Sampler::cpu_timer;
     }
     callers_.push_back({std::move(visit.socket), now() + kRequestTimeout, target_.pid()});
+    // Returns false if the user has cut it short.
     const auto run_while = [&](auto condition) {
-      const uint64_t requests = target_.requests_to_detach();
       while (!target_.has_ended() && condition()) {
         step(program);
-        if (target_.requests_to_detach() != requests) return false;
+        if (target_.take_request_to_detach()) return false;
       }
       return true;
     };

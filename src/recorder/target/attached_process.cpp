@@ -41,8 +41,6 @@ std::string await_answer(const Descriptor& socket) {
   // A socket that is closed with messages unread reports that once, before what it has sent.
   auto text = capture::receive_bytes(socket, nullptr);
   if (!text && errno == ECONNRESET) text = capture::receive_bytes(socket, nullptr);
-  if (text && text->starts_with('/'))
-    return "it cannot load our library, for which it needs glibc's libm and its own /proc: " + *text;
   return text.value_or("it has ended, or has no free file descriptor");
 }
 
@@ -66,8 +64,7 @@ AttachedProcess::AttachedProcess(pid_t pid, bool trust_seccomp)
   for (const Nanos deadline = now() + kLoaderTimeout; image_.emplace(pid).is_loading() && now() < deadline;)
     nap(kMillisecond);
   if (const Obstacle obstacle = obstacle_in_image(*image_)) refuse(pid, obstacle.reason);
-  if (is_being_recorded(pid))
-    refuse(pid, fmt::format("it is being recorded already; `jitscope stop {}` ends that", pid));
+  if (is_being_recorded(pid)) refuse(pid, "it is being recorded already");
   agent_ = agent_for(*image_);
 }
 

@@ -37,7 +37,7 @@ class AttachedProcess final : public Target {
   std::optional<int> wait_status() const override { return watch_.wait_status(); }
   std::optional<Nanos> cpu_time() const override { return std::nullopt; }
   bool was_interrupted() const override { return false; }
-  uint64_t requests_to_detach() override { return interruption_ ? interruption_->count() : 0; }
+  bool take_request_to_detach() override { return interruption_ && interruption_->take(); }
   int request_fd() const override { return interruption_ ? interruption_->fd() : -1; }
   std::string why_nothing_joined() const override;
 

@@ -36,9 +36,9 @@ Interruption::~Interruption() {
   interruption_event = -1;
 }
 
-uint64_t Interruption::count() {
-  if (eventfd_t added = 0; eventfd_read(event_.get(), &added) == 0) count_ += added;
-  return count_;
+bool Interruption::take() const {
+  eventfd_t count = 0;
+  return eventfd_read(event_.get(), &count) == 0;
 }
 
 }  // namespace jitscope::recorder

@@ -16,17 +16,16 @@ class Interruption {
   Interruption& operator=(const Interruption&) = delete;
   ~Interruption();
 
-  // It is readable from a signal until the next call of count().
+  // It is readable from a signal until the next call of take().
   int fd() const { return event_.get(); }
 
-  // How many signals have come so far.
-  uint64_t count();
+  // Whether a signal has come since the last call.
+  bool take() const;
 
  private:
   static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
 
   Descriptor event_;
-  uint64_t count_ = 0;
   std::array<struct sigaction, kSignals.size()> earlier_{};
 };
 

@@ -45,8 +45,8 @@ class Target {
   // Whether the main process was running before. Then no other is recorded, and the three below matter.
   virtual bool is_attached() const { return false; }
   virtual Visit take_visit() { return {}; }
-  // How often the user has asked us to detach, and a descriptor that is readable when that has changed.
-  virtual uint64_t requests_to_detach() { return 0; }
+  // Whether the user has asked us to detach since the last call, and a descriptor that is readable if so.
+  virtual bool take_request_to_detach() { return false; }
   virtual int request_fd() const { return -1; }
 
   // The likely causes and their remedies, for a recording that no process has joined.

@@ -241,7 +241,7 @@ loaded:
 failed:
   call *dlerror(%rip)
   mov %rax, %rcx
-  lea plain_text(%rip), %rdx
+  lea loader_error(%rip), %rdx
   call format
   mov %eax, %edx
   mov %ebp, %edi
@@ -274,8 +274,8 @@ library_path:
   .asciz "/proc/self/task/%d/fd/%d"
 entry_name:
   .asciz "jitscope_serve_attach"
-plain_text:
-  .asciz "%.511s"
+loader_error:
+  .asciz "it cannot load our library: %.400s"
 
   .p2align 3
 jitscope_bootstrap_imports:

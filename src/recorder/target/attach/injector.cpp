@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/proc_text.h"
+#include "recorder/control.h"
 #include "recorder/target/attach/safe_points.h"
 #include "recorder/target/attach/seccomp_filter.h"
 #include "recorder/target/attach/stopped_thread.h"
@@ -152,11 +153,13 @@ Descriptor take_socket(const ProcessImage& image, int handle, const std::vector<
       if (!number) continue;
       Descriptor socket(static_cast<int>(syscall(SYS_pidfd_getfd, handle, *number, 0)));
       if (!socket) throw Error("pidfd_getfd failed: " + errno_text());
-      // The thread takes another name before it gives up the number.
-      if (offered_descriptor(tid) == number) return socket;
+      // The thread takes another name before it gives up the number. A socket to any other process would show
+      // that process our credentials.
+      const auto peer = peer_of(socket);
+      if (offered_descriptor(tid) == number && peer && peer->pid == image.pid()) return socket;
     }
   }
-  throw Error("it did not start our thread: it may be at its limit of threads, memory or file descriptors");
+  throw Error("it did not start our thread: it may be frozen, or at its limit of threads, memory or file descriptors");
 }
 
 }  // namespace

@@ -82,6 +82,8 @@ Obstacle obstacle_in_state(pid_t pid) {
   if (status.state() == 'T') return {fmt::format("it is stopped; continue it with `kill -CONT {}`", pid)};
   // Reading memory takes the same right as ptrace, and the kernel checks that before the address.
   if (char byte = 0; read_memory(pid, 0, &byte, 1) == 0 && errno != EFAULT) return {explain_refusal(pid), true};
+  if (read_proc(pid, "auxv").empty())
+    return {"we may not read its files in /proc; run jitscope as its user, or as root with CAP_DAC_OVERRIDE", true};
   if (status.text("x86_Thread_features").find("shstk") != std::string_view::npos)
     return {std::string("it runs with a shadow stack") + kLaunchInstead};
   if (read_proc(pid, "timens_offsets") != read_proc(getpid(), "timens_offsets"))

@@ -19,8 +19,7 @@ constexpr size_t kMaxSegments = 64;
 constexpr size_t kMaxDynamicEntries = 512;
 constexpr size_t kMaxChain = 256;
 
-std::map<uint64_t, uint64_t> auxiliary_vector_of(pid_t pid) {
-  const std::string bytes = read_proc(pid, "auxv");
+std::map<uint64_t, uint64_t> parse_auxiliary_vector(std::string_view bytes) {
   std::map<uint64_t, uint64_t> values;
   Elf64_auxv_t entry{};
   for (size_t at = 0; at + sizeof entry <= bytes.size(); at += sizeof entry) {
@@ -50,8 +49,8 @@ bool ProcessImage::Object::contains(Address address) const {
   });
 }
 
-ProcessImage::ProcessImage(pid_t pid) : pid_(pid) {
-  auto values = auxiliary_vector_of(pid);
+ProcessImage::ProcessImage(pid_t pid) : pid_(pid), auxiliary_vector_(read_proc(pid, "auxv")) {
+  auto values = parse_auxiliary_vector(auxiliary_vector_);
   random_bytes_ = values[AT_RANDOM];
   random_ = read<uint64_t>(random_bytes_);
   std::vector<Elf64_Phdr> segments = read_segments(values[AT_PHDR], values[AT_PHNUM]);
@@ -150,6 +149,6 @@ const ProcessImage::Object* ProcessImage::object_named(std::string_view part) co
   return found != objects_.end() ? &*found : nullptr;
 }
 
-bool ProcessImage::is_current() const { return random_ != 0 && read<uint64_t>(random_bytes_) == random_; }
+bool ProcessImage::is_current() const { return random_ != 0 && read<uint64_t>(random_bytes_) == random_ && read_proc(pid_, "auxv") == auxiliary_vector_; }
 
 }  // namespace jitscope::recorder

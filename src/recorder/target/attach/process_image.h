@@ -64,6 +64,7 @@ class ProcessImage {
   void read_loaders_list(Address debug, const Object& executable);
 
   pid_t pid_;
+  std::string auxiliary_vector_;
   std::vector<Object> objects_;
   bool is_loading_ = false;
   Address random_bytes_ = 0;  // The kernel gives each program new ones.
