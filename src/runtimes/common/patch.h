@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "arch/common/calling_convention.h"
@@ -14,7 +15,7 @@
 namespace jitscope::runtimes {
 
 // Replaces the start of a function by a jump. The write is not atomic, so no thread may be running the
-// function meanwhile.
+// function meanwhile, except under while_running().
 class Patch {
  public:
   static constexpr size_t kSize = kPatchSize;
@@ -45,6 +46,11 @@ class Patch {
   // those instructions, so the functions may be of any shape. No thread may be running the callers meanwhile.
   static bool listen_to_calls(std::span<const std::span<uint8_t>> callers,
                               std::span<const std::span<uint8_t>> functions, Listener listener);
+
+  // For an engine whose threads are running. The calls of apply(), wrap() and listen() that `patch` makes take
+  // effect together after it has returned true, and safely for those threads. Returns whether they did. It
+  // waits until each running thread has had some CPU time, and only one thread at a time may call it.
+  static bool while_running(const std::function<bool()>& patch);
 
   void remove();
 

@@ -91,10 +91,13 @@ void SnapshotTarget::ask_all() {
   }
   // A thread that is blocked in native code answers when that returns, and must not hold up the next request.
   constexpr std::chrono::minutes kPatience(5);
-  targets().served.wait_for(lock, kPatience, [&] {
-    return std::none_of(all.begin(), all.end(),
-                        [](const SnapshotTarget* target) { return target->is_asked_; });
-  });
+  constexpr std::chrono::milliseconds kCheckInterval(100);
+  const auto is_over = [&] {
+    return jitscope_is_recording() == 0 ||
+           std::none_of(all.begin(), all.end(), [](const SnapshotTarget* target) { return target->is_asked_; });
+  };
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (!is_over() && std::chrono::steady_clock::now() < deadline) targets().served.wait_for(lock, kCheckInterval);
 }
 
 }  // namespace jitscope::runtimes

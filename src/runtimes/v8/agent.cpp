@@ -1,193 +1,19 @@
-// The agent's way into Node. Before main() runs, it hooks the functions of Node's embedding API that start
-// and end the main thread and each worker. So it needs no option, variable or script, and it works where
-// addons are forbidden.
+// The agent's two ways into Node: before main() runs, and by an attach to a Node that is already running.
 
 #include <jitscope/jitscope.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
-#include <utility>
 
 #include "common/guard.h"
-#include "common/heap_trace.h"
-#include "common/patch.h"
-#include "v8/calls/calls.h"
-#include "v8/code/symbol_rules.h"
-#include "v8/engine/command_line.h"
-#include "v8/isolate_agent.h"
-#include "v8/snapshots/heap_snapshots.h"
+#include "v8/attach/attachment.h"
+#include "v8/node_hooks.h"
 
 namespace jitscope::v8 {
 namespace {
 
-using runtimes::Patch;
-
-struct Process {
-  std::string version;
-  CommandLine command_line = CommandLine::of_this_process();
-  std::string refusal;  // Why its JavaScript cannot be recorded, or "".
-  const Layout* layout = nullptr;
-};
-
-Process* process = nullptr;  // Never freed, since workers can outlive static destructors.
-
-// The isolate that Node runs on this thread.
-struct Thread {
-  Thread() = default;
-  Thread(const Thread&) = delete;
-  Thread& operator=(const Thread&) = delete;
-  ~Thread() {
-    // A worker that is stopped early frees no environment, and its isolate is gone by now. On the main
-    // thread this is exit(), where V8 may still call the agent.
-    if (gettid() == getpid()) {
-      [[maybe_unused]] const IsolateAgent* kept = agent.release();
-    } else if (agent) {
-      agent->abandon();
-    }
-  }
-
-  std::unique_ptr<IsolateAgent> agent;
-  Environment* environment = nullptr;  // Null until it is loaded.
-};
-
-thread_local Thread this_thread;
-
-void describe_engine() {
-  std::string reason;
-  process->layout = find_layout(reason);
-  if (process->layout == nullptr) warn_of_public_api_only(reason);
-  if (!install_frame_hook(process->layout)) {
-    jitscope_warn("this V8 does not describe its frames, so interpreted functions count as their callers");
-  }
-  describe_symbols();
-  prepare_to_trace_calls();
-}
-
-// Returns whether JavaScript is to be recorded. Attaching starts threads, so it waits until Node does start:
-// a browser that embeds Node also runs as sandboxed helpers, which must have none.
-bool attach() {
-  static const bool is_recording = [] {
-    const jitscope_status status = jitscope_attach("node", process->version.c_str());
-    if (status == JITSCOPE_SYSTEM_ERROR)
-      std::fprintf(stderr, "jitscope: cannot record process %d: %s\n", getpid(), std::strerror(errno));
-    if (status != JITSCOPE_OK) return false;
-    if (gettid() == getpid()) jitscope_name_thread("main");
-    runtimes::refuse_heap_trace("V8 tells of neither stores nor roots");
-    if (!process->refusal.empty()) {
-      jitscope_warn_unrecorded((process->refusal + ", so only its native code is named").c_str(),
-                               JITSCOPE_UNRECORDED_EVENTS);
-      return false;
-    }
-    describe_engine();
-    return true;
-  }();
-  return is_recording && jitscope_is_recording() != 0;
-}
-
-// Returns whether the current isolate is the one that this thread records.
-bool adopt_isolate() {
-  if (!attach()) return false;
-  if (!this_thread.agent && engine().current_isolate() != nullptr)
-    this_thread.agent = std::make_unique<IsolateAgent>(process->layout);
-  return this_thread.agent && this_thread.agent->isolate() == engine().current_isolate();
-}
-
-// A Node-API environment as an addon would get, or null.
-NapiEnv* create_napi_env() {
-  constexpr int kApiVersion = 8;
-  static thread_local NapiEnv* created = nullptr;
-  const Engine& v8 = engine();
-  Isolate* isolate = v8.current_isolate();
-  const Handle context = v8.current_context(isolate);
-  if (context == nullptr) return nullptr;
-  const Handle module = v8.new_object(isolate);
-  const auto initialise = [](NapiEnv* env, Handle exports) {
-    created = env;
-    return exports;
-  };
-  v8.register_addon(module, module, context, initialise, kApiVersion);
-  return std::exchange(created, nullptr);
-}
-
-void before_start(const Patch::Arguments& /*arguments*/) { runtimes::guard(attach); }
-
-// Without a start-up snapshot, this runs the first JavaScript.
-void before_new_context(const Patch::Arguments& /*arguments*/) { runtimes::guard(adopt_isolate); }
-
-void before_create_environment(const Patch::Arguments& arguments) {
-  constexpr uint64_t kNoThreadId = UINT64_MAX;
-  const uint64_t thread_id = arguments.registers[5];
-  runtimes::guard([&] {
-    if (adopt_isolate() && thread_id != kNoThreadId && gettid() != getpid())
-      jitscope_name_thread(("worker " + std::to_string(thread_id)).c_str());
-  });
-}
-
-void before_load_environment(const Patch::Arguments& arguments) {
-  runtimes::guard([&] {
-    NapiEnv* env = this_thread.environment == nullptr && adopt_isolate() ? create_napi_env() : nullptr;
-    if (env == nullptr) return;
-    this_thread.environment = reinterpret_cast<Environment*>(arguments.registers[0]);
-    this_thread.agent->begin_program(env);
-    offer_snapshots(env, this_thread.environment,
-                    gettid() != getpid() || process->command_line.is_package_manager,
-                    process->layout != nullptr);
-    trace_calls(env, process->layout != nullptr);
-  });
-}
-
-void before_free_environment(const Patch::Arguments& arguments) {
-  if (reinterpret_cast<Environment*>(arguments.registers[0]) != this_thread.environment) return;
-  end_snapshots();
-  stop_tracing_calls();
-  this_thread.agent.reset();
-  this_thread.environment = nullptr;
-}
-
-// Hooks each of these overloads that exists. Returns false if there is none, or one cannot be patched.
-bool hook(Patch::Listener listener, std::initializer_list<std::string> names) {
-  bool found = false;
-  for (const std::string& name : names) {
-    void* function = dlsym(RTLD_DEFAULT, name.c_str());
-    if (function != nullptr && !Patch::listen(function, listener)) return false;
-    found |= function != nullptr;
-  }
-  return found;
-}
-
-// The end comes first, so that nothing begins that could not be ended.
-bool hook_node() {
-  const std::string load =
-      "_ZN4node15LoadEnvironmentEPNS_11EnvironmentESt8functionIFN2v810MaybeLocalINS3_5ValueEEERKNS_";
-  const std::string with_preload = "S2_IFvS1_NS3_5LocalIS5_EESD_EE";
-  const std::string create =
-      "_ZN4node17CreateEnvironmentEPNS_11IsolateDataEN2v85LocalINS2_7ContextEEERKSt6vectorINSt7__"
-      "cxx1112basic_"
-      "stringIcSt11char_traitsIcESaIcEEESaISC_EESG_NS_16EnvironmentFlags5FlagsENS_8ThreadIdESt10unique_"
-      "ptrINS_"
-      "21InspectorParentHandleESt14default_deleteISL_EE";
-  if (!hook(before_free_environment, {"_ZN4node15FreeEnvironmentEPNS_11EnvironmentE"}) ||
-      !hook(before_load_environment, {load + "26StartExecutionCallbackInfoEEE",
-                                      load + "26StartExecutionCallbackInfoEEE" + with_preload,
-                                      load + "36StartExecutionCallbackInfoWithModuleEEE" + with_preload})) {
-    return false;
-  }
-  // These only make the recording begin sooner, and name the workers.
-  hook(before_create_environment, {create + "St17basic_string_viewIcSA_E"}) ||
-      hook(before_create_environment, {create});
-  hook(before_new_context, {"_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE"});
-  return true;
-}
-
 void start(const char* version) {
-  process = new Process{.version = version, .refusal = engine().refusal};
-  if (process->command_line.builds_snapshot)
-    process->refusal = "a Node that builds a snapshot can hold no agent";
-  if (process->refusal.empty() && !hook_node()) process->refusal = "this build of Node cannot be patched";
-  if (!hook(before_start, {"_ZN4node5StartEiPPc"}) && !process->refusal.empty()) attach();
+  Process& node = process();
+  node.version = version;
+  if (node.refusal.empty() && !hook_node()) node.refusal = "this build of Node cannot be patched";
+  if (!hook_start() && !node.refusal.empty()) node.join();
 }
 
 }  // namespace
@@ -196,3 +22,6 @@ void start(const char* version) {
 extern "C" JITSCOPE_API void jitscope_v8_start(const char* version) {
   jitscope::runtimes::guard([&] { jitscope::v8::start(version); });
 }
+
+extern "C" JITSCOPE_API void jitscope_agent_attach() { jitscope::runtimes::guard(jitscope::v8::attach); }
+extern "C" JITSCOPE_API void jitscope_agent_detach() { jitscope::runtimes::guard(jitscope::v8::detach); }

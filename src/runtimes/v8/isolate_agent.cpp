@@ -76,23 +76,44 @@ void warn_of_public_api_only(const std::string& reason) {
       JITSCOPE_UNRECORDED_DEOPTS);
 }
 
-IsolateAgent::IsolateAgent(const Layout* layout) {
+IsolateAgent::IsolateAgent(const Layout* layout, NapiEnv* env, const HeapAccess* access) : env_(env) {
   const Engine& v8 = engine();
   current_agent = this;
-  if (layout != nullptr) {
-    heap_.emplace(*layout);
-    prepare_engine();
-  }
+  if (layout != nullptr) heap_.emplace(*layout);
   if (heap_ && v8.use_detailed_positions != nullptr) v8.use_detailed_positions(isolate_);
   v8.add_gc_prologue(isolate_, on_gc_begin, kPauses);
   v8.add_gc_epilogue(isolate_, on_gc_end, kPauses);
 
-  jitscope_existing_code_begin();
-  v8.set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
+  const ExistingCode existing;
+  const bool lists_code = layout != nullptr && access != nullptr;
+  v8.set_code_event_handler(isolate_, lists_code ? 0 : kEnumerateExistingCode, on_code_event);
+  if (lists_code) access->log_builtins();
   builtins_.finish(isolate_);
-  if (heap_ && DeoptListener::is_supported())
+  if (lists_code) {
+    listing_ = std::make_unique<CodeListing>(*access, *layout);
+  } else {
+    listen_to_deopts();
+  }
+}
+
+void IsolateAgent::listen_to_deopts() {
+  if (heap_ && !deopts_ && DeoptListener::is_supported())
     deopts_ = std::make_unique<DeoptListener>(isolate_, heap_->layout());
-  jitscope_existing_code_end();
+}
+
+CodeListing::Stage IsolateAgent::list_code(std::chrono::microseconds duration) {
+  using Stage = CodeListing::Stage;
+  if (!listing_) return Stage::done;
+  const ExistingCode existing;
+  const auto deadline = std::chrono::steady_clock::now() + duration;
+  while (heap_ && listing_->stage() != Stage::done && std::chrono::steady_clock::now() < deadline)
+    listing_->step();
+  // The listing relies on the layout, so V8 must do it after a failed self-check.
+  if (!heap_) engine().set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
+  const Stage stage = heap_ ? listing_->stage() : Stage::done;
+  if (stage >= Stage::lines) HeapAccess::without_heap_walks([this] { listen_to_deopts(); });
+  if (stage == Stage::done) listing_.reset();
+  return stage;
 }
 
 IsolateAgent::~IsolateAgent() {
@@ -107,13 +128,20 @@ IsolateAgent::~IsolateAgent() {
 
 void IsolateAgent::begin_program(NapiEnv* env) {
   env_ = env;
-  allocations_ = AllocationSampler::start(env_, heap_.has_value());
+  if (!std::exchange(has_begun_, true)) allocations_ = AllocationSampler::start(env_, heap_.has_value());
+}
+
+void IsolateAgent::detach() {
+  if (allocations_) allocations_->detach();
+  engine().remove_gc_prologue(isolate_, on_gc_begin);
+  engine().remove_gc_epilogue(isolate_, on_gc_end);
 }
 
 void IsolateAgent::abandon() {
   isolate_ = nullptr;
   [[maybe_unused]] const DeoptListener* leaked = deopts_.release();
   [[maybe_unused]] const AllocationSampler* also_leaked = allocations_.release();
+  [[maybe_unused]] const CodeListing* leaked_too = listing_.release();
 }
 
 void IsolateAgent::on_gc_begin(Isolate* /*isolate*/, int type, int flags) {
@@ -229,6 +257,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
     if (!std::exchange(has_read_baseline_, true)) warn_if_stripped();
     positions.read_baseline(heap_->code_at(event.start), event.size);
   } else if (name.tier == tier::kMaglev) {
+    if (!std::exchange(has_read_maglev_, true)) warn_of_unprepared_maglev();
     positions.read_maglev(heap_->code_at(event.start), event.size);
   } else if (name.tier == tier::kTurbofan) {
     positions.read_optimized(heap_->code_at(event.start), event.size);

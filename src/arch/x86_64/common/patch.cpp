@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "arch/common/direct_calls.h"
+#include "arch/common/live_writes.h"
 #include "arch/common/prologue.h"
 #include "arch/machine.h"
 #include "common/decoder.h"
+#include "common/guard.h"
 
 // r11 points to the listener, and behind it to the original function. The pushes make the start of a
 // Patch::Arguments.
@@ -80,10 +82,7 @@ std::string call_listener_then(Patch::Listener listener, uint64_t original) {
          bytes_of(original);
 }
 
-bool protect(std::span<uint8_t> code, int protection) {
-  const uint64_t offset = reinterpret_cast<uint64_t>(code.data()) % kPageSize;
-  return mprotect(code.data() - offset, offset + code.size(), PROT_READ | PROT_EXEC | protection) == 0;
-}
+thread_local std::vector<LiveWrite>* deferred_writes = nullptr;
 
 }  // namespace
 
@@ -133,13 +132,13 @@ bool Patch::listen_to_calls(std::span<const std::span<uint8_t>> callers,
   const auto [first, last] = std::minmax_element(calls.begin(), calls.end());
   const std::span changed(*first, *last + kCallSize);
   uint64_t stub = make_executable_near(stubs, reinterpret_cast<uint64_t>(*first));
-  if (stub == 0 || !protect(changed, PROT_WRITE)) return false;
+  if (stub == 0 || !protect_code(changed, PROT_WRITE)) return false;
   for (uint8_t* call : calls) {
     const auto distance = static_cast<int32_t>(stub - reinterpret_cast<uint64_t>(call + kCallSize));
     std::memcpy(call + 1, &distance, sizeof distance);
     stub += stubs.size() / calls.size();
   }
-  protect(changed, 0);
+  protect_code(changed, 0);
   return true;
 }
 
@@ -153,12 +152,25 @@ bool Patch::apply(uint8_t* function, uint64_t replacement) {
   return write(jump);
 }
 
+bool Patch::while_running(const std::function<bool()>& patch) {
+  std::vector<LiveWrite> writes;
+  bool is_ready = false;
+  deferred_writes = &writes;
+  guard([&] { is_ready = patch(); });
+  deferred_writes = nullptr;
+  return is_ready && write_while_running(writes);
+}
+
 void Patch::remove() { write(original_); }
 
 bool Patch::write(const Bytes& bytes) {
-  if (!protect({function_, kSize}, PROT_WRITE)) return false;
+  if (deferred_writes != nullptr) {
+    deferred_writes->push_back({function_, bytes});
+    return true;
+  }
+  if (!protect_code({function_, kSize}, PROT_WRITE)) return false;
   std::memcpy(function_, bytes.data(), kSize);
-  protect({function_, kSize}, 0);
+  protect_code({function_, kSize}, 0);
   return true;
 }
 

@@ -4,6 +4,19 @@
 #include <string_view>
 
 namespace jitscope::v8 {
+namespace {
+
+// The operand that follows `opcode` in the first instruction after whatever prologue the build gives a method.
+int32_t first_operand(const void* method, std::string_view opcode) {
+  constexpr size_t kLongestPrologue = 8;
+  const auto* code = static_cast<const char*>(method);
+  const size_t at = std::string_view(code, kLongestPrologue + opcode.size()).find(opcode);
+  int32_t operand = 0;
+  if (at != std::string_view::npos) std::memcpy(&operand, code + at + opcode.size(), sizeof operand);
+  return operand;
+}
+
+}  // namespace
 
 std::vector<ForwardJump> find_jumps_behind(std::span<const uint8_t> code, uint64_t limit) {
   std::vector<ForwardJump> jumps;
@@ -26,15 +39,10 @@ bool loads_field(std::span<const uint8_t> function, uint32_t offset) {
   return at != std::string_view::npos && at >= 2 && code[at - 2] == '\x8b';
 }
 
-// The method is `cmp qword ptr [rdi + OFFSET], 0`, after whatever prologue the build gives it.
-int32_t offset_of_tested_field(const void* method) {
-  constexpr std::string_view kCompare = "\x48\x83\xbf";
-  constexpr size_t kLongestPrologue = 8;
-  const auto* code = static_cast<const char*>(method);
-  const size_t at = std::string_view(code, kLongestPrologue + kCompare.size()).find(kCompare);
-  int32_t offset = 0;
-  if (at != std::string_view::npos) std::memcpy(&offset, code + at + kCompare.size(), sizeof offset);
-  return offset;
-}
+// cmp qword ptr [rdi + OFFSET], 0
+int32_t offset_of_tested_field(const void* method) { return first_operand(method, "\x48\x83\xbf"); }
+
+// add rdi, OFFSET
+int32_t offset_of_forwarded_member(const void* method) { return first_operand(method, "\x48\x81\xc7"); }
 
 }  // namespace jitscope::v8

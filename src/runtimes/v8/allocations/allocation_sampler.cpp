@@ -6,6 +6,11 @@
 
 namespace jitscope::v8 {
 
+void AllocationSampler::patch_engine(bool knows_layout) {
+  if (knows_layout) HookedSampler::patch_engine();
+  BufferSampler::patch_engine();
+}
+
 std::unique_ptr<AllocationSampler> AllocationSampler::start(NapiEnv* env, bool knows_layout) {
   const auto sampling = runtimes::wanted_sampling();
   if (!sampling) return nullptr;

@@ -13,6 +13,10 @@ class AllocationSampler {
   // `knows_layout`.
   static std::unique_ptr<AllocationSampler> start(NapiEnv* env, bool knows_layout);
 
+  // Makes the patches that start() would make, for a caller that must choose when. Only the first call does
+  // anything.
+  static void patch_engine(bool knows_layout);
+
   AllocationSampler(const AllocationSampler&) = delete;
   AllocationSampler& operator=(const AllocationSampler&) = delete;
   virtual ~AllocationSampler() = default;
@@ -20,6 +24,9 @@ class AllocationSampler {
   virtual void before_marking() = 0;
   virtual void before_collection() = 0;
   virtual void after_collection(bool is_full) = 0;
+
+  // Stops V8's sampler in an isolate that lives on. Only the destructor may follow.
+  virtual void detach() = 0;
 
  protected:
   AllocationSampler() = default;

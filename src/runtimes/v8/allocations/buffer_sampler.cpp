@@ -153,7 +153,7 @@ void* on_adopt(void* result, void* data, size_t size, Deleter deleter, void* con
   return v8.adopt(result, data, size, deleter, context);
 }
 
-bool patch_engine() {
+bool patch_buffer_functions() {
   const std::string buffer = "_ZN2v811ArrayBuffer";
   const std::string new_store = buffer + "15NewBackingStoreE";
   decltype(v8.adopt) adopt = nullptr;
@@ -173,7 +173,10 @@ bool patch_engine() {
         !Patch::listen(function, on_new_store))
       return false;
   }
+  return true;
+}
 
+bool copy_methods() {
   original = v8.allocator_of(engine().current_isolate())->methods;
   std::memcpy(&hooked, reinterpret_cast<const char*>(original) - sizeof hooked.type_info, sizeof hooked);
   hooked.methods.allocate = on_allocate<&Allocator::Methods::allocate>;
@@ -183,16 +186,21 @@ bool patch_engine() {
   return true;
 }
 
-// Gives the current isolate's allocator our methods, for good.
+// Gives the current isolate's allocator our methods.
 bool hook_allocator() {
-  static const bool is_patched = patch_engine();
-  if (!is_patched) return false;
+  static const bool is_ready = BufferSampler::patch_engine() && copy_methods();
+  if (!is_ready) return false;
   Allocator* allocator = v8.allocator_of(engine().current_isolate());
   if (allocator->methods == original) allocator->methods = &hooked.methods;
   return allocator->methods == &hooked.methods;
 }
 
 }  // namespace
+
+bool BufferSampler::patch_engine() {
+  static const bool is_patched = patch_buffer_functions();
+  return is_patched;
+}
 
 BufferSampler::BufferSampler(std::optional<uint32_t> heap) : heap_(heap) {
   if (!hook_allocator()) {
@@ -211,6 +219,13 @@ void BufferSampler::stop(runtimes::Outcome outcome) {
   const std::lock_guard lock(samples().mutex);
   std::erase_if(samples().by_address, [&](const auto& entry) { return entry.second.owner == this; });
   survivors_.clear(outcome);
+}
+
+void BufferSampler::detach() {
+  stop(runtimes::Outcome::alive);
+  if (original == nullptr) return;
+  Allocator* allocator = v8.allocator_of(engine().current_isolate());
+  if (allocator->methods == &hooked.methods) allocator->methods = original;
 }
 
 uint64_t BufferSampler::report(const void* data, size_t size, double probability, const void* frame) {

@@ -16,6 +16,9 @@ namespace jitscope::v8 {
 // For the current isolate, on its thread.
 class BufferSampler {
  public:
+  // Only the first call patches V8. Returns whether that worked.
+  static bool patch_engine();
+
   // Without the number of the isolate's heap, contents get no lifetimes.
   explicit BufferSampler(std::optional<uint32_t> heap);
   BufferSampler(const BufferSampler&) = delete;
@@ -27,6 +30,9 @@ class BufferSampler {
 
   // Takes no more samples, and reports `outcome` for those that are alive.
   void stop(runtimes::Outcome outcome);
+
+  // Stops, and gives the isolate's allocator its own methods back.
+  void detach();
 
   // The chance that contents of this size had, or 0 if they are not chosen.
   double choose(size_t size) { return jitscope_sample(chooser_.get(), size); }

@@ -56,14 +56,18 @@ bool find_page_flags(Object array) {
 
 }  // namespace
 
+bool HookedSampler::patch_engine() {
+  const Engine& v8 = engine();
+  static const bool is_patched = has_object_types() && Patch::wrap(v8.make_weak, on_make_weak, hooks.make_weak) &&
+                                 Patch::wrap(v8.start_sampler, on_start, hooks.start_sampler) &&
+                                 Patch::wrap(v8.stop_sampler, on_stop, hooks.stop_sampler);
+  return is_patched;
+}
+
 bool HookedSampler::passes_self_check(NapiEnv* env) {
   static const bool passed = [&] {
     const Engine& v8 = engine();
-    if (!has_object_types() || !Patch::wrap(v8.make_weak, on_make_weak, hooks.make_weak) ||
-        !Patch::wrap(v8.start_sampler, on_start, hooks.start_sampler) ||
-        !Patch::wrap(v8.stop_sampler, on_stop, hooks.stop_sampler)) {
-      return false;
-    }
+    if (!patch_engine()) return false;
     constexpr size_t kLength = 1000;
     constexpr uint64_t kInterval = 64;
     HeapProfiler* profiler = v8.heap_profiler(v8.current_isolate());
@@ -95,6 +99,11 @@ HookedSampler::~HookedSampler() {
     report_types(true);
     stop(runtimes::outcome_at_heap_end());
   });
+}
+
+void HookedSampler::detach() {
+  if (running_sampler == this) stop(Outcome::alive);
+  buffers_.detach();
 }
 
 void HookedSampler::stop(Outcome outcome) {

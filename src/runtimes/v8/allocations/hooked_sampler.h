@@ -15,7 +15,10 @@ namespace jitscope::v8 {
 
 class HookedSampler final : public AllocationSampler {
  public:
-  // The first call patches V8. No sampler may be running in the isolate.
+  // Only the first call patches V8. Returns whether that worked.
+  static bool patch_engine();
+
+  // It patches V8 if need be. No sampler may be running in the isolate.
   static bool passes_self_check(NapiEnv* env);
 
   HookedSampler(NapiEnv* env, uint64_t interval);
@@ -24,6 +27,7 @@ class HookedSampler final : public AllocationSampler {
   void before_marking() override { jitscope_heap_marking_started(heap_); }
   void before_collection() override;
   void after_collection(bool is_full) override;
+  void detach() override;
 
  private:
   struct Sample {

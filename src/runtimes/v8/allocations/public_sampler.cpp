@@ -96,6 +96,11 @@ PublicSampler::~PublicSampler() {
   runtimes::guard([&] { PublicSampler::before_collection(); });
 }
 
+void PublicSampler::detach() {
+  if (std::exchange(is_polling_, false)) engine().stop_sampler(profiler_);
+  buffers_.detach();
+}
+
 void PublicSampler::before_collection() {
   const Engine& v8 = engine();
   NapiScope* scope = nullptr;

@@ -16,6 +16,7 @@ class PublicSampler final : public AllocationSampler {
   void before_marking() override {}
   void before_collection() override;
   void after_collection(bool /*is_full*/) override {}
+  void detach() override;
 
  private:
   // Returns false if it cannot go on.

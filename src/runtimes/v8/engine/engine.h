@@ -69,6 +69,8 @@ struct Engine {
   void (*set_code_event_handler)(Isolate*, int options, void (*)(const CodeEvent*)) = nullptr;
   void (*add_gc_prologue)(Isolate*, GcCallback, int types) = nullptr;
   void (*add_gc_epilogue)(Isolate*, GcCallback, int types) = nullptr;
+  void (*remove_gc_prologue)(Isolate*, GcCallback) = nullptr;
+  void (*remove_gc_epilogue)(Isolate*, GcCallback) = nullptr;
   void (*use_detailed_positions)(Isolate*) = nullptr;
   void (*code_range)(Isolate*, uint64_t* start, size_t* size) = nullptr;
   int (*script_id)(Handle) = nullptr;

@@ -24,6 +24,7 @@ class Object {
 
   explicit operator bool() const { return address_ != 0; }
   uint64_t address() const { return address_; }
+  Tagged tagged() const { return address_ + 1; }
 
   int type() const;  // -1 if empty.
   template <class... Types>

@@ -23,6 +23,9 @@ constexpr int kScriptName = 16;
 constexpr int kScriptLineOffset = 24;
 constexpr int kScriptColumnOffset = 32;
 constexpr int kScriptLineEnds = 56;
+constexpr int kScriptNativeModule = 80;  // For WebAssembly.
+constexpr int kScriptFunctions = 88;
+constexpr int kForeignAddress = 8;
 constexpr int kStreamCode = 8;
 constexpr int kCodeInstructionStream = 32;
 }  // namespace offset

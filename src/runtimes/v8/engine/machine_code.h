@@ -28,4 +28,7 @@ bool loads_field(std::span<const uint8_t> function, uint32_t offset);
 // For a method that only compares a field of `this` with null: that field's offset, or 0.
 int32_t offset_of_tested_field(const void* method);
 
+// For a method that only calls a method of one of its members: that member's offset, or 0.
+int32_t offset_of_forwarded_member(const void* method);
+
 }  // namespace jitscope::v8

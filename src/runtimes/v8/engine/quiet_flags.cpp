@@ -11,21 +11,22 @@ namespace jitscope::v8 {
 bool can_turn_off_quietly() { return engine().set_flags != nullptr && !hidden_symbols().flag_values.empty(); }
 
 // Setting a flag shows which byte holds it, and setting it back restores the hash. Then we write the bytes.
-void turn_off_quietly(const std::vector<Flag>& flags) {
+std::vector<FlagValue> turn_off_quietly(const std::vector<Flag>& flags) {
   const std::span<uint8_t> values = hidden_symbols().flag_values;
   const std::vector<uint8_t> before(values.begin(), values.end());
-  std::vector<uint8_t*> bytes;
+  std::vector<FlagValue> found;
   for (const auto& [name, is_number] : flags) {
     engine().set_flags((is_number ? "--" + name + "=0" : "--no-" + name).c_str());
     const auto [changed, old] = std::mismatch(values.begin(), values.end(), before.begin());
     if (changed == values.end()) continue;
-    bytes.push_back(&*changed);
+    found.push_back({&*changed, *old});
     engine().set_flags(("--" + name + (is_number ? '=' + std::to_string(*old) : "")).c_str());
   }
   // V8 works the hash out when it is next asked for.
   uint32_t (*version_tag)() = nullptr;
   if (bind(version_tag, {"_ZN2v814ScriptCompiler20CachedDataVersionTagEv"})) version_tag();
-  for (uint8_t* byte : bytes) *byte = 0;
+  for (const FlagValue& flag : found) *flag.byte = 0;
+  return found;
 }
 
 }  // namespace jitscope::v8

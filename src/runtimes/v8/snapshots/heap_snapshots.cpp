@@ -95,6 +95,7 @@ struct IsolateSnapshots {
   uint32_t flags;
   Isolate* isolate = engine().current_isolate();
   bool is_due_at_exit = jitscope_wants_snapshot_at_exit() != 0;
+  bool has_taken = false;
   uint64_t peak_bytes = 0;  // After any full collection.
   std::unique_ptr<ModuleScopes> scopes;
   runtimes::SnapshotTarget target{[this] { engine().interrupt_node(node, on_interrupt, nullptr); }};
@@ -102,11 +103,12 @@ struct IsolateSnapshots {
   static void on_interrupt(void* data);
 
   // `extras` has members for the JSON, each with a comma after it. docs/format.md lists them.
-  void take(const std::string& extras = "") const {
+  void take(const std::string& extras = "") {
     const Engine& v8 = engine();
     runtimes::Snapshot snapshot(flags, kMemoryFactor * used_bytes(isolate));
     NapiScope* scope = nullptr;
     if (!snapshot || v8.open_scope(env, &scope) != 0) return snapshot.fail("V8 is shutting down");
+    has_taken = true;
     if (HeapSnapshot* taken = v8.take_snapshot(v8.heap_profiler(isolate), nullptr, nullptr, true, false)) {
       OutputStream stream(snapshot,
                           '{' + extras + member("jitscope_external_strings", ExternalStrings::list(isolate)));
@@ -146,20 +148,32 @@ void on_exit(void* /*data*/) {
 
 }  // namespace
 
-void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool has_layout) {
+void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool follows_scopes) {
   if (!engine().has_snapshots) return;
   current = new IsolateSnapshots{env, node,
                                  JITSCOPE_SNAPSHOT_BYTES | (is_secondary ? JITSCOPE_SNAPSHOT_SECONDARY : 0)};
   jitscope_set_snapshot_hook(runtimes::SnapshotTarget::ask_all);
   if (!current->is_due_at_exit) return;
-  engine().at_exit(node, on_exit, nullptr);
+  // Node cannot forget such a function, so a later attach must not add another.
+  static thread_local const Environment* registered = nullptr;
+  if (std::exchange(registered, node) != node) engine().at_exit(node, on_exit, nullptr);
   engine().add_gc_epilogue(current->isolate, after_full_collection, kFullCollections);
-  if (has_layout) current->scopes = ModuleScopes::follow(env);
+  if (follows_scopes) current->scopes = ModuleScopes::follow(env);
 }
 
 void end_snapshots() {
   on_exit(nullptr);
   delete std::exchange(current, nullptr);
+}
+
+void withdraw_snapshots() {
+  const std::unique_ptr<IsolateSnapshots> ended(std::exchange(current, nullptr));
+  if (!ended) return;
+  if (ended->is_due_at_exit) engine().remove_gc_epilogue(ended->isolate, after_full_collection);
+  // After a snapshot, V8 keeps an id for each object, and every collection updates that table.
+  void (*clear_ids)(HeapProfiler*) = nullptr;
+  if (ended->has_taken && bind(clear_ids, {"_ZN2v812HeapProfiler14ClearObjectIdsEv"}))
+    clear_ids(engine().heap_profiler(ended->isolate));
 }
 
 }  // namespace jitscope::v8

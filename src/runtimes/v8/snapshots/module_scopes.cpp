@@ -4,6 +4,7 @@
 
 #include "common/guard.h"
 #include "v8/code/code_name.h"
+#include "v8/engine/global_handle.h"
 #include "v8/engine/heap.h"
 #include "v8/engine/machine_code.h"
 
@@ -14,11 +15,8 @@ constexpr size_t kMaxFiles = 1 << 16;
 constexpr const char* kLabel = "(module scope at exit)";  // docs/format.md has it.
 
 struct Internals {
-  Tagged* (*globalize)(Isolate*, Tagged object) = nullptr;
-  Tagged* (*globalize_handle)(Isolate*, Handle) = nullptr;  // In its place, before V8 12.
   void (*make_weak)(Tagged** handle) = nullptr;
   void (*annotate)(Tagged* handle, const char* label) = nullptr;
-  void (*dispose)(Tagged* handle) = nullptr;
   int (*start_position)(const Tagged* scope_info) = nullptr;  // Not exported from V8 13 on.
   int (*event_loop_of)(NapiEnv*, void** loop) = nullptr;
   int (*is_alive)(void* loop) = nullptr;
@@ -50,21 +48,13 @@ bool find_internals() {
   internals.first_context_type = *first_type;
   internals.last_context_type = *last_type;
   return internals.isolate_context > 0 &&
-         (bind(internals.globalize, {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEm"}) ||
-          bind(internals.globalize_handle,
-               {"_ZN2v812api_internal18GlobalizeReferenceEPNS_8internal7IsolateEPm"})) &&
+         has_global_handles() &&
          bind(internals.event_loop_of, {"napi_get_uv_event_loop"}) &&
          bind(internals.is_alive, {"uv_loop_alive"}) &&
          bind(internals.make_weak, {"_ZN2v812api_internal8MakeWeakEPPm"}) &&
          bind(internals.annotate, {"_ZN2v812api_internal22AnnotateStrongRetainerEPmPKc"}) &&
-         bind(internals.dispose, {"_ZN2v812api_internal13DisposeGlobalEPm"}) &&
          (bind(internals.start_position, {"_ZNK2v88internal9ScopeInfo13StartPositionEv"}) ||
           engine().major >= 13);
-}
-
-Tagged* new_handle(Isolate* isolate, Tagged object) {
-  return internals.globalize != nullptr ? internals.globalize(isolate, object)
-                                        : internals.globalize_handle(isolate, &object);
 }
 
 Tagged current_scope(const Isolate* isolate) {
@@ -111,10 +101,10 @@ ModuleScopes::ModuleScopes(Tagged native_context, void* event_loop) : event_loop
 ModuleScopes::~ModuleScopes() {
   current_scopes = nullptr;
   for (const auto& [file, handle] : scopes_) {
-    if (handle != nullptr) internals.dispose(handle);
+    if (handle != nullptr) dispose_global_handle(handle);
   }
   drop_strong_handles();
-  if (native_context_ != nullptr) internals.dispose(native_context_);
+  if (native_context_ != nullptr) dispose_global_handle(native_context_);
 }
 
 void ModuleScopes::hold() {
@@ -142,12 +132,12 @@ void ModuleScopes::after_collection(Isolate* /*isolate*/, int /*type*/, int /*fl
 }
 
 void ModuleScopes::drop_strong_handles() {
-  for (Tagged* handle : std::exchange(held_, {})) internals.dispose(handle);
+  for (Tagged* handle : std::exchange(held_, {})) dispose_global_handle(handle);
 }
 
 void ModuleScopes::add_strong_handles() {
   for (const auto& [file, handle] : scopes_) {
-    if (handle != nullptr) internals.annotate(held_.emplace_back(new_handle(isolate_, *handle)), kLabel);
+    if (handle != nullptr) internals.annotate(held_.emplace_back(new_global_handle(isolate_, *handle)), kLabel);
   }
 }
 
@@ -173,8 +163,8 @@ void ModuleScopes::note_current_scope(std::string_view file) {
 
 void ModuleScopes::point_at(Tagged*& weak_handle, Tagged object) {
   if (weak_handle != nullptr && *weak_handle == object) return;
-  if (weak_handle != nullptr) internals.dispose(weak_handle);
-  weak_handle = new_handle(isolate_, object);
+  if (weak_handle != nullptr) dispose_global_handle(weak_handle);
+  weak_handle = new_global_handle(isolate_, object);
   internals.make_weak(&weak_handle);
 }
 
