@@ -31,6 +31,11 @@ class Image {
     return (claimed_[index / 8].fetch_or(bit, std::memory_order_relaxed) & bit) == 0;
   }
 
+  void forget() {
+    for (std::atomic<uint8_t>& bits : claimed_) bits.store(0, std::memory_order_relaxed);
+    has_link_table_ = false;
+  }
+
   bool is_link_entry(const uint8_t* address) const {
     return contains(address) && starts_link_entry({address, start_ + size_});
   }
@@ -117,17 +122,22 @@ void find_direct_callees(std::span<const uint8_t> code, Image& image, std::vecto
 
 }  // namespace
 
-void announce_if_precompiled(MonoJitInfo* info) {
+bool announce_if_precompiled(MonoJitInfo* info) {
   const uint8_t* start = code_of(info).data();
   Image* image = image_at(start);
-  if (image == nullptr || !image->claim(start)) return;
+  if (image == nullptr || !image->claim(start)) return image != nullptr;
   for (std::vector<MonoJitInfo*> pending = {info}; !pending.empty();) {
     MonoJitInfo* next = pending.back();
     pending.pop_back();
     MonoMethod* method = mono_jit_info_get_method(next);
-    announce_method(method, code_of(next), place_of(method, next), Origin::aot_image);
+    announce_method(name_of(method), code_of(next), place_of(method, next), Origin::aot_image);
     find_direct_callees(code_of(next), *image, pending);
   }
+  return true;
+}
+
+void forget_precompiled_methods() {
+  for (Image* image = images; image != nullptr; image = image->next) image->forget();
 }
 
 }  // namespace jitscope::mono

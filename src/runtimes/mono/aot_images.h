@@ -9,7 +9,10 @@
 
 namespace jitscope::mono {
 
-// Does nothing for code that is not in an image, or is announced already.
-void announce_if_precompiled(MonoJitInfo* info);
+// Returns false for code that is not in an image. It announces each method once.
+bool announce_if_precompiled(MonoJitInfo* info);
+
+// For a new recording, in which each method must be announced again.
+void forget_precompiled_methods();
 
 }  // namespace jitscope::mono

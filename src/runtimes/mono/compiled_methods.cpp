@@ -45,7 +45,7 @@ DueCode& due = *new DueCode;  // Mono's threads outlive exit handlers.
 
 void announce_compiled(MonoMethod* method, std::span<const uint8_t> code) {
   const MethodLines lines = place_of(method, nullptr);
-  announce_method(method, code, lines, Origin::jit);
+  announce_method(name_of(method), code, lines, Origin::jit);
   if (lines.first != 0) due.add(code.data());
 }
 
@@ -56,7 +56,7 @@ bool announce_lines(MonoJitInfo* info) {
   if (std::find(starts.begin(), starts.end(), code.data()) == starts.end()) return false;
   MonoMethod* method = mono_jit_info_get_method(info);
   if (const MethodLines lines = place_of(method, info); !lines.positions.empty())
-    announce_method(method, code, lines, Origin::jit_again);
+    announce_method(name_of(method), code, lines, Origin::jit_again);
   due.remove(code.data());
   return true;
 }
@@ -68,6 +68,10 @@ void announce_due_lines() {
     if (MonoJitInfo* info = mono_jit_info_table_find(mono_domain_get(), const_cast<uint8_t*>(start)))
       announce_lines(info);
   }
+}
+
+void forget_due_lines() {
+  for (const uint8_t* start : due.all()) due.remove(start);
 }
 
 }  // namespace jitscope::mono

@@ -18,4 +18,6 @@ bool announce_lines(MonoJitInfo* info);
 // Call before a walk of the stack, which may hold a method whose compiling thread has not got that far.
 void announce_due_lines();
 
+void forget_due_lines();
+
 }  // namespace jitscope::mono

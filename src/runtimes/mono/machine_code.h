@@ -18,4 +18,7 @@ bool starts_link_entry(std::span<const uint8_t> code);
 // go on. 0 if there is none. Other bytes can look like a call, so the caller must check the target.
 uint64_t take_direct_call(std::span<const uint8_t>& code);
 
+// The address of the 32-bit variable that a function of Mono's own reads first thing, or null.
+void* first_variable_read_by(const void* function);
+
 }  // namespace jitscope::mono

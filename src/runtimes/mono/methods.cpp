@@ -50,9 +50,8 @@ std::span<const uint8_t> code_of(MonoJitInfo* info) {
           static_cast<size_t>(mono_jit_info_get_code_size(info))};
 }
 
-void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const MethodLines& lines,
+void announce_method(const MethodName& name, std::span<const uint8_t> bytes, const MethodLines& lines,
                      Origin origin) {
-  const MethodName name = name_of(method);
   const FrameRules rules = rules_of_prologue(bytes);
   const jitscope_code code{.struct_size = sizeof code,
                            .start = reinterpret_cast<uint64_t>(bytes.data()),
@@ -68,7 +67,8 @@ void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const M
                            .frame_rule_count = rules.size()};
   std::optional<ExistingCode> existing;
   if (origin != Origin::jit) existing.emplace();
-  (origin == Origin::aot_image ? jitscope_code_added : jitscope_buffer_added)(&code);
+  // After an attach, the older chunks are unknown.
+  if (origin == Origin::aot_image || jitscope_buffer_added(&code) == JITSCOPE_NOT_FOUND) jitscope_code_added(&code);
 }
 
 }  // namespace jitscope::mono

@@ -22,7 +22,7 @@ MethodName name_of(MonoMethod* method);
 MethodLines place_of(MonoMethod* method, MonoJitInfo* info);
 
 // Reports the method's code, with its name and frame rules.
-void announce_method(MonoMethod* method, std::span<const uint8_t> bytes, const MethodLines& lines,
+void announce_method(const MethodName& name, std::span<const uint8_t> bytes, const MethodLines& lines,
                      Origin origin);
 
 }  // namespace jitscope::mono

@@ -118,4 +118,9 @@ void forget_lines_of(MonoImage* image) {
   cache().by_image.erase(image);
 }
 
+void forget_all_lines() {
+  const std::lock_guard lock(cache().mutex);
+  cache().by_image.clear();
+}
+
 }  // namespace jitscope::mono

@@ -28,5 +28,6 @@ void enable_lines_for(const char* version);
 MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info);
 bool has_symbols(MonoImage* image);
 void forget_lines_of(MonoImage* image);
+void forget_all_lines();
 
 }  // namespace jitscope::mono

@@ -1,6 +1,7 @@
 #include "mono/machine_code.h"
 
 #include <cstring>
+#include <string_view>
 
 #include "arch/common/direct_calls.h"
 
@@ -30,6 +31,16 @@ uint64_t take_direct_call(std::span<const uint8_t>& code) {
   if (call == nullptr) return 0;
   code = code.subspan(call + 1 - code.data());
   return runtimes::target_of(call, kCallSize);
+}
+
+// mov r32, [rip + distance], perhaps after endbr64.
+void* first_variable_read_by(const void* function) {
+  constexpr std::string_view kLandingPad = "\xf3\x0f\x1e\xfa";
+  constexpr size_t kSize = 6;
+  const auto* code = static_cast<const uint8_t*>(function);
+  if (std::memcmp(code, kLandingPad.data(), kLandingPad.size()) == 0) code += kLandingPad.size();
+  if (code[0] != 0x8b || (code[1] & 0xc7) != 0x05) return nullptr;
+  return reinterpret_cast<void*>(runtimes::target_of(code, kSize));
 }
 
 }  // namespace jitscope::mono

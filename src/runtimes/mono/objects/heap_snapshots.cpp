@@ -1,16 +1,13 @@
 #include "mono/objects/heap_snapshots.h"
 
-#include <dlfcn.h>
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/profiler.h>
 
 #include <array>
 #include <atomic>
-#include <csignal>
 #include <mutex>
-#include <system_error>
-#include <thread>
+#include <string>
 #include <utility>
 
 #include "common/flat_string.h"
@@ -18,7 +15,7 @@
 #include "common/snapshot.h"
 #include "mono/objects/class_layouts.h"
 #include "mono/objects/heap_copy.h"
-#include "mono/root_sources.h"
+#include "mono/runtime_thread.h"
 
 namespace jitscope::mono {
 namespace {
@@ -33,6 +30,7 @@ constexpr uint64_t kArrayHeaderSize = 32;
 struct State {
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);
   RootSources root_sources;
+  RootSources::Ranges (*find_roots)() = nullptr;  // In its place, after an attach.
   std::atomic<uint64_t> unloads = 0;
   std::atomic<bool> is_running = false;
   std::mutex snapshot_mutex;
@@ -142,52 +140,33 @@ void take() {
   if (!copy.entries.is_whole() || !copy.roots.is_whole()) return snapshot.fail("out of memory");
   if (copy.entries.words().empty()) return snapshot.fail("this Mono's collector cannot walk its heap");
 
-  const RootSources::Ranges ranges = state->root_sources.copy();
+  const RootSources::Ranges ranges = state->find_roots != nullptr ? state->find_roots() : state->root_sources.copy();
   describer.add_objects(copy.entries.words());
   describer.add_roots(copy.roots.words(), ranges);
 }
 
-// The thread joins the collector, but does not become a managed one: that would use up the program's thread
-// ids, and mono_thread_attach never returns once Mono has started to shut down, of which it tells us later.
-void take_on_new_thread() {
-  const auto attach = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "mono_thread_info_attach"));
-  const auto detach = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "mono_thread_info_detach"));
-  sigset_t none;  // Mono stops its threads with signals.
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  const std::lock_guard lock(state->snapshot_mutex);
-  if (!state->is_running) return;
-  if (attach == nullptr || detach == nullptr || attach() == nullptr) {
-    jitscope_warn("a heap snapshot is missing: this Mono lets no thread join its collector");
-    return;
-  }
-  runtimes::guard(take);
-  detach();
-}
-
 void on_request() {
-  try {
-    std::thread(take_on_new_thread).join();
-  } catch (const std::system_error&) {
-    jitscope_warn("a heap snapshot is missing: no thread could be started for it");
-  }
+  const std::lock_guard lock(state->snapshot_mutex);
+  if (const char* problem = state->is_running ? run_in_mono(take) : nullptr)
+    jitscope_warn((std::string("a heap snapshot is missing: ") + problem).c_str());
 }
 
 // A snapshot that is under way needs this thread to stop for its collection.
 void on_shutdown(MonoProfiler* /*profiler*/) {
-  using Enter = void* (*)(void** marker);
-  using Leave = void (*)(void* cookie, void** marker);
-  const auto enter = reinterpret_cast<Enter>(dlsym(RTLD_DEFAULT, "mono_threads_enter_gc_safe_region"));
-  const auto leave = reinterpret_cast<Leave>(dlsym(RTLD_DEFAULT, "mono_threads_exit_gc_safe_region"));
   const bool was_running = state->is_running.exchange(false);
-  std::unique_lock lock(state->snapshot_mutex, std::try_to_lock);
-  if (!lock) {
-    void* marker = nullptr;
-    void* cookie = enter != nullptr && leave != nullptr ? enter(&marker) : nullptr;
-    lock.lock();
-    if (cookie != nullptr) leave(cookie, &marker);
-  }
+  std::unique_lock lock(state->snapshot_mutex, std::defer_lock);
+  lock_in_safe_region(lock);
   if (was_running && jitscope_wants_snapshot_at_exit() != 0) runtimes::guard(take);
+}
+
+void count_unload(MonoProfiler* /*profiler*/, MonoDomain* /*domain*/) { ++state->unloads; }
+
+void listen_for_snapshots(bool is_on) {
+  mono_profiler_set_gc_event_callback(state->profiler, is_on ? on_snapshot_gc_event : nullptr);
+  mono_profiler_set_domain_unloading_callback(state->profiler, is_on ? count_unload : nullptr);
+  mono_profiler_set_domain_unloaded_callback(state->profiler, is_on ? count_unload : nullptr);
+  mono_profiler_set_runtime_shutdown_begin_callback(state->profiler, is_on ? on_shutdown : nullptr);
+  if (is_on) jitscope_set_snapshot_hook(on_request);
 }
 
 void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t size,
@@ -206,15 +185,19 @@ void offer_snapshots() {
   MonoProfilerHandle profiler = state->profiler;
   mono_profiler_set_gc_root_register_callback(profiler, on_root_range);
   mono_profiler_set_gc_root_unregister_callback(profiler, on_root_range_gone);
-  mono_profiler_set_gc_event_callback(profiler, on_snapshot_gc_event);
-  mono_profiler_set_domain_unloading_callback(
-      profiler, [](MonoProfiler* /*profiler*/, MonoDomain* /*domain*/) { ++state->unloads; });
-  mono_profiler_set_domain_unloaded_callback(
-      profiler, [](MonoProfiler* /*profiler*/, MonoDomain* /*domain*/) { ++state->unloads; });
   mono_profiler_set_runtime_initialized_callback(
       profiler, [](MonoProfiler* /*profiler*/) { state->is_running = true; });
-  mono_profiler_set_runtime_shutdown_begin_callback(profiler, on_shutdown);
-  jitscope_set_snapshot_hook(on_request);
+  listen_for_snapshots(true);
+}
+
+void prepare_late_snapshots(RootSources::Ranges (*find_roots)()) {
+  state = new State;
+  state->find_roots = find_roots;
+}
+
+void offer_late_snapshots(bool is_on) {
+  listen_for_snapshots(is_on);
+  state->is_running = is_on && mono_runtime_is_shutting_down() == 0;
 }
 
 }  // namespace jitscope::mono

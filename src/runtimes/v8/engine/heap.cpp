@@ -1,10 +1,6 @@
 #include "v8/engine/heap.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -39,18 +35,6 @@ int probe_type(Tagged value) {
 }
 
 }  // namespace
-
-bool try_read(uint64_t address, void* out, size_t size) {
-  // A pipe reports a bad address like process_vm_readv does, and no sandbox forbids it.
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return false;
-  const auto expected = static_cast<ssize_t>(size);
-  const bool ok = write(ends[1], reinterpret_cast<const void*>(address), size) == expected &&
-                  read(ends[0], out, size) == expected;
-  close(ends[0]);
-  close(ends[1]);
-  return ok;
-}
 
 Tagged Object::word(int offset) const { return address_ != 0 ? load<Tagged>(address_ + offset) : 0; }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "common/flat_string.h"
+#include "common/safe_read.h"
 #include "v8/engine/engine.h"
 #include "v8/engine/layout.h"
 
@@ -48,6 +49,7 @@ class Object {
 
 using runtimes::FlatString;
 using runtimes::to_utf8;
+using runtimes::try_read;
 
 FlatString flat_string(Object string);
 std::string to_utf8(Object string);
@@ -106,8 +108,5 @@ class Heap {
  private:
   const Layout& layout_;
 };
-
-// Copies this process's memory, and returns false instead of faulting.
-bool try_read(uint64_t address, void* out, size_t size);
 
 }  // namespace jitscope::v8
