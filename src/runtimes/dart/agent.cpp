@@ -1,8 +1,10 @@
 // Gets between Dart's `main` and its VM. That calls the VM directly, so two functions are patched, each until
-// its one call.
+// its one call. An attach comes too late for that, and goes through attach/.
 
+#include <dlfcn.h>
 #include <jitscope/jitscope.h>
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "common/patch.h"
 #include "common/symbol_rules.h"
 #include "dart/allocations/allocations.h"
+#include "dart/attach/attachment.h"
 #include "dart/calls/calls.h"
 #include "dart/code/aot_snapshots.h"
 #include "dart/code/code_observer.h"
@@ -94,16 +97,29 @@ void describe_vm() {
                     {"dart::DRT_Throw", "dart::DRT_ReThrow"});
 }
 
-void start(const char* version) {
+// Returns whether more than native code can be recorded.
+bool join(const char* version) {
   describe_vm();
-  if (jitscope_attach("dart", version) != JITSCOPE_OK) return;
+  if (jitscope_attach("dart", version) != JITSCOPE_OK) return false;
   runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
-  vm_version = (new std::string(version))->c_str();
   if (!vm().is_complete) {
-    return warn(
+    warn(
         std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
         JITSCOPE_UNRECORDED_EVENTS);
   }
+  return vm().is_complete;
+}
+
+void start_late() {
+  const auto describe = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "Dart_VersionString"));
+  const char* description = describe != nullptr ? describe() : "";
+  const std::string version(description, std::strcspn(description, " "));
+  if (join(version.c_str())) attach(version);
+}
+
+void start(const char* version) {
+  if (!join(version)) return;
+  vm_version = (new std::string(version))->c_str();
   if (!flags_patch.apply(vm().set_flags, set_flags) || !initialize_patch.apply(vm().initialize, initialize)) {
     warn("the system does not let us patch Dart's start-up, so only its native code is named",
          JITSCOPE_UNRECORDED_EVENTS);
@@ -116,3 +132,6 @@ void start(const char* version) {
 extern "C" JITSCOPE_API void jitscope_dart_start(const char* version) {
   jitscope::runtimes::guard([&] { jitscope::dart::start(version); });
 }
+
+extern "C" JITSCOPE_API void jitscope_agent_attach() { jitscope::runtimes::guard(jitscope::dart::start_late); }
+extern "C" JITSCOPE_API void jitscope_agent_detach() { jitscope::dart::detach(); }

@@ -84,24 +84,9 @@ void take() {
   std::free(error);
 }
 
-// Isolates of a group share a heap, so one of our own can stop the others and describe it. The mutex is held.
-void take_from_outside() {
-  char* error = nullptr;
-  is_in_own_isolate = true;
-  if (snapshot_state->functions.create_in_group != nullptr &&
-      snapshot_state->functions.create_in_group(snapshot_state->group, "jitscope", &error) != nullptr) {
-    runtimes::guard(take);
-    snapshot_state->functions.shut_down_isolate();
-  } else {
-    runtimes::Snapshot(0, 0).fail("this Dart can make one only as its main isolate ends");
-  }
-  is_in_own_isolate = false;
-  std::free(error);
-}
-
 void on_request() {
   const std::lock_guard lock(snapshot_state->mutex);
-  if (snapshot_state->group != nullptr) take_from_outside();
+  if (snapshot_state->group != nullptr) take_snapshot_of(snapshot_state->group);
 }
 
 // The embedder runs `main` from here. Its other isolates have no loop of this kind.
@@ -118,9 +103,7 @@ void on_exit(void* arguments) {
   {
     const std::lock_guard lock(snapshot_state->mutex);
     snapshot_state->exit_patch.remove();
-    if (snapshot_state->group != nullptr && vm().current_isolate() != nullptr &&
-        jitscope_wants_snapshot_at_exit() != 0)
-      runtimes::guard(take);
+    if (snapshot_state->group != nullptr) take_snapshot_at_exit();
     snapshot_state->group = nullptr;
   }
   snapshot_state->functions.exit(arguments);
@@ -128,7 +111,7 @@ void on_exit(void* arguments) {
 
 }  // namespace
 
-void offer_snapshots() {
+bool prepare_snapshots(const VmSymbols& symbols) {
   Functions functions{};
   const auto find = [](auto& function, const char* name) {
     return bind(function, static_cast<const uint8_t*>(dlsym(RTLD_DEFAULT, name)));
@@ -137,17 +120,45 @@ void offer_snapshots() {
       !find(functions.shut_down_isolate, "Dart_ShutdownIsolate") ||
       !find(functions.run_loop, "Dart_RunLoop") ||
       !find(functions.old_space_used, "Dart_IsolateGroupHeapOldUsedMetric")) {
-    if (jitscope_wants_snapshot_at_exit() != 0)
-      jitscope_warn("Dart's AOT runtime makes no heap snapshots; use `dart run`");
-    return;
+    return false;
   }
-  const VmSymbols symbols;
   bind(functions.create_in_group, symbols.only("dart::CreateWithinExistingIsolateGroup").data());
   bind(functions.exit, symbols.only("dart::bin::Builtin_Process_Exit").data());
   snapshot_state = new SnapshotState{functions};
   if (decltype(&write_object) target = nullptr;
       bind(target, symbols.only("dart::Pass2Visitor::VisitObject").data()))
     Patch::wrap(target, write_object, snapshot_state->functions.write_object);
+  return true;
+}
+
+void warn_of_no_snapshots() { jitscope_warn("Dart's AOT runtime makes no heap snapshots; use `dart run`"); }
+
+// Isolates of a group share a heap, so one of our own can stop the others and describe it.
+void take_snapshot_of(IsolateGroup* group) {
+  char* error = nullptr;
+  is_in_own_isolate = true;
+  if (snapshot_state->functions.create_in_group != nullptr &&
+      snapshot_state->functions.create_in_group(group, "jitscope", &error) != nullptr) {
+    runtimes::guard(take);
+    snapshot_state->functions.shut_down_isolate();
+  } else {
+    runtimes::Snapshot(0, 0).fail("this Dart can make one only as its main isolate ends");
+  }
+  is_in_own_isolate = false;
+  std::free(error);
+}
+
+void take_snapshot_at_exit() {
+  if (snapshot_state != nullptr && vm().current_isolate() != nullptr && jitscope_wants_snapshot_at_exit() != 0)
+    runtimes::guard(take);
+}
+
+void offer_snapshots() {
+  if (!prepare_snapshots(VmSymbols())) {
+    if (jitscope_wants_snapshot_at_exit() != 0) warn_of_no_snapshots();
+    return;
+  }
+  const Functions& functions = snapshot_state->functions;
   if (functions.exit != nullptr) snapshot_state->exit_patch.apply(functions.exit, on_exit);
   if (snapshot_state->loop_patch.apply(functions.run_loop, run_loop)) jitscope_set_snapshot_hook(on_request);
 }

@@ -1,21 +1,25 @@
-// The hooks that preload.c passes the host's calls to. Each gets the real function first.
+// The hooks that preload.c passes the host's calls to. Each gets the real function first. An attach has no
+// preload, and comes through the two functions at the end.
 
 #include <dlfcn.h>
 #include <jitscope/jitscope.h>
 #include <js/CompileOptions.h>
 #include <js/Debug.h>
 #include <js/GlobalObject.h>
+#include <js/Interrupt.h>
 #include <js/SourceText.h>
 #include <jsapi.h>
 
 #include <array>
 #include <climits>
+#include <cstring>
 
 #include "common/file_url.h"
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/script_source.h"
 #include "common/symbol_rules.h"
+#include "spidermonkey/attachment.h"
 #include "spidermonkey/calls.h"
 #include "spidermonkey/context.h"
 #include "spidermonkey/frames/builtins.h"
@@ -93,23 +97,29 @@ Allocations* allocations_of(JSContext* engine) {
   return context != nullptr ? context->allocations.get() : nullptr;
 }
 
-}  // namespace
-
-extern "C" {
-
-JITSCOPE_API void jitscope_mozjs_start(const char* version) {
+bool join(const char* version) {
   runtimes::guard(describe_engine);
-  if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return;
+  if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return false;
   runtimes::guard([] { runtimes::refuse_heap_trace("SpiderMonkey tells of neither stores nor roots"); });
   runtimes::guard(announce_builtins);
   jitscope_set_stack_hook(name_stack);
   HeapSnapshots::offer();
+  return true;
 }
+
+}  // namespace
+
+extern "C" {
+
+JITSCOPE_API void jitscope_mozjs_start(const char* version) { join(version); }
 
 JITSCOPE_API JSContext* jitscope_mozjs_new_context(decltype(&JS_NewContext) real, uint32_t max_bytes,
                                                    JSRuntime* parent) {
   JSContext* engine = real(max_bytes, parent);
-  if (engine != nullptr && jitscope_is_recording() != 0) runtimes::guard([&] { Context::adopt(engine); });
+  if (engine != nullptr && jitscope_is_recording() != 0) {
+    runtimes::guard([&] { Context::adopt(engine); });
+    JS_AddInterruptCallback(engine, Context::on_interrupt);
+  }
   return engine;
 }
 
@@ -210,6 +220,13 @@ COMPILE_HOOK(compile_module_utf8, module, mozilla::Utf8Unit)
 COMPILE_HOOK(compile_module_utf16, module, char16_t)
 COMPILE_HOOK(evaluate_utf8, evaluation, mozilla::Utf8Unit)
 COMPILE_HOOK(evaluate_utf16, evaluation, char16_t)
+
+JITSCOPE_API void jitscope_agent_attach() {
+  const char* description = JS_GetImplementationVersion();
+  if (join(description + std::strcspn(description, "0123456789"))) runtimes::guard(attach);
+}
+
+JITSCOPE_API void jitscope_agent_detach() { detach(); }
 
 }  // extern "C"
 

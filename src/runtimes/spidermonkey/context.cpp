@@ -78,8 +78,9 @@ Context::Listed Context::of_thread(uint32_t tid) {
 }
 
 // These calls pass through our own hooks, which leave them alone until the context is current.
-void Context::adopt(JSContext* engine) {
+void Context::adopt(JSContext* engine, ProfilingStack* stack) {
   auto* context = new Context(engine);
+  if (stack != nullptr) context->stack_ = stack;
   js::SetContextProfilingStack(engine, context->stack_);
   js::EnableContextProfilingStack(engine, true);
   js::RegisterContextProfilingEventMarker(engine, on_marker);
@@ -103,6 +104,13 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
   JS::SetGCSliceCallback(engine, context->host.slice);
   JS::SetGCNurseryCollectionCallback(engine, context->host.nursery);
   return context;
+}
+
+bool Context::on_interrupt(JSContext* engine) {
+  HeapSnapshots::serve_own_thread();
+  if (const Context* context = of(engine); context != nullptr && context->allocations && !runtimes::wanted_sampling())
+    context->allocations->stop();
+  return true;
 }
 
 ProfilingStack* Context::switch_stack(ProfilingStack* stack) {

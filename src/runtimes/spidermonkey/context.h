@@ -32,9 +32,12 @@ class Context {
     const ProfilingStack* stack = nullptr;
   };
 
-  // Turns on the engine's profiling, and its events.
-  static void adopt(JSContext* engine);
+  // Turns on the engine's profiling, and its events. The profiler uses `stack` if one is given.
+  static void adopt(JSContext* engine, ProfilingStack* stack = nullptr);
   static std::unique_ptr<Context> release(JSContext* engine);
+
+  // The engine cannot remove an interrupt callback, so the caller of adopt() adds this one, once.
+  static bool on_interrupt(JSContext* engine);
 
   // These are safe in a signal handler, and give null if there is none.
   static Context* current();

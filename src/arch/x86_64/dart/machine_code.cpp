@@ -27,6 +27,26 @@ bool loads_from_suspended_state(VmSymbols::Code stub, uint8_t offset) {
   return bytes_of(stub).find(load, bytes_of(stub).find("\x48\x8b\x5d\x28")) != std::string_view::npos;
 }
 
+bool has_operand(VmSymbols::Code function, uint32_t value) {
+  return bytes_of(function).find({reinterpret_cast<const char*>(&value), sizeof value}) != std::string_view::npos;
+}
+
+bool calls_through_field(VmSymbols::Code function, uint8_t offset) {
+  const std::string call = {'\xff', '\x53', static_cast<char>(offset)};  // call [rbx + OFFSET]
+  return bytes_of(function).find(call) != std::string_view::npos;
+}
+
+int32_t first_thread_variable_read_by(VmSymbols::Code function) {
+  // mov REGISTER, fs:[DISTANCE]. Two bytes for the register and the addressing come before the distance.
+  constexpr std::string_view kLoad = "\x64\x48\x8b";
+  const std::string_view bytes = bytes_of(function);
+  const size_t at = bytes.find(kLoad);
+  int32_t distance = 0;
+  if (at != std::string_view::npos && at + kLoad.size() + 2 + sizeof distance <= bytes.size())
+    bytes.copy(reinterpret_cast<char*>(&distance), sizeof distance, at + kLoad.size() + 2);
+  return distance;
+}
+
 const uint8_t* called_by(VmSymbols::Code caller, const std::vector<VmSymbols::Code>& callees) {
   for (size_t i = 0; i + runtimes::kCallSize <= caller.size(); ++i) {
     if (caller[i] != runtimes::kCallOpcode) continue;

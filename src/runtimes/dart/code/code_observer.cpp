@@ -44,6 +44,8 @@ struct Observer {
   std::unordered_map<size_t, Place> optimized;  // By a hash of the name. Empty for a name that several have.
 };
 
+thread_local bool is_listing = false;
+
 Observer& observer() {
   static auto& instance = *new Observer;  // The VM's threads outlive exit handlers.
   return instance;
@@ -124,15 +126,29 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
     code.user_data = reinterpret_cast<void*>(uintptr_t{traced_id(*read)});
     if (read->is_optimized) note_optimized(code.function);
   }
-  announce(code, region.is_snapshot);
+  announce(code, region.is_snapshot || is_listing);
 }
 
 void on_new_code(CodeObserver* observer, const char* name, uintptr_t start, uintptr_t size) {
-  if (size > 0 && jitscope_is_recording() != 0) runtimes::guard([&] { add_code(name, start, size); });
+  observe_code(name, start, size);
   if (auto* next = static_cast<CodeObserver*>(observer->data)) next->on_new_code(next, name, start, size);
 }
 
 }  // namespace
+
+void observe_code(const char* name, uintptr_t start, uintptr_t size) {
+  if (size > 0 && jitscope_is_recording() != 0) runtimes::guard([&] { add_code(name, start, size); });
+}
+
+void observe_existing_code(void (*list)()) {
+  {
+    const std::lock_guard lock(observer().mutex);
+    observer().regions.clear();
+  }
+  is_listing = true;
+  list();
+  is_listing = false;
+}
 
 CodeObserver* chain_code_observer(CodeObserver* next) { return new CodeObserver{next, on_new_code}; }
 

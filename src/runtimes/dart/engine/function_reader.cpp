@@ -54,6 +54,7 @@ struct Internals {
   Object (*url_of)(const ObjectHandle* script);
   bool (*locate)(const ObjectHandle* script, const int32_t* position, intptr_t* line, intptr_t* column);
   Object (*inlined_functions_of)(const ObjectHandle* code);
+  void (*notify_observers)(const void* code, bool is_optimized);
   int (*external_size_offset)();  // In a FinalizerEntry, from its start.
 };
 
@@ -96,6 +97,7 @@ const uint8_t* find_internals(const VmSymbols& symbols, const Layout& layout) {
       to_patch = overload.data();
     } else if (checks_class_of_field(overload, layout.code_owner, layout.function_class_id)) {
       function_handle = called_by(overload, symbols.find("dart::Function::Handle"));
+      bind(internals.notify_observers, overload.data());
     }
   }
   internals.layout = &layout;
@@ -160,6 +162,8 @@ std::string read_functions_with(const VmSymbols& symbols, std::string_view versi
   if (!bind(target, find_internals(symbols, *layout))) return "this build of Dart failed the self-check";
   return Patch::wrap(target, notify, notify_original) ? "" : "the system does not let us patch Dart";
 }
+
+void notify_observers(const void* code, bool is_optimized) { internals.notify_observers(code, is_optimized); }
 
 ReadFunction read_function(const void* handle) {
   // Of UntaggedFunction::Kind: plain functions, closures, getters, setters and constructors.

@@ -45,8 +45,11 @@ jitscope_function describe(const ReadFunction& function, std::span<char> buffer)
 
 bool has_layout_for(std::string_view version);
 
-// Call before the VM starts. Returns why it cannot be done, or "".
+// Call before the VM starts, or under Patch::while_running(). Returns why it cannot be done, or "".
 std::string read_functions_with(const VmSymbols& symbols, std::string_view version);
+
+// Makes the VM tell its code observers of the code behind a handle. It needs the above to have succeeded.
+void notify_observers(const void* code, bool is_optimized);
 
 // For the code observer; the text lasts until that returns. Nothing unless the above has succeeded.
 std::optional<ReadFunction> read_observed_function();

@@ -19,6 +19,15 @@ bool checks_class_of_field(VmSymbols::Code function, uint8_t offset, uint8_t cla
 // Whether the stub that resumes a function loads a field at `offset` from its suspended state.
 bool loads_from_suspended_state(VmSymbols::Code stub, uint8_t offset);
 
+// Whether an instruction of the function has this constant or offset.
+bool has_operand(VmSymbols::Code function, uint32_t value);
+
+// Whether the function calls a pointer that is at `offset` in an object.
+bool calls_through_field(VmSymbols::Code function, uint8_t offset);
+
+// The distance from the thread pointer to the first thread-local variable that the function reads, or 0.
+int32_t first_thread_variable_read_by(VmSymbols::Code function);
+
 // The first of `callees` that `caller` calls directly, or null.
 const uint8_t* called_by(VmSymbols::Code caller, const std::vector<VmSymbols::Code>& callees);
 

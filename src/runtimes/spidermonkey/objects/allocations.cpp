@@ -4,11 +4,13 @@
 #include <js/Conversions.h>
 #include <js/Interrupt.h>
 #include <js/PropertyAndElement.h>
+#include <js/RealmIterators.h>
 #include <jsapi.h>
 #include <jsfriendapi.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "common/guard.h"
 #include "spidermonkey/context.h"
@@ -76,7 +78,6 @@ std::unique_ptr<Allocations> Allocations::start(JSContext* engine) {
                                  ? 1
                                  : std::min(1.0, kUsualSize / static_cast<double>(sampling->interval));
   std::unique_ptr<Allocations> allocations(new Allocations(engine, probability));
-  JS_AddInterruptCallback(engine, on_interrupt);
   if (sampling->mode == JITSCOPE_SAMPLE_BY_OBJECT) {
     allocations->use_recorder();
     jitscope_warn("SpiderMonkey's own recorder gives no constructor names or deaths; --allocs does");
@@ -89,6 +90,17 @@ void Allocations::add_realm(JS::HandleObject global) {
   if (hook_ != Hook::builder) return;
   const JSAutoRealm realm(engine_, global);
   js::SetAllocationMetadataBuilder(engine_, &builder);
+}
+
+void Allocations::add_existing_realms() {
+  JS::RootedObjectVector globals(engine_);
+  JS::IterateRealms(engine_, &globals,
+                    [](JSContext* /*engine*/, void* found, JS::Realm* realm, const JS::AutoRequireNoGC& /*scope*/) {
+                      JSObject* global = JS::GetRealmGlobalOrNull(realm);
+                      if (global != nullptr && !static_cast<JS::RootedObjectVector*>(found)->append(global))
+                        jitscope_warn("some allocations are missing: out of memory");
+                    });
+  for (size_t i = 0; i < globals.length(); ++i) add_realm(globals[i]);
 }
 
 void Allocations::add(JS::HandleObject object, double probability) {
@@ -167,15 +179,12 @@ void Allocations::stop_soon_if_ended() {
   if (hook_ != Hook::none && !runtimes::wanted_sampling()) JS_RequestInterruptCallback(engine_);
 }
 
-bool Allocations::on_interrupt(JSContext* engine) {
-  Allocations* self = current();
-  if (self == nullptr || self->hook_ == Hook::none || runtimes::wanted_sampling()) return true;
-  self->hook_ = Hook::none;
-  self->followed_.clear();
+void Allocations::stop() {
+  if (std::exchange(hook_, Hook::none) == Hook::none) return;
+  followed_.clear();
   // Disabling leaves each realm at our rate. Enabling with no callback has each take its Debuggers' again.
-  JS::EnableRecordingAllocations(engine, self->hosts_callback_, self->hosts_probability_);
-  if (self->hosts_callback_ == nullptr) JS::DisableRecordingAllocations(engine);
-  return true;
+  JS::EnableRecordingAllocations(engine_, hosts_callback_, hosts_probability_);
+  if (hosts_callback_ == nullptr) JS::DisableRecordingAllocations(engine_);
 }
 
 }  // namespace jitscope::spidermonkey

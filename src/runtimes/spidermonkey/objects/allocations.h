@@ -21,6 +21,7 @@ class Allocations {
   static std::unique_ptr<Allocations> start(JSContext* engine);
 
   void add_realm(JS::HandleObject global);
+  void add_existing_realms();
 
   // Switches to the engine's recorder once this global's Debugger starts to track allocations.
   void add_debugger(JS::HandleObject global);
@@ -30,6 +31,9 @@ class Allocations {
   bool set_hosts_recorder(JS::RecordAllocationsCallback callback, double probability);
 
   void stop_soon_if_ended();
+
+  // Call it only between two steps of a script.
+  void stop();
 
   FollowedObjects& followed() { return followed_; }
 
@@ -42,7 +46,6 @@ class Allocations {
 
   static void on_recorded(JS::RecordAllocationInfo&& info);
   static bool on_track(JSContext* engine, unsigned count, JS::Value* values);
-  static bool on_interrupt(JSContext* engine);
   void add(JS::HandleObject object, double probability);
   void use_recorder();
   void share_with(const char* other);

@@ -35,11 +35,8 @@ bool is_gjs_shutdown(JS::GCReason reason) {
 void HeapSnapshots::offer() { jitscope_set_snapshot_hook(runtimes::SnapshotTarget::ask_all); }
 
 HeapSnapshots::HeapSnapshots(JSContext* engine) : engine_(engine), is_main_(gettid() == getpid()) {
-  JS_AddInterruptCallback(engine, [](JSContext* /*engine*/) {
-    serve_own_thread();
-    return true;
-  });
-  if (!is_due_at_exit_ || !is_main_) return;
+  static bool has_exit_handler = false;
+  if (!is_due_at_exit_ || !is_main_ || std::exchange(has_exit_handler, true)) return;
   std::atexit([] {
     if (HeapSnapshots* snapshots = current_snapshots()) snapshots->take_at_exit();
   });

@@ -12,13 +12,15 @@ class HeapSnapshots {
   // Once for the process.
   static void offer();
 
+  // Takes a snapshot of the calling thread's context, if one is asked for.
+  static void serve_own_thread();
+
   explicit HeapSnapshots(JSContext* engine);
 
   // Only the first call can take one.
   void take_at_exit();
 
  private:
-  static void serve_own_thread();
   void interrupt() const;
   void take() const;
 
