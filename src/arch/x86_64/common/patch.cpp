@@ -49,10 +49,6 @@ std::string bytes_of(Word word) {
   return {reinterpret_cast<const char*>(&word), sizeof(uint64_t)};
 }
 
-std::string jump_to(uint64_t target) {
-  return std::string("\xff\x25\0\0\0\0", 6) + bytes_of(target);  // jmp [rip]
-}
-
 // Returns the address of the copy, or 0. It is at `hint` if that is free.
 uint64_t make_executable(const std::string& code, uint64_t hint = 0) {
   void* pages = mmap(reinterpret_cast<void*>(hint), code.size(), PROT_READ | PROT_WRITE,
@@ -96,7 +92,7 @@ uint64_t Patch::copy_start(const uint8_t* function) {
     return *reinterpret_cast<const uint64_t*>(target_of(function, 6));
 
   const auto start = reinterpret_cast<uint64_t>(function);
-  if (const auto moved = move_prologue(function, kSize))
+  if (const auto moved = move_prologue(function, kSize, deferred_writes != nullptr))
     return make_executable(moved->code + jump_to(start + moved->original_size));
   constexpr size_t kLongestInstruction = 15;
   const std::optional<size_t> size = movable_size({function, kSize + kLongestInstruction}, kSize);

@@ -15,7 +15,11 @@ struct MovedPrologue {
   std::string code;  // It does the same at any address.
 };
 
-// The whole instructions that cover `least` bytes, or nothing if one of them is of another kind.
-std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least);
+// The whole instructions that cover `least` bytes, or nothing if one of them is of another kind. With
+// `moves_branches` they may include returns, and direct jumps that leave those bytes.
+std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least, bool moves_branches = false);
+
+// A jump that reaches any address, and changes no register.
+std::string jump_to(uint64_t target);
 
 }  // namespace jitscope::runtimes
