@@ -165,7 +165,7 @@ static void start_child(long number) {
   const pid_t child = fork();
   if (child == 0) {
     allocate(0);
-    exit(7);
+    worker_count == 1 ? exit(7) : _exit(7); /* Another thread may have held the lock of exit. */
   }
   int status = 0;
   CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);

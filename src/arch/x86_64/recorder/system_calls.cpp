@@ -26,7 +26,7 @@ constexpr std::array kUsedCalls = {
     TRIED(getcwd), TRIED(access),
     NEEDED(timer_create), NEEDED(timer_settime), NEEDED(timer_delete), NEEDED(clock_gettime),
     NEEDED(clock_getres), NEEDED(clock_nanosleep), TRIED(getrusage), TRIED(prlimit64), TRIED(uname),
-    TRIED(getrandom), TRIED(sysinfo),
+    TRIED(getrandom), TRIED(sysinfo), TRIED(membarrier), NEEDED(pipe2), TRIED(get_robust_list),
 };
 #undef NEEDED
 #undef TRIED

@@ -20,6 +20,8 @@ namespace jitscope::recorder {
 namespace {
 
 constexpr Nanos kSearchTimeout = 5 * kSecond;
+// A busy thread may be outside libc only now and then, and on a loaded machine we get few looks at it.
+constexpr Nanos kLongestSearch = 30 * kSecond;
 constexpr Nanos kStartTimeout = 5 * kSecond;
 // Until then we hope for a thread that loses nothing by a stop, and that has no signal frame at all.
 constexpr Nanos kPatience = 200 * kMillisecond;
@@ -120,12 +122,14 @@ bool divert_a_thread(const ProcessImage& image, bool trust_seccomp) {
   const Address room = find_room(image, code);
   const bool is_filtered = has_seccomp_filter(image.pid());
   SafePoints safe_points(image, room);
-  for (const Nanos start = now(); now() - start < kSearchTimeout; nap(kMillisecond / 2)) {
+  const Nanos start = now();
+  for (Nanos timeout = kSearchTimeout; now() - start < timeout; nap(kMillisecond / 2)) {
     const bool is_patient = now() - start < kPatience;
     if (!image.is_current()) throw Error("it has ended, or called exec");
     safe_points.refresh();
     for (const pid_t tid : candidates_in(image.pid(), is_patient)) {
       StoppedThread thread(tid, *libc);
+      if (thread.registers() != nullptr && !thread.registers()->system_call()) timeout = kLongestSearch;
       if (thread.registers() == nullptr || TaskStatus(tid).number("Tgid") != static_cast<uint64_t>(image.pid()) ||
           !image.is_current() || !safe_points.is_at_one(tid, *thread.registers(), is_patient)) {
         continue;
