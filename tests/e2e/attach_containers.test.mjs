@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { attach, containerWith, detached, startInContainer } from './attach_harness.mjs';
-import { assertAtLeast, fileWith, host, succeed } from './harness.mjs';
+import { assertAtLeast, binary, fileWith, host, node, succeed } from './harness.mjs';
 
 const isRoot = process.getuid() === 0;
 const asRoot = { skip: !isRoot && 'only root can run a program as another user' };
@@ -77,4 +77,28 @@ test("a debug link is followed only inside the container, and with the program's
   assert.equal(await isNamed(copyWithMode(0o640)), false);
   for (const prefix of ['', '../../../../../../..', `/proc/${process.pid}/root`]) assert.equal(await isNamed(() => fs.symlinkSync(prefix + debug, inside)), false, prefix);
   assert.equal(await isNamed(() => succeed(['mkfifo', '-m', '666', inside])), false);
+});
+
+test("Node in a container gets its source maps and a heap snapshot, and no map that it could not read itself", asRoot, async (context) => {
+  const container = containerWith(node);
+  const mapOf = (source) => JSON.stringify({ version: 3, sources: [source], names: [], mappings: 'AAAA' });
+  const maps = { open: '/app/open.map', closed: '/app/closed.map', linked: '/app/linked.map', outside: fileWith(mapOf('outside.ts')), piped: '/app/piped.map', own: '/proc/self/maps' };
+  fs.writeFileSync(container + maps.open, mapOf('open.ts'), { mode: 0o644 });
+  fs.writeFileSync(container + maps.closed, mapOf('closed.ts'), { mode: 0o640 });
+  fs.symlinkSync(maps.outside, container + maps.linked);
+  succeed(['mkfifo', '-m', '666', container + maps.piped]);
+  for (const [name, map] of Object.entries(maps)) {
+    fs.writeFileSync(`${container}/app/${name}.cjs`, `exports.run = function ${name}() { let sum = 0; for (let i = 0; i < 1e6; i++) sum ^= i * 7; return sum; };\n//# sourceMappingURL=${encodeURI(map)}\n`);
+  }
+  const script = `class Held {} globalThis.held = Array.from({ length: 1000 }, () => new Held());
+    const parts = ${JSON.stringify(Object.keys(maps))}.map((name) => require('/app/' + name + '.cjs'));
+    setInterval(() => parts.forEach((part) => part.run())); console.log('ready')`;
+  const program = await startInContainer(context, container, ['--no-turbo-inlining', '-e', script]);
+  const recording = await attach(program.pid, ['--duration', '1.5']);
+  const files = new Set(recording.top().rows.map(({ file }) => file).filter((file) => /\.(ts|cjs)$/.test(file)));
+  assert.deepEqual([...files].sort(), ['closed.cjs', 'linked.cjs', 'open.ts', 'outside.cjs', 'own.cjs', 'piped.cjs'].map((name) => `/app/${name}`));
+  assert.match(recording.stderr, /closed.map: Permission denied/);
+
+  succeed([binary, 'snapshot', `${program.pid}`, '-o', recording.file]);
+  assert.equal(recording.json('heap').rows.find(({ type }) => type === 'Held').count, 1000);
 });

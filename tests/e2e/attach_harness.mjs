@@ -99,7 +99,7 @@ export async function cycle(target, { flags = [[]], check, count = cycleCount })
 export function containerWith(file, model = file) {
   const folder = scratch();
   const libraries = [model, path.join(build, 'lib/libjitscope.so')].flatMap((needing) => succeed(['ldd', needing]).stdout.match(/\/\S+/g));
-  for (const [from, to] of [[file, '/app/program'], ...libraries.map((library) => [library, library])]) {
+  for (const [from, to] of [[file, '/app/program'], ...libraries.map((library) => [library, `/${library.includes('/ld-') ? 'lib64' : 'lib'}/${path.basename(library)}`])]) {
     fs.mkdirSync(path.dirname(folder + to), { recursive: true });
     fs.copyFileSync(from, folder + to);
     fs.chmodSync(folder + to, 0o755);
