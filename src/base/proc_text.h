@@ -14,12 +14,14 @@ namespace jitscope {
 // Returns the number that follows the first `label` and any blanks, as in /proc/PID/status and /proc/meminfo.
 // Returns nothing if the label or the number is missing. An empty label reads a number at the start of
 // `text`.
-inline std::optional<uint64_t> number_after(std::string_view text, std::string_view label = {}, int base = 10) {
+inline std::optional<uint64_t> number_after(std::string_view text, std::string_view label = {},
+                                            int base = 10) {
   const size_t at = text.find(label);
   if (at == std::string_view::npos) return std::nullopt;
   text.remove_prefix(std::min(text.find_first_not_of(" \t", at + label.size()), text.size()));
   uint64_t number = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), number, base).ec != std::errc()) return std::nullopt;
+  if (std::from_chars(text.data(), text.data() + text.size(), number, base).ec != std::errc())
+    return std::nullopt;
   return number;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 #include "base/error.h"
 #include "format/chunk.h"
 #include "format/record_dispatch.h"

@@ -114,7 +114,9 @@ ElfSymbols::ElfSymbols(const Module& module)
   // libdw would open a dwz file by itself, with our rights.
   const char* dwz_path = nullptr;
   const void* dwz_id = nullptr;
-  if (are_program_files_confined() && dwarf != nullptr && dwelf_dwarf_gnu_debugaltlink(dwarf, &dwz_path, &dwz_id) != 0) return;
+  if (are_program_files_confined() && dwarf != nullptr &&
+      dwelf_dwarf_gnu_debugaltlink(dwarf, &dwz_path, &dwz_id) != 0)
+    return;
   if (dwarf != nullptr && bias == 0) lines_.emplace(dwarf, are_names_mangled_);
 }
 
