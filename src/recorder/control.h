@@ -22,8 +22,8 @@ bool is_being_recorded(pid_t pid);
 
 std::optional<ucred> peer_of(const Descriptor& socket);
 
-// `pid` is a `jitscope record`, one of its descendants, or a process that it is attached to. Returns the recorder's answer. Throws Error if the
-// recorder refuses or does not answer.
+// `pid` is a `jitscope record`, one of its descendants, or a process that it is attached to. Returns the
+// recorder's answer. Throws Error if the recorder refuses or does not answer.
 std::string control_recording(pid_t pid, capture::Request::Action action);
 
 }  // namespace jitscope::recorder

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "recorder/control.h"
 #include "recorder/drain/process_stream.h"
+#include "recorder/target/attach/task_status.h"
 #include "recorder/target/process_watch.h"
 #include "recorder/target/sampler_probe.h"
 #include "recorder/target/unrecorded_processes.h"
@@ -126,7 +127,9 @@ class Recorder {
   void record_visit(const ProcessWatch& program) {
     Visit visit = target_.take_visit();
     if (!visit.may_use_perf_events && order_.sampler != format::Sampler::cpu_timer) {
-      warn("the process's seccomp filter may forbid perf_event_open, so CPU timers took over; they sample at most once a scheduler tick");
+      warn(
+          "the process's seccomp filter may forbid perf_event_open, so CPU timers took over; they sample at "
+          "most once a scheduler tick");
       order_.sampler = format::Sampler::cpu_timer;
     }
     callers_.push_back({std::move(visit.socket), now() + kRequestTimeout, target_.pid()});
@@ -140,7 +143,8 @@ class Recorder {
     };
     const auto is_there = [&] { return !streams_.empty() && !streams_.front().has_left(); };
     const auto is_joining = [&] { return !callers_.empty() && callers_.front().pid != 0; };
-    const bool is_ready = run_while([&] { return is_joining() || (is_there() && streams_.front().is_preparing()); });
+    const bool is_ready =
+        run_while([&] { return is_joining() || (is_there() && streams_.front().is_preparing()); });
     if (is_ready && options_.duration != 0) {
       if (!options_.paused && !started_) start_at_ = now() + options_.delay;
       run_while([&] { return is_there() && now() < stop_at_; });
@@ -149,9 +153,13 @@ class Recorder {
     if (is_ready && is_there() && options_.snapshots.at_exit && streams_.front().request_snapshot())
       run_while([&] { return is_there() && streams_.front().snapshots().is_busy; });
     if (streams_.empty() || is_there()) return;
-    stop_at_ = now() + kStopTimeout;  // A process that is killed hangs up just before it ends.
+    // A process that is killed hangs up first, and may then take a while to free its memory.
+    stop_at_ = now() + kStopTimeout;
     run_while([&] { return now() < stop_at_; });
-    if (!target_.has_ended()) warn("the process has called exec, so the recording ends there");
+    stop_at_ = kNever;
+    run_while([&] { return !TaskStatus(target_.pid()).has_memory(); });
+    if (!target_.has_ended())
+      warn("the process has called exec or stopped recording, so the file ends there");
   }
 
   void step(const ProcessWatch& program) {
@@ -189,7 +197,8 @@ class Recorder {
   // Returns whether someone is connecting.
   bool wait_for_news(const ProcessWatch& program) {
     std::vector<pollfd> watches = {{program.fd(), POLLIN, 0},
-                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0}, {target_.request_fd(), POLLIN, 0}};
+                                   {can_accept_ ? listener_.get() : -1, POLLIN, 0},
+                                   {target_.request_fd(), POLLIN, 0}};
     for (const Caller& caller : callers_) watches.push_back({caller.socket.get(), POLLIN, 0});
     // Without a pidfd, or with no descriptor left, nothing wakes us.
     Nanos interval = program.fd() < 0 || !can_accept_ ? kPollInterval : kLongestInterval;
@@ -230,11 +239,12 @@ class Recorder {
     Descriptor memory;
     auto request = capture::receive_message<Request>(socket, &memory);
     const auto peer = peer_of(socket);
-    if (!request || !peer) return;
+    if (!request || !peer || (known_pid != 0 && request->action != Request::Action::attach)) return;
     if (request->action == Request::Action::attach) {
       // As we see it, should it be in another namespace.
       request->process.pid = known_pid != 0 ? known_pid : peer->pid;
-      if (request->token == session_.settings.token && target_.is_attached() == (known_pid != 0)) attach(*request, std::move(socket), memory);
+      if (request->token == session_.settings.token && target_.is_attached() == (known_pid != 0))
+        attach(*request, std::move(socket), memory);
     } else if (peer->uid != geteuid() && peer->uid != 0) {
       capture::send_message(socket, capture::Reply{false, "that recording belongs to another user"});
     } else if (request->action == Request::Action::start) {
@@ -314,8 +324,8 @@ class Recorder {
     } else if (tally_.processes == 0) {
       warn("nothing was recorded: " + target_.why_nothing_joined());
     } else if (!started_ && target_.is_attached()) {
- if (options_.duration != 0) warn("there are no samples: the recording ended before sampling began");
-} else if (!started_) {
+      if (options_.duration != 0) warn("there are no samples: the recording ended before sampling began");
+    } else if (!started_) {
       warn(options_.paused
                ? "there are no samples: the recording was paused, and `jitscope start` was not run"
                : "there are no samples: the program ended before --delay had passed");
@@ -336,9 +346,10 @@ class Recorder {
           "the collection that frees each object");
     }
     if (tally_.processes > 0 && options_.snapshots.at_exit && tally_.snapshots == 0) {
-      warn(target_.is_attached() ? "there is no heap snapshot: the runtime made none before we detached" :
-          "there is no heap snapshot: the runtime makes none, or the program did not exit by itself while it "
-          "was recorded; `jitscope snapshot PID` takes one at any time");
+      warn(target_.is_attached()
+               ? "there is no heap snapshot: the runtime made none before we detached"
+               : "there is no heap snapshot: the runtime makes none, or the program did "
+                 "not exit by itself while it was recorded; `jitscope snapshot PID` takes one at any time");
     }
   }
 

@@ -24,12 +24,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#define CHECK(condition)                                                                   \
-  do {                                                                                     \
-    if (!(condition)) {                                                                    \
+#define CHECK(condition)                                                           \
+  do {                                                                             \
+    if (!(condition)) {                                                            \
       dprintf(1, "harmed: line %d: %s (errno %d)\n", __LINE__, #condition, errno); \
-      _exit(3);                                                                            \
-    }                                                                                      \
+      _exit(3);                                                                    \
+    }                                                                              \
   } while (0)
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -53,9 +53,9 @@ static double milliseconds(clockid_t clock) {
 
 static struct timespec duration_of(long ms) { return (struct timespec){ms / 1000, ms % 1000 * 1000000}; }
 
-#define BURN(ms)                                                                                     \
-  for (const double end = milliseconds(CLOCK_THREAD_CPUTIME_ID) + (ms);                              \
-       milliseconds(CLOCK_THREAD_CPUTIME_ID) < end;)                                                 \
+#define BURN(ms)                                                        \
+  for (const double end = milliseconds(CLOCK_THREAD_CPUTIME_ID) + (ms); \
+       milliseconds(CLOCK_THREAD_CPUTIME_ID) < end;)                    \
     for (int i = 0; i < 20000; ++i) sink += i
 
 __attribute__((noipa)) static void sixty(void) { BURN(6.18); }
@@ -116,23 +116,23 @@ static void hold_registers(long number) {
       "pushf; pop %%rcx; cld; vzeroupper; add $256, %%rsp"
       : "+c"(spins)
       : "S"(given), "D"(kept)
-      : "rax", "rbx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1", "xmm2", "xmm3",
-        "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
-        "memory", "cc");
+      : "rax", "rbx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1", "xmm2",
+        "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14",
+        "xmm15", "memory", "cc");
   CHECK(errno == 1234);
   CHECK(memcmp(given, kept, 728) == 0);
   CHECK((spins & 0x401) == 0x401);
 }
 
 /* A wait must run to its timeout. A long one prints how long it took. */
-#define TIMED(name, has_timed_out)                           \
-  static void name(long ms) {                                \
-    struct timespec timeout = duration_of(ms);               \
-    const double start = milliseconds(CLOCK_MONOTONIC);      \
-    CHECK(has_timed_out);                                    \
+#define TIMED(name, has_timed_out)                               \
+  static void name(long ms) {                                    \
+    struct timespec timeout = duration_of(ms);                   \
+    const double start = milliseconds(CLOCK_MONOTONIC);          \
+    CHECK(has_timed_out);                                        \
     const double waited = milliseconds(CLOCK_MONOTONIC) - start; \
-    CHECK(waited >= (double)ms && timeout.tv_sec >= 0);      \
-    if (ms >= 1000) dprintf(1, "waited %.0f\n", waited);     \
+    CHECK(waited >= (double)ms && timeout.tv_sec >= 0);          \
+    if (ms >= 1000) dprintf(1, "waited %.0f\n", waited);         \
   }
 
 static int empty_epoll;
@@ -206,7 +206,8 @@ static void run_jit(long file) {
   static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3};
   static void* code;
   if (code == NULL) {
-    code = mmap((void*)0x10000000, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    code =
+        mmap((void*)0x10000000, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(code, kCode, sizeof kCode);
     char path[64];
     snprintf(path, sizeof path, file == kPerfMap ? "/tmp/perf-%d.map" : "/tmp/jit-%d.dump", (int)getpid());
@@ -214,8 +215,13 @@ static void run_jit(long file) {
     const unsigned long time = (unsigned long)(milliseconds(CLOCK_MONOTONIC) * 1e6);
     const unsigned long pid = getpid();
     const unsigned long header[] = {0x14a695444, 62UL << 32 | 40, pid << 32, time, 0};
-    const unsigned long load[] = {(56 + sizeof "generated" + sizeof kCode) << 32, time, pid << 32 | pid,
-                                  (unsigned long)code, (unsigned long)code, sizeof kCode, 1};
+    const unsigned long load[] = {(56 + sizeof "generated" + sizeof kCode) << 32,
+                                  time,
+                                  pid << 32 | pid,
+                                  (unsigned long)code,
+                                  (unsigned long)code,
+                                  sizeof kCode,
+                                  1};
     if (file == kPerfMap) fprintf(out, "%lx %zx generated\n", (unsigned long)code, sizeof kCode);
     if (file == kJitdump) {
       fwrite(header, sizeof header, 1, out);
@@ -260,7 +266,8 @@ __attribute__((visibility("default"))) void* calloc(size_t count, size_t size) {
 
 /* `number` says whether the handler asks for a restart. */
 static void read_until_signal(long number) {
-  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_user_signal, .sa_flags = number ? SA_RESTART : 0}, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_user_signal, .sa_flags = number ? SA_RESTART : 0},
+            NULL);
   is_signal_wanted = 1;
   char byte = 0;
   const ssize_t size = read(0, &byte, 1);
@@ -277,18 +284,31 @@ static void answer(long number) {
   if (size == 0) exit(0);
   if (strcmp(line, "exec\n") == 0) execl("/bin/cat", "cat", NULL);
   for (struct Worker* worker = running; worker < running + worker_count; ++worker) {
-    for (const long rounds = worker->rounds; worker->round != answer && worker->rounds == rounds;) usleep(500);
+    for (const long rounds = worker->rounds; worker->round != answer && worker->rounds == rounds;)
+      usleep(500);
   }
   dprintf(1, "ok\n");
 }
 
 static const struct Worker kWorkers[] = {
-    {"split", split},           {"malloc", allocate},          {"dlopen", load_library},
-    {"registers", hold_registers}, {"nanosleep", in_nanosleep}, {"poll", in_poll},
-    {"select", in_select},      {"epoll", in_epoll},           {"futex", in_futex},
-    {"threads", run_thread},  {"fork", start_child},         {"urgent", use_urgent},
-    {"sigwait", wait_for_signals}, {"handler", sleep_in_handler}, {"mutex", stay_in_libc},
-    {"read", read_until_signal}, {"answer", answer}, {"jit", run_jit},
+    {"split", split},
+    {"malloc", allocate},
+    {"dlopen", load_library},
+    {"registers", hold_registers},
+    {"nanosleep", in_nanosleep},
+    {"poll", in_poll},
+    {"select", in_select},
+    {"epoll", in_epoll},
+    {"futex", in_futex},
+    {"threads", run_thread},
+    {"fork", start_child},
+    {"urgent", use_urgent},
+    {"sigwait", wait_for_signals},
+    {"handler", sleep_in_handler},
+    {"mutex", stay_in_libc},
+    {"read", read_until_signal},
+    {"answer", answer},
+    {"jit", run_jit},
 };
 
 static void filter(long call, unsigned action) {
@@ -306,7 +326,8 @@ static void kill_for(long call) { filter(call, SECCOMP_RET_KILL_PROCESS); }
 static void refuse(long call) { filter(call, SECCOMP_RET_ERRNO | EPERM); }
 static void set_dumpable(long is_dumpable) { prctl(PR_SET_DUMPABLE, is_dumpable); }
 
-static const struct Worker kSetups[] = {{"kill-for", kill_for}, {"refuse", refuse}, {"dumpable", set_dumpable}};
+static const struct Worker kSetups[] = {
+    {"kill-for", kill_for}, {"refuse", refuse}, {"dumpable", set_dumpable}};
 
 static struct Worker find(const struct Worker* table, size_t count, const char* word) {
   const size_t size = strcspn(word, "=");

@@ -128,7 +128,8 @@ jitscope_status join_recorder() {
   attached.set(&emitter);
   begin_recording(emitter, settings.calls, memory);
   impose_allocation_rate(settings.allocations);
-  if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling, visitor->on_end)) {
+  if (const int error =
+          start_control_thread(std::move(socket), emitter, settings.sampling, visitor->on_end)) {
     end_recording(emitter);
     if (is_visited) visitor->on_end();
     errno = error;

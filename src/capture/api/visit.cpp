@@ -64,7 +64,8 @@ std::string load_late_agent(const Invitation& invitation, Descriptor file) {
   if (!file) return "this jitscope was built without " + invitation.agent;
   if (!invitation.engine.empty()) dlopen(invitation.engine.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
   // The loader would take a library of the same name for this one, so the name has our thread's id in it.
-  const std::string path = "/proc/self/task/" + std::to_string(gettid()) + "/fd/" + std::to_string(file.get());
+  const std::string path =
+      "/proc/self/task/" + std::to_string(gettid()) + "/fd/" + std::to_string(file.get());
   void* agent = dlopen(path.c_str(), RTLD_NOW);
   if (agent == nullptr) return "the agent for " + invitation.agent + " does not load (" + dlerror() + ")";
   const auto find = [&](const char* name) { return reinterpret_cast<void (*)()>(dlsym(agent, name)); };
@@ -99,8 +100,8 @@ std::string run_visit(Descriptor& socket) {
   Descriptor agent_file;
   Invitation invitation;
   const auto message = await_message(socket, recording);
-  const bool is_whole = message && format::decode_record(*message, invitation) &&
-                        await_message(socket, agent_file).has_value();
+  const bool is_whole =
+      message && format::decode_record(*message, invitation) && await_message(socket, agent_file).has_value();
   if (message && (invitation.release != JITSCOPE_VERSION || has_other_release()))
     return "it holds another release of jitscope, which stays loaded until it restarts";
   const auto session = SessionVariable::parse(invitation.session);

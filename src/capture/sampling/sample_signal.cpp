@@ -144,9 +144,12 @@ bool could_receive_sample_signal(pid_t tid) {
   if (is_in_set(read_task_file(tid, "status"), "\nSigBlk:")) return true;
   // The kernel unblocks the signals that a thread waits for.
   const std::string call = read_task_file(tid, "syscall");
+  // A process that is not dumpable cannot read that file.
+  if (call.empty()) return read_task_file(tid, "wchan").find("sigtimedwait") != std::string::npos;
   if (number_after(call) != SYS_rt_sigtimedwait) return false;
   uint64_t awaited = 0;
-  return !ProcessMemory().read(hex_after(call, " 0x").value_or(0), &awaited, sizeof awaited) || (awaited & kSignalBit) != 0;
+  return !ProcessMemory().read(hex_after(call, " 0x").value_or(0), &awaited, sizeof awaited) ||
+         (awaited & kSignalBit) != 0;
 }
 
 sigval timer_value_for(TimerNote note) {

@@ -2,9 +2,9 @@
 
 // Shares the sample signal between the sampler and the program.
 //
-// Our handler stays installed until a recorder detaches, or else for the life of the process. The program's own action is kept here, and runs
-// for each signal that is not one of ours. The preload sends the program's calls of sigaction here, so the
-// program reads back what it set, and never receives a sample signal.
+// Our handler stays installed until a recorder detaches, or else for the life of the process. The program's
+// own action is kept here, and runs for each signal that is not one of ours. The preload sends the program's
+// calls of sigaction here, so the program reads back what it set, and never receives a sample signal.
 
 #include <ucontext.h>
 
@@ -29,8 +29,8 @@ void reclaim_sample_signal();
 // Installs the program's own action again. No sample signal may be pending or yet to come.
 void release_sample_signal();
 
-// The same, for when all timers are gone. If a sample signal is still pending that the program's handler would
-// get, ours stays installed, and goes on passing the program's signals to it.
+// The same, for when all timers are gone. If a sample signal is still pending that the program's handler
+// would get, ours stays installed, and goes on passing the program's signals to it.
 void release_sample_signal_if_quiet();
 
 // Whether the thread blocks the sample signal or waits for it. Without the preload, the program could then

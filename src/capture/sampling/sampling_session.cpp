@@ -36,6 +36,8 @@ SamplingSession::SamplingSession(const StartSampling& order, Emitter& emitter)
     sampler_ = Sampler::cpu_timer;
   }
   if (order.wall) blocked_stack_ = std::make_unique<BlockedStack>();
+  if (order.wall && !read_file("/proc/thread-self/syscall") && errno == EACCES)
+    emitter_.warn("waits have no stacks: the process is not dumpable, as after a change of user");
   StackRecorder::prepare();
   start_cpu_sampler(period_);
   emitter_.emit_waiting(format::Sampling{now(), sampler_});
@@ -129,7 +131,8 @@ bool SamplingSession::scan_threads(Nanos time) {
   remove_ended_threads(*tids, time);
   for (auto& [tid, thread] : threads_) {
     has_unreported_threads_ = has_unreported_threads_ || !thread.is_expected;
-    if (!thread.clock && time - thread.tried_at >= thread.tried_at - thread.found_at) start_clock(tid, thread, time);
+    if (!thread.clock && time - thread.tried_at >= thread.tried_at - thread.found_at)
+      start_clock(tid, thread, time);
     // A new thread starts with its creator's name, so we look again at the next scan, and once more later.
     const Nanos due = thread.found_at + (thread.named_at == thread.found_at ? 1 : kRenameDelay);
     if (thread.named_at >= due || time < due) continue;

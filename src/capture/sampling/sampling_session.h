@@ -44,7 +44,7 @@ class SamplingSession {
   struct Thread {
     Nanos found_at = 0;
     Nanos named_at = 0;
-    Nanos tried_at = 0;  // To start its clock.
+    Nanos tried_at = 0;       // To start its clock.
     bool is_expected = true;  // It was there at the start, or has been admitted.
     std::optional<ThreadClock> clock;
     std::optional<TickWatch> ticks;  // If a timer samples it alone.

@@ -113,8 +113,7 @@ class RecorderController final : public SamplingController {
 
 }  // namespace
 
-int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order,
- void (*on_end)()) {
+int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order, void (*on_end)()) {
   Gate started;
   const int fd = socket.get();
   const int error = start_helper("jitscope", Descriptors::own, fd, [fd, &emitter, order, &started, on_end] {

@@ -11,7 +11,6 @@ namespace jitscope::capture {
 
 // `socket` leads to the recorder. If `order` has a rate, every thread is being sampled when this returns.
 // The thread calls `on_end`, if there is one, once it has finished with the emitter. Returns an errno, or 0.
-int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order,
-                         void (*on_end)());
+int start_control_thread(Descriptor socket, Emitter& emitter, const StartSampling& order, void (*on_end)());
 
 }  // namespace jitscope::capture

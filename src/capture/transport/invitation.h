@@ -22,10 +22,10 @@ constexpr std::string_view kAccepted = "accepted";
 constexpr std::string_view kSentLibraryPath = "/memfd:jitscope:";
 
 struct Invitation {
-  std::string release;       // Of the recorder. It stays first, since the process may hold another release.
-  std::string session;       // A SessionVariable.
-  std::string agent;         // The runtime whose agent follows, or "".
-  std::string engine;        // A library whose symbols the agent needs, or "".
+  std::string release;  // Of the recorder. It stays first, since the process may hold another release.
+  std::string session;  // A SessionVariable.
+  std::string agent;    // The runtime whose agent follows, or "".
+  std::string engine;   // A library whose symbols the agent needs, or "".
   JITSCOPE_FIELDS(release, session, agent, engine)
 };
 

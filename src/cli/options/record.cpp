@@ -126,7 +126,8 @@ void check_target(const recorder::RecordOptions& options) {
   const auto refuse = [](const std::string& text) { throw CLI::ValidationError(text); };
   if (options.pid == 0) {
     if (options.command.empty())
-      refuse("record needs a command, as in: jitscope record -- node app.js, or a process, as in: --pid 4242");
+      refuse(
+          "record needs a command, as in: jitscope record -- node app.js, or a process, as in: --pid 4242");
     if (options.trust_seccomp) refuse("--trust-seccomp needs --pid");
     return;
   }
@@ -202,20 +203,26 @@ void add_recording_commands(CLI::App& app, Arguments& arguments) {
                                [&] { return run_stop(arguments.pid); });
   CLI::App& snapshot = add_command(app, arguments, "snapshot", "Take a heap snapshot of a running process",
                                    [&] { return run_snapshot(arguments.pid, arguments.record); });
-  snapshot.add_option("-o,--output", arguments.record.output, "Where to write, unless the process is being recorded")
+  snapshot
+      .add_option("-o,--output", arguments.record.output,
+                  "Where to write, unless the process is being recorded")
       ->type_name("FILE")
       ->capture_default_str();
-  snapshot.add_flag("--force-heap", arguments.record.snapshots.without_room, "Take it even if memory seems too short");
+  snapshot.add_flag("--force-heap", arguments.record.snapshots.without_room,
+                    "Take it even if memory seems too short");
   add_trust_seccomp(snapshot, arguments.record);
   for (CLI::App* command : {&start, &stop, &snapshot}) {
-    command->add_option("PID", arguments.pid, command == &snapshot ? "The process, or its recorder" : "The recorder, or any process that it records")
+    command
+        ->add_option("PID", arguments.pid,
+                     command == &snapshot ? "The process, or its recorder"
+                                          : "The recorder, or any process that it records")
         ->type_name("")
         ->required()
         ->check(CLI::Range(1, INT32_MAX).description(""));
   }
-  add_command(app, arguments, "ps", "List the running processes that `record --pid` can attach to",
-              [&] { return run_ps(arguments.report.json); })
-      .add_flag("--json", arguments.report.json, "Print one JSON object");
+  add_command(app, arguments, "ps", "List the running processes that `record --pid` can attach to", [&] {
+    return run_ps(arguments.report.json);
+  }).add_flag("--json", arguments.report.json, "Print one JSON object");
 }
 
 }  // namespace jitscope::cli

@@ -24,7 +24,8 @@ int run_stop(pid_t pid) {
 int run_snapshot(pid_t pid, recorder::RecordOptions options) {
   if (!recorder::is_being_recorded(pid)) {
     if (recorder::AttachedProcess(pid).agent() == nullptr)
-      throw Error(fmt::format("process {} has no runtime whose heap jitscope can read; see `jitscope ps`", pid));
+      throw Error(
+          fmt::format("process {} has no runtime whose heap jitscope can read; see `jitscope ps`", pid));
     options.pid = pid;
     options.duration = 0;
     options.snapshots.at_exit = true;

@@ -55,7 +55,8 @@ int run_ps(bool as_json) {
   if (!table.empty()) table.print();
   std::fflush(stdout);
   if (list.forbidden > 0)
-    print_notice(fmt::format("{} left out, such as {}", count_text(list.forbidden, "process"), list.why_forbidden));
+    print_notice(
+        fmt::format("{} left out, such as {}", count_text(list.forbidden, "process"), list.why_forbidden));
   if (!table.empty()) print_notice("next: jitscope record --pid PID --duration 10");
   return 0;
 }

@@ -38,7 +38,9 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
   if (process.runtime == format::kNoRuntime) perf_files_ = output_.watch_perf_files(id_, pid_);
 }
 
-void ProcessStream::trust_own_filters() { channel_->state().tried_filters = filters_that_tolerate_scheduling(); }
+void ProcessStream::trust_own_filters() {
+  channel_->state().tried_filters = filters_that_tolerate_scheduling();
+}
 
 // A host of the C API can remove its own code, and may give it addresses that are in no mapping.
 void ProcessStream::follow_runtime(std::string_view runtime) {

@@ -24,26 +24,29 @@ fs::path require(const char* name) {
 constexpr const char* kBusyJavaScript = "for (const end = Date.now() + 200; Date.now() < end; );";
 
 constexpr std::array kAgents = {
-    Agent{"node", "v8.so", nullptr, {"node", "probe.cjs", kBusyJavaScript, "nodejs"},
-{"_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE"}},
+    Agent{"node",
+          "v8.so",
+          nullptr,
+          {"node", "probe.cjs", kBusyJavaScript, "nodejs"},
+          {"_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE"}},
     // The compiler is itself a program on Mono.
     Agent{"mono",
           "libmono-profiler-jitscope.so",
           "libmono-2.0-dev",
           {"mcs", "probe.cs", "class Probe { static void Main() {} }", "mono-mcs"},
-{"mono_profiler_create"}},
+          {"mono_profiler_create"}},
     Agent{"spidermonkey",
           "spidermonkey-102.so",
           "libmozjs-102-dev",
           {"gjs", "probe.js", kBusyJavaScript, "gjs"},
-{"_Z27JS_GetImplementationVersionv", "libmozjs-102.so"}},
+          {"_Z27JS_GetImplementationVersionv", "libmozjs-102.so"}},
     Agent{"dart",
           "dart.so",
           nullptr,
           {"dart", "probe.dart",
            "void main() { for (final watch = Stopwatch()..start(); watch.elapsedMilliseconds < 200;) {} }",
            "the Dart SDK"},
-{"Dart_VersionString"}},
+          {"Dart_VersionString"}},
 };
 
 }  // namespace

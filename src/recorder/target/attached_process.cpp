@@ -52,7 +52,8 @@ std::string await_answer(const Descriptor& socket) {
 
 const Agent* agent_for(const ProcessImage& image) {
   for (const Agent& agent : agents()) {
-    const bool has_library = agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
+    const bool has_library =
+        agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
     if (has_library && image.definer_of(agent.engine.symbol) != nullptr) return &agent;
   }
   return nullptr;
@@ -89,7 +90,8 @@ void AttachedProcess::hand_over(const capture::SessionVariable& session) {
   Descriptor agent_file;
   if (agent_ != nullptr) {
     invitation.agent = agent_->runtime;
-    if (agent_->engine.library != nullptr) invitation.engine = image_->object_named(agent_->engine.library)->name;
+    if (agent_->engine.library != nullptr)
+      invitation.engine = image_->object_named(agent_->engine.library)->name;
     const std::filesystem::path file = agent_folder() / agent_->file;
     if (agent_->headers == nullptr || access(file.c_str(), F_OK) == 0) agent_file = sealed_copy_of(file);
   }
@@ -107,7 +109,8 @@ void AttachedProcess::hand_over(const capture::SessionVariable& session) {
   capture::send_bytes(thread.socket, "L", &library);
   capture::send_message(thread.socket, invitation, &its_end);
   capture::send_bytes(thread.socket, "A", agent_file ? &agent_file : nullptr);
-  if (const std::string answer = await_answer(thread.socket); answer != capture::kAccepted) throw Error(answer);
+  if (const std::string answer = await_answer(thread.socket); answer != capture::kAccepted)
+    throw Error(answer);
 }
 
 std::string AttachedProcess::why_nothing_joined() const {

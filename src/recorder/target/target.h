@@ -1,7 +1,8 @@
 #pragma once
 
 // What the recorder records: one main process, and any others that join the session. A target gets the
-// session into those processes, and tells the recorder when the main one ends. The kinds are LaunchedCommand and AttachedProcess.
+// session into those processes, and tells the recorder when the main one ends. The kinds are LaunchedCommand
+// and AttachedProcess.
 
 #include <sys/types.h>
 

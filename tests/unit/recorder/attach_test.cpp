@@ -49,7 +49,8 @@ enum class Fate { ran, refused, killed };
 
 // What the kernel does with getppid under the filter. The child reports through its exit status.
 Fate fate_under(SeccompFilter filter, uint32_t argument) {
-  filter.insert(filter.begin(), {kLoadNumber, BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1), kAllow});
+  filter.insert(filter.begin(),
+                {kLoadNumber, BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1), kAllow});
   const pid_t child = fork();
   if (child == 0) {
     const sock_fprog program{static_cast<uint16_t>(filter.size()), filter.data()};
@@ -76,7 +77,10 @@ TEST(SeccompFilter, OutcomesCoverWhatTheKernelDoes) {
                 static_cast<uint8_t>(random() % 2), static_cast<uint32_t>(SYS_getppid - 1 + random() % 3)};
       };
       const std::array<sock_filter, 6> steps = {
-          jump(BPF_JEQ), jump(BPF_JGT), jump(BPF_JGE), jump(BPF_JSET),
+          jump(BPF_JEQ),
+          jump(BPF_JGT),
+          jump(BPF_JGE),
+          jump(BPF_JSET),
           BPF_STMT(BPF_ALU | BPF_AND | BPF_K, static_cast<uint32_t>(random())),
           reads_argument ? kLoadArgument : kLoadNumber};
       filter.push_back(steps[random() % steps.size()]);

@@ -17,7 +17,7 @@ constexpr std::array kUsedCalls = {
     NEEDED(clone), TRIED(clone3), TRIED(rseq), TRIED(set_robust_list), NEEDED(exit), NEEDED(futex),
     TRIED(sched_yield), TRIED(sched_getaffinity), NEEDED(prctl), NEEDED(getpid), TRIED(getppid), NEEDED(gettid),
     NEEDED(mmap), NEEDED(mprotect), NEEDED(munmap), TRIED(mremap), TRIED(madvise), TRIED(brk), TRIED(mincore),
-    TRIED(msync), NEEDED(process_vm_readv), NEEDED(memfd_create), NEEDED(ftruncate),
+    TRIED(msync), TRIED(process_vm_readv), NEEDED(memfd_create), NEEDED(ftruncate),
     NEEDED(rt_sigaction), NEEDED(rt_sigprocmask), NEEDED(rt_sigpending), NEEDED(rt_sigreturn),
     NEEDED(restart_syscall), TRIED(sigaltstack), TRIED(tgkill),
     NEEDED(socketpair), NEEDED(sendmsg), NEEDED(sendto), NEEDED(recvmsg), NEEDED(poll),
@@ -43,7 +43,8 @@ Wait kind_of_wait(const SystemCall& call) {
   const auto unless = [](bool is_timed) { return is_timed ? Wait::starting_over : Wait::resumable; };
   switch (call.number) {
     // Condition variables, semaphores and joins use this operation. Mutexes and malloc's locks do not.
-    case SYS_futex: return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET ? Wait::resumable : Wait::other;
+    case SYS_futex:
+      return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET ? Wait::resumable : Wait::other;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
     case SYS_poll:

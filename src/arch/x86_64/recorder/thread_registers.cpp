@@ -47,7 +47,8 @@ std::vector<SignalFrame> find_signal_frames(std::span<const uint64_t> stack, Add
   constexpr uint64_t kAllFlags = 7;
   std::vector<SignalFrame> frames;
   for (size_t at = 0; at + kMask < stack.size(); ++at) {
-    if (stack[at] <= kAllFlags && static_cast<uint16_t>(stack[at + kRegisters + REG_CSGSFS]) == kCodeSegment &&
+    if (stack[at] <= kAllFlags &&
+        static_cast<uint16_t>(stack[at + kRegisters + REG_CSGSFS]) == kCodeSegment &&
         stack[at + kVectors] - (start + at * kWord) < kPageSize) {
       frames.push_back({stack[at + kRegisters + REG_RIP], stack[at + kMask]});
     }

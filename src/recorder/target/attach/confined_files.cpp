@@ -49,7 +49,8 @@ ConfinedFiles::ConfinedFiles(pid_t pid) {
   // Capabilities in another user namespace give no rights in ours.
   if (std::filesystem::equivalent(folder / "ns/user", "/proc/self/ns/user", ignored))
     capabilities_ = status.number("CapEff", 16) & (1U << CAP_DAC_OVERRIDE | 1U << CAP_DAC_READ_SEARCH);
-  symbols::confine_program_files([this](const std::string& path, int flags) { return open_file(path, flags); });
+  symbols::confine_program_files(
+      [this](const std::string& path, int flags) { return open_file(path, flags); });
 }
 
 ConfinedFiles::~ConfinedFiles() { symbols::confine_program_files({}); }
@@ -91,9 +92,10 @@ Descriptor ConfinedFiles::open_as_process(const std::string& path, int flags) co
   // O_PATH opens nothing yet, so no driver and no FIFO sees it.
   const open_how how{.flags = static_cast<uint64_t>(O_PATH | O_CLOEXEC | flags),
                      .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-  const Descriptor found(path == executable_path_ && path.ends_with(" (deleted)")
-                             ? fcntl(executable_.get(), F_DUPFD_CLOEXEC, 0)
-                             : static_cast<int>(syscall(SYS_openat2, root_.get(), path.c_str(), &how, sizeof how)));
+  const Descriptor found(
+      path == executable_path_ && path.ends_with(" (deleted)")
+          ? fcntl(executable_.get(), F_DUPFD_CLOEXEC, 0)
+          : static_cast<int>(syscall(SYS_openat2, root_.get(), path.c_str(), &how, sizeof how)));
   struct stat status {};
   struct statfs system {};
   if (!found || fstat(found.get(), &status) != 0 || fstatfs(found.get(), &system) != 0) return {};

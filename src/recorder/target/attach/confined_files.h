@@ -1,8 +1,8 @@
 #pragma once
 
-// While this exists, every path that comes from the process is resolved inside that process's root, and opened
-// with its user, groups and capabilities. So a recorder that runs as root reads nothing that the process could
-// not read itself.
+// While this exists, every path that comes from the process is resolved inside that process's root, and
+// opened with its user, groups and capabilities. So a recorder that runs as root reads nothing that the
+// process could not read itself.
 
 #include <sys/types.h>
 

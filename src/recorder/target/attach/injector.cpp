@@ -130,8 +130,9 @@ bool divert_a_thread(const ProcessImage& image, bool trust_seccomp) {
     for (const pid_t tid : candidates_in(image.pid(), is_patient)) {
       StoppedThread thread(tid, *libc);
       if (thread.registers() != nullptr && !thread.registers()->system_call()) timeout = kLongestSearch;
-      if (thread.registers() == nullptr || TaskStatus(tid).number("Tgid") != static_cast<uint64_t>(image.pid()) ||
-          !image.is_current() || !safe_points.is_at_one(tid, *thread.registers(), is_patient)) {
+      if (thread.registers() == nullptr ||
+          TaskStatus(tid).number("Tgid") != static_cast<uint64_t>(image.pid()) || !image.is_current() ||
+          !safe_points.is_at_one(tid, *thread.registers(), is_patient)) {
         continue;
       }
       const bool may_use_perf_events = !is_filtered || check_seccomp_filters(tid, trust_seccomp);
@@ -163,7 +164,9 @@ Descriptor take_socket(const ProcessImage& image, int handle, const std::vector<
       if (offered_descriptor(tid) == number && peer && peer->pid == image.pid()) return socket;
     }
   }
-  throw Error("it did not start our thread: it may be frozen, or at its limit of threads, memory or file descriptors");
+  throw Error(
+      "it did not start our thread: it may be frozen, or at its limit of threads, memory or file "
+      "descriptors");
 }
 
 }  // namespace

@@ -76,14 +76,16 @@ Obstacle obstacle_in_state(pid_t pid) {
     return {fmt::format("that is a thread; its process is {}", process)};
   if (pid == getpid()) return {"that is jitscope itself"};
   if (status.state() == 'Z') return {"it has ended, or its main thread has"};
-  if (status.text("VmSize").empty()) return {"it is a kernel thread, or is ending"};
+  if (!status.has_memory()) return {"it is a kernel thread, or is ending"};
   if (const uint64_t tracer = status.number("TracerPid"))
     return {fmt::format("process {} is tracing it; detach that debugger first", tracer)};
   if (status.state() == 'T') return {fmt::format("it is stopped; continue it with `kill -CONT {}`", pid)};
   // Reading memory takes the same right as ptrace, and the kernel checks that before the address.
-  if (char byte = 0; read_memory(pid, 0, &byte, 1) == 0 && errno != EFAULT) return {explain_refusal(pid), true};
+  if (char byte = 0; read_memory(pid, 0, &byte, 1) == 0 && errno != EFAULT)
+    return {explain_refusal(pid), true};
   if (read_proc(pid, "auxv").empty())
-    return {"we may not read its files in /proc; run jitscope as its user, or as root with CAP_DAC_OVERRIDE", true};
+    return {"we may not read its files in /proc; run jitscope as its user, or as root with CAP_DAC_OVERRIDE",
+            true};
   if (status.text("x86_Thread_features").find("shstk") != std::string_view::npos)
     return {std::string("it runs with a shadow stack") + kLaunchInstead};
   if (read_proc(pid, "timens_offsets") != read_proc(getpid(), "timens_offsets"))
@@ -94,7 +96,8 @@ Obstacle obstacle_in_state(pid_t pid) {
 Obstacle obstacle_in_image(const ProcessImage& image) {
   if (is_32_bit(image.pid())) return {"it is a 32-bit program, and jitscope's library is 64-bit"};
   const bool has_glibc = image.definer_of("gnu_get_libc_version") != nullptr;
-  if (!has_glibc && has_musl(image.pid())) return {"it is linked to musl, and jitscope's library needs glibc"};
+  if (!has_glibc && has_musl(image.pid()))
+    return {"it is linked to musl, and jitscope's library needs glibc"};
   if (image.is_loading()) return {"its dynamic loader is at work; try again"};
   if (!has_glibc) return {"it is a static executable, which cannot load jitscope's library"};
   // glibc has a symbol for each of its versions that added a function.

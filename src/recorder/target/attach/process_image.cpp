@@ -90,7 +90,8 @@ std::vector<Elf64_Phdr> ProcessImage::read_segments(Address address, size_t coun
 
 std::vector<Elf64_Phdr> ProcessImage::segments_at(Address header) const {
   const auto elf = read<Elf64_Ehdr>(header);
-  return read_segments(header + elf.e_phoff, std::memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 ? elf.e_phnum : 0);
+  return read_segments(header + elf.e_phoff,
+                       std::memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 ? elf.e_phnum : 0);
 }
 
 ProcessImage::Object ProcessImage::describe(Address bias, std::vector<Elf64_Phdr> segments) const {
@@ -149,6 +150,9 @@ const ProcessImage::Object* ProcessImage::object_named(std::string_view part) co
   return found != objects_.end() ? &*found : nullptr;
 }
 
-bool ProcessImage::is_current() const { return random_ != 0 && read<uint64_t>(random_bytes_) == random_ && read_proc(pid_, "auxv") == auxiliary_vector_; }
+bool ProcessImage::is_current() const {
+  return random_ != 0 && read<uint64_t>(random_bytes_) == random_ &&
+         read_proc(pid_, "auxv") == auxiliary_vector_;
+}
 
 }  // namespace jitscope::recorder

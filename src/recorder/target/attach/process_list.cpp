@@ -21,14 +21,13 @@ ProcessList list_processes() {
     if (obstacle_in_image(image)) continue;
     const Agent* agent = agent_for(image);
     std::error_code ignored;
-    list.processes.push_back(
-        {.pid = pid,
-         .user = user,
-         .runtime = std::string(agent != nullptr ? agent->runtime : format::kNoRuntime),
-         .is_in_container =
-             !std::filesystem::equivalent(fmt::format("/proc/{}/ns/mnt", pid), "/proc/self/ns/mnt", ignored),
-         .has_seccomp_filter = status.number("Seccomp") != 0,
-         .command = command_of(pid)});
+    list.processes.push_back({.pid = pid,
+                              .user = user,
+                              .runtime = std::string(agent != nullptr ? agent->runtime : format::kNoRuntime),
+                              .is_in_container = !std::filesystem::equivalent(
+                                  fmt::format("/proc/{}/ns/mnt", pid), "/proc/self/ns/mnt", ignored),
+                              .has_seccomp_filter = status.number("Seccomp") != 0,
+                              .command = command_of(pid)});
   }
   return list;
 }

@@ -20,7 +20,7 @@ struct ListedProcess {
 
 struct ProcessList {
   std::vector<ListedProcess> processes;
-  size_t forbidden = 0;  // How many we may not look into.
+  size_t forbidden = 0;       // How many we may not look into.
   std::string why_forbidden;  // For one of those, of our own user if there is one.
 };
 

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kNeededStack = 32U << 10;
 constexpr size_t kSearchedStack = 256U << 10;
 
-// malloc and the loader never wait in these calls, so a thread that was blocked in one holds no lock of theirs.
+// malloc and the loader never wait in these calls, so a thread that was blocked in one holds no lock of
+// theirs.
 bool was_blocked(const ThreadRegisters& registers) {
   const auto call = registers.system_call();
   return call && kind_of_wait(*call) != Wait::other && call->result <= ThreadRegisters::if_handler_asks &&
@@ -32,7 +33,8 @@ SafePoints::SafePoints(const ProcessImage& image, Address bootstrap)
 
 bool SafePoints::may_hold_lock(Address pc) const {
   return pc / kPageSize == bootstrap_ / kPageSize ||
-         std::any_of(locking_.begin(), locking_.end(), [&](const auto& object) { return object.contains(pc); });
+         std::any_of(locking_.begin(), locking_.end(),
+                     [&](const auto& object) { return object.contains(pc); });
 }
 
 bool SafePoints::is_at_one(pid_t tid, const ThreadRegisters& registers, bool is_strict) const {
@@ -57,8 +59,8 @@ bool SafePoints::is_at_one(pid_t tid, const ThreadRegisters& registers, bool is_
          !is_in_unsafe_handler(tid, sp, top, blocked, is_strict);
 }
 
-// A handler may have interrupted malloc. It runs with more signals blocked than its frame has saved, unless it
-// asked otherwise. That tells most live frames from those that linger in a buffer.
+// A handler may have interrupted malloc. It runs with more signals blocked than its frame has saved, unless
+// it asked otherwise. That tells most live frames from those that linger in a buffer.
 bool SafePoints::is_in_unsafe_handler(pid_t tid, Address sp, Address top, uint64_t blocked,
                                       bool is_strict) const {
   const Address start = sp - sp % kWord;

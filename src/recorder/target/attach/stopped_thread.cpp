@@ -97,7 +97,8 @@ bool StoppedThread::await_stop() {
   int status = 0;
   for (pid_t found = 0; (found = waitpid(tid_, &status, __WALL | WNOHANG)) != tid_;) {
     if (found < 0) return false;
-    if (now() - start > kStopTimeout) throw Error("it does not respond: it is frozen, or stuck in the kernel");
+    if (now() - start > kStopTimeout)
+      throw Error("it does not respond: it is frozen, or stuck in the kernel");
     nap(std::max((now() - start) / 4, kShortestNap));
   }
   if (!WIFSTOPPED(status)) return false;
@@ -135,7 +136,8 @@ bool StoppedThread::store(Address address, std::string_view bytes) const {
 bool StoppedThread::divert_to(Address bootstrap) {
   ThreadRegisters diverted = *registers_;
   const std::vector<uint64_t> words = diverted.divert_to(bootstrap);
-  return store(diverted.sp(), {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]}) &&
+  return store(diverted.sp(),
+               {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]}) &&
          diverted.write(tid_);
 }
 

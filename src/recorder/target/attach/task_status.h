@@ -28,6 +28,9 @@ class TaskStatus {
   // The letter from proc(5), such as R, S or T. It is X for a task that is gone.
   char state() const;
 
+  // False for a kernel thread, and for a task that is ending.
+  bool has_memory() const { return !text("VmSize").empty(); }
+
  private:
   std::string text_;
 };

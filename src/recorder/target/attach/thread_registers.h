@@ -24,9 +24,9 @@ struct SystemCall {
 
 // What a ptrace stop does to a thread that waits in a system call.
 enum class Wait {
-  other,          // We do not stop such a thread: the call may end early, or be made with a lock of libc held.
-  resumable,      // It can go on with what is left of its timeout.
-  timed_epoll,    // The same, if we work out what is left.
+  other,        // We do not stop such a thread: the call may end early, or be made with a lock of libc held.
+  resumable,    // It can go on with what is left of its timeout.
+  timed_epoll,  // The same, if we work out what is left.
   starting_over,  // It can be made again, but a timeout that it may have starts again too.
 };
 
