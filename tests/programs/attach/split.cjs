@@ -3,6 +3,7 @@
 //
 //   busy:    one endless loop, which V8 optimises while it runs
 //   served:  a short batch for each turn of the event loop
+//   cold:    the same with hardly any warm-up, for a V8 that does not optimise
 //   workers: the main thread is idle. One worker is busy, and another starts for each line of input
 const fs = require('node:fs');
 const { Worker, isMainThread, workerData } = require('node:worker_threads');
@@ -48,6 +49,7 @@ function lateWork() {
 const mode = isMainThread ? process.argv[2] : workerData;
 if (mode === 'busy') endless();
 if (mode === 'served') serve(0);
+if (mode === 'cold') serve(WARM_BATCHES - 3);
 if (mode === 'late') lateWork();
 if (mode === 'workers') {
   new Worker(__filename, { workerData: 'busy' });

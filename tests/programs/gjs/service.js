@@ -26,7 +26,7 @@ class Item {
 }
 
 globalThis.sessions = Array.from({ length: 5000 }, (_, id) => new Session(id));
-const kept = new Array(50_000).fill(null);
+const kept = new Array(2000).fill(null);
 let sink = 1;
 let rounds = 0;
 
@@ -38,6 +38,8 @@ function allocate() {
   let sum = 0;
   for (let i = 0; i < 2000; i++) sum += (kept[(rounds * 2000 + i) % kept.length] = new Item(i)).parts[0];
   if (sum !== 1999000) imports.system.exit(1);
+  // This keeps the engine from starting an incremental collection, during which gjs drops callbacks.
+  if (rounds % 50 === 0) imports.system.gc();
 }
 
 function round() {

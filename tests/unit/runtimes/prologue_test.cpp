@@ -4,8 +4,12 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <atomic>
+#include <csignal>
 #include <cstring>
 #include <random>
+#include <thread>
+#include <vector>
 
 #include "common/decoder.h"
 #include "common/patch.h"
@@ -81,6 +85,59 @@ TEST(Prologue, LoadsAndAddressesThatAreRelativeStillLeadToTheSameData) {
   ASSERT_EQ(function(), expected);
   ASSERT_TRUE(Patch::listen(function.start(), remember));
   EXPECT_EQ(function(), expected);
+}
+
+bool listen_while_running(const Function& function, Patch::Listener listener) {
+  return Patch::while_running([&] { return Patch::listen(function.start(), listener); });
+}
+
+TEST(Prologue, BranchesMoveOnlyInARunningProcess) {
+  using namespace std::string_view_literals;
+  // test rdi, rdi; je +11; xor eax, eax; ret; an 8-byte nop; mov eax, 7; ret
+  const Function branch("\x48\x85\xff\x74\x0b\x31\xc0\xc3\x0f\x1f\x84\0\0\0\0\0\xb8\x07\0\0\0\xc3"sv);
+  ASSERT_FALSE(Patch::listen(branch.start(), remember));
+  ASSERT_TRUE(listen_while_running(branch, remember));
+  EXPECT_EQ(branch(0UL), 7U);
+  EXPECT_EQ(branch(5UL), 0U);
+  EXPECT_EQ(heard.registers[0], 5U);
+
+  // lea rdi, [rdi + 1] twice; call +5; lea rax, [rax + 1]; ret; lea rax, [rdi + rdi]; ret
+  const Function call("\x48\x8d\x7f\x01\x48\x8d\x7f\x01\xe8\x05\0\0\0\x48\x8d\x40\x01\xc3\x48\x8d\x04\x3f\xc3"sv);
+  ASSERT_TRUE(listen_while_running(call, remember));
+  EXPECT_EQ(call(8UL), 21U);
+
+  // sub rdi, 1; jne to the start; xor eax, eax; ret
+  const Function loop("\x48\x83\xef\x01\x75\xfa\x31\xc0\xc3\x90\x90\x90"sv);
+  EXPECT_FALSE(listen_while_running(loop, remember));
+  EXPECT_EQ(loop(3UL), 0U);
+}
+
+TEST(Prologue, ThreadsThatRunAFunctionSurviveItsPatch) {
+  static std::atomic<uint64_t> calls_heard;
+  // Nearly all of its time is in the patched bytes: lea rdi, [rdi + 1] three times; mov rax, rdi; ret
+  constexpr std::string_view kCode = "\x48\x8d\x7f\x01\x48\x8d\x7f\x01\x48\x8d\x7f\x01\x48\x89\xf8\xc3";
+  for (int round = 0; round < 10; ++round) {
+    const Function function(kCode);
+    std::atomic<uint64_t> wrong = 0;
+    std::atomic<int> started = 0;
+    std::vector<std::jthread> threads;
+    for (int i = 0; i < 4; ++i) {
+      threads.emplace_back([&](const std::stop_token& stop) {
+        for (++started; !stop.stop_requested();) {
+          if (function(4UL) != 7) ++wrong;
+        }
+      });
+    }
+    while (started < 4) std::this_thread::yield();
+    calls_heard = 0;
+    ASSERT_TRUE(listen_while_running(function, [](const Patch::Arguments& /*arguments*/) { ++calls_heard; }));
+    while (calls_heard == 0) std::this_thread::yield();
+    threads.clear();
+    EXPECT_EQ(wrong, 0U);
+  }
+  struct sigaction action {};
+  sigaction(SIGTRAP, nullptr, &action);
+  EXPECT_EQ(action.sa_handler, SIG_DFL);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ size_t append_absolute(const uint8_t* start, std::string& code) {
   return kSize;
 }
 
-// Copies a return or the padding behind it, or rewrites a direct jump to use the absolute address. Returns its
+// Copies a return or the padding behind it, or rewrites a direct jump or call to use the absolute address. Returns its
 // size, or 0.
 size_t append_branch(const uint8_t* start, std::string& code, std::vector<uint64_t>& targets) {
   const size_t prefixes = std::string_view(reinterpret_cast<const char*>(start), 8).find_first_not_of("\x66\x2e");
@@ -89,6 +89,13 @@ size_t append_branch(const uint8_t* start, std::string& code, std::vector<uint64
     const size_t size = is_long_nop ? prefixes + 2 + operand_size(start + prefixes + 2) : 1;
     code.append(start, start + size);
     return size;
+  }
+  if (start[0] == kCallOpcode) {
+    // push [rip + 14], which is just behind the jump. So the callee returns into the function itself.
+    const auto back = targets.emplace_back(reinterpret_cast<uint64_t>(start + kCallSize));
+    code += std::string("\xff\x35\x0e\0\0\0", 6) + jump_to(target_of(start, kCallSize));
+    code.append(reinterpret_cast<const char*>(&back), sizeof back);
+    return kCallSize;
   }
   const bool is_short_test = start[0] >> 4 == 7;
   const bool is_long_test = start[0] == 0x0f && start[1] >> 4 == 8;
