@@ -17,7 +17,7 @@ const output = path.join(scratchFolder(), 'attached.jitscope');
  * @param {string} suite
  */
 async function measure(suite) {
-  const target = spawn(node, ['--expose-gc', '--max-old-space-size=4000', workload('pauses.cjs'), suite], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const target = spawn(node, ['--expose-gc', '--max-old-space-size=4000', workload('heap_pauses.cjs'), suite], { stdio: ['ignore', 'pipe', 'inherit'] });
   try {
     const lines = readline.createInterface({ input: target.stdout });
     const heap = Number((await once(lines, 'line'))[0].split(' ')[1]);

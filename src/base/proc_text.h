@@ -31,7 +31,7 @@ inline std::optional<uint64_t> hex_after(std::string_view text, std::string_view
 class ProcStat {
  public:
   // The numbers are those in proc(5).
-  enum class Field { parent = 4, flags = 9, processor = 39, exit_code = 52 };
+  enum class Field { parent = 4, flags = 9, start_time = 22, processor = 39, exit_code = 52 };
 
   // A name may contain spaces and parentheses, so it ends at the last `)`.
   explicit ProcStat(std::string_view text) {

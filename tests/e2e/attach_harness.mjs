@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import path from 'node:path';
 import readline from 'node:readline';
-import { binary, eventually, Recording, testsAll } from './harness.mjs';
+import { binary, build, eventually, host, Recording, scratch, succeed, testsAll } from './harness.mjs';
 
 const environment = { ...process.env, NODE_TEST_CONTEXT: undefined };
 
@@ -92,4 +93,27 @@ export async function cycle(target, { flags = [[]], check, count = cycleCount })
     await detached(target.pid);
     await check(turn);
   }
+}
+
+/** Makes a root folder that holds only `file`, as /app/program, and the libraries that `model` and we need. */
+export function containerWith(file, model = file) {
+  const folder = scratch();
+  const libraries = [model, path.join(build, 'lib/libjitscope.so')].flatMap((needing) => succeed(['ldd', needing]).stdout.match(/\/\S+/g));
+  for (const [from, to] of [[file, '/app/program'], ...libraries.map((library) => [library, library])]) {
+    fs.mkdirSync(path.dirname(folder + to), { recursive: true });
+    fs.copyFileSync(from, folder + to);
+    fs.chmodSync(folder + to, 0o755);
+  }
+  for (const name of ['proc', 'tmp']) fs.mkdirSync(path.join(folder, name));
+  fs.chmodSync(folder, 0o755);
+  return folder;
+}
+
+/** Starts /app/program in new namespaces, as nobody if we are root. The result's pid is as the host sees it. */
+export async function startInContainer(context, folder, words) {
+  const isRoot = process.getuid() === 0;
+  const namespaces = ['--mount', '--pid', '--net', '--ipc', '--uts', ...(isRoot ? [] : ['--map-root-user'])];
+  const outer = await startTarget(context, ['unshare', ...namespaces, '--kill-child', host('contain'), folder, isRoot ? '65534' : '0', '/app/program', ...words]);
+  const isChild = (pid) => procText(pid, 'status').includes(`\nPPid:\t${outer.pid}\n`);
+  return { ...outer, pid: Number(fs.readdirSync('/proc').find(isChild)) };
 }

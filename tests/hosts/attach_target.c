@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -148,15 +149,14 @@ TIMED(in_select, pselect(0, NULL, NULL, NULL, &timeout, NULL) == 0)
 TIMED(in_epoll, epoll_wait(empty_epoll, &(struct epoll_event){0}, 1, (int)ms) == 0)
 TIMED(in_futex, wait_for_semaphore(ms) != 0 && errno == ETIMEDOUT)
 
-static void* do_little(void* unused) {
-  BURN(0.2);
-  return unused;
+static void* do_work(void* ms) {
+  BURN((double)(long)ms);
+  return NULL;
 }
 
-static void start_thread(long number) {
-  (void)number;
+static void run_thread(long ms) {
   pthread_t thread;
-  CHECK(pthread_create(&thread, NULL, do_little, NULL) == 0 && pthread_join(thread, NULL) == 0);
+  CHECK(pthread_create(&thread, NULL, do_work, (void*)ms) == 0 && pthread_join(thread, NULL) == 0);
   in_nanosleep(1);
 }
 
@@ -165,7 +165,7 @@ static void start_child(long number) {
   const pid_t child = fork();
   if (child == 0) {
     allocate(0);
-    exit(7);
+    worker_count == 1 ? exit(7) : _exit(7); /* Another thread may have held the lock of exit. */
   }
   int status = 0;
   CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);
@@ -187,16 +187,45 @@ static void use_urgent(long number) {
   CHECK(urgent_signals == before + 1);
 }
 
-/* It waits for all signals, as a service's signal thread does, and must see none. */
-static void wait_for_signals(long number) {
-  (void)number;
+/* It takes all signals, as a service's signal thread does, and must find none. With 0 it only looks. */
+static void wait_for_signals(long ms) {
   sigset_t all;
   sigfillset(&all);
   sigdelset(&all, SIGCHLD);
   pthread_sigmask(SIG_BLOCK, &all, NULL);
   BURN(2);
-  const struct timespec timeout = duration_of(10);
-  CHECK(sigtimedwait(&all, NULL, &timeout) < 0);
+  const struct timespec timeout = duration_of(ms);
+  CHECK(sigtimedwait(&all, NULL, &timeout) < 0 && errno == EAGAIN);
+}
+
+enum { kNoFile, kPerfMap, kJitdump };
+
+/* Generates a loop once, names it in one of perf's files, and runs it. */
+static void run_jit(long file) {
+  /* push %rbp; mov %rsp,%rbp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
+  static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+  static void* code;
+  if (code == NULL) {
+    code = mmap((void*)0x10000000, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(code, kCode, sizeof kCode);
+    char path[64];
+    snprintf(path, sizeof path, file == kPerfMap ? "/tmp/perf-%d.map" : "/tmp/jit-%d.dump", (int)getpid());
+    FILE* out = file != kNoFile ? fopen(path, "w") : NULL;
+    const unsigned long time = (unsigned long)(milliseconds(CLOCK_MONOTONIC) * 1e6);
+    const unsigned long pid = getpid();
+    const unsigned long header[] = {0x14a695444, 62UL << 32 | 40, pid << 32, time, 0};
+    const unsigned long load[] = {(56 + sizeof "generated" + sizeof kCode) << 32, time, pid << 32 | pid,
+                                  (unsigned long)code, (unsigned long)code, sizeof kCode, 1};
+    if (file == kPerfMap) fprintf(out, "%lx %zx generated\n", (unsigned long)code, sizeof kCode);
+    if (file == kJitdump) {
+      fwrite(header, sizeof header, 1, out);
+      fwrite(load, sizeof load, 1, out);
+      fwrite("generated", sizeof "generated", 1, out);
+      fwrite(kCode, sizeof kCode, 1, out);
+    }
+    if (out != NULL) fclose(out);
+  }
+  ((void (*)(long))code)(1000000);
 }
 
 static void on_alarm(int number) { poll(NULL, 0, number > 0 ? 2 : 0); }
@@ -257,9 +286,9 @@ static const struct Worker kWorkers[] = {
     {"split", split},           {"malloc", allocate},          {"dlopen", load_library},
     {"registers", hold_registers}, {"nanosleep", in_nanosleep}, {"poll", in_poll},
     {"select", in_select},      {"epoll", in_epoll},           {"futex", in_futex},
-    {"threads", start_thread},  {"fork", start_child},         {"urgent", use_urgent},
+    {"threads", run_thread},  {"fork", start_child},         {"urgent", use_urgent},
     {"sigwait", wait_for_signals}, {"handler", sleep_in_handler}, {"mutex", stay_in_libc},
-    {"read", read_until_signal}, {"answer", answer},
+    {"read", read_until_signal}, {"answer", answer}, {"jit", run_jit},
 };
 
 static void filter(long call, unsigned action) {

@@ -114,7 +114,7 @@ jitscope_status join_recorder() {
   Descriptor memory;
   auto created = create_emitter(settings.ring_size, settings.calls, memory);
   if (!created) return JITSCOPE_SYSTEM_ERROR;
-  created->state().is_preparing = is_visited ? 1 : 0;
+  created->state().is_attached = created->state().is_preparing = is_visited ? 1 : 0;
   Descriptor socket = is_visited ? std::move(visitor->socket) : connect_to(session()->socket_name);
   const Request request{.token = settings.token,
                         .process = describe_process(),

@@ -50,6 +50,8 @@ constexpr std::array kAgents = {
 
 std::span<const Agent> agents() { return kAgents; }
 
+fs::path library_file() { return agent_folder().parent_path() / "libjitscope.so.1"; }
+
 fs::path find_preload() {
   for (const Agent& agent : kAgents) {
     if (agent.headers == nullptr) require(agent.file);

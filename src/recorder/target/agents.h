@@ -33,6 +33,8 @@ struct Agent {
 
 std::span<const Agent> agents();
 
+std::filesystem::path library_file();
+
 // The library that loads the agents. Throws Error if a file is missing that every build has.
 std::filesystem::path find_preload();
 

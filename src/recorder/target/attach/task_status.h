@@ -44,6 +44,8 @@ std::vector<std::string> command_of(pid_t pid);
 // The pid as the process itself sees it, which differs from ours if it is in a container.
 pid_t own_view_of(pid_t pid);
 
+Nanos age_of(pid_t pid);
+
 struct Mapping {
   Address start = 0;
   Address end = 0;
