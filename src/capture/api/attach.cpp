@@ -114,7 +114,7 @@ jitscope_status join_recorder() {
   Descriptor memory;
   auto created = create_emitter(settings.ring_size, settings.calls, memory);
   if (!created) return JITSCOPE_SYSTEM_ERROR;
-  created->state().is_preparing = is_visited ? 1 : 0;
+  created->state().is_attached = created->state().is_preparing = is_visited ? 1 : 0;
   Descriptor socket = is_visited ? std::move(visitor->socket) : connect_to(session()->socket_name);
   const Request request{.token = settings.token,
                         .process = describe_process(),
@@ -128,7 +128,8 @@ jitscope_status join_recorder() {
   attached.set(&emitter);
   begin_recording(emitter, settings.calls, memory);
   impose_allocation_rate(settings.allocations);
-  if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling, visitor->on_end)) {
+  if (const int error =
+          start_control_thread(std::move(socket), emitter, settings.sampling, visitor->on_end)) {
     end_recording(emitter);
     if (is_visited) visitor->on_end();
     errno = error;

@@ -41,8 +41,6 @@ std::string await_answer(const Descriptor& socket) {
   // A socket that is closed with messages unread reports that once, before what it has sent.
   auto text = capture::receive_bytes(socket, nullptr);
   if (!text && errno == ECONNRESET) text = capture::receive_bytes(socket, nullptr);
-  if (text && text->starts_with('/'))
-    return "it cannot load our library, for which it needs glibc's libm and its own /proc: " + *text;
   return text.value_or("it has ended, or has no free file descriptor");
 }
 
@@ -54,7 +52,8 @@ std::string await_answer(const Descriptor& socket) {
 
 const Agent* agent_for(const ProcessImage& image) {
   for (const Agent& agent : agents()) {
-    const bool has_library = agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
+    const bool has_library =
+        agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
     if (has_library && image.definer_of(agent.engine.symbol) != nullptr) return &agent;
   }
   return nullptr;
@@ -66,8 +65,7 @@ AttachedProcess::AttachedProcess(pid_t pid, bool trust_seccomp)
   for (const Nanos deadline = now() + kLoaderTimeout; image_.emplace(pid).is_loading() && now() < deadline;)
     nap(kMillisecond);
   if (const Obstacle obstacle = obstacle_in_image(*image_)) refuse(pid, obstacle.reason);
-  if (is_being_recorded(pid))
-    refuse(pid, fmt::format("it is being recorded already; `jitscope stop {}` ends that", pid));
+  if (is_being_recorded(pid)) refuse(pid, "it is being recorded already");
   agent_ = agent_for(*image_);
 }
 
@@ -78,6 +76,7 @@ void AttachedProcess::start(const capture::SessionVariable& session) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    files_.emplace(pid_);
     hand_over(session);
   } catch (const Error& error) {
     refuse(pid_, error.what());
@@ -86,12 +85,13 @@ void AttachedProcess::start(const capture::SessionVariable& session) {
 }
 
 void AttachedProcess::hand_over(const capture::SessionVariable& session) {
-  const Descriptor library = sealed_copy_of(agent_folder().parent_path() / "libjitscope.so.1");
+  const Descriptor library = sealed_copy_of(library_file());
   capture::Invitation invitation{JITSCOPE_VERSION, session.to_string({})};
   Descriptor agent_file;
   if (agent_ != nullptr) {
     invitation.agent = agent_->runtime;
-    if (agent_->engine.library != nullptr) invitation.engine = image_->object_named(agent_->engine.library)->name;
+    if (agent_->engine.library != nullptr)
+      invitation.engine = image_->object_named(agent_->engine.library)->name;
     const std::filesystem::path file = agent_folder() / agent_->file;
     if (agent_->headers == nullptr || access(file.c_str(), F_OK) == 0) agent_file = sealed_copy_of(file);
   }
@@ -109,7 +109,8 @@ void AttachedProcess::hand_over(const capture::SessionVariable& session) {
   capture::send_bytes(thread.socket, "L", &library);
   capture::send_message(thread.socket, invitation, &its_end);
   capture::send_bytes(thread.socket, "A", agent_file ? &agent_file : nullptr);
-  if (const std::string answer = await_answer(thread.socket); answer != capture::kAccepted) throw Error(answer);
+  if (const std::string answer = await_answer(thread.socket); answer != capture::kAccepted)
+    throw Error(answer);
 }
 
 std::string AttachedProcess::why_nothing_joined() const {

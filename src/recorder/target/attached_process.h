@@ -3,12 +3,12 @@
 // A target that was running before we started. We start a thread in it, and send that thread our library, the
 // agent and the session. SIGINT, SIGTERM and SIGHUP end the recording, and are not passed on.
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "recorder/target/agents.h"
+#include "recorder/target/attach/confined_files.h"
 #include "recorder/target/attach/process_image.h"
 #include "recorder/target/interruption.h"
 #include "recorder/target/process_watch.h"
@@ -37,7 +37,7 @@ class AttachedProcess final : public Target {
   std::optional<int> wait_status() const override { return watch_.wait_status(); }
   std::optional<Nanos> cpu_time() const override { return std::nullopt; }
   bool was_interrupted() const override { return false; }
-  uint64_t requests_to_detach() override { return interruption_ ? interruption_->count() : 0; }
+  bool take_request_to_detach() override { return interruption_ && interruption_->take(); }
   int request_fd() const override { return interruption_ ? interruption_->fd() : -1; }
   std::string why_nothing_joined() const override;
 
@@ -49,6 +49,7 @@ class AttachedProcess final : public Target {
   ProcessWatch watch_;
   std::optional<ProcessImage> image_;
   const Agent* agent_ = nullptr;
+  std::optional<ConfinedFiles> files_;
   Visit visit_;
   std::optional<Interruption> interruption_;
 };

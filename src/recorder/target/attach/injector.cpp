@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/proc_text.h"
+#include "recorder/control.h"
 #include "recorder/target/attach/safe_points.h"
 #include "recorder/target/attach/seccomp_filter.h"
 #include "recorder/target/attach/stopped_thread.h"
@@ -19,6 +20,8 @@ namespace jitscope::recorder {
 namespace {
 
 constexpr Nanos kSearchTimeout = 5 * kSecond;
+// A busy thread may be outside libc only now and then, and on a loaded machine we get few looks at it.
+constexpr Nanos kLongestSearch = 30 * kSecond;
 constexpr Nanos kStartTimeout = 5 * kSecond;
 // Until then we hope for a thread that loses nothing by a stop, and that has no signal frame at all.
 constexpr Nanos kPatience = 200 * kMillisecond;
@@ -119,14 +122,17 @@ bool divert_a_thread(const ProcessImage& image, bool trust_seccomp) {
   const Address room = find_room(image, code);
   const bool is_filtered = has_seccomp_filter(image.pid());
   SafePoints safe_points(image, room);
-  for (const Nanos start = now(); now() - start < kSearchTimeout; nap(kMillisecond / 2)) {
+  const Nanos start = now();
+  for (Nanos timeout = kSearchTimeout; now() - start < timeout; nap(kMillisecond / 2)) {
     const bool is_patient = now() - start < kPatience;
     if (!image.is_current()) throw Error("it has ended, or called exec");
     safe_points.refresh();
     for (const pid_t tid : candidates_in(image.pid(), is_patient)) {
       StoppedThread thread(tid, *libc);
-      if (thread.registers() == nullptr || TaskStatus(tid).number("Tgid") != static_cast<uint64_t>(image.pid()) ||
-          !image.is_current() || !safe_points.is_at_one(tid, *thread.registers(), is_patient)) {
+      if (thread.registers() != nullptr && !thread.registers()->system_call()) timeout = kLongestSearch;
+      if (thread.registers() == nullptr ||
+          TaskStatus(tid).number("Tgid") != static_cast<uint64_t>(image.pid()) || !image.is_current() ||
+          !safe_points.is_at_one(tid, *thread.registers(), is_patient)) {
         continue;
       }
       const bool may_use_perf_events = !is_filtered || check_seccomp_filters(tid, trust_seccomp);
@@ -152,11 +158,15 @@ Descriptor take_socket(const ProcessImage& image, int handle, const std::vector<
       if (!number) continue;
       Descriptor socket(static_cast<int>(syscall(SYS_pidfd_getfd, handle, *number, 0)));
       if (!socket) throw Error("pidfd_getfd failed: " + errno_text());
-      // The thread takes another name before it gives up the number.
-      if (offered_descriptor(tid) == number) return socket;
+      // The thread takes another name before it gives up the number. A socket to any other process would show
+      // that process our credentials.
+      const auto peer = peer_of(socket);
+      if (offered_descriptor(tid) == number && peer && peer->pid == image.pid()) return socket;
     }
   }
-  throw Error("it did not start our thread: it may be at its limit of threads, memory or file descriptors");
+  throw Error(
+      "it did not start our thread: it may be frozen, or at its limit of threads, memory or file "
+      "descriptors");
 }
 
 }  // namespace

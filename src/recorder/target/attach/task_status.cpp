@@ -7,6 +7,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/proc_text.h"
 
@@ -62,6 +63,12 @@ std::vector<std::string> command_of(pid_t pid) {
 pid_t own_view_of(pid_t pid) {
   const std::vector<uint64_t> views = TaskStatus(pid).numbers("NSpid");
   return views.empty() ? pid : static_cast<pid_t>(views.back());
+}
+
+Nanos age_of(pid_t pid) {
+  const std::string stat = read_proc(pid, "stat");
+  const auto ticks = ProcStat(stat).number(ProcStat::Field::start_time);
+  return ticks ? now(CLOCK_BOOTTIME) - *ticks * (kSecond / sysconf(_SC_CLK_TCK)) : 0;
 }
 
 std::vector<Mapping> mappings_of(pid_t pid) {

@@ -28,6 +28,9 @@ class TaskStatus {
   // The letter from proc(5), such as R, S or T. It is X for a task that is gone.
   char state() const;
 
+  // False for a kernel thread, and for a task that is ending.
+  bool has_memory() const { return !text("VmSize").empty(); }
+
  private:
   std::string text_;
 };
@@ -43,6 +46,8 @@ std::vector<std::string> command_of(pid_t pid);
 
 // The pid as the process itself sees it, which differs from ours if it is in a container.
 pid_t own_view_of(pid_t pid);
+
+Nanos age_of(pid_t pid);
 
 struct Mapping {
   Address start = 0;
