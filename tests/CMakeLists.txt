@@ -8,7 +8,7 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Only the file that needs it gets this path, so that ccache serves the others in any checkout.
 set_source_files_properties(unit/runtimes/mono_test.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(unit_tests PRIVATE jitscope_interop jitscope_recorder jitscope_capture jitscope ZLIB::ZLIB
+target_link_libraries(unit_tests PRIVATE jitscope_cli_record jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
 # Optimising the tests would take a third of the whole build, and gain only seconds when they run.
 target_compile_options(unit_tests PRIVATE -O0)
@@ -45,12 +45,19 @@ target_compile_definitions(mischief PRIVATE _GNU_SOURCE)
 add_library(old_library MODULE hosts/old_library.c)
 target_link_options(old_library PRIVATE -Wl,-soname,libjitscope.so.0)
 add_executable(without_perf hosts/without_perf.c)
-foreach(name busy frameless_jit signal_user spawner system_calls)
+foreach(name busy contain frameless_jit signal_user spawner system_calls)
   add_executable(${name} hosts/${name}.c)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
 endforeach()
 target_compile_options(frameless_jit PRIVATE -O1)
 target_link_options(busy PRIVATE -static)
+foreach(name attach_target attach_target_calloc)
+  add_executable(${name} hosts/attach_target.c)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+endforeach()
+target_compile_definitions(attach_target_calloc PRIVATE SIGNALLING_CALLOC)
+add_library(die_at_call MODULE hosts/die_at_call.c)
+target_compile_definitions(die_at_call PRIVATE _GNU_SOURCE)
 
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
@@ -71,7 +78,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tiny_jit example)
 
 find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to-end tests")
 # These compare times with a clock or with another run, which a busy neighbour would disturb. Others run side by side.
-set(run_alone diff example lifecycle native rotation sampling shares stalls transparency)
+set(run_alone attach diff example lifecycle native rotation sampling shares stalls transparency)
 file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)
 foreach(file ${end_to_end})
   get_filename_component(name ${file} NAME_WE)

@@ -76,6 +76,9 @@ struct ChannelState {
   std::atomic<uint32_t> snapshot_requests_served;
   std::atomic<uint32_t> tried_filters;  // How many seccomp filters are known to allow OwnScheduling.
 
+  std::atomic<uint32_t> is_attached;   // The process was running before its recorder.
+  std::atomic<uint32_t> is_preparing;  // Its agent is still reporting the existing code.
+
   std::atomic<uint32_t> children;  // How often the process has been about to start another.
 
   // The control thread sleeps on this. The recorder rings it after each message, and after it hangs up.
@@ -83,6 +86,7 @@ struct ChannelState {
   // The recorder sleeps until the ring is filled up to this position. It is 0 while the recorder is awake.
   std::atomic<uint64_t> drain_at;
   std::atomic<uint32_t> is_recorder_wanted;
+  std::atomic<uint32_t> is_pause_wanted;  // The recorder sets it between two windows, and rings the bell.
 
   // Brings `cpu_time` up to a reading of the process's CPU clock. The sampler does so only now and then.
   void update_cpu_time(Nanos reading);

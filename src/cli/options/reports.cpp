@@ -198,8 +198,9 @@ void add_calls(CLI::App& app, Arguments& a) {
 }
 
 void add_top(CLI::App& app, Arguments& a) {
-  CLI::App& top =
-      add_report(app, a, "top", "Show the hottest functions", [&] { return run_top(a.report, a.top); });
+  CLI::App& top = add_report(app, a, "top", "Show the hottest functions", [&] {
+    return a.live.is_on ? run_live_top(a.report, a.top, a.live) : run_top(a.report, a.top);
+  });
   auto* tree = top.add_flag("--tree", a.top.tree, "Show the call tree");
   auto* lines =
       top.add_flag("--lines", a.top.lines, "Show source lines instead of functions")->excludes(tree);
@@ -208,6 +209,7 @@ void add_top(CLI::App& app, Arguments& a) {
                       ->excludes(lines);
   add_code_grouping(top, a.top.by)->excludes(tree)->excludes(lines)->excludes(callers);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
+  add_live_options(top, a);
 }
 
 void add_objects(CLI::App& app, Arguments& a) {

@@ -32,11 +32,14 @@ ProcessStream::ProcessStream(uint32_t id, const format::Process& process, Descri
       channel_(std::move(channel)),
       output_(output),
       tally_(tally) {
-  channel_->state().tried_filters = filters_that_tolerate_scheduling();
   output_.records().write(id_, process);
   drain_.emplace(*channel_, static_cast<capture::Drain::Sink&>(*this), output_.records(), id_);
   follow_runtime(process.runtime);
   if (process.runtime == format::kNoRuntime) perf_files_ = output_.watch_perf_files(id_, pid_);
+}
+
+void ProcessStream::trust_own_filters() {
+  channel_->state().tried_filters = filters_that_tolerate_scheduling();
 }
 
 // A host of the C API can remove its own code, and may give it addresses that are in no mapping.
@@ -53,9 +56,18 @@ void ProcessStream::follow_runtime(std::string_view runtime) {
 }
 
 void ProcessStream::start_sampling(const capture::StartSampling* order) {
-  if (order != nullptr && capture::send_message(*socket_, *order)) channel_->state().control_bell.ring();
+  channel_->state().is_pause_wanted = 0;
+  if (!std::exchange(has_order_, true) && order != nullptr) capture::send_message(*socket_, *order);
+  channel_->state().control_bell.ring();
   is_sampling_ = true;
   if (capture::CallDrain* calls = drain_->calls()) calls->resume();
+}
+
+void ProcessStream::pause_sampling() {
+  is_sampling_ = false;
+  if (capture::CallDrain* calls = drain_->calls()) calls->end_window();
+  channel_->state().is_pause_wanted = 1;
+  channel_->state().control_bell.ring();
 }
 
 void ProcessStream::add_start_up(const capture::Request& request) {
@@ -64,7 +76,7 @@ void ProcessStream::add_start_up(const capture::Request& request) {
 }
 
 Nanos ProcessStream::prepare_to_sleep() {
-  if (drain_->is_busy() || is_exiting()) return kMillisecond;
+  if (drain_->is_busy() || is_exiting() || is_preparing()) return kMillisecond;
   drain_->ask_to_be_called();
   const capture::CallDrain* calls = drain_->calls();
   if (calls != nullptr && calls->has_timeline()) return kTimelineInterval;
@@ -180,7 +192,10 @@ bool ProcessStream::inspect(RecordType type, std::string_view payload) {
       },
       [&](const format::CallGlob& glob) { tally_.globs.add(glob); },
       [&](const format::TraceBegin&) { ++tally_.traces; },
-      [&](const format::SnapshotBegin& begin) { open_snapshots_.insert(begin.number); },
+      [&](const format::SnapshotBegin& begin) {
+        output_.open_file();  // Between windows, a snapshot gets a file of its own.
+        open_snapshots_.insert(begin.number);
+      },
       [&](const format::SnapshotEnd& end) { end_snapshot(end); },
       [](const auto& /*other*/) {},
   };
@@ -199,6 +214,7 @@ void ProcessStream::end_snapshot(const format::SnapshotEnd& end) {
 }
 
 void ProcessStream::write(const format::Sample& sample) {
+  if (!output_.is_open()) return;
   output_.records().write(id_, sample);
   ++tally_.samples;
   tally_.sampled_time += sample.head.weight;
