@@ -80,6 +80,7 @@ void before_new_context(const Patch::Arguments& /*arguments*/) { runtimes::guard
 void before_create_environment(const Patch::Arguments& arguments) {
   constexpr uint64_t kNoThreadId = UINT64_MAX;
   const uint64_t thread_id = arguments.registers[5];
+  this_thread.is_starting = this_thread.environment == nullptr;
   runtimes::guard([&] {
     if (adopt_isolate() && thread_id != kNoThreadId && gettid() != getpid())
       jitscope_name_thread(("worker " + std::to_string(thread_id)).c_str());
@@ -87,6 +88,7 @@ void before_create_environment(const Patch::Arguments& arguments) {
 }
 
 void before_load_environment(const Patch::Arguments& arguments) {
+  this_thread.is_starting = false;
   runtimes::guard([&] {
     if (this_thread.environment != nullptr || !adopt_isolate() ||
         !this_thread.enter(reinterpret_cast<Environment*>(arguments.registers[0])))

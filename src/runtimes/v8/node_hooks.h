@@ -47,6 +47,7 @@ struct NodeThread {
   std::unique_ptr<IsolateAgent> agent;
   Environment* environment = nullptr;  // Null until it is loaded.
   NapiEnv* env = nullptr;              // Likewise. It is what an addon would get.
+  bool is_starting = false;            // Node has begun to create the environment, and has not loaded it.
   bool has_ended = false;
   uint64_t attachment = 0;         // That `agent` belongs to.
   bool has_unfolded_code = false;  // It has compiled while allocation folding was off.

@@ -45,4 +45,10 @@ int32_t offset_of_tested_field(const void* method) { return first_operand(method
 // add rdi, OFFSET
 int32_t offset_of_forwarded_member(const void* method) { return first_operand(method, "\x48\x81\xc7"); }
 
+// mov rdi, [rdi + OFFSET], or mov rax, [rdi + OFFSET]
+int32_t offset_of_first_field(const void* function) {
+  const int32_t offset = first_operand(function, "\x48\x8b\xbf");
+  return offset != 0 ? offset : first_operand(function, "\x48\x8b\x87");
+}
+
 }  // namespace jitscope::v8

@@ -14,6 +14,7 @@
 #include "v8/attach/isolate_visits.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/engine/hidden_symbols.h"
+#include "v8/engine/machine_code.h"
 #include "v8/engine/quiet_flags.h"
 #include "v8/node_hooks.h"
 #include "v8/snapshots/heap_snapshots.h"
@@ -44,6 +45,13 @@ struct ContextApi {
 
 ContextApi contexts;
 const HeapAccess* heap_access = nullptr;
+
+// A worker may have entered CreateEnvironment before that was patched. Node runs JavaScript there before the
+// environment has its realm, which is the first thing that GetMainContext reads.
+bool has_realm(const Environment* node) {
+  const int32_t offset = offset_of_first_field(reinterpret_cast<const void*>(contexts.main_context_of));
+  return *reinterpret_cast<const void* const*>(reinterpret_cast<const char*>(node) + offset) != nullptr;
+}
 
 // An interrupt may come in a context of node:vm, or in WebAssembly, which has none.
 class MainContext {
@@ -91,11 +99,11 @@ Progress visit() {
   const uint64_t attachment = process().attachment;
   if (thread.agent && thread.attachment != attachment) leave_recording(thread);
   // The hooks look after a worker that is still starting.
-  if (thread.has_ended || (thread.agent && thread.env == nullptr)) return Progress::done;
+  if (thread.has_ended || thread.is_starting || (thread.agent && thread.env == nullptr)) return Progress::done;
   const Handle entered = contexts.entered_context(engine().current_isolate());
   Environment* node = thread.environment;
   if (node == nullptr && entered != nullptr) node = contexts.environment_of(entered);
-  if (node == nullptr) return Progress::done;
+  if (node == nullptr || !has_realm(node)) return Progress::done;
 
   const MainContext context(node);
   // Folding is compiled into the code, so the code must go when the setting changes.

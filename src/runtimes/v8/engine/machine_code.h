@@ -31,4 +31,7 @@ int32_t offset_of_tested_field(const void* method);
 // For a method that only calls a method of one of its members: that member's offset, or 0.
 int32_t offset_of_forwarded_member(const void* method);
 
+// For a function that begins by loading a pointer from its first argument: that field's offset, or 0.
+int32_t offset_of_first_field(const void* function);
+
 }  // namespace jitscope::v8
