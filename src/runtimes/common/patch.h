@@ -47,9 +47,9 @@ class Patch {
   static bool listen_to_calls(std::span<const std::span<uint8_t>> callers,
                               std::span<const std::span<uint8_t>> functions, Listener listener);
 
-  // For an engine whose threads are running. The calls of apply(), wrap() and listen() that `patch` makes take
-  // effect together after it has returned true, and safely for those threads. Returns whether they did. It
-  // waits until each running thread has had some CPU time, and only one thread at a time may call it.
+  // For an engine whose threads are running. The calls of apply(), wrap() and listen() that `patch` makes
+  // take effect together after it has returned true, and safely for those threads. Returns whether they did.
+  // It waits until each running thread has had some CPU time, and only one thread at a time may call it.
   static bool while_running(const std::function<bool()>& patch);
 
   void remove();

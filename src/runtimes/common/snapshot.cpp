@@ -94,10 +94,12 @@ void SnapshotTarget::ask_all() {
   constexpr std::chrono::milliseconds kCheckInterval(100);
   const auto is_over = [&] {
     return jitscope_is_recording() == 0 ||
-           std::none_of(all.begin(), all.end(), [](const SnapshotTarget* target) { return target->is_asked_; });
+           std::none_of(all.begin(), all.end(),
+                        [](const SnapshotTarget* target) { return target->is_asked_; });
   };
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
-  while (!is_over() && std::chrono::steady_clock::now() < deadline) targets().served.wait_for(lock, kCheckInterval);
+  while (!is_over() && std::chrono::steady_clock::now() < deadline)
+    targets().served.wait_for(lock, kCheckInterval);
 }
 
 }  // namespace jitscope::runtimes

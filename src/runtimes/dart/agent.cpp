@@ -103,9 +103,8 @@ bool join(const char* version) {
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return false;
   runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
   if (!vm().is_complete) {
-    warn(
-        std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
-        JITSCOPE_UNRECORDED_EVENTS);
+    warn(std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
+         JITSCOPE_UNRECORDED_EVENTS);
   }
   return vm().is_complete;
 }
@@ -133,5 +132,7 @@ extern "C" JITSCOPE_API void jitscope_dart_start(const char* version) {
   jitscope::runtimes::guard([&] { jitscope::dart::start(version); });
 }
 
-extern "C" JITSCOPE_API void jitscope_agent_attach() { jitscope::runtimes::guard(jitscope::dart::start_late); }
+extern "C" JITSCOPE_API void jitscope_agent_attach() {
+  jitscope::runtimes::guard(jitscope::dart::start_late);
+}
 extern "C" JITSCOPE_API void jitscope_agent_detach() { jitscope::dart::detach(); }

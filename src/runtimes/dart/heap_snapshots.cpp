@@ -149,7 +149,8 @@ void take_snapshot_of(IsolateGroup* group) {
 }
 
 void take_snapshot_at_exit() {
-  if (snapshot_state != nullptr && vm().current_isolate() != nullptr && jitscope_wants_snapshot_at_exit() != 0)
+  if (snapshot_state != nullptr && vm().current_isolate() != nullptr &&
+      jitscope_wants_snapshot_at_exit() != 0)
     runtimes::guard(take);
 }
 

@@ -1,4 +1,5 @@
-// The profiler module's two ways into Mono: before it starts, and by an attach to one that is already running.
+// The profiler module's two ways into Mono: before it starts, and by an attach to one that is already
+// running.
 
 #include <jitscope/jitscope.h>
 #include <mono/metadata/profiler.h>

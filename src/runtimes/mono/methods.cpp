@@ -68,7 +68,8 @@ void announce_method(const MethodName& name, std::span<const uint8_t> bytes, con
   std::optional<ExistingCode> existing;
   if (origin != Origin::jit) existing.emplace();
   // After an attach, the older chunks are unknown.
-  if (origin == Origin::aot_image || jitscope_buffer_added(&code) == JITSCOPE_NOT_FOUND) jitscope_code_added(&code);
+  if (origin == Origin::aot_image || jitscope_buffer_added(&code) == JITSCOPE_NOT_FOUND)
+    jitscope_code_added(&code);
 }
 
 }  // namespace jitscope::mono

@@ -102,7 +102,8 @@ bool ask_engine(uint64_t wanted, std::chrono::milliseconds patience) {
   if (self.engine == nullptr) return true;
   JS_RequestInterruptCallback(self.engine);
   if (add_idle != nullptr && !std::exchange(self.has_idle_call, true)) add_idle(on_idle, nullptr);
-  return self.answered.wait_for(lock, patience, [&] { return self.served == wanted || self.engine == nullptr; });
+  return self.answered.wait_for(lock, patience,
+                                [&] { return self.served == wanted || self.engine == nullptr; });
 }
 
 void before_destroy_context(const Patch::Arguments& arguments) {
@@ -123,7 +124,8 @@ void before_collection(const Patch::Arguments& arguments) {
 // Returns why the context cannot be reached, or null.
 const char* find_engine() {
   const auto current = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "gjs_context_get_current"));
-  const auto engine_of = reinterpret_cast<JSContext* (*)(void*)>(dlsym(RTLD_DEFAULT, "gjs_context_get_native_context"));
+  const auto engine_of =
+      reinterpret_cast<JSContext* (*)(void*)>(dlsym(RTLD_DEFAULT, "gjs_context_get_native_context"));
   if (current == nullptr || engine_of == nullptr) return "only gjs tells an attached profiler of its context";
   static const bool is_patched = Patch::while_running([] {
     return Patch::listen(reinterpret_cast<void*>(&JS_DestroyContext), before_destroy_context) &&

@@ -108,7 +108,8 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
 
 bool Context::on_interrupt(JSContext* engine) {
   HeapSnapshots::serve_own_thread();
-  if (const Context* context = of(engine); context != nullptr && context->allocations && !runtimes::wanted_sampling())
+  if (const Context* context = of(engine);
+      context != nullptr && context->allocations && !runtimes::wanted_sampling())
     context->allocations->stop();
   return true;
 }

@@ -34,8 +34,8 @@ void describe_engine() {
   if (!process().is_attached) prepare_to_trace_calls();
 }
 
-// Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as sandboxed
-// helpers, which must have none.
+// Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as
+// sandboxed helpers, which must have none.
 bool is_recording_javascript() {
   if (process().is_attached) return process().attachment != 0;
   static const bool has_joined = process().join();
@@ -139,8 +139,8 @@ Process& process() {
 
 NodeThread& NodeThread::current() { return this_thread; }
 
-// A worker that is stopped early frees no environment, and its isolate is gone by now. On the main thread this
-// is exit(), where V8 may still call the agent.
+// A worker that is stopped early frees no environment, and its isolate is gone by now. On the main thread
+// this is exit(), where V8 may still call the agent.
 NodeThread::~NodeThread() {
   if (gettid() == getpid()) {
     [[maybe_unused]] const IsolateAgent* kept = agent.release();

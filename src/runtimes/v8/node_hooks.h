@@ -1,7 +1,7 @@
 #pragma once
 
-// Follows Node's threads. It hooks the functions of Node's embedding API that start and end the main thread and
-// each worker. So it needs no option, variable or script, and it works where addons are forbidden.
+// Follows Node's threads. It hooks the functions of Node's embedding API that start and end the main thread
+// and each worker. So it needs no option, variable or script, and it works where addons are forbidden.
 
 #include <atomic>
 #include <memory>

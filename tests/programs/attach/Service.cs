@@ -77,7 +77,12 @@ public static class Service {
   }
 
   public static void Main(string[] arguments) {
-    for (int i = 0; i < 5000; i++) sessions.Add(new Session { Id = i });
+    // The collector takes any stale word on a stack for a reference, so the thread must be gone.
+    var filler = new Thread(() => {
+      for (int i = 0; i < 5000; i++) sessions.Add(new Session { Id = i });
+    });
+    filler.Start();
+    filler.Join();
     if (arguments[0] == "split") Repeat(Split);
     if (arguments[0] == "sort") Repeat(Sort);
     if (arguments[0] == "load") Array.ForEach(new Action[] { Allocate, Emit, UseDomain }, Repeat);

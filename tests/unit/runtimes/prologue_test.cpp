@@ -102,7 +102,8 @@ TEST(Prologue, BranchesMoveOnlyInARunningProcess) {
   EXPECT_EQ(heard.registers[0], 5U);
 
   // lea rdi, [rdi + 1] twice; call +5; lea rax, [rax + 1]; ret; lea rax, [rdi + rdi]; ret
-  const Function call("\x48\x8d\x7f\x01\x48\x8d\x7f\x01\xe8\x05\0\0\0\x48\x8d\x40\x01\xc3\x48\x8d\x04\x3f\xc3"sv);
+  const Function call(
+      "\x48\x8d\x7f\x01\x48\x8d\x7f\x01\xe8\x05\0\0\0\x48\x8d\x40\x01\xc3\x48\x8d\x04\x3f\xc3"sv);
   ASSERT_TRUE(listen_while_running(call, remember));
   EXPECT_EQ(call(8UL), 21U);
 

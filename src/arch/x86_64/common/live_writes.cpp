@@ -66,7 +66,8 @@ bool swap_code(std::span<const LiveWrite> writes) {
   synchronise_processors(writes.front().function);
   const bool is_clear = wait_for_grace_period();
   if (is_clear) {
-    for (const LiveWrite& write : writes) std::copy(write.bytes.begin() + 1, write.bytes.end(), write.function + 1);
+    for (const LiveWrite& write : writes)
+      std::copy(write.bytes.begin() + 1, write.bytes.end(), write.function + 1);
     synchronise_processors(writes.front().function);
   }
   for (size_t i = 0; i < writes.size(); ++i)
@@ -98,7 +99,9 @@ bool write_while_running(std::span<const LiveWrite> writes) {
   struct sigaction own {};
   own.sa_sigaction = on_breakpoint;
   own.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  const auto unlock = [](const LiveWrite& write) { return protect_code({write.function, kPatchSize}, PROT_WRITE); };
+  const auto unlock = [](const LiveWrite& write) {
+    return protect_code({write.function, kPatchSize}, PROT_WRITE);
+  };
   const bool is_written =
       sigaction(SIGTRAP, &own, nullptr) == 0 && std::ranges::all_of(writes, unlock) && swap_code(writes);
   for (const LiveWrite& write : writes) protect_code({write.function, kPatchSize}, 0);

@@ -54,7 +54,7 @@ size_t movable_size_at(const uint8_t* start) {
     case 0x89:  // mov
     case kLoad:
     case kLoadAddress: return with_operand(at, 0);
-    case 0x80:  // cmp of a byte, and its like
+    case 0x80:                              // cmp of a byte, and its like
     case 0x83: return with_operand(at, 1);  // sub and its like
     case 0x81: return with_operand(at, 4);
     default: return 0;
@@ -80,11 +80,13 @@ size_t append_absolute(const uint8_t* start, std::string& code) {
   return kSize;
 }
 
-// Copies a return or the padding behind it, or rewrites a direct jump or call to use the absolute address. Returns its
-// size, or 0.
+// Copies a return or the padding behind it, or rewrites a direct jump or call to use the absolute address.
+// Returns its size, or 0.
 size_t append_branch(const uint8_t* start, std::string& code, std::vector<uint64_t>& targets) {
-  const size_t prefixes = std::string_view(reinterpret_cast<const char*>(start), 8).find_first_not_of("\x66\x2e");
-  const bool is_long_nop = prefixes != std::string_view::npos && start[prefixes] == 0x0f && start[prefixes + 1] == 0x1f;
+  const size_t prefixes =
+      std::string_view(reinterpret_cast<const char*>(start), 8).find_first_not_of("\x66\x2e");
+  const bool is_long_nop =
+      prefixes != std::string_view::npos && start[prefixes] == 0x0f && start[prefixes + 1] == 0x1f;
   if (is_long_nop || start[0] == 0xc3 || start[0] == 0x90 || start[0] == 0xcc) {
     const size_t size = is_long_nop ? prefixes + 2 + operand_size(start + prefixes + 2) : 1;
     code.append(start, start + size);
@@ -106,7 +108,8 @@ size_t append_branch(const uint8_t* start, std::string& code, std::vector<uint64
   const std::string jump = jump_to(targets.back());
   // The opposite condition skips the jump.
   if (is_short_test || is_long_test)
-    code += {static_cast<char>(0x70 | ((start[is_long_test ? 1 : 0] & 15) ^ 1)), static_cast<char>(jump.size())};
+    code +=
+        {static_cast<char>(0x70 | ((start[is_long_test ? 1 : 0] & 15) ^ 1)), static_cast<char>(jump.size())};
   code += jump;
   return size;
 }
@@ -130,7 +133,9 @@ std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least
     if (size == 0) return std::nullopt;
     moved.original_size += size;
   }
-  const auto is_inside = [&](uint64_t target) { return target - reinterpret_cast<uint64_t>(function) < least; };
+  const auto is_inside = [&](uint64_t target) {
+    return target - reinterpret_cast<uint64_t>(function) < least;
+  };
   if (std::ranges::any_of(targets, is_inside)) return std::nullopt;
   return moved;
 }

@@ -17,7 +17,8 @@ struct MovedPrologue {
 
 // The whole instructions that cover `least` bytes, or nothing if one of them is of another kind. With
 // `moves_branches` they may include returns, and direct jumps and calls that leave those bytes.
-std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least, bool moves_branches = false);
+std::optional<MovedPrologue> move_prologue(const uint8_t* function, size_t least,
+                                           bool moves_branches = false);
 
 // A jump that reaches any address, and changes no register.
 std::string jump_to(uint64_t target);

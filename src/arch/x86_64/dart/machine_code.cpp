@@ -28,7 +28,8 @@ bool loads_from_suspended_state(VmSymbols::Code stub, uint8_t offset) {
 }
 
 bool has_operand(VmSymbols::Code function, uint32_t value) {
-  return bytes_of(function).find({reinterpret_cast<const char*>(&value), sizeof value}) != std::string_view::npos;
+  return bytes_of(function).find({reinterpret_cast<const char*>(&value), sizeof value}) !=
+         std::string_view::npos;
 }
 
 bool calls_through_field(VmSymbols::Code function, uint8_t offset) {

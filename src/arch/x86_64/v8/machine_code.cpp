@@ -6,7 +6,8 @@
 namespace jitscope::v8 {
 namespace {
 
-// The operand that follows `opcode` in the first instruction after whatever prologue the build gives a method.
+// The operand that follows `opcode` in the first instruction after whatever prologue the build gives a
+// method.
 int32_t first_operand(const void* method, std::string_view opcode) {
   constexpr size_t kLongestPrologue = 8;
   const auto* code = static_cast<const char*>(method);

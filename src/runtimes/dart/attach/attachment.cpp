@@ -59,7 +59,8 @@ void before_isolate_ends(const Patch::Arguments& arguments) {
 void on_late_request() {
   const std::lock_guard lock(ending().mutex);
   IsolateGroup* first = nullptr;
-  if (!ending().has_begun) for_each_group([&](IsolateGroup* group) { first = first != nullptr ? first : group; });
+  if (!ending().has_begun)
+    for_each_group([&](IsolateGroup* group) { first = first != nullptr ? first : group; });
   if (first != nullptr) take_snapshot_of(first);
 }
 
@@ -105,7 +106,8 @@ void observe_jit(const std::string& version) {
 
 void attach(const std::string& version) {
   jitscope_warn_unrecorded(
-      "Dart reports collections, deopts and isolates only if it is asked before it starts, so a recording made "
+      "Dart reports collections, deopts and isolates only if it is asked before it starts, so a recording "
+      "made "
       "by an attach has none",
       JITSCOPE_UNRECORDED_COLLECTIONS | JITSCOPE_UNRECORDED_DEOPTS);
   if (runtimes::wanted_sampling()) {

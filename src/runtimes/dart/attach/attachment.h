@@ -1,7 +1,7 @@
 #pragma once
 
-// Starts and stops the agent in a Dart VM that is already running. Call these in turn, on a thread that is not
-// the VM's.
+// Starts and stops the agent in a Dart VM that is already running. Call these in turn, on a thread that is
+// not the VM's.
 
 #include <string>
 

@@ -62,7 +62,8 @@ class CodeFinder {
 
   virtual ~CodeFinder() = default;
   virtual void visit(uint64_t object) {
-    if (class_at(object) == kCodeClass && class_at(value_at<uint64_t>(object + kCodeInstructions)) != kNullClass)
+    if (class_at(object) == kCodeClass &&
+        class_at(value_at<uint64_t>(object + kCodeInstructions)) != kNullClass)
       runtimes::guard([&] { found.push_back(object); });
   }
 
@@ -117,14 +118,16 @@ bool find_isolate_groups(const VmSymbols& symbols) {
 
 void for_each_group(const std::function<void(IsolateGroup*)>& visit) {
   const GroupCallback callback{.visit = &visit, .invoke = [](const GroupCallback* self, IsolateGroup* group) {
-                                 if (!groups.is_system(group)) runtimes::guard([&] { (*self->visit)(group); });
+                                 if (!groups.is_system(group))
+                                   runtimes::guard([&] { (*self->visit)(group); });
                                }};
   groups.for_each(&callback);
 }
 
 void notify_of_existing_code(IsolateGroup* group) {
   groups.enter(group, 0, false);
-  auto* thread = value_at<VmThread*>(reinterpret_cast<uint64_t>(__builtin_thread_pointer()) + groups.thread_offset);
+  auto* thread =
+      value_at<VmThread*>(reinterpret_cast<uint64_t>(__builtin_thread_pointer()) + groups.thread_offset);
   {
     const VmScope zone(groups.make_zone, thread);
     VmScope stopped(groups.stop_heap, thread, false);
@@ -133,7 +136,8 @@ void notify_of_existing_code(IsolateGroup* group) {
     groups.visit_old_objects(&stopped, &finder);
     void* handles = value_at<void*>(reinterpret_cast<uint64_t>(thread) + kThreadZone);
     for (const uint64_t code : finder.found)
-      notify_observers(groups.make_handle(handles, code, kCodeClass), (value_at<uint32_t>(code + kCodeState) & 1) != 0);
+      notify_observers(groups.make_handle(handles, code, kCodeClass),
+                       (value_at<uint32_t>(code + kCodeState) & 1) != 0);
   }
   groups.leave(false);
 }

@@ -98,7 +98,8 @@ void attach() {
   }
   if (runtimes::wanted_sampling()) {
     jitscope_warn(
-        "allocations are not recorded: Mono reports them only if it is asked before it starts. Use --heap, or "
+        "allocations are not recorded: Mono reports them only if it is asked before it starts. Use --heap, "
+        "or "
         "start the program under jitscope record");
   }
   enable_lines_for(version.c_str());
@@ -119,7 +120,8 @@ void attach() {
     self.reads_domains = can_read_domains(version);
     if (self.reads_domains) announce_existing_code();
   });
-  if (problem == nullptr && !self.reads_domains) problem = "this build of Mono has tables that we do not know";
+  if (problem == nullptr && !self.reads_domains)
+    problem = "this build of Mono has tables that we do not know";
   if (problem != nullptr)
     jitscope_warn((std::string("code that is older than the attach has no names: ") + problem).c_str());
 }

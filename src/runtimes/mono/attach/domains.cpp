@@ -73,7 +73,8 @@ struct Vtables {
 template <class Value>
 Value checked_field(const void* object, size_t offset) {
   Value value{};
-  return runtimes::try_read(reinterpret_cast<uint64_t>(object) + offset, &value, sizeof value) ? value : Value{};
+  return runtimes::try_read(reinterpret_cast<uint64_t>(object) + offset, &value, sizeof value) ? value
+                                                                                               : Value{};
 }
 
 std::mutex& readers_mutex() {
@@ -86,7 +87,8 @@ void for_each_entry(MonoDomain* domain, size_t table_offset, const std::function
   const DomainLock lock(domain);
   const auto* table = checked_field<const Table*>(domain, table_offset);
   if (table == nullptr) return;
-  for (const TableChunk* chunk : std::span(reinterpret_cast<TableChunk* const*>(table + 1), table->chunk_count)) {
+  for (const TableChunk* chunk :
+       std::span(reinterpret_cast<TableChunk* const*>(table + 1), table->chunk_count)) {
     for (TableEntry* entry : std::span(chunk->entries).first(chunk->size)) {
       if (entry->owner != nullptr) visit(*entry);
     }
@@ -96,17 +98,20 @@ void for_each_entry(MonoDomain* domain, size_t table_offset, const std::function
 void add_loaded_methods(const TableEntry& image, std::vector<const uint8_t*>& starts) {
   const auto* module = checked_field<const void*>(image.owner, kImageAotModule);
   if (checked_field<const uint8_t*>(module, kModuleCodeStart) != image.start) {
-    jitscope_warn("methods that were loaded from AOT images before the attach have no names in this build of Mono");
+    jitscope_warn(
+        "methods that were loaded from AOT images before the attach have no names in this build of Mono");
     return;
   }
   const auto* bits = checked_field<const uint32_t*>(module, kModuleLoadedBits);
   const auto* methods = checked_field<const uint8_t* const*>(module, kModuleMethods);
   const auto count = checked_field<uint32_t>(module, domain_version->module_method_count);
-  if (bits == nullptr || count == 0 || checked_field<const uint8_t*>(methods, (count - 1) * sizeof *methods) == nullptr)
+  if (bits == nullptr || count == 0 ||
+      checked_field<const uint8_t*>(methods, (count - 1) * sizeof *methods) == nullptr)
     return;
   for (uint32_t i = 0; i < count; ++i) {
     const bool is_loaded = (bits[i / 32] >> i % 32 & 1) != 0;
-    if (is_loaded && methods[i] >= image.start && methods[i] < image.start + image.size) starts.push_back(methods[i]);
+    if (is_loaded && methods[i] >= image.start && methods[i] < image.start + image.size)
+      starts.push_back(methods[i]);
   }
 }
 
@@ -139,7 +144,8 @@ void for_each_domain(const std::function<void(MonoDomain*)>& visit) {
   domains.reserve(kMostDomains);
   mono_domain_foreach(
       [](MonoDomain* domain, void* found) {
-        if (mono_domain_is_unloading(domain) == 0) static_cast<std::vector<MonoDomain*>*>(found)->push_back(domain);
+        if (mono_domain_is_unloading(domain) == 0)
+          static_cast<std::vector<MonoDomain*>*>(found)->push_back(domain);
       },
       &domains);
   for (MonoDomain* domain : domains) visit(domain);
@@ -159,16 +165,18 @@ std::vector<ListedCode> compiled_code_of(MonoDomain* domain) {
   std::vector<ListedCode> found;
   for_each_entry(domain, kDomainCode, [&](TableEntry& entry) {
     if ((entry.flags & (TableEntry::kFromAot | TableEntry::kInterpreted)) != 0) return;
-    found.push_back({(entry.flags & TableEntry::kTrampoline) != 0 ? nullptr : static_cast<MonoMethod*>(entry.owner),
-                     {entry.start, entry.size},
-                     reinterpret_cast<MonoJitInfo*>(&entry)});
+    found.push_back(
+        {(entry.flags & TableEntry::kTrampoline) != 0 ? nullptr : static_cast<MonoMethod*>(entry.owner),
+         {entry.start, entry.size},
+         reinterpret_cast<MonoJitInfo*>(&entry)});
   });
   return found;
 }
 
 std::vector<const uint8_t*> loaded_aot_methods() {
   std::vector<TableEntry> images;
-  for_each_entry(mono_get_root_domain(), kDomainAotImages, [&](TableEntry& entry) { images.push_back(entry); });
+  for_each_entry(mono_get_root_domain(), kDomainAotImages,
+                 [&](TableEntry& entry) { images.push_back(entry); });
   std::vector<const uint8_t*> starts;
   for (const TableEntry& image : images) add_loaded_methods(image, starts);
   return starts;

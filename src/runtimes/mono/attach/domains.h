@@ -25,8 +25,8 @@ void for_each_domain(const std::function<void(MonoDomain*)>& visit);
 // Waits for for_each_domain() to end. Call it when Mono says that it will free a domain, or shut down.
 void wait_for_domain_readers();
 
-// Mono's own lock of a domain. While it is held, no method enters or leaves the domain's table. Its holder may
-// not load anything.
+// Mono's own lock of a domain. While it is held, no method enters or leaves the domain's table. Its holder
+// may not load anything.
 class DomainLock {
  public:
   explicit DomainLock(MonoDomain* domain);

@@ -51,7 +51,8 @@ void link_profilers(const std::function<void()>& create) {
 // If the program has made a profiler since, it would have the list's side effect anyway.
 void unlink_profilers() {
   Profiler* expected = our_first;
-  if (is_linked && profiler_state()->first.compare_exchange_strong(expected, our_last->next)) is_linked = false;
+  if (is_linked && profiler_state()->first.compare_exchange_strong(expected, our_last->next))
+    is_linked = false;
 }
 
 }  // namespace jitscope::mono

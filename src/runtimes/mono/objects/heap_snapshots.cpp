@@ -140,7 +140,8 @@ void take() {
   if (!copy.entries.is_whole() || !copy.roots.is_whole()) return snapshot.fail("out of memory");
   if (copy.entries.words().empty()) return snapshot.fail("this Mono's collector cannot walk its heap");
 
-  const RootSources::Ranges ranges = state->find_roots != nullptr ? state->find_roots() : state->root_sources.copy();
+  const RootSources::Ranges ranges =
+      state->find_roots != nullptr ? state->find_roots() : state->root_sources.copy();
   describer.add_objects(copy.entries.words());
   describer.add_roots(copy.roots.words(), ranges);
 }

@@ -94,12 +94,13 @@ void Allocations::add_realm(JS::HandleObject global) {
 
 void Allocations::add_existing_realms() {
   JS::RootedObjectVector globals(engine_);
-  JS::IterateRealms(engine_, &globals,
-                    [](JSContext* /*engine*/, void* found, JS::Realm* realm, const JS::AutoRequireNoGC& /*scope*/) {
-                      JSObject* global = JS::GetRealmGlobalOrNull(realm);
-                      if (global != nullptr && !static_cast<JS::RootedObjectVector*>(found)->append(global))
-                        jitscope_warn("some allocations are missing: out of memory");
-                    });
+  JS::IterateRealms(
+      engine_, &globals,
+      [](JSContext* /*engine*/, void* found, JS::Realm* realm, const JS::AutoRequireNoGC& /*scope*/) {
+        JSObject* global = JS::GetRealmGlobalOrNull(realm);
+        if (global != nullptr && !static_cast<JS::RootedObjectVector*>(found)->append(global))
+          jitscope_warn("some allocations are missing: out of memory");
+      });
   for (size_t i = 0; i < globals.length(); ++i) add_realm(globals[i]);
 }
 

@@ -58,7 +58,8 @@ bool find_page_flags(Object array) {
 
 bool HookedSampler::patch_engine() {
   const Engine& v8 = engine();
-  static const bool is_patched = has_object_types() && Patch::wrap(v8.make_weak, on_make_weak, hooks.make_weak) &&
+  static const bool is_patched = has_object_types() &&
+                                 Patch::wrap(v8.make_weak, on_make_weak, hooks.make_weak) &&
                                  Patch::wrap(v8.start_sampler, on_start, hooks.start_sampler) &&
                                  Patch::wrap(v8.stop_sampler, on_stop, hooks.stop_sampler);
   return is_patched;

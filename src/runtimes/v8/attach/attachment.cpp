@@ -47,7 +47,8 @@ ContextApi contexts;
 const HeapAccess* heap_access = nullptr;
 
 // A worker may have entered CreateEnvironment before that was patched. Node runs JavaScript there before the
-// environment has its realm, which is the first thing that GetMainContext reads.
+// environment has its realm, which is the first thing that GetMainContext reads. If that offset is unknown,
+// this finds the vtable instead.
 bool has_realm(const Environment* node) {
   const int32_t offset = offset_of_first_field(reinterpret_cast<const void*>(contexts.main_context_of));
   return *reinterpret_cast<const void* const*>(reinterpret_cast<const char*>(node) + offset) != nullptr;
@@ -56,7 +57,9 @@ bool has_realm(const Environment* node) {
 // An interrupt may come in a context of node:vm, or in WebAssembly, which has none.
 class MainContext {
  public:
-  explicit MainContext(Environment* node) : context_(contexts.main_context_of(node)) { contexts.enter(context_); }
+  explicit MainContext(Environment* node) : context_(contexts.main_context_of(node)) {
+    contexts.enter(context_);
+  }
   MainContext(const MainContext&) = delete;
   MainContext& operator=(const MainContext&) = delete;
   ~MainContext() { contexts.exit(context_); }
@@ -99,7 +102,8 @@ Progress visit() {
   const uint64_t attachment = process().attachment;
   if (thread.agent && thread.attachment != attachment) leave_recording(thread);
   // The hooks look after a worker that is still starting.
-  if (thread.has_ended || thread.is_starting || (thread.agent && thread.env == nullptr)) return Progress::done;
+  if (thread.has_ended || thread.is_starting || (thread.agent && thread.env == nullptr))
+    return Progress::done;
   const Handle entered = contexts.entered_context(engine().current_isolate());
   Environment* node = thread.environment;
   if (node == nullptr && entered != nullptr) node = contexts.environment_of(entered);
@@ -107,7 +111,8 @@ Progress visit() {
 
   const MainContext context(node);
   // Folding is compiled into the code, so the code must go when the setting changes.
-  if (const bool is_paused = is_folding_paused(); std::exchange(thread.has_unfolded_code, is_paused) != is_paused)
+  if (const bool is_paused = is_folding_paused();
+      std::exchange(thread.has_unfolded_code, is_paused) != is_paused)
     heap_access->deoptimize_all();
   if (attachment == 0 || (!thread.agent && !join_recording(thread, node, attachment))) return Progress::done;
   return list_some_code(thread);
@@ -117,7 +122,8 @@ std::string node_version() {
   int (*get_version)(void* environment, const std::array<unsigned, 3>** version) = nullptr;
   std::array<void*, 128> blank_environment{};  // The function uses it only to clear the last error.
   const std::array<unsigned, 3>* number = nullptr;
-  if (!v8::bind(get_version, {"napi_get_node_version"}) || get_version(blank_environment.data(), &number) != 0)
+  if (!v8::bind(get_version, {"napi_get_node_version"}) ||
+      get_version(blank_environment.data(), &number) != 0)
     return {};
   const auto [major, minor, patch] = *number;
   return std::to_string(major) + '.' + std::to_string(minor) + '.' + std::to_string(patch);
@@ -149,7 +155,8 @@ bool prepare_for_allocations() {
     pause_folding();
   } else {
     jitscope_warn(
-        "this Node's optimised code allocates several objects at once, and the first gets the samples of all; "
+        "this Node's optimised code allocates several objects at once, and the first gets the samples of "
+        "all; "
         "start it under jitscope record to tell them apart");
   }
   return true;
@@ -168,7 +175,7 @@ void drive_in_background(uint64_t round) {
 
 void wait_for_names(steady_clock::time_point start) {
   constexpr milliseconds kTimeForAnswers(500);
-  constexpr milliseconds kTimeForNames(750);
+  constexpr milliseconds kTimeForNames(650);
   constexpr milliseconds kTimeForLines(250);
   if (wait_for_isolates(Progress::started, start + kTimeForAnswers) == Progress::silent) {
     jitscope_warn(
@@ -199,7 +206,8 @@ void attach() {
   }
   if (node.layout != nullptr && heap_access == nullptr) {
     jitscope_warn(
-        "this Node is stripped of its symbols, so the attach walks the whole heap, and loops that were optimised "
+        "this Node is stripped of its symbols, so the attach walks the whole heap, and loops that were "
+        "optimised "
         "while they ran have no names");
   }
   static uint64_t attachments = 0;

@@ -47,7 +47,8 @@ Object CodeListing::next_function() {
 
 // Each event can move the function, or take its code away.
 void CodeListing::log_unoptimized(const GlobalHandle& function) const {
-  for (const auto part : {&UnoptimizedCode::bytecode, &UnoptimizedCode::trampoline, &UnoptimizedCode::baseline}) {
+  for (const auto part :
+       {&UnoptimizedCode::bytecode, &UnoptimizedCode::trampoline, &UnoptimizedCode::baseline}) {
     if (const Object code = UnoptimizedCode(heap_, Object(*function)).*part)
       access_.log_function(Object(*function), code);
   }
@@ -77,7 +78,8 @@ void CodeListing::step() {
     function ? access_.log_function(function, code) : access_.log_other_code(code);
     return code_.pop_back();
   }
-  if (script_ == scripts_.size()) return begin(stage_ == Stage::functions ? Stage::machine_code : Stage::done);
+  if (script_ == scripts_.size())
+    return begin(stage_ == Stage::functions ? Stage::machine_code : Stage::done);
   const Object next = next_function();
   if (!next || (stage_ == Stage::lines && !lacks_lines(next))) return;
   const GlobalHandle function = hold(next);

@@ -80,7 +80,8 @@ void on_log_compiled_functions(void* logger, bool with_positions) {
 bool is_in_engine(const void* address) {
   Dl_info found{};
   Dl_info own{};
-  return dladdr(address, &found) != 0 && dladdr(reinterpret_cast<void*>(engine().current_isolate), &own) != 0 &&
+  return dladdr(address, &found) != 0 &&
+         dladdr(reinterpret_cast<void*>(engine().current_isolate), &own) != 0 &&
          found.dli_fbase == own.dli_fbase;
 }
 
@@ -90,10 +91,12 @@ void* native_module_of(Object script) {
   static const int foreign_type = debug_constant("type_Foreign__FOREIGN_TYPE").value_or(-2);
   const Object foreign = script.field(offset::kScriptNativeModule).as(foreign_type);
   std::array<void*, 6> record{};
-  if (!foreign || !try_read(foreign.word(offset::kForeignAddress), record.data(), sizeof record)) return nullptr;
+  if (!foreign || !try_read(foreign.word(offset::kForeignAddress), record.data(), sizeof record))
+    return nullptr;
   auto* const* destructor = std::find_if(record.begin() + 1, record.end(), is_in_engine);
   void* module = nullptr;
-  if (destructor != record.end()) try_read(reinterpret_cast<uint64_t>(destructor[-1]), &module, sizeof module);
+  if (destructor != record.end())
+    try_read(reinterpret_cast<uint64_t>(destructor[-1]), &module, sizeof module);
   return module;
 }
 
@@ -129,7 +132,8 @@ bool HeapAccess::Functions::find() {
   const std::string logger = v8 + "18ExistingCodeLogger";
   const std::string function_and_code =
       "INS0_18SharedFunctionInfoEEENS2_INS0_12AbstractCodeEEENS0_16LogEventListener7CodeTagE";
-  const std::string positions = v8 + "18SharedFunctionInfo30EnsureSourcePositionsAvailableEPNS0_7IsolateENS0_";
+  const std::string positions =
+      v8 + "18SharedFunctionInfo30EnsureSourcePositionsAvailableEPNS0_7IsolateENS0_";
   const std::string webassembly = v8 + "4wasm12NativeModule12LogWasmCodesEPNS0_7IsolateENS0_";
   SymbolSearch search;
   search.add(start_scripts, {v8 + "6Script8IteratorC1EPNS0_7IsolateE"});
@@ -174,7 +178,8 @@ const HeapAccess* HeapAccess::find() {
 // If this fails, the walks only take their time.
 void HeapAccess::patch_engine() const {
   runtimes::Patch::wrap(v8_.log_code_objects, on_log_code_objects, original_log_code_objects);
-  runtimes::Patch::wrap(v8_.log_compiled_functions, on_log_compiled_functions, original_log_compiled_functions);
+  runtimes::Patch::wrap(v8_.log_compiled_functions, on_log_compiled_functions,
+                        original_log_compiled_functions);
 }
 
 void HeapAccess::without_heap_walks(const std::function<void()>& body) {

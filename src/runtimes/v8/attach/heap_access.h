@@ -25,8 +25,8 @@ class HeapAccess {
 
   std::vector<GlobalHandle> scripts() const;
 
-  // The Code objects that have instructions in the heap, but for those that `is_wanted` rejects. It walks only
-  // the code spaces. Unlike V8's own list, it includes code for on-stack replacement.
+  // The Code objects that have instructions in the heap, but for those that `is_wanted` rejects. It walks
+  // only the code spaces. Unlike V8's own list, it includes code for on-stack replacement.
   std::vector<GlobalHandle> machine_code(const Heap& heap, bool (*is_wanted)(const Heap&, Object code)) const;
 
   // These make V8 send code events to its listeners. `code` is bytecode or a Code object. Like the two

@@ -102,8 +102,8 @@ void VisitTask::run() { answer(engine().current_isolate(), &IsolateState::has_ta
 
 void on_visit_interrupt(Isolate* isolate, void* /*data*/) { answer(isolate, &IsolateState::has_interrupt); }
 
-// An isolate in the table has its memory, but may be unfinished or destroyed. One that a thread has entered is
-// neither, and that thread must pass before_disposal() and our lock before this changes.
+// An isolate in the table has its memory, but may be unfinished or destroyed. One that a thread has entered
+// is neither, and that thread must pass before_disposal() and our lock before this changes.
 void ask_locked(Visits& all) {
   Platform* platform = all.has_shut_down ? nullptr : *all.platform;
   if (platform == nullptr) return;
@@ -162,9 +162,10 @@ bool find_isolates() {
   Platform* const* holder = nullptr;
   const void* const* vtable = nullptr;
   if (engine().request_interrupt == nullptr || !v8::bind(holder, {"_ZN4node11per_process11v8_platformE"}) ||
-      !v8::bind(vtable, {"_ZTVN4node12NodePlatformE"}) || !v8::bind(all.is_in_use, {"_ZN2v87Isolate7IsInUseEv"}) ||
+      !v8::bind(vtable, {"_ZTVN4node12NodePlatformE"}) ||
+      !v8::bind(all.is_in_use, {"_ZN2v87Isolate7IsInUseEv"}) ||
       !v8::bind(all.post_task, {(post + "8PostTaskE" + task).c_str(),
-                            (post + "12PostTaskImplE" + task + "RKNS2_14SourceLocationE").c_str()})) {
+                                (post + "12PostTaskImplE" + task + "RKNS2_14SourceLocationE").c_str()})) {
     return false;
   }
   for (size_t i = 0; i < kWordsOfHolder && all.platform == nullptr; ++i) {

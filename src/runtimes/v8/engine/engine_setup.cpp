@@ -72,8 +72,9 @@ void warn_of_unprepared_maglev() {
   if (is_prepared) return;
   if (!has_maglev_table()) {
     jitscope_warn(
-        is_paused ? "after an attach to this Node, Maglev code has only approximate lines"
-                  : "after an attach to this Node, Maglev code has only approximate lines and inlined functions");
+        is_paused
+            ? "after an attach to this Node, Maglev code has only approximate lines"
+            : "after an attach to this Node, Maglev code has only approximate lines and inlined functions");
   } else if (!is_paused) {
     jitscope_warn("after an attach to this Node, some loops in Maglev code count as their last line");
   }

@@ -14,7 +14,8 @@ void pause_folding();
 void resume_folding();
 bool is_folding_paused();
 
-// Call it when Maglev code is found. It warns if prepare_engine() was not called, and positions suffer from it.
+// Call it when Maglev code is found. It warns if prepare_engine() was not called, and positions suffer from
+// it.
 void warn_of_unprepared_maglev();
 
 }  // namespace jitscope::v8

@@ -20,8 +20,8 @@ struct FlagValue {
 
 // Only for flags that do not affect bytecode. V8 rejects a code cache that was made under other flags, and
 // Node names its compile cache after them. So this keeps V8's hash of its flags unchanged where it can. Call
-// it only once: a second call would compute the hash with the first call's flags off. Returns the flags that it
-// changed, if it can keep the hash.
+// it only once: a second call would compute the hash with the first call's flags off. Returns the flags that
+// it changed, if it can keep the hash.
 std::vector<FlagValue> turn_off_quietly(const std::vector<Flag>& flags);
 
 // Whether turn_off_quietly() can keep that hash on this build.

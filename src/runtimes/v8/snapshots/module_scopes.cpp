@@ -47,8 +47,7 @@ bool find_internals() {
   internals.context_previous = offset::kArrayData + *previous * static_cast<int>(sizeof(Tagged));
   internals.first_context_type = *first_type;
   internals.last_context_type = *last_type;
-  return internals.isolate_context > 0 &&
-         has_global_handles() &&
+  return internals.isolate_context > 0 && has_global_handles() &&
          bind(internals.event_loop_of, {"napi_get_uv_event_loop"}) &&
          bind(internals.is_alive, {"uv_loop_alive"}) &&
          bind(internals.make_weak, {"_ZN2v812api_internal8MakeWeakEPPm"}) &&
@@ -137,7 +136,8 @@ void ModuleScopes::drop_strong_handles() {
 
 void ModuleScopes::add_strong_handles() {
   for (const auto& [file, handle] : scopes_) {
-    if (handle != nullptr) internals.annotate(held_.emplace_back(new_global_handle(isolate_, *handle)), kLabel);
+    if (handle != nullptr)
+      internals.annotate(held_.emplace_back(new_global_handle(isolate_, *handle)), kLabel);
   }
 }
 
