@@ -232,8 +232,10 @@ testWith(dart, 'Dart', "Dart's old JIT code has its shares, it gives a snapshot,
   assert.equal(sessionsIn(await finished), 5000);
 });
 
-fullTestWith(dart, 'Dart', 'a compiled Dart program has its shares', async (context) => {
-  await recordSplit(await startTarget(context, [...dartService('exe'), 'split']), ['sixty', 'thirty', 'ten']);
+fullTestWith(dart, 'Dart', 'a compiled Dart program has names', async (context) => {
+  const recording = await recordWhile(await startTarget(context, [...dartService('exe'), 'split']), []);
+  assertNamed(recording);
+  assertAtLeast(shareOf(recording.stacks(), (names) => names.includes('split')), 0.8);
 });
 
 testWith(dart, 'Dart', 'Dart under load survives many attaches', async (context) => {

@@ -30,6 +30,8 @@ struct Attachment {
   uint64_t served = 0;          // What the engine's thread last saw of that.
   bool has_idle_call = false;   // One is queued.
 
+  bool has_slow_sites = false;  // Only the engine's thread uses it.
+
   // The engine pops the frames that it has pushed here even after a detach, so this is never freed.
   ProfilingStack stack;
 };
@@ -42,7 +44,10 @@ Attachment& attachment() {
 void leave_context(JSContext* engine) {
   Context* context = Context::of(engine);
   if (context == nullptr) return;
-  if (context->allocations) context->allocations->stop();
+  if (context->allocations) {
+    context->allocations->stop();
+    attachment().has_slow_sites = true;
+  }
   Context::release(engine);
   ProfilingStack& stack = attachment().stack;
   if (js::GetContextProfilingStackIfEnabled(engine) != &stack) return;
@@ -50,7 +55,16 @@ void leave_context(JSContext* engine) {
   if (stack.stackSize() == 0) js::SetContextProfilingStack(engine, nullptr);
 }
 
+// An allocation site that has run under our metadata builder gives up on its fast path for good. A shrinking
+// collection makes the engine forget that, in each function that is not on the stack.
+void reset_slow_sites(JSContext* engine) {
+  if (!attachment().has_slow_sites || Context::of(engine) != nullptr || JS::RuntimeHeapIsBusy()) return;
+  JS::PrepareForFullGC(engine);
+  JS::NonIncrementalGC(engine, JS::GCOptions::Shrink, JS::GCReason::API);
+}
+
 void enter_context(JSContext* engine) {
+  attachment().has_slow_sites = false;
   if (js::GetContextProfilingStackIfEnabled(engine) != nullptr) {
     jitscope_warn_unrecorded("gjs's own profiler is running, so only native code is named",
                              JITSCOPE_UNRECORDED_EVENTS);
@@ -60,10 +74,11 @@ void enter_context(JSContext* engine) {
   if (const auto& allocations = Context::of(engine)->allocations) allocations->add_existing_realms();
 }
 
-// On the engine's thread, between two steps of a script or in the main loop.
-void visit() {
+// On the engine's thread, between two steps of a script or in the main loop. Returns whether it had work.
+bool visit() {
   Attachment& self = attachment();
   std::unique_lock lock(self.mutex);
+  bool has_worked = false;
   while (self.engine != nullptr && self.served != self.wanted && !JS::RuntimeHeapIsBusy()) {
     const uint64_t wanted = self.wanted;
     JSContext* engine = self.engine;
@@ -74,21 +89,28 @@ void visit() {
     });
     lock.lock();
     self.served = wanted;
+    has_worked = true;
     self.answered.notify_all();
   }
+  return has_worked;
 }
 
 bool on_attach_interrupt(JSContext* engine) {
-  visit();
+  if (visit()) reset_slow_sites(engine);
   return Context::on_interrupt(engine);
 }
 
 int on_idle(void* /*data*/) {
+  JSContext* engine = nullptr;
   {
     const std::lock_guard lock(attachment().mutex);
     attachment().has_idle_call = false;
+    engine = attachment().engine;
   }
   visit();
+  // Here the program's hot functions are not on the stack.
+  if (engine != nullptr) reset_slow_sites(engine);
+  attachment().has_slow_sites = false;
   return 0;
 }
 
