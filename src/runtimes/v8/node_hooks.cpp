@@ -34,8 +34,8 @@ void describe_engine() {
   if (!process().is_attached) prepare_to_trace_calls();
 }
 
-// Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as sandboxed
-// helpers, which must have none.
+// Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as
+// sandboxed helpers, which must have none.
 bool is_recording_javascript() {
   if (process().is_attached) return process().attachment != 0;
   static const bool has_joined = process().join();
@@ -80,6 +80,7 @@ void before_new_context(const Patch::Arguments& /*arguments*/) { runtimes::guard
 void before_create_environment(const Patch::Arguments& arguments) {
   constexpr uint64_t kNoThreadId = UINT64_MAX;
   const uint64_t thread_id = arguments.registers[5];
+  this_thread.is_starting = this_thread.environment == nullptr;
   runtimes::guard([&] {
     if (adopt_isolate() && thread_id != kNoThreadId && gettid() != getpid())
       jitscope_name_thread(("worker " + std::to_string(thread_id)).c_str());
@@ -87,6 +88,7 @@ void before_create_environment(const Patch::Arguments& arguments) {
 }
 
 void before_load_environment(const Patch::Arguments& arguments) {
+  this_thread.is_starting = false;
   runtimes::guard([&] {
     if (this_thread.environment != nullptr || !adopt_isolate() ||
         !this_thread.enter(reinterpret_cast<Environment*>(arguments.registers[0])))
@@ -137,8 +139,8 @@ Process& process() {
 
 NodeThread& NodeThread::current() { return this_thread; }
 
-// A worker that is stopped early frees no environment, and its isolate is gone by now. On the main thread this
-// is exit(), where V8 may still call the agent.
+// A worker that is stopped early frees no environment, and its isolate is gone by now. On the main thread
+// this is exit(), where V8 may still call the agent.
 NodeThread::~NodeThread() {
   if (gettid() == getpid()) {
     [[maybe_unused]] const IsolateAgent* kept = agent.release();
