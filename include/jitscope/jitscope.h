@@ -326,6 +326,12 @@ JITSCOPE_API jitscope_status jitscope_mark(const char* name, const char* detail)
 JITSCOPE_API jitscope_status jitscope_span_begin(const char* name, const char* detail);
 JITSCOPE_API jitscope_status jitscope_span_end(void);
 
+/* The same for an instant or a whole span whose times the host gives, in nanoseconds of CLOCK_MONOTONIC. Such
+ * spans may overlap. `end` must not be before `start`. Both are safe in a signal handler. */
+JITSCOPE_API jitscope_status jitscope_mark_at(const char* name, const char* detail, uint64_t time);
+JITSCOPE_API jitscope_status jitscope_span_at(const char* name, const char* detail, uint64_t start,
+                                              uint64_t end);
+
 /* ---- Allocations ----
  *
  * The host calls jitscope_sample for each new object, and reports the objects that it chooses. Each reported

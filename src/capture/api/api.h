@@ -45,6 +45,9 @@
   X(jitscope_status, mark, (const char* name, const char* detail), (name, detail))                           \
   X(jitscope_status, span_begin, (const char* name, const char* detail), (name, detail))                     \
   X(jitscope_status, span_end, (), ())                                                                       \
+  X(jitscope_status, mark_at, (const char* name, const char* detail, uint64_t time), (name, detail, time))   \
+  X(jitscope_status, span_at, (const char* name, const char* detail, uint64_t start, uint64_t end),          \
+    (name, detail, start, end))                                                                              \
   X(uint64_t, entry_site, (int on), (on))                                                                    \
   X(jitscope_status, set_entry_site, (void* site, int on), (site, on))                                       \
   X(uint64_t, entry_stub, (), ())                                                                            \

@@ -44,7 +44,8 @@ jitscope_status add_rule(const char* prefix, format::SymbolActivity activity, co
   });
 }
 
-jitscope_status add_marker(MarkerPhase phase, const char* name, const char* detail) {
+jitscope_status add_marker(MarkerPhase phase, const char* name, const char* detail,
+                           std::optional<Nanos> time = std::nullopt) {
   return with_emitter([&](Emitter& emitter) {
     if (name == nullptr) return JITSCOPE_INVALID_ARGUMENT;
     if (spans.recording != emitter.serial()) spans = {emitter.serial()};
@@ -54,7 +55,8 @@ jitscope_status add_marker(MarkerPhase phase, const char* name, const char* deta
                                                        : spans.depth;
     const uint64_t bit = depth < 64 ? uint64_t{1} << depth : 0;
     if (phase == MarkerPhase::end && (spans.lost & bit) != 0) return JITSCOPE_LOST;
-    const bool emitted = emitter.emit(format::Marker{now(), own_tid(), phase, depth, name, view(detail)});
+    const bool emitted =
+        emitter.emit(format::Marker{time ? *time : now(), own_tid(), phase, depth, name, view(detail)});
     if (phase == MarkerPhase::begin) spans.lost = emitted ? spans.lost & ~bit : spans.lost | bit;
     return status_of(emitted);
   });
@@ -165,6 +167,17 @@ jitscope_status span_begin(const char* name, const char* detail) {
 }
 
 jitscope_status span_end() { return add_marker(MarkerPhase::end, "", nullptr); }
+
+jitscope_status mark_at(const char* name, const char* detail, uint64_t time) {
+  return add_marker(MarkerPhase::moment, name, detail, time);
+}
+
+jitscope_status span_at(const char* name, const char* detail, uint64_t start, uint64_t end) {
+  if (name == nullptr || end < start)
+    return with_emitter([](Emitter& /*emitter*/) { return JITSCOPE_INVALID_ARGUMENT; });
+  add_marker(MarkerPhase::begin, name, detail, start);
+  return add_marker(MarkerPhase::end, "", nullptr, end);
+}
 
 void set_frame_hook(jitscope_frame_hook hook) { capture::set_frame_hook(hook); }
 
