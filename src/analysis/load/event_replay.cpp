@@ -28,15 +28,18 @@ void EventReplay::add(const format::SnapshotEnd& record) {
 
 void EventReplay::add(const format::Marker& record) {
   ThreadReplay& replay = state_.thread(record.tid);
-  const Nanos time = state_.since_start(record.time);
+  // A program may give a marker any time, so markers do not make the recording longer.
+  const Nanos time = std::max(record.time, profile_.session.time) - profile_.session.time;
   auto& open = replay.open_spans;
   if (record.phase != format::MarkerPhase::end) {
-    if (record.phase == format::MarkerPhase::begin) open[record.depth] = profile_.markers.size();
+    const bool is_span = record.phase == format::MarkerPhase::begin;
+    if (is_span) open[record.depth] = profile_.markers.size();
     profile_.markers.push_back(
-        {time, {}, replay.id, profile_.add_text(record.name), profile_.add_text(record.detail)});
+        {time, {}, replay.id, profile_.add_text(record.name), profile_.add_text(record.detail), is_span});
   } else if (const auto span = open.find(record.depth); span != open.end()) {
     UserMarker& marker = profile_.markers[span->second];
     marker.duration = std::max(time, marker.time) - marker.time;
+    marker.is_open = false;
     open.erase(span, open.end());
   }
 }

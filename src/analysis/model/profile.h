@@ -157,6 +157,7 @@ struct UserMarker {
   ThreadId thread = 0;
   TextId name = 0;
   TextId detail = 0;
+  bool is_open = false;  // It is a span without an end.
 };
 
 // These three hold what a thread did in about the second before `time`.

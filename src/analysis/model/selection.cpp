@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analysis/model/marker_range.h"
 #include "base/error.h"
 
 namespace jitscope::analysis {
@@ -13,27 +14,6 @@ namespace {
 bool has_name(const Thread& thread, const std::string& wanted) {
   return thread.name == wanted || thread.name.starts_with(wanted + ' ') ||
          std::to_string(thread.tid) == wanted;
-}
-
-std::vector<bool> select_threads(const Profile& profile, const Selection& selection) {
-  std::set<uint32_t> pids;
-  for (const Process& process : profile.processes) pids.insert(process.identity.pid);
-  if (selection.pid && !pids.contains(*selection.pid)) {
-    throw Error(
-        fmt::format("the recording has no process {}; it has: {}", *selection.pid, fmt::join(pids, ", ")));
-  }
-  std::vector<bool> selected(profile.threads.size());
-  std::set<std::string> names;
-  for (ThreadId id = 0; id < selected.size(); ++id) {
-    if (selection.pid && profile.pid_of(id) != *selection.pid) continue;
-    names.insert(profile.threads[id].name);
-    selected[id] = selection.thread.empty() || has_name(profile.threads[id], selection.thread);
-  }
-  if (!selection.thread.empty() && std::find(selected.begin(), selected.end(), true) == selected.end()) {
-    throw Error(
-        fmt::format("the recording has no thread {}; it has: {}", selection.thread, fmt::join(names, ", ")));
-  }
-  return selected;
 }
 
 template <class Predicate>
@@ -92,9 +72,31 @@ void narrow_heaps(Profile& profile, const Selection& selection) {
 
 }  // namespace
 
-void narrow(Profile& profile, const Selection& selection) {
-  if (!profile.has_times && (selection.from != 0 || selection.to != UINT64_MAX))
+std::vector<bool> select_threads(const Profile& profile, const Selection& selection) {
+  std::set<uint32_t> pids;
+  for (const Process& process : profile.processes) pids.insert(process.identity.pid);
+  if (selection.pid && !pids.contains(*selection.pid)) {
+    throw Error(
+        fmt::format("the recording has no process {}; it has: {}", *selection.pid, fmt::join(pids, ", ")));
+  }
+  std::vector<bool> selected(profile.threads.size());
+  std::set<std::string> names;
+  for (ThreadId id = 0; id < selected.size(); ++id) {
+    if (selection.pid && profile.pid_of(id) != *selection.pid) continue;
+    names.insert(profile.threads[id].name);
+    selected[id] = selection.thread.empty() || has_name(profile.threads[id], selection.thread);
+  }
+  if (!selection.thread.empty() && std::find(selected.begin(), selected.end(), true) == selected.end()) {
+    throw Error(
+        fmt::format("the recording has no thread {}; it has: {}", selection.thread, fmt::join(names, ", ")));
+  }
+  return selected;
+}
+
+void narrow(Profile& profile, Selection selection) {
+  if (!profile.has_times && selection.has_range())
     throw Error(fmt::format("--from and --to need times, and this {} file has none", profile.imported_from));
+  if (selection.has_markers()) selection = resolve_markers(profile, selection).selection;
   const std::vector<bool> threads = select_threads(profile, selection);
   const auto is_out_of_time = [&](Nanos time) { return time < selection.from || time >= selection.to; };
   const auto is_outside = [&](const auto& event) {

@@ -21,14 +21,22 @@ struct Selection {
   std::string thread;  // A tid, a name, or the first word of a name.
   Nanos from = 0;
   Nanos to = UINT64_MAX;
+  std::string from_marker;  // Unless empty, these replace the two times. See marker_range.h.
+  std::string to_marker;
   std::string focus;  // Keeps the stacks, loads, deopts and calls that have a function that this matches.
   std::string type;   // Keeps the objects whose type this matches.
   Nanos min_duration = 0;  // Of the calls on the timeline.
+
+  bool has_markers() const { return !from_marker.empty() || !to_marker.empty(); }
+  bool has_range() const { return from != 0 || to != UINT64_MAX || has_markers(); }
 };
 
-// Drops the samples and events outside the selection. Throws Error if it names a process or a thread that
-// is not there.
-void narrow(Profile& profile, const Selection& selection);
+// Drops the samples and events outside the selection. Throws Error if it names a process, a thread or a
+// marker that is not there.
+void narrow(Profile& profile, Selection selection);
+
+// By ThreadId: whether the thread is selected. Throws Error as narrow() does.
+std::vector<bool> select_threads(const Profile& profile, const Selection& selection);
 
 // Applies a selection to the objects of a heap trace, while the profile is still being loaded.
 class ObjectFilter {

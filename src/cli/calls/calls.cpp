@@ -69,8 +69,7 @@ int run_calls(const ReportOptions& report, const CallsOptions& options) {
   }
   if (has_only_counts(profile) && (options.tree || !options.callers.empty() || !options.callees.empty()))
     throw Error(fmt::format("{} has no callers; record without --counts-only", report.name()));
-  const bool has_span = report.selection.from != 0 || report.selection.to != UINT64_MAX;
-  if (has_span && (report.json || !options.timeline)) {
+  if (report.selection.has_range() && (report.json || !options.timeline)) {
     print_warning("counts are written once a second, so --from and --to are only that precise for them");
   }
   explain_repairs(profile);

@@ -7,7 +7,9 @@
 
 #include "analysis/cpu/hot_spots.h"
 #include "analysis/load/loader.h"
+#include "analysis/load/marked_lives.h"
 #include "analysis/model/health.h"
+#include "analysis/model/marker_range.h"
 #include "base/error.h"
 #include "cli/common/terminal.h"
 #include "format/series_names.h"
@@ -37,9 +39,17 @@ Inputs open_inputs(const ReportOptions& options) {
 
 analysis::Profile read_inputs(Inputs& inputs, const ReportOptions& options, interop::ReadOptions wishes) {
   wishes.sample_index = options.sample_index;
-  return analysis::load_files(inputs, wishes.parts, wishes.sample_index, [&](analysis::InputFile& file) {
-    return interop::import_profile(file, wishes);
-  });
+  const auto lives = analysis::lives_between_markers(inputs, options.selection, wishes.parts.lives);
+  if (lives) wishes.parts.lives = lives.get();
+  analysis::Profile profile =
+      analysis::load_files(inputs, wishes.parts, wishes.sample_index,
+                           [&](analysis::InputFile& file) { return interop::import_profile(file, wishes); });
+  if (profile.has_times && options.selection.has_markers()) {
+    for (const std::string& notice :
+         analysis::resolve_markers(profile, options.selection, options.name()).notices)
+      print_notice(notice);
+  }
+  return profile;
 }
 
 analysis::Profile load_inputs(Inputs& inputs, const ReportOptions& options,

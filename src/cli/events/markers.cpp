@@ -31,11 +31,12 @@ void print_markers_json(const Profile& profile, const ReportOptions& report) {
 void print_markers_text(const Profile& profile, const ReportOptions& report) {
   if (profile.markers.empty()) {
     return print_line(
-        "No marker is in the selected part of the recording. A host sets them with jitscope_mark.");
+        "No marker is in the selected part of the recording. A program on Node sets them with "
+        "performance.mark and performance.measure, and a host of the C API with jitscope_mark.");
   }
   print_processes(profile);
   print_heading(count_text(profile.markers.size(), "marker") +
-                "; give a start to --from to see what ran then");
+                "; give a name to --from and --to to see what ran then");
   Table table({">start", ">lasts", "name", "detail", "thread"});
   const auto shown = first_rows(profile.markers, report, kMarkerRows);
   for (const UserMarker& marker : shown) {

@@ -16,6 +16,20 @@ void add_files(CLI::App& command, ReportOptions& report) {
       ->type_name("");
 }
 
+// Whatever does not read as a time is the name of a marker.
+void add_bound(CLI::App& command, const std::string& name, const std::string& help, Nanos& time,
+               std::string& marker) {
+  const auto parse = [name, &time, &marker](const std::string& text) {
+    try {
+      time = parse_seconds(name, text);
+    } catch (const CLI::ValidationError&) {
+      if (text.empty()) throw;
+      marker = text;
+    }
+  };
+  command.add_option_function<std::string>(name, parse, help)->type_name("SECONDS|MARKER");
+}
+
 void add_selection(CLI::App& command, ReportOptions& report) {
   analysis::Selection& selection = report.selection;
   command
@@ -24,10 +38,10 @@ void add_selection(CLI::App& command, ReportOptions& report) {
       ->type_name("NAME");
   command.add_option("--pid", selection.pid, "Only this process")->type_name("PID");
   command.add_option("--thread", selection.thread, "Only threads with this name or id")->type_name("NAME");
-  add_seconds(command, "--from", "Only from this long into the recording",
-              [&](Nanos time) { selection.from = time; });
-  add_seconds(command, "--to", "Only up to this long into the recording",
-              [&](Nanos time) { selection.to = time; });
+  add_bound(command, "--from", "Only from this long into the recording, or from the start of this marker",
+            selection.from, selection.from_marker);
+  add_bound(command, "--to", "Only up to this long into the recording, or up to the end of this marker",
+            selection.to, selection.to_marker);
   add_pattern(command, "--focus", selection.focus, "Only stacks with a function whose name matches");
   command.parse_complete_callback([&] {
     if (selection.from >= selection.to) throw CLI::ValidationError("--from", "it must be before --to");
