@@ -26,7 +26,50 @@ std::vector<ThreadEvent> events_of(const Profile& profile, std::span<const std::
   return events;
 }
 
-// Viewers drop a slice that outlasts the one it starts in, as a span of the program's may.
+// Removes and returns the spans of the program's that do not nest with the other events of their thread, as
+// those of concurrent requests do not. Viewers give such a span a track of its own.
+std::vector<ThreadEvent> take_overlapping_spans(std::vector<ThreadEvent>& events) {
+  const auto end_of = [&](size_t index) { return events[index].time + *events[index].duration; };
+  const auto is_marker = [&](size_t index) { return events[index].kind == ThreadEvent::Kind::marker; };
+  std::vector<bool> overlaps(events.size());
+  std::vector<size_t> open;
+  for (size_t i = 0; i < events.size(); ++i) {
+    if (!events[i].duration) continue;
+    while (!open.empty() &&
+           (events[open.back()].thread != events[i].thread || end_of(open.back()) <= events[i].time))
+      open.pop_back();
+    for (; !is_marker(i) && !open.empty() && is_marker(open.back()) && end_of(i) > end_of(open.back());
+         open.pop_back())
+      overlaps[open.back()] = true;
+    overlaps[i] = is_marker(i) && !open.empty() && end_of(i) > end_of(open.back());
+    if (!overlaps[i]) open.push_back(i);
+  }
+  std::vector<ThreadEvent> taken;
+  size_t kept = 0;
+  for (size_t i = 0; i < events.size(); ++i)
+    (overlaps[i] ? taken.emplace_back() : events[kept++]) = events[i];
+  events.resize(kept);
+  return taken;
+}
+
+void write_async_span(const Profile& profile, const ThreadEvent& span, size_t id, JsonWriter& json) {
+  for (const bool is_end : {false, true}) {
+    json.object([&] {
+      json.field("name", span.subject);
+      json.field("cat", "marker");
+      json.field("ph", is_end ? "e" : "b");
+      json.field("id", std::to_string(id));
+      json.field("ts", microseconds(span.time + (is_end ? *span.duration : 0)));
+      json.field("pid", profile.pid_of(span.thread));
+      json.field("tid", profile.threads[span.thread].tid);
+      json.object("args", [&] {
+        if (!span.detail.empty()) json.field("detail", span.detail);
+      });
+    });
+  }
+}
+
+// Viewers drop a slice that outlasts the one it starts in.
 size_t cut_overlaps(std::vector<ThreadEvent>& events) {
   size_t cut = 0;
   std::vector<const ThreadEvent*> open;
@@ -122,6 +165,7 @@ void write_live_heap(const Profile& profile, JsonWriter& json) {
 Export export_chrome(const Profile& profile) {
   const std::vector<std::string> names = distinct_names(profile);
   std::vector<ThreadEvent> events = events_of(profile, names);
+  const std::vector<ThreadEvent> overlapping = take_overlapping_spans(events);
   const size_t cut = cut_overlaps(events);
   JsonWriter json;
   json.object([&] {
@@ -135,6 +179,7 @@ Export export_chrome(const Profile& profile) {
         json.object([&] { write_name("thread_name", profile.pid_of(id), thread.tid, thread.name, json); });
       }
       for (const ThreadEvent& event : events) json.object([&] { write_event(profile, event, json); });
+      for (size_t i = 0; i < overlapping.size(); ++i) write_async_span(profile, overlapping[i], i + 1, json);
       for (const auto& [thread, samples] : samples_by_thread(profile))
         write_samples(profile, thread, samples, json);
       write_live_heap(profile, json);

@@ -250,7 +250,10 @@ void write_time_range(const std::map<ThreadId, ThreadData>& threads, Nanos recor
     for (const Sample* sample : data.samples) cover(sample->time, sample->time);
     // Their deaths are shown too.
     for (const Allocation* object : data.objects) cover(object->time, recording_end);
-    for (const Marker& marker : data.markers) cover(marker.start, marker.end.value_or(marker.start));
+    // A program may give a marker a time that is years away.
+    for (const Marker& marker : data.markers)
+      cover(std::min(marker.start, recording_end),
+            std::min(marker.end.value_or(marker.start), recording_end));
   }
   json.field("profilingStartTime", milliseconds(start));
   json.field("profilingEndTime", milliseconds(end) + 1);  // The end is not part of the range.
