@@ -47,6 +47,8 @@ Function Symbolizer::original_function(const SourceFunction& function, FunctionK
     return result;
   }
   const auto start = map->find(function.line, function.column);
+  // A file that was transformed in memory has no line for a function that the transform added.
+  if (!start && map->only_source() == function.file) result.line = result.column = 0;
   if (!start) return result;
   result = {function.name, std::string(start->file), start->line, start->column, kind};
 
@@ -54,8 +56,10 @@ Function Symbolizer::original_function(const SourceFunction& function, FunctionK
   const std::string_view name = std::string_view(function.name).substr(0, function.name.find(" ("));
   const size_t own_name = name.find_last_of(". ") + 1;
   const size_t length = name.size() - own_name;
-  const auto named =
-      length < function.column ? map->find(function.line, function.column - length) : std::nullopt;
+  const bool is_anonymous = name.starts_with('(');
+  const auto named = !is_anonymous && length < function.column
+                         ? map->find(function.line, function.column - length)
+                         : std::nullopt;
   if (named && !named->name.empty()) result.name.replace(own_name, length, named->name);
   return result;
 }
