@@ -56,8 +56,8 @@ testEachNode('code in another context, and functions that are sent there as text
     console.log(made(), vm.runInNewContext('(' + twice + ')(2)'), twice(3));
     new (require('worker_threads').Worker)('(function inWorker() {})()', { eval: true });`);
   const { rows, untraced } = assertUnchanged([each, main]);
-  assert.deepEqual(rows.map(({ name, calls }) => [name, calls]).sort(), [['inWorker', 1], ['twice', 1]]);
-  assert.deepEqual(untraced.map(({ file }) => file), ['/made.js']);
+  assert.deepEqual(rows.map(({ name, calls }) => [name, calls]).sort(), [['(anonymous)', 1], ['(anonymous)', 1], ['inWorker', 1], ['twice', 1]]);
+  assert.deepEqual(untraced, []);
 });
 
 test('calls and samples in a minified script are placed by its source map', () => {

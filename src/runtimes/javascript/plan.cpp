@@ -86,6 +86,17 @@ uint32_t insertion_size_at(std::u16string_view text) {
   return end + std::string_view("*/").size() + size;
 }
 
+std::u16string without_insertions(std::u16string_view text) {
+  std::u16string result;
+  result.reserve(text.size());
+  for (size_t at = 0; at < text.size();) {
+    const uint32_t inserted = text[at] == ' ' ? insertion_size_at(text.substr(at)) : 0;
+    if (inserted == 0) result.push_back(text[at]);
+    at += std::max(inserted, 1U);
+  }
+  return result;
+}
+
 bool clashes_with_hooks(std::u16string_view source) {
   constexpr std::u16string_view kName = u"jitscope";
   for (size_t at = 0; (at = source.find(kName, at + 1)) != std::u16string_view::npos;) {

@@ -59,6 +59,9 @@ struct Plan {
 // The size of the insertion that `text` starts with, or 0.
 uint32_t insertion_size_at(std::u16string_view text);
 
+// Undoes apply(), for any part of its result that cuts no insertion.
+std::u16string without_insertions(std::u16string_view text);
+
 // Whether the text has what apply() marks its insertions with, or the names that they use.
 bool clashes_with_hooks(std::u16string_view source);
 

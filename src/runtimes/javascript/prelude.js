@@ -5,7 +5,8 @@
 'use strict';
 
 const { enter: $jitscopeEnter, leave: $jitscopeLeave } = $jitscopeHooks;
-const $jitscopeCounts = $jitscopeHooks.counters && new Int32Array($jitscopeHooks.counters);
+// The realms of a thread may share this buffer, so it must lead to none of them, and carry nothing between them.
+const $jitscopeCounts = $jitscopeHooks.counters && new Int32Array(Object.preventExtensions(Object.setPrototypeOf($jitscopeHooks.counters, null)));
 
 const $jitscopeBegin = (() => {
   const { reenter } = $jitscopeHooks;
@@ -23,7 +24,9 @@ const $jitscopeBegin = (() => {
 
   const { toString } = {
     toString() {
-      const text = sourceOf(this === toString ? original : this);
+      const text = sourceOf(this);
+      // This is true of the copies of this function in other realms too.
+      if (text === ownText) return sourceOf(original);
       let restored = '';
       let from = 0;
       for (let mark; (mark = indexOf(text, MARK, from)) >= 0; ) {
@@ -36,6 +39,7 @@ const $jitscopeBegin = (() => {
       return restored + slice(text, from);
     },
   };
+  const ownText = sourceOf(toString);
   Object.defineProperty(Function.prototype, 'toString', { value: toString });
 
   /** One call of a generator or an async function. A throw may resume it, so each step can come twice. */

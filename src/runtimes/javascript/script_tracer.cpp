@@ -45,19 +45,40 @@ void name_async_bodies(Plan& plan, std::u16string_view source) {
   }
 }
 
+// Istanbul adds two such functions to a file, and a call to each statement. Its source map gives them a line
+// that is not theirs.
+bool is_coverage_counter(const Plan::Function& function, const Script& script) {
+  return function.name.starts_with("cov_") &&
+         script.source.find(u"var gcv = \"__coverage__\"") != std::u16string_view::npos &&
+         function.name.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz", 4) == std::string::npos;
+}
+
 // 0 for a function that is left alone.
 std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   const std::string file = path_of(script);
   std::vector<uint32_t> ids;
   for (const Plan::Function& planned : plan.functions) {
-    const jitscope_function function{text(planned.name), text(file), planned.line + script.first_line - 1,
-                                     planned.column};
+    const int64_t line = planned.line + script.first_line - 1;
+    const int64_t column = planned.column + (planned.line == 1 ? script.first_column - 1 : 0);
+    const jitscope_function function{text(planned.name), text(file),
+                                     static_cast<uint32_t>(std::max<int64_t>(line, 0)),
+                                     static_cast<uint32_t>(std::max<int64_t>(column, 0))};
+    // A loader's wrapper stands before the file's first character, and its body is the file's top-level code.
+    const bool is_wrapper = ids.empty() && (line < 1 || column < 1) && planned.name == "(anonymous)";
     uint32_t& id = ids.emplace_back();
-    if (jitscope_wants_calls(&function) == 0) continue;
+    if (is_wrapper || is_coverage_counter(planned, script) || jitscope_wants_calls(&function) == 0) continue;
     planned.problem.empty() ? jitscope_function_id(&function, &id)
                             : jitscope_not_traced(&function, planned.problem.c_str());
   }
   return ids;
+}
+
+// A loader that wraps a file in a function puts the closing brackets after the file's last comment.
+std::string wrapped_source_map_url(std::u16string_view source) {
+  const size_t last_line = source.find_last_of(u'\n', source.find_last_not_of(u" \t\r\n"));
+  const bool has_wrapper = last_line != std::u16string_view::npos &&
+                           source.find_first_not_of(u"}); \t\r\n", last_line) == std::u16string_view::npos;
+  return runtimes::source_map_url_in({.utf16 = has_wrapper ? source.substr(0, last_line) : source});
 }
 
 // Returns why it cannot. `rewritten` stays empty if no function is wanted.
@@ -68,8 +89,8 @@ std::string rewrite(const Script& script, std::u16string& rewritten) {
   name_async_bodies(plan, script.source);
 
   // The engine tells of the map only when it has compiled the script, which is too late for these functions.
-  const std::string map = runtimes::source_map_url_in({.utf16 = script.source});
-  if (!map.empty()) runtimes::announce_source_map(path_of(script), map);
+  // Without a map, this ends that of an earlier script with the same name.
+  runtimes::announce_source_map(path_of(script), wrapped_source_map_url(script.source));
   const std::vector<uint32_t> ids = ids_for(plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
   rewritten = plan.apply(script.source, ids,

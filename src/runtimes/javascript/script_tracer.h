@@ -14,8 +14,9 @@ struct Script {
   std::u16string_view source;
   std::string_view url;
   bool is_module = false;
-  uint32_t first_line = 1;
-  uint32_t counters = 0;  // How many of them its realm has.
+  int64_t first_line = 1;  // This and first_column are below 1 if a wrapper precedes the file's text.
+  uint32_t counters = 0;   // How many of them its realm has.
+  int64_t first_column = 1;
 };
 
 // Reads one of our scripts from the agent's folder. If it is missing, this warns and returns "".

@@ -1,32 +1,38 @@
 // Gives the program's stack traces the columns of its files, where call hooks have moved code along a line.
-// The value of this script takes the agent's look-up, and returns the function that repairs an array of call sites.
+// It runs once in each context, so that a context's Error.prepareStackTrace gets no object of another.
+// The value of this script takes the agent's look-ups, and returns the function that repairs an array of call sites.
 'use strict';
 
-(/** @type {(file: string, line: number, column: number) => number} */ originalColumn) => {
+(
+  /** @type {(file: string) => boolean} */ isSharedName,
+  /** @type {(file: string, hash: string, line: number, column: number) => number} */ originalColumn,
+) => {
   // The program may replace any of these later.
-  const { apply, defineProperty, getPrototypeOf, ownKeys } = Reflect;
+  const { apply, defineProperty, get, getPrototypeOf, ownKeys } = Reflect;
   const { lastIndexOf, slice } = String.prototype;
 
   /** @typedef {NodeJS.CallSite} Site */
 
-  /** @param {Site} site @param {number | null} line @param {number | null} column */
-  const columnOf = (site, line, column) => (line && column ? originalColumn(site.getFileName() ?? '', line, column) : column);
-
-  // V8's own call sites cannot be changed, so this stands in for one.
+  // V8's own call sites cannot be changed, so this stands in for one. It does not call the look-ups, which belong
+  // to the main context, and so would throw that context's errors at the program.
   class CallSite {
     #site;
+    #column;
+    #enclosingColumn;
 
-    /** @param {Site} site */
-    constructor(site) {
+    /** @param {Site} site @param {number | null} column @param {number | null} enclosingColumn */
+    constructor(site, column, enclosingColumn) {
       this.#site = site;
+      this.#column = column;
+      this.#enclosingColumn = enclosingColumn;
     }
 
     getColumnNumber() {
-      return columnOf(this.#site, this.#site.getLineNumber(), this.#site.getColumnNumber());
+      return this.#column;
     }
 
     getEnclosingColumnNumber() {
-      return columnOf(this.#site, this.#site.getEnclosingLineNumber(), this.#site.getEnclosingColumnNumber());
+      return this.#enclosingColumn;
     }
 
     toString() {
@@ -38,16 +44,15 @@
 
     /** Passes on each other method that this version of V8 has. @param {Site} model */
     static imitate(model) {
-      const methods = /** @type {Record<PropertyKey, Function>} */ (getPrototypeOf(model));
-      const names = ownKeys(methods);
+      const names = ownKeys(/** @type {object} */ (getPrototypeOf(model)));
       for (let i = 0; i < names.length; i++) {
-        const method = methods[names[i]];
-        if (names[i] in CallSite.prototype) continue;
+        const name = names[i];
+        if (name in CallSite.prototype) continue;
         /** @this {CallSite} */
         const value = function () {
-          return apply(method, this.#site, []);
+          return apply(get(this.#site, name), this.#site, []);
         };
-        defineProperty(CallSite.prototype, names[i], { value });
+        defineProperty(CallSite.prototype, name, { value });
       }
     }
   }
@@ -57,11 +62,16 @@
   return (/** @type {Site[]} */ sites) => {
     for (let i = 0; i < sites.length; i++) {
       const site = sites[i];
-      const repaired = new CallSite(site);
-      if (repaired.getColumnNumber() === site.getColumnNumber() && repaired.getEnclosingColumnNumber() === site.getEnclosingColumnNumber()) continue;
+      const file = site.getFileName() ?? '';
+      const hash = isSharedName(file) ? site.getScriptHash?.() : '';
+      /** @param {number | null} line @param {number | null} column */
+      const repair = (line, column) => (line && column ? originalColumn(file, hash, line, column) : column);
+      const column = repair(site.getLineNumber(), site.getColumnNumber());
+      const enclosingColumn = repair(site.getEnclosingLineNumber(), site.getEnclosingColumnNumber());
+      if (column === site.getColumnNumber() && enclosingColumn === site.getEnclosingColumnNumber()) continue;
       if (!hasMethods) CallSite.imitate(site);
       hasMethods = true;
-      sites[i] = /** @type {Site} */ (/** @type {unknown} */ (repaired));
+      sites[i] = /** @type {Site} */ (/** @type {unknown} */ (new CallSite(site, column, enclosingColumn)));
     }
   };
 };

@@ -34,10 +34,16 @@ TEST(ColumnShifts, LeadEachCharacterBackToItsColumn) {
     const Place start{static_cast<uint32_t>(1 + random() % 3), static_cast<uint32_t>(1 + random() % 50)};
     const std::u16string rewritten =
         plan.apply(source, std::vector<uint32_t>{static_cast<uint32_t>(round + 1)});
-    const ColumnShifts shifts(rewritten, start);
+    const ColumnShifts shifts(rewritten, start.line, start.column);
     std::vector<Place> found = places_of_code(rewritten, start);
     for (Place& place : found) place.column = shifts.original_column(place);
     ASSERT_EQ(found, places_of_code(source, start));
+    ASSERT_EQ(without_insertions(rewritten), source);
+    size_t original = 0;
+    for (size_t at = 0; (at = rewritten.find('@', at)) != std::u16string::npos; ++at, ++original) {
+      original = source.find('@', original);
+      ASSERT_EQ(shifts.original_offset(at), original);
+    }
   }
 }
 

@@ -2,23 +2,18 @@
 
 // The functions of V8 and Node-API that only call tracing needs. They are bound by name, as in engine.h.
 
+#include <array>
+#include <string_view>
+
 #include "v8/engine/engine.h"
+#include "v8/engine/function_compiler.h"
 
 namespace jitscope::v8 {
 
 struct NapiReference;
 
-// The start of v8::ScriptCompiler::Source.
-struct Source {
-  Handle text;
-  Handle name;
-  int line_offset;
-  int column_offset;
-};
-
 struct CallApi {
   int (*get_global)(NapiEnv*, Handle* global);
-  int (*create_object)(NapiEnv*, Handle* object);
   int (*create_utf8)(NapiEnv*, const char* text, size_t size, Handle* string);
   int (*create_utf16)(NapiEnv*, const char16_t* text, size_t size, Handle* string);
   int (*get_utf16)(NapiEnv*, Handle value, char16_t* buffer, size_t capacity, size_t* size);
@@ -33,11 +28,20 @@ struct CallApi {
   int (*create_reference)(NapiEnv*, Handle value, uint32_t count, NapiReference** reference);
   int (*get_referent)(NapiEnv*, NapiReference* reference, Handle* value);
 
+  void (*enter)(Handle context);
+  void (*exit)(Handle context);
   Handle (*global_of)(Handle context);
+  Handle (*extras_of)(Handle context);  // An object of the embedder's, which scripts cannot reach.
+  Handle (*get)(Handle object, Handle context, Handle key);
+  bool (*set)(Handle object, Handle context, Handle key, Handle value);  // Returns false if it throws.
+  int (*script_id_of_function)(Handle function);
+  int (*script_id_of_module)(Handle module);
+  bool (*is_function)(Handle value);
+  Handle (*compile_in)(Handle context, Handle text, const void* origin);
+  Handle (*run_in)(Handle script, Handle context);
+  Handle (*call_in)(Handle function, Handle context, Handle self, int count, const Handle* arguments);
   void (*begin_try)(void* scope, Isolate*);
   void (*end_try)(void* scope);
-  Handle (*compile_function)(Handle context, Source*, size_t count, Handle* parameters, size_t scope_count,
-                             Handle* scopes, int options, int reason);
   Handle (*compile_module)(Isolate*, Source*, int options, int reason);
   bool is_complete;  // All of the above exist.
 
@@ -57,8 +61,34 @@ struct CallApi {
 
 const CallApi& call_api();
 
-// Runs a script of ours. Null if it throws.
+// While it exists, V8 reports no exception to the program.
+class TryCatch {
+ public:
+  TryCatch() { call_api().begin_try(state_.data(), engine().current_isolate()); }
+  TryCatch(const TryCatch&) = delete;
+  TryCatch& operator=(const TryCatch&) = delete;
+  ~TryCatch() { call_api().end_try(state_.data()); }
+
+ private:
+  std::array<uint64_t, 32> state_{};
+};
+
+// Strings belong to no context. These return null if the text is too long.
+Handle make_string(NapiEnv* env, std::string_view text);
+Handle make_string(NapiEnv* env, std::u16string_view text);
+
+// Empty unless `value` is a string.
+std::u16string text_of(NapiEnv* env, Handle value);
+
+// Runs a script of ours. Null if it throws, and the exception is then pending.
+Handle run_script(NapiEnv* env, Handle context, std::string_view script);
+
+// Runs a script of ours in the main context. Null if it throws, and the program sees no exception but a
+// termination.
 Handle evaluate(NapiEnv* env, const std::string& script);
+
+// Calls a function of ours, with the same result if it throws.
+Handle call_quietly(NapiEnv* env, Handle function, std::initializer_list<Handle> arguments);
 
 // A JavaScript function of ours, which is kept for as long as its environment.
 class OwnFunction {

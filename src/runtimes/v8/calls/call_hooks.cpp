@@ -4,8 +4,6 @@
 
 #include <array>
 
-#include "v8/calls/call_api.h"
-
 namespace jitscope::v8 {
 namespace {
 
@@ -84,46 +82,53 @@ thread_local uint32_t probed = 0;
 
 void probe(uint32_t id) { probed = id; }
 
-bool reads_arguments(NapiEnv* env, Handle self) {
+bool reads_arguments(NapiEnv* env) {
   constexpr uint32_t kSample = 0x2badcafe;
   Handle argument = nullptr;
-  Handle result = nullptr;
   call_api().create_uint32(env, kSample, &argument);
-  return call_api().call(env, self, make_fast<probe>(), 1, &argument, &result) == 0 && probed == kSample;
+  return call_quietly(env, make_fast<probe>(), {argument}) != nullptr && probed == kSample;
 }
 
 template <Hook kHook>
-void add(NapiEnv* env, Handle hooks, const char* name, bool is_fast) {
-  Handle function = is_fast ? make_fast<kHook>() : nullptr;
-  if (function == nullptr) engine().create_function(env, "", 0, call_by_napi<kHook>, nullptr, &function);
-  engine().set_property(env, hooks, name, function);
+Handle make_hook(NapiEnv* env, bool is_fast) {
+  if (is_fast) return make_fast<kHook>();
+  Handle function = nullptr;
+  engine().create_function(env, "", 0, call_by_napi<kHook>, nullptr, &function);
+  return function;
 }
 
 }  // namespace
 
-Handle make_call_hooks(NapiEnv* env, bool is_known_version) {
+CallHooks::CallHooks(NapiEnv* env, bool is_known_version)
+    : env_(env), is_fast_(is_known_version && call_api().has_fast_calls && reads_arguments(env)) {
   empty_function = OwnFunction(env, evaluate(env, "() => {}"));
-  Handle hooks = nullptr;
-  call_api().create_object(env, &hooks);
-  const bool is_fast = is_known_version && call_api().has_fast_calls && reads_arguments(env, hooks);
-  add<jitscope_enter>(env, hooks, "enter", is_fast);
-  add<jitscope_reenter>(env, hooks, "reenter", is_fast);
-  add<jitscope_leave>(env, hooks, "leave", is_fast);
-  return hooks;
-}
-
-uint32_t add_call_counters(NapiEnv* env, Handle hooks) {
   uint64_t* counters = nullptr;
   const uint32_t count = jitscope_call_counters(&counters);
   Handle buffer = nullptr;
   // A V8 with a memory sandbox, as in Electron, refuses outside memory.
-  if (count == 0 || call_api().create_external_buffer(env, counters, count * sizeof *counters, nullptr,
-                                                      nullptr, &buffer) != 0)
-    return 0;
-  engine().set_property(env, hooks, "counters", buffer);
-  return count;
+  if (count > 0 &&
+      call_api().create_external_buffer(env, counters, count * sizeof *counters, nullptr, nullptr, &buffer) ==
+          0 &&
+      call_api().create_reference(env, buffer, 1, &counter_buffer_) == 0)
+    counters_ = count;
 }
 
-void forget_call_hooks() { empty_function = {}; }
+CallHooks::~CallHooks() { empty_function = {}; }
+
+Handle CallHooks::make() const {
+  Isolate* isolate = engine().current_isolate();
+  const Handle hooks = engine().new_object(isolate);
+  const auto add = [&](std::string_view name, Handle value) {
+    return value != nullptr &&
+           call_api().set(hooks, engine().current_context(isolate), make_string(env_, name), value);
+  };
+  Handle buffer = nullptr;
+  if (counters_ > 0) call_api().get_referent(env_, counter_buffer_, &buffer);
+  const bool is_whole = add("enter", make_hook<jitscope_enter>(env_, is_fast_)) &&
+                        add("reenter", make_hook<jitscope_reenter>(env_, is_fast_)) &&
+                        add("leave", make_hook<jitscope_leave>(env_, is_fast_)) &&
+                        (counters_ == 0 || add("counters", buffer));
+  return is_whole ? hooks : nullptr;
+}
 
 }  // namespace jitscope::v8

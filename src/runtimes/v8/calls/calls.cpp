@@ -2,15 +2,16 @@
 
 #include <jitscope/jitscope.h>
 
-#include <array>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "common/guard.h"
 #include "common/patch.h"
-#include "javascript/script_tracer.h"
-#include "v8/calls/call_api.h"
-#include "v8/calls/call_hooks.h"
+#include "v8/calls/code_caches.h"
+#include "v8/calls/contexts.h"
 #include "v8/calls/coverage.h"
+#include "v8/calls/error_lines.h"
 #include "v8/calls/rewritten_scripts.h"
 #include "v8/calls/stack_traces.h"
 
@@ -20,75 +21,18 @@ namespace {
 using javascript::ScriptTracer;
 using runtimes::Patch;
 
-constexpr int kConsumeCodeCache = 1;
-
-// One isolate's main context, which alone has the hooks.
-struct Realm {
+struct TracedIsolate {
   NapiEnv* env;
   const ScriptTracer& tracer;
-  bool has_hooks = false;
-  uint32_t counters = 0;
-
-  Handle global() const {
-    Handle result = nullptr;
-    call_api().get_global(env, &result);
-    return result;
-  }
-
-  std::u16string text_of(Handle value) const {
-    size_t size = 0;
-    call_api().get_utf16(env, value, nullptr, 0, &size);
-    std::u16string text(size, 0);
-    call_api().get_utf16(env, value, text.data(), size + 1, &size);
-    return text;
-  }
+  Isolate* isolate = engine().current_isolate();
+  std::optional<Contexts> contexts;  // None if V8 has measured coverage from the start.
 };
 
-thread_local Realm* current = nullptr;  // Also null while a script is being compiled.
-CallApi originals;
+thread_local TracedIsolate* current = nullptr;  // Also null while a script is being compiled.
+Compilers originals;
 bool is_patched = false;
 
-// `original(options)` compiles `source`.
-template <class Original>
-Handle compile(Handle context, Source& source, int options, bool is_module,
-               bool (*is_wanted)(std::string_view name), Original original) {
-  if (current == nullptr) return original(options);
-  Realm& realm = *std::exchange(current, nullptr);
-  std::optional<Handle> result;
-  runtimes::guard([&] {
-    const std::string name = engine().to_string(realm.env, source.name);
-    note_script(name, std::nullopt);
-    if (context == nullptr || *call_api().global_of(context) != *realm.global() || !is_wanted(name)) {
-      if (name.starts_with('/') || name.starts_with("file:"))
-        ScriptTracer::list_as_untraced({.url = name}, "node:vm may run it in another context");
-      return;
-    }
-    if (!realm.has_hooks || is_measuring_coverage())
-      return ScriptTracer::list_as_untraced({.url = name},
-                                            "V8 measures its coverage, which hooks would change");
-    const std::u16string text = realm.text_of(source.text);
-    const auto compile_rewritten = [&](const std::u16string& rewritten) {
-      Handle string = nullptr;
-      if (call_api().create_utf16(realm.env, rewritten.data(), rewritten.size(), &string) != 0) return false;
-      const javascript::Place start{static_cast<uint32_t>(source.line_offset + 1),
-                                    static_cast<uint32_t>(source.column_offset + 1)};
-      note_script(name, javascript::ColumnShifts(rewritten, start));
-      std::array<uint64_t, 32> try_catch;
-      call_api().begin_try(try_catch.data(), engine().current_isolate());
-      std::swap(source.text, string);
-      // V8 checks only the length of cached code's source, and another run may have had other numbers.
-      result = original(options == kConsumeCodeCache ? 0 : options);
-      std::swap(source.text, string);
-      call_api().end_try(try_catch.data());
-      if (*result == nullptr) note_script(name, std::nullopt);
-      return *result != nullptr;
-    };
-    realm.tracer.compile({.source = text, .url = name, .is_module = is_module, .counters = realm.counters},
-                         {compile_rewritten, [&] { return result.emplace(original(options)) != nullptr; }});
-  });
-  current = &realm;
-  return result ? *result : original(options);
-}
+enum class Unit { function, function_with_scopes, module, script };
 
 bool is_programs(std::string_view name) { return !name.starts_with("node:") && !name.ends_with("]-wrapper"); }
 
@@ -97,34 +41,110 @@ bool is_main_script(std::string_view name) {
   return name == "[eval]" || name == "[stdin]" || name == "[worker eval]";
 }
 
+// Why a script of the program's must stay as it is, or null.
+const char* obstacle_to(const TracedIsolate& traced, Handle context, std::string_view name, Unit unit) {
+  if (!traced.contexts || is_measuring_coverage())
+    return "V8 measures its coverage, which hooks would change";
+  if (unit == Unit::function_with_scopes) return "it has contextExtensions, which could see our hooks";
+  if (context == nullptr || !traced.contexts->has_hooks(context) ||
+      (unit == Unit::script && !traced.contexts->are_all_traced() && !is_main_script(name)))
+    return "it may run in a context that cannot be traced";
+  return nullptr;
+}
+
+// `original(options)` compiles `source`. Returns none if it was not called.
+template <class Original>
+std::optional<Handle> compile_traced(const TracedIsolate& traced, Source& source, const std::string& name,
+                                     int options, Unit unit, const Original& original) {
+  std::optional<Handle> result;
+  const std::u16string text = text_of(traced.env, source.text);
+  const javascript::Script script{.source = text,
+                                  .url = name,
+                                  .is_module = unit == Unit::module,
+                                  .first_line = int64_t{source.line_offset} + 1,
+                                  .counters = traced.contexts->counters(),
+                                  .first_column = int64_t{source.column_offset} + 1};
+  const auto compile_rewritten = [&](const std::u16string& rewritten) {
+    Handle string = make_string(traced.env, rewritten);
+    if (string == nullptr) return false;
+    note_rewritten_script(name, rewritten,
+                          javascript::ColumnShifts(rewritten, script.first_line, script.first_column));
+    const TryCatch quiet;
+    // Cached code has no hooks, so we cannot use it. But the program is told whether V8 would have.
+    if (options == kConsumeCodeCache && original(options) == nullptr) return false;
+    std::swap(source.text, string);
+    result = original(options == kConsumeCodeCache ? 0 : options);
+    std::swap(source.text, string);
+    if (*result == nullptr) return false;
+    const auto script_id = unit == Unit::function ? call_api().script_id_of_function
+                           : unit == Unit::module ? call_api().script_id_of_module
+                                                  : engine().script_id;
+    if (script_id != nullptr) note_script_id(name, script_id(*result));
+    return true;
+  };
+  const auto compile_original = [&] {
+    note_plain_script(name);
+    return result.emplace(original(options)) != nullptr;
+  };
+  traced.tracer.compile(script, {compile_rewritten, compile_original});
+  return result;
+}
+
+// A script without a name is an addon's or ours, since node:vm gives at least an empty one.
+template <class Original>
+Handle compile(Handle context, Source& source, int options, Unit unit, Original original) {
+  if (current == nullptr || source.name == nullptr || current->isolate != engine().current_isolate())
+    return original(options);
+  TracedIsolate& traced = *std::exchange(current, nullptr);
+  std::optional<Handle> result;
+  runtimes::guard([&] {
+    const std::string name = engine().to_string(traced.env, source.name);
+    if (!is_programs(name)) return;
+    if (const char* obstacle = obstacle_to(traced, context, name, unit)) {
+      note_plain_script(name);
+      return ScriptTracer::list_as_untraced({.url = name}, obstacle);
+    }
+    result = compile_traced(traced, source, name, options, unit, original);
+  });
+  current = &traced;
+  return result ? *result : original(options);
+}
+
 Handle compile_function(Handle context, Source* source, size_t count, Handle* parameters, size_t scope_count,
                         Handle* scopes, int options, int reason) {
-  return compile(scope_count == 0 ? context : nullptr, *source, options, false, is_programs, [&](int given) {
-    return originals.compile_function(context, source, count, parameters, scope_count, scopes, given, reason);
-  });
+  return compile(context, *source, options, scope_count == 0 ? Unit::function : Unit::function_with_scopes,
+                 [&](int given) {
+                   return originals.function(context, source, count, parameters, scope_count, scopes, given,
+                                             reason);
+                 });
 }
 
 Handle compile_module(Isolate* isolate, Source* source, int options, int reason) {
-  return compile(engine().current_context(isolate), *source, options, true, is_programs,
-                 [&](int given) { return originals.compile_module(isolate, source, given, reason); });
+  return compile(engine().current_context(isolate), *source, options, Unit::module,
+                 [&](int given) { return originals.module(isolate, source, given, reason); });
 }
 
 Handle compile_script(Isolate* isolate, Source* source, int options, int reason) {
-  return compile(engine().current_context(isolate), *source, options, false, is_main_script,
-                 [&](int given) { return originals.compile_script(isolate, source, given, reason); });
+  return compile(engine().current_context(isolate), *source, options, Unit::script,
+                 [&](int given) { return originals.script(isolate, source, given, reason); });
 }
 
 // Returns why it cannot, or null.
 const char* patch_compiler() {
   const CallApi& api = call_api();
   if (!api.is_complete || !watch_for_coverage() || !prepare_to_repair_stack_traces() ||
-      !Patch::wrap(api.compile_function, compile_function, originals.compile_function) ||
-      !Patch::wrap(api.compile_module, compile_module, originals.compile_module))
+      !wrap_function_compiler(compile_function, originals.function) ||
+      !Patch::wrap(api.compile_module, compile_module, originals.module))
     return "the compiler of this V8 cannot be patched";
   // The one calls the other, and in some builds begins with a branch.
-  if (!Patch::wrap(api.compile_script, compile_script, originals.compile_script) &&
-      !Patch::wrap(api.compile_script_inside, compile_script, originals.compile_script))
-    jitscope_warn("on this build of Node, code from --eval or standard input is not traced");
+  if (!Patch::wrap(api.compile_script, compile_script, originals.script) &&
+      !Patch::wrap(api.compile_script_inside, compile_script, originals.script))
+    jitscope_warn("on this build of Node, code from --eval, standard input or vm.Script is not traced");
+  prepare_to_repair_coverage();
+  // Without these two, `calls` lists the scripts of node:vm as untraced.
+  if (prepare_to_clean_code_caches(originals)) watch_for_contexts();
+  if (!prepare_to_repair_error_lines())
+    jitscope_warn("on this build of Node, the line of source that an error quotes may show call hooks");
   return nullptr;
 }
 
@@ -140,24 +160,25 @@ void prepare_to_trace_calls() {
 void trace_calls(NapiEnv* env, bool is_known_version) {
   const ScriptTracer* tracer = is_patched ? ScriptTracer::get() : nullptr;
   if (tracer == nullptr) return;
+  std::unique_ptr<TracedIsolate> traced(new TracedIsolate{env, *tracer});
   // Coverage would list our prelude too.
-  Realm realm{env, *tracer, !is_measuring_coverage()};
-  if (realm.has_hooks) {
-    const Handle hooks = make_call_hooks(env, is_known_version);
-    realm.counters = add_call_counters(env, hooks);
-    engine().set_property(env, realm.global(), ScriptTracer::kHooks, hooks);
+  if (!is_measuring_coverage()) {
+    const TryCatch quiet;
     // None of the program has run yet, so this fails only in a worker that is being terminated.
-    if (evaluate(env, tracer->prelude()) == nullptr) return;
-    repair_stack_traces(env);
+    if (!traced->contexts.emplace(env, *tracer, is_known_version)
+             .add_hooks(engine().current_context(traced->isolate)))
+      return;
   }
-  current = new Realm(realm);
+  clean_code_caches(env);
+  repair_error_lines(env);
+  current = traced.release();
 }
 
 void stop_tracing_calls() {
   delete std::exchange(current, nullptr);
-  stop_repairing_stack_traces();
+  clean_code_caches(nullptr);
+  repair_error_lines(nullptr);
   forget_rewritten_scripts();
-  forget_call_hooks();
 }
 
 }  // namespace jitscope::v8

@@ -9,8 +9,13 @@ namespace jitscope::v8 {
 // Patches Node. Call it once, before any thread runs JavaScript.
 bool prepare_to_repair_stack_traces();
 
-// For the current isolate, between these two.
+// For the calling thread. Call it with null before that environment is freed.
 void repair_stack_traces(NapiEnv* env);
-void stop_repairing_stack_traces();
+
+// Gives a context the function that repairs its stack traces. Returns false if V8 throws.
+bool add_repairer(NapiEnv* env, Handle context);
+
+// That function, or null.
+Handle repairer_of(NapiEnv* env, Handle context);
 
 }  // namespace jitscope::v8
