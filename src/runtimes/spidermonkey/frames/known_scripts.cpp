@@ -88,7 +88,7 @@ void KnownScript::read(std::u16string_view text) {
   line_starts_ = line_starts_of(text);
   read_quoted_names(text);
   read_wrappers(text);
-  if (javascript::clashes_with_hooks(text)) shifts_.emplace(text, Place{first_line_, 1});
+  if (javascript::clashes_with_hooks(text)) shifts_.emplace(text, first_line_);
   if (text.find(u"class") != std::string::npos) outline_.emplace(runtimes::FlatString{.utf16 = text});
   if (!outline_) line_starts_ = std::vector<uint32_t>();
 }
