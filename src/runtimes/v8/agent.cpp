@@ -18,6 +18,8 @@
 #include "v8/code/symbol_rules.h"
 #include "v8/engine/command_line.h"
 #include "v8/isolate_agent.h"
+#include "v8/markers/user_timing.h"
+#include "v8/modules/module_edits.h"
 #include "v8/snapshots/heap_snapshots.h"
 
 namespace jitscope::v8 {
@@ -64,6 +66,7 @@ void describe_engine() {
   }
   describe_symbols();
   prepare_to_trace_calls();
+  follow_user_timing();
 }
 
 // Returns whether JavaScript is to be recorded. Attaching starts threads, so it waits until Node does start:
@@ -136,6 +139,7 @@ void before_load_environment(const Patch::Arguments& arguments) {
                     gettid() != getpid() || process->command_line.is_package_manager,
                     process->layout != nullptr);
     trace_calls(env, process->layout != nullptr);
+    apply_module_edits(env);
   });
 }
 
@@ -143,6 +147,7 @@ void before_free_environment(const Patch::Arguments& arguments) {
   if (reinterpret_cast<Environment*>(arguments.registers[0]) != this_thread.environment) return;
   end_snapshots();
   stop_tracing_calls();
+  apply_module_edits(nullptr);
   this_thread.agent.reset();
   this_thread.environment = nullptr;
 }
