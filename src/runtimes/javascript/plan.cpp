@@ -72,10 +72,14 @@ std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t>
     if (text.empty()) continue;
     result.append(source.substr(copied, edit.position - copied));
     copied = edit.position;
-    for (const char letter : std::string(kMark) + std::to_string(text.size()) + "*/" + text)
-      result.push_back(letter);
+    result.append(insertion_of(text));
   }
   return result.append(source.substr(copied));
+}
+
+std::u16string insertion_of(std::string_view text) {
+  const std::string marked = std::string(kMark).append(std::to_string(text.size())).append("*/").append(text);
+  return {marked.begin(), marked.end()};
 }
 
 uint32_t insertion_size_at(std::u16string_view text) {

@@ -56,6 +56,9 @@ struct Plan {
   std::vector<Edit> edits;
 };
 
+// The text with the mark that lets it be taken out again.
+std::u16string insertion_of(std::string_view text);
+
 // The size of the insertion that `text` starts with, or 0.
 uint32_t insertion_size_at(std::u16string_view text);
 

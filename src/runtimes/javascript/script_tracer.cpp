@@ -13,6 +13,7 @@
 #include "common/mapped_file.h"
 #include "common/script_source.h"
 #include "javascript/planner.h"
+#include "javascript/test_runners.h"
 #include "javascript/token.h"
 
 namespace jitscope::javascript {
@@ -45,17 +46,10 @@ void name_async_bodies(Plan& plan, std::u16string_view source) {
   }
 }
 
-// Istanbul adds two such functions to a file, and a call to each statement. Its source map gives them a line
-// that is not theirs.
-bool is_coverage_counter(const Plan::Function& function, const Script& script) {
-  return function.name.starts_with("cov_") &&
-         script.source.find(u"var gcv = \"__coverage__\"") != std::u16string_view::npos &&
-         function.name.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz", 4) == std::string::npos;
-}
-
 // 0 for a function that is left alone.
 std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   const std::string file = path_of(script);
+  const std::vector<bool> is_of_tool = find_tool_functions(plan, script.source);
   std::vector<uint32_t> ids;
   for (const Plan::Function& planned : plan.functions) {
     const int64_t line = planned.line + script.first_line - 1;
@@ -66,7 +60,7 @@ std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
     // A loader's wrapper stands before the file's first character, and its body is the file's top-level code.
     const bool is_wrapper = ids.empty() && (line < 1 || column < 1) && planned.name == "(anonymous)";
     uint32_t& id = ids.emplace_back();
-    if (is_wrapper || is_coverage_counter(planned, script) || jitscope_wants_calls(&function) == 0) continue;
+    if (is_wrapper || is_of_tool[ids.size() - 1] || jitscope_wants_calls(&function) == 0) continue;
     planned.problem.empty() ? jitscope_function_id(&function, &id)
                             : jitscope_not_traced(&function, planned.problem.c_str());
   }
@@ -123,7 +117,10 @@ const ScriptTracer* ScriptTracer::get() {
 void ScriptTracer::compile(const Script& script, const Engine& engine) const {
   std::u16string rewritten;
   std::string refusal;
-  runtimes::guard([&] { refusal = rewrite(script, rewritten); });
+  runtimes::guard([&] {
+    refusal = rewrite(script, rewritten);
+    ask_for_source_maps(script, rewritten);
+  });
   if (!rewritten.empty() && engine.compile_rewritten(rewritten)) return;
   // A script that does not compile even so is not ours to list. Node tries an ES module as CommonJS first.
   if (!engine.compile_original() || (refusal.empty() && rewritten.empty())) return;
