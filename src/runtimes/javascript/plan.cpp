@@ -72,10 +72,14 @@ std::u16string Plan::apply(std::u16string_view source, std::span<const uint32_t>
     if (text.empty()) continue;
     result.append(source.substr(copied, edit.position - copied));
     copied = edit.position;
-    for (const char letter : std::string(kMark) + std::to_string(text.size()) + "*/" + text)
-      result.push_back(letter);
+    result.append(insertion_of(text));
   }
   return result.append(source.substr(copied));
+}
+
+std::u16string insertion_of(std::string_view text) {
+  const std::string marked = std::string(kMark).append(std::to_string(text.size())).append("*/").append(text);
+  return {marked.begin(), marked.end()};
 }
 
 uint32_t insertion_size_at(std::u16string_view text) {
@@ -84,6 +88,17 @@ uint32_t insertion_size_at(std::u16string_view text) {
   size_t end = kMark.size();
   for (; end < text.size() && text[end] != '*'; ++end) size = size * 10 + (text[end] - '0');
   return end + std::string_view("*/").size() + size;
+}
+
+std::u16string without_insertions(std::u16string_view text) {
+  std::u16string result;
+  result.reserve(text.size());
+  for (size_t at = 0; at < text.size();) {
+    const uint32_t inserted = text[at] == ' ' ? insertion_size_at(text.substr(at)) : 0;
+    if (inserted == 0) result.push_back(text[at]);
+    at += std::max(inserted, 1U);
+  }
+  return result;
 }
 
 bool clashes_with_hooks(std::u16string_view source) {

@@ -13,6 +13,7 @@
 #include "common/mapped_file.h"
 #include "common/script_source.h"
 #include "javascript/planner.h"
+#include "javascript/test_runners.h"
 #include "javascript/token.h"
 
 namespace jitscope::javascript {
@@ -48,16 +49,30 @@ void name_async_bodies(Plan& plan, std::u16string_view source) {
 // 0 for a function that is left alone.
 std::vector<uint32_t> ids_for(const Plan& plan, const Script& script) {
   const std::string file = path_of(script);
+  const std::vector<bool> is_of_tool = find_tool_functions(plan, script.source);
   std::vector<uint32_t> ids;
   for (const Plan::Function& planned : plan.functions) {
-    const jitscope_function function{text(planned.name), text(file), planned.line + script.first_line - 1,
-                                     planned.column};
+    const int64_t line = planned.line + script.first_line - 1;
+    const int64_t column = planned.column + (planned.line == 1 ? script.first_column - 1 : 0);
+    const jitscope_function function{text(planned.name), text(file),
+                                     static_cast<uint32_t>(std::max<int64_t>(line, 0)),
+                                     static_cast<uint32_t>(std::max<int64_t>(column, 0))};
+    // A loader's wrapper stands before the file's first character, and its body is the file's top-level code.
+    const bool is_wrapper = ids.empty() && (line < 1 || column < 1) && planned.name == "(anonymous)";
     uint32_t& id = ids.emplace_back();
-    if (jitscope_wants_calls(&function) == 0) continue;
+    if (is_wrapper || is_of_tool[ids.size() - 1] || jitscope_wants_calls(&function) == 0) continue;
     planned.problem.empty() ? jitscope_function_id(&function, &id)
                             : jitscope_not_traced(&function, planned.problem.c_str());
   }
   return ids;
+}
+
+// A loader that wraps a file in a function puts the closing brackets after the file's last comment.
+std::string wrapped_source_map_url(std::u16string_view source) {
+  const size_t last_line = source.find_last_of(u'\n', source.find_last_not_of(u" \t\r\n"));
+  const bool has_wrapper = last_line != std::u16string_view::npos &&
+                           source.find_first_not_of(u"}); \t\r\n", last_line) == std::u16string_view::npos;
+  return runtimes::source_map_url_in({.utf16 = has_wrapper ? source.substr(0, last_line) : source});
 }
 
 // Returns why it cannot. `rewritten` stays empty if no function is wanted.
@@ -68,8 +83,8 @@ std::string rewrite(const Script& script, std::u16string& rewritten) {
   name_async_bodies(plan, script.source);
 
   // The engine tells of the map only when it has compiled the script, which is too late for these functions.
-  const std::string map = runtimes::source_map_url_in({.utf16 = script.source});
-  if (!map.empty()) runtimes::announce_source_map(path_of(script), map);
+  // Without a map, this ends that of an earlier script with the same name.
+  runtimes::announce_source_map(path_of(script), wrapped_source_map_url(script.source));
   const std::vector<uint32_t> ids = ids_for(plan, script);
   if (std::all_of(ids.begin(), ids.end(), [](uint32_t id) { return id == 0; })) return {};
   rewritten = plan.apply(script.source, ids,
@@ -102,7 +117,10 @@ const ScriptTracer* ScriptTracer::get() {
 void ScriptTracer::compile(const Script& script, const Engine& engine) const {
   std::u16string rewritten;
   std::string refusal;
-  runtimes::guard([&] { refusal = rewrite(script, rewritten); });
+  runtimes::guard([&] {
+    refusal = rewrite(script, rewritten);
+    ask_for_source_maps(script, rewritten);
+  });
   if (!rewritten.empty() && engine.compile_rewritten(rewritten)) return;
   // A script that does not compile even so is not ours to list. Node tries an ES module as CommonJS first.
   if (!engine.compile_original() || (refusal.empty() && rewritten.empty())) return;

@@ -14,6 +14,8 @@
 #include "v8/calls/calls.h"
 #include "v8/code/symbol_rules.h"
 #include "v8/engine/engine_setup.h"
+#include "v8/markers/user_timing.h"
+#include "v8/modules/module_edits.h"
 #include "v8/snapshots/heap_snapshots.h"
 
 namespace jitscope::v8 {
@@ -31,7 +33,9 @@ void describe_engine() {
     jitscope_warn("this V8 does not describe its frames, so interpreted functions count as their callers");
   }
   describe_symbols();
-  if (!process().is_attached) prepare_to_trace_calls();
+  if (process().is_attached) return;
+  prepare_to_trace_calls();
+  follow_user_timing();
 }
 
 // Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as
@@ -96,6 +100,7 @@ void before_load_environment(const Patch::Arguments& arguments) {
     this_thread.agent->begin_program(this_thread.env);
     this_thread.offer_snapshots();
     trace_calls(this_thread.env, process().layout != nullptr);
+    apply_module_edits(this_thread.env);
   });
 }
 
@@ -165,6 +170,7 @@ void NodeThread::offer_snapshots() const {
 void NodeThread::end() {
   end_snapshots();
   stop_tracing_calls();
+  apply_module_edits(nullptr);
   agent.reset();
   environment = nullptr;
   env = nullptr;
