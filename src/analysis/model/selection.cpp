@@ -91,7 +91,7 @@ std::vector<bool> select_threads(const Profile& profile, const Selection& select
   return selected;
 }
 
-void narrow(Profile& profile, Selection selection) {
+Selection narrow(Profile& profile, Selection selection) {
   if (!profile.has_times && selection.has_range())
     throw Error(fmt::format("--from and --to need times, and this {} file has none", profile.imported_from));
   if (selection.has_markers()) selection = resolve_markers(profile, selection).selection;
@@ -126,6 +126,7 @@ void narrow(Profile& profile, Selection selection) {
   });
   if (!selection.focus.empty()) filter_code(profile, selection.focus, true);
   if (!selection.ignore.empty()) filter_code(profile, selection.ignore, false);
+  return selection;
 }
 
 ObjectFilter::ObjectFilter(Selection selection)

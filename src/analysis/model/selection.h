@@ -35,8 +35,8 @@ struct Selection {
 };
 
 // Drops the samples and events outside the selection. Throws Error if it names a process, a thread or a
-// marker that is not there.
-void narrow(Profile& profile, Selection selection);
+// marker that is not there. Returns the selection with times in place of its markers.
+Selection narrow(Profile& profile, Selection selection);
 
 // By ThreadId: whether the thread is selected. Throws Error as narrow() does.
 std::vector<bool> select_threads(const Profile& profile, const Selection& selection);

@@ -21,8 +21,7 @@ int run_top(const ReportOptions& report, const TopOptions& options) {
   const bool gives_advice = !report.json && !options.tree && !options.lines && !options.native &&
                             options.callers.empty() && options.by == GroupBy::function;
   EventLoops loops = gives_advice ? find_stalls(profile) : EventLoops();
-  narrow(profile, report.selection);
-  narrow_stalls(loops, profile, report.selection);
+  narrow_stalls(loops, profile, narrow(profile, report.selection));
   const uint64_t samples = sample_count(profile);
   condense_samples(profile);
   const Attribution attribution(profile);

@@ -142,8 +142,7 @@ int run_stalls(const ReportOptions& report, std::optional<Nanos> min_duration) {
     throw Error(report.name() + " has no Node process, and `stalls` knows only Node's event loop");
   const Nanos shortest = min_duration.value_or(kShortestStall);
   EventLoops found = find_stalls(profile, shortest);
-  narrow(profile, report.selection);
-  narrow_stalls(found, profile, report.selection);
+  narrow_stalls(found, profile, narrow(profile, report.selection));
   report.json ? print_stalls_json(profile, found, report)
               : print_stalls_text(profile, found, report, shortest);
   return 0;

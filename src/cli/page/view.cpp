@@ -71,8 +71,7 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
     }
   }
   EventLoops loops = find_stalls(profile);
-  narrow(profile, report.selection);
-  narrow_stalls(loops, profile, report.selection);
+  narrow_stalls(loops, profile, narrow(profile, report.selection));
   profile = for_sharing(std::move(profile), report);
 
   PageNames names(profile);
