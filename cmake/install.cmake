@@ -70,7 +70,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_FILE_NAME jitscope-${PROJECT_VERSION}-linux-x86_64)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libc6-dbg)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libc6-dbg, libcurl4")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # CPack's own list would also offer other packages the private libraries in lib/jitscope.
   file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libjitscope 1 jitscope (>= ${PROJECT_VERSION})\n")

@@ -17,6 +17,7 @@ function describeStall({ ns, fn, gc, blocking, call }: Stall): Child {
 function trackOf({ from, to, step, percents, utilization, stalls }: Loop): Track {
   return {
     label: `loop, ${percent(utilization, 1)} busy`,
+    title: 'Event loop',
     height: GRAPH + STRIP + 3,
     draw(context, span) {
       context.beginPath();

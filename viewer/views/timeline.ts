@@ -78,7 +78,7 @@ export class Timeline {
     const canvas = h('canvas', { width: 1, height: 1, style: `width:100%;height:${track.height}px` });
     canvas.onmousemove = (event) => {
       const time = this.#timeAt(event);
-      showTooltip(event, h('b', {}, `${track.label} at ${duration(time * 1000)}`), track.describe(time, (2 * (this.#span.to - this.#span.from)) / this.#span.width));
+      showTooltip(event, h('b', {}, `${track.title ?? track.label} at ${duration(time * 1000)}`), track.describe(time, (2 * (this.#span.to - this.#span.from)) / this.#span.width));
     };
     canvas.onmouseleave = hideTooltip;
     this.#tracks.set(canvas, { track, isVisible: this.#tracks.size < TRACKS_IN_SIGHT, picture: '' });

@@ -13,6 +13,8 @@ export interface Span {
 
 export interface Track {
   label: string;
+  /** For a tooltip, in the place of the label. */
+  title?: string;
   thread?: number;
   /** Whether it does next to nothing, beside the busiest thread of its process. */
   isQuiet?: boolean;

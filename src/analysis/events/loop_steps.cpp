@@ -62,16 +62,25 @@ std::vector<LoopStep> loop_steps(std::span<const Sample* const> samples, const L
       if (sample->activity <= Activity::collecting) stackless += sample->weight;
       continue;
     }
-    const Nanos earlier = std::exchange(last_time, sample->time);
+    Nanos earlier = std::exchange(last_time, sample->time);
     const Nanos used = sample->weight + std::exchange(stackless, 0);
     if (place == Place::before_loop || place == Place::script) {
       was_idle = true;
       continue;
     }
-    // A sample stands for the time before it. A collection can wait for helper threads, and is no gap.
+    // A collection can wait for its helper threads, and then has few samples. The samples beside it get the
+    // rest.
+    if (const Nanos end = pauses.last_before(earlier).second;
+        !was_idle && end > earlier && end < sample->time) {
+      steps.back().busy += end - earlier;
+      steps.back().end = earlier = end;
+    }
+    const auto [pause_start, pause_end] = pauses.last_before(sample->time);
+    const bool follows_pause = pause_end > earlier && pause_end + 2 * spacing + kKernelDelay >= sample->time;
+    // A sample stands for the time before it.
     const Nanos elapsed = sample->time - earlier;
-    const Nanos busy =
-        std::max(std::min(used, elapsed + kKernelDelay), was_idle ? 0 : pauses.within(earlier, sample->time));
+    const Nanos busy = std::max(std::min(used, elapsed + kKernelDelay),
+                                follows_pause ? sample->time - std::max(pause_start, earlier) : 0);
     LoopStep step{.start = sample->time - std::min(elapsed, busy),
                   .end = sample->time,
                   .busy = busy,

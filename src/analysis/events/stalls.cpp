@@ -176,6 +176,7 @@ EventLoops find_stalls(const Profile& profile, Nanos shortest) {
   if (profile.is_imported() || !profile.measure.is_time()) return {};
   // Node's helper threads have loops too. The agent names the threads that run JavaScript.
   std::vector<bool> runs_script;
+  runs_script.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads)
     runs_script.push_back(is_node(profile.processes[thread.process]) &&
                           (thread.name == "main" || thread.name.starts_with("worker")));

@@ -22,6 +22,12 @@ class TimeSpans {
   // How much of the set lies between two times.
   Nanos within(Nanos from, Nanos to) const { return to > from ? until(to) - until(from) : 0; }
 
+  // The start and the end of the last span that starts before `time`; both 0 if there is none.
+  std::pair<Nanos, Nanos> last_before(Nanos time) const {
+    const Span span = find(time);
+    return {span.start, span.end};
+  }
+
  private:
   struct Span {
     Nanos start;
@@ -29,11 +35,14 @@ class TimeSpans {
     Nanos earlier;  // The sum of the spans before it.
   };
 
-  Nanos until(Nanos time) const {
+  Span find(Nanos time) const {
     const auto next = std::partition_point(spans_.begin(), spans_.end(),
                                            [&](const Span& span) { return span.start < time; });
-    if (next == spans_.begin()) return 0;
-    const Span& span = *std::prev(next);
+    return next != spans_.begin() ? *std::prev(next) : Span{};
+  }
+
+  Nanos until(Nanos time) const {
+    const Span span = find(time);
     return span.earlier + std::min(time, span.end) - span.start;
   }
 

@@ -125,7 +125,7 @@ void print_stalls_text(const Profile& profile, const EventLoops& found, const Re
                         shorten(function.name, kStallNameWidth), place_text(function)));
   }
   print_line(
-      "Turns are inferred from samples, so a few calls of one callback in a row can look like one turn.");
+      "Turns are inferred from samples, so back-to-back calls of one callback can look like one turn.");
   if (!profile.session.wall)
     print_line(
         "This recording has CPU time only. To see turns that wait, as in execSync, record with --wall.");

@@ -147,6 +147,19 @@ TEST(Stalls, DoNotSpanAChangeOfTierInNodesOwnCaller) {
   }
 }
 
+TEST(Stalls, KeepTheUnsampledEndOfACollection) {
+  SimulatedLoop loop(1);
+  const Nanos start = loop.turn("collect", 30 * kMillisecond);
+  loop.profile.pauses.push_back({start, 130 * kMillisecond});
+  loop.idle(400 * kMillisecond);
+  loop.turn("quick", 2 * kMillisecond);
+  const std::vector<Stall> stalls = find_stalls(loop.profile).stalls;
+  ASSERT_EQ(stalls.size(), 1);
+  EXPECT_EQ(loop.name_of(stalls[0]), "collect");
+  EXPECT_NEAR(stalls[0].duration, 130 * kMillisecond, kMillisecond);
+  EXPECT_NEAR(stalls[0].gc, 130 * kMillisecond, kMillisecond);
+}
+
 TEST(Stalls, SayWhenLongTurnsCannotBeToldApart) {
   SimulatedLoop loop(1);
   for (int i = 0; i < 200; ++i) loop.turn("slow", 50 * kMillisecond);
