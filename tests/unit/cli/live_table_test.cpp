@@ -17,7 +17,7 @@ analysis::Profile second_with(const std::string& callee) {
   const auto push = [&](analysis::StackId parent, const std::string& name, FunctionKind kind, Nanos time) {
     const analysis::StackId stack = profile.stacks.push(
         parent, profile.frames.intern({profile.add_function({.name = name, .kind = kind})}));
-    profile.samples.push_back({.weight = time, .stack = stack});
+    profile.samples.push_back(analysis::Sample{0, time, stack, 0, analysis::Activity::running});
     return stack;
   };
   push(push(analysis::kEmptyStack, "main", FunctionKind::managed, 10), callee, FunctionKind::native, 1);
