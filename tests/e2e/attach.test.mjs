@@ -3,23 +3,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { attach, detached, isSampled, procText, startRecorder, startTarget } from './attach_harness.mjs';
+import { attach, cpuOf, detached, isSampled, procText, recordWork, startRecorder, startTarget } from './attach_harness.mjs';
 import { assertAtLeast, assertCalls, assertNear, assertSplit, binary, eventually, host, node, Recording, run, scratch, shareOf, succeed } from './harness.mjs';
 
 const target = host('attach_target');
-const cpuOf = (pid) => Number(procText(pid, 'stat').split(') ')[1].split(' ')[11]) / 100;
-
-/** Records until the process has used that many more seconds of CPU time. */
-async function recordWork(pid, seconds, flags = []) {
-  const { child, finished } = startRecorder(pid, flags);
-  await eventually(() => isSampled(pid));
-  const start = cpuOf(pid);
-  await eventually(() => cpuOf(pid) >= start + seconds);
-  child.kill('SIGINT');
-  const recording = await finished;
-  assert.equal(recording.status, 0, recording.stderr);
-  return recording;
-}
 
 test('a running native program gets a profile with the known shares, and runs on after Ctrl-C', async (context) => {
   const program = await startTarget(context, [target, 'split', 'answer']);

@@ -3,23 +3,21 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { attach, containerWith, detached, startInContainer } from './attach_harness.mjs';
+import { attach, containerWith, detached, recordWork, startInContainer } from './attach_harness.mjs';
 import { assertAtLeast, binary, fileWith, host, node, succeed } from './harness.mjs';
 
 const isRoot = process.getuid() === 0;
 const asRoot = { skip: !isRoot && 'only root can run a program as another user' };
-const half = ['--duration', '0.5'];
 const namesIn = (recording) => recording.top().rows.map(({ name }) => name);
 
 test('a program in a container is named from the files in its own root, and its perf map from its own /tmp', async (context) => {
   const program = await startInContainer(context, containerWith(host('attach_target')), ['split', 'jit=1', 'answer']);
   assert.equal(await program.ask(), 'ok');
   for (let turn = 0; turn < 2; ++turn) {
-    const recording = await attach(program.pid, half);
+    const recording = await recordWork(program.pid, 0.3);
     const top = recording.top();
     assertAtLeast(top.sum('self', ({ name }) => ['sixty', 'thirty', 'ten', 'generated'].includes(name)) / top.total, 0.9);
     assert.deepEqual([top.row('sixty').file, top.row('generated').kind, recording.json('info').warnings], ['/app/program', 'managed', []]);
-    await detached(program.pid);
   }
   assert.equal(await program.ask(), 'ok');
 });
@@ -27,7 +25,7 @@ test('a program in a container is named from the files in its own root, and its 
 test('timers take over where the filter of a container refuses perf events, or kills for them', asRoot, async (context) => {
   for (const filter of ['refuse=298', 'kill-for=298']) {
     const program = await startInContainer(context, containerWith(host('attach_target')), [filter, 'split', 'answer']);
-    const recording = await attach(program.pid, ['--wall', ...half]);
+    const recording = await recordWork(program.pid, 0.2, ['--wall']);
     assert.match(recording.stderr, /CPU timers took over/);
     recording.top().row('sixty');
     assert.equal(await program.ask(), 'ok');
@@ -38,7 +36,7 @@ test('a container that lacks libm is told so, and left without our library', asy
   const container = containerWith(host('attach_target'));
   succeed(['find', container, '-name', 'libm.so.6', '-delete']);
   const program = await startInContainer(context, container, ['answer']);
-  assert.match((await attach(program.pid, half, { status: 125 })).stderr, /cannot load our library.*libm\.so\.6/);
+  assert.match((await attach(program.pid, [], { status: 125 })).stderr, /cannot load our library.*libm\.so\.6/);
   await detached(program.pid);
   assert.equal(await program.ask(), 'ok');
 });
@@ -51,7 +49,7 @@ test("a perf map is not read through a link to the host, from a FIFO, or with ro
   const isNamed = async (prepare) => {
     fs.rmSync(map, { force: true });
     prepare();
-    return namesIn(await attach(program.pid, ['--duration', '0.2'])).includes('secret');
+    return namesIn(await recordWork(program.pid, 0.1)).includes('secret');
   };
   assert.equal(await isNamed(() => fs.writeFileSync(map, secretMap, { mode: 0o644 })), true);
   assert.equal(await isNamed(() => fs.writeFileSync(map, secretMap, { mode: 0o640 })), false);
@@ -70,7 +68,7 @@ test("a debug link is followed only inside the container, and with the program's
   const isNamed = async (prepare) => {
     fs.rmSync(inside, { force: true });
     prepare();
-    return namesIn(await attach(program.pid, ['--duration', '0.2'])).includes('sixty');
+    return namesIn(await recordWork(program.pid, 0.1)).includes('sixty');
   };
   const copyWithMode = (mode) => () => fs.writeFileSync(inside, fs.readFileSync(debug), { mode });
   assert.equal(await isNamed(copyWithMode(0o644)), true);
@@ -94,7 +92,7 @@ test("Node in a container gets its source maps and a heap snapshot, and no map t
     const parts = ${JSON.stringify(Object.keys(maps))}.map((name) => require('/app/' + name + '.cjs'));
     setInterval(() => parts.forEach((part) => part.run())); console.log('ready')`;
   const program = await startInContainer(context, container, ['--no-turbo-inlining', '-e', script]);
-  const recording = await attach(program.pid, ['--duration', '1.5']);
+  const recording = await recordWork(program.pid, 0.6);
   const files = new Set(recording.top().rows.map(({ file }) => file).filter((file) => /\.(ts|cjs)$/.test(file)));
   assert.deepEqual([...files].sort(), ['closed.cjs', 'linked.cjs', 'open.ts', 'outside.cjs', 'own.cjs', 'piped.cjs'].map((name) => `/app/${name}`));
   assert.match(recording.stderr, /closed.map: Permission denied/);

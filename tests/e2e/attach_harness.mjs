@@ -74,6 +74,22 @@ export function leftoversIn(pid) {
 
 export const detached = (pid) => eventually(() => leftoversIn(pid).length === 0);
 
+/** The user and system time of a process, in seconds. */
+export const cpuOf = (pid) => procText(pid, 'stat').split(') ')[1].split(' ').slice(11, 13).reduce((sum, ticks) => sum + ticks / 100, 0);
+
+/** Records until the process has used that many more seconds of CPU time, and then sends Ctrl-C. */
+export async function recordWork(pid, seconds, flags = [], options = {}) {
+  const { child, finished } = startRecorder(pid, flags, options);
+  await eventually(() => isSampled(pid) || child.exitCode !== null);
+  const start = cpuOf(pid);
+  await eventually(() => cpuOf(pid) >= start + seconds || child.exitCode !== null);
+  child.kill('SIGINT');
+  const recording = await finished;
+  assert.equal(recording.status, 0, recording.stderr);
+  await detached(pid);
+  return recording;
+}
+
 export const cycleCount = testsAll ? 200 : 6;
 
 /**

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { attach, cycle, cycleCount, descriptorsOf, detached, procText, startRecorder, startTarget } from './attach_harness.mjs';
+import { attach, cycle, cycleCount, descriptorsOf, detached, procText, recordWork, startRecorder, startTarget } from './attach_harness.mjs';
 import { assertAtLeast, eventually, fileWith, host, onPath, recordServer, root, scratch, succeed, testsAll, testWith } from './harness.mjs';
 
 const target = host('attach_target');
@@ -77,8 +77,7 @@ test('a signal that comes while the thread is borrowed ends its system call, unl
 test("the default action of SIGURG is back after a detach, and a signal thread gets none of ours", async (context) => {
   const program = await startTarget(context, [target, 'split', 'sigwait=0', 'sigwait=1000000', 'answer']);
   const caught = statusOf(program.pid, 'SigCgt');
-  await attach(program.pid, ['--duration', '0.3']);
-  await detached(program.pid);
+  await recordWork(program.pid, 0.3);
   assert.deepEqual([program.child.exitCode, statusOf(program.pid, 'SigCgt')], [null, caught]);
 });
 
@@ -161,7 +160,7 @@ test('a program survives a filter that kills for every system call that we do no
     __attribute__((constructor)) void confine(void) { prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){sizeof steps / sizeof *steps, steps}); }`, 'cc', '-shared', '-fPIC');
   const program = await startTarget(context, [target, 'split', 'nanosleep', 'threads', 'answer'], { cwd: path.dirname(launcher), env: { LD_PRELOAD: `./${path.basename(launcher)}` } });
   assert.equal(statusOf(program.pid, 'Seccomp'), '2');
-  (await attach(program.pid, ['--wall', '--duration', '0.5'])).top().row('sixty');
+  (await recordWork(program.pid, 0.2, ['--wall'])).top().row('sixty');
   await detached(program.pid);
   assert.equal(await program.ask(), 'ok');
 });
@@ -205,7 +204,7 @@ testWith(onPath('setpriv'), 'setpriv', 'a user is told what to do about a proces
 
   const filtered = await startTarget(context, [...unprivileged, target, 'kill-for=298', 'split', 'answer']);
   assert.match((await attach(filtered.pid, briefly, { status: 125, prefix: unprivileged })).stderr, /add --trust-seccomp/);
-  const recording = await attach(filtered.pid, ['--duration', '0.5', '--trust-seccomp'], { prefix: unprivileged });
+  const recording = await recordWork(filtered.pid, 0.2, ['--trust-seccomp'], { prefix: unprivileged });
   assert.match(recording.stderr, /CPU timers took over/);
   recording.top().row('sixty');
   assert.equal(await filtered.ask(), 'ok');

@@ -56,11 +56,11 @@ static struct timespec duration_of(long ms) { return (struct timespec){ms / 1000
 #define BURN(ms)                                                        \
   for (const double end = milliseconds(CLOCK_THREAD_CPUTIME_ID) + (ms); \
        milliseconds(CLOCK_THREAD_CPUTIME_ID) < end;)                    \
-    for (int i = 0; i < 20000; ++i) sink += i
+    for (int i = 0; i < 150000; ++i) sink += i
 
-__attribute__((noipa)) static void sixty(void) { BURN(6.18); }
-__attribute__((noipa)) static void thirty(void) { BURN(3.09); }
-__attribute__((noipa)) static void ten(void) { BURN(1.03); }
+__attribute__((noipa)) static void sixty(void) { BURN(12.3); }
+__attribute__((noipa)) static void thirty(void) { BURN(6.15); }
+__attribute__((noipa)) static void ten(void) { BURN(2.05); }
 
 static void split(long number) {
   (void)number;
