@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <vector>
 
-#include "base/descriptor.h"
+#include "symbols/program_files.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -127,10 +126,7 @@ void scan_source(std::string_view source, const TokenVisitor& visit) { Scanner(s
 
 void scan_source_files(const std::set<std::string>& paths, const TokenVisitor& visit) {
   for (const std::string& path : paths) {
-    std::error_code error;
-    const uintmax_t size = std::filesystem::file_size(path, error);
-    // The files of /proc have no size, and reading one can block.
-    if (!error && size > 0 && size <= kMaxFileSize) scan_source(read_file(path).value_or(""), visit);
+    if (const auto source = symbols::read_program_file(path, kMaxFileSize)) scan_source(*source, visit);
   }
 }
 
