@@ -8,11 +8,12 @@ import https from 'node:https';
 import path from 'node:path';
 import test from 'node:test';
 import zlib from 'node:zlib';
-import { Recording, assertAtLeast, binary, eventually, fileWith, node, program, run, scratch, succeed } from './harness.mjs';
+import { startTarget } from './attach_harness.mjs';
+import { Recording, assertAtLeast, binary, eventually, fileWith, host, node, program, run, scratch, succeed } from './harness.mjs';
 import { REQUEST, decodeProfiles, encodeResponse, field, testWithSchema } from './otlp.mjs';
 
 const SECRET = 'k9-very-secret';
-const cleanEnvironment = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^OTEL_|^NODE_TEST|_proxy$/i.test(name))) };
+const cleanEnvironment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^OTEL_|^NODE_TEST|_proxy$/i.test(name)));
 
 /** `answer(response, number)` may leave a request unanswered. */
 async function receiver(context, answer = (response) => response.end(), tls = undefined) {
@@ -114,6 +115,20 @@ testWithSchema('each window is pushed, and the paused time is not', async (conte
   assert.deepEqual(await service.finish(), { sent: 2, dropped: 0, left: 0 });
   assert.deepEqual(requests.map((request) => cpuOf(request).total), totalsOf(service.files()).reverse());
   assert.deepEqual(decodeProfiles(requests[0].body, REQUEST)[0].attributes, { 'service.name': `unknown_service:${path.basename(node)}` });
+});
+
+testWithSchema('a sidecar pushes the profiles of a process that it attached to, and the last at SIGTERM', async (context) => {
+  const { url, requests } = await receiver(context);
+  const target = await startTarget(context, [host('attach_target'), 'split', 'answer']);
+  const cwd = scratch();
+  const sidecar = spawn(binary, ['record', '--pid', `${target.pid}`, '--trust-seccomp', '--rotate', '300ms', '--push', url], { cwd, env: cleanEnvironment, stdio: 'ignore' });
+  const closed = once(sidecar, 'close');
+  await eventually(() => requests.length >= 2 || sidecar.exitCode !== null);
+  sidecar.kill();
+  assert.equal((await closed)[0], 0);
+  const profiles = requests.map(cpuOf);
+  assert.deepEqual(profiles.map((profile) => profile.total), totalsOf(fs.readdirSync(cwd).sort().map((name) => path.join(cwd, name))));
+  assert.ok(profiles.some((profile) => profile.samples.some(({ stack }) => stack.at(-1).name === 'sixty')));
 });
 
 test('429, 502, 503, 504, a hang-up and a timeout are retried with the same body, and Retry-After is obeyed', async (context) => {

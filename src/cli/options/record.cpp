@@ -200,8 +200,9 @@ void add_recording_commands(CLI::App& app, Arguments& arguments) {
   add_record(app, arguments);
   CLI::App& start = add_command(app, arguments, "start", "Start a window of sampling in a paused recording",
                                 [&] { return run_start(arguments.pid); });
-  CLI::App& stop = add_command(app, arguments, "stop", "Finish the window's file and leave the program running",
-                               [&] { return run_stop(arguments.pid); });
+  CLI::App& stop =
+      add_command(app, arguments, "stop", "Finish the window's file and leave the program running",
+                  [&] { return run_stop(arguments.pid); });
   CLI::App& snapshot = add_command(app, arguments, "snapshot", "Take a heap snapshot of a running process",
                                    [&] { return run_snapshot(arguments.pid, arguments.record); });
   snapshot

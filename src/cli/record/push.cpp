@@ -34,15 +34,13 @@ class Pusher {
 
   ~Pusher() {
     files_.close();
-    if (converter_.joinable()) converter_.join();
+    await_converter();
   }
 
   recorder::FinishedFiles& files() { return files_; }
 
   void finish() {
-    if (!converter_.joinable()) return;  // The recording never began.
-    files_.close();
-    converter_.join();
+    if (!has_started_) return;
     const push::Counts counts = sender_.finish(kPushGrace);
     std::string text = fmt::format("pushed {} to {}", count_text(counts.sent, "profile"), endpoint_.address);
     if (counts.dropped > 0) text += fmt::format("; dropped {}", number_text(counts.dropped));
@@ -54,6 +52,7 @@ class Pusher {
 
  private:
   void start() {
+    has_started_ = true;
     sender_.start();
     const BlockedSignals blocked;
     converter_ = std::thread([this] {
@@ -62,6 +61,10 @@ class Pusher {
         while (const Descriptor file = files_.take()) convert(file);
       }
     });
+  }
+
+  void await_converter() {
+    if (converter_.joinable()) converter_.join();
   }
 
   void convert(const Descriptor& file) {
@@ -82,7 +85,8 @@ class Pusher {
   const push::Settings settings_;
   push::DiskQueue queue_;
   push::Sender sender_;
-  recorder::FinishedFiles files_{[this] { start(); }};
+  recorder::FinishedFiles files_{[this] { start(); }, [this] { await_converter(); }};
+  bool has_started_ = false;
   uint64_t skipped_ = 0;
   std::thread converter_;
 };

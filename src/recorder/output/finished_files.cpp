@@ -6,8 +6,10 @@
 
 namespace jitscope::recorder {
 
-FinishedFiles::FinishedFiles(std::function<void()> on_start)
-    : on_start_(std::move(on_start)), news_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+FinishedFiles::FinishedFiles(std::function<void()> on_start, std::function<void()> on_end)
+    : on_start_(std::move(on_start)),
+      on_end_(std::move(on_end)),
+      news_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!news_) throw Error("cannot make an eventfd: " + errno_text());
 }
 
@@ -26,6 +28,11 @@ void FinishedFiles::close() {
   const std::lock_guard lock(mutex_);
   is_closed_ = true;
   eventfd_write(news_.get(), 1);
+}
+
+void FinishedFiles::end() {
+  close();
+  on_end_();
 }
 
 Descriptor FinishedFiles::take() {

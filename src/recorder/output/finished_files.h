@@ -16,14 +16,18 @@ namespace jitscope::recorder {
 
 class FinishedFiles {
  public:
-  // `on_start` runs once the target has started, which is when the process may have more threads.
-  explicit FinishedFiles(std::function<void()> on_start);
+  // `on_start` runs once the target has started, which is when the process may have more threads. `on_end`
+  // runs after the last file, while the target still exists. Until then, paths from an attached process are
+  // opened with that process's rights.
+  explicit FinishedFiles(
+      std::function<void()> on_start, std::function<void()> on_end = [] {});
 
   void start() const { on_start_(); }
   void add(Descriptor file);
 
-  // Says that no more will come.
+  // Both say that no more will come. The recorder calls the second.
   void close();
+  void end();
 
   // It becomes readable after add() and close(), until take() has nothing to return.
   int fd() const { return news_.get(); }
@@ -36,6 +40,7 @@ class FinishedFiles {
 
  private:
   std::function<void()> on_start_;
+  std::function<void()> on_end_;
   Descriptor news_;
   std::atomic<uint64_t> dropped_ = 0;
   std::mutex mutex_;  // Guards the rest.

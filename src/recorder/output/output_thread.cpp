@@ -115,6 +115,7 @@ void OutputThread::close() {
 
 OutputSummary OutputThread::summary() {
   queue_.join();
+  if (rotation_.finished != nullptr) rotation_.finished->end();
   return {warnings_, files_.size(), files_.files(), files_.replaced_a_file()};
 }
 

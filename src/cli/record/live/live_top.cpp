@@ -21,7 +21,6 @@ bool show_live(const LiveOptions& options, LiveView& view, recorder::Target& tar
                         .duration = options.duration,
                         .rotation = {.interval = kSecond, .finished = &view.files()}},
                        target);
-  view.close();
   for (const std::string& warning : result.output.warnings) print_warning(warning);
   if (!result.failure.empty()) print_notice(result.failure);
   return result.failure.empty() && result.tally.processes > 0;

@@ -24,11 +24,9 @@ class LiveView {
   LiveView& operator=(const LiveView&) = delete;
   ~LiveView();
 
+  // After the last file, the view gives the terminal back. It passes the command's output on until it is
+  // destroyed.
   recorder::FinishedFiles& files() { return files_; }
-
-  // Says that the recording has ended. The view then shows the last file, and gives the terminal back. It
-  // passes the command's output on until it is destroyed.
-  void close() { files_.close(); }
 
   bool has_quit() const { return has_quit_; }
 
