@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <tuple>
 
 #include "arch/machine.h"
 #include "base/error.h"
