@@ -2,11 +2,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { readCommandLine } from './command_line.mjs';
-import { printMachine, scratchFolder, summarize } from './measure.mjs';
+import { scratchFolder, summarize } from './measure.mjs';
 import { jitscope, workload } from './product.mjs';
 
 const WINDOW_MS = 300;
@@ -64,8 +65,8 @@ async function measure(command) {
   return [untilSampled, alone, attaching, detaching];
 }
 
-printMachine();
-console.log(`\n${rounds} rounds, in ms\n\n| | until sampling | longest pause alone | at attach | at detach |\n|---|---|---|---|---|`);
+console.log(`${os.cpus()[0].model}, ${os.cpus().length} cores, Linux ${os.release()}`);
+console.log(`\n${rounds} rounds, in ms: median (95% confidence interval)\n\n| | until sampling | longest pause alone | at attach | at detach |\n|---|---|---|---|---|`);
 for (const name of suites) {
   for (const megabytes of name === 'native' ? [0] : [100, 500]) {
     const command = programs[name](megabytes);
