@@ -332,6 +332,11 @@ JITSCOPE_API jitscope_status jitscope_mark_at(const char* name, const char* deta
 JITSCOPE_API jitscope_status jitscope_span_at(const char* name, const char* detail, uint64_t start,
                                               uint64_t end);
 
+/* Reports that the calling thread's event loop worked from `start` to `end` without polling for events. Call
+ * it for every turn of the loop, with times as above. The library records the long turns, and few of the
+ * others. */
+JITSCOPE_API jitscope_status jitscope_loop_turn(uint64_t start, uint64_t end);
+
 /* ---- Allocations ----
  *
  * The host calls jitscope_sample for each new object, and reports the objects that it chooses. Each reported

@@ -55,6 +55,7 @@ namespace jitscope::format {
   X(43, checkpoint_end, CheckpointEnd, recorder)          \
   X(44, foreign_code, ForeignCode, recorder)              \
   X(45, sample_block, SampleBlock, recorder)              \
+  X(46, loop_turn, LoopTurn, program)                     \
   X(100, raw_sample, RawSample, program)                  \
   X(101, source_map_url, SourceMapUrl, program)           \
   X(102, raw_allocation, RawAllocation, program)

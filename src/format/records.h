@@ -326,6 +326,14 @@ struct Marker {
   JITSCOPE_FIELDS(time, tid, phase, depth, name, detail)
 };
 
+// What an event loop did between two polls. It ended at `time`.
+struct LoopTurn {
+  Nanos time = 0;
+  uint32_t tid = 0;
+  Nanos duration = 0;
+  JITSCOPE_FIELDS(time, tid, duration)
+};
+
 // ---- Symbols ----
 
 enum class SymbolActivity : uint32_t { none = 0, gc = 1, compile = 2, sdk = 3, profiler = 4 };

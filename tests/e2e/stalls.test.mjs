@@ -37,6 +37,24 @@ testEachNode("--wall gives each known stall its length and its cause, in a worke
   assertNear(loops.find(({ thread }) => thread === 'worker 1').utilization, recording.utilization, 0.07);
 });
 
+testEachNode('turns that follow each other at once keep their own lengths', (nodePath) => {
+  const script = fileWith(`const { burn } = require(${JSON.stringify(program('burn.cjs'))});
+    const lengths = [];
+    function step() {
+      const start = performance.now();
+      burn(lengths.length % 2 ? 60 : 30, () => Math.random());
+      lengths.push(performance.now() - start);
+      if (lengths.length < 12) setImmediate(step);
+      else setTimeout(() => console.log(JSON.stringify(lengths)), 10);
+    }
+    setTimeout(() => setImmediate(step), 100);`, 'chain.cjs');
+  const recording = record([nodePath, script]);
+  const { rows, unresolved } = recording.json('stalls');
+  const found = rows.filter(isIn('step')).sort((a, b) => a.start_ns - b.start_ns);
+  assert.deepEqual([found.length, unresolved], [12, []]);
+  JSON.parse(recording.stdout).forEach((length, i) => assertNear(ms(found[i].duration_ns), length, 15, `turn ${i}`));
+});
+
 const plain = recordStalls(node, 'main', []);
 
 test('CPU samples show the stalls that compute, and count no waiting', () => {

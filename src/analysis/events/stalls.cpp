@@ -1,6 +1,7 @@
 #include "analysis/events/stalls.h"
 
 #include <map>
+#include <numeric>
 
 #include "analysis/cpu/attribution.h"
 #include "analysis/events/loop_steps.h"
@@ -16,26 +17,55 @@ std::pair<Key, Nanos> heaviest(const std::map<Key, Nanos>& times) {
                            [](const auto& a, const auto& b) { return a.second < b.second; });
 }
 
+// A step counts where most of it lies.
+StepRange steps_between(std::span<const LoopStep> steps, Nanos start, Nanos end) {
+  const auto first_from = [&](Nanos time) -> size_t {
+    return std::ranges::partition_point(
+               steps, [&](const LoopStep& step) { return std::midpoint(step.start, step.end) < time; }) -
+           steps.begin();
+  };
+  StepRange range{first_from(start), first_from(end)};
+  for (size_t i = range.first; i < range.end; ++i) range.busy += is_idle(steps[i]) ? 0 : steps[i].busy;
+  return range;
+}
+
+// Turns are inferred only where the recording does not have them.
+std::vector<LoopStep> without_recorded(std::vector<LoopStep> steps, std::span<const LoopTurn> recorded) {
+  if (recorded.empty()) return steps;
+  const StepRange known =
+      steps_between(steps, recorded.front().time, recorded.back().time + recorded.back().duration);
+  for (size_t i = known.first; i < known.end; ++i) steps[i].path = kEmptyStack;
+  return steps;
+}
+
 class LoopReader {
  public:
   explicit LoopReader(const Profile& profile) : profile_(profile), stacks_(profile), attribution_(profile) {}
 
-  void read(ThreadId thread, std::span<const Sample* const> samples, const TimeSpans& pauses, Nanos shortest,
-            EventLoops& result) const {
+  void read(ThreadId thread, std::span<const Sample* const> samples, const TimeSpans& pauses,
+            std::span<const LoopTurn> recorded, Nanos shortest, EventLoops& result) const {
     const Nanos spacing = sample_spacing(samples);
     const std::vector<LoopStep> steps = loop_steps(samples, stacks_, pauses, profile_.session.wall, spacing);
     if (steps.empty()) return;
     const Nanos least_part = std::max(shortest / 2, kFewestSamples * spacing);
-    const FoundTurns found = find_turns(steps, stacks_.paths(), least_part);
-    const std::vector<StepRange> turns = with_their_jobs(found.turns, steps);
+    const FoundTurns found = find_turns(without_recorded(steps, recorded), stacks_.paths(), least_part);
+    std::vector<StepRange> turns = with_their_jobs(found.turns, steps);
     const auto describe_all = [&](const std::vector<StepRange>& ranges, std::vector<Stall>& stalls) {
       for (const StepRange& range : ranges) {
         if (std::min(range.busy, steps[range.end - 1].end - steps[range.first].start) >= shortest)
-          stalls.push_back(describe(std::span(steps).subspan(range.first, range.end - range.first), pauses));
+          stalls.push_back(
+              describe(steps, range, steps[range.first].start, steps[range.end - 1].end, pauses));
       }
     };
     describe_all(turns, result.stalls);
     describe_all(found.unresolved, result.unresolved);
+    for (const LoopTurn& turn : recorded) {
+      const StepRange range = steps_between(steps, turn.time, turn.time + turn.duration);
+      if (range.first == range.end || std::min(range.busy, turn.duration) < shortest) continue;
+      result.stalls.push_back(describe(steps, range, turn.time, turn.time + turn.duration, pauses));
+      turns.push_back(range);
+    }
+    std::sort(turns.begin(), turns.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
 
     // Nothing says when a worker ended, but the main loop lasts as long as its process.
     const bool is_main = profile_.threads[thread].tid == profile_.pid_of(thread);
@@ -132,11 +162,12 @@ class LoopReader {
       stall.stack.push_back(function_at(id));
   }
 
-  Stall describe(std::span<const LoopStep> steps, const TimeSpans& pauses) const {
-    const Nanos start = steps.front().start;
-    Stall stall{start, steps.back().end - start, steps.front().sample->thread};
+  Stall describe(std::span<const LoopStep> all, const StepRange& range, Nanos start, Nanos end,
+                 const TimeSpans& pauses) const {
+    const std::span<const LoopStep> steps = all.subspan(range.first, range.end - range.first);
+    Stall stall{start, end - start, steps.front().sample->thread};
     blame(stall, steps);
-    stall.gc = pauses.within(start, steps.back().end);
+    stall.gc = pauses.within(start, end);
     Nanos running = 0;
     std::map<FunctionId, Nanos> calls;
     for (const LoopStep& step : steps) {
@@ -188,13 +219,16 @@ EventLoops find_stalls(const Profile& profile, Nanos shortest) {
   std::map<ThreadId, TimeSpans> pauses;
   for (const GcPause& pause : profile.pauses)
     pauses[pause.thread].add(pause.time, pause.time + pause.duration);
+  std::map<ThreadId, std::vector<LoopTurn>> recorded;
+  for (const LoopTurn& turn : profile.turns) recorded[turn.thread].push_back(turn);
 
   const LoopReader reader(profile);
   EventLoops result;
   for (auto& [thread, own] : samples) {
     const auto by_time = [](const Sample* a, const Sample* b) { return a->time < b->time; };
     if (!std::is_sorted(own.begin(), own.end(), by_time)) std::stable_sort(own.begin(), own.end(), by_time);
-    reader.read(thread, own, pauses[thread], shortest, result);
+    std::ranges::stable_sort(recorded[thread], {}, &LoopTurn::time);
+    reader.read(thread, own, pauses[thread], recorded[thread], shortest, result);
   }
   for (std::vector<Stall>* stalls : {&result.stalls, &result.unresolved})
     std::stable_sort(stalls->begin(), stalls->end(),

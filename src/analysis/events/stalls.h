@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds the long turns of Node's event loops, and how busy each loop was. A turn is one callback, with the
-// ticks and promise jobs that follow it. turn_search.h explains how samples show one.
+// Finds the long turns of Node's event loops, and how busy each loop was. The agent records when a turn
+// starts and ends. Where a recording lacks that, turn_search.h infers it from the samples.
 
 #include "analysis/events/time_spans.h"
 #include "analysis/model/selection.h"

@@ -2,11 +2,11 @@
 
 // Finds the long turns among the samples of one event loop.
 //
-// A recording does not say where a turn ends. A "visit" is a run of samples that share a call path. It is
-// either one long call, or many short ones whose boundaries no sample happened to hit. Short calls give
-// themselves away: now and then a sample does fall between two of them, and the path then resumes at once.
-// The visits of such a path have about exponential lengths, so one counts as a turn only if it is far longer
-// than its neighbours. Otherwise the search goes on among the paths that it calls.
+// This is for a recording that does not say where a turn ends. A "visit" is a run of samples that share a
+// call path. It is either one long call, or many short ones whose boundaries no sample happened to hit. Short
+// calls give themselves away: now and then a sample does fall between two of them, and the path then resumes
+// at once. The visits of such a path have about exponential lengths, so one counts as a turn only if it is
+// far longer than its neighbours. Otherwise the search goes on among the paths that it calls.
 
 #include <span>
 

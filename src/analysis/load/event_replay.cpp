@@ -64,6 +64,12 @@ void EventReplay::add(const format::GcEnd& record) {
   open.pop_back();
 }
 
+void EventReplay::add(const format::LoopTurn& record) {
+  const Nanos end = state_.since_start(record.time);
+  const Nanos duration = std::min(record.duration, end);
+  profile_.turns.push_back({end - duration, duration, state_.thread(record.tid).id});
+}
+
 void EventReplay::finish() {
   std::stable_sort(profile_.pauses.begin(), profile_.pauses.end(),
                    [](const GcPause& a, const GcPause& b) { return a.time < b.time; });

@@ -19,6 +19,7 @@ class EventReplay {
 
   void add(const format::GcBegin& record);
   void add(const format::GcEnd& record);
+  void add(const format::LoopTurn& record);
   void add(const format::Marker& record);
   void add(const format::SnapshotBegin& record);
   void add(const format::SnapshotData& record);

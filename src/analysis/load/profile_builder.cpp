@@ -226,6 +226,7 @@ class Builder final : public format::RecordHandler {
 
   void on(const format::GcBegin& record) { events_.add(record); }
   void on(const format::GcEnd& record) { events_.add(record); }
+  void on(const format::LoopTurn& record) { events_.add(record); }
   void on(const format::Marker& record) { events_.add(record); }
   void on(const format::SnapshotBegin& record) { events_.add(record); }
   void on(const format::SnapshotData& record) { events_.add(record); }

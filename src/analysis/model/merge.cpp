@@ -60,6 +60,7 @@ class Merger {
       pause.kind = texts_[pause.kind];
       pause.reason = texts_[pause.reason];
     });
+    append(sum_.turns, other_.turns, [&](LoopTurn& turn) { place(turn); });
     append(sum_.markers, other_.markers, [&](UserMarker& marker) {
       place(marker);
       marker.name = texts_[marker.name];

@@ -142,6 +142,13 @@ struct Deopt {
   TextId reason = 0;
 };
 
+// From a thread's first to its last, no long one is missing.
+struct LoopTurn {
+  Nanos time = 0;
+  Nanos duration = 0;
+  ThreadId thread = 0;
+};
+
 struct GcPause {
   Nanos time = 0;
   Nanos duration = 0;
@@ -311,6 +318,7 @@ struct Profile {
   std::vector<CodeMove> moves;
   std::vector<Deopt> deopts;
   std::vector<GcPause> pauses;
+  std::vector<LoopTurn> turns;  // narrow() leaves these alone.
   std::vector<UserMarker> markers;
   std::vector<CallCount> calls;
   std::vector<CallTotal> call_totals;

@@ -122,6 +122,7 @@
   X(int, wants_runtime_calls, (const jitscope_function* function), (function))                               \
   X(jitscope_status, not_traced, (const jitscope_function* function, const char* reason),                    \
     (function, reason))                                                                                      \
+  X(jitscope_status, loop_turn, (uint64_t start, uint64_t end), (start, end)) \
   X(int, wants_awaiters, (), ()) \
   X(int, wants_counts_only, (), ()) \
   X(uint32_t, call_counters, (uint64_t** counters), (counters)) \

@@ -180,6 +180,22 @@ jitscope_status span_at(const char* name, const char* detail, uint64_t start, ui
   return add_marker(MarkerPhase::end, "", nullptr, end);
 }
 
+jitscope_status loop_turn(uint64_t start, uint64_t end) {
+  // The short turns that are recorded show a reader for what time it has all the long ones.
+  constexpr Nanos kLongTurn = 4 * kMillisecond;
+  constexpr Nanos kMostUnrecorded = 15 * kMillisecond;
+  static SIGNAL_SAFE_THREAD_LOCAL uint64_t recorded_by = 0;
+  static SIGNAL_SAFE_THREAD_LOCAL Nanos unrecorded = 0;
+  return with_emitter([&](Emitter& emitter) {
+    if (end < start) return JITSCOPE_INVALID_ARGUMENT;
+    unrecorded += end - start;
+    const bool is_first = std::exchange(recorded_by, emitter.serial()) != emitter.serial();
+    if (!is_first && end - start < kLongTurn && unrecorded < kMostUnrecorded) return JITSCOPE_OK;
+    unrecorded = 0;
+    return status_of(emitter.emit(format::LoopTurn{end, own_tid(), end - start}));
+  });
+}
+
 int wants_awaiters() {
   const capture::SessionSettings* settings = recorders_settings();
   return settings != nullptr && settings->awaiters ? 1 : 0;

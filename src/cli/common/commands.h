@@ -38,6 +38,7 @@ struct TopOptions {
   bool lines = false;
   bool native = false;
   analysis::GroupBy by = analysis::GroupBy::function;
+  bool by_test = false;  // Then `by` is file.
   std::string callers;
 };
 

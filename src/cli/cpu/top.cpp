@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/cpu/test_files.h"
 #include "analysis/model/measures.h"
 #include "base/error.h"
 #include "cli/common/report.h"
@@ -21,8 +22,12 @@ int run_top(const ReportOptions& report, const TopOptions& options) {
   const bool gives_advice = !report.json && !options.tree && !options.lines && !options.native &&
                             options.callers.empty() && options.by == GroupBy::function;
   EventLoops loops = gives_advice ? find_stalls(profile) : EventLoops();
+  const std::optional<TestFiles> tests = options.by_test ? std::optional(TestFiles(profile)) : std::nullopt;
+  if (tests && tests->empty())
+    throw Error(report.name() + " ran no test file, such as NAME.test.js, NAME.spec.ts or one in __tests__");
   narrow_stalls(loops, profile, narrow(profile, report.selection));
   const uint64_t samples = sample_count(profile);
+  std::vector<GroupTime> groups = tests ? tests->times(profile) : std::vector<GroupTime>();
   condense_samples(profile);
   const Attribution attribution(profile);
   Top top{profile,
@@ -34,7 +39,8 @@ int run_top(const ReportOptions& report, const TopOptions& options) {
           time_by(profile, [&](const Sample& sample) { return attribution.tier_of(sample); }),
           hot_spots(profile, attribution, options.lines ? Granularity::line : Granularity::function)};
   top.stalls = std::move(loops.stalls);
-  if (options.by != GroupBy::function) top.groups = group_times(profile, attribution, options.by);
+  if (options.by != GroupBy::function)
+    top.groups = tests ? std::move(groups) : group_times(profile, attribution, options.by);
 
   const bool has_managed_code = std::any_of(top.rows.begin(), top.rows.end(), [&](const HotSpot& row) {
     return profile.functions[row.function].kind == FunctionKind::managed;

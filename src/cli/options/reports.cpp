@@ -221,7 +221,18 @@ void add_top(CLI::App& app, Arguments& a) {
   auto* callers = add_pattern(top, "--callers", a.top.callers, "Show who calls the matching functions")
                       ->excludes(tree)
                       ->excludes(lines);
-  add_code_grouping(top, a.top.by)->excludes(tree)->excludes(lines)->excludes(callers);
+  top.add_option_function<std::string>(
+         "--by",
+         [&a](const std::string& text) {
+           a.top.by_test = text == "test";
+           a.top.by = code_groupings().at(a.top.by_test ? "file" : text);
+         },
+         "What a row is")
+      ->type_name("function|file|package|test")
+      ->check(CLI::IsMember({"function", "file", "package", "test"}).description(""))
+      ->excludes(tree)
+      ->excludes(lines)
+      ->excludes(callers);
   top.add_flag("--native", a.top.native, "Show runtime and native frames among the program's own");
   add_live_options(top, a);
 }

@@ -14,6 +14,7 @@
 #include "v8/calls/calls.h"
 #include "v8/code/symbol_rules.h"
 #include "v8/engine/engine_setup.h"
+#include "v8/markers/loop_turns.h"
 #include "v8/markers/user_timing.h"
 #include "v8/modules/module_edits.h"
 #include "v8/snapshots/heap_snapshots.h"
@@ -159,6 +160,7 @@ bool NodeThread::enter(Environment* node) {
   if (env == nullptr) return false;
   environment = node;
   has_ended = false;
+  time_loop_turns(env);
   return true;
 }
 
@@ -171,6 +173,7 @@ void NodeThread::end() {
   end_snapshots();
   stop_tracing_calls();
   apply_module_edits(nullptr);
+  time_loop_turns(nullptr);
   agent.reset();
   environment = nullptr;
   env = nullptr;
@@ -194,6 +197,7 @@ bool hook_node() {
                                       load + "36StartExecutionCallbackInfoWithModuleEEE" + with_preload})) {
     return false;
   }
+  listen_to_polls();
   // These only make the recording begin sooner, and name the workers.
   hook(before_create_environment, {create + "St17basic_string_viewIcSA_E"}) ||
       hook(before_create_environment, {create});

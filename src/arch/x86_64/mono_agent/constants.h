@@ -2,8 +2,6 @@
 
 // The sizes and names that Mono's adapter needs for x86-64.
 
-#include <elf.h>
-
 #include <cstddef>
 #include <cstdint>
 
@@ -18,10 +16,6 @@ constexpr size_t kSharedTrampolineSize = 630;
 
 // The prefix of the functions through which managed code throws.
 constexpr const char* kThrowFunctions = "mono_amd64_throw";
-
-// The relocations through which a library calls a function that it imports.
-constexpr uint32_t kJumpSlotRelocation = R_X86_64_JUMP_SLOT;
-constexpr uint32_t kGlobalDataRelocation = R_X86_64_GLOB_DAT;
 
 // The kernel gives a process no higher address unless it asks for one.
 constexpr unsigned kAddressBits = 47;

@@ -8,8 +8,8 @@
 
 #include "common/guard.h"
 #include "common/heap_trace.h"
+#include "common/imports.h"
 #include "mono/compiled_methods.h"
-#include "mono/trace/imports.h"
 #include "mono/trace/register_stub.h"
 #include "mono/trace/settings.h"
 #include "mono/trace/stopped_world.h"
@@ -255,9 +255,12 @@ bool trace_heap(std::string_view version) {
   apply_trace_settings();
   ObjectTypes::follow_unloads();
   listen(mono_profiler_create(nullptr));
-  replace_import("pthread_cond_wait", wait_parked<pthread_cond_wait, pthread_cond_t*, pthread_mutex_t*>);
-  replace_import("pthread_cond_timedwait",
-                 wait_parked<pthread_cond_timedwait, pthread_cond_t*, pthread_mutex_t*, const timespec*>);
+  const auto* mono = reinterpret_cast<const void*>(&mono_profiler_create);
+  runtimes::replace_import(mono, "pthread_cond_wait",
+                           wait_parked<pthread_cond_wait, pthread_cond_t*, pthread_mutex_t*>);
+  runtimes::replace_import(
+      mono, "pthread_cond_timedwait",
+      wait_parked<pthread_cond_timedwait, pthread_cond_t*, pthread_mutex_t*, const timespec*>);
   return true;
 }
 
