@@ -43,6 +43,7 @@ size_t movable_size_at(const uint8_t* start) {
                : 0;
   if (is_narrow) return 0;
   if ((opcode & 0xf8) == 0x50) return at - start;                      // push
+  if (opcode == 0x6a) return at - start + 1;                           // push of a small constant
   if ((opcode & 0xf8) == 0xb8) return at - start + (is_wide ? 8 : 4);  // mov of a constant
   switch (opcode) {
     case 0x31:  // xor
