@@ -1,8 +1,10 @@
 #include <thread>
 
 #include "analysis/exact_lifetimes/exact_lifetimes.h"
+#include "analysis/load/marked_lives.h"
 #include "support/api_test.h"
 #include "support/random_mutator.h"
+#include "support/temporary_folder.h"
 
 namespace jitscope::testing {
 namespace {
@@ -59,6 +61,27 @@ class HeapTrace : public ApiTest {
   analysis::Selection everything;
   analysis::Profile profile;
 };
+
+TEST_F(HeapTrace, MarkersSelectTheObjectsThatWereBornBetweenThem) {
+  begin();
+  born({0x100});
+  {
+    const Span span("phase");
+    born({0x200, 0x300});
+  }
+  born({0x400});
+  ASSERT_EQ(jitscope_stop(JITSCOPE_OUTPUT_RECORDING), JITSCOPE_OK);
+  const TemporaryFolder folder;
+
+  folder.write("profile.jitscope", streams.content("profile.jitscope"));
+  analysis::InputFile file(folder / "profile.jitscope");
+  const analysis::Selection phase{.from_marker = "phase", .to_marker = "phase"};
+  analysis::LifeList list(phase);
+  read(*analysis::lives_between_markers({&file, 1}, phase, &list));
+  std::vector<uint64_t> births;
+  for (const Life& life : list.take(profile)) births.push_back(life.born.clock);
+  EXPECT_THAT(births, ElementsAre(2, 3));
+}
 
 TEST_F(HeapTrace, AMillionObjectsOfRandomProgramsDieWhenBruteForceSays) {
   RandomMutator::Seen seen;

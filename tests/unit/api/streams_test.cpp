@@ -132,6 +132,25 @@ TEST_F(StreamsTest, DoNotEndOneSpanWithTheEndOfAnother) {
   EXPECT_FALSE(stop().markers.at(0).duration);
 }
 
+TEST_F(StreamsTest, CarryMarkersWithGivenTimes) {
+  start();
+  const Nanos time = now();
+  {
+    const Span outer("outer");
+    EXPECT_EQ(jitscope_span_at("given", "detail", time + 5, time + 3600 * kSecond), JITSCOPE_OK);
+    EXPECT_EQ(jitscope_span_at("reversed", nullptr, time + 1, time), JITSCOPE_INVALID_ARGUMENT);
+    EXPECT_EQ(jitscope_span_at(nullptr, nullptr, time, time), JITSCOPE_INVALID_ARGUMENT);
+    EXPECT_EQ(jitscope_mark_at("moment", nullptr, time), JITSCOPE_OK);
+  }
+  const analysis::Profile profile = stop();
+  ASSERT_EQ(profile.markers.size(), 3U);
+  const auto& [outer, given, moment] = std::tie(profile.markers[0], profile.markers[1], profile.markers[2]);
+  EXPECT_LE(outer.time + outer.duration.value(), profile.duration);
+  EXPECT_EQ(given.time, moment.time + 5);
+  EXPECT_EQ(given.duration, 3600 * kSecond - 5);
+  EXPECT_LT(profile.duration, 3600 * kSecond);
+}
+
 TEST_F(StreamsTest, CarryCollectionsAndNestedSpans) {
   const Span before("from before the recording");
   start();
