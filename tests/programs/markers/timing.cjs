@@ -1,13 +1,13 @@
-// Makes marks and measures of each kind in two threads. Each prints its entries, with the clock's time of its origin.
+// Makes marks and measures of each kind in two threads. Each prints its entries.
 const { Worker, isMainThread } = require('node:worker_threads');
 
-function spin(ms) {
+function spin(rounds) {
   let x = 0;
-  for (const end = performance.now() + ms; performance.now() < end; ) for (let i = 0; i < 1e5; i++) x = (x * 3 + i) & 0xffff;
+  for (let i = 0; i < rounds * 4e5; i++) x = (x * 3 + i) & 0xffff;
   return x;
 }
-const first = (ms) => spin(ms);
-const second = (ms) => spin(ms);
+const first = (rounds) => spin(rounds);
+const second = (rounds) => spin(rounds);
 
 const side = isMainThread ? 'main' : 'worker';
 performance.mark(`${side} start`);
@@ -19,7 +19,7 @@ performance.measure(`${side} second`, { start, detail: 'a secret detail' });
 performance.measure(`${side} first`, `${side} start`, `${side} middle`);
 performance.measure(`${side} since a mark`, `${side} middle`);
 performance.measure(`${side} since the origin`);
-performance.measure(`${side} overlapping`, { start: start - 50, duration: 100.25 });
+performance.measure(`${side} overlapping`, { start: start - 1, duration: 2.25 });
 performance.measure(`${side} backwards from its end`, { end: start, duration: 12.5 });
 performance.mark(`${side} given é😀`, { startTime: start + 1.5 });
 // This is no entry of the timeline.

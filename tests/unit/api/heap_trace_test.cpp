@@ -64,12 +64,20 @@ class HeapTrace : public ApiTest {
 
 TEST_F(HeapTrace, MarkersSelectTheObjectsThatWereBornBetweenThem) {
   begin();
-  born({0x100});
+  // Only an object with an id has a time.
+  const auto allocate = [](uint64_t object) {
+    const jitscope_allocation allocation{.struct_size = sizeof allocation, .probability = 1, .size = 16};
+    uint64_t id = 0;
+    EXPECT_EQ(jitscope_object_allocated(&allocation, &id), JITSCOPE_OK);
+    EXPECT_EQ(jitscope_trace_born(object, 16, id), JITSCOPE_OK);
+  };
+  allocate(0x100);
   {
     const Span span("phase");
-    born({0x200, 0x300});
+    allocate(0x200);
+    allocate(0x300);
   }
-  born({0x400});
+  allocate(0x400);
   ASSERT_EQ(jitscope_stop(JITSCOPE_OUTPUT_RECORDING), JITSCOPE_OK);
   const TemporaryFolder folder;
 
