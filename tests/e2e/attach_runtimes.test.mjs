@@ -56,7 +56,7 @@ function snapshotOf({ pid }) {
 /** The program must go on working, and the mappings that we leave must not grow with the cycles. */
 async function survivesCycles(target, flags) {
   const rounds = async () => Number((await target.ask()).match(/^alive (\d+)$/)[1]);
-  const ourMappings = () => procText(target.pid, 'maps').split('\n').filter((line) => line.includes('jitscope')).length;
+  const ourMappings = () => procText(target.pid, 'maps').split('\n').filter((line) => line.includes('memfd:jitscope')).length;
   let first;
   await cycle(target, {
     flags,
