@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <ctime>
 #include <jitscope/jitscope.hpp>
 #include <new>
 #include <utility>
@@ -61,6 +62,12 @@ bool may_exist(const std::string& script, const std::string& url) {
   return access((script.substr(0, script.rfind('/') + 1) + url).c_str(), F_OK) == 0;
 }
 
+std::chrono::nanoseconds own_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 void warn_if_stripped() {
   if (!hidden_symbols().bytecode_sizes.empty()) return;
   jitscope_warn(
@@ -101,13 +108,12 @@ void IsolateAgent::listen_to_deopts() {
     deopts_ = std::make_unique<DeoptListener>(isolate_, heap_->layout());
 }
 
-CodeListing::Stage IsolateAgent::list_code(std::chrono::microseconds duration) {
+CodeListing::Stage IsolateAgent::list_code(std::chrono::nanoseconds duration, CodeListing::Stage goal) {
   using Stage = CodeListing::Stage;
   if (!listing_) return Stage::done;
   const ExistingCode existing;
-  const auto deadline = std::chrono::steady_clock::now() + duration;
-  while (heap_ && listing_->stage() != Stage::done && std::chrono::steady_clock::now() < deadline)
-    listing_->step();
+  const auto deadline = own_cpu_time() + duration;
+  while (heap_ && listing_->stage() < goal && own_cpu_time() < deadline) listing_->step();
   // The listing relies on the layout, so V8 must do it after a failed self-check.
   if (!heap_) engine().set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
   const Stage stage = heap_ ? listing_->stage() : Stage::done;

@@ -28,8 +28,9 @@ class IsolateAgent {
 
   Isolate* isolate() const { return isolate_; }
 
-  // Reports more of the existing code, for about this long. Returns the stage that comes next.
-  CodeListing::Stage list_code(std::chrono::microseconds duration);
+  // Reports more of the existing code, for about this much CPU time or up to `goal`. Returns the stage that
+  // comes next.
+  CodeListing::Stage list_code(std::chrono::nanoseconds duration, CodeListing::Stage goal);
 
   // Starts sampling allocations, unless it has. Call before the program's first script, or once the existing
   // code has its names. `env` must outlive this.

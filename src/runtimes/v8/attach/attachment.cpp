@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <system_error>
 #include <thread>
@@ -45,6 +46,7 @@ struct ContextApi {
 
 ContextApi contexts;
 const HeapAccess* heap_access = nullptr;
+std::atomic<bool> is_sampling = false;
 
 // A worker may have entered CreateEnvironment before that was patched. Node runs JavaScript there before the
 // environment has its realm, which is the first thing that GetMainContext reads. If that offset is unknown,
@@ -89,8 +91,12 @@ bool join_recording(NodeThread& thread, Environment* node, uint64_t attachment) 
 }
 
 Progress list_some_code(NodeThread& thread) {
-  constexpr milliseconds kLongestVisit(4);
-  const CodeListing::Stage stage = thread.agent->list_code(kLongestVisit);
+  // Once samples are being taken, they lack names for as long as the program runs between our visits.
+  constexpr milliseconds kUsualVisit(4);
+  constexpr milliseconds kUrgentVisit(30);
+  CodeListing::Stage stage = thread.agent->list_code(kUsualVisit, CodeListing::Stage::done);
+  if (stage < CodeListing::Stage::lines && is_sampling)
+    stage = thread.agent->list_code(kUrgentVisit - kUsualVisit, CodeListing::Stage::lines);
   if (stage < CodeListing::Stage::lines) return Progress::started;
   thread.agent->begin_program(thread.env);
   return stage == CodeListing::Stage::done ? Progress::done : Progress::named;
@@ -179,8 +185,8 @@ void wait_for_names(steady_clock::time_point start) {
   constexpr milliseconds kTimeForLines(250);
   if (wait_for_isolates(Progress::started, start + kTimeForAnswers) == Progress::silent) {
     jitscope_warn(
-        "a JavaScript thread was blocked in native code at the attach; until that call returns, its "
-        "JavaScript frames have no names and its heap is in no snapshot");
+        "a JavaScript thread was blocked in native code at the attach, or got no CPU time; until it runs "
+        "JavaScript again, its JavaScript frames have no names and its heap is in no snapshot");
   } else if (wait_for_isolates(Progress::named, start + kTimeForNames) < Progress::named) {
     jitscope_warn("sampling began before all existing code was listed, so the first samples may lack names");
   } else {
@@ -211,11 +217,13 @@ void attach() {
         "while they ran have no names");
   }
   static uint64_t attachments = 0;
+  is_sampling = false;
   node.attachment = ++attachments;
   const uint64_t round = begin_round(visit);
   ask_isolates();
   drive_in_background(round);
   wait_for_names(start);
+  is_sampling = true;
 }
 
 void detach() {
