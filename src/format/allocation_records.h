@@ -27,6 +27,21 @@ struct AllocationSampling {
   JITSCOPE_FIELDS(time, is_on, interval, probability)
 };
 
+// The sampling of malloc starts or stops here.
+struct NativeSampling {
+  Nanos time = 0;
+  bool is_on = false;
+  uint64_t interval = 0;
+  JITSCOPE_FIELDS(time, is_on, interval)
+};
+
+// It holds until the next such record.
+struct ResidentSize {
+  Nanos time = 0;
+  uint64_t bytes = 0;
+  JITSCOPE_FIELDS(time, bytes)
+};
+
 enum class CoarseType : uint32_t { object = 0, string = 1, script = 2, other = 3 };
 
 struct ObjectType {
@@ -41,6 +56,7 @@ struct AllocationHead {
   static constexpr uint32_t kInNursery = 1;
   static constexpr uint32_t kSpaceUnknown = 2;
   static constexpr uint32_t kNotFollowed = 4;
+  static constexpr uint32_t kNative = 8;  // A block from malloc, and no object of the collector.
 
   uint64_t id = 0;
   uint32_t probability = 0;

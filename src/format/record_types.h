@@ -55,6 +55,8 @@ namespace jitscope::format {
   X(43, checkpoint_end, CheckpointEnd, recorder)          \
   X(44, foreign_code, ForeignCode, recorder)              \
   X(45, sample_block, SampleBlock, recorder)              \
+  X(50, native_sampling, NativeSampling, program)         \
+  X(51, resident_size, ResidentSize, recorder)            \
   X(100, raw_sample, RawSample, program)                  \
   X(101, source_map_url, SourceMapUrl, program)           \
   X(102, raw_allocation, RawAllocation, program)
