@@ -1,16 +1,17 @@
 #include "injection/environment.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { kVariableCount = 3 };
+enum { kVariableCount = 4 };
 
 /* Where our part goes among the user's own, which colons separate. */
 enum Place { kAlone, kFirst, kLast };
 
 struct Variable {
   const char* name;
-  const char* part;
+  const char* part; /* Null if we add nothing. */
   enum Place place;
 };
 
@@ -22,6 +23,8 @@ static struct Variables variables_of(struct Injection injection) {
   return (struct Variables){{
       {JITSCOPE_SESSION_VARIABLE, injection.session, kAlone},
       {"LD_PRELOAD", injection.preload, kLast},
+      /* The wrappers must come before an allocator that the user preloads. */
+      {"LD_PRELOAD", injection.malloc_wrappers, kFirst},
       /* AddressSanitizer ends a program in which another library comes before it, unless told otherwise. */
       {"ASAN_OPTIONS", "verify_asan_link_order=0", kFirst},
   }};
@@ -57,10 +60,12 @@ size_t injected_size(char* const* environment, struct Injection injection) {
   size_t size = (count_entries(environment) + kVariableCount + 1) * sizeof(char*);
   for (size_t i = 0; i < kVariableCount; ++i) {
     const struct Variable* variable = &variables.all[i];
+    if (variable->part == NULL) continue;
     const char* own = find_variable(environment, variable->name);
     size += strlen(variable->name) + strlen(variable->part) + (own != NULL ? strlen(own) : 0) + sizeof "=:";
   }
-  return size;
+  /* The second change to LD_PRELOAD copies the first. */
+  return injection.malloc_wrappers != NULL ? size + strlen(injection.preload) + 1 : size;
 }
 
 char** inject(char* const* environment, struct Injection injection, void* room) {
@@ -72,6 +77,7 @@ char** inject(char* const* environment, struct Injection injection, void* room) 
 
   for (size_t i = 0; i < kVariableCount; ++i) {
     const struct Variable* variable = &variables.all[i];
+    if (variable->part == NULL) continue;
     const size_t index = index_of(entries, count, variable->name);
     const char* own = index < count ? value_if_named(entries[index], variable->name) : NULL;
     if (index == count) ++count;
@@ -109,14 +115,20 @@ static char* own_entry(char* entry, const struct Variable* variable) {
   return copy;
 }
 
-char** withdraw(char** environment, const char* preload) {
-  const struct Variables variables = variables_of((struct Injection){"", preload});
+char** withdraw(char** environment, struct Injection injection) {
+  const struct Variables variables = variables_of(injection);
+  const char* last_copy = NULL;
   for (size_t i = 0; i < kVariableCount; ++i) {
     const size_t index = index_of(environment, count_entries(environment), variables.all[i].name);
     char* entry = environment[index];
-    if (entry == NULL) continue;
+    if (entry == NULL || variables.all[i].part == NULL) continue;
     environment[index] = own_entry(entry, &variables.all[i]);
-    if (environment[index] != NULL) continue;
+    if (environment[index] != NULL) {
+      if (environment[index] == entry) continue;
+      if (entry == last_copy) free(entry); /* LD_PRELOAD can change twice. */
+      last_copy = environment[index];
+      continue;
+    }
     memmove((void*)(environment + 1), (void*)environment, index * sizeof(char*));
     *environment++ = entry;
   }

@@ -16,7 +16,8 @@ extern "C" {
 
 struct Injection {
   const char* session;
-  const char* preload; /* A path with no character that LD_PRELOAD treats specially. */
+  const char* preload;         /* A path with no character that LD_PRELOAD treats specially. */
+  const char* malloc_wrappers; /* Likewise; null unless malloc is sampled. */
 };
 
 /* None of these three allocates or locks, so the child of a vfork may call them. A null environment is empty.
@@ -33,7 +34,7 @@ char** inject(char* const* environment, struct Injection injection, void* room);
 
 /* Undoes inject(), and returns the new start of the array. Our variables move to just before that start: the
  * array must keep its end, since some programs look for the auxiliary vector behind it. */
-char** withdraw(char** environment, const char* preload);
+char** withdraw(char** environment, struct Injection injection);
 
 #ifdef __cplusplus
 }

@@ -59,8 +59,9 @@ struct SessionSettings {
   TraceOptions trace;
   bool snapshot_at_exit = false;
   bool snapshot_without_room = false;
+  uint64_t native_interval = 0;  // 0 if malloc is not sampled.
   JITSCOPE_FIELDS(token, ring_size, sampling, calls, allocations, trace, snapshot_at_exit,
-                  snapshot_without_room)
+                  snapshot_without_room, native_interval)
 };
 
 // The value of the session variable; see injection/environment.h.

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "injection/malloc_link.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -50,6 +51,7 @@ fs::path find_preload() {
   for (const Agent& agent : kAgents) {
     if (agent.headers == nullptr) require(agent.file);
   }
+  require(JITSCOPE_MALLOC_LIBRARY);
   return require(kPreload);
 }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "injection/malloc_link.h"
+
 namespace jitscope::recorder {
 
 LaunchedCommand::LaunchedCommand(std::vector<std::string> arguments, std::vector<std::string> programs)
@@ -9,7 +11,11 @@ LaunchedCommand::LaunchedCommand(std::vector<std::string> arguments, std::vector
 
 void LaunchedCommand::start(const capture::SessionVariable& session) {
   const std::string variable = session.to_string(programs_);
-  command_ = std::make_unique<Command>(arguments_, Injection{variable.c_str(), preload_.text().c_str()});
+  const std::string wrappers =
+      std::filesystem::path(preload_.text()).replace_filename(JITSCOPE_MALLOC_LIBRARY);
+  command_ = std::make_unique<Command>(
+      arguments_, Injection{variable.c_str(), preload_.text().c_str(),
+                            session.settings.native_interval != 0 ? wrappers.c_str() : nullptr});
   forwarder_ = std::make_unique<SignalForwarder>(command_->pid());
 }
 

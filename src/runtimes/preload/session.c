@@ -8,13 +8,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "injection/malloc_link.h"
 #include "preload/preload.h"
 
 extern const char* gnu_get_libc_version(void) IF_PRESENT;
+extern struct MallocLink jitscope_malloc_link IF_PRESENT;
 
 struct PreloadLink jitscope_preload_link;
 
 static const char* own_path;
+static const char* wrappers_path;
 
 /* For a program that is started without our ASAN_OPTIONS; see injection/environment.c. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
@@ -26,9 +29,11 @@ __attribute__((constructor(101))) static void take_session(void) {
   if (own_path != NULL || session == NULL || dladdr((void*)take_session, &own) == 0) return;
   const int saved_errno = errno;
   own_path = own.dli_fname;
+  if (&jitscope_malloc_link != NULL && dladdr(&jitscope_malloc_link, &own) != 0)
+    wrappers_path = own.dli_fname;
   /* A program that sets its title may overwrite the original. */
   jitscope_preload_link.session = strdup(session);
-  environ = withdraw(environ, own_path);
+  environ = withdraw(environ, (struct Injection){session, own_path, wrappers_path});
   errno = saved_errno;
 }
 
@@ -39,7 +44,7 @@ bool is_invited(void) {
 }
 
 struct Injection injection(void) {
-  return (struct Injection){jitscope_preload_link.session, own_path};
+  return (struct Injection){jitscope_preload_link.session, own_path, wrappers_path};
 }
 
 void* next_function(void** slot, const char* name) {

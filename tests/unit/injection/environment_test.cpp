@@ -13,6 +13,7 @@ namespace {
 using Entries = std::vector<std::string>;
 
 constexpr Injection kInjection{"jitscope/1/x,00,", "/opt/preload.so"};
+constexpr Injection kWithWrappers{kInjection.session, kInjection.preload, "/opt/malloc.so"};
 
 std::vector<char*> pointers_to(Entries& entries) {
   std::vector<char*> pointers;
@@ -27,16 +28,16 @@ Entries entries_of(char** environment) {
   return entries;
 }
 
-Entries injected(Entries entries) {
+Entries injected(Entries entries, Injection injection = kInjection) {
   const std::vector<char*> pointers = pointers_to(entries);
-  std::vector<char> room(injected_size(pointers.data(), kInjection));
-  return entries_of(inject(pointers.data(), kInjection, room.data()));
+  std::vector<char> room(injected_size(pointers.data(), injection));
+  return entries_of(inject(pointers.data(), injection, room.data()));
 }
 
-Entries withdrawn(Entries entries) {
+Entries withdrawn(Entries entries, Injection injection = kInjection) {
   std::vector<char*> pointers = pointers_to(entries);
   const std::vector<char*> originals = pointers;
-  char** environment = withdraw(pointers.data(), kInjection.preload);
+  char** environment = withdraw(pointers.data(), injection);
   Entries result = entries_of(environment);
   EXPECT_EQ(environment + result.size(), &pointers.back());
   for (char* entry : pointers) {
@@ -52,6 +53,11 @@ TEST(Injection, AddsOurPartsBesideTheUsersOwn) {
                            "ASAN_OPTIONS=verify_asan_link_order=0:x=1", "JITSCOPE_SESSION=jitscope/1/x,00,"));
 }
 
+TEST(Injection, PutsTheMallocWrappersBeforeTheUsersAllocator) {
+  EXPECT_EQ(injected({"LD_PRELOAD=own.so"}, kWithWrappers)[0],
+            "LD_PRELOAD=/opt/malloc.so:own.so:/opt/preload.so");
+}
+
 TEST(Injection, WithdrawingRestoresAnyEnvironmentInItsOrder) {
   const Entries names = {
       "LD_PRELOAD=", "ASAN_OPTIONS=", "LD_PRELOAD_X=", "PATH=", "JITSCOPE_SESSIONS=", "", "="};
@@ -61,6 +67,7 @@ TEST(Injection, WithdrawingRestoresAnyEnvironmentInItsOrder) {
     Entries own(random() % 6);
     for (std::string& entry : own) entry = names[random() % names.size()] + values[random() % values.size()];
     ASSERT_EQ(withdrawn(injected(own)), own);
+    ASSERT_EQ(withdrawn(injected(own, kWithWrappers), kWithWrappers), own);
   }
 }
 
