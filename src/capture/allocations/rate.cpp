@@ -7,6 +7,8 @@
 
 #include "base/clock.h"
 #include "base/immortal.h"
+#include "capture/allocations/native_sampler.h"
+#include "capture/allocations/split_mix.h"
 #include "capture/session/active_emitter.h"
 
 namespace jitscope::capture {
@@ -31,17 +33,9 @@ double chance_of(const jitscope_sampling& rate) {
 struct Sampler : jitscope_sampler {
   uint64_t generation = 0;
   uint64_t number = 0;
-  uint64_t random = 0;
+  SplitMix random;
   Rate rate;
   bool ends_in_sample = false;  // By object: the countdown was not cut short.
-
-  // SplitMix64, as a number from 0 to just below 1.
-  double uniform() {
-    uint64_t bits = random += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
-  }
 
   void arm(uint64_t objects, uint64_t bytes) {
     __atomic_store_n(&countdown, objects * kObject + bytes, __ATOMIC_RELAXED);
@@ -49,7 +43,7 @@ struct Sampler : jitscope_sampler {
 
   double by_bytes(uint64_t size, uint64_t bytes_left, bool is_fresh) {
     const auto interval = static_cast<double>(rate->interval);
-    const auto draw = [&] { return static_cast<uint64_t>(-std::log1p(-uniform()) * interval); };
+    const auto draw = [&] { return static_cast<uint64_t>(-std::log1p(-random.uniform()) * interval); };
     if (is_fresh) bytes_left = draw();
     const bool is_chosen = bytes_left < size;
     arm(kMaxObjects, is_chosen ? draw() : bytes_left - size);
@@ -58,10 +52,10 @@ struct Sampler : jitscope_sampler {
 
   double by_object(bool is_due) {
     const double chance = rate ? chance_of(*rate) : 0;
-    const bool is_chosen = is_due || uniform() < chance;
+    const bool is_chosen = is_due || random.uniform() < chance;
     const double skipped = chance == 1   ? 0
                            : chance == 0 ? kMaxObjects
-                                         : std::log1p(-uniform()) / std::log1p(-chance);
+                                         : std::log1p(-random.uniform()) / std::log1p(-chance);
     ends_in_sample = skipped < kMaxObjects;
     arm(ends_in_sample ? static_cast<uint64_t>(skipped) : kMaxObjects, kMaxBytes - 1);
     return is_chosen ? chance : 0;
@@ -174,6 +168,7 @@ void record_every_object() {
 }
 
 void pause_allocations(bool paused) {
+  pause_native_sampling(paused);
   change_recording([&] { return std::exchange(rate_state->is_paused, paused) != paused; });
 }
 
@@ -211,7 +206,7 @@ double decide(jitscope_sampler& base, uint64_t size) {
     sampler.generation = rate_state->generation;
     sampler.rate = rate_state->winner();
     const uint64_t seed = sampler.rate && sampler.rate->seed != 0 ? sampler.rate->seed : now();
-    sampler.random = seed * 0xd1342543de82ef95 + (sampler.number << 40);
+    sampler.random.state = seed * 0xd1342543de82ef95 + (sampler.number << 40);
     is_fresh = true;
   }
   if (sampler.rate && sampler.rate->mode == JITSCOPE_SAMPLE_BY_BYTES)
