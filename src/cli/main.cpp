@@ -84,6 +84,7 @@ int run(std::vector<std::string> words) {
   }
   arguments.record.calls.globs = take_values(words, "--calls").value_or("");
   arguments.allocation_rate = take_values(words, "--allocs");
+  arguments.native_interval = take_values(words, "--native-allocs");
   arguments.snapshot_interval = take_values(words, "--heap");
   arguments.trace_interval = take_values(words, "--exact-lifetimes");
   try {

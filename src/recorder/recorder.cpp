@@ -62,6 +62,7 @@ class Recorder {
                          .trace = options_.trace,
                          .snapshot_at_exit = options_.snapshots.at_exit,
                          .snapshot_without_room = options_.snapshots.without_room};
+    variable.settings.native_interval = options_.native_interval;
     variable.settings.allocations.paused = !starts_at_once();
     return variable;
   }

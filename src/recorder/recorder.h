@@ -28,6 +28,7 @@ struct RecordOptions {
   capture::CallOptions calls;
   Nanos min_call_duration = 0;  // Shorter calls are left out of the timeline.
   capture::AllocationOptions allocations;
+  uint64_t native_interval = 0;  // The mean bytes between samples of malloc; 0 for none.
   capture::TraceOptions trace;
   SnapshotOptions snapshots;
   RotationOptions rotation;

@@ -4,6 +4,7 @@
 
 #include "base/immortal.h"
 #include "capture/allocations/heap_trace.h"
+#include "capture/allocations/native_sampler.h"
 #include "capture/allocations/rate.h"
 #include "capture/api/api.h"
 #include "capture/api/process.h"
@@ -114,6 +115,7 @@ jitscope_status join_recorder() {
   attached.set(&emitter);
   begin_recording(emitter, settings.calls, memory);
   impose_allocation_rate(settings.allocations);
+  start_native_sampling(emitter, settings.native_interval, settings.allocations.paused);
   if (const int error = start_control_thread(std::move(socket), emitter, settings.sampling)) {
     end_recording(emitter);
     errno = error;

@@ -79,6 +79,7 @@ void OwnRecording::write_until_stopped() {
     drain_->drain();
     emitter_->repair();
     if (now() >= flush_at) {
+      resident_size_.poll(*writer_, kStream, false);
       writer_->flush();
       flush_at = now() + kFlushInterval;
     }

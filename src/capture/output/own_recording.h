@@ -6,6 +6,7 @@
 #include "capture/output/output.h"
 #include "capture/output/sampling_thread.h"
 #include "capture/transport/drain.h"
+#include "capture/transport/resident_size.h"
 #include "format/writer.h"
 
 namespace jitscope::capture {
@@ -45,6 +46,7 @@ class OwnRecording final : public Output, private Drain::Sink {
   std::string unwritten_;
   std::optional<format::Writer> writer_;
   std::optional<Drain> drain_;
+  ResidentSizeWatch resident_size_{getpid()};
   uint64_t final_lost_ = 0;
   bool warned_of_source_maps_ = false;
 

@@ -16,6 +16,7 @@ struct Arguments {
   CallsOptions calls;
   ObjectOptions objects;
   std::optional<std::string> allocation_rate;    // What follows --allocs=.
+  std::optional<std::string> native_interval;    // What follows --native-allocs=.
   std::optional<std::string> snapshot_interval;  // What follows --heap=.
   std::optional<std::string> trace_interval;     // What follows --exact-lifetimes=.
   HeapOptions heap;

@@ -96,6 +96,19 @@ void add_allocation_options(CLI::App& record, Arguments& arguments) {
           "Sample each object with this chance instead")
       ->type_name("P")
       ->excludes(allocs);
+  record.add_flag_callback(
+      "--native-allocs",
+      [&arguments] {
+        try {
+          arguments.record.native_interval =
+              parse_interval(arguments.native_interval.value_or("512k")).interval;
+        } catch (const Error&) {
+          arguments.record.native_interval = 0;
+        }
+        if (arguments.record.native_interval == 0)
+          throw CLI::ValidationError("--native-allocs", "BYTES must be from 1 to 1g, such as 4096 or 64k");
+      },
+      "Sample malloc and free; --native-allocs=BYTES sets the mean interval (512k)");
 }
 
 void add_trace_options(CLI::App& record, Arguments& arguments) {

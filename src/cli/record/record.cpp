@@ -38,13 +38,14 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
                                ? fmt::format(", and kept the last {}", options.rotation.keep)
                                : "";
   print_notice(fmt::format(
-      "wrote {} ({}): {}, {} of {} time, {}{}{}{}",
+      "wrote {} ({}): {}, {} of {} time, {}{}{}{}{}",
       is_series ? count_text(result.output.files, "file") + kept : options.output,
       size_text(result.output.size), count_text(tally.samples, "sample"), duration_text(tally.sampled_time),
       options.wall ? "thread" : "CPU", options.calls.enabled ? count_text(tally.calls, "call") + ", " : "",
       tally.traces > 0              ? count_text(tally.allocations, "object") + ", "
       : options.allocations.enabled ? count_text(tally.allocations, "sampled object") + ", "
                                     : "",
+      options.native_interval != 0 ? count_text(tally.blocks, "sampled native block") + ", " : "",
       tally.snapshots > 0 ? count_text(tally.snapshots, "heap snapshot") + ", " : "",
       count_text(tally.processes, "process")));
   std::error_code ignored;
@@ -53,6 +54,7 @@ void print_summary(const recorder::RecordOptions& options, const recorder::Recor
   print_notice((tally.traces > 0        ? "next: jitscope lifetimes"
                 : tally.snapshots > 0   ? "next: jitscope heap"
                 : tally.allocations > 0 ? "next: jitscope allocs"
+                : tally.blocks > 0      ? "next: jitscope allocs --native"
                 : tally.calls > 0       ? "next: jitscope calls"
                                         : "next: jitscope top") +
                (is_series                        ? ' ' + series

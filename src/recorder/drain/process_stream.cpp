@@ -119,6 +119,7 @@ void ProcessStream::drain() {
   if (snapshots_.is_busy &&
       (state.snapshot_requests_served == state.snapshot_requests.count() || has_hung_up()))
     snapshots_.is_busy = false;
+  resident_size_.poll(output_.records(), id_, is_exiting());
   drain_->drain();
   report_corruption();
   if (!perf_files_ || drain_->is_idle()) return;
@@ -206,7 +207,7 @@ void ProcessStream::write(const format::Sample& sample) {
 
 void ProcessStream::write(const format::Allocation& allocation) {
   output_.records().write(id_, allocation);
-  ++tally_.allocations;
+  ++((allocation.head.flags & format::AllocationHead::kNative) != 0 ? tally_.blocks : tally_.allocations);
 }
 
 void ProcessStream::ask_to_stop() {

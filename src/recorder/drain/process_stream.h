@@ -9,6 +9,7 @@
 
 #include "capture/transport/drain.h"
 #include "capture/transport/protocol.h"
+#include "capture/transport/resident_size.h"
 #include "format/snapshot_records.h"
 #include "recorder/drain/tally.h"
 #include "recorder/drain/unmapped_code.h"
@@ -100,6 +101,7 @@ class ProcessStream final : private capture::Drain::Sink {
   std::optional<capture::Drain> drain_;        // Made late: its records must follow the process record.
   std::shared_ptr<PerfFileWatch> perf_files_;  // Only tasks on the output thread may call it.
   std::optional<UnmappedCode> unmapped_;
+  capture::ResidentSizeWatch resident_size_{pid_};
   SnapshotProgress snapshots_;
   std::set<uint32_t> open_snapshots_;
   Nanos last_cpu_ = 0;  // The process's CPU clock, as last read during its exit.

@@ -17,6 +17,7 @@ struct Tally {
   uint64_t calls = 0;
   symbols::GlobMatches globs;
   uint64_t allocations = 0;
+  uint64_t blocks = 0;  // Sampled from malloc.
   uint64_t snapshots = 0;
   uint32_t traces = 0;
   uint64_t lost = 0;

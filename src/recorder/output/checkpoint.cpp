@@ -35,6 +35,8 @@ void Checkpoint::Stream::follow(RecordType type, std::string_view payload) {
     case RecordType::counters:
     case RecordType::sampling:
     case RecordType::call_tracing:
+    case RecordType::native_sampling:
+    case RecordType::resident_size:
     case RecordType::allocation_sampling: latest[type] = payload; return;
     case RecordType::warning:
     case RecordType::native_symbol:
