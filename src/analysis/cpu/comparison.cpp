@@ -6,6 +6,7 @@
 #include "analysis/calls/call_summary.h"
 #include "analysis/cpu/hot_spots.h"
 #include "analysis/model/measures.h"
+#include "analysis/objects/native_blocks.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -44,7 +45,7 @@ Entries call_entries(const Profile& profile) {
 Entries allocation_entries(const Profile& profile) {
   Entries entries;
   for (const Allocation& object : profile.allocations) {
-    const FunctionId function = profile.frames[profile.stacks[object.stack].frame].function;
+    const FunctionId function = profile.frames[profile.stacks[site_of(profile, object)].frame].function;
     Entry& entry = entries[{function, profile.types[object.type].name}];
     const double bytes = object.bytes();
     entry.amount +=

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/model/text.h"
+#include "analysis/objects/native_stacks.h"
 
 namespace jitscope::analysis {
 
@@ -56,36 +57,50 @@ uint32_t AllocationReplay::type_of(std::string_view encoded) {
 void AllocationReplay::add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack,
                            bool is_carried) {
   const ProcessId process = profile_.threads[thread].process;
-  const uint32_t heap = heap_of(process, record.head.heap);
   const auto has = [&](uint32_t flag) { return (record.head.flags & flag) != 0; };
+  const uint32_t heap = has(AllocationHead::kNative) ? 0 : heap_of(process, record.head.heap);
   processes_[process].live[record.head.id] = profile_.allocations.size();
-  profile_.allocations.push_back(
-      {.id = record.head.id,
-       .time = time,
-       .size = record.site.head.weight,
-       .stack = stack,
-       .thread = thread,
-       .type = type_of(record.type),
-       .heap = heap,
-       .first_collection = static_cast<uint32_t>(profile_.heaps[heap].collections.size()),
-       .probability = format::unpack_probability(record.head.probability),
-       .space = has(AllocationHead::kSpaceUnknown) ? Space::unknown
-                : has(AllocationHead::kInNursery)  ? Space::young
-                                                   : Space::old,
-       .is_carried = is_carried,
-       .is_followed = !has(AllocationHead::kNotFollowed)});
+  profile_.allocations.push_back({.id = record.head.id,
+                                  .time = time,
+                                  .size = record.site.head.weight,
+                                  .stack = stack,
+                                  .thread = thread,
+                                  .type = type_of(record.type),
+                                  .heap = heap,
+                                  .probability = format::unpack_probability(record.head.probability),
+                                  .space = has(AllocationHead::kSpaceUnknown) ? Space::unknown
+                                           : has(AllocationHead::kInNursery)  ? Space::young
+                                                                              : Space::old,
+                                  .is_carried = is_carried,
+                                  .is_followed = !has(AllocationHead::kNotFollowed),
+                                  .is_native = has(AllocationHead::kNative)});
+  profile_.allocations.back().first_collection = collections_so_far(profile_.allocations.back());
+}
+
+uint32_t AllocationReplay::collections_so_far(const Allocation& object) const {
+  return object.is_native ? 0 : static_cast<uint32_t>(profile_.heaps[object.heap].collections.size());
+}
+
+void AllocationReplay::change_period(std::optional<size_t>& open, const AllocationPeriod& period,
+                                     bool is_on) {
+  auto& periods = profile_.allocation_periods;
+  if (open) periods[*open].to = period.from;
+  open = periods.size();
+  periods.push_back(period);
+  if (is_on) return;
+  periods.back().to = period.from;
+  open.reset();
 }
 
 void AllocationReplay::add(ProcessId process, const format::AllocationSampling& record, Nanos time) {
-  auto& periods = profile_.allocation_periods;
-  std::optional<size_t>& open = processes_[process].open_period;
-  if (open) periods[*open].to = time;
-  open = periods.size();
-  periods.push_back(
-      {process, time, UINT64_MAX, record.interval, format::unpack_probability(record.probability)});
-  if (record.is_on) return;
-  periods.back().to = time;
-  open.reset();
+  change_period(processes_[process].open_period,
+                {process, time, UINT64_MAX, record.interval, format::unpack_probability(record.probability)},
+                record.is_on);
+}
+
+void AllocationReplay::add(ProcessId process, const format::NativeSampling& record, Nanos time) {
+  change_period(processes_[process].open_native_period, {process, time, UINT64_MAX, record.interval, 0, true},
+                record.is_on);
 }
 
 void AllocationReplay::add(ProcessId process, const format::ObjectTyped& record) {
@@ -106,7 +121,7 @@ void AllocationReplay::add(ProcessId process, const format::ObjectEvents& record
       object.is_promoted = object.space == Space::young;
     } else if (record.event == ObjectEvent::freed) {
       object.died = std::max(time, object.time);
-      object.last_collection = static_cast<uint32_t>(profile_.heaps[object.heap].collections.size());
+      object.last_collection = collections_so_far(object);
       live.erase(found);
     } else if (record.event == ObjectEvent::abandoned) {
       object.is_followed = false;
@@ -168,11 +183,15 @@ StackId AllocationReplay::cut(StackId stack, uint32_t type, bool has_managed_cod
 void AllocationReplay::cut_stacks() {
   std::vector<bool> has_managed_code(profile_.processes.size());
   for (const Allocation& object : profile_.allocations) {
-    if (owner_of(object.stack) != kEmptyStack)
+    if (!object.is_native && owner_of(object.stack) != kEmptyStack)
       has_managed_code[profile_.threads[object.thread].process] = true;
   }
-  for (Allocation& object : profile_.allocations)
-    object.stack = cut(object.stack, object.type, has_managed_code[profile_.threads[object.thread].process]);
+  for (Allocation& object : profile_.allocations) {
+    if (!object.is_native)
+      object.stack =
+          cut(object.stack, object.type, has_managed_code[profile_.threads[object.thread].process]);
+  }
+  prepare_native_blocks(profile_);
 }
 
 void AllocationReplay::finish() {

@@ -17,6 +17,7 @@ class AllocationReplay {
 
   void add(const format::Allocation& record, Nanos time, ThreadId thread, StackId stack, bool is_carried);
   void add(ProcessId process, const format::AllocationSampling& record, Nanos time);
+  void add(ProcessId process, const format::NativeSampling& record, Nanos time);
   void add(ProcessId process, const format::ObjectTyped& record);
   void add(ProcessId process, const format::ObjectEvents& record, Nanos time);
   void add(ProcessId process, const format::MarkingStarted& record, Nanos time);
@@ -39,8 +40,11 @@ class AllocationReplay {
     std::map<uint32_t, uint32_t> heaps;         // By the host's number.
     std::map<uint32_t, Nanos> marking_since;    // Likewise.
     std::optional<size_t> open_period;
+    std::optional<size_t> open_native_period;
   };
 
+  void change_period(std::optional<size_t>& open, const AllocationPeriod& period, bool is_on);
+  uint32_t collections_so_far(const Allocation& object) const;
   uint32_t heap_of(ProcessId process, uint32_t number);
   StackId owner_of(StackId stack);
   void cut_stacks();

@@ -6,6 +6,7 @@
 
 #include "analysis/model/measures.h"
 #include "analysis/model/merge.h"
+#include "analysis/objects/native_blocks.h"
 #include "base/error.h"
 
 namespace jitscope::analysis {
@@ -45,8 +46,10 @@ Profile load_series(const std::vector<InputFile*>& files, LoadOptions options,
   parts.reserve(files.size());
   for (InputFile* file : files) parts.push_back(file->as_recording());
   options.allocations = options.allocations || !sample_index.empty();
+  const bool keeps_native = std::exchange(options.native, options.native || !sample_index.empty());
   Profile profile = load_profile(parts, options);
   if (!sample_index.empty()) weigh_by(profile, sample_index);
+  if (options.native && !keeps_native) set_native_aside(profile);
   return profile;
 }
 

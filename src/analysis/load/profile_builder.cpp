@@ -87,8 +87,9 @@ class Builder final : public format::RecordHandler {
     if (series_.is_repeating()) return;
     const Nanos time = since_start(record.site.head.time);
     state_.set_stream(stream);
-    const bool is_traced = options_.lives != nullptr && traces_.takes(process().id);
-    if (!options_.allocations && !is_traced) return;
+    const bool is_native = (record.head.flags & format::AllocationHead::kNative) != 0;
+    const bool is_traced = !is_native && options_.lives != nullptr && traces_.takes(process().id);
+    if (!(is_native ? options_.native : options_.allocations) && !is_traced) return;
     ThreadReplay& replay = thread(record.site.head.tid);
     StackId stack = stacks_.resolve(record.site, process(), replay);
     if (stack == kEmptyStack) stack = stacks_.marker("[unknown]");
@@ -200,6 +201,15 @@ class Builder final : public format::RecordHandler {
 
   void on(const format::AllocationSampling& record) {
     allocations_.add(process().id, record, since_start(record.time));
+  }
+  void on(const format::NativeSampling& record) {
+    Process& sampled = profile_.processes[process().id];
+    sampled.samples_malloc = true;
+    if (!record.is_on) sampled.paused_malloc = true;
+    if (options_.native) allocations_.add(process().id, record, since_start(record.time));
+  }
+  void on(const format::ResidentSize& record) {
+    profile_.processes[process().id].resident.push_back({since_start(record.time), record.bytes});
   }
   void on(const format::ObjectTyped& record) { allocations_.add(process().id, record); }
   void on(const format::ObjectEvents& record) {

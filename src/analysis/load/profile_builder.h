@@ -20,6 +20,7 @@ struct LoadOptions {
   bool code_history = false;
   bool allocations = false;
   LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
+  bool native = false;        // Blocks from malloc; see objects/native_blocks.h.
 };
 
 struct RecordingFile {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/cpu/hot_spots.h"
 #include "base/error.h"
 
@@ -15,15 +17,28 @@ size_t choose_measure(std::span<const std::string> names, const std::string& wan
                           fmt::join(names, ", ")));
 }
 
+std::vector<ObjectMeasure> object_measures_of(const Profile& profile) {
+  std::vector<ObjectMeasure> measures;
+  for (const auto& kind : {kObjectMeasures, kNativeMeasures}) {
+    if (std::ranges::count(profile.allocation_periods, kind[0].is_native, &AllocationPeriod::is_native) > 0)
+      measures.insert(measures.end(), kind.begin(), kind.end());
+  }
+  return measures;
+}
+
 void weigh_by(Profile& recording, const std::string& wanted) {
   constexpr size_t kFirstOfObjects = 2;
   std::vector<std::string> names = {"samples", recording.measure.name};
-  for (const ObjectMeasure& measure : kObjectMeasures) {
-    if (!recording.allocation_periods.empty()) {
-      names.emplace_back(measure.name);
-    } else if (wanted == measure.name) {
+  const std::vector<ObjectMeasure> measures = object_measures_of(recording);
+  for (const ObjectMeasure& measure : measures) names.emplace_back(measure.name);
+  const auto is_wanted = [&](const ObjectMeasure& measure) { return wanted == measure.name; };
+  if (std::ranges::none_of(measures, is_wanted)) {
+    if (std::ranges::any_of(kObjectMeasures, is_wanted))
       throw Error("the recording has no allocations; record them with `jitscope record --allocs -- COMMAND`");
-    }
+    if (std::ranges::any_of(kNativeMeasures, is_wanted))
+      throw Error(
+          "the recording has no native allocations; record them with `jitscope record --native-allocs -- "
+          "COMMAND`");
   }
   const size_t index = choose_measure(names, wanted);
   if (index == 0) {
@@ -32,7 +47,7 @@ void weigh_by(Profile& recording, const std::string& wanted) {
   }
   if (index < kFirstOfObjects) return;
 
-  const ObjectMeasure& measure = kObjectMeasures[index - kFirstOfObjects];
+  const ObjectMeasure& measure = measures[index - kFirstOfObjects];
   recording.measure = {measure.name, std::string(measure.unit)};
   recording.samples.clear();
   recording.quality = {};

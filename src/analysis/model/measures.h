@@ -13,8 +13,10 @@ struct ObjectMeasure {
   const char* name;
   std::string_view unit;
   bool is_of_living;
+  bool is_native = false;
 
   double of(const Allocation& object) const {
+    if (object.is_native != is_native) return 0;
     const bool counts = is_of_living ? object.is_followed && object.is_alive() : !object.is_carried;
     return !counts ? 0 : unit == Measure::kBytes ? object.bytes() : object.count();
   }
@@ -25,6 +27,15 @@ inline constexpr std::array<ObjectMeasure, 4> kObjectMeasures = {
     ObjectMeasure{"alloc_space", Measure::kBytes, false},
     ObjectMeasure{"inuse_objects", Measure::kCount, true},
     ObjectMeasure{"inuse_space", Measure::kBytes, true}};
+
+inline constexpr std::array<ObjectMeasure, 4> kNativeMeasures = {
+    ObjectMeasure{"native_alloc_objects", Measure::kCount, false, true},
+    ObjectMeasure{"native_alloc_space", Measure::kBytes, false, true},
+    ObjectMeasure{"native_inuse_objects", Measure::kCount, true, true},
+    ObjectMeasure{"native_inuse_space", Measure::kBytes, true, true}};
+
+// Those of the two lists that the profile has, whether or not anything was sampled.
+std::vector<ObjectMeasure> object_measures_of(const Profile& profile);
 
 // Rounds a sequence of amounts. It carries each remainder to the next, so that the total is not biased.
 class Rounder {

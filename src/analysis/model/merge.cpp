@@ -95,7 +95,9 @@ class Merger {
       const Nanos end = other_.end_of_process(id);
       if (auto& record = other_.processes[id].end) record->time = sum_.session.time + delay_ + end;
     }
-    append(sum_.processes, other_.processes, [](Process& /*process*/) {});
+    append(sum_.processes, other_.processes, [&](Process& process) {
+      for (ResidentPoint& point : process.resident) point.time += delay_;
+    });
     append(sum_.threads, other_.threads, [&](Thread& thread) { thread.process += first_process_; });
   }
 

@@ -79,6 +79,11 @@ struct Sample {
   Activity activity : 4 = Activity::running;
 };
 
+struct ResidentPoint {
+  Nanos time = 0;
+  uint64_t bytes = 0;
+};
+
 struct Process {
   format::Process identity;
   std::optional<format::ProcessEnd> end;
@@ -88,6 +93,9 @@ struct Process {
   std::optional<format::CallTracing> tracing;
   std::vector<format::Tag> labels;
   uint32_t unrecorded = 0;  // What the process said it cannot report; see format::Warning.
+  std::vector<ResidentPoint> resident;
+  bool samples_malloc = false;
+  bool paused_malloc = false;  // That sampling was off at some time.
 };
 
 struct Thread {
@@ -248,6 +256,7 @@ struct Allocation {
   bool is_promoted = false;
   bool is_carried = false;  // It was born before this file of a series.
   bool is_followed = true;  // Otherwise nothing is known of its death.
+  bool is_native = false;   // A block from malloc, which is in no heap; see objects/native_blocks.h.
 
   // The estimated number and size of all the objects that this sample represents.
   double count() const { return static_cast<double>(objects) / probability; }
@@ -263,6 +272,7 @@ struct AllocationPeriod {
   Nanos to = UINT64_MAX;
   uint64_t interval = 0;  // If 0, objects were chosen with `probability`.
   float probability = 0;
+  bool is_native = false;
 };
 
 struct Snapshot {

@@ -42,6 +42,15 @@ void erase_objects(Profile& profile, Predicate is_unwanted) {
   std::erase_if(profile.carried, is_unwanted);
 }
 
+// The leak check must see that new native blocks replace those from before the span.
+void carry_earlier_blocks(Profile& profile, Nanos from) {
+  for (Allocation& object : profile.allocations) {
+    object.is_carried = object.is_native && object.time < from;
+    if (object.is_carried) profile.carried.push_back(object);
+  }
+  std::erase_if(profile.allocations, [](const Allocation& object) { return object.is_carried; });
+}
+
 void focus(Profile& profile, const std::string& pattern) {
   const std::vector<bool> matches = match_functions(profile, pattern);
   std::vector<bool> has_match(profile.stacks.size());
@@ -111,7 +120,11 @@ void narrow(Profile& profile, const Selection& selection) {
   std::erase_if(profile.slices, [&](const CallSlice& slice) {
     return is_outside(slice) || slice.duration < selection.min_duration;
   });
-  erase_objects(profile, is_outside);
+  carry_earlier_blocks(profile, selection.from);
+  erase_objects(profile, [&](const Allocation& object) {
+    return object.is_native && object.is_carried ? !threads[object.thread] || object.died < selection.from
+                                                 : is_outside(object);
+  });
   std::erase_if(profile.snapshots, is_outside);
   narrow_heaps(profile, selection);
   const auto is_other_process = [&](ProcessId id) {

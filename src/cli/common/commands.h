@@ -50,6 +50,7 @@ struct ObjectOptions {
   analysis::Grouping grouping = analysis::Grouping::site;
   bool objects = false;
   bool leaks = false;
+  bool native = false;
 };
 
 struct HeapOptions {
@@ -58,7 +59,7 @@ struct HeapOptions {
   std::optional<std::string> why;
 };
 
-enum class DiffKind { any, samples, calls, allocations, heap };
+enum class DiffKind { any, samples, calls, allocations, native_allocations, heap };
 
 struct DiffOptions {
   DiffKind kind = DiffKind::any;

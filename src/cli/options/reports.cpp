@@ -103,6 +103,7 @@ void add_diff(CLI::App& app, Arguments& a) {
   add_kind("--cpu", DiffKind::samples, "Compare samples; the default, unless both have heap snapshots");
   add_kind("--calls", DiffKind::calls, "Compare the numbers of calls");
   add_kind("--allocs", DiffKind::allocations, "Compare allocated bytes");
+  add_kind("--native-allocs", DiffKind::native_allocations, "Compare bytes from malloc");
   add_kind("--heap", DiffKind::heap, "Compare heap snapshots");
   diff.add_option_function<std::string>(
           "--fail-above", [&](const std::string& text) { a.diff.fail_above = parse_percent(text); },
@@ -149,6 +150,8 @@ CLI::App& add_object_report(CLI::App& app, Arguments& arguments, const char* nam
       ->type_name("site|type|function|line|stack")
       ->check(CLI::IsMember(kGroupings).description(""));
   add_pattern(command, "--type", arguments.report.selection.type, "Only objects whose type matches");
+  command.add_flag("--native", arguments.objects.native,
+                   "Show blocks from malloc instead of the collector's objects");
   return command;
 }
 
