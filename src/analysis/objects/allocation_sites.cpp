@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/objects/native_blocks.h"
+
 namespace jitscope::analysis {
 namespace {
 
@@ -32,6 +34,22 @@ void add_up(Site& site) {
   if (known > 0) site.young_share = young / known;
 }
 
+std::vector<Site> group(const Profile& profile, Grouping grouping, bool with_carried) {
+  std::vector<Site> sites;
+  SiteIndex index(grouping, grouping != Grouping::function);
+  for_each_object(profile, [&](const Allocation& object) {
+    if (object.is_carried && !with_carried) return;
+    const uint32_t number = index.number_of(
+        profile, object.type, grouping == Grouping::stack ? object.stack : site_of(profile, object));
+    if (number == sites.size()) sites.push_back(index.site(profile, number));
+    sites[number].objects.push_back(&object);
+  });
+  for (Site& site : sites) add_up(site);
+  std::stable_sort(sites.begin(), sites.end(),
+                   [](const Site& a, const Site& b) { return a.bytes > b.bytes; });
+  return sites;
+}
+
 }  // namespace
 
 uint32_t SiteIndex::number_of(const Profile& profile, uint32_t type, StackId stack) {
@@ -49,17 +67,11 @@ Site SiteIndex::site(const Profile& profile, uint32_t number) const {
 }
 
 std::vector<Site> group_allocations(const Profile& profile, Grouping grouping) {
-  std::vector<Site> sites;
-  SiteIndex index(grouping, grouping != Grouping::function);
-  for (const Allocation& object : profile.allocations) {
-    const uint32_t number = index.number_of(profile, object.type, object.stack);
-    if (number == sites.size()) sites.push_back(index.site(profile, number));
-    sites[number].objects.push_back(&object);
-  }
-  for (Site& site : sites) add_up(site);
-  std::stable_sort(sites.begin(), sites.end(),
-                   [](const Site& a, const Site& b) { return a.bytes > b.bytes; });
-  return sites;
+  return group(profile, grouping, false);
+}
+
+std::vector<Site> group_for_leaks(const Profile& profile, Grouping grouping) {
+  return group(profile, grouping, shows_native(profile));
 }
 
 Nanos allocation_time(const Profile& profile) {

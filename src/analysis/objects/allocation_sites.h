@@ -54,6 +54,9 @@ class SiteIndex {
 // Most bytes first.
 std::vector<Site> group_allocations(const Profile& profile, Grouping grouping);
 
+// For find_leaks. The sites of native blocks include the carried ones.
+std::vector<Site> group_for_leaks(const Profile& profile, Grouping grouping);
+
 // For how long any process took allocations.
 Nanos allocation_time(const Profile& profile);
 

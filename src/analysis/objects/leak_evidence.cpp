@@ -7,19 +7,6 @@
 namespace jitscope::analysis::leak_check {
 namespace {
 
-// When the heap had allocated all but the last hundredth of its bytes.
-Nanos end_of_work(Objects objects) {
-  std::stable_sort(objects.begin(), objects.end(), [](auto* a, auto* b) { return a->time > b->time; });
-  double total = 0;
-  for (const Allocation* object : objects) total += object->bytes();
-  double later = 0;
-  for (const Allocation* object : objects) {
-    later += object->bytes();
-    if (later > total / 100) return object->time;
-  }
-  return 0;
-}
-
 // The index of the first collection that came as the program ended, or else their number. Those are for a
 // snapshot at exit, or the runtime's own as it shuts down.
 uint32_t first_at_exit(const Profile& profile, const Heap& heap, const Objects& objects) {
@@ -106,6 +93,18 @@ std::optional<Run> run_of(const Profile& profile, const Heap& heap, Objects obje
 }
 
 }  // namespace
+
+Nanos end_of_work(Objects objects) {
+  std::stable_sort(objects.begin(), objects.end(), [](auto* a, auto* b) { return a->time > b->time; });
+  double total = 0;
+  for (const Allocation* object : objects) total += object->bytes();
+  double later = 0;
+  for (const Allocation* object : objects) {
+    later += object->bytes();
+    if (later > total / 100) return object->time;
+  }
+  return 0;
+}
 
 bool survived(const Profile& profile, const Allocation& object, uint32_t collection) {
   return object.first_collection <= collection &&

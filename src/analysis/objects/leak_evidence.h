@@ -48,6 +48,9 @@ struct Evidence {
   std::optional<ThreadId> thread;  // That allocated first.
 };
 
+// When all but the last hundredth of the bytes had been allocated.
+Nanos end_of_work(Objects objects);
+
 bool survived(const Profile& profile, const Allocation& object, uint32_t collection);
 
 // `objects` are all that were sampled in the heap.

@@ -71,19 +71,26 @@ void add_verdict(const Profile& profile, std::vector<Evidence> heaps, Leaks& lea
       leaks.doubts.push_back((heaps.size() > 1 && heap.thread ? place_of(profile, *heap.thread) : "") +
                              doubt);
   }
-  if (const size_t count = leaks.doubts.size(); count > kMostDoubts) {
-    leaks.doubts.resize(kMostDoubts);
-    leaks.doubts.back() = fmt::format("{} more heaps are not fully judged either", count - kMostDoubts + 1);
+  shorten_doubts(leaks.doubts, "heaps");
+}
+
+void shorten_doubts(std::vector<std::string>& doubts, const char* things) {
+  if (const size_t count = doubts.size(); count > kMostDoubts) {
+    doubts.resize(kMostDoubts);
+    doubts.back() = fmt::format("{} more {} are not fully judged either", count - kMostDoubts + 1, things);
   }
 }
 
 std::string verdict_text(const Leaks& leaks) {
-  if (!leaks.rules_out) return "Growth could not be judged.";
-  return fmt::format(
-      "No site kept growing up to the last full collection, {} into the recording{}. That rules out a steady "
-      "leak of {} or more at one site.",
-      duration_text(leaks.ruled_out_until), leaks.doubts.empty() ? "" : ", as far as it could be judged",
-      size_text(static_cast<uint64_t>(*leaks.rules_out)));
+  if (!leaks.rules_out)
+    return leaks.is_native ? "The growth of native memory could not be judged."
+                           : "Growth could not be judged.";
+  return fmt::format("No {} {} into the recording{}. That rules out a steady leak of {} or more at one site.",
+                     leaks.is_native ? "site of native memory kept growing up to"
+                                     : "site kept growing up to the last full collection,",
+                     duration_text(leaks.ruled_out_until),
+                     leaks.doubts.empty() ? "" : ", as far as it could be judged",
+                     size_text(static_cast<uint64_t>(*leaks.rules_out)));
 }
 
 }  // namespace jitscope::analysis

@@ -6,6 +6,8 @@
 
 #include "analysis/objects/leak_evidence.h"
 #include "analysis/objects/leak_verdict.h"
+#include "analysis/objects/native_blocks.h"
+#include "analysis/objects/native_leaks.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -83,6 +85,7 @@ std::map<uint32_t, Objects> by_heap(const Objects& objects) {
 }  // namespace
 
 Leaks find_leaks(const Profile& profile, const std::vector<Site>& sites) {
+  if (shows_native(profile)) return find_native_leaks(profile, sites);
   std::map<uint32_t, Objects> heaps;
   for (uint32_t id = 0; id < profile.heaps.size(); ++id) heaps[id];
   for (const Allocation& object : profile.allocations) heaps[object.heap].push_back(&object);

@@ -24,9 +24,10 @@ struct Leak {
 };
 
 struct Leaks {
+  bool is_native = false;
   std::vector<Leak> rows;  // Most growth first.
   size_t full_collections = 0;
-  std::optional<Nanos> judged_until;  // The last of those.
+  std::optional<Nanos> judged_until;  // The last of those or, for native blocks, the end of the work.
   // A site that grew steadily by this many bytes would be listed in 19 runs of 20. Nothing if the recording
   // could not have shown growth.
   std::optional<double> rules_out;
@@ -34,6 +35,7 @@ struct Leaks {
   std::vector<std::string> doubts;  // What was not judged, and how to change that.
 };
 
+// `sites` are from group_for_leaks. Native blocks have a rule of their own, in native_leaks.h.
 Leaks find_leaks(const Profile& profile, const std::vector<Site>& sites);
 
 }  // namespace jitscope::analysis

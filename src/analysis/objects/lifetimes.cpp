@@ -24,6 +24,7 @@ Nanos age_of(const Profile& profile, const Allocation& object) {
 }
 
 uint32_t collections_survived(const Profile& profile, const Allocation& object) {
+  if (object.is_native) return 0;
   const auto count = static_cast<uint32_t>(profile.heaps[object.heap].collections.size());
   const uint32_t end = object.is_alive() ? count : std::min(object.last_collection, count);
   return std::max(end, object.first_collection) - object.first_collection;

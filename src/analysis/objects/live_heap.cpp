@@ -3,10 +3,43 @@
 #include <algorithm>
 
 #include "analysis/objects/lifetimes.h"
+#include "analysis/objects/native_blocks.h"
 
 namespace jitscope::analysis {
+namespace {
+
+std::vector<LivePoint> live_blocks(const Profile& profile) {
+  constexpr Nanos kPoints = 500;
+  Nanos from = UINT64_MAX;
+  Nanos to = 0;
+  for (const AllocationPeriod& period : profile.allocation_periods) {
+    if (period.from == period.to) continue;
+    from = std::min(from, period.from);
+    to = std::max(to, period.to);
+  }
+  if (from >= to) return {};
+  const Nanos step = (to - from) / kPoints + 1;
+  const auto first_point_from = [&](Nanos time) {
+    return std::min((std::clamp(time, from, to) - from + step - 1) / step, kPoints);
+  };
+  std::vector<double> changes(kPoints + 1);
+  for_each_object(profile, [&](const Allocation& block) {
+    changes[first_point_from(block.time)] += block.bytes();
+    changes[first_point_from(std::min(block.died, profile.end_of(block.thread)))] -= block.bytes();
+  });
+  std::vector<LivePoint> points;
+  double bytes = 0;
+  for (Nanos i = 0; from + i * step < to; ++i) {
+    bytes += changes[i];
+    points.push_back({from + i * step, std::max(bytes, 0.0)});
+  }
+  return points;
+}
+
+}  // namespace
 
 std::vector<LivePoint> live_heap(const Profile& profile) {
+  if (shows_native(profile)) return live_blocks(profile);
   std::vector<std::vector<double>> changes(profile.heaps.size());  // At each collection.
   for_each_object(profile, [&](const Allocation& object) {
     std::vector<double>& heap = changes[object.heap];

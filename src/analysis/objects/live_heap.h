@@ -15,7 +15,7 @@ struct LivePoint {
   bool is_full = false;
 };
 
-// A point for each collection of a heap that has selected objects.
+// A point for each collection of a heap that has selected objects. Native blocks get evenly spaced points.
 std::vector<LivePoint> live_heap(const Profile& profile);
 
 }  // namespace jitscope::analysis

@@ -35,6 +35,13 @@ struct Allocs {
   }
 };
 
+double alive_bytes(const Site& site) {
+  double bytes = 0;
+  for (const Allocation* object : site.objects)
+    bytes += object->is_followed && object->is_alive() ? object->bytes() : 0;
+  return bytes;
+}
+
 void print_allocs_json(const Allocs& allocs, const ReportOptions& report) {
   JsonWriter json;
   json.object([&] {
@@ -48,6 +55,7 @@ void print_allocs_json(const Allocs& allocs, const ReportOptions& report) {
       json.field("bytes", whole(site.bytes));
       json.field("bytes_per_second", allocs.rate(site.bytes));
       json.field("young_share", site.young_share);
+      if (shows_native(allocs.profile)) json.field("alive_bytes", whole(alive_bytes(site)));
       json.field("samples", site.objects.size());
     });
   });
@@ -59,15 +67,18 @@ void print_allocs_text(const Allocs& allocs, const ReportOptions& report) {
     return print_line("No allocation was sampled in the selected part of the recording.");
   print_allocation_overview(allocs.profile);
   const uint64_t total = whole(allocs.sum(&Site::bytes));
+  const bool is_native = shows_native(allocs.profile);
   SiteTable table(allocs.profile, allocs.grouping,
-                  {">share", ">bytes", ">rate", ">count", ">nursery", ">samples"});
+                  {">share", ">bytes", ">rate", ">count", is_native ? ">not freed" : ">nursery", ">samples"});
   for (const Site& site :
        first_rows(allocs.sites, report, allocs.grouping == Grouping::stack ? kStackRows : kRows)) {
     const auto rate = allocs.rate(site.bytes);
     const auto count = allocs.count(site.count);
     table.add({percent_text(whole(site.bytes), total), size_text(whole(site.bytes)),
                rate ? size_text(*rate) + "/s" : "?", count ? number_text(*count) : "?",
-               site.young_share ? fmt::format("{:.0f}%", 100 * *site.young_share) : "?",
+               is_native          ? size_text(whole(alive_bytes(site)))
+               : site.young_share ? fmt::format("{:.0f}%", 100 * *site.young_share)
+                                  : "?",
                number_text(site.objects.size())},
               site);
   }
@@ -77,8 +88,9 @@ void print_allocs_text(const Allocs& allocs, const ReportOptions& report) {
 }  // namespace
 
 int run_allocs(const ReportOptions& report, const ObjectOptions& options) {
-  const Profile profile = open_allocations(report);
-  (report.json ? print_allocs_json : print_allocs_text)({profile, options.grouping}, report);
+  const OpenAllocations opened = open_allocations(report, options);
+  (report.json ? print_allocs_json : print_allocs_text)({opened.profile, options.grouping}, report);
+  mention_native(opened);
   return 0;
 }
 

@@ -37,11 +37,13 @@ struct Histogram {
   }
 };
 
+const char* precision_of(const Profile& profile) { return shows_native(profile) ? "free" : "gc"; }
+
 void print_lifetimes_json(const Profile& profile, const ReportOptions& report, Grouping grouping) {
   const std::vector<Site> sites = group_allocations(profile, grouping);
   JsonWriter json;
   json.object([&] {
-    json.field("precision", "gc");
+    json.field("precision", precision_of(profile));
     write_sampling(json, profile);
     json.objects("rows", first_rows(sites, report), [&](const Site& site) {
       const Lifetimes lifetimes = summarize_lifetimes(profile, site.objects);
@@ -50,11 +52,15 @@ void print_lifetimes_json(const Profile& profile, const ReportOptions& report, G
       json.field("bytes", whole(site.bytes));
       json.field("alive", whole(lifetimes.alive));
       json.field("alive_bytes", whole(lifetimes.alive_bytes));
-      json.field("died_young", whole(lifetimes.died_young));
-      json.field("died_old", whole(lifetimes.died_old));
-      json.field("promoted", whole(lifetimes.promoted));
       write_percentiles(json, lifetimes.time, "ns");
-      write_percentiles(json, lifetimes.collections, "collections");
+      if (shows_native(profile)) {
+        json.field("freed", whole(lifetimes.died_old));
+      } else {
+        json.field("died_young", whole(lifetimes.died_young));
+        json.field("died_old", whole(lifetimes.died_old));
+        json.field("promoted", whole(lifetimes.promoted));
+        write_percentiles(json, lifetimes.collections, "collections");
+      }
       json.field("samples", site.objects.size());
     });
     json.objects("histogram", Histogram(profile).dead, [&](const auto& bucket) {
@@ -102,49 +108,76 @@ void print_live_heap(const Profile& profile) {
     shown.push_back(*std::min_element(start(row), start(row + 1), is_lower));
   }
   const double longest = std::max_element(shown.begin(), shown.end(), is_lower)->bytes;
-  Table table({">at", ">live", "after", ""});
+  const bool is_native = shows_native(profile);
+  Table table({">at", ">live", is_native ? "" : "after", ""});
   for (const LivePoint& point : shown) {
-    table.add({duration_text(point.time), size_text(whole(point.bytes)), point.is_full ? "full" : "minor",
+    table.add({duration_text(point.time), size_text(whole(point.bytes)),
+               is_native       ? ""
+               : point.is_full ? "full"
+                               : "minor",
                bar(point.bytes, longest)});
   }
   print_line();
-  print_heading("Live heap after collections (a minor one leaves old garbage)");
+  print_heading(is_native ? "Live native memory (the least in each tenth of the time)"
+                          : "Live heap after collections (a minor one leaves old garbage)");
   table.print();
+}
+
+std::string share_text(double count, const Site& site) {
+  return fmt::format("{:.0f}%", 100 * count / site.count);
+}
+
+std::string age_text(std::optional<Nanos> age) { return age ? duration_text(*age) : "alive"; }
+
+void print_block_fates(const Profile& profile, const std::vector<Site>& sites, const ReportOptions& report,
+                       Grouping grouping) {
+  print_heading("Fates (a life ends at the call of free)");
+  SiteTable table(profile, grouping, {">bytes", ">freed", ">alive", ">p50", ">p90"});
+  for (const Site& site : first_rows(sites, report, kLifetimeRows)) {
+    const Lifetimes lifetimes = summarize_lifetimes(profile, site.objects);
+    table.add({size_text(whole(site.bytes)), share_text(lifetimes.died_old, site),
+               share_text(lifetimes.alive, site), age_text(lifetimes.time[0]), age_text(lifetimes.time[1])},
+              site);
+  }
+  table.print(sites.size());
+}
+
+void print_object_fates(const Profile& profile, const std::vector<Site>& sites, const ReportOptions& report,
+                        Grouping grouping) {
+  print_heading("Fates (a life ends at the collection that frees it; GCs = collections survived)");
+  SiteTable table(profile, grouping,
+                  {">bytes", ">died young", ">died old", ">alive", ">p50", ">p90", ">p50 GCs", ">p90 GCs"});
+  for (const Site& site : first_rows(sites, report, kLifetimeRows)) {
+    const Lifetimes lifetimes = summarize_lifetimes(profile, site.objects);
+    const auto share = [&](double count) { return share_text(count, site); };
+    const auto survived = [&](size_t i) {
+      return lifetimes.collections[i] ? number_text(*lifetimes.collections[i]) : "alive";
+    };
+    table.add({size_text(whole(site.bytes)), share(lifetimes.died_young), share(lifetimes.died_old),
+               share(lifetimes.alive), age_text(lifetimes.time[0]), age_text(lifetimes.time[1]), survived(0),
+               survived(1)},
+              site);
+  }
+  table.print(sites.size());
 }
 
 void print_lifetimes_text(const Profile& profile, const ReportOptions& report, Grouping grouping) {
   const std::vector<Site> sites = group_allocations(profile, grouping);
   if (sites.empty()) return print_line("No allocation was sampled in the selected part of the recording.");
   print_allocation_overview(profile);
-  print_heading("Fates (a life ends at the collection that frees it; GCs = collections survived)");
-  SiteTable table(profile, grouping,
-                  {">bytes", ">died young", ">died old", ">alive", ">p50", ">p90", ">p50 GCs", ">p90 GCs"});
-  for (const Site& site : first_rows(sites, report, kLifetimeRows)) {
-    const Lifetimes lifetimes = summarize_lifetimes(profile, site.objects);
-    const auto share = [&](double count) { return fmt::format("{:.0f}%", 100 * count / site.count); };
-    const auto time = [&](size_t i) {
-      return lifetimes.time[i] ? duration_text(*lifetimes.time[i]) : "alive";
-    };
-    const auto survived = [&](size_t i) {
-      return lifetimes.collections[i] ? number_text(*lifetimes.collections[i]) : "alive";
-    };
-    table.add({size_text(whole(site.bytes)), share(lifetimes.died_young), share(lifetimes.died_old),
-               share(lifetimes.alive), time(0), time(1), survived(0), survived(1)},
-              site);
-  }
-  table.print(sites.size());
+  (shows_native(profile) ? print_block_fates : print_object_fates)(profile, sites, report, grouping);
   print_histogram(profile);
   print_live_heap(profile);
 }
 
 const std::string& function_name(const Profile& profile, const Allocation& object) {
-  return profile.function_of(profile.stacks[object.stack].frame).name;
+  return profile.function_of(profile.stacks[site_of(profile, object)].frame).name;
 }
 
 void print_objects_as_json(const Profile& profile, const ReportOptions& report) {
   JsonWriter json;
   json.object([&] {
-    json.field("precision", "gc");
+    json.field("precision", precision_of(profile));
     json.field("unit", "ns");
     json.objects("rows", first_rows(profile.allocations, report), [&](const Allocation& object) {
       json.field("id", object.id);
@@ -177,6 +210,7 @@ void print_objects_as_text(const Profile& profile, const ReportOptions& report) 
 }
 
 void drop_unfollowed(Profile& profile) {
+  std::erase_if(profile.carried, [](const Allocation& object) { return !object.is_followed; });
   const size_t total = profile.allocations.size();
   const size_t dropped =
       std::erase_if(profile.allocations, [](const Allocation& object) { return !object.is_followed; });
@@ -210,9 +244,13 @@ int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
   ExactLifetimes sums(report.selection, options.grouping);
   LifeList list(report.selection);
   LifeSink* lives = options.leaks ? nullptr : options.objects ? static_cast<LifeSink*>(&list) : &sums;
-  Profile profile = open_allocations(report, lives);
+  OpenAllocations opened = open_allocations(report, options, lives);
+  Profile& profile = opened.profile;
   require_recording(profile, report, "deaths of objects");
-  if (lives != nullptr && is_exact(profile, report.selection)) {
+  // A verdict on one kind of memory would read as one on both.
+  const bool judges_both = options.leaks && !report.json && !opened.native.periods.empty();
+  if (!judges_both) mention_native(opened);
+  if (lives != nullptr && !shows_native(profile) && is_exact(profile, report.selection)) {
     if (options.objects) print_exact_objects(profile, list.take(profile), report);
     if (!options.objects) print_exact_lifetimes(profile, sums, report, options.grouping);
     return 0;
@@ -225,6 +263,11 @@ int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
      : report.json ? print_lifetimes_json
                    : print_lifetimes_text)(profile, report, options.grouping);
   }
+  if (!judges_both) return 0;
+  exchange(profile, opened.native);
+  drop_unfollowed(profile);
+  print_line();
+  print_leaks(profile, report, options.grouping);
   return 0;
 }
 

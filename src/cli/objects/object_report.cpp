@@ -23,6 +23,17 @@ Function function_at(const Profile& profile, const SitePlace& place) {
   return {function.name, profile.texts[place.file], place.line, 0, function.kind};
 }
 
+// In a mixed stack, the runtime's frames must not crowd out the program's own.
+std::vector<SitePlace> shown_places(const Profile& profile, std::vector<SitePlace> places) {
+  const auto is_native = [&](const SitePlace& place) {
+    return profile.functions[place.function].kind != FunctionKind::managed;
+  };
+  if (places.size() > kStackDepth && !std::all_of(places.begin(), places.end(), is_native))
+    places.erase(std::remove_if(places.begin() + kStackDepth / 2, places.end(), is_native), places.end());
+  places.resize(std::min(places.size(), kStackDepth));
+  return places;
+}
+
 std::vector<std::string> with_site(std::vector<std::string> headings, Grouping grouping) {
   if (grouping != Grouping::function) headings.emplace_back("type");
   if (grouping != Grouping::type) headings.insert(headings.end(), {"function", "where"});
@@ -56,13 +67,31 @@ void print_process_shares(const Profile& profile, double total) {
 
 }  // namespace
 
-Profile open_allocations(const ReportOptions& report, LifeSink* lives) {
-  Profile profile =
-      open_profile(report, {.parts = {.allocations = true, .lives = lives}, .wants_allocations = true});
-  if (profile.allocation_periods.empty() && (lives == nullptr || profile.traces.empty()))
-    throw Error(report.name() +
-                " has no allocations; record them with `jitscope record --allocs -- COMMAND`");
-  return profile;
+OpenAllocations open_allocations(const ReportOptions& report, const ObjectOptions& options, LifeSink* lives) {
+  Profile profile = open_profile(
+      report, {.parts = {.allocations = true, .lives = lives, .native = true}, .wants_allocations = true});
+  SetAside blocks = set_native_aside(profile);
+  const bool has_objects =
+      !profile.allocation_periods.empty() || (lives != nullptr && !profile.traces.empty());
+  if (has_objects && !options.native) return {std::move(profile), std::move(blocks)};
+  if (blocks.periods.empty()) {
+    throw Error(
+        report.name() +
+        (options.native
+             ? " has no native allocations; record them with `jitscope record --native-allocs -- COMMAND`"
+             : " has no allocations; record them with `jitscope record --allocs -- COMMAND`"));
+  }
+  exchange(profile, blocks);
+  if (has_objects && !report.json)
+    print_notice(
+        "the report without --native counts some of this memory too, such as the contents of array buffers; "
+        "do not add the two");
+  return {std::move(profile)};
+}
+
+void mention_native(const OpenAllocations& opened) {
+  if (!opened.native.periods.empty())
+    print_notice("the recording has native allocations too; see them with --native");
 }
 
 uint64_t whole(double estimate) { return static_cast<uint64_t>(std::round(std::clamp(estimate, 0.0, 1e19))); }
@@ -80,7 +109,8 @@ void print_allocation_overview(const Profile& profile) {
         fmt::format("{} of {}, as the file estimates it", size_text(whole(bytes)), profile.measure.name));
     return print_line();
   }
-  print_line(fmt::format("{} in {} over {}; {}", size_text(whole(bytes)), count_text(whole(count), "object"),
+  print_line(fmt::format("{} in {} over {}; {}", size_text(whole(bytes)),
+                         count_text(whole(count), shows_native(profile) ? "native block" : "object"),
                          duration_text(allocation_time(profile)), rate_text(profile)));
   print_line();
   print_process_shares(profile, bytes);
@@ -89,6 +119,7 @@ void print_allocation_overview(const Profile& profile) {
 void write_sampling(JsonWriter& json, const Profile& profile) {
   const AllocationPeriod& period = profile.allocation_periods.front();
   const bool is_by_bytes = period.interval != 0;
+  json.field("memory", period.is_native ? "native" : "managed");
   json.field("interval", is_by_bytes ? std::optional(period.interval) : std::nullopt);
   // Through its shortest text, so that 0.001 does not come out with a float's error.
   json.field("probability",
@@ -136,8 +167,9 @@ void SiteTable::add(std::vector<std::string> cells, const Site& site) {
   ++rows_;
   if (site.type != nullptr) cells.push_back(shorten(site.type->name, kNameWidth));
   if (site.places.empty()) return table_.add(cells);
-  for (size_t i = 0; i < std::min(site.places.size(), kStackDepth); ++i) {
-    const Function function = function_at(profile_, site.places[i]);
+  const std::vector<SitePlace> places = shown_places(profile_, site.places);
+  for (size_t i = 0; i < places.size(); ++i) {
+    const Function function = function_at(profile_, places[i]);
     std::vector<std::string> row = i == 0 ? cells : std::vector<std::string>(cells.size());
     row.push_back((i == 0 ? "" : "← ") + shorten(function.name, kNameWidth));
     row.push_back(place_text(function));

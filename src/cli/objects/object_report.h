@@ -6,20 +6,30 @@
 
 #include "analysis/objects/allocation_sites.h"
 #include "analysis/objects/lifetimes.h"
+#include "analysis/objects/native_blocks.h"
 #include "cli/common/report.h"
 #include "cli/common/terminal.h"
 
 namespace jitscope::cli {
 
-// Throws Error if the recording has no allocations.
-analysis::Profile open_allocations(const ReportOptions& report, analysis::LifeSink* lives = nullptr);
+// The profile has one kind of memory: native blocks if the options ask for them or there is nothing else, and
+// otherwise the collector's objects. Throws Error if the recording has none of that kind.
+struct OpenAllocations {
+  analysis::Profile profile;
+  analysis::SetAside native;  // Empty if the profile shows them.
+};
+OpenAllocations open_allocations(const ReportOptions& report, const ObjectOptions& options,
+                                 analysis::LifeSink* lives = nullptr);
+
+// Tells the user if the recording has native blocks that the report has left out.
+void mention_native(const OpenAllocations& opened);
 
 uint64_t whole(double estimate);
 
 // The command, how objects were chosen, and with several processes their shares.
 void print_allocation_overview(const analysis::Profile& profile);
 
-// interval and probability.
+// memory, interval, probability and samples.
 void write_sampling(JsonWriter& json, const analysis::Profile& profile);
 
 // The type and the place; a part that the grouping leaves out is null.
