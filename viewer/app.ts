@@ -61,6 +61,7 @@ export class App {
       this.#views.push({ id: 'flame', title: 'Flame graph', render: () => this.#flame.element, tools: flameTools }, { id: 'functions', title: 'Functions', render: functions, tools: graphTools });
     }
     if (data.lives) this.#views.push({ id: 'lifetimes', title: 'Lifetimes', render: lifetimes, tools: () => false });
+    if (data.native.lives) this.#views.push({ id: 'native-lifetimes', title: 'Native lifetimes', render: lifetimes, tools: () => false });
     if (data.heap) this.#views.push({ id: 'heap', title: 'Heap', render: heap, tools: heapTools });
 
     const copy = h('button', { title: 'The address restores this view' }, 'Copy link');

@@ -42,7 +42,19 @@ export interface Retainer extends HeapPath {
   retained: number;
 }
 
-export interface Data {
+/** The collector's objects, or the blocks from malloc. */
+export interface Memory {
+  types?: string[];
+  allocations?: Rows<'stack' | 'type' | 'count' | 'bytes'>;
+  /** By the time of birth. An age is in nanoseconds for `gc` and `free`, and otherwise in allocations. */
+  lives?: Rows<'type' | 'age' | 'alive' | 'count' | 'bytes'> & { precision: 'gc' | 'free' | 'exact' | 'bounded'; errorBound: number };
+  liveHeaps?: { name: string; time: number[]; bytes: number[] }[];
+  /** The terminal's verdict if there is no leak, and its warnings. */
+  leakNotes?: string[];
+  leaks?: { type: string; fn: number; bytes: number; rate: number }[];
+}
+
+export interface Data extends Memory {
   title: string;
   imported: string;
   started: number;
@@ -70,14 +82,9 @@ export interface Data {
   compiles: Rows<'fn' | 'tier' | 'count'>;
   /** `caller` is one more than the function's number, and 0 for none. */
   calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number; isTimed: boolean };
-  types?: string[];
-  allocations?: Rows<'stack' | 'type' | 'count' | 'bytes'>;
-  /** By the time of birth. An age is in nanoseconds for `gc`, and otherwise in allocations. */
-  lives?: Rows<'type' | 'age' | 'alive' | 'count' | 'bytes'> & { precision: 'gc' | 'exact' | 'bounded'; errorBound: number };
-  liveHeaps?: { name: string; time: number[]; bytes: number[] }[];
-  /** The terminal's verdict if there is no leak, and its warnings. */
-  leakNotes?: string[];
-  leaks?: { type: string; fn: number; bytes: number; rate: number }[];
+  /** Blocks from malloc. Nothing adds them to the collector's objects. */
+  native: Memory;
+  resident: { process: number; end: number; time: number[]; bytes: number[] }[];
   heap?: { title: string; bytes: number; objects: number; typeCount: number; notes: string[]; types: HeapType[]; retainers: Retainer[] };
 }
 
@@ -137,7 +144,7 @@ export async function load(): Promise<void> {
   const buffer = await unpack(decode(document.getElementById('data')?.textContent ?? ''));
   const end = buffer.byteLength - 8;
   Object.assign(data, JSON.parse(new TextDecoder().decode(buffer.slice(new DataView(buffer).getFloat64(end, true), end))));
-  for (const table of [data.stacks, data.samples, data.compiles, data.allocations, data.lives, data.calls?.edges, data.calls?.totals]) {
+  for (const table of [data.stacks, data.samples, data.compiles, data.allocations, data.lives, data.native.allocations, data.native.lives, data.calls?.edges, data.calls?.totals]) {
     if (table) fillColumns(table, buffer);
   }
   const { time, thread, fn, tier } = data.compiles;

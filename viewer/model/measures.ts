@@ -8,7 +8,7 @@ import { StackGraph, type Weights } from './stack_graph';
 import { Stacks } from './stacks';
 
 export interface Measure {
-  id: 'samples' | 'calls' | 'allocations';
+  id: 'samples' | 'calls' | 'allocations' | 'native';
   title: string;
   graph(withNative: boolean): Graph;
 }
@@ -40,7 +40,7 @@ function ofSamples(rows: NonNullable<Data['samples']>): Measure {
 }
 
 /** Each type becomes a frame below the function that allocates it. */
-function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]): Measure {
+function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[], id: Measure['id'], title: string): Measure {
   const firstType = data.functions.length;
   for (const name of types) data.functions.push({ name, file: 0, line: 0, managed: false, isType: true });
   const typed = once(() => {
@@ -63,15 +63,16 @@ function ofAllocations(rows: NonNullable<Data['allocations']>, types: string[]):
     });
     return { all, counts };
   });
-  return { id: 'allocations', title: 'Allocations', graph };
+  return { id, title, graph };
 }
 
 export const measures = once(() => {
-  const { samples, calls, allocations, types } = data;
+  const { samples, calls, allocations, types, native } = data;
   const sampled = samples && ofSamples(samples);
   const all: Measure[] = sampled ? [sampled] : [];
   if (calls?.isTimed) all.push({ id: 'calls', title: 'Calls', graph: cached(selectionKey, () => new CallGraph(calls, () => sampled?.graph(false))) });
-  if (allocations && types) all.push(ofAllocations(allocations, types));
+  if (allocations && types) all.push(ofAllocations(allocations, types, 'allocations', 'Allocations'));
+  if (native.allocations && native.types) all.push(ofAllocations(native.allocations, native.types, 'native', 'Native allocations'));
   return all;
 });
 

@@ -1,6 +1,7 @@
 // Computes a survival curve for each type of object in the selection, with the estimator that the terminal uses.
 import { ends_before, estimate_survival, has_reached_percentile } from 'kaplan_meier';
-import { data } from '../data';
+import { data, type Memory } from '../data';
+import { state } from '../state';
 import { cached, forEachSelected, groupBy, selectionKey } from './selection';
 
 export interface Survival {
@@ -14,8 +15,11 @@ export interface Survival {
   steps: [number, number, number][];
 }
 
+/** The kind of memory that the current view shows. */
+export const shownMemory = (): Memory => (state.view === 'native-lifetimes' ? data.native : data);
+
 function survivalOf(type: string, indexes: number[]): Survival {
-  const { age, alive, count, bytes } = data.lives as NonNullable<typeof data.lives>;
+  const { age, alive, count, bytes } = shownMemory().lives as NonNullable<typeof data.lives>;
   const lives = indexes.map((i) => ({ length: age[i], weight: count[i], is_open: alive[i] !== 0 }));
   lives.sort((a, b) => (ends_before(a, b) ? -1 : Number(ends_before(b, a))));
   const steps: Survival['steps'] = [];
@@ -31,8 +35,8 @@ function survivalOf(type: string, indexes: number[]): Survival {
 export const ageAt = ({ steps }: Survival, percent: number): number => steps.find(([, surviving]) => has_reached_percentile(surviving, percent))?.[0] ?? Infinity;
 
 /** Of the objects that were born in the selection, with the most bytes first. */
-export const survivals = cached(selectionKey, (): Survival[] => {
-  const { lives, types } = data;
+export const survivals = cached(() => `${state.view} ${selectionKey()}`, (): Survival[] => {
+  const { lives, types } = shownMemory();
   if (!lives || !types) return [];
   const indexes: number[] = [];
   forEachSelected(lives, (i) => indexes.push(i));

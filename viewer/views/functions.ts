@@ -34,7 +34,7 @@ function details(graph: Graph, { fn, total }: FunctionRow): Child {
     note(placeOf(fn)),
     hotLines(graph, fn),
     links('Callers', graph.callers(fn), graph.unit, total),
-    links(currentMeasure().id === 'allocations' ? 'Types and callees' : 'Callees', graph.callees(fn), graph.unit, total),
+    links(['allocations', 'native'].includes(currentMeasure().id) ? 'Types and callees' : 'Callees', graph.callees(fn), graph.unit, total),
   ];
 }
 

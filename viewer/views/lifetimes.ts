@@ -1,7 +1,7 @@
 // The lifetimes view: a table of types, with survival curves and a histogram of ages at death.
 import { data } from '../data';
 import { count, duration, number, percent, terse } from '../format';
-import { ageAt, type Survival, survivals } from '../model/survival';
+import { ageAt, shownMemory, type Survival, survivals } from '../model/survival';
 import { change, searchTest, state } from '../state';
 import { strong, swatch } from '../widgets/colors';
 import { type Child, h, note, section, svg } from '../widgets/dom';
@@ -12,7 +12,7 @@ const HUES = [215, 25, 140, 322, 268, 55];
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [640, 210, 48, 570, 12, 184];
 const BARS_IN_A_DECADE = 2;
 
-const isTimed = () => data.lives?.precision === 'gc';
+const isTimed = () => ['gc', 'free'].includes(shownMemory().lives?.precision ?? '');
 const ageText = (age: number) => (age === Infinity ? 'alive' : isTimed() ? duration(age) : number(age));
 
 /** Ages in whole powers of ten. An age of 0 stands where a tenth would. */
@@ -80,9 +80,10 @@ function histogram(axis: AgeAxis, { steps, count: all, alive }: Survival): Child
 function details(chosen: Survival, rows: Survival[]): Child {
   const shown = [chosen, ...rows.filter((row) => row !== chosen)].slice(0, HUES.length);
   const axis = new AgeAxis(shown);
-  const { precision, errorBound } = data.lives as NonNullable<typeof data.lives>;
+  const { precision, errorBound } = shownMemory().lives as NonNullable<typeof data.lives>;
   const meaning = {
     gc: 'A life ends at the collection that freed the object, which can be long after it became garbage.',
+    free: 'A life ends at the call of free.',
     exact: 'Lifetimes are exact, and count the allocations for which an object stayed reachable.',
     bounded: `Lifetimes count the allocations for which an object stayed reachable, to within ${number(errorBound)}.`,
   };

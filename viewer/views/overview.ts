@@ -1,5 +1,5 @@
 // The overview. It shows the recording's warnings first, then likely problems in the program, then the largest costs.
-import { data, type TimedEvent } from '../data';
+import { data, type Memory, type TimedEvent } from '../data';
 import { amount, count, duration, nameOf, number, percent, placeOf, size } from '../format';
 import { CallGraph } from '../model/call_graph';
 import type { FunctionRow } from '../model/graph';
@@ -53,6 +53,7 @@ function ifRecorded(kind: keyof typeof data.recorded, amount: number, text: stri
 function cards(summary: Summary): HTMLElement {
   const card = (title: string, value: string, detail: string) => h('div', { class: 'card', role: 'group', 'aria-label': title }, h('span', {}, title), h('b', {}, value), h('small', {}, detail));
   const { samples, calls, allocations, heap } = data;
+  const blocks = data.native.allocations;
   const { pauses, deopts, total } = summary;
   const hasRuntime = data.events.length > 0 && data.unit === 'ns';
   const compiles = selectedSum(data.compiles, data.compiles.count);
@@ -68,6 +69,7 @@ function cards(summary: Summary): HTMLElement {
     hasRuntime && card('Compiling', share('compiler', 'deopts'), `${ifRecorded('compiles', compiles, count(compiles, 'compile'))}, ${ifRecorded('deopts', deoptCount, count(deoptCount, 'deopt'))}`),
     calls && card('Calls', whole(selectedSum(calls.edges, calls.edges.calls)), calls.untraced > 0 ? 'some code is not traced' : 'counted exactly'),
     allocations && card('Allocated', size(selectedSum(allocations, allocations.bytes)), count(selectedSum(allocations, allocations.count), 'object')),
+    blocks && card('From malloc', size(selectedSum(blocks, blocks.bytes)), count(selectedSum(blocks, blocks.count), 'block') + (allocations ? '; overlaps with Allocated' : '')),
     heap && card('Reachable heap', size(heap.bytes), count(heap.objects, 'object')),
   );
 }
@@ -75,9 +77,10 @@ function cards(summary: Summary): HTMLElement {
 function findings(summary: Summary): Child {
   const item = (lead: string, ...text: Child[]) => h('li', {}, h('b', {}, lead), h('span', {}, text));
   const ofAll = () => isNarrowed() && h('small', {}, ' (whole recording)');
-  const leaks = (data.leaks ?? []).slice(0, 3).map(({ type, fn, bytes, rate }) =>
-    item(`+${size(rate)}/s`, `${type} from `, functionLink(fn, 'allocations'), ` keeps growing, and has reached ${size(bytes)}. `, h('small', {}, placeOf(fn)), ofAll()),
+  const leaksOf = (memory: Memory, measure: Measure['id'], lead: string) => (memory.leaks ?? []).slice(0, 3).map(({ type, fn, bytes, rate }) =>
+    item(`+${size(rate)}/s`, `${lead}${type} from `, functionLink(fn, measure), ` keeps growing, and has reached ${size(bytes)}. `, h('small', {}, placeOf(fn)), ofAll()),
   );
+  const leaks = [...leaksOf(data, 'allocations', ''), ...leaksOf(data.native, 'native', 'Native memory of ')];
   const loops = [...groupBy(summary.deopts, ([{ fn }]) => fn).values()].slice(0, 3).filter(([{ length }]) => length >= DEOPT_LOOP).map(([events, ...others]) => {
     const [{ name, detail, fn }] = largestFirst(groupBy(events, (event) => `${event.name} ${event.detail}`))[0];
     return item(`${events.length}×`, functionLink(fn as number), ` was deoptimized${others.length > 0 ? ' on one thread' : ''}, most often for “${name}”. `, h('small', {}, detail));
@@ -108,6 +111,7 @@ function hottest(measure: Measure): Child {
   const counted = (title: string) => numberColumn<FunctionRow>(title, (row) => row.count, whole);
   if (measure.id === 'calls') return list('Traced calls', 'self', [self('Self'), counted('Calls')], graph.rows());
   if (measure.id === 'allocations') return list('Who allocates', 'self', [self('Bytes'), counted('Objects')], graph.rows());
+  if (measure.id === 'native') return list('Who calls malloc', 'self', [self('Bytes'), counted('Blocks')], graph.rows());
 
   const total = shareColumn<FunctionRow>('Total', graph, (row) => row.total, TOTAL_HINT);
   const [managed, other] = [true, false].map((kind) => graph.rows().filter(({ fn }) => data.functions[fn].managed === kind));
@@ -134,9 +138,9 @@ function timed(title: string, heading: string, events: TimedEvent[]): Child {
   return events.length > 0 && section(title, table(columns, [...groupBy(events, ({ name }) => name).values()].sort((a, b) => lengthOf(b) - lengthOf(a)), { limit: ROWS }));
 }
 
-function growing(): Child {
-  if (!data.leaks) return false;
-  type Leak = (typeof data.leaks)[number];
+function growing({ leaks, leakNotes }: Memory, measure: Measure['id'], title: string): Child {
+  if (!leaks) return false;
+  type Leak = (typeof leaks)[number];
   const columns: Column<Leak>[] = [
     numberColumn('Growth', ({ rate }) => rate, (rate) => `${size(rate)}/s`),
     numberColumn('Live', ({ bytes }) => bytes, size),
@@ -144,7 +148,7 @@ function growing(): Child {
     nameColumn,
     placeColumn,
   ];
-  return section('Growing sites', data.leaks.length > 0 && table(columns, data.leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, 'allocations') }), data.leakNotes?.map((text) => note(text)));
+  return section(title, leaks.length > 0 && table(columns, leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, measure) }), leakNotes?.map((text) => note(text)));
 }
 
 function retained(): Child {
@@ -176,7 +180,7 @@ export function overview(): HTMLElement {
     data.warnings.length > 0 && h('ul', { class: 'warnings', 'aria-label': 'Warnings' }, data.warnings.map((warning) => h('li', {}, warning))),
     cards(summary),
     findings(summary),
-    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
+    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(data, 'allocations', 'Growing sites'), growing(data.native, 'native', 'Growing native memory'), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
     privacyNote(),
   );
 }

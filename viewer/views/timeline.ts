@@ -7,6 +7,7 @@ import { change, numbersIn, state } from '../state';
 import { isDark, strong, swatch } from '../widgets/colors';
 import { type Child, h, prepare, refill, toggle } from '../widgets/dom';
 import { hideTooltip, showTooltip } from '../widgets/tooltip';
+import { residentTrack } from './resident_track';
 import { EVENT_KINDS, heapTracks, type Span, threadTracks, type Track } from './tracks';
 
 const LEAST_DRAG = 3;
@@ -39,10 +40,11 @@ export class Timeline {
   constructor() {
     const [threads, hidden] = threadTracks();
     const rows: Child[] = heapTracks().map((track) => this.#row(track));
+    if (data.processes.length === 1) rows.push(this.#residentRow(0));
     let last = -1;
     for (const track of threads) {
       const { process } = data.threads[track.thread as number];
-      if (data.processes.length > 1 && process !== last) rows.push(this.#processRow(process));
+      if (data.processes.length > 1 && process !== last) rows.push(this.#processRow(process), this.#residentRow(process));
       last = process;
       const row = this.#row(track);
       rows.push(row);
@@ -69,6 +71,11 @@ export class Timeline {
     const row = this.#chooser(threads, `Process ${pid}`, command, h('small', {}, command));
     row.classList.add('process');
     return row;
+  }
+
+  #residentRow(process: number): Child {
+    const track = residentTrack(process);
+    return track !== null && this.#row(track);
   }
 
   #row(track: Track): HTMLElement {

@@ -124,27 +124,27 @@ export function threadTracks(): [Track[], number] {
   return [shown.map(trackOf), active.length - shown.length];
 }
 
-export function heapTracks(): Track[] {
+export function sizeTrack({ name, time, bytes }: { name: string; time: number[]; bytes: number[] }): Track {
   const height = 34;
-  return (data.liveHeaps ?? []).map(({ name, time, bytes }) => {
-    const peak = bytes.reduce((most, each) => Math.max(most, each), 1);
-    return {
-      label: name,
-      height,
-      draw(context, span) {
-        context.beginPath();
-        time.forEach((each, i) => context.lineTo(xOf(each, span), height - 1 - ((height - 4) * bytes[i]) / peak));
-        context.strokeStyle = context.fillStyle = strong(215);
-        context.stroke();
-        for (const each of [time[time.length - 1], time[0]]) context.lineTo(xOf(each, span), height);
-        context.globalAlpha = 0.25;
-        context.fill();
-        context.globalAlpha = 1;
-        context.fillStyle = themed('faint');
-        context.font = `11px ${themed('font')}`;
-        context.fillText(`peak ${size(peak)}`, 4, 12);
-      },
-      describe: (at) => at >= time[0] && h('span', {}, `${name}: ${size(bytes[firstFrom(time, at + 1) - 1])}`),
-    };
-  });
+  const peak = bytes.reduce((most, each) => Math.max(most, each), 1);
+  return {
+    label: name,
+    height,
+    draw(context, span) {
+      context.beginPath();
+      time.forEach((each, i) => context.lineTo(xOf(each, span), height - 1 - ((height - 4) * bytes[i]) / peak));
+      context.strokeStyle = context.fillStyle = strong(215);
+      context.stroke();
+      for (const each of [time[time.length - 1], time[0]]) context.lineTo(xOf(each, span), height);
+      context.globalAlpha = 0.25;
+      context.fill();
+      context.globalAlpha = 1;
+      context.fillStyle = themed('faint');
+      context.font = `11px ${themed('font')}`;
+      context.fillText(`peak ${size(peak)}`, 4, 12);
+    },
+    describe: (at) => at >= time[0] && h('span', {}, `${name}: ${size(bytes[firstFrom(time, at + 1) - 1])}`),
+  };
 }
+
+export const heapTracks = (): Track[] => [data, data.native].flatMap(({ liveHeaps }) => liveHeaps ?? []).map(sizeTrack);

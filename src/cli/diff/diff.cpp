@@ -6,6 +6,7 @@
 
 #include "analysis/calls/call_summary.h"
 #include "analysis/model/measures.h"
+#include "analysis/objects/native_blocks.h"
 #include "base/error.h"
 #include "cli/common/output.h"
 #include "cli/common/sharing.h"
@@ -49,6 +50,14 @@ Subject subject_of(DiffKind kind, const Profile& profile, const DiffSide& side) 
     require(has_allocations(profile), "allocations", "--allocs");
     return {
         Compared::allocations, "allocs", "Allocated bytes", std::string(Measure::kBytes), {"count", nullptr}};
+  }
+  if (kind == DiffKind::native_allocations) {
+    require(shows_native(profile), "native allocations", "--native-allocs");
+    return {Compared::allocations,
+            "native_allocs",
+            "Bytes from malloc",
+            std::string(Measure::kBytes),
+            {"count", nullptr}};
   }
   if (profile.samples.empty())
     throw Error(side.report.name() + " has no samples in the selection, so there is nothing to compare");
@@ -147,7 +156,8 @@ void print_diff_text(const Subject& subject, const Comparison& comparison, const
 void write_flames(const Subject& subject, Profile& before, Profile after, const std::string& title,
                   const ReportOptions& report, const std::string& path) {
   for (Profile* profile : {&before, &after}) {
-    if (subject.what == Compared::allocations && !profile->is_imported()) weigh_by(*profile, "alloc_space");
+    if (subject.what == Compared::allocations && !profile->is_imported())
+      weigh_by(*profile, shows_native(*profile) ? "native_alloc_space" : "alloc_space");
   }
   // Functions are matched by their whole names.
   const FunctionMatcher matcher(before, after);
@@ -208,11 +218,16 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
 
   const bool by_objects = options.kind == DiffKind::allocations;
   const interop::ReadOptions wishes{
-      .parts = {.allocations = by_objects}, .prefers_time = true, .wants_allocations = by_objects};
+      .parts = {.allocations = by_objects, .native = options.kind == DiffKind::native_allocations},
+      .prefers_time = true,
+      .wants_allocations = by_objects};
   Profile old_profile = load_inputs(before.inputs, before.report, wishes);
   Profile new_profile = load_inputs(after.inputs, after.report, wishes);
   if (is_open && !old_profile.snapshots.empty() && !new_profile.snapshots.empty())
     return diff_heaps(before, after, options);
+  for (Profile* profile : {&old_profile, &new_profile}) {
+    if (SetAside blocks = set_native_aside(*profile); wishes.parts.native) exchange(*profile, blocks);
+  }
   narrow(old_profile, report.selection);
   narrow(new_profile, report.selection);
   const Subject old_subject = subject_of(options.kind, old_profile, before);
@@ -237,6 +252,8 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
     print_notice("both have calls too; compare those with --calls");
   if (is_open && has_allocations(old_profile) && has_allocations(new_profile))
     print_notice("both have allocations too; compare those with --allocs");
+  if (is_open && has_native_blocks(old_profile) && has_native_blocks(new_profile))
+    print_notice("both have native allocations too; compare those with --native-allocs");
   // The comparison points into the profiles, and the picture uses one up.
   const int status = judge(comparison, options.fail_above);
   if (!options.output.empty())

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/model/health.h"
 #include "analysis/model/measures.h"
 #include "cli/common/report.h"
@@ -61,6 +63,10 @@ void write_process(JsonWriter& json, const Profile& profile, const ProcessRow& r
   json.field("complete", is_complete(process));
   json.field("ending", describe_ending(process));
   json.field("cpu_ns", process.end ? std::optional(process.end->cpu_time) : std::nullopt);
+  json.objects("resident", process.resident, [&](const ResidentPoint& point) {
+    json.field("time_ns", point.time);
+    json.field("bytes", point.bytes);
+  });
   json.field("samples", row.load.samples);
   write_weight(json, profile, "total", row.load.time);
   json.objects("threads", row.threads, [&](const auto& entry) {
@@ -129,6 +135,9 @@ void print_process(const Profile& profile, const ProcessRow& row) {
   print_line(fmt::format("  {}, {}, {}",
                          process.version.empty() ? process.runtime : process.runtime + ' ' + process.version,
                          count_text(row.threads.size(), "thread"), describe_ending(*row.process)));
+  if (const auto& resident = row.process->resident; !resident.empty())
+    print_line("  resident size up to " +
+               size_text(std::ranges::max(resident, {}, &ResidentPoint::bytes).bytes));
   Table table({">tid", "thread", ">samples", profile.measure.is_time() ? ">time" : ">total"});
   for (const auto& [thread, load] : row.threads) {
     if (load.samples == 0) continue;

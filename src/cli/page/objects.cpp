@@ -2,6 +2,7 @@
 
 #include "analysis/objects/leak_verdict.h"
 #include "analysis/objects/live_heap.h"
+#include "analysis/objects/native_blocks.h"
 
 namespace jitscope::cli {
 namespace {
@@ -16,7 +17,7 @@ uint64_t rounded(uint64_t age) {
 }
 
 void write_leaks(PageWriter& json, const Profile& profile, PageNames& names) {
-  const std::vector<Site> sites = group_allocations(profile, Grouping::site);
+  const std::vector<Site> sites = group_for_leaks(profile, Grouping::site);
   const Leaks leaks = find_leaks(profile, sites);
   json.array("leakNotes", [&] {
     if (leaks.rows.empty()) json.value(verdict_text(leaks));
@@ -62,11 +63,15 @@ void PageObjects::write(PageWriter& json, Profile& profile, PageNames& names) {
   });
   if (lives_.empty()) return;
 
-  std::erase_if(profile.allocations, [](const Allocation& object) { return !object.is_followed; });
+  for (auto* objects : {&profile.allocations, &profile.carried})
+    std::erase_if(*objects, [](const Allocation& object) { return !object.is_followed; });
   json.object("lives", [&] {
     uint64_t bound = 0;
     for (const TraceSummary& trace : profile.traces) bound = std::max(bound, trace.error_bound);
-    json.field("precision", !is_exact ? "gc" : bound == 0 ? "exact" : "bounded");
+    json.field("precision", shows_native(profile) ? "free"
+                            : !is_exact           ? "gc"
+                            : bound == 0          ? "exact"
+                                                  : "bounded");
     json.field("errorBound", bound);
     lives_.write(json, {"thread", "type", "age", "alive"}, {"count", "bytes"});
   });
@@ -83,7 +88,7 @@ void PageObjects::write_live_heap(PageWriter& json, const Profile& profile) cons
       json.values("bytes", points, [](const LivePoint& point) { return std::llround(point.bytes); });
     });
   };
-  write_curve("Live heap", live_heap(profile));
+  write_curve(shows_native(profile) ? "Native memory" : "Live heap", live_heap(profile));
   for (const auto& [process, curve] : curves_) {
     std::vector<LivePoint> points;
     for (const HeapCurve::Point& point : curve.points())

@@ -12,6 +12,7 @@ void write_identity(PageWriter& json, const analysis::Profile& profile);
 
 void write_samples(PageWriter& json, const analysis::Profile& profile, PageNames& names);
 void write_events(PageWriter& json, const analysis::Profile& profile, PageNames& names);
+void write_resident_sizes(PageWriter& json, const analysis::Profile& profile);
 void write_calls(PageWriter& json, const analysis::Profile& profile, PageNames& names);
 // It leaves out the program's data, unless `report` includes that.
 void write_heap(JsonWriter& json, OpenHeap heap, const ReportOptions& report);

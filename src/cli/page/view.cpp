@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "analysis/model/health.h"
+#include "analysis/objects/native_blocks.h"
 #include "base/agent_folder.h"
 #include "base/error.h"
 #include "cli/common/output.h"
@@ -53,13 +54,14 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
   Inputs inputs = open_inputs(report);
   const bool is_snapshot = inputs.size() == 1 && inputs[0].kind() == InputFile::Kind::heap_snapshot;
   PageObjects objects(report.selection);
-  Profile profile =
-      is_snapshot ? Profile{.session = {.command = {report.name()}},
-                            .file = {.ended = true},
-                            .imported_from = "heap snapshot",
-                            .has_times = false}
-                  : load_inputs(inputs, report,
-                                {.parts = {.allocations = true, .lives = &objects}, .prefers_time = true});
+  Profile profile = is_snapshot
+                        ? Profile{.session = {.command = {report.name()}},
+                                  .file = {.ended = true},
+                                  .imported_from = "heap snapshot",
+                                  .has_times = false}
+                        : load_inputs(inputs, report,
+                                      {.parts = {.allocations = true, .lives = &objects, .native = true},
+                                       .prefers_time = true});
   profile.warnings = all_warnings(profile);
   if (is_snapshot) write_heap(json, open_heap(inputs, report), report);
   if (!is_snapshot && (!profile.snapshots.empty() || report.snapshot)) {
@@ -80,7 +82,11 @@ void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions
   write_samples(json, profile, names);
   write_events(json, profile, names);
   write_calls(json, profile, names);
+  write_resident_sizes(json, profile);
+  SetAside blocks = set_native_aside(profile);
   objects.write(json, profile, names);
+  exchange(profile, blocks);
+  json.object("native", [&] { PageObjects(report.selection).write(json, profile, names); });
   names.write(json, !options.no_source);
 }
 

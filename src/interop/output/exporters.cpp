@@ -18,8 +18,10 @@ Export without_warning(const analysis::Profile& profile) {
 
 std::span<const Exporter> exporters() {
   static constexpr std::array kExporters = {
-      Exporter{
-          "pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}", {.allocations = true}},
+      Exporter{"pprof",
+               without_warning<export_pprof>,
+               "go tool pprof -http=localhost: {}",
+               {.allocations = true, .native = true}},
       Exporter{"firefox",
                without_warning<export_firefox>,
                "load {} in the Firefox Profiler",

@@ -30,7 +30,7 @@ class PprofWriter {
     if (has_counts()) write_value_type(kSampleType, "samples", "count");
     write_value_type(kSampleType, measure.name, unit);
     if (has_objects()) {
-      for (const analysis::ObjectMeasure& each : analysis::kObjectMeasures)
+      for (const analysis::ObjectMeasure& each : measures_)
         write_value_type(kSampleType, each.name, each.unit);
       out_.add_uint64(kDefaultSampleType, strings_.intern(measure.name));
     }
@@ -50,7 +50,7 @@ class PprofWriter {
   }
 
  private:
-  using Values = std::array<uint64_t, 6>;
+  using Values = std::array<uint64_t, 10>;
 
   bool has_counts() const { return profile_.measure.name != "samples"; }
 
@@ -76,7 +76,7 @@ class PprofWriter {
     pbf_writer sample(out_, kSample);
     sample.add_packed_uint64(kLocationIds, ids.rbegin(), ids.rend());
     sample.add_packed_uint64(kValues, values.begin() + (has_counts() ? 0 : 1),
-                             has_objects() ? values.end() : values.begin() + 2);
+                             values.begin() + 2 + (has_objects() ? measures_.size() : 0));
     write_label(sample, "thread", kText, strings_.intern(profile_.threads[thread].name));
     write_label(sample, "pid", kNumber, profile_.pid_of(thread));
     write_label(sample, "tid", kNumber, profile_.threads[thread].tid);
@@ -101,15 +101,13 @@ class PprofWriter {
   }
 
   void write_objects() {
-    using analysis::kObjectMeasures;
-    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>,
-             std::array<double, kObjectMeasures.size()>>
-        groups;
+    constexpr size_t kMost = analysis::kObjectMeasures.size() + analysis::kNativeMeasures.size();
+    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>, std::array<double, kMost>> groups;
     for_each_object(profile_, [&](const analysis::Allocation& object) {
       auto& sums = groups[{object.thread, object.stack, object.type}];
-      for (size_t i = 0; i < sums.size(); ++i) sums[i] += kObjectMeasures[i].of(object);
+      for (size_t i = 0; i < measures_.size(); ++i) sums[i] += measures_[i].of(object);
     });
-    std::array<analysis::Rounder, kObjectMeasures.size()> rounders;
+    std::array<analysis::Rounder, kMost> rounders;
     for (const auto& [key, sums] : groups) {
       Values values{};
       for (size_t i = 0; i < sums.size(); ++i) values[2 + i] = rounders[i](sums[i]);
@@ -151,6 +149,7 @@ class PprofWriter {
   }
 
   const Profile& profile_;
+  std::vector<analysis::ObjectMeasure> measures_ = analysis::object_measures_of(profile_);
   std::string bytes_;
   pbf_writer out_{bytes_};
   Interner<std::string> strings_;
