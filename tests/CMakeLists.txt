@@ -52,6 +52,8 @@ endforeach()
 target_compile_options(frameless_jit PRIVATE -O1)
 target_link_options(busy PRIVATE -static)
 
+include(hosts/malloc/hosts.cmake)
+
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
   add_library(mono-profiler-slow MODULE hosts/slow_compiler.c)

@@ -6,7 +6,7 @@ import { assertSameOutcome, outcomeOf } from '../transparency/outcome.mjs';
 import { testsAll, testWith } from './harness.mjs';
 
 const LEAST_NAMED_SHARE = 0.95;
-const MODES = [['--wall'], ['--calls'], ['--allocs'], ['--heap'], ['--sampler', 'timer']];
+const MODES = [['--wall'], ['--calls'], ['--allocs'], ['--native-allocs'], ['--heap'], ['--sampler', 'timer']];
 
 /** Makes `compute` run once, for whichever test asks first. */
 function once(compute) {

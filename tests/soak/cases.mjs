@@ -40,6 +40,7 @@ function flagsFor(runtime, { below, pick }) {
     ...(isExact ? [] : pick([[], [], ['--delay', moment()], ['--rotate', '100ms']])),
     ...pick([[], [], ['--duration', moment()]]),
     ...pick([[], [], [], ['--buffer', '16']]),
+    ...pick([[], [], ['--native-allocs'], ['--native-allocs=1k']]),
   ];
 }
 
