@@ -119,19 +119,20 @@ Growth judge_growth(Blocks blocks, const Parts& parts, const Scale& scale) {
 
   // A site that frees in batches climbs too, but only back to where it has been.
   const double above_earlier = last.bytes - std::ranges::max(std::span(floors).first(kParts / 2)).bytes;
-  bool is_steady = rise.new_samples >= kFewBlocks && above_earlier >= rise.bytes / 3;
+  const double fall = largest_fall(floors);
+  bool is_steady = rise.new_samples >= kFewBlocks && above_earlier >= rise.bytes / 3 && rise.bytes > 2 * fall;
   for (size_t i = 1; i < levels.size(); ++i)
     is_steady = is_steady && levels[i].bytes - levels[i - 1].bytes >= kLeastShareOfStep * rise.bytes;
   growth.is_leak =
       rise.is_real(scale) && (is_steady || (growth.live_samples <= kFewBlocks && keeps_doubling(floors)));
 
-  if (const Rise late(blocks, levels[1], last); late.is_real(scale) && above_earlier > late.bytes / 2)
+  if (const Rise late(blocks, levels[1], last);
+      late.is_real(scale) && above_earlier > std::max(late.bytes / 2, 2 * fall))
     growth.late_bytes = late.bytes;
   // The shortest step must stand clear of the noise of blocks that replace each other, and of the falls.
   constexpr double kCoverOfNoise = 12;
   constexpr double kCoverOfFall = 8;
-  growth.cover =
-      std::max(kCoverOfNoise * std::sqrt(2 * rise.variance_of_freed), kCoverOfFall * largest_fall(floors));
+  growth.cover = std::max(kCoverOfNoise * std::sqrt(2 * rise.variance_of_freed), kCoverOfFall * fall);
   return growth;
 }
 

@@ -98,6 +98,21 @@ TEST(NativeGrowth, ASteadySiteRaisesNoAlarm) {
     EXPECT_EQ(alarms_in_runs([&](auto& site) { site.leak(200, 0, end); }), 0) << end;
 }
 
+TEST(NativeGrowth, AFloorThatJumpsAboutIsNeitherALeakNorLateGrowth) {
+  int alarms = 0;
+  for (int seed = 0; seed < kRuns; ++seed) {
+    SimulatedSite site(seed);
+    for (int part = 0; part < 16; ++part) {
+      const double start = part / 16.0 - 1e-6;
+      site.allocate(200 * site.uniform(), std::max(start, 0.0), std::max(start, 0.0),
+                    [&](double) { return (part + 1) / 16.0; });
+    }
+    const Growth growth = site.judge();
+    alarms += growth.is_leak || growth.late_bytes > 0 ? 1 : 0;
+  }
+  EXPECT_EQ(alarms, 0);
+}
+
 TEST(NativeGrowth, FindsALeakOfTheSizeThatItRulesOut) {
   const std::vector<Scenario> backgrounds = {
       [](auto& /*site*/) {},
