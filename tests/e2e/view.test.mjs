@@ -192,7 +192,7 @@ testInBrowser('threads that do next to nothing have tracks on request', () => {
     const button = page.getByRole('button', { name: /quiet thread/ });
     const quiet = parseInt(await button.textContent());
     const busy = await tracks.allTextContents();
-    assert.equal(busy[0], 'main');
+    assert.deepEqual(busy.slice(0, 2), ['Resident size', 'main']);
     await button.click();
     assert.equal(await tracks.count(), busy.length + quiet);
   });
