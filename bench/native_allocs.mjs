@@ -1,16 +1,12 @@
 // Measures --native-allocs beside heaptrack, which records every call of malloc.
-import path from 'node:path';
 import { readCommandLine } from './command_line.mjs';
-import { interleave, locate, printComparison, printMachine, ratios, scratchFolder, timed } from './measure.mjs';
-import { recorded, workload } from './product.mjs';
+import { interleave, locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
+import { native, recorded, workload } from './product.mjs';
 import { gjsWorkload, mcsWorkload } from './workloads.mjs';
 
 /** @type {Record<string, () => string[]>} */
 const suites = {
-  loop() {
-    timed(['cc', '-O2', '-fno-builtin', '-o', 'malloc_loop', workload('malloc_loop.c')], scratch);
-    return [path.join(scratch, 'malloc_loop')];
-  },
+  loop: () => [native('malloc_loop')],
   tsc: () => [process.execPath, workload('tsc.cjs')],
   mcs: () => mcsWorkload(locate('mono'), scratch).command,
   records: () => gjsWorkload(locate('gjs'), 'records').command,

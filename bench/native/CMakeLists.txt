@@ -22,3 +22,6 @@ if(mono_FOUND)
   add_library(mono-profiler-forced MODULE forced_collections.c)
   target_include_directories(mono-profiler-forced SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
 endif()
+
+add_executable(malloc_loop malloc_loop.c)
+target_compile_options(malloc_loop PRIVATE -fno-builtin)

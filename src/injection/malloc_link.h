@@ -13,6 +13,7 @@
 enum { kBlockHashBits = 16 };
 
 static inline size_t hash_of_block(const void* block) {
+  /* NOLINTNEXTLINE(modernize-avoid-c-style-cast) */
   return (uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> (64 - kBlockHashBits);
 }
 

@@ -25,13 +25,13 @@ test('a plain recording follows the resident size that the program itself reads'
 });
 
 testInBrowser('the timeline has the resident size of each process', () => {
-  const recording = record([node, '-e', 'child_process.execFileSync(process.execPath, ["-e", "Buffer.alloc(3e8, 1); setTimeout(() => {}, 1500)"])']);
+  const recording = record([node, '-e', 'child_process.execFileSync(process.execPath, ["-e", "globalThis.kept = Buffer.alloc(3e8, 1); setTimeout(() => {}, 1500)"])']);
   return inBrowser(pageOf(recording), async (page) => {
     const tracks = page.locator('.track', { hasText: 'Resident size' }).locator('canvas');
     await tracks.nth(1).waitFor();
     assert.equal(await tracks.count(), 2);
     const { duration_ns: length, processes: [, { resident }] } = recording.json('info');
-    const peak = resident.reduce((most, each) => (each.bytes > most.bytes ? each : most));
+    const peak = resident.find(({ bytes }) => bytes > 3e8);
     const { width } = await tracks.nth(1).boundingBox();
     await tracks.nth(1).hover({ position: { x: (width * peak.time_ns) / length + 3, y: 9 } });
     assertAtLeast(Number(/Resident size: ([\d.]+) MB/.exec(await page.locator('body').textContent())[1]), 300);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assembly, assertAtLeast, assertNear, binary, dart, fileWith, gjs, host, node, onPath, program, record, run, scratch, succeed, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, binary, dart, eventually, fileWith, gjs, host, node, onPath, program, record, recordServer, run, scratch, succeed, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
 
 const MIB = 1 << 20;
 const FLAGS = ['--native-allocs=32k'];
@@ -157,11 +157,15 @@ test('each file of a series has the blocks that are still alive, and the whole s
   assertAtLeast(json('info', files.at(-1)).processes[0].resident.length, 1);
 });
 
-test('--delay leaves out the blocks before it', () => {
-  const script = 'const start = Date.now(); new ArrayBuffer(9e8); (function wait() { Date.now() < start + 3000 ? setTimeout(wait, 50) : new ArrayBuffer(7e7); })()';
-  const { rows } = record([node, '-e', script], { flags: [...FLAGS, '--delay', '2'] }).json('allocs', '--by', 'function');
-  assertNear(sumOf(rows, 'wait'), 7e7, 1e6);
-  assert.ok(rows.every((row) => row.bytes < 1e8));
+test('a recording that starts late leaves out the blocks before it', async (context) => {
+  const script = 'new ArrayBuffer(9e8); console.log(process.pid); setInterval(function later() { new ArrayBuffer(7e7); }, 50); process.stdin.on("end", process.exit).resume()';
+  const server = await recordServer(context, { command: [node, '-e', script], flags: [...FLAGS, '--paused'] });
+  succeed([binary, 'start', server.pid]);
+  await eventually(() => /later/.test(run([binary, 'allocs', server.file]).stdout));
+  assert.equal(await server.finish(), 0);
+  const sizes = server.json('lifetimes', '--objects').rows.map(({ size }) => size);
+  assert.equal(Math.max(...sizes), 7e7);
+  assert.match(record([host('malloc_service'), 'steady', '0'], { flags: [...FLAGS, '--delay', '600'] }).stderr, / 0 sampled native blocks/);
 });
 
 /** Checks a program of tests/programs/native_memory/. `native` matches the function that calls the allocator in `lose`. */

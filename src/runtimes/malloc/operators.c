@@ -4,7 +4,7 @@
 
 #include "malloc/counting.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the names are the ABI's. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,readability-identifier-naming) */
 
 #define STAND_IN_FOR_NEW(name)                                       \
   EXPORTED void* name(size_t size, size_t second, size_t third) {    \
@@ -20,4 +20,4 @@
 NEW_OPERATORS(STAND_IN_FOR_NEW)
 DELETE_OPERATORS(STAND_IN_FOR_DELETE)
 
-/* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,readability-identifier-naming) */

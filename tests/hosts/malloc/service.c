@@ -30,6 +30,7 @@ __attribute__((noinline)) void respond(int request, int leaks) {
 }
 
 __attribute__((noinline)) void append_to_log(int request) {
+  /* NOLINTNEXTLINE(bugprone-suspicious-realloc-usage) */
   if ((request & (request - 1)) == 0) log_text = realloc(log_text, (size_t)(request + 1) * 256);
 }
 

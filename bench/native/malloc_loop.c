@@ -1,7 +1,7 @@
-/* The worst case for a profiler of malloc: 20 million calls, and no other work. */
+/* The worst case for a profiler of malloc: 10 million calls, and no other work. */
 #include <stdlib.h>
 
-enum { kLive = 1024, kCalls = 20000000 };
+enum { kLive = 1024, kCalls = 10000000 };
 
 int main(void) {
   static void* blocks[kLive];
