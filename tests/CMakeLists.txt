@@ -59,6 +59,8 @@ target_compile_definitions(attach_target_calloc PRIVATE SIGNALLING_CALLOC)
 add_library(die_at_call MODULE hosts/die_at_call.c)
 target_compile_definitions(die_at_call PRIVATE _GNU_SOURCE)
 
+include(hosts/malloc/hosts.cmake)
+
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
   add_library(mono-profiler-slow MODULE hosts/slow_compiler.c)

@@ -64,7 +64,8 @@ class Recorder {
                          .trace = options_.trace,
                          .snapshot_at_exit = options_.snapshots.at_exit,
                          .snapshot_without_room = options_.snapshots.without_room,
-                         .awaiters = options_.awaiters};
+                         .awaiters = options_.awaiters,
+                         .native_interval = options_.native_interval};
     variable.settings.allocations.paused = !starts_at_once();
     return variable;
   }

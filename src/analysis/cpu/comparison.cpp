@@ -8,6 +8,7 @@
 #include "analysis/cpu/hot_spots.h"
 #include "analysis/cpu/run_noise.h"
 #include "analysis/model/measures.h"
+#include "analysis/objects/native_blocks.h"
 
 namespace jitscope::analysis {
 namespace {
@@ -52,7 +53,7 @@ Entries call_entries(const Profile& profile) {
 Entries allocation_entries(const Profile& profile) {
   Entries entries;
   for (const Allocation& object : profile.allocations) {
-    const FunctionId function = profile.frames[profile.stacks[object.stack].frame].function;
+    const FunctionId function = profile.frames[profile.stacks[site_of(profile, object)].frame].function;
     Entry& entry = entries[{function, profile.types[object.type].name}];
     const double bytes = object.bytes();
     entry.amount +=

@@ -54,6 +54,7 @@ struct ObjectOptions {
   analysis::GroupBy by = analysis::GroupBy::function;  // What stands in the place of a function.
   bool objects = false;
   bool leaks = false;
+  bool native = false;
 };
 
 struct HeapOptions {
@@ -62,7 +63,7 @@ struct HeapOptions {
   std::optional<std::string> why;
 };
 
-enum class DiffKind { any, samples, calls, allocations, heap };
+enum class DiffKind { any, samples, calls, allocations, native_allocations, heap };
 
 struct DiffOptions {
   DiffKind kind = DiffKind::any;

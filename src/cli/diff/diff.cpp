@@ -7,6 +7,7 @@
 
 #include "analysis/calls/call_summary.h"
 #include "analysis/model/measures.h"
+#include "analysis/objects/native_blocks.h"
 #include "base/error.h"
 #include "cli/common/output.h"
 #include "cli/common/sharing.h"
@@ -41,6 +42,14 @@ Subject subject_of(DiffKind kind, const Profile& profile, const DiffSide& side) 
     return {
         Compared::allocations, "allocs", "Allocated bytes", std::string(Measure::kBytes), {"count", nullptr}};
   }
+  if (kind == DiffKind::native_allocations) {
+    require(shows_native(profile), "native allocations", "--native-allocs");
+    return {Compared::allocations,
+            "native_allocs",
+            "Bytes from malloc",
+            std::string(Measure::kBytes),
+            {"count", nullptr}};
+  }
   if (profile.samples.empty())
     throw Error(side.report.name() + " has no samples in the selection, so there is nothing to compare");
   const std::string& name = profile.measure.name;
@@ -58,7 +67,8 @@ Subject subject_of(DiffKind kind, const Profile& profile, const DiffSide& side) 
 void write_flames(const Subject& subject, std::vector<Profile>& profiles, const std::string& title,
                   const ReportOptions& report, const std::string& path) {
   for (Profile& profile : profiles) {
-    if (subject.what == Compared::allocations && !profile.is_imported()) weigh_by(profile, "alloc_space");
+    if (subject.what == Compared::allocations && !profile.is_imported())
+      weigh_by(profile, shows_native(profile) ? "native_alloc_space" : "alloc_space");
   }
   // Functions are matched by their whole names.
   const FunctionMatcher matcher({profiles, subject.old_runs});
@@ -170,7 +180,9 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
 
   const bool by_objects = options.kind == DiffKind::allocations;
   const interop::ReadOptions wishes{
-      .parts = {.allocations = by_objects}, .prefers_time = true, .wants_allocations = by_objects};
+      .parts = {.allocations = by_objects, .native = options.kind == DiffKind::native_allocations},
+      .prefers_time = true,
+      .wants_allocations = by_objects};
   std::vector<Profile> profiles;
   profiles.reserve(sides.size());
   for (DiffSide& side : sides) profiles.push_back(load_inputs(side.inputs, side.report, wishes));
@@ -179,7 +191,10 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   };
   if (may_compare_heaps && all_have([](const Profile& profile) { return !profile.snapshots.empty(); }))
     return diff_heaps(sides[0], sides[1], options);
-  for (Profile& profile : profiles) narrow(profile, report.selection);
+  for (Profile& profile : profiles) {
+    if (SetAside blocks = set_native_aside(profile); wishes.parts.native) exchange(profile, blocks);
+    narrow(profile, report.selection);
+  }
   const Subject subject = common_subject(options, profiles, sides);
 
   const Comparison comparison = compare({profiles, subject.old_runs}, subject.what, subject.by);
@@ -192,6 +207,8 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   }
   if (all_have(has_calls)) print_notice("both have calls too; compare those with --calls");
   if (all_have(has_allocations)) print_notice("both have allocations too; compare those with --allocs");
+  if (all_have(has_native_blocks))
+    print_notice("both have native allocations too; compare those with --native-allocs");
   const int status = judge(subject, comparison, options.fail_above);
   if (!options.output.empty()) write_flames(subject, profiles, title, report, options.output);
   return status;

@@ -72,7 +72,8 @@ class Pusher {
     sender_.drop(skipped - std::exchange(skipped_, skipped),
                  "files come faster than they can be converted; raise --rotate");
     try {
-      analysis::Profile profile = analysis::load_recording(recorder::path_of(file), {.allocations = true});
+      analysis::Profile profile =
+          analysis::load_recording(recorder::path_of(file), {.allocations = true, .native = true});
       if (!profile.samples.empty() || !profile.allocations.empty() || !profile.carried.empty())
         sender_.add(push::make_request(std::move(profile), endpoint_.protocol, settings_));
     } catch (const std::exception& error) {

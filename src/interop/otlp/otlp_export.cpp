@@ -14,15 +14,13 @@ namespace jitscope::interop {
 namespace otlp {
 namespace {
 
-using analysis::kObjectMeasures;
-
 // A stack and its attributes, as indexes. The schema wants one sample for each.
 using Identity = std::pair<uint32_t, std::vector<uint32_t>>;
 using Values = std::map<Identity, uint64_t>;
 
 struct ResourceValues {
   Values samples;
-  std::array<Values, kObjectMeasures.size()> objects;
+  std::array<Values, kMostMeasures> objects;
 };
 
 std::string resource_of(const analysis::Process& process) {
@@ -80,8 +78,8 @@ class DataWriter {
   }
 
   void add_objects() {
-    std::array<analysis::Rounder, kObjectMeasures.size()> rounders;
-    for (const auto& [key, sums] : sum_objects(profile_)) {
+    std::array<analysis::Rounder, kMostMeasures> rounders;
+    for (const auto& [key, sums] : sum_objects(profile_, measures_)) {
       const auto [thread, stack, type] = key;
       std::optional<Identity> own;
       for (size_t i = 0; i < sums.size(); ++i) {
@@ -106,13 +104,15 @@ class DataWriter {
       const std::string type = value_type(profile_.measure.name, unit_of_samples(profile_));
       out.add_message(ScopeProfiles::profiles,
                       encode(resource, type, values.samples, type, sampling_period(profile_)));
-      for (size_t i = 0; i < kObjectMeasures.size(); ++i) {
+      for (size_t i = 0; i < measures_.size(); ++i) {
         if (values.objects[i].empty()) continue;
-        const auto& periods = profile_.allocation_periods;
-        out.add_message(
-            ScopeProfiles::profiles,
-            encode(resource, value_type(kObjectMeasures[i].name, kObjectMeasures[i].unit), values.objects[i],
-                   value_type("space", "bytes"), periods.empty() ? 0 : periods.back().interval));
+        uint64_t interval = 0;
+        for (const analysis::AllocationPeriod& period : profile_.allocation_periods) {
+          if (period.is_native == measures_[i].is_native) interval = period.interval;
+        }
+        out.add_message(ScopeProfiles::profiles,
+                        encode(resource, value_type(measures_[i].name, measures_[i].unit), values.objects[i],
+                               value_type("space", "bytes"), interval));
       }
     });
   }
@@ -147,6 +147,7 @@ class DataWriter {
   }
 
   const analysis::Profile& profile_;
+  std::vector<analysis::ObjectMeasure> measures_ = analysis::object_measures_of(profile_);
   Tables tables_;
   std::map<std::string, ResourceValues> resources_;  // By their encoded attributes.
   std::vector<ResourceValues*> of_process_;

@@ -18,12 +18,14 @@ Export without_warning(const analysis::Profile& profile) {
 
 std::span<const Exporter> exporters() {
   static constexpr std::array kExporters = {
-      Exporter{
-          "pprof", without_warning<export_pprof>, "go tool pprof -http=localhost: {}", {.allocations = true}},
+      Exporter{"pprof",
+               without_warning<export_pprof>,
+               "go tool pprof -http=localhost: {}",
+               {.allocations = true, .native = true}},
       Exporter{"otlp",
                without_warning<export_otlp>,
                "post {} to an OTLP server's /v1development/profiles, as application/x-protobuf",
-               {.allocations = true}},
+               {.allocations = true, .native = true}},
       Exporter{"firefox",
                without_warning<export_firefox>,
                "load {} in the Firefox Profiler",

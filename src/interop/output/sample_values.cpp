@@ -12,11 +12,11 @@ uint64_t sampling_period(const analysis::Profile& profile) {
   return hz > 0 ? kSecond / hz : analysis::Rounder()(profile.measure.quantum);
 }
 
-ObjectSums sum_objects(const analysis::Profile& profile) {
+ObjectSums sum_objects(const analysis::Profile& profile, std::span<const analysis::ObjectMeasure> measures) {
   ObjectSums groups;
   for_each_object(profile, [&](const analysis::Allocation& object) {
     auto& sums = groups[{object.thread, object.stack, object.type}];
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] += analysis::kObjectMeasures[i].of(object);
+    for (size_t i = 0; i < measures.size(); ++i) sums[i] += measures[i].of(object);
   });
   return groups;
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 
@@ -14,9 +15,11 @@ namespace jitscope::interop {
 std::string unit_of_samples(const analysis::Profile& profile);
 uint64_t sampling_period(const analysis::Profile& profile);
 
-// Each of kObjectMeasures, by thread, stack and type.
-using ObjectSums = std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>,
-                            std::array<double, analysis::kObjectMeasures.size()>>;
-ObjectSums sum_objects(const analysis::Profile& profile);
+constexpr size_t kMostMeasures = analysis::kObjectMeasures.size() + analysis::kNativeMeasures.size();
+
+// Each of the measures, by thread, stack and type.
+using ObjectSums =
+    std::map<std::tuple<analysis::ThreadId, analysis::StackId, uint32_t>, std::array<double, kMostMeasures>>;
+ObjectSums sum_objects(const analysis::Profile& profile, std::span<const analysis::ObjectMeasure> measures);
 
 }  // namespace jitscope::interop

@@ -29,7 +29,7 @@ class PprofWriter {
     if (has_counts()) write_value_type(kSampleType, "samples", "count");
     write_value_type(kSampleType, measure.name, unit);
     if (has_objects()) {
-      for (const analysis::ObjectMeasure& each : analysis::kObjectMeasures)
+      for (const analysis::ObjectMeasure& each : measures_)
         write_value_type(kSampleType, each.name, each.unit);
       out_.add_uint64(kDefaultSampleType, strings_.intern(measure.name));
     }
@@ -48,7 +48,7 @@ class PprofWriter {
   }
 
  private:
-  using Values = std::array<uint64_t, 6>;
+  using Values = std::array<uint64_t, 10>;
 
   bool has_counts() const { return profile_.measure.name != "samples"; }
 
@@ -74,7 +74,7 @@ class PprofWriter {
     pbf_writer sample(out_, kSample);
     sample.add_packed_uint64(kLocationIds, ids.rbegin(), ids.rend());
     sample.add_packed_uint64(kValues, values.begin() + (has_counts() ? 0 : 1),
-                             has_objects() ? values.end() : values.begin() + 2);
+                             values.begin() + 2 + (has_objects() ? measures_.size() : 0));
     write_label(sample, "thread", kText, strings_.intern(profile_.threads[thread].name));
     write_label(sample, "pid", kNumber, profile_.pid_of(thread));
     write_label(sample, "tid", kNumber, profile_.threads[thread].tid);
@@ -99,8 +99,8 @@ class PprofWriter {
   }
 
   void write_objects() {
-    std::array<analysis::Rounder, analysis::kObjectMeasures.size()> rounders;
-    for (const auto& [key, sums] : sum_objects(profile_)) {
+    std::array<analysis::Rounder, kMostMeasures> rounders;
+    for (const auto& [key, sums] : sum_objects(profile_, measures_)) {
       Values values{};
       for (size_t i = 0; i < sums.size(); ++i) values[2 + i] = rounders[i](sums[i]);
       const auto [thread, stack, type] = key;
@@ -141,6 +141,7 @@ class PprofWriter {
   }
 
   const Profile& profile_;
+  std::vector<analysis::ObjectMeasure> measures_ = analysis::object_measures_of(profile_);
   std::string bytes_;
   pbf_writer out_{bytes_};
   Interner<std::string> strings_;
