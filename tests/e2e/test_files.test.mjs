@@ -44,6 +44,13 @@ for (const [name, tool, words, header] of runners) {
   });
 }
 
+testWith(installed('vitest/vitest.mjs'), 'Vitest', "under Vitest, functions have their lines in the user's file", () => {
+  const cwd = scratch();
+  fs.writeFileSync(path.join(cwd, 'hot.test.ts'), `type Count =\n  | number\n  | bigint;\n\n\n\n\n\n\n\n\n\n\n\nexport function hot() {\n  for (let i = 0; i < 3e7; i++) Math.random();\n}\ntest('hot', hot, 600000);\n`);
+  const { file, line } = record([node, installed('vitest/vitest.mjs'), 'run', '--globals'], { cwd }).top().row('hot');
+  assert.deepEqual([path.basename(file), line], ['hot.test.ts', 15]);
+});
+
 test('a run without test files is explained', () => {
   const { status, stderr } = run([binary, 'top', record([node, '-e', '0']).file, '--by', 'test']);
   assert.deepEqual([status, /ran no test file/.test(stderr)], [1, true]);

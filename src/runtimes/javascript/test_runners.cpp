@@ -32,8 +32,10 @@ std::vector<bool> find_tool_functions(const Plan& plan, std::u16string_view sour
   return found;
 }
 
+bool is_part_of_vitest(std::string_view url) { return url.find("/vitest/dist/") != kNowhere; }
+
 void ask_for_source_maps(const Script& script, std::u16string& rewritten) {
-  if (script.url.find("/vitest/dist/") == kNowhere) return;
+  if (!is_part_of_vitest(script.url)) return;
   const std::u16string_view text = rewritten.empty() ? script.source : rewritten;
   const size_t at = text.find(u"this.options.inlineSourceMap ? withInlineSourceMap(");
   if (at != kNowhere) rewritten = std::u16string(text).insert(at, insertion_of("true||"));

@@ -17,6 +17,7 @@
 #include "v8/markers/loop_turns.h"
 #include "v8/markers/user_timing.h"
 #include "v8/modules/module_edits.h"
+#include "v8/modules/vitest_maps.h"
 #include "v8/snapshots/heap_snapshots.h"
 
 namespace jitscope::v8 {
@@ -37,6 +38,7 @@ void describe_engine() {
   if (process().is_attached) return;
   prepare_to_trace_calls();
   follow_user_timing();
+  ask_vitest_for_source_maps();
 }
 
 // Joining starts threads, so it waits until Node does start: a browser that embeds Node also runs as

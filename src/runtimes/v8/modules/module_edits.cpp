@@ -83,4 +83,6 @@ void edit_builtin_module(const ModuleEdit& edit) {
 
 void apply_module_edits(NapiEnv* env) { edit_env = env; }
 
+NapiEnv* environment_for_edits() { return edit_env; }
+
 }  // namespace jitscope::v8

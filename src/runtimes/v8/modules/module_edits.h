@@ -30,5 +30,6 @@ void edit_builtin_module(const ModuleEdit& edit);
 
 // For the calling thread. Call it with null before that environment is freed.
 void apply_module_edits(NapiEnv* env);
+NapiEnv* environment_for_edits();
 
 }  // namespace jitscope::v8
