@@ -5,28 +5,16 @@
 #include <cctype>
 #include <chrono>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "base/clock.h"
+
 namespace jitscope::runtimes {
 namespace {
-
-using std::chrono::microseconds;
-using std::chrono::nanoseconds;
-
-// Nothing if the thread has ended.
-std::optional<nanoseconds> cpu_time_of(pid_t tid) {
-  constexpr unsigned kThreadSchedulerClock = 6;
-  timespec time{};
-  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | kThreadSchedulerClock);
-  if (clock_gettime(clock, &time) != 0) return std::nullopt;
-  return std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
-}
 
 std::string first_line_of(const std::filesystem::path& path) {
   std::string line;
@@ -52,12 +40,11 @@ class WatchedThread {
  private:
   // A virtual processor can be charged for time in which it stood still, so one step is not enough.
   bool has_run() {
-    constexpr microseconds kStep(50);
+    constexpr Nanos kStep = 50'000;
     constexpr int kSteps = 3;
-    const std::optional<nanoseconds> now = cpu_time_of(own_tid());
-    if (!now) return true;
-    if (!last_ || *now - *last_ >= kStep) {
-      last_ = now;
+    const Nanos used = now(cpu_clock_of(own_tid()));
+    if (steps_ == 0 || used >= last_ + kStep) {
+      last_ = used;
       ++steps_;
     }
     return steps_ > kSteps;
@@ -77,7 +64,7 @@ class WatchedThread {
 
   std::filesystem::path folder_;
   pid_t tid_ = 0;
-  std::optional<nanoseconds> last_;
+  Nanos last_ = 0;
   int steps_ = 0;
 };
 
@@ -85,7 +72,7 @@ class WatchedThread {
 
 bool wait_for_grace_period() {
   constexpr std::chrono::seconds kPatience(10);
-  constexpr microseconds kPollInterval(100);
+  constexpr std::chrono::microseconds kPollInterval(100);
   std::error_code error;
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/thread-self", error).filename();
   if (error) return false;

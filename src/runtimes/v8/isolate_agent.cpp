@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <ctime>
 #include <jitscope/jitscope.hpp>
 #include <new>
 #include <utility>
 
+#include "base/clock.h"
 #include "common/guard.h"
 #include "v8/calls/rewritten_scripts.h"
 #include "v8/code/code_positions.h"
@@ -62,12 +62,6 @@ bool may_exist(const std::string& script, const std::string& url) {
   return access((script.substr(0, script.rfind('/') + 1) + url).c_str(), F_OK) == 0;
 }
 
-std::chrono::nanoseconds own_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 void warn_if_stripped() {
   if (!hidden_symbols().bytecode_sizes.empty()) return;
   jitscope_warn(
@@ -87,12 +81,13 @@ IsolateAgent::IsolateAgent(const Layout* layout, NapiEnv* env, const HeapAccess*
   const Engine& v8 = engine();
   current_agent = this;
   if (layout != nullptr) heap_.emplace(*layout);
-  if (heap_ && v8.use_detailed_positions != nullptr) v8.use_detailed_positions(isolate_);
+  const bool lists_code = layout != nullptr && access != nullptr;
+  // This walks the whole heap. Node has called it for each isolate that is running already.
+  if (heap_ && !lists_code && v8.use_detailed_positions != nullptr) v8.use_detailed_positions(isolate_);
   v8.add_gc_prologue(isolate_, on_gc_begin, kPauses);
   v8.add_gc_epilogue(isolate_, on_gc_end, kPauses);
 
   const ExistingCode existing;
-  const bool lists_code = layout != nullptr && access != nullptr;
   v8.set_code_event_handler(isolate_, lists_code ? 0 : kEnumerateExistingCode, on_code_event);
   if (lists_code) access->log_builtins();
   builtins_.finish(isolate_);
@@ -112,8 +107,8 @@ CodeListing::Stage IsolateAgent::list_code(std::chrono::nanoseconds duration, Co
   using Stage = CodeListing::Stage;
   if (!listing_) return Stage::done;
   const ExistingCode existing;
-  const auto deadline = own_cpu_time() + duration;
-  while (heap_ && listing_->stage() < goal && own_cpu_time() < deadline) listing_->step();
+  const auto deadline = now(CLOCK_THREAD_CPUTIME_ID) + duration.count();
+  while (heap_ && listing_->stage() < goal && now(CLOCK_THREAD_CPUTIME_ID) < deadline) listing_->step();
   // The listing relies on the layout, so V8 must do it after a failed self-check.
   if (!heap_) engine().set_code_event_handler(isolate_, kEnumerateExistingCode, on_code_event);
   const Stage stage = heap_ ? listing_->stage() : Stage::done;
