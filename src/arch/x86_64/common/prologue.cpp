@@ -92,6 +92,12 @@ size_t append_branch(const uint8_t* start, std::string& code, std::vector<uint64
     code.append(start, start + size);
     return size;
   }
+  if (start[0] == 0xff && start[1] == 0x25) {
+    // jmp [rip + distance], through an entry that the loader has filled.
+    constexpr size_t kSize = 6;
+    code += jump_to(*reinterpret_cast<const uint64_t*>(target_of(start, kSize)));
+    return kSize;
+  }
   if (start[0] == kCallOpcode) {
     // push [rip + 14], which is just behind the jump. So the callee returns into the function itself.
     const auto back = targets.emplace_back(reinterpret_cast<uint64_t>(start + kCallSize));

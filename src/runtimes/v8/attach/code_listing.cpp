@@ -39,7 +39,7 @@ Object CodeListing::next_function() {
     const Object function = heap_.function(functions.element(function_++));
     if (UnoptimizedCode(heap_, function).bytecode) return function;
   }
-  if (stage_ == Stage::functions) access_.log_webassembly(script);
+  access_.log_webassembly(script);
   function_ = 0;
   ++script_;
   return {};
@@ -62,30 +62,49 @@ bool CodeListing::lacks_lines(Object function) const {
          !flat_string(Script(heap_.layout(), function).name()).latin1.starts_with("node:");
 }
 
-void CodeListing::begin(Stage stage) {
-  stage_ = stage;
-  script_ = 0;
-  if (stage == Stage::machine_code) code_ = access_.machine_code(heap_, is_not_baseline);
-  if (stage == Stage::done) scripts_.clear();
+void CodeListing::list_function() {
+  if (script_ == scripts_.size()) {
+    scripts_.clear();
+    code_ = access_.machine_code(heap_, is_not_baseline);
+    stage_ = Stage::machine_code;
+  } else if (const Object next = next_function()) {
+    GlobalHandle function = hold(next);
+    // The agent checks its layout on the first function, and expects positions there.
+    if (!std::exchange(has_logged_, true)) access_.collect_positions(next);
+    const bool needs_lines = lacks_lines(Object(*function));
+    log_unoptimized(function);
+    if (needs_lines) without_lines_.push_back(std::move(function));
+  }
+}
+
+void CodeListing::list_machine_code() {
+  const Object code(*code_.back());
+  const Object function = function_of_optimized(heap_, code);
+  function ? access_.log_function(function, code) : access_.log_other_code(code);
+  code_.pop_back();
+}
+
+// V8 may have collected the positions meanwhile, or dropped the bytecode.
+void CodeListing::add_lines() {
+  const Object function(*without_lines_.back());
+  if (UnoptimizedCode(heap_, function).bytecode) access_.collect_positions(function);
+  log_unoptimized(without_lines_.back());
+  without_lines_.pop_back();
 }
 
 void CodeListing::step() {
-  if (stage_ == Stage::done) return;
-  if (stage_ == Stage::machine_code) {
-    if (code_.empty()) return begin(Stage::lines);
-    const Object code(*code_.back());
-    const Object function = function_of_optimized(heap_, code);
-    function ? access_.log_function(function, code) : access_.log_other_code(code);
-    return code_.pop_back();
+  switch (stage_) {
+    case Stage::functions: list_function(); break;
+    case Stage::machine_code:
+      if (!code_.empty()) list_machine_code();
+      if (code_.empty()) stage_ = Stage::lines;
+      break;
+    case Stage::lines:
+      if (!without_lines_.empty()) add_lines();
+      if (without_lines_.empty()) stage_ = Stage::done;
+      break;
+    case Stage::done: break;
   }
-  if (script_ == scripts_.size())
-    return begin(stage_ == Stage::functions ? Stage::machine_code : Stage::done);
-  const Object next = next_function();
-  if (!next || (stage_ == Stage::lines && !lacks_lines(next))) return;
-  const GlobalHandle function = hold(next);
-  // The agent checks its layout on the first function, and expects positions there.
-  if (!std::exchange(has_logged_, true) || stage_ == Stage::lines) access_.collect_positions(next);
-  log_unoptimized(function);
 }
 
 }  // namespace jitscope::v8

@@ -29,7 +29,9 @@ class CodeListing {
   Object next_function();
   void log_unoptimized(const GlobalHandle& function) const;
   bool lacks_lines(Object function) const;
-  void begin(Stage stage);
+  void list_function();
+  void list_machine_code();
+  void add_lines();
 
   const HeapAccess& access_;
   Heap heap_;
@@ -39,6 +41,7 @@ class CodeListing {
   size_t script_ = 0;
   size_t function_ = 0;
   std::vector<GlobalHandle> code_;
+  std::vector<GlobalHandle> without_lines_;  // Functions.
 };
 
 }  // namespace jitscope::v8
