@@ -79,7 +79,7 @@ for (const node of nodes) {
     await attach(target.pid, ['--duration', '0.05']);
     const recording = await recordSplit(target, SPLIT);
     assertCalls(recording.stacks(), 'endless', 'sixty');
-    assert.equal(recording.top('--lines').rows[0].line, lineOf(source('split.cjs'), 'The line of sixty'));
+    assert.equal(recording.top('--lines').row('sixty').line, lineOf(source('split.cjs'), 'The line of sixty'));
     assert.equal(recording.json('info').processes[0].runtime, 'node');
   });
 
@@ -94,7 +94,7 @@ for (const node of nodes) {
       const recording = await recordWhile(target, [], () => useCpu(target.pid, 500));
       assertNamed(recording);
       assertCalls(recording.stacks(), 'serve', 'batch', 'sixty');
-      assert.equal(recording.top('--lines').rows[0].line, lineOf(source('split.cjs'), 'The line of sixty'));
+      assert.equal(recording.top('--lines').row('sixty').line, lineOf(source('split.cjs'), 'The line of sixty'));
     }, tier === 'baseline' ? fullTestWith : testWith);
   }
 
