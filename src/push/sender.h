@@ -3,6 +3,8 @@
 // Sends the requests of a DiskQueue on a thread of its own, oldest first, and retries with backoff. Only that
 // thread ever waits for the server. Every request ends up counted as sent, dropped or still waiting.
 
+#include <unistd.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <functional>
@@ -11,6 +13,7 @@
 #include <random>
 #include <thread>
 
+#include "base/clock.h"
 #include "push/disk_queue.h"
 #include "push/http_client.h"
 
@@ -56,7 +59,7 @@ class Sender {
   Warn warn_;
   std::atomic<Nanos> deadline_ = UINT64_MAX;
   HttpClient client_;
-  std::minstd_rand random_{std::random_device()()};
+  std::minstd_rand random_{now() ^ static_cast<uint64_t>(getpid())};
 
   std::mutex mutex_;  // Guards the members down to warned_at_.
   std::condition_variable changed_;

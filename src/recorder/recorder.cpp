@@ -280,7 +280,7 @@ class Recorder {
       windows_.ask(request->action, std::move(socket));
     } else if (request->action == Request::Action::snapshot) {
       snapshots_.ask(static_cast<pid_t>(request->process.pid), std::move(socket));
-    } else if (request->action == Request::Action::stop) {
+    } else if (request->action == Request::Action::stop || request->action == Request::Action::finish) {
       stop_at_ = 0;
       stop_requests_.push_back(std::move(socket));
     }

@@ -61,7 +61,7 @@ test('a paused recording takes no objects, and one that is stopped leaves the pr
   succeed([binary, 'start', `${server.pid}`]);
   await server.work('during', 200);
   await server.work('during', 50);
-  succeed([binary, 'stop', `${server.pid}`]);
+  succeed([binary, 'stop', '--final', `${server.pid}`]);
   await server.work('after', 50);
   assert.equal(await server.finish(), 0);
   assertAtLeast(server.json('allocs').samples, 1);
@@ -127,7 +127,7 @@ testInHost('--allocs=all is exact on SpiderMonkey, in every realm', ['--allocs=a
   assert.deepEqual(['Date', 'Map'].map((type) => rowOf(rows, type).count), [12345, 54321]);
 });
 
-const stop = `shell('"$JITSCOPE" stop $PPID 2>/dev/null'); gc();`;
+const stop = `shell('"$JITSCOPE" stop --final $PPID 2>/dev/null'); gc();`;
 const debug = `const { memory } = new Debugger(other);
   Object.assign(memory, { allocationSamplingProbability: 0.5, maxAllocationsLogLength: 1e6, trackingAllocationSites: true });
   const count = () => { other.make(4e4); print(memory.drainAllocationsLog().length); };

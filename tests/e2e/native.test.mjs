@@ -93,7 +93,7 @@ test('the C API rejects bad arguments, and does nothing outside a recording', ()
 });
 
 test('the libraries in the program export only their API and need only libc', () => {
-  for (const [file, exported] of [['lib/libjitscope.so', /^jitscope_/], ['lib/jitscope/v8.so', /^jitscope_v8_start$/]]) {
+  for (const [file, exported] of [['lib/libjitscope.so', /^jitscope_/], ['lib/jitscope/v8.so', /^jitscope_(v8_start|agent_attach|agent_detach)$/]]) {
     const symbols = succeed(['nm', '-D', '--defined-only', '-j', path.join(build, file)]).stdout.trim().split('\n');
     for (const symbol of symbols) assert.match(symbol, exported);
     const needed = [...succeed(['readelf', '-d', path.join(build, file)]).stdout.matchAll(/NEEDED.*\[(.*)\]/g)];

@@ -120,7 +120,7 @@ test('bad usage gets exit status 2 and names the option', () => {
     [['allocs', '--by', 'colour'], /--by/],
     [['top', '--focus', '('], /--focus/],
     [['top', '--from', '2', '--to', '1'], /--from/],
-    [['export', '--format', 'gif', '-o', 'x'], /pprof,firefox,collapsed/],
+    [['export', '--format', 'gif', '-o', 'x'], /pprof,otlp,firefox,collapsed/],
   ];
   for (const [args, cause] of cases) {
     const { status, stderr } = run([binary, ...args], { cwd: scratch() });

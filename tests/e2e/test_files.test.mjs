@@ -12,7 +12,8 @@ const BURNT_MS = { a: 600, b: 200, c: 400 };
 function project(header) {
   const folder = scratch();
   fs.writeFileSync(path.join(folder, 'package.json'), '{}');
-  fs.writeFileSync(path.join(folder, 'slow.cjs'), `function burn(ms) { for (const end = process.threadCpuUsage().user + ms * 1000; process.threadCpuUsage().user < end; ) for (let i = 0; i < 1e6; i++) Math.random(); }
+  fs.writeFileSync(path.join(folder, 'slow.cjs'), `let sum = 0;
+    function burn(ms) { for (const end = process.threadCpuUsage().user + ms * 1000; process.threadCpuUsage().user < end; ) for (let i = 0; i < 1e5; i++) sum += i % 7; }
     exports.slow = (ms) => new Promise((resolve) => setTimeout(() => resolve(burn(ms))));`);
   for (const [name, ms] of Object.entries(BURNT_MS)) fs.writeFileSync(path.join(folder, `${name}.test.js`), `${header}\ntest('${name}', () => slow(${ms}), 600000);\n`);
   return folder;

@@ -167,3 +167,15 @@ test('a process that was attached to with --paused has windows too', async (cont
   assert.equal((await finished).status, 0);
   await detached(target.pid);
 });
+
+for (const isBetweenWindows of [false, true]) {
+  test(`stop --final ends the recording for good, ${isBetweenWindows ? 'between windows' : 'in a window'}`, async (context) => {
+    const server = await recordServer(context);
+    await server.work('first', 100);
+    if (isBetweenWindows) control('stop', server);
+    assert.ok(succeed([binary, 'stop', '--final', `${server.pid}`]).stderr.includes(`${server.file} is complete`));
+    assert.match(run([binary, 'start', `${server.pid}`]).stderr, /not being recorded/);
+    assert.ok(server.top().row('first').total > 0);
+    assert.equal(await server.finish(), 0);
+  });
+}

@@ -77,7 +77,7 @@ struct SessionVariable {
 
 // The first message of a connection. `attach` carries the channel's memory, and `snapshot` a pid.
 struct Request {
-  enum class Action : uint32_t { attach = 1, start = 2, stop = 3, snapshot = 4 };
+  enum class Action : uint32_t { attach = 1, start = 2, stop = 3, snapshot = 4, finish = 5 };
 
   Action action = Action::attach;
   std::string token;

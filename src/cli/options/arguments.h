@@ -29,6 +29,7 @@ struct Arguments {
   ViewOptions view;
   ExportOptions exporting;
   pid_t pid = 0;
+  bool is_final_stop = false;
   std::function<int()> run;
 };
 

@@ -219,7 +219,9 @@ void add_recording_commands(CLI::App& app, Arguments& arguments) {
                                 [&] { return run_start(arguments.pid); });
   CLI::App& stop =
       add_command(app, arguments, "stop", "Finish the window's file and leave the program running",
-                  [&] { return run_stop(arguments.pid); });
+                  [&] { return run_stop(arguments.pid, arguments.is_final_stop); });
+  stop.add_flag("--final", arguments.is_final_stop,
+                "End the recording for good, and take our hooks out of the program");
   CLI::App& snapshot = add_command(app, arguments, "snapshot", "Take a heap snapshot of a running process",
                                    [&] { return run_snapshot(arguments.pid, arguments.record); });
   snapshot

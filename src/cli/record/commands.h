@@ -11,7 +11,7 @@ namespace jitscope::cli {
 
 int run_record(const recorder::RecordOptions& options);
 int run_start(pid_t pid);
-int run_stop(pid_t pid);
+int run_stop(pid_t pid, bool is_final);
 // Attaches to a process that is not being recorded, with the output and the settings in `options`.
 int run_snapshot(pid_t pid, recorder::RecordOptions options);
 int run_ps(bool as_json);

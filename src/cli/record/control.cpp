@@ -14,8 +14,9 @@ int run_start(pid_t pid) {
   return 0;
 }
 
-int run_stop(pid_t pid) {
-  const std::string file = recorder::control_recording(pid, capture::Request::Action::stop);
+int run_stop(pid_t pid, bool is_final) {
+  using Action = capture::Request::Action;
+  const std::string file = recorder::control_recording(pid, is_final ? Action::finish : Action::stop);
   print_notice(fmt::format("{} is complete, and the program runs on", file));
   print_notice("next: jitscope top " + command_text({file}));
   return 0;

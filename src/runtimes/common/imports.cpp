@@ -15,22 +15,26 @@ namespace jitscope::runtimes {
 namespace {
 
 // The loader makes the whole pages of one segment read-only, once it has filled them.
-bool is_read_only(const dl_find_object& object, uint64_t page) {
-  const auto* start = static_cast<const char*>(object.dlfo_map_start);
-  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(start);
-  const std::span segments(reinterpret_cast<const Elf64_Phdr*>(start + header.e_phoff), header.e_phnum);
-  return std::ranges::any_of(segments, [&](const Elf64_Phdr& segment) {
-    const uint64_t first = object.dlfo_link_map->l_addr + segment.p_vaddr;
-    return segment.p_type == PT_GNU_RELRO && page + kPageSize > first &&
-           page + kPageSize <= first + segment.p_memsz;
-  });
+bool is_read_only(uint64_t page) {
+  const auto has_page = [](dl_phdr_info* binary, size_t /*size*/, void* wanted) {
+    const uint64_t end = *static_cast<uint64_t*>(wanted) + kPageSize;
+    return std::ranges::any_of(std::span(binary->dlpi_phdr, binary->dlpi_phnum),
+                               [&](const Elf64_Phdr& segment) {
+                                 const uint64_t first = binary->dlpi_addr + segment.p_vaddr;
+                                 return segment.p_type == PT_GNU_RELRO && end > first &&
+                                        end <= first + segment.p_memsz;
+                               })
+               ? 1
+               : 0;
+  };
+  return dl_iterate_phdr(has_page, &page) != 0;
 }
 
-void write_slot(const dl_find_object& object, uint64_t slot, uint64_t value) {
+void write_slot(uint64_t slot, uint64_t value) {
   const uint64_t page = slot - slot % kPageSize;
   if (mprotect(reinterpret_cast<void*>(page), kPageSize, PROT_READ | PROT_WRITE) != 0) return;
   __atomic_store_n(reinterpret_cast<uint64_t*>(slot), value, __ATOMIC_RELEASE);
-  if (is_read_only(object, page)) mprotect(reinterpret_cast<void*>(page), kPageSize, PROT_READ);
+  if (is_read_only(page)) mprotect(reinterpret_cast<void*>(page), kPageSize, PROT_READ);
 }
 
 }  // namespace
@@ -51,7 +55,7 @@ void replace_import(const void* inside, std::string_view name, uint64_t replacem
       const auto type = ELF64_R_TYPE(entry.r_info);
       if ((type == kJumpSlotRelocation || type == kGlobalDataRelocation) &&
           name == names + symbols[ELF64_R_SYM(entry.r_info)].st_name)
-        write_slot(object, binary.l_addr + entry.r_offset, replacement);
+        write_slot(binary.l_addr + entry.r_offset, replacement);
     }
   }
 }
