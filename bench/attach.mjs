@@ -8,7 +8,7 @@ import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { readCommandLine } from './command_line.mjs';
 import { scratchFolder, summarize } from './measure.mjs';
-import { jitscope, workload } from './product.mjs';
+import { jitscope, native, workload } from './product.mjs';
 
 const WINDOW_MS = 300;
 const scratch = scratchFolder();
@@ -22,7 +22,7 @@ function compiled(compiler, name) {
 // Each program holds a heap of that many MB and spins. For each line of input, it prints its longest pause in ms.
 /** @type {Record<string, (megabytes: number) => string[]>} */
 const programs = {
-  native: () => [compiled(['cc', '-O2', '-o', 'pauses', workload('pauses.c')], 'pauses')],
+  native: () => [native('pauses')],
   node: (megabytes) => [node, workload('pauses.cjs'), `${megabytes}`],
   mono: (megabytes) => ['mono', compiled(['mcs', '-optimize', '-out:pauses.exe', workload('pauses.cs')], 'pauses.exe'), `${megabytes}`],
 };

@@ -19,6 +19,7 @@ for (const name of chosen) {
   const command = suites[name]();
   const variants = {
     baseline: command,
+    'baseline again': command,
     record: recorded(command),
     'record --native-allocs': recorded(command, '--native-allocs'),
     heaptrack: [locate('heaptrack'), '-o', 'heaptrack', ...command],

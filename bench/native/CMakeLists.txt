@@ -25,3 +25,5 @@ endif()
 
 add_executable(malloc_loop malloc_loop.c)
 target_compile_options(malloc_loop PRIVATE -fno-builtin)
+
+add_executable(pauses pauses.c)

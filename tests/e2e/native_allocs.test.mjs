@@ -172,9 +172,10 @@ test('a recording that starts late leaves out the blocks before it', async (cont
 function assertMixed(command, [borrow, lose], native) {
   const recording = record(command, { flags: [...FLAGS, '--allocs', '--heap'] });
   assert.doesNotMatch(recording.stderr, /built in|allocations of/);
-  const { rows } = recording.json('allocs', '--native');
-  // gjs copies each string twice, at two sites.
-  assertBytes(rows.find((row) => row.name === borrow).bytes, 409.6e6, borrow);
+  // gjs copies each string twice, at two sites. Where Mono's own library has lines, the site is in that.
+  const [site] = recording.json('allocs', '--native', '--focus', `^${borrow}$`).rows;
+  assert.ok([borrow, 'System.Runtime.InteropServices.Marshal.AllocHGlobal'].includes(site.name), site.name);
+  assertBytes(site.bytes, 409.6e6, borrow);
   const leaks = leaksOf(recording);
   assert.deepEqual(namesOf(leaks), [lose]);
   assert.match(leaks.rows[0].type, native);

@@ -56,7 +56,7 @@ testEachNode('a child and a worker with an environment of their own are recorded
 });
 
 testEachNode("Node's own start-up is sampled and named", (node) => {
-  const recording = record(['bash', '-c', 'TIMEFORMAT="%U %S"; time for i in {1..20}; do "$0" -e 0; done 2>&1', node]);
+  const recording = record(['bash', '--norc', '-c', 'TIMEFORMAT="%U %S"; time for i in {1..20}; do "$0" -e 0; done 2>&1', node]);
   const used = /^([\d.]+) ([\d.]+)$/m.exec(recording.stderr).slice(1).reduce((sum, seconds) => sum + seconds * 1e9, 0);
   const top = recording.top();
   // The rest is the kernel's work as each process ends, and that of our own threads.

@@ -58,9 +58,9 @@ static struct timespec duration_of(long ms) { return (struct timespec){ms / 1000
        milliseconds(CLOCK_THREAD_CPUTIME_ID) < end;)                    \
     for (int i = 0; i < 150000; ++i) sink += i
 
-__attribute__((noipa)) static void sixty(void) { BURN(12.3); }
-__attribute__((noipa)) static void thirty(void) { BURN(6.15); }
-__attribute__((noipa)) static void ten(void) { BURN(2.05); }
+__attribute__((noinline)) static void sixty(void) { BURN(12.3); }
+__attribute__((noinline)) static void thirty(void) { BURN(6.15); }
+__attribute__((noinline)) static void ten(void) { BURN(2.05); }
 
 static void split(long number) {
   (void)number;
@@ -257,6 +257,7 @@ static void on_user_signal(int number) { sink += number; }
 
 #ifdef SIGNALLING_CALLOC
 /* pthread_create calls this, so the signal comes while the thread is diverted. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): glibc's name. */
 extern void* __libc_calloc(size_t count, size_t size);
 __attribute__((visibility("default"))) void* calloc(size_t count, size_t size) {
   if (is_signal_wanted && gettid() == getpid()) raise(SIGUSR1);
@@ -333,7 +334,8 @@ static struct Worker find(const struct Worker* table, size_t count, const char* 
   const size_t size = strcspn(word, "=");
   for (size_t i = 0; i < count; ++i) {
     if (strlen(table[i].name) == size && strncmp(table[i].name, word, size) == 0)
-      return (struct Worker){table[i].name, table[i].round, word[size] == '=' ? atol(word + size + 1) : 3};
+      return (struct Worker){table[i].name, table[i].round,
+                             word[size] == '=' ? strtol(word + size + 1, NULL, 10) : 3};
   }
   return (struct Worker){0};
 }

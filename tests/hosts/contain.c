@@ -13,7 +13,7 @@
 
 int main(int argc, char** argv) {
   if (argc < 4) return 2;
-  const uid_t user = atoi(argv[2]);
+  const uid_t user = strtoul(argv[2], NULL, 10);
   const struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY};
   if (mount(argv[1], argv[1], NULL, MS_BIND, NULL) == 0 && chdir(argv[1]) == 0 &&
       mount("proc", "proc", "proc", 0, NULL) == 0 && mount("tmpfs", "tmp", "tmpfs", 0, NULL) == 0 &&

@@ -9,7 +9,7 @@ enum { kPokeData = 5 };
 static void take_step(void) {
   static long steps;
   const char* last = getenv("DIE_AT");
-  if (last != NULL && ++steps == atol(last)) raise(SIGKILL);
+  if (last != NULL && ++steps == strtol(last, NULL, 10)) raise(SIGKILL);
 }
 
 /* The bootstrap is written a word at a time, so only some of those calls count. */

@@ -122,6 +122,7 @@ TEST(Prologue, ThreadsThatRunAFunctionSurviveItsPatch) {
     std::atomic<uint64_t> wrong = 0;
     std::atomic<int> started = 0;
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (int i = 0; i < 4; ++i) {
       threads.emplace_back([&](const std::stop_token& stop) {
         for (++started; !stop.stop_requested();) {

@@ -24,7 +24,7 @@ constexpr int kCodeState = 0xa7;
 template <class Value>
 Value value_at(uint64_t address) {
   Value value{};
-  std::memcpy(&value, reinterpret_cast<const void*>(address), sizeof value);
+  std::memcpy(&value, reinterpret_cast<const void*>(address), sizeof(Value));
   return value;
 }
 

@@ -1,5 +1,6 @@
 #include "mono/attach/domains.h"
 
+#include <jitscope/jitscope.h>
 #include <mono/metadata/class.h>
 #include <mono/metadata/object.h>
 #include <mono/metadata/profiler.h>
@@ -73,8 +74,8 @@ struct Vtables {
 template <class Value>
 Value checked_field(const void* object, size_t offset) {
   Value value{};
-  return runtimes::try_read(reinterpret_cast<uint64_t>(object) + offset, &value, sizeof value) ? value
-                                                                                               : Value{};
+  return runtimes::try_read(reinterpret_cast<uint64_t>(object) + offset, &value, sizeof(Value)) ? value
+                                                                                                : Value{};
 }
 
 std::mutex& readers_mutex() {

@@ -160,7 +160,7 @@ void prepare_to_trace_calls() {
 void trace_calls(NapiEnv* env, bool is_known_version) {
   const ScriptTracer* tracer = is_patched ? ScriptTracer::get() : nullptr;
   if (tracer == nullptr) return;
-  std::unique_ptr<TracedIsolate> traced(new TracedIsolate{env, *tracer});
+  auto traced = std::make_unique<TracedIsolate>(env, *tracer);
   // Coverage would list our prelude too.
   if (!is_measuring_coverage()) {
     const TryCatch quiet;
