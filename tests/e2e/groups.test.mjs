@@ -35,7 +35,7 @@ test('top --by gives each package and file its time, and counts no stack twice',
   for (const [name, ms] of [['[your code]', 100], ['outer', 200], ['@scope/inner', 300]]) assertNear(top.row(name).own / 1e6, ms, 60, name);
   for (const key of ['self', 'own']) assert.equal(top.sum(key, () => true), top.total);
   assert.equal(top.row('outer').total, old.top('--focus', 'outer/index').total);
-  assert.equal(top.row('[node]').total, old.top('--focus', '^node:[a-z_0-9/]+$').total);
+  assert.equal(top.row('[node]').total, old.top('--focus', '^node:[^:]').total);
   const app = path.join(old.cwd, 'app.js');
   assert.equal(old.top('--by', 'file').row(app).total, old.top('--focus', '^app\\.js$').total);
   assert.match(old.text('top', '--by', 'package'), /own +time +self +total +package\n.* @scope\/inner\n/);
