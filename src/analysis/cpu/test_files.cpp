@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/events/loop_stacks.h"
 #include "analysis/model/measures.h"
 
 namespace jitscope::analysis {
@@ -65,8 +66,6 @@ struct SetUpTimes {
     return start;
   }
 };
-
-bool runs_script(const Thread& thread) { return thread.name == "main" || thread.name.starts_with("worker"); }
 
 }  // namespace
 

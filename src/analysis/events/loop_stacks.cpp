@@ -34,6 +34,8 @@ bool is_program_function(const Function& function) {
          !function.file.starts_with("node:");
 }
 
+bool runs_script(const Thread& thread) { return thread.name == "main" || thread.name.starts_with("worker"); }
+
 LoopStacks::LoopStacks(const Profile& profile) : stacks_(profile.stacks.size()) {
   std::vector<std::optional<LoopRole>> roles(profile.functions.size());
   Interner<std::pair<FunctionId, FunctionId>> roots;

@@ -47,6 +47,9 @@ class LoopStacks {
   StackTable paths_;
 };
 
+// For a thread of Node. The agent names those that run JavaScript.
+bool runs_script(const Thread& thread);
+
 // JavaScript that is not Node's own.
 bool is_program_function(const Function& function);
 

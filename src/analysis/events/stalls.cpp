@@ -205,15 +205,14 @@ bool is_node(const Process& process) { return process.identity.runtime == "node"
 
 EventLoops find_stalls(const Profile& profile, Nanos shortest) {
   if (profile.is_imported() || !profile.measure.is_time()) return {};
-  // Node's helper threads have loops too. The agent names the threads that run JavaScript.
-  std::vector<bool> runs_script;
-  runs_script.reserve(profile.threads.size());
+  // Node's helper threads have loops too.
+  std::vector<bool> has_loop;
+  has_loop.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads)
-    runs_script.push_back(is_node(profile.processes[thread.process]) &&
-                          (thread.name == "main" || thread.name.starts_with("worker")));
+    has_loop.push_back(is_node(profile.processes[thread.process]) && runs_script(thread));
   std::map<ThreadId, std::vector<const Sample*>> samples;
   for (const Sample& sample : profile.samples) {
-    if (runs_script[sample.thread]) samples[sample.thread].push_back(&sample);
+    if (has_loop[sample.thread]) samples[sample.thread].push_back(&sample);
   }
   if (samples.empty()) return {};
   std::map<ThreadId, TimeSpans> pauses;

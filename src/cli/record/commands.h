@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+#include <exception>
+
 #include "cli/common/commands.h"
 #include "recorder/recorder.h"
 
@@ -16,5 +18,8 @@ int run_stop(pid_t pid, bool is_final);
 int run_snapshot(pid_t pid, recorder::RecordOptions options);
 int run_ps(bool as_json);
 int run_doctor();
+
+// Prints why a recording could not be made, and returns the exit status for that.
+int report_failure(const std::exception& error);
 
 }  // namespace jitscope::cli

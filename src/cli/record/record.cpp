@@ -78,6 +78,12 @@ int record_attached(const recorder::RecordOptions& options) {
 
 }  // namespace
 
+int report_failure(const std::exception& error) {
+  print_notice(error.what());
+  const auto* launch = dynamic_cast<const recorder::LaunchError*>(&error);
+  return launch != nullptr ? launch->exit_status() : kRecorderFailed;
+}
+
 int run_record(const recorder::RecordOptions& options) {
   try {
     if (options.pid != 0) return record_attached(options);
@@ -88,12 +94,8 @@ int run_record(const recorder::RecordOptions& options) {
     const int status = command.wait();
     const bool failed = !result.failure.empty() || result.tally.processes == 0;
     return status == 0 && failed ? kRecorderFailed : status;
-  } catch (const recorder::LaunchError& error) {
-    print_notice(error.what());
-    return error.exit_status();
   } catch (const std::exception& error) {
-    print_notice(error.what());
-    return kRecorderFailed;
+    return report_failure(error);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/common/terminal.h"
+#include "cli/record/commands.h"
 #include "cli/record/live/live_view.h"
 #include "recorder/recorder.h"
 #include "recorder/target/attached_process.h"
@@ -44,12 +45,8 @@ int run_live_top(const ReportOptions& report, const TopOptions& top, const LiveO
     const int status = command.wait();
     if (view.has_quit() && status == 128 + SIGTERM) return 0;
     return status == 0 && !has_worked ? kRecorderFailed : status;
-  } catch (const recorder::LaunchError& error) {
-    print_notice(error.what());
-    return error.exit_status();
   } catch (const std::exception& error) {
-    print_notice(error.what());
-    return kRecorderFailed;
+    return report_failure(error);
   }
 }
 

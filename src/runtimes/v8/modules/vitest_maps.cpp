@@ -24,13 +24,10 @@ decltype(CallApi::compile_module) next_module_compiler = nullptr;
     const std::string url =
         env != nullptr && source.name != nullptr ? engine().to_string(env, source.name) : "";
     if (!javascript::is_part_of_vitest(url)) return;
-    size_t size = 0;
-    call_api().get_utf16(env, source.text, nullptr, 0, &size);
-    std::u16string original(size, 0);
-    call_api().get_utf16(env, source.text, original.data(), size + 1, &size);
+    const std::u16string original = text_of(env, source.text);
     std::u16string text;
     javascript::ask_for_source_maps({.source = original, .url = url}, text);
-    if (!text.empty()) call_api().create_utf16(env, text.data(), text.size(), &edited);
+    if (!text.empty()) edited = make_string(env, text);
   });
   return edited;
 }
