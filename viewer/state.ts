@@ -19,6 +19,10 @@ const defaults = {
   /** The chosen row of the view's table. */
   row: '',
   sort: '',
+  /** In the Heap view: the snapshot, the one that it is compared with, and the chosen object. */
+  snapshot: '',
+  since: '',
+  object: '',
   theme: '',
 };
 

@@ -1,16 +1,10 @@
 // Counts of events must not mislead: a sum over processes is no repeat, and "not recorded" is not "none".
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 import { inBrowser, testInBrowser } from './browser.mjs';
 import { fileWith, fullTestWith, gjs, host, node, record, Recording, scratch, testWith, tool } from './harness.mjs';
-
-function pageOf(recording) {
-  const file = path.join(scratch(), 'page.html');
-  recording.text('view', '-o', file, '--no-open');
-  return file;
-}
+import { pageOf } from './page.mjs';
 
 // `once` is deoptimized once in each of six processes and isolates, and `often` so many times in the first.
 const deopts = fileWith(

@@ -189,7 +189,7 @@ async function inSpeedscope(file) {
     await page.waitForFunction(() => document.title !== 'speedscope');
     const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Control+s')]);
     saved = JSON.parse(fs.readFileSync(await download.path()));
-  });
+  }, { browsers: ['Chromium'] });
   return saved.profiles.map(({ name, unit, startValue, events }) => {
     const [selves, opened, stack] = [new Map(), [], []];
     let time = startValue;

@@ -1,15 +1,9 @@
 // The resident size of every recording, and native blocks on the page.
 import assert from 'node:assert/strict';
-import path from 'node:path';
 import test from 'node:test';
 import { inBrowser, testInBrowser } from './browser.mjs';
-import { assertAtLeast, assertNear, eventually, host, node, program, record, recordServer, scratch } from './harness.mjs';
-
-function pageOf(recording) {
-  const file = path.join(scratch(), 'page.html');
-  recording.text('view', '-o', file, '--no-open');
-  return file;
-}
+import { assertAtLeast, assertNear, eventually, host, node, program, record, recordServer } from './harness.mjs';
+import { pageOf } from './page.mjs';
 
 test('a plain recording follows the resident size that the program itself reads', async (context) => {
   const script = 'console.log(process.pid); process.stdin.on("data", () => { globalThis.kept = Buffer.alloc(2e8, 1); console.log(process.memoryUsage.rss()); })';

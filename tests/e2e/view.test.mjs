@@ -5,38 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { inBrowser, testInBrowser } from './browser.mjs';
 import { assertAtLeast, assertNear, binary, eventually, fileWith, host, node, program, record, Recording, root, run, scratch, succeed } from './harness.mjs';
-
-function pageOf(recording, ...flags) {
-  const file = path.join(scratch(), 'page.html');
-  recording.text('view', '-o', file, '--no-open', ...flags);
-  return file;
-}
-
-const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
-const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e9 };
-
-/** Checks the amount at the start of a text, to the digits that it has. */
-function assertShows(text, expected, slack = 0) {
-  const [, digits, fraction = '', unit] = /^([\d,]+)(?:\.(\d+))?(?: (\w+|µs)\b(?<!\d))?/.exec(text);
-  const scale = UNITS[unit] ?? 1;
-  assertNear(Number(`${digits.replaceAll(',', '')}.${fraction}`) * scale, expected, 0.501 * scale * 10 ** -fraction.length + slack, text);
-}
-
-/** The cells of each row of a region's table. */
-async function rowsOf(page, name) {
-  const region = page.getByRole('region', { name, exact: true });
-  await region.waitFor();
-  return region.evaluate((element) => [...element.querySelectorAll('tbody tr')].map((row) => [...row.cells].map((cell) => cell.textContent)));
-}
-
-const card = (page, name) => page.getByRole('group', { name, exact: true }).locator('b').textContent();
-const status = (page) => page.getByRole('status').textContent();
-const hashOf = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
-
-async function press(page, ...keys) {
-  await page.locator('nav').waitFor();
-  for (const key of keys) await page.keyboard.press(key);
-}
+import { assertShows, card, hashOf, pageOf, percent, press, rowsOf, status } from './page.mjs';
 
 const split = record([node, '--no-turbo-inlining', '--no-maglev-inlining', program('split.cjs'), '5']);
 const splitPage = pageOf(split);
@@ -61,7 +30,7 @@ testInBrowser('the overview and the table show the numbers of top, and the page 
     await page.getByRole('button', { name: 'Function', exact: true }).click();
     const names = (await rowsOf(page, 'Functions')).map((cells) => cells[3]);
     assert.deepEqual(names.filter((name) => /^(sixty|thirty|ten)$/.test(name)), ['sixty', 'ten', 'thirty']);
-    assert.equal(requests.length, 1);
+    assert.deepEqual(requests, []);
   }),
 );
 
@@ -74,7 +43,7 @@ testInBrowser('a dragged range and a thread filter the views as --from, --to and
     await page.mouse.move(x + 0.6 * width, y + 5, { steps: 3 });
     await page.mouse.up();
     await page.getByRole('button', { name: 'main', exact: true }).click();
-    const { from, to } = hashOf(page);
+    const { from, to } = await hashOf(page);
     assertNear((1000 * (to - from)) / split.json('info').duration_ns, 0.3, 0.01);
     const top = split.top('--from', `${from}us`, '--to', `${to}us`, '--thread', 'main');
     assertShows(await card(page, 'CPU time'), top.total);
@@ -245,7 +214,7 @@ testInBrowser('every view of every kind of file draws, whatever the link says', 
   succeed([node, '-e', 'v8.writeHeapSnapshot(process.argv[1])', heapsnapshot]);
   const files = [record([node, program('family.cjs')], { flags: ['--wall'] }), record([host('example/tiny_jit'), program('small.tiny')], { flags: ['--calls'] }), record(['sh', '-c', 'exit 0'], { status: 125 }), new Recording(heapsnapshot)];
   for (const recording of files) {
-    for (const hash of ['', '#from=9e15&to=1e16&threads=99.x&zoom=7.7.q&row=-3&sort=none&search=(&measure=nope&view=flame&closeUp=true']) {
+    for (const hash of ['', '#from=9e15&to=1e16&threads=99.x&zoom=7.7.q&row=-3&sort=none&search=(&measure=nope&view=flame&closeUp=true&theme=dark']) {
       await inBrowser(pageOf(recording), async (page) => {
         await press(page, '?', 'Escape');
         for (const tab of await page.locator('nav button').all()) {
@@ -253,7 +222,7 @@ testInBrowser('every view of every kind of file draws, whatever the link says', 
           await press(page, 'ArrowDown', 'm', 'i');
           assertAtLeast((await page.locator('main').textContent()).length, 10);
         }
-      }, { hash, colorScheme: 'dark' });
+      }, { hash });
     }
   }
 });
