@@ -98,7 +98,8 @@ struct HeapGraph {
   std::vector<bool> is_property;  // By edge, for HeapLabels::v8.
   // For a snapshot at exit, the most that a full collection had left alive. 0 if that is not known.
   uint64_t peak_bytes = 0;
-  bool has_lost_scope = false;  // The variables of the main script were collected before it.
+  bool has_lost_scope = false;     // The variables of the main script were collected before it.
+  std::vector<std::string> notes;  // What its reader wants the user to know.
 
   // Adds the edges from keys and tables to values.
   void add_ephemerons(const std::vector<Ephemeron>& entries);

@@ -57,7 +57,8 @@ std::string total_text(const Top& top) {
   const Measure& measure = profile.measure;
   const std::string total = weight_text(profile, top.total);
   if (measure.name == "samples") return total + " samples";
-  if (!measure.is_time() || profile.is_imported()) return fmt::format("{} of {}", total, measure.name);
+  if (!measure.is_time()) return fmt::format("{} of {}", total, measure.name);
+  if (profile.is_imported()) return fmt::format("{} of {} time", total, measure.name);
   return fmt::format("{} of {} in {}", total,
                      profile.session.wall ? "wall time, summed over threads," : "CPU time",
                      count_text(top.samples, "sample"));

@@ -42,7 +42,7 @@ std::vector<std::string> notes_on(const HeapGraph& graph, uint64_t reachable_byt
                                   std::span<const TypeTotal> finalizing) {
   constexpr size_t kTypes = 3;
   constexpr uint64_t kLeastLoss = 5'000'000;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = graph.notes;
   if (!finalizing.empty()) {
     std::vector<std::string> types;
     for (const TypeTotal& total : finalizing.first(std::min(finalizing.size(), kTypes)))
