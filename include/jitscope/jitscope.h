@@ -528,8 +528,8 @@ typedef struct jitscope_trace_request {
 /* Returns JITSCOPE_OK under `jitscope record --exact-lifetimes`. `request` may be null. */
 JITSCOPE_API jitscope_status jitscope_wants_heap_trace(jitscope_trace_request* request);
 
-/* Starts the heap trace of the running recording, which can have only one. Call it before allocating the
- * first object that the trace will mention. From here on, samplers choose every object. `error_bound` is the
+/* Starts the heap trace of the running recording, which can have only one. Report the objects that exist
+ * already with jitscope_trace_adopted. From here on, samplers choose every object. `error_bound` is the
  * most allocations by which the host may report a change late. */
 JITSCOPE_API jitscope_status jitscope_heap_trace_begin(uint64_t error_bound);
 
@@ -540,6 +540,10 @@ JITSCOPE_API jitscope_status jitscope_heap_trace_end(void);
 /* Reports a new object, which has no references yet. This advances the trace's clock. `id` is 0, or an id
  * from jitscope_object_allocated, which gives the object a type and a stack. */
 JITSCOPE_API jitscope_status jitscope_trace_born(uint64_t object, uint64_t size, uint64_t id);
+
+/* Reports an object that is older than the trace. It has no references yet, and keeps others alive as any
+ * object does. It does not advance the clock, and reports leave it out. */
+JITSCOPE_API jitscope_status jitscope_trace_adopted(uint64_t object);
 
 /* Reports that a strong reference in `object` changes. `slot` identifies the reference within the object.
  * Small numbers that are close together take the least space. */

@@ -24,6 +24,7 @@ enum class TraceKind : uint8_t {
   marked = 11,           // object
   mark_end = 12,         //
   end = 13,              //
+  adopted = 14,          // object
 };
 
 struct TraceEvent {

@@ -3,47 +3,16 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { mcsWorkload } from '../../bench/workloads.mjs';
 import { assembly, assertAtLeast, disassembled, record, scratch, succeed, testEachMono } from './harness.mjs';
+import { assertBoundedLifetimes, assertKnownLifetimes, objectsOf, verified } from './traced_heap.mjs';
 
 const built = {};
 const unsafe = (name) => (built[name] ??= assembly(name, ['mcs', '-debug', '-unsafe']));
-const objectsOf = (recording, type) => recording.json('lifetimes', '--objects', '--type', `^${type}$`).rows;
-
-/** Records a whole and consistent trace, which is checked against full marks. */
-function verified(command, { flags = [], ...options } = {}) {
-  const recording = record(command, { flags: ['--verify-lifetimes', ...flags], ...options });
-  const { verification, complete, first_inconsistencies } = recording.json('lifetimes', '--limit', '1');
-  assert.deepEqual([complete, first_inconsistencies, verification.early], [true, [], 0], recording.stderr);
-  assertAtLeast(1 - verification.late / verification.checked, 0.999, 'the share that agrees with full marks');
-  return Object.assign(recording, { verification });
-}
-
-/** For each probe that Lifetimes.cs dropped: its way, its death, and the first and last clock that would be right. */
-function drops(recording) {
-  const probes = objectsOf(recording, 'Probe');
-  return recording.stdout.trim().split('\n').map((line) => {
-    const [number, count, way] = line.split(',');
-    return { way, died: probes[number - 1].died ?? Infinity, first: probes[count - 1].born, last: probes[count].born - 1 };
-  });
-}
 
 testEachMono('objects that are dropped in 24 ways never die early, and 99% of each way die on time', (mono) => {
-  const ways = Map.groupBy(drops(verified([mono, unsafe('Lifetimes')])), ({ way }) => way);
-  assert.equal(ways.size, 24);
-  for (const [way, all] of ways) {
-    assert.deepEqual(all.filter(({ died, first }) => died < first), [], way);
-    assertAtLeast(all.filter(({ died, last }) => died <= last).length / all.length, 0.99, way);
-  }
+  assert.equal(assertKnownLifetimes([mono, unsafe('Lifetimes')]).length, 24);
 });
 
-testEachMono('=EVERY keeps within the bound that it reports', (mono) => {
-  const recording = verified([mono, unsafe('Lifetimes')], { flags: ['--exact-lifetimes=50'] });
-  const { precision, error_bound } = recording.json('lifetimes');
-  assert.deepEqual([precision, error_bound], ['bounded', 50]);
-  assert.match(recording.text('lifetimes'), /right to within 50 allocations/);
-  const all = drops(recording);
-  assert.deepEqual(all.filter(({ died, first }) => died < first - 50), []);
-  assertAtLeast(all.filter(({ died, last }) => died <= last + 50).length / all.length, 0.99);
-});
+testEachMono('=EVERY keeps within the bound that it reports', (mono) => assertBoundedLifetimes([mono, unsafe('Lifetimes')]));
 
 testEachMono("the C# compiler's output is the same, and 99.9% of its objects agree with full marks", (mono) => {
   const { command, output } = mcsWorkload(mono, scratch(), 30);

@@ -35,6 +35,7 @@ void Merlin::apply(const format::TraceEvent& event, const Birth& birth) {
   const auto& [a, b, c, d] = event.operands;
   switch (event.kind) {
     case TraceKind::born: born(a, b, c, birth); break;
+    case TraceKind::adopted: stamp(add_object(a)); break;
     case TraceKind::store: store(a, b, c, d); break;
     case TraceKind::root: change_root(a, b); break;
     case TraceKind::held: stamp(find(a, "a root holds an unknown object").index); break;
@@ -68,11 +69,20 @@ void Merlin::expect(const format::TraceEvent& event) const {
   if (event.kind == TraceKind::freed) __builtin_prefetch(&details_[found->second.index].freed);
 }
 
+Life* Merlin::life_of(uint64_t id) {
+  if (!by_id_) {
+    by_id_.emplace();
+    for (const uint32_t index : used_) (*by_id_)[details_[index].life.id] = index;
+  }
+  const auto found = by_id_->find(id);
+  return found != by_id_->end() ? &details_[found->second].life : nullptr;
+}
+
 void Merlin::finish() { run_pass(true); }
 
 // ---- Events ----
 
-void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) {
+uint32_t Merlin::add_object(uint64_t key) {
   if (unused_.empty()) {
     if (nodes_.size() > kMaxIndex) throw Error("the heap trace holds more than 2^31 objects at once");
     unused_.push_back(static_cast<uint32_t>(nodes_.size()));
@@ -82,7 +92,13 @@ void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) 
   const uint32_t index = used_.emplace_back(unused_.back());
   unused_.pop_back();
   claim(key, {index, nodes_[index].generation}, "a birth in the place of an object that was not freed");
+  details_[index] = {{.last = summary_.last}};
+  return index;
+}
 
+void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) {
+  const uint32_t index = add_object(key);
+  if (by_id_) (*by_id_)[id] = index;
   AllocationPoint& now = summary_.last;
   if (size > kMaxBytes - now.bytes) {
     report(summary_.events, "a birth of an object that is larger than any memory", key);
@@ -318,7 +334,8 @@ void Merlin::retire(uint32_t index) {
     life.last = details.freed;
     life.is_alive = false;
   }
-  if (details.marked != 0 || details.missed != 0) {
+  const bool is_adopted = life.born.clock == 0;
+  if (!is_adopted && (details.marked != 0 || details.missed != 0)) {
     Verification& result = summary_.verification;
     ++result.checked;
     if (details.marked > life.last.clock && details.marked - life.last.clock > summary_.error_bound)
@@ -327,7 +344,8 @@ void Merlin::retire(uint32_t index) {
         life.last.clock - details.missed >= summary_.error_bound)
       ++result.late;
   }
-  sink_(life);
+  if (!is_adopted) sink_(life);
+  if (by_id_) by_id_->erase(life.id);
   node.slots.clear();
   node.roots = 0;
   node.is_freed = false;

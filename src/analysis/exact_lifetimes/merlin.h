@@ -11,6 +11,7 @@
 // collections of a large heap cost no more than a few.
 
 #include <functional>
+#include <optional>
 
 #include "analysis/exact_lifetimes/ephemerons.h"
 #include "analysis/exact_lifetimes/life.h"
@@ -40,6 +41,9 @@ class Merlin {
 
   // Changes nothing. Calls for many events in a row overlap their cache misses.
   void expect(const format::TraceEvent& event) const;
+
+  // Of the object with this id of the host's. Null if it is not born yet, or has gone to the sink.
+  Life* life_of(uint64_t id);
 
   // The final mark.
   void finish();
@@ -79,6 +83,7 @@ class Merlin {
     size_t first_stamp;
   };
 
+  uint32_t add_object(uint64_t key);
   void born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth);
   void store(uint64_t key, uint64_t slot, uint64_t old_key, uint64_t new_key);
   void change_root(uint64_t old_key, uint64_t new_key);
@@ -115,6 +120,7 @@ class Merlin {
   std::vector<uint32_t> used_;
   std::vector<uint32_t> unused_;
   NumberMap<ObjectRef> by_key_;
+  std::optional<NumberMap<uint32_t>> by_id_;  // Most traces never need it.
   Ephemerons ephemerons_;
 
   bool is_collecting_ = false;

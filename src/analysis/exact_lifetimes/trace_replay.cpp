@@ -35,6 +35,18 @@ void TraceReplay::add(ProcessId process, const format::TraceEvents& record) {
   }
 }
 
+void TraceReplay::retype(ProcessId process, uint64_t id, uint32_t type,
+                         const std::function<StackId(StackId)>& cut) {
+  State& state = processes_.at(process);
+  if (const auto found = state.waiting.find(id); found != state.waiting.end()) {
+    found.value().type = type;
+    found.value().stack = cut(found->second.stack);
+  } else if (Life* life = state.engine.life_of(id)) {
+    life->type = type;
+    life->born.stack = cut(life->born.stack);
+  }
+}
+
 Merlin::Birth TraceReplay::birth_of(State& state, uint64_t id) {
   const auto found = state.waiting.find(id);
   if (found == state.waiting.end()) {

@@ -34,6 +34,9 @@ class TraceReplay {
   void add(ProcessId process, uint64_t id, const Merlin::Birth& birth);
   void add(ProcessId process, const format::TraceEvents& record);
 
+  // For an object whose type became known after its allocation. `cut` fits its stack to the type.
+  void retype(ProcessId process, uint64_t id, uint32_t type, const std::function<StackId(StackId)>& cut);
+
   void finish(ProcessId process);
   void finish();
 

@@ -211,7 +211,13 @@ class Builder final : public format::RecordHandler {
   void on(const format::ResidentSize& record) {
     profile_.processes[process().id].resident.push_back({since_start(record.time), record.bytes});
   }
-  void on(const format::ObjectTyped& record) { allocations_.add(process().id, record); }
+  void on(const format::ObjectTyped& record) {
+    allocations_.add(process().id, record);
+    if (!traces_.takes(process().id)) return;
+    const uint32_t type = allocations_.type_of(record.type);
+    traces_.retype(process().id, record.id, type,
+                   [&](StackId stack) { return allocations_.cut(stack, type, !profile_.loads.empty()); });
+  }
   void on(const format::ObjectEvents& record) {
     allocations_.add(process().id, record, since_start(record.time));
   }

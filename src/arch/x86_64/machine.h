@@ -12,6 +12,9 @@ constexpr uint64_t kWord = 8;
 // The unit in which the kernel maps and protects memory.
 constexpr uint64_t kPageSize = 4096;
 
+// The kernel gives a process no higher address unless it asks for one.
+constexpr unsigned kAddressBits = 47;
+
 // The bytes below the stack pointer that a function may use without moving the pointer.
 constexpr uint64_t kRedZone = 128;
 

@@ -17,9 +17,6 @@ constexpr size_t kSharedTrampolineSize = 630;
 // The prefix of the functions through which managed code throws.
 constexpr const char* kThrowFunctions = "mono_amd64_throw";
 
-// The kernel gives a process no higher address unless it asks for one.
-constexpr unsigned kAddressBits = 47;
-
 // Indexes into the words that jitscope_call_with_registers passes. The caller's frame follows the second.
 constexpr size_t kFramePointer = 5;
 constexpr size_t kReturnAddress = 6;

@@ -8,14 +8,14 @@
 #include <string>
 #include <unordered_map>
 
-namespace jitscope::mono {
+#include "common/trace/reference_map.h"
 
-struct ReferenceMap;
+namespace jitscope::mono {
 
 struct ObjectType {
   std::string name;
   jitscope_coarse_type coarse = JITSCOPE_COARSE_OBJECT;
-  const ReferenceMap* references = nullptr;  // The heap tracer fills it in.
+  const runtimes::ReferenceMap* references = nullptr;  // The heap tracer fills it in.
 };
 
 // A cache of types. Each thread has its own, so it takes no lock.

@@ -28,8 +28,9 @@ __attribute__((tls_model("initial-exec"))) thread_local Mutator* own_mutator = n
 }  // namespace
 
 std::array<uint64_t, 2> buffer_pages(const ShadowHeap::Object& object, uint64_t address) {
+  using runtimes::page_start;
   const uint64_t last = object.address + object.size - 1;
-  if (object.references->words.empty()) return {page_start(object.address), page_start(last)};
+  if (!object.references->has_words()) return {page_start(object.address), page_start(last)};
   return {page_start(address), page_start(std::min(address + kPageSize, last))};
 }
 
@@ -64,7 +65,7 @@ void Mutator::expose_buffers(ShadowHeap& heap) {
   for (size_t i = 0; i < words.size(); ++i) {
     if (targets[i] == 0) continue;
     const ShadowHeap::Object& object = heap[targets[i]];
-    if (words[i] == object.address && (!object.references->words.empty() || object.references->is_string))
+    if (words[i] == object.address && (object.references->has_words() || object.references->is_immutable))
       continue;
     for (const uint64_t page : buffer_pages(object, words[i]))
       heap.expose(levels_.back().exposed.emplace_back(page));
@@ -119,16 +120,16 @@ void Mutator::update(RootCounts& counts) {
   is_current_ = rest_.load() != nullptr;
 }
 
-void Mutator::list_roots(const ShadowHeap& heap, MappedVector<ObjectId>& roots) {
+void Mutator::list_roots(const ShadowHeap& heap, MappedVector<uint64_t>& roots) {
   const Words words = readable_words();
   if (words.stack.empty() || (is_parked() && this != own_mutator)) {
-    for (const RootStack* part : {&stack_, &registers_, &handles_})
-      roots.insert(roots.end(), part->targets().begin(), part->targets().end());
+    for (const RootStack* part : {&stack_, &registers_, &handles_}) {
+      for (const ObjectId id : part->targets()) roots.push_back(heap[id].address);
+    }
     return;
   }
-  for (const std::span<const uint64_t> part : {words.stack, words.registers, copy_handles()}) {
-    for (const uint64_t word : part) roots.push_back(heap.owner(word));
-  }
+  for (const std::span<const uint64_t> part : {words.stack, words.registers, copy_handles()})
+    roots.insert(roots.end(), part.begin(), part.end());
 }
 
 void Mutator::follow_collection(RootCounts& counts) {

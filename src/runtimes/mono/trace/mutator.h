@@ -7,10 +7,16 @@
 
 #include <atomic>
 
+#include "common/trace/roots.h"
 #include "mono/objects/object_types.h"
-#include "mono/trace/roots.h"
 
 namespace jitscope::mono {
+
+using runtimes::MappedVector;
+using runtimes::ObjectId;
+using runtimes::RootCounts;
+using runtimes::RootStack;
+using runtimes::ShadowHeap;
 
 enum class Passage : uint8_t { to_managed, to_native, to_runtime };
 
@@ -67,7 +73,7 @@ class Mutator {
 
   // These two do not call malloc. The second reads memory afresh where it can.
   void update(RootCounts& counts);
-  void list_roots(const ShadowHeap& heap, MappedVector<ObjectId>& roots);
+  void list_roots(const ShadowHeap& heap, MappedVector<uint64_t>& roots);
 
   void follow_collection(RootCounts& counts);
   void drop_all(ShadowHeap& heap, RootCounts& counts);

@@ -10,12 +10,12 @@
 #include "common/heap_trace.h"
 #include "common/imports.h"
 #include "mono/compiled_methods.h"
+#include "mono/trace/class_references.h"
 #include "mono/trace/register_stub.h"
 #include "mono/trace/settings.h"
 #include "mono/trace/stopped_world.h"
 #include "mono/trace/tracer_lock.h"
 #include "mono/trace/wrappers.h"
-#include "mono/trace/write_guard.h"
 
 namespace jitscope::mono {
 namespace {
@@ -28,7 +28,7 @@ struct State {
 State* state;  // Never freed.
 
 // Of the collection for which the calling thread holds the lock.
-thread_local HeapTracer* collecting = nullptr;
+thread_local MonoHeap* collecting = nullptr;
 thread_local std::optional<bool> is_full;
 
 thread_local bool has_made_handle = false;
@@ -59,25 +59,25 @@ void on_allocation(MonoObject* object, const uint64_t* registers) {
     announce_due_lines();
     ObjectType& found = own->types.of(object);
     if (found.references == nullptr) {
-      const ReferenceMap references(mono_object_get_class(object));
-      trace([&](HeapTracer& tracer) { found.references = &tracer.keep(references); });
+      const runtimes::ReferenceMap references = references_of(mono_object_get_class(object));
+      trace([&](MonoHeap& tracer) { found.references = &tracer.keep(references); });
     }
     type = &found;
   });
-  if (type == nullptr) return trace([](HeapTracer& /*tracer*/) { throw std::bad_alloc(); });
+  if (type == nullptr) return trace([](MonoHeap& /*tracer*/) { throw std::bad_alloc(); });
   jitscope_allocation allocation = describe(object, size_of(object), 1, *type);
   allocation.fp = registers[kFramePointer];
   allocation.pc = registers[kReturnAddress];
   allocation.sp = reinterpret_cast<uint64_t>(registers + kReturnAddress + 1);
   state->lock.run_at(
-      registers, [&](HeapTracer& tracer) { tracer.born(allocation, *type->references); }, Turn::last);
+      registers, [&](MonoHeap& tracer) { tracer.born(allocation, *type->references); }, Turn::last);
 }
 
 void on_enter(MonoMethod* method, const uint64_t* registers) {
   // For an allocator, clearing the stack is all there is to do.
   if (std::find(allocators.begin(), allocators.end(), method) != allocators.end()) return;
   has_made_handle = false;
-  state->lock.run_at(registers, [&](HeapTracer& tracer) {
+  state->lock.run_at(registers, [&](MonoHeap& tracer) {
     const Wrapper kind = kind_of(method);
     if (kind == Wrapper::allocator) allocators[allocator_count++ % allocators.size()] = method;
     if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.enter(method, passage_of(kind));
@@ -85,24 +85,24 @@ void on_enter(MonoMethod* method, const uint64_t* registers) {
 }
 
 void on_leave(MonoMethod* method, const uint64_t* registers) {
-  state->lock.run_at(registers, [&](HeapTracer& tracer) {
+  state->lock.run_at(registers, [&](MonoHeap& tracer) {
     const Wrapper kind = kind_of(method);
     if (kind == Wrapper::handle_getter) tracer.revive_result();
     if (kind == Wrapper::handle_setter && !has_made_handle) tracer.reread_handles();
     if (kind == Wrapper::to_native || kind == Wrapper::to_managed) tracer.leave(method, passage_of(kind));
-    if (kind == Wrapper::to_native && write_guard::is_displaced())
-      throw HeapTracer::Stop{"native code has taken over SIGSEGV"};
+    if (kind == Wrapper::to_native && runtimes::WriteGuard::is_displaced())
+      throw MonoHeap::Stop{"native code has taken over SIGSEGV"};
   });
 }
 
 // The compiler and the runtime's own waits count as native code. Else each allocation of another thread would
 // have to stop them by a signal.
 void on_runtime_entered(MonoMethod* method, const uint64_t* registers) {
-  state->lock.run_at(registers, [&](HeapTracer& tracer) { tracer.enter(method, Passage::to_runtime); });
+  state->lock.run_at(registers, [&](MonoHeap& tracer) { tracer.enter(method, Passage::to_runtime); });
 }
 
 void on_runtime_left(MonoMethod* method, const uint64_t* registers) {
-  state->lock.run_at(registers, [&](HeapTracer& tracer) { tracer.leave(method, Passage::to_runtime); });
+  state->lock.run_at(registers, [&](MonoHeap& tracer) { tracer.leave(method, Passage::to_runtime); });
 }
 
 template <auto wait, class... Arguments>
@@ -116,16 +116,16 @@ int wait_parked(Arguments... arguments) {
 }
 
 void on_shutdown(void* /*nothing*/, const uint64_t* registers) {
-  state->lock.run_at(registers, [](HeapTracer& tracer) {
+  state->lock.run_at(registers, [](MonoHeap& tracer) {
     tracer.find_changes();
-    throw HeapTracer::Stop{nullptr};
+    throw MonoHeap::Stop{nullptr};
   });
 }
 
 MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, MonoMethod* method) {
   Wrapper kind = Wrapper::none;
   if (state->lock.is_on()) kind = classify_wrapper(method);
-  trace([&](HeapTracer& /*tracer*/) {
+  trace([&](MonoHeap& /*tracer*/) {
     if (kind != Wrapper::none) state->wrappers[method] = kind;
     if (kind == Wrapper::none) state->wrappers.erase(method);
   });
@@ -140,9 +140,7 @@ MonoProfilerCallInstrumentationFlags choose_calls(MonoProfiler* /*profiler*/, Mo
 void on_method_ready(MonoProfiler* profiler, MonoMethod* method, MonoJitInfo* info) {
   Dl_info file;
   if (state->lock.is_on() && info != nullptr && dladdr(mono_jit_info_get_code_start(info), &file) != 0)
-    trace([](HeapTracer& /*tracer*/) {
-      throw HeapTracer::Stop{"Mono runs precompiled code; give it -O=-aot"};
-    });
+    trace([](MonoHeap& /*tracer*/) { throw MonoHeap::Stop{"Mono runs precompiled code; give it -O=-aot"}; });
   with_registers<on_runtime_left>(profiler, method);
 }
 
@@ -150,7 +148,7 @@ void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t
                  mono_bool /*is_serial*/) {
   if (event == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED) {
     is_full.reset();
-    trace([](HeapTracer& tracer) {
+    trace([](MonoHeap& tracer) {
       state->lock.keep();
       collecting = &tracer;
       tracer.open_heap();
@@ -160,7 +158,7 @@ void on_gc_event(MonoProfiler* /*profiler*/, MonoProfilerGCEvent event, uint32_t
   if (event == MONO_GC_EVENT_START) is_full = generation > 0 || is_full.value_or(false);
   if (event == MONO_GC_EVENT_PRE_START_WORLD) collecting->note_survivors(is_full == false);
   if (event == MONO_GC_EVENT_POST_START_WORLD) {
-    trace([](HeapTracer& tracer) { tracer.follow_collection(is_full); });
+    trace([](MonoHeap& tracer) { tracer.end_collection(is_full); });
     collecting = nullptr;
     state->lock.release();
   }
@@ -170,9 +168,9 @@ void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t
                    MonoGCRootSource source, const void* /*key*/, const char* /*name*/) {
   if (source == MONO_ROOT_SOURCE_HANDLE) {
     if (Mutator* own = state->lock.own_mutator())
-      trace([&](HeapTracer& /*tracer*/) { own->set_handle_stack(start); });
+      trace([&](MonoHeap& /*tracer*/) { own->set_handle_stack(start); });
   } else if (source != MONO_ROOT_SOURCE_STACK && size >= sizeof(uint64_t)) {
-    trace([&](HeapTracer& tracer) {
+    trace([&](MonoHeap& tracer) {
       tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t),
                        source == MONO_ROOT_SOURCE_DOMAIN && size >= kPageSize / 4);
     });
@@ -187,25 +185,25 @@ void listen_to_roots(MonoProfilerHandle profiler) {
   mono_profiler_set_gc_root_register_callback(profiler, on_root_range);
   mono_profiler_set_gc_root_unregister_callback(
       profiler, [](MonoProfiler* /*profiler*/, const mono_byte* start) {
-        trace([&](HeapTracer& tracer) { tracer.remove_range(start); });
+        trace([&](MonoHeap& tracer) { tracer.remove_range(start); });
       });
-  mono_profiler_set_gc_handle_created_callback(profiler, [](MonoProfiler* /*profiler*/, uint32_t handle,
-                                                            MonoGCHandleType type, MonoObject* object) {
-    has_made_handle = true;
-    if (is_strong(type))
-      trace([&](HeapTracer& tracer) { tracer.add_handle(handle, object, type == MONO_GC_HANDLE_PINNED); });
-  });
+  mono_profiler_set_gc_handle_created_callback(
+      profiler, [](MonoProfiler* /*profiler*/, uint32_t handle, MonoGCHandleType type, MonoObject* object) {
+        has_made_handle = true;
+        if (is_strong(type))
+          trace([&](MonoHeap& tracer) { tracer.add_handle(handle, object, type == MONO_GC_HANDLE_PINNED); });
+      });
   mono_profiler_set_gc_handle_deleted_callback(
       profiler, [](MonoProfiler* /*profiler*/, uint32_t handle, MonoGCHandleType type) {
-        if (is_strong(type)) trace([&](HeapTracer& tracer) { tracer.remove_handle(handle); });
+        if (is_strong(type)) trace([&](MonoHeap& tracer) { tracer.remove_handle(handle); });
       });
-  mono_profiler_set_gc_finalizing_object_callback(
-      profiler, [](MonoProfiler* /*profiler*/, MonoObject* object) {
-        trace([&](HeapTracer& tracer) { tracer.finalize(object); });
-      });
+  mono_profiler_set_gc_finalizing_object_callback(profiler,
+                                                  [](MonoProfiler* /*profiler*/, MonoObject* object) {
+                                                    trace([&](MonoHeap& tracer) { tracer.finalize(object); });
+                                                  });
   mono_profiler_set_gc_finalized_object_callback(profiler,
                                                  [](MonoProfiler* /*profiler*/, MonoObject* /*object*/) {
-                                                   trace([](HeapTracer& tracer) { tracer.end_finalizer(); });
+                                                   trace([](MonoHeap& tracer) { tracer.end_finalizer(); });
                                                  });
 }
 
@@ -224,7 +222,7 @@ void listen(MonoProfilerHandle profiler) {
         if (collecting != nullptr) collecting->note_moves({pairs, count});
       });
   mono_profiler_set_runtime_initialized_callback(profiler, [](MonoProfiler* /*profiler*/) {
-    trace([](HeapTracer& /*tracer*/) { write_guard::install(); });
+    trace([](MonoHeap& /*tracer*/) { runtimes::WriteGuard::install(); });
   });
   // What Mono frees as it shuts down was alive to the program's end.
   mono_profiler_set_runtime_shutdown_begin_callback(

@@ -8,13 +8,13 @@ namespace jitscope::mono {
 
 TracerLock::TracerLock(const jitscope_trace_request& request) : tracer_(request) {
   pthread_key_create(&thread_key_, [](void* self) {
-    static_cast<TracerLock*>(self)->run([](HeapTracer& tracer) { tracer.remove_mutator(); });
+    static_cast<TracerLock*>(self)->run([](MonoHeap& tracer) { tracer.remove_mutator(); });
   });
 }
 
 Mutator* TracerLock::own_mutator() {
   if (Mutator::current() == nullptr) {
-    run([&](HeapTracer& tracer) {
+    run([&](MonoHeap& tracer) {
       tracer.add_mutator();
       pthread_setspecific(thread_key_, this);
     });
@@ -38,9 +38,7 @@ void TracerLock::lock(Turn turn) {
 void TracerLock::stop(const char* reason) {
   tracer_.open_heap();
   is_on_ = false;
-  jitscope_heap_trace_end();
-  if (reason != nullptr)
-    runtimes::guard([&] { jitscope_warn((std::string("the heap trace ends early: ") + reason).c_str()); });
+  runtimes::guard([&] { runtimes::end_heap_trace(reason); });
 }
 
 }  // namespace jitscope::mono

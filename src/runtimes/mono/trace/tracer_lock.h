@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <mutex>
 
-#include "mono/trace/heap_tracer.h"
+#include "mono/trace/mono_heap.h"
 
 namespace jitscope::mono {
 
@@ -23,7 +23,7 @@ class TracerLock {
 
   bool is_on() const { return is_on_; }
 
-  // Runs `body` with the tracer, under the lock, while the trace is on. It may throw HeapTracer::Stop.
+  // Runs `body` with the tracer, under the lock, while the trace is on. It may throw MonoHeap::Stop.
   template <class Body>
   void run(Body body, Turn turn = Turn::first) {
     if (!is_on_) return;
@@ -32,7 +32,7 @@ class TracerLock {
     const std::lock_guard guard(mutex_, std::adopt_lock);
     try {
       if (is_on_) body(tracer_);
-    } catch (const HeapTracer::Stop& cause) {
+    } catch (const MonoHeap::Stop& cause) {
       stop(cause.reason);
     } catch (const std::bad_alloc&) {
       stop("out of memory");
@@ -46,7 +46,7 @@ class TracerLock {
     Mutator* own = own_mutator();
     if (own == nullptr) return;
     own->rest_at(registers);
-    const auto rested = [&](HeapTracer& tracer) {
+    const auto rested = [&](MonoHeap& tracer) {
       own->note_progress();
       body(tracer);
       own->note_progress();
@@ -69,7 +69,7 @@ class TracerLock {
   void lock(Turn turn);
   void stop(const char* reason);
 
-  HeapTracer tracer_;
+  MonoHeap tracer_;
   std::recursive_mutex mutex_;
   std::atomic<uint32_t> urgent_ = 0;  // Threads that wait to go first.
   std::atomic<bool> is_on_ = true;

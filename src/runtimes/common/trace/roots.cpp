@@ -1,12 +1,11 @@
-#include "mono/trace/roots.h"
+#include "common/trace/roots.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "mono/trace/changes.h"
-#include "mono/trace/write_guard.h"
+#include "common/trace/changes.h"
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 void RootCounts::set(ObjectId& held, ObjectId target) {
   const ObjectId old = std::exchange(held, target);
@@ -44,7 +43,7 @@ void RootStack::update(std::span<const uint64_t> words, RootCounts& counts) {
   }
   // A word can have an object's address before that is born, and so never change.
   const auto see = [&](size_t i, uint64_t value) {
-    const ObjectId target = heap.owner(value);
+    const ObjectId target = heap.target(value);
     words_[first + i] = target == 0 && heap.is_in_known_page(value) ? kUnseen : value;
     if (target != targets_[first + i]) counts.set(targets_[first + i], target);
   };
@@ -103,7 +102,7 @@ void RootRanges::remove(const uint64_t* start, RootCounts& counts) {
   });
   std::erase_if(ranges_, [&](Range& range) {
     if (range.start < start || range.start >= start + removed.mapped()) return false;
-    if (range.is_page()) write_guard::open(range.address());
+    if (range.is_page()) counts.heap().guard().open(range.address());
     for (ObjectId& target : range.targets) counts.set(target, 0);
     return true;
   });
@@ -115,16 +114,17 @@ void RootRanges::update(RootCounts& counts, bool is_thorough) {
     if (value == cell.word) [[likely]]
       continue;
     cell.word = value;
-    counts.set(cell.target, counts.heap().owner(value));
+    counts.set(cell.target, counts.heap().target(value));
   }
   constexpr uint32_t kTableInterval = 32;
   constexpr uint32_t kPatience = 8;
   const bool has_tables = ++updates_ % kTableInterval == 0 || is_thorough;
+  WriteGuard& guard = counts.heap().guard();
   for (Range& range : ranges_) {
     if (range.is_table && !has_tables) break;
-    if (range.is_page() && write_guard::is_protected(range.address())) continue;
+    if (range.is_page() && guard.is_protected(range.address())) continue;
     if (range.compare(counts)) range.quiet = 0;
-    if (range.is_page() && ++range.quiet % kPatience == 0 && write_guard::protect(range.address(), 1))
+    if (range.is_page() && ++range.quiet % kPatience == 0 && guard.protect(range.address(), 1))
       range.compare(counts);
   }
 }
@@ -132,13 +132,13 @@ void RootRanges::update(RootCounts& counts, bool is_thorough) {
 bool RootRanges::Range::compare(RootCounts& counts) {
   return for_each_change(start, words.data(), words.size(), [&](size_t i, uint64_t value) {
     words[i] = value;
-    counts.set(targets[i], counts.heap().owner(value));
+    counts.set(targets[i], counts.heap().target(value));
   });
 }
 
-void RootRanges::open_all() {
+void RootRanges::open_all(WriteGuard& guard) {
   for (const Range& range : ranges_) {
-    if (range.is_page()) write_guard::open_run(range.address());
+    if (range.is_page()) guard.open_run(range.address());
   }
 }
 
@@ -148,4 +148,4 @@ void RootRanges::follow_collection(RootCounts& counts) {
   update(counts, true);
 }
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes

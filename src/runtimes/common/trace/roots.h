@@ -1,22 +1,21 @@
 #pragma once
 
-// Finds changes to Mono's roots by comparing them with copies. As in Mono's collector, any word that points
-// into an object keeps it alive.
+// Finds changes to roots by comparing them with copies.
 
 #include <map>
 #include <span>
 
-#include "mono/trace/shadow_heap.h"
+#include "common/trace/shadow_heap.h"
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 // Counts the roots of each object. The trace sees only whether an object has any, so a reference that moves
 // from one root to another causes no event.
 class RootCounts {
  public:
-  RootCounts(const ShadowHeap& heap, EventQueue& events) : heap_(heap), events_(events) {}
+  RootCounts(ShadowHeap& heap, EventQueue& events) : heap_(heap), events_(events) {}
 
-  const ShadowHeap& heap() const { return heap_; }
+  ShadowHeap& heap() const { return heap_; }
 
   bool holds(ObjectId id) const { return id < counts_.size() && counts_[id].roots > 0; }
 
@@ -32,7 +31,7 @@ class RootCounts {
     uint32_t is_reported : 1 = 0;
   };
 
-  const ShadowHeap& heap_;
+  ShadowHeap& heap_;
   EventQueue& events_;
   MappedVector<Count> counts_;
   MappedVector<ObjectId> dropped_;
@@ -56,7 +55,7 @@ class RootStack {
   uint64_t page_epoch_ = 0;
 };
 
-// The memory that Mono registers with its collector: static fields, and its own tables.
+// Roots that stay in one place, such as static fields and the engine's own tables.
 class RootRanges {
  public:
   // `is_table` is for the runtime's tables of strings and types, which are large and seldom lose an entry.
@@ -68,7 +67,7 @@ class RootRanges {
 
   // These do not call malloc.
   void update(RootCounts& counts, bool is_thorough);
-  void open_all();
+  void open_all(WriteGuard& guard);
   void follow_collection(RootCounts& counts);
 
   template <class Visit>
@@ -104,4 +103,4 @@ class RootRanges {
   uint64_t updates_ = 0;
 };
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes

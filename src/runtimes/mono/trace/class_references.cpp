@@ -1,4 +1,4 @@
-#include "mono/trace/reference_map.h"
+#include "mono/trace/class_references.h"
 
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/attrdefs.h>
@@ -10,6 +10,8 @@ namespace jitscope::mono {
 namespace {
 
 constexpr int64_t kWordSize = 8;
+constexpr uint32_t kHeaderWords = 2;
+constexpr uint32_t kArrayHeaderWords = 4;
 
 void add_fields(MonoClass* type, int64_t start, std::vector<uint32_t>& words);
 
@@ -17,8 +19,7 @@ void add_value(MonoType* type, int64_t offset, std::vector<uint32_t>& words) {
   if (mono_type_is_reference(type) != 0) return words.push_back(static_cast<uint32_t>(offset / kWordSize));
   // The offsets of a struct's fields are those that they have in its box.
   if (mono_type_is_struct(type) != 0)
-    add_fields(mono_class_from_mono_type(type), offset - int64_t{ReferenceMap::kHeaderWords} * kWordSize,
-               words);
+    add_fields(mono_class_from_mono_type(type), offset - int64_t{kHeaderWords} * kWordSize, words);
 }
 
 void add_fields(MonoClass* type, int64_t start, std::vector<uint32_t>& words) {
@@ -33,19 +34,25 @@ void add_fields(MonoClass* type, int64_t start, std::vector<uint32_t>& words) {
 
 }  // namespace
 
-ReferenceMap::ReferenceMap(MonoClass* type) : is_string(type == mono_get_string_class()) {
+runtimes::ReferenceMap references_of(MonoClass* type) {
+  runtimes::ReferenceMap map{.is_immutable = type == mono_get_string_class()};
   if (mono_class_get_rank(type) > 0) {
     MonoClass* element = mono_class_get_element_class(type);
-    add_value(mono_class_get_type(element), 0, words);
-    if (!words.empty()) element_words = mono_array_element_size(type) / kWordSize;
-    has_ephemerons = mono_class_get_image(element) == mono_get_corlib() &&
-                     std::strcmp(mono_class_get_name(element), "Ephemeron") == 0;
+    add_value(mono_class_get_type(element), 0, map.element_fields);
+    map.first_element = kArrayHeaderWords;
+    map.element_words = mono_array_element_size(type) / kWordSize;
+    // The entries of a ConditionalWeakTable.
+    map.has_ephemerons = mono_class_get_image(element) == mono_get_corlib() &&
+                         std::strcmp(mono_class_get_name(element), "Ephemeron") == 0;
   } else {
-    add_fields(type, 0, words);
+    add_fields(type, 0, map.fields);
   }
   // Fields with an explicit layout may overlap.
-  std::sort(words.begin(), words.end());
-  words.erase(std::unique(words.begin(), words.end()), words.end());
+  for (std::vector<uint32_t>* words : {&map.fields, &map.element_fields}) {
+    std::sort(words->begin(), words->end());
+    words->erase(std::unique(words->begin(), words->end()), words->end());
+  }
+  return map;
 }
 
 }  // namespace jitscope::mono

@@ -4,10 +4,9 @@
 #include <cstdint>
 
 #include "arch/machine.h"
-#include "arch/mono_agent/constants.h"
-#include "mono/trace/mapped_vector.h"
+#include "common/trace/mapped_vector.h"
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 constexpr uint64_t page_start(uint64_t address) { return address & ~(kPageSize - 1); }
 
@@ -35,4 +34,4 @@ class PageTable {
   std::array<Entry*, size_t{1} << (kAddressBits - kPartBits)> parts_{};
 };
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes

@@ -1,6 +1,6 @@
 #pragma once
 
-// A copy of every page of Mono's heap that has references, from which stores are found by comparison. A page
+// A copy of every page of a heap that has references, from which stores are found by comparison. A page
 // that was written to lately is hot, and is compared each time. The others are write-protected.
 
 #include <bitset>
@@ -8,33 +8,46 @@
 #include <span>
 #include <unordered_map>
 
-#include "mono/trace/event_queue.h"
-#include "mono/trace/page_table.h"
-#include "mono/trace/reference_map.h"
+#include "common/trace/event_queue.h"
+#include "common/trace/page_table.h"
+#include "common/trace/reference_map.h"
+#include "common/trace/write_guard.h"
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 class ShadowHeap {
  public:
+  // Its address and size are multiples of 8.
   struct Object {
     uint64_t address = 0;  // 0 while its id is unused.
     uint64_t size = 0;
-    uint64_t length = 0;  // Of an array with references.
-    const ReferenceMap* references = nullptr;
-    uint64_t recorded_id = 0;
+    uint64_t length = 0;  // The number of its elements.
+    const ReferenceMap* references = &kNoReferences;
+    uint64_t recorded_id = 0;  // From jitscope_object_allocated.
     bool is_young = false;
+    uint32_t trimmed_words = 0;  // Cut from its start. The slots of the trace keep their numbers.
+
+    const uint64_t* words() const { return reinterpret_cast<const uint64_t*>(address); }
+    bool is_in_ephemeron(uint64_t at) const {
+      return references->has_ephemerons && (at - address) / 8 >= references->first_element;
+    }
+    uint64_t element_of(uint64_t at) const {
+      return ((at - address) / 8 - references->first_element) / references->element_words;
+    }
   };
 
-  struct Collection {
-    bool is_minor;
-    std::span<const uint64_t> moves;  // Pairs of addresses, in order.
-    std::span<const uint64_t>
-        survivors;  // The address of each object that is left; if it is minor, in the nursery.
-  };
+  ShadowHeap(EventQueue& events, PointerTag tag) : events_(events), tag_(tag) {}
 
-  explicit ShadowHeap(EventQueue& events) : events_(events) {}
-
+  // No object may be in its place.
   ObjectId add(const Object& object);
+
+  // For an object that has been initialised, has changed its class, or has lost its start or its end. The
+  // words that stay references keep their targets. It loses its outside references.
+  void reshape(ObjectId id, uint64_t address, uint64_t size, const ReferenceMap& references, uint64_t length);
+
+  void set_outside_references(ObjectId id, std::span<const uint64_t> words);
+
+  WriteGuard& guard() { return guard_; }
 
   Object& operator[](ObjectId id) { return objects_[id]; }
   const Object& operator[](ObjectId id) const { return objects_[id]; }
@@ -46,6 +59,9 @@ class ShadowHeap {
     if (entry == 0 || entry % 2 != 0) return static_cast<ObjectId>(entry / 2);
     return reinterpret_cast<const Page*>(entry)->owners[word_in_page(address)];
   }
+
+  // The object that this word refers to, or 0.
+  ObjectId target(uint64_t word) const { return (word & tag_.mask) == tag_.bits ? owner(word) : 0; }
 
   // False for most addresses that are in no known page.
   bool is_in_bounds(uint64_t address) const { return address - lowest_ < extent_; }
@@ -66,11 +82,12 @@ class ShadowHeap {
   void open_all();
 
   // After open_all and a collection, this queues the stores up to now, and gives the objects that are gone.
-  // They keep their ids until `release`.
-  std::vector<ObjectId> follow_collection(const Collection& collection);
+  // They keep their ids until `release`. `addresses` is by id, with 0 for those that are gone.
+  std::vector<ObjectId> follow_collection(std::span<const uint64_t> addresses, bool is_minor);
   void release(std::span<const ObjectId> ids);
 
  private:
+  static inline const ReferenceMap kNoReferences;
   static constexpr size_t kWords = kPageSize / 8;
 
   struct alignas(64) Page {
@@ -94,6 +111,10 @@ class ShadowHeap {
   }
   ObjectId& target_at(uint64_t address) const { return page_at(address)->targets[word_in_page(address)]; }
 
+  static uint64_t slot_at(const Object& object, uint64_t address) {
+    return (address - object.address) / 8 + object.trimmed_words;
+  }
+
   // `visit` gets the address of each.
   template <class Visit>
   void for_each_reference(const Object& object, Visit visit) const;
@@ -101,14 +122,18 @@ class ShadowHeap {
   Page& add_page(uint64_t start);
   void place(ObjectId id);
   void unplace(ObjectId id);
+  void watch(ObjectId id);
   void heat(Page& page);
   bool try_to_cool(Page& page);
   bool compare(Page& page);
   void see(Page& page, size_t word, uint64_t value);
-  std::vector<uint64_t> find_new_addresses(const Collection& collection) const;
+  void see_ephemeron(ObjectId table, uint64_t index);
   void protect_and_compare_all(bool is_minor);
+  void forget_outside_references_to_the_gone();
 
   EventQueue& events_;
+  PointerTag tag_;
+  WriteGuard guard_;
   std::vector<Object> objects_ = {Object()};
   std::vector<ObjectId> unused_ids_;
   // A Page, or else twice the id of an object without references that covers it all, plus one.
@@ -117,6 +142,7 @@ class ShadowHeap {
   std::vector<std::unique_ptr<Page>> spare_pages_;  // Or the nursery's would go back to the system each time.
   Page* hot_ = nullptr;
   std::unordered_map<uint64_t, uint32_t> exposures_;
+  std::unordered_map<ObjectId, std::vector<ObjectId>> outside_targets_;
   uint64_t lowest_ = UINT64_MAX;
   uint64_t highest_ = 0;
   uint64_t extent_ = 0;
@@ -124,4 +150,10 @@ class ShadowHeap {
   uint64_t comparisons_ = 0;
 };
 
-}  // namespace jitscope::mono
+// The argument of follow_collection, from a collector's reports. `moves` has pairs of addresses, in the order
+// of the moves. `survivors` has the final address of each object that is left. After a minor collection it
+// needs only the young objects that did not move.
+std::vector<uint64_t> find_new_addresses(const ShadowHeap& heap, std::span<const uint64_t> moves,
+                                         std::span<const uint64_t> survivors, bool is_minor);
+
+}  // namespace jitscope::runtimes

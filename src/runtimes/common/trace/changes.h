@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 // In a copy, this makes the next comparison look at the word again.
 constexpr uint64_t kUnseen = 0xfeedfeedfeedfeed;
@@ -63,4 +63,4 @@ bool for_each_change(const uint64_t* words, const uint64_t* copy, size_t count, 
   });
 }
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes

@@ -8,7 +8,7 @@
 #include <new>
 #include <vector>
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 
 // NOLINTBEGIN(readability-identifier-naming): the standard's names.
 template <class T>
@@ -35,4 +35,4 @@ struct MappingAllocator {
 template <class T>
 using MappedVector = std::vector<T, MappingAllocator<T>>;
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes

@@ -1,20 +1,24 @@
-#include "mono/trace/shadow_heap.h"
+#include "common/trace/shadow_heap.h"
 
 #include <tsl/robin_map.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "mono/trace/changes.h"
-#include "mono/trace/write_guard.h"
+#include "common/trace/changes.h"
 
-namespace jitscope::mono {
+namespace jitscope::runtimes {
 namespace {
 
 // A fault and two calls of mprotect cost about as much as two hundred comparisons of a page.
 constexpr uint32_t kFirstQuietLimit = 32;
 constexpr uint32_t kMaxQuietLimit = 256;
 constexpr uint32_t kTooSoon = 128;
+
+uint64_t outside_slot(const ShadowHeap::Object& object, size_t index) {
+  constexpr uint64_t kAfterAllWords = uint64_t{1} << 32;
+  return (object.references->has_words() ? kAfterAllWords : 0) + index;
+}
 
 const uint64_t* memory_at(uint64_t address) { return reinterpret_cast<const uint64_t*>(address); }
 
@@ -35,15 +39,62 @@ ObjectId ShadowHeap::add(const Object& object) {
   unused_ids_.pop_back();
   objects_[id] = object;
   place(id);
-  if (object.references->words.empty()) return id;
+  watch(id);
+  return id;
+}
+
+void ShadowHeap::watch(ObjectId id) {
+  const Object& object = objects_[id];
+  if (!object.references->has_words()) return;
   for (uint64_t start = page_start(object.address); start < object.address + object.size;
        start += kPageSize) {
     if (Page& page = *page_at(start); !page.is_hot) {
-      write_guard::open(start);
+      guard_.open(start);
       heat(page);
     }
   }
-  return id;
+}
+
+void ShadowHeap::reshape(ObjectId id, uint64_t address, uint64_t size, const ReferenceMap& references,
+                         uint64_t length) {
+  Object& object = objects_[id];
+  const Object old = object;
+  if (old.references->has_outside_references) set_outside_references(id, {});
+  std::vector<std::pair<uint64_t, ObjectId>> targets;
+  for_each_reference(old, [&](uint64_t at) {
+    if (target_at(at) != 0) targets.emplace_back(at, target_at(at));
+  });
+  unplace(id);
+  object.trimmed_words += (address - old.address) / 8;
+  object.address = address;
+  object.size = size;
+  object.references = &references;
+  object.length = length;
+  place(id);
+  watch(id);
+  const bool has_ephemerons = old.references->has_ephemerons || references.has_ephemerons;
+  for (const auto& [at, target] : targets) {
+    Page* page = page_at(at);
+    if (!has_ephemerons && at - address < size && page != nullptr && page->is_reference[word_in_page(at)]) {
+      target_at(at) = target;
+      page->words[word_in_page(at)] = kUnseen;
+    } else if (old.is_in_ephemeron(at)) {
+      events_.ephemeron(id, old.element_of(at), 0, 0);
+    } else {
+      events_.store(id, slot_at(old, at), target, 0);
+    }
+  }
+}
+
+void ShadowHeap::set_outside_references(ObjectId id, std::span<const uint64_t> words) {
+  std::vector<ObjectId>& targets = outside_targets_[id];
+  targets.resize(std::max(targets.size(), words.size()));
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const ObjectId now = i < words.size() ? target(words[i]) : 0;
+    if (now != targets[i])
+      events_.store(id, outside_slot(objects_[id], i), std::exchange(targets[i], now), now);
+  }
+  targets.resize(words.size());
 }
 
 // An empty page has no owners and no references, and `place` sets the rest where it matters.
@@ -70,7 +121,7 @@ void ShadowHeap::place(ObjectId id) {
       highest_ = std::max(highest_, start);
       extent_ = highest_ + kPageSize - lowest_;
     }
-    if (entry == 0 && size == kPageSize && object.references->words.empty()) {
+    if (entry == 0 && size == kPageSize && !object.references->has_words()) {
       entry = 2 * uint64_t{id} + 1;
       continue;
     }
@@ -118,7 +169,7 @@ void ShadowHeap::heat(Page& page) {
 
 void ShadowHeap::find_stores() {
   ++comparisons_;
-  for (const uint64_t start : write_guard::take_written()) {
+  for (const uint64_t start : guard_.take_written()) {
     if (Page* page = page_at(start)) heat(*page);
   }
   for (Page** link = &hot_; *link != nullptr;) {
@@ -134,7 +185,7 @@ void ShadowHeap::find_stores() {
 
 bool ShadowHeap::try_to_cool(Page& page) {
   page.last_seen = comparisons_;
-  if (exposures_.contains(page.start) || !write_guard::protect(page.start, 1)) return false;
+  if (exposures_.contains(page.start) || !guard_.protect(page.start, 1)) return false;
   page.is_hot = false;
   compare(page);  // A thread in native code may have written meanwhile.
   return true;
@@ -148,25 +199,31 @@ bool ShadowHeap::compare(Page& page) {
 void ShadowHeap::see(Page& page, size_t word, uint64_t value) {
   page.words[word] = value;
   if (!page.is_reference[word]) return;
-  const ObjectId target = owner(value);
-  const ObjectId old_target = std::exchange(page.targets[word], target);
-  if (target == old_target) return;
+  const ObjectId now = target(value);
+  const ObjectId before = std::exchange(page.targets[word], now);
+  if (now == before) return;
   const ObjectId holder = page.owners[word];
   const Object& object = objects_[holder];
-  const uint64_t own_word = (page.start + 8 * word - object.address) / 8;
-  if (!object.references->has_ephemerons)
-    return events_.store(holder, own_word - ReferenceMap::kHeaderWords, old_target, target);
-  const uint64_t key = object.address + own_word / 2 * 16;
-  // Half of a change would pair the old value with a new key, such as that of all empty entries.
-  const uint64_t partner = own_word % 2 == 0 ? key + 8 : key;
-  uint64_t& copy = page_at(partner)->words[word_in_page(partner)];
-  copy = __atomic_load_n(memory_at(partner), __ATOMIC_RELAXED);
-  target_at(partner) = owner(copy);
-  events_.ephemeron(holder, own_word / 2, target_at(key), target_at(key + 8));
+  const uint64_t address = page.start + 8 * word;
+  if (object.is_in_ephemeron(address)) return see_ephemeron(holder, object.element_of(address));
+  events_.store(holder, slot_at(object, address), before, now);
+}
+
+// It reads both words. Half of a change would pair the old value with a new key, such as that of all empty
+// entries.
+void ShadowHeap::see_ephemeron(ObjectId table, uint64_t index) {
+  const ReferenceMap& map = *objects_[table].references;
+  const auto read = [&](uint32_t field) {
+    const uint64_t at = objects_[table].address + 8 * (map.element_at(index) + field);
+    const uint64_t value = page_at(at)->words[word_in_page(at)] =
+        __atomic_load_n(memory_at(at), __ATOMIC_RELAXED);
+    return target_at(at) = target(value);
+  };
+  events_.ephemeron(table, index, read(map.element_fields[0]), read(map.element_fields[1]));
 }
 
 void ShadowHeap::expose(uint64_t page) {
-  if (exposures_[page]++ == 0) write_guard::open(page);
+  if (exposures_[page]++ == 0) guard_.open(page);
 }
 
 void ShadowHeap::unexpose(uint64_t page) {
@@ -176,21 +233,20 @@ void ShadowHeap::unexpose(uint64_t page) {
 // ---- Collections ----
 
 void ShadowHeap::open_all() {
-  for (const auto& page : pages_) write_guard::open_run(page->start);
+  for (const auto& page : pages_) guard_.open_run(page->start);
 }
 
-// By id; 0 for those that are gone.
-std::vector<uint64_t> ShadowHeap::find_new_addresses(const Collection& collection) const {
-  const auto& [is_minor, moves, survivors] = collection;
-  std::vector<uint64_t> addresses(objects_.size());
-  for (ObjectId id = 1; is_minor && id < objects_.size(); ++id)
-    addresses[id] = objects_[id].is_young ? 0 : objects_[id].address;
+std::vector<uint64_t> find_new_addresses(const ShadowHeap& heap, std::span<const uint64_t> moves,
+                                         std::span<const uint64_t> survivors, bool is_minor) {
+  std::vector<uint64_t> addresses(heap.id_limit());
+  for (ObjectId id = 1; is_minor && id < addresses.size(); ++id)
+    addresses[id] = heap[id].is_young ? 0 : heap[id].address;
   // An object may move twice, or to where another was, so each move is looked up among the earlier ones.
   tsl::robin_map<uint64_t, ObjectId> arrived(moves.size());
   const auto id_at = [&](uint64_t address) {
     if (const auto found = arrived.find(address / 8); found != arrived.end()) return found->second;
-    const ObjectId id = owner(address);
-    return objects_[id].address == address ? id : 0;
+    const ObjectId id = heap.owner(address);
+    return heap[id].address == address ? id : 0;
   };
   for (size_t i = 0; i + 1 < moves.size(); i += 2) {
     const ObjectId id = id_at(moves[i]);
@@ -201,8 +257,7 @@ std::vector<uint64_t> ShadowHeap::find_new_addresses(const Collection& collectio
   return addresses;
 }
 
-std::vector<ObjectId> ShadowHeap::follow_collection(const Collection& collection) {
-  const std::vector<uint64_t> addresses = find_new_addresses(collection);
+std::vector<ObjectId> ShadowHeap::follow_collection(std::span<const uint64_t> addresses, bool is_minor) {
   std::vector<ObjectId> gone;
   std::vector<ObjectId> moved;
   std::vector<ObjectId> targets;
@@ -215,7 +270,7 @@ std::vector<ObjectId> ShadowHeap::follow_collection(const Collection& collection
     object.address = addresses[id];
     (object.address != 0 ? moved : gone).push_back(id);
   }
-  // Mono may have given an empty page back to the system.
+  // The engine may have given an empty page back to the system.
   hot_ = nullptr;
   for (auto& page : pages_) {
     page->is_hot = false;
@@ -232,12 +287,13 @@ std::vector<ObjectId> ShadowHeap::follow_collection(const Collection& collection
       page_at(at)->words[word_in_page(at)] = kUnseen;
     });
   }
-  protect_and_compare_all(collection.is_minor);
+  protect_and_compare_all(is_minor);
+  forget_outside_references_to_the_gone();
   return gone;
 }
 
 void ShadowHeap::protect_and_compare_all(bool is_minor) {
-  write_guard::take_written();
+  guard_.take_written();
   std::vector<Page*> watched;
   for (const auto& page : pages_) {
     if (page->is_reference.any()) watched.push_back(page.get());
@@ -247,7 +303,7 @@ void ShadowHeap::protect_and_compare_all(bool is_minor) {
     while (end < watched.size() && watched[end]->start == watched[first]->start + (end - first) * kPageSize &&
            !exposures_.contains(watched[end]->start))
       ++end;
-    if (end > first && write_guard::protect(watched[first]->start, end - first)) continue;
+    if (end > first && guard_.protect(watched[first]->start, end - first)) continue;
     end = std::max(end, first + 1);
     for (size_t i = first; i < end; ++i) heat(*watched[i]);
   }
@@ -258,8 +314,19 @@ void ShadowHeap::protect_and_compare_all(bool is_minor) {
   }
 }
 
+// An engine may hold those weakly, and clear them with no word to the adapter.
+void ShadowHeap::forget_outside_references_to_the_gone() {
+  std::erase_if(outside_targets_, [&](const auto& entry) { return objects_[entry.first].address == 0; });
+  for (auto& [id, targets] : outside_targets_) {
+    for (size_t i = 0; i < targets.size(); ++i) {
+      if (targets[i] != 0 && objects_[targets[i]].address == 0)
+        events_.store(id, outside_slot(objects_[id], i), std::exchange(targets[i], 0), 0);
+    }
+  }
+}
+
 void ShadowHeap::release(std::span<const ObjectId> ids) {
   unused_ids_.insert(unused_ids_.end(), ids.rbegin(), ids.rend());
 }
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::runtimes
