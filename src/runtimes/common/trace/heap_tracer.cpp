@@ -90,6 +90,7 @@ MappedVector<uint8_t> HeapTracer::compare_all(bool is_thorough, bool is_marked) 
   const StoppedEngine stopped(engine_);
   engine_.update_roots(counts_, is_thorough);
   heap_.find_stores();
+  reread_varied();
   return is_marked ? find_unreachable(heap_, engine_) : MappedVector<uint8_t>();
 }
 
@@ -97,6 +98,11 @@ void HeapTracer::reread(ObjectId id) {
   words_.clear();
   engine_.list_outside_references(heap_[id], words_);
   heap_.set_outside_references(id, words_);
+}
+
+void HeapTracer::reread_varied() {
+  for (const ObjectId id : heap_.varied()) reread(id);
+  heap_.varied().clear();
 }
 
 void HeapTracer::flush() {
@@ -121,6 +127,7 @@ void HeapTracer::revive(ObjectId id) {
 void HeapTracer::follow_collection(std::span<const uint64_t> addresses, std::optional<bool> is_full) {
   const std::vector<ObjectId> gone = heap_.follow_collection(addresses, is_full == false);
   engine_.follow_collection(counts_);
+  reread_varied();
   flush();
   report_collection(gone, is_full);
   heap_.release(gone);

@@ -98,6 +98,7 @@ class HeapTracer {
   ObjectId add(const ShadowHeap::Object& object);
   // With `is_marked`, it returns find_unreachable().
   MappedVector<uint8_t> compare_all(bool is_thorough, bool is_marked);
+  void reread_varied();
   void report_collection(std::span<const ObjectId> gone, std::optional<bool> is_full);
 
   TracedEngine& engine_;

@@ -19,11 +19,15 @@ struct ReferenceMap {
   // It has references that are in no word of it, such as those in machine code or in memory from malloc.
   bool has_outside_references = false;
 
+  // Its own words decide which of them are references, as in a suspended frame. The engine lists them as
+  // outside references, and the tracer asks again whenever a word changes. That may call malloc.
+  bool is_variable = false;
+
   bool is_immutable = false;  // Native code does not write into it.
 
   auto operator<=>(const ReferenceMap&) const = default;  // NOLINT(modernize-use-nullptr)
 
-  bool has_words() const { return !fields.empty() || !element_fields.empty(); }
+  bool has_words() const { return !fields.empty() || !element_fields.empty() || is_variable; }
 
   uint64_t element_at(uint64_t index) const { return first_element + index * element_words; }
 

@@ -136,10 +136,19 @@ void ShadowHeap::place(ObjectId id) {
     page.words[word_in_page(address)] = 0;
     page.targets[word_in_page(address)] = 0;
   });
+  if (object.references->is_variable) set_variable(object, true);
+}
+
+void ShadowHeap::set_variable(const Object& object, bool is_variable) {
+  for (uint64_t address = object.address; address < object.address + object.size; address += 8) {
+    page_at(address)->is_variable[word_in_page(address)] = is_variable;
+    page_at(address)->words[word_in_page(address)] = kUnseen;
+  }
 }
 
 void ShadowHeap::unplace(ObjectId id) {
   const Object& object = objects_[id];
+  if (object.references->is_variable) set_variable(object, false);
   for_each_reference(
       object, [&](uint64_t address) { page_at(address)->is_reference[word_in_page(address)] = false; });
   const uint64_t end = object.address + object.size;
@@ -198,7 +207,11 @@ bool ShadowHeap::compare(Page& page) {
 
 void ShadowHeap::see(Page& page, size_t word, uint64_t value) {
   page.words[word] = value;
-  if (!page.is_reference[word]) return;
+  if (!page.is_reference[word]) {
+    if (page.is_variable[word] && (varied_.empty() || varied_.back() != page.owners[word]))
+      varied_.push_back(page.owners[word]);
+    return;
+  }
   const ObjectId now = target(value);
   const ObjectId before = std::exchange(page.targets[word], now);
   if (now == before) return;
@@ -296,7 +309,7 @@ void ShadowHeap::protect_and_compare_all(bool is_minor) {
   guard_.take_written();
   std::vector<Page*> watched;
   for (const auto& page : pages_) {
-    if (page->is_reference.any()) watched.push_back(page.get());
+    if (page->is_reference.any() || page->is_variable.any()) watched.push_back(page.get());
   }
   std::sort(watched.begin(), watched.end(), [](const Page* a, const Page* b) { return a->start < b->start; });
   for (size_t first = 0, end = 0; first < watched.size(); first = end) {

@@ -73,6 +73,9 @@ class ShadowHeap {
   // Queues the stores since the last call. It does not call malloc.
   void find_stores();
 
+  // The objects with a variable map that those calls found changed. The caller empties it.
+  MappedVector<ObjectId>& varied() { return varied_; }
+
   // A system call fails if it writes to a protected page. So a page stays writable from expose() to
   // unexpose().
   void expose(uint64_t page);
@@ -99,6 +102,7 @@ class ShadowHeap {
     uint32_t quiet_limit = 0;  // It cools after so many comparisons without a change.
     uint64_t last_seen = 0;    // The comparison at which it changed or cooled.
     std::bitset<kWords> is_reference;
+    std::bitset<kWords> is_variable;
     std::array<ObjectId, kWords> owners{};
     std::array<ObjectId, kWords> targets{};
   };
@@ -122,6 +126,7 @@ class ShadowHeap {
   Page& add_page(uint64_t start);
   void place(ObjectId id);
   void unplace(ObjectId id);
+  void set_variable(const Object& object, bool is_variable);
   void watch(ObjectId id);
   void heat(Page& page);
   bool try_to_cool(Page& page);
@@ -143,6 +148,7 @@ class ShadowHeap {
   Page* hot_ = nullptr;
   std::unordered_map<uint64_t, uint32_t> exposures_;
   std::unordered_map<ObjectId, std::vector<ObjectId>> outside_targets_;
+  MappedVector<ObjectId> varied_;
   uint64_t lowest_ = UINT64_MAX;
   uint64_t highest_ = 0;
   uint64_t extent_ = 0;
