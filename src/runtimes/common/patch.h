@@ -38,14 +38,16 @@ class Patch {
   using Listener = void (*)(const Arguments& arguments);
 
   // Patches permanently, so that `listener` runs before each call of `function`. The listener returns before
-  // the function starts, so it is not in the function's stack traces. The function may have any signature
-  // without floating-point arguments.
+  // the function starts, so it is not in the function's stack traces. The function may have any signature.
   static bool listen(void* function, Listener listener);
 
   // The same for many functions, but only where `callers` call them or jump to them directly. It changes
   // those instructions, so the functions may be of any shape. No thread may be running the callers meanwhile.
   static bool listen_to_calls(std::span<const std::span<uint8_t>> callers,
                               std::span<const std::span<uint8_t>> functions, Listener listener);
+
+  // Makes code that runs `listener` and then jumps to `function`, which stays as it is. Null on failure.
+  static void* listening_stub(void* function, Listener listener);
 
   // For an engine whose threads are running. The calls of apply(), wrap() and listen() that `patch` makes
   // take effect together after it has returned true, and safely for those threads. Returns whether they did.

@@ -16,7 +16,7 @@
 #include "common/guard.h"
 
 // r11 points to the listener, and behind it to the original function. The pushes make the start of a
-// Patch::Arguments.
+// Patch::Arguments. Below them it saves the floating-point arguments, and their count in rax.
 extern "C" void jitscope_call_listener();
 asm(R"(
   .pushsection .text
@@ -29,7 +29,19 @@ jitscope_call_listener:
   .cfi_adjust_cfa_offset 8
   .endr
   mov %rsp, %rdi
+  sub $144, %rsp
+  .cfi_adjust_cfa_offset 144
+  .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+  movups %xmm\number, 16 * \number(%rsp)
+  .endr
+  mov %rax, 128(%rsp)
   call *(%r11)
+  mov 128(%rsp), %rax
+  .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+  movups 16 * \number(%rsp), %xmm\number
+  .endr
+  add $144, %rsp
+  .cfi_adjust_cfa_offset -144
   .irp register, rdi, rsi, rdx, rcx, r8, r9, r11
   pop %\register
   .cfi_adjust_cfa_offset -8
@@ -102,8 +114,14 @@ uint64_t Patch::copy_start(const uint8_t* function) {
 bool Patch::listen(void* function, Listener listener) {
   const uint64_t original = copy_start(static_cast<const uint8_t*>(function));
   if (original == 0) return false;
-  const uint64_t entry = make_executable(call_listener_then(listener, original));
-  return entry != 0 && Patch().apply(static_cast<uint8_t*>(function), entry);
+  void* entry = listening_stub(reinterpret_cast<void*>(original), listener);
+  return entry != nullptr &&
+         Patch().apply(static_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(entry));
+}
+
+void* Patch::listening_stub(void* function, Listener listener) {
+  return reinterpret_cast<void*>(
+      make_executable(call_listener_then(listener, reinterpret_cast<uint64_t>(function))));
 }
 
 // A 32-bit distance that lands exactly on one of the functions is no accident, so no decoder is needed.
