@@ -8,6 +8,7 @@
 
 #include <jitscope/jitscope.hpp>
 
+#include "common/call_counters.h"
 #include "common/guard.h"
 #include "mono/environment.h"
 #include "mono/method_table.h"
@@ -86,6 +87,13 @@ void on_enter(MonoProfiler* /*profiler*/, MonoMethod* method, MonoProfilerCallCo
   jitscope_probe_stack();
 }
 
+void on_counted_enter(MonoProfiler* /*profiler*/, MonoMethod* method, MonoProfilerCallContext* /*context*/) {
+  const uint32_t id = ids->get(method);
+  if (id == 0 || (id & kResumes) != 0) return;
+  runtimes::count_call(id);
+  jitscope_probe_stack();
+}
+
 template <class Detail>
 void on_leave(MonoProfiler* /*profiler*/, MonoMethod* method, Detail* /*detail*/) {
   if (const uint32_t id = ids->get(method)) jitscope_leave(id & ~kResumes);
@@ -116,10 +124,11 @@ void trace_calls() {
   }
   ids = new MethodTable;
   is_counts_only = jitscope_wants_counts_only() != 0;
+  if (is_counts_only) runtimes::prepare_call_counters();
   turn_off_aot();
   MonoProfilerHandle profiler = mono_profiler_create(nullptr);
   mono_profiler_set_call_instrumentation_filter_callback(profiler, choose);
-  mono_profiler_set_method_enter_callback(profiler, on_enter);
+  mono_profiler_set_method_enter_callback(profiler, is_counts_only ? on_counted_enter : on_enter);
   mono_profiler_set_method_leave_callback(profiler, on_leave<MonoProfilerCallContext>);
   mono_profiler_set_method_tail_call_callback(profiler, on_leave<MonoMethod>);
   mono_profiler_set_method_exception_leave_callback(profiler, on_leave<MonoObject>);

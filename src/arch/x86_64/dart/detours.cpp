@@ -9,6 +9,7 @@
 #include <set>
 #include <string_view>
 
+#include "common/call_counters.h"
 #include "common/decoder.h"
 
 extern "C" {
@@ -61,7 +62,7 @@ namespace jitscope::dart {
 namespace {
 
 constexpr size_t kJumpSize = 5;
-constexpr size_t kDetourSize = 48;  // At most.
+constexpr size_t kDetourSize = 80;  // At most.
 constexpr size_t kPoolSize = size_t{1} << 20;
 constexpr size_t kMaxPools = 256;
 constexpr int64_t kReach = int64_t{1} << 30;
@@ -111,6 +112,22 @@ struct Pool {
     put_instruction(opcode, static_cast<uint32_t>(target - (next + opcode.size() + sizeof(uint32_t))));
   }
 };
+
+// The flags and r11 hold nothing at the end of a prologue.
+void put_count(Pool& pool, uint32_t id, const uint8_t* back) {
+  const auto offset_of = [](const void* own) {
+    return static_cast<uint32_t>(static_cast<const char*>(own) -
+                                 static_cast<const char*>(__builtin_thread_pointer()));
+  };
+  pool.put_instruction("\x64\x81\x3c\x25",
+                       offset_of(&runtimes::own_call_counters.size));  // cmp fs:[size], id
+  pool.put(&id, sizeof id);
+  pool.put("\x76\x15", 2);  // jbe, past the jump
+  pool.put_instruction("\x64\x4c\x8b\x1c\x25",
+                       offset_of(&runtimes::own_call_counters.by_id));  // mov r11, fs:[by_id]
+  pool.put_instruction("\x49\xff\x83", id * sizeof(uint64_t));          // inc qword [r11 + 8 * id]
+  pool.put_relative("\xe9", back);                                      // jmp
+}
 
 Pool* pool_near(const uint8_t* code, size_t size) {
   static auto& pools = *new std::vector<Pool>;
@@ -186,9 +203,10 @@ bool add_detours(std::span<const Detour> detours) {
   const std::lock_guard lock(mutex);
   Pool* pool = pool_near(detours[0].bytes.data(), detours.size() * kDetourSize);
   if (pool == nullptr) return false;
-  for (const auto& [bytes, runs_first, value] : detours) {
+  for (const auto& [bytes, runs_first, value, counts] : detours) {
     const uint8_t* entry = pool->next;
     if (runs_first) pool->put(bytes.data(), bytes.size());
+    if (counts) put_count(*pool, value, bytes.data() + bytes.size());
     pool->put_instruction("\x68", value);         // push
     pool->put_relative("\xff\x15", pool->start);  // call
     if (!runs_first) pool->put(bytes.data(), bytes.size());

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "common/call_counters.h"
 #include "common/decoder.h"
 #include "common/guard.h"
 #include "common/patch.h"
@@ -85,7 +86,9 @@ void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
   value == kResume ? jitscope_reenter(id) : jitscope_enter(id);
 }
 
-void on_counted_detour(uint32_t id, uint64_t /*fp*/, const uint64_t* /*sp*/) { jitscope_enter(id); }
+void on_counted_detour(uint32_t id, uint64_t /*fp*/, const uint64_t* /*sp*/) {
+  runtimes::count_call_slowly(id);
+}
 
 void jump_to_frame(void* thread, uint64_t pc, uint64_t sp, uint64_t fp, uint64_t clears_deopt) {
   leave_below(open_calls(), fp);
@@ -106,7 +109,8 @@ void hook_function(const ReadCode& code) {
   if (is_counts_only) edges.epilogues.clear();
   std::vector<Detour> detours;
   detours.reserve(edges.prologues.size() + edges.epilogues.size());
-  for (const std::span<uint8_t> prologue : edges.prologues) detours.push_back({prologue, true, id});
+  for (const std::span<uint8_t> prologue : edges.prologues)
+    detours.push_back({prologue, true, id, is_counts_only});
   for (const std::span<uint8_t> epilogue : edges.epilogues) detours.push_back({epilogue, false, kLeave});
   if (is_decoded && add_detours(detours)) return;
   std::array<char, PATH_MAX> path;
@@ -157,6 +161,7 @@ void trace_calls(const VmSymbols& symbols) {
       !wrap(symbols, "dart::CallSiteInliner::TryInliningImpl", try_inlining, originals.try_inlining) ||
       !wrap(symbols, "dart::CompileParsedFunctionHelper::FinalizeCompilation", install, originals.install))
     return refuse("this build of Dart failed the self-check");
+  if (is_counts_only) runtimes::prepare_call_counters();
   state = new State{.hooked_stubs = is_counts_only ? kAllStubs : 0};
 }
 

@@ -15,6 +15,8 @@ struct Detour {
   std::span<uint8_t> bytes;  // Whole instructions, with room for a jump, that work at any address.
   bool runs_first = false;   // They run before the hook, and not after.
   uint32_t value = 0;        // For the hook.
+  bool counts =
+      false;  // After a prologue, it adds to the call counter `value`. The hook runs if there is none.
 };
 
 // Where a function has made its frame, and where it is about to leave it.
