@@ -32,10 +32,12 @@ class EventQueue {
     events_.push_back({Kind::root, 0, old_value, new_value, 0});
   }
 
-  // `visit` gets each object that has gained a reference.
+  // `visit` gets each object that has gained a strong reference.
   template <class Visit>
   void for_each_gain(Visit visit) const {
-    for (const Event& event : events_) visit(event.second);
+    for (const Event& event : events_) {
+      if (event.kind != Kind::ephemeron) visit(event.second);
+    }
   }
 
   void flush() {
