@@ -13,6 +13,7 @@ namespace {
 // A mark comes after this share of the last one's objects has been allocated, so marking costs a fixed
 // factor.
 constexpr uint64_t kMarkShare = 8;
+constexpr uint64_t kIdsPerBirth = 128;  // A mark also goes through the ids of all dead objects.
 constexpr uint64_t kLeastMarkInterval = 16;
 
 // A mark must list all reachable objects of the process, so it is made only while there is one heap.
@@ -58,7 +59,8 @@ ObjectId HeapTracer::born(const ShadowHeap::Object& object) {
     if (is_missed_[each] == 0 && each != id) marked.push_back(events_.key_of(each));
   }
   jitscope_trace_marked(marked.data(), marked.size());
-  next_mark_ = clock_ + std::max(kLeastMarkInterval, marked.size() / kMarkShare);
+  next_mark_ =
+      clock_ + std::max({kLeastMarkInterval, marked.size() / kMarkShare, heap_.id_limit() / kIdsPerBirth});
   return id;
 }
 
