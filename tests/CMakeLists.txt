@@ -5,8 +5,8 @@ file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE unit)
 target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-# Only the file that needs it gets this path, so that ccache serves the others in any checkout.
-set_source_files_properties(unit/runtimes/mono_test.cpp PROPERTIES
+# Only the files that need it get this path, so that ccache serves the others in any checkout.
+set_source_files_properties(unit/runtimes/mono_test.cpp unit/interop/other_profilers_test.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(unit_tests PRIVATE jitscope_cli_record jitscope_capture jitscope ZLIB::ZLIB
   jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)

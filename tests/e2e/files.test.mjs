@@ -46,10 +46,10 @@ test('recorders may share /dev/null', async (context) => {
 test('files that real tools write and jitscope does not read are named', () => {
   const cwd = scratch();
   const source = new Recording(fileWith('main;work 3\n'));
-  for (const format of ['speedscope', 'firefox', 'chrome', 'svg']) source.text('export', '--format', format, '-o', path.join(cwd, format));
+  source.text('export', '--format', 'svg', '-o', path.join(cwd, 'svg'));
   succeed([node, '--prof', '--no-logfile-per-isolate', '--logfile=log', '-e', '0'], { cwd });
   succeed(['tar', 'czf', 'archive', 'svg'], { cwd });
-  const kinds = { speedscope: /a speedscope file/, firefox: /a Firefox profile/, chrome: /a Chrome trace/, svg: /a picture/, log: /`node --prof`.*--cpu-prof/, archive: /a tar archive/, [binary]: /a program/ };
+  const kinds = { svg: /a picture/, log: /`node --prof`.*--cpu-prof/, archive: /a tar archive/, [binary]: /a program/ };
   for (const [file, kind] of Object.entries(kinds)) {
     const { status, stderr } = run([binary, 'top', file], { cwd });
     assert.match(stderr, kind);

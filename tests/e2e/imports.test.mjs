@@ -22,6 +22,11 @@ test('totals equal those of the corpus', { skip: !fs.existsSync(corpus) && 'ther
       const heap = file.json('heap');
       const own = [...heap.rows, ...heap.unreachable].filter(({ type }) => type === tops);
       found = [heap.total, own[0].type, own.reduce((sum, row) => sum + row.self, 0)];
+    } else if (['chrome', 'firefox', 'speedscope', 'perfscript'].includes(kind)) {
+      // Their own tools tell functions apart by name alone, and nameless code by its address.
+      const top = file.top(...(kind === 'chrome' ? ['--sample-index', 'samples'] : []));
+      const [first] = tops.split(' | ');
+      found = [top.total, first, top.sum('self', (row) => row.name.replace(/^\[unknown.*/, '[unknown]') === first)];
     } else {
       const top = file.top(...(kind === 'pprof' ? ['--sample-index', '0'] : []));
       found = [top.total, top.rows[0].name, top.rows[0].self];
@@ -67,7 +72,7 @@ const bytesOf = (source, format) => succeed([binary, 'export', source.file, '--f
 
 test('our exports come back with the totals that they had, also through gzip and standard input', () => {
   const top = recording.top();
-  for (const [format, flags, tolerance] of [['pprof', [], 0], ['collapsed', [], 0], ['cpuprofile', ['--sample-index', 'wall'], 1000]]) {
+  for (const [format, flags, tolerance] of [['pprof', [], 0], ['collapsed', [], 0], ['cpuprofile', ['--sample-index', 'wall'], 1000], ['chrome', [], 1000], ['speedscope', [], 0], ['firefox', [], 0]]) {
     const bytes = bytesOf(recording, format);
     const back = new Recording(fileWith(bytes)).top(...flags);
     assertNear(back.total, top.total, tolerance, format);
@@ -85,6 +90,18 @@ test('a pprof file keeps its threads and its allocations', () => {
   assertNear(back.top('--sample-index', 'inuse_space').total, recording.top('--sample-index', '5').total, 1);
   const immortal = (source) => source.json('allocs', '--by', 'type').rows.find(({ type }) => type === 'Immortal');
   for (const key of ['count', 'bytes']) assertNear(immortal(back)[key], immortal(recording)[key], 20, key);
+});
+
+test('the exports for viewers keep their threads, collections and allocations', () => {
+  const threadsOf = (source) => source.top().threads.map(({ pid, tid, name }) => `${pid} ${tid} ${name}`).sort();
+  const pausesOf = (source) => source.json('gc').rows.map(({ kind, reason, duration_ns }) => [kind, reason, duration_ns]);
+  const immortal = (source) => source.json('allocs', '--by', 'type').rows.find(({ type }) => type === 'Immortal').bytes;
+  for (const format of ['chrome', 'firefox', 'speedscope']) {
+    const back = new Recording(fileWith(bytesOf(recording, format)));
+    assert.deepEqual(threadsOf(back), threadsOf(recording), format);
+    if (format !== 'speedscope') assert.deepEqual(pausesOf(back), pausesOf(recording), format);
+    if (format !== 'chrome') assertNear(immortal(back), immortal(recording), immortal(recording) / 1000, format);
+  }
 });
 
 test('each import can be written in each format with samples', () => {

@@ -112,13 +112,17 @@ void add_for_heaps(Commands& commands) {
   add_view(commands);
 }
 
-void add_for_recordings(Commands& commands) {
+void add_for_timelines(Commands& commands) {
   add_for_samples(commands);
+  add_report(commands, run_markers);
+  add_report(commands, run_gc);
+}
+
+void add_for_recordings(Commands& commands) {
+  add_for_timelines(commands);
   add_reports<CallsOptions>(commands, run_calls, {{}, {.callers = "."}, {.timeline = true}, {.tree = true}});
   add_reports<ObjectOptions>(commands, run_lifetimes, {{}, {.objects = true}, {.leaks = true}});
   add_reports<HeapOptions>(commands, run_heap, {{}});
-  add_report(commands, run_markers);
-  add_report(commands, run_gc);
   add_export(commands, kHeapTraceFormat);
   add_diff(commands, DiffKind::calls);
   commands.push_back(
@@ -148,10 +152,15 @@ Target target(const char* name, void (*add)(Commands&), std::string (*content)(s
 std::vector<Target> report_targets() {
   return {target("recording", add_for_recordings, as_recording),
           target("v8_profile", add_for_samples),
+          target("chrome_trace", add_for_timelines),
+          target("firefox", add_for_timelines),
+          target("speedscope", add_for_samples),
+          target("perf_script", add_for_samples),
           target("pprof", add_for_samples),
           target("text", add_for_samples),
           target("jitdump", add_for_code),
           target("v8_heap", add_for_heaps),
+          target("gjs_heap", add_for_heaps),
           target("binary_heap", add_for_heaps)};
 }
 

@@ -17,8 +17,7 @@ struct OtherFormat {
   const char* advice;
 };
 
-constexpr const char* kFromPerf =
-    "convert perf.data with `perf script | stackcollapse-perf.pl`, which is part of FlameGraph";
+constexpr const char* kFromPerf = "use `perf script -F +pid | jitscope top -`, or save that text";
 constexpr const char* kUnpack = "unpack it first; only gzip is read directly";
 constexpr const char* kFromSource = "use the profile that it was made from";
 constexpr const char* kFromV8 = "record with jitscope, or with `node --cpu-prof`";
@@ -26,8 +25,6 @@ constexpr const char* kFromGprof = "it has no whole stacks, so read it with gpro
 
 constexpr std::array kFormats = {
     OtherFormat{"a perf.data file", R"(\A(PERFILE2|2ELIFREP))", kFromPerf},
-    OtherFormat{"the output of `perf script`",
-                R"((?m)^[^;\n]* [\d/]+ +(\[\d+\] +)?\d+\.\d{6,9}: +(\d+ +)?\S+:(\s|$))", kFromPerf},
     OtherFormat{"the output of `perf report`", R"((?m)^# +(Overhead|Children +Self) .*\n# \.{4})", kFromPerf},
     OtherFormat{"a callgrind or cachegrind file", R"((?ms)\A# callgrind format|^events: .*^f[ln]=)",
                 "it has no whole stacks, so open it in KCachegrind"},
@@ -54,13 +51,6 @@ constexpr std::array kFormats = {
     OtherFormat{"a log of `node --prof`", R"(\Av8-version,\d)", kFromV8},
     OtherFormat{"the output of `node --prof-process`", R"((?m)^Statistical profiling result from .*ticks)",
                 kFromV8},
-    OtherFormat{"a speedscope file", R"(\A[^{\w]*\{[^[]*"\$schema"\s*:\s*"https://www\.speedscope\.app/)",
-                "open it in speedscope"},
-    OtherFormat{"a Firefox profile",
-                R"((?s)\A[^{\w]*\{.*"meta"\s*:\s*\{.*"(preprocessedProfileVersion|stackwalk)\b)",
-                "open it in the Firefox Profiler"},
-    OtherFormat{"a Chrome trace", R"((?s)\A[^{[\w]*(\{.*"traceEvents"\s*:\s*\[|\[\s*\{.*"ph"\s*:\s*"))",
-                "open it in Perfetto or Chrome DevTools"},
     OtherFormat{"a web page, a picture or XML",
                 R"((?i)\A[^<\w]*<(\?xml |!doctype |html( |>\s*<)|svg )|\A\x89PNG)", kFromSource},
     OtherFormat{"a program or a core dump", R"(\A\x7fELF)",

@@ -73,9 +73,7 @@ class PprofReader {
     profile_.duration = std::min<uint64_t>(file_.number(kDuration), INT64_MAX);
     choose_columns();
     read_locations();
-    profile_.threads.clear();
     for (const std::string_view sample : file_.parts(kSample)) read_sample(Message(sample));
-    if (profile_.threads.empty()) thread_of(0, 0, "main");
     finish_import(import_, profile_);
     find_quantum();
     return std::move(profile_);
@@ -164,21 +162,8 @@ class PprofReader {
                                 !frames.empty()}));
       }
       if (!frames.empty()) continue;
-      const std::string& binary = binaries[location.number(kLocationMapping)];
-      const std::string place = binary.empty() ? "" : " in " + binary.substr(binary.rfind('/') + 1);
-      frames.push_back(profile_.add_frame({{fmt::format("[unknown{}]", place), binary}}));
+      frames.push_back(profile_.add_frame({unknown_in(binaries[location.number(kLocationMapping)])}));
     }
-  }
-
-  ThreadId thread_of(uint32_t pid, uint32_t tid, const std::string& name) {
-    const auto [process, is_new_process] = processes_.try_emplace(pid, processes_.size());
-    if (is_new_process) {
-      profile_.processes.resize(processes_.size(), Process(profile_.processes[0]));
-      profile_.processes[process->second].identity.pid = pid;
-    }
-    const auto [thread, is_new] = threads_.try_emplace({pid, tid, name}, threads_.size());
-    if (is_new) profile_.threads.push_back({process->second, tid, name});
-    return thread->second;
   }
 
   // As in pprof, a dropped frame takes its callees with it, but only below a location that has no such frame.
@@ -202,10 +187,7 @@ class PprofReader {
     const std::vector<uint64_t> values = sample.numbers(kValues);
     if (values.size() != names_.size()) fail("a sample does not have one value of each type");
     uint64_t weight = 0;
-    if (values[column_] > INT64_MAX) {
-      throw Error(import_.name +
-                  " has negative values, as a difference has; give the two profiles to `jitscope diff`");
-    }
+    if (values[column_] > INT64_MAX) refuse_negative(import_);
     if (__builtin_mul_overflow(values[column_], factor_, &weight)) fail("a time is out of range");
     if (weight == 0) return;
     if (const auto counts = column_of("samples")) samples_ += static_cast<double>(values[*counts]);
@@ -218,7 +200,7 @@ class PprofReader {
                                           static_cast<uint32_t>(label.number(kNumber))};
     }
     profile_.samples.push_back(Sample{
-        0, weight, stack, thread_of(labels["pid"].second, labels["tid"].second, labels["thread"].first),
+        0, weight, stack, threads_.of(labels["pid"].second, labels["tid"].second, labels["thread"].first),
         Activity::running});
     if (import_.options.wants_allocations && profile_.measure.unit == Measure::kBytes)
       add_allocated(profile_, profile_.samples.back(), objects_ ? values[*objects_] : 0,
@@ -253,8 +235,7 @@ class PprofReader {
   uint64_t factor_ = 1;
   double samples_ = 0;
   std::map<uint64_t, Location> locations_;
-  std::map<uint32_t, ProcessId> processes_;
-  std::map<std::tuple<uint32_t, uint32_t, std::string>, ThreadId> threads_;
+  ImportedThreads threads_{profile_};
 };
 
 }  // namespace

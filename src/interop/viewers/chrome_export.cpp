@@ -117,13 +117,16 @@ void write_name(const char* kind, uint32_t pid, uint32_t tid, std::string_view n
   json.object("args", [&] { json.field("name", name); });
 }
 
-// DevTools would weave samples into the calls of a timeline, so beside one they get a track of their own.
+// DevTools would weave samples into the calls of a timeline, so beside one they get a track of their own. So
+// do those of a thread whose pid and tid are `taken`, as after an exec, since DevTools shows one profile for
+// each.
 void write_samples(const Profile& profile, ThreadId thread, const std::vector<const Sample*>& own,
-                   JsonWriter& json) {
+                   std::set<std::pair<uint32_t, uint32_t>>& taken, JsonWriter& json) {
   constexpr uint32_t kAboveAnyTid = 1U << 23;
   const uint32_t pid = profile.pid_of(thread);
-  const uint32_t tid = profile.threads[thread].tid + (profile.slices.empty() ? 0 : kAboveAnyTid);
-  if (!profile.slices.empty())
+  uint32_t tid = profile.threads[thread].tid + (profile.slices.empty() ? 0 : kAboveAnyTid);
+  while (!taken.emplace(pid, tid).second) tid = std::max(tid + 1, 2 * kAboveAnyTid + thread);
+  if (tid != profile.threads[thread].tid)
     json.object(
         [&] { write_name("thread_name", pid, tid, profile.threads[thread].name + " (samples)", json); });
   V8Samples samples(profile);
@@ -180,8 +183,9 @@ Export export_chrome(const Profile& profile) {
       }
       for (const ThreadEvent& event : events) json.object([&] { write_event(profile, event, json); });
       for (size_t i = 0; i < overlapping.size(); ++i) write_async_span(profile, overlapping[i], i + 1, json);
+      std::set<std::pair<uint32_t, uint32_t>> taken;
       for (const auto& [thread, samples] : samples_by_thread(profile))
-        write_samples(profile, thread, samples, json);
+        write_samples(profile, thread, samples, taken, json);
       write_live_heap(profile, json);
     });
   });

@@ -4,14 +4,10 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "analysis/cpu/hot_spots.h"
-#include "analysis/load/loader.h"
-#include "base/error.h"
-#include "interop/input/profile_import.h"
 #include "interop/output/exporters.h"
 #include "perf_files/jitdump.h"
+#include "support/imported.h"
 #include "support/random.h"
-#include "support/temporary_folder.h"
-#include "support/test_recording.h"
 
 namespace jitscope::testing {
 namespace {
@@ -20,33 +16,6 @@ using analysis::Profile;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using Weights = std::map<std::string, uint64_t>;
-
-Profile import_content(const std::string& content,
-                       const interop::ReadOptions& options = {.wants_code = true}) {
-  const TemporaryFolder folder;
-  folder.write("file", content);
-  analysis::InputFile file(folder / "file", interop::identify_file);
-  return analysis::load_files(
-      {&file, 1}, options.parts, options.sample_index,
-      [&](analysis::InputFile& each) { return interop::import_profile(each, options); });
-}
-
-std::string refusal_of(const std::string& content) {
-  try {
-    import_content(content);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
-}
-
-Weights weights_of(const Profile& profile) {
-  Weights weights;
-  const std::vector<std::string> stacks = stacks_of(profile);
-  for (size_t i = 0; i < stacks.size(); ++i) weights[stacks[i]] += profile.samples[i].weight;
-  return weights;
-}
 
 std::string utf16(std::string_view ascii, bool is_big_endian) {
   std::string bytes = is_big_endian ? "\xfe\xff" : "\xff\xfe";
@@ -120,14 +89,12 @@ TEST(Imports, NameTheFormatsThatTheyDoNotRead) {
       {"callgrind", "version: 1\nevents: Ir\n\nfl=a.c\nfn=f\n3 9\n"},
       {"massif", "desc: (none)\ncmd: ./a\ntime_unit: i\n"},
       {"perf.data", "PERFILE2h\0\0\0"s},
-      {"`perf script`", "a.out 41/42 [001] 99.000001: 250 cpu-clock:u: \n\t 4011 f+0x4 (/a.out)\n"},
       {"`perf report`",
        "# Samples: 4\n# Overhead  Command  Symbol\n# ........  .......  ......\n 50.00% a f\n"},
       {"bpftrace", "Attaching 1 probe...\n@[\n    f+4\n    main+9\n]: 3\n"},
       {"DTrace", "\n    a.out`f+0x4\n    a.out`main+0x9\n      3\n"},
       {"pprof's older", "heap profile: 1: 64 [2: 128] @ heap/1048576\n1: 64 [2: 128] @ 0x41 0x52\n"},
       {"Flight Recorder", "FLR\0\0\2\0\1"s},
-      {"Chrome trace", R"([{"name":"f","ph":"X"}])"},
       {"zstd", "\x28\xb5\x2f\xfd\x04"}};
   for (const auto& [name, content] : files)
     EXPECT_THAT(refusal_of(content), ::testing::AllOf(HasSubstr(name), HasSubstr("does not read")));
@@ -179,8 +146,7 @@ TEST(CpuProfile, ReadsItsListsInEverySpelling) {
 
 TEST(CpuProfile, FaultsAreNamed) {
   const auto with = [](std::string_view from, std::string_view to) {
-    std::string text = kCpuProfile;
-    return refusal_of(text.replace(text.find(from), from.size(), to));
+    return refusal_of(changed(kCpuProfile, from, to));
   };
   EXPECT_THAT(with("[4,9,4]", "[4,8,4]"), HasSubstr("it has no node 8"));
   EXPECT_THAT(with("[4,9,4]", "[[4],9,4]"), HasSubstr("the id of a node is not a number"));
@@ -264,6 +230,9 @@ TEST(Imports, GiveBackWhatTheExportsWrote) {
     EXPECT_EQ(weights_of(import_content(interop::export_collapsed(profile))), weights_of(profile));
     EXPECT_EQ(weights_of(import_content(interop::export_cpuprofile(profile).content, {.prefers_time = true})),
               weights_of(profile));
+    for (const std::string& text : {interop::export_chrome(profile).content,
+                                    interop::export_speedscope(profile), interop::export_firefox(profile)})
+      EXPECT_EQ(weights_of(import_content(text)), weights_of(profile)) << text;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "interop/v8_profile/sample_lists.h"
+#include "interop/io/sample_lists.h"
 
 #include <rapidjson/document.h>
 #include <rapidjson/memorystream.h>
@@ -93,9 +93,27 @@ SampleList::SampleList(std::span<const rapidjson::Value> stand_in) {
   size_ = stand_in[1].GetUint();
 }
 
-std::optional<double> SampleList::take_number() {
-  // The parser has checked the syntax, so only commas and white space are between the items.
+// The parser has checked the syntax, so only commas and white space are between the items.
+void SampleList::skip_separators() {
   while (!rest_.empty() && (rest_[0] == ',' || rest_[0] <= ' ')) rest_.remove_prefix(1);
+}
+
+bool SampleList::take_token(char token) {
+  skip_separators();
+  if (!rest_.starts_with(token)) return false;
+  rest_.remove_prefix(1);
+  return true;
+}
+
+bool SampleList::take_numbers(std::vector<double>& numbers) {
+  numbers.clear();
+  if (!take_token('[')) return false;
+  while (const std::optional<double> number = take_number()) numbers.push_back(*number);
+  return take_token(']');
+}
+
+std::optional<double> SampleList::take_number() {
+  skip_separators();
   double number = 0;
   const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
   rest_.remove_prefix(end - rest_.data());

@@ -1,13 +1,14 @@
 #pragma once
 
-// Reads the long number arrays of a V8 profile straight from its text. They have an item for each sample, and
-// would take ten times as much memory in a parsed document.
+// Reads the long number arrays of a JSON profile straight from its text. They have an item for each sample,
+// and would take ten times as much memory in a parsed document.
 
 #include <rapidjson/document.h>
 
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace jitscope::interop {
 
@@ -25,7 +26,13 @@ class SampleList {
   // The next item, unless it is no number.
   std::optional<double> take_number();
 
+  // Gives the next item to `numbers`. Returns false unless it is an array of numbers.
+  bool take_numbers(std::vector<double>& numbers);
+
  private:
+  bool take_token(char token);
+  void skip_separators();
+
   std::string_view rest_;
   size_t size_ = 0;
 };
