@@ -57,6 +57,9 @@ export function mcsWorkload(mono, folder, classCount = 300) {
   return { command: [mono, path.join(prefixOf(mono), 'lib/mono/4.5/mcs.exe'), '-target:library', `-out:${output}`, source], output };
 }
 
+/** @type {(sdk: string) => string} */
+const ddcIn = (sdk) => path.join(sdk, 'bin/snapshots/dartdevc.dart.snapshot');
+
 /**
  * Dart's development compiler, as an app-JIT snapshot, turns the SDK's libraries into JavaScript.
  * @param {string} dart
@@ -67,7 +70,19 @@ export function ddcWorkload(dart, folder) {
   const sdk = prefixOf(dart);
   const output = path.join(folder, 'sdk.js');
   const flags = ['--multi-root-scheme=org-dartlang-sdk', '--modules=es6', '-o', output];
-  return { command: [dart, path.join(sdk, 'bin/snapshots/dartdevc.dart.snapshot'), ...flags, path.join(sdk, 'lib/_internal/ddc_platform.dill')], output };
+  return { command: [dart, ddcIn(sdk), ...flags, path.join(sdk, 'lib/_internal/ddc_platform.dill')], output };
+}
+
+/**
+ * The same compiler on a program of one line. It mostly loads the outline of the SDK.
+ * @param {string} dart
+ * @param {string} folder
+ * @returns {Workload}
+ */
+export function smallDdcWorkload(dart, folder) {
+  const [source, output] = ['small.dart', 'small.js'].map((name) => path.join(folder, name));
+  fs.writeFileSync(source, "void main() => print([1, 2, 3].map((number) => 2 * number));\n");
+  return { command: [dart, ddcIn(prefixOf(dart)), '--modules=es6', '-o', output, source], output };
 }
 
 /**

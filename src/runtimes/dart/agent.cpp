@@ -25,6 +25,7 @@
 #include "dart/engine/vm_symbols.h"
 #include "dart/heap_snapshots.h"
 #include "dart/timeline.h"
+#include "dart/trace/trace_hooks.h"
 
 namespace jitscope::dart {
 namespace {
@@ -36,6 +37,7 @@ Patch flags_patch;
 Patch initialize_patch;
 const char* vm_version = "";
 bool has_timeline = false;
+bool is_traced = false;
 
 void warn(const std::string& message, uint32_t unrecorded = 0) {
   jitscope_warn_unrecorded(message.c_str(), unrecorded);
@@ -47,6 +49,7 @@ char* set_flags(int count, const char** given) {
   std::vector<const char*> flags(given, given + count);
   has_timeline = add_timeline_flags(vm_version, flags);
   add_call_flags(vm_version, flags);
+  guard([&] { is_traced = prepare_heap_trace(vm_version, flags); });
   return vm().set_flags(static_cast<int>(flags.size()), flags.data());
 }
 
@@ -74,9 +77,11 @@ char* initialize(InitializeParams* params) {
                           : observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
     offer_snapshots();
-    sample_allocations(vm_version, has_timeline);
+    if (!is_traced) sample_allocations(vm_version, has_timeline);
   });
-  return vm().initialize(params);
+  char* error = vm().initialize(params);
+  if (is_traced) guard(begin_heap_trace);
+  return error;
 }
 
 void describe_vm() {
@@ -102,11 +107,11 @@ void describe_vm() {
 bool join(const char* version) {
   describe_vm();
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return false;
-  runtimes::refuse_heap_trace("Dart makes some objects, such as those of messages, without telling of them");
   look_for_awaiters(version);
   if (!vm().is_complete) {
     warn(std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
          JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::refuse_heap_trace(std::string("Dart ") + version + " is not a version that we know");
   }
   return vm().is_complete;
 }
@@ -124,6 +129,7 @@ void start(const char* version) {
   if (!flags_patch.apply(vm().set_flags, set_flags) || !initialize_patch.apply(vm().initialize, initialize)) {
     warn("the system does not let us patch Dart's start-up, so only its native code is named",
          JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::refuse_heap_trace("the system does not let us patch Dart");
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
@@ -84,7 +85,12 @@ void take() {
   std::free(error);
 }
 
+// The library's thread blocks all signals, but the heap tracer needs a fault to see a write.
 void on_request() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
   const std::lock_guard lock(snapshot_state->mutex);
   if (snapshot_state->group != nullptr) take_snapshot_of(snapshot_state->group);
 }

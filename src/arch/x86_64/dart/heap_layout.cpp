@@ -7,7 +7,7 @@
 namespace jitscope::dart {
 namespace {
 
-constexpr std::array kHeapLayouts = {HeapLayout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x4c0, 4}};
+constexpr std::array kHeapLayouts = {HeapLayout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x928, 0x4c0, 0x4e8, 4}};
 
 std::string with_offset(std::string_view opcode, uint32_t offset, size_t size) {
   return std::string(opcode).append(reinterpret_cast<const char*>(&offset), size);
@@ -34,7 +34,9 @@ bool vm_has_layout(const VmSymbols& symbols, const HeapLayout& layout) {
          has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x39\x46", layout.limit, 1)) &&
          has("dart::Object::Allocate", with_offset("\x48\x83\xbb", layout.chosen_size, 4) + '\xff') &&
          has("dart::Object::Allocate", with_offset("\x4c\x89\xe6\xba", layout.samples_table, 4)) &&
-         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", layout.young_tables, 4));
+         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", layout.young_tables, 4)) &&
+         has("dart::Heap::SetWeakEntry", with_offset("\x48\x8d\x8f", layout.old_tables, 4)) &&
+         has("dart::Heap::AllocateNew", with_offset("\x41\x83\xbe", layout.forces_growth, 4) + '\0');
 }
 
 }  // namespace jitscope::dart

@@ -1,7 +1,6 @@
 #include "dart/allocations/allocation_hooks.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <random>
@@ -74,10 +73,17 @@ uint64_t allocate_old(Heap* heap, Thread* thread, uint64_t size, bool is_code) {
   return address;
 }
 
-// In place of two functions that would put the limit back.
 void do_nothing() {}
 
 }  // namespace
+
+bool keep_lowered_limits(const VmSymbols& symbols) {
+  const auto remove = [&](const char* name) {
+    void (*function)() = nullptr;
+    return bind(function, symbols.only(name).data()) && Patch().apply(function, do_nothing);
+  };
+  return remove("dart::HeapProfileSampler::Initialize") && remove("dart::HeapProfileSampler::ResetState");
+}
 
 std::string hook_allocations(const VmSymbols& symbols, std::string_view version, uint64_t interval) {
   heap_layout = heap_layout_for(version);
@@ -85,20 +91,16 @@ std::string hook_allocations(const VmSymbols& symbols, std::string_view version,
   if (symbols.empty()) return symbols.path() + " is missing or is from another build";
 
   Unhooked targets{};
-  std::array<void (*)(), 2> resets{};
   const auto find = [&](auto& function, const char* name) {
     return bind(function, symbols.only(name).data());
   };
   if (!vm_has_layout(symbols, *heap_layout) ||
       !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
       !find(targets.allocate_old, "dart::Heap::AllocateOld") ||
-      !find(unhooked.list_values, "dart::WeakTable::ReportSurvivingAllocations") ||
-      !find(resets[0], "dart::HeapProfileSampler::Initialize") ||
-      !find(resets[1], "dart::HeapProfileSampler::ResetState")) {
+      !find(unhooked.list_values, "dart::WeakTable::ReportSurvivingAllocations")) {
     return "this build of Dart failed the self-check";
   }
-  if (!Patch().apply(resets[0], do_nothing) || !Patch().apply(resets[1], do_nothing) ||
-      !Patch::wrap(targets.new_buffer, new_buffer, unhooked.new_buffer) ||
+  if (!keep_lowered_limits(symbols) || !Patch::wrap(targets.new_buffer, new_buffer, unhooked.new_buffer) ||
       !Patch::wrap(targets.allocate_old, allocate_old, unhooked.allocate_old)) {
     return "Dart's allocator cannot be patched";
   }

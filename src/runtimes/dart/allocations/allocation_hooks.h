@@ -23,6 +23,9 @@ std::string hook_allocations(const VmSymbols& symbols, std::string_view version,
 
 void stop_choosing();
 
+// Disables the two functions of the VM's sampler that would put a thread's limit back.
+bool keep_lowered_limits(const VmSymbols& symbols);
+
 // The calling thread's last chosen object.
 struct Choice {
   Heap* heap = nullptr;

@@ -41,16 +41,12 @@ Tracker* tracker = nullptr;  // Never freed.
 // The VM keeps the result beside the object.
 void* on_sample(Isolate* /*isolate*/, IsolateGroup* group, const char* class_name, intptr_t size) {
   const Choice choice = last_choice();
-  const std::string_view name = class_name != nullptr ? class_name : "";
   jitscope_allocation allocation{
       .struct_size = sizeof allocation,
       .probability = runtimes::chance_by_bytes(size, tracker->interval),
       .size = static_cast<uint64_t>(size),
       .flags = (choice.is_young ? JITSCOPE_IN_NURSERY : 0) | (tracker->follows ? 0 : JITSCOPE_NOT_FOLLOWED),
-      .type = {.class_name = runtimes::name(name),
-               .coarse = name.empty()       ? JITSCOPE_COARSE_OTHER
-                         : name == "String" ? JITSCOPE_COARSE_STRING
-                                            : JITSCOPE_COARSE_OBJECT}};
+      .type = type_named(class_name != nullptr ? class_name : "")};
   runtimes::start_stack_above(__builtin_frame_address(0), allocation);
   uint64_t id = 0;
   runtimes::guard([&] {
@@ -90,6 +86,13 @@ void report_promotions(Heap* heap) {
 }
 
 }  // namespace
+
+jitscope_object_type type_named(std::string_view name) {
+  return {.class_name = runtimes::name(name),
+          .coarse = name.empty()       ? JITSCOPE_COARSE_OTHER
+                    : name == "String" ? JITSCOPE_COARSE_STRING
+                                       : JITSCOPE_COARSE_OBJECT};
+}
 
 void sample_allocations(std::string_view version, bool has_timeline) {
   const auto sampling = runtimes::wanted_sampling();

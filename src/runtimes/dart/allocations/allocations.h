@@ -2,9 +2,13 @@
 
 // Reports the objects that allocation_hooks.h chooses, with their promotions and deaths.
 
+#include <jitscope/jitscope.h>
+
 #include <string_view>
 
 namespace jitscope::dart {
+
+jitscope_object_type type_named(std::string_view name);
 
 // Does nothing unless allocations are wanted, and warns if they cannot be had. Call it before the VM starts.
 void sample_allocations(std::string_view version, bool has_timeline);

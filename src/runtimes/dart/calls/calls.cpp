@@ -11,7 +11,6 @@
 #include "common/call_counters.h"
 #include "common/decoder.h"
 #include "common/guard.h"
-#include "common/patch.h"
 #include "dart/calls/detours.h"
 #include "dart/engine/isolates.h"
 
@@ -19,7 +18,6 @@ namespace jitscope::dart {
 namespace {
 
 using runtimes::guard;
-using runtimes::Patch;
 
 // What a detour passes, besides the id of a function that it enters.
 constexpr uint32_t kLeave = 0;
@@ -131,12 +129,6 @@ bool try_inlining(void* inliner, const void* function, void* names, void* call, 
   bool is_traced = false;
   guard([&] { is_traced = is_group_traced() && traced_id(read_function(function)) != 0; });
   return !is_traced && originals.try_inlining(inliner, function, names, call, is_strict);
-}
-
-template <class Function>
-bool wrap(const VmSymbols& symbols, std::string_view name, Function* replacement, Function*& original) {
-  Function* target = nullptr;
-  return bind(target, symbols.only(name).data()) && Patch::wrap(target, replacement, original);
 }
 
 void refuse(const std::string& reason) { jitscope_warn(("calls are not traced: " + reason).c_str()); }

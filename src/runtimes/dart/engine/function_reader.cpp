@@ -11,6 +11,7 @@
 #include "common/patch.h"
 #include "dart/code/observed_name.h"
 #include "dart/engine/machine_code.h"
+#include "dart/engine/objects.h"
 
 namespace jitscope::dart {
 namespace {
@@ -36,13 +37,6 @@ struct Layout {
 };
 
 constexpr std::array kLayouts = {Layout{"3.12.", 0x37, 0x2f, 0x5f, 0x67, 0x17, 7, 12, 94, 56, 90, 0x67, 25}};
-
-using Object = uint64_t;
-
-struct ObjectHandle {
-  const void* methods;
-  Object object;
-};
 
 struct Internals {
   const Layout* layout;
@@ -73,8 +67,6 @@ Value field(Object object, int offset) {
   std::memcpy(&value, reinterpret_cast<const void*>(object + offset), sizeof value);
   return value;
 }
-
-uint32_t class_of(Object object) { return field<uint32_t>(object, -1) >> 12; }
 
 bool has_class(Object object, uint32_t id) { return (object & 1) != 0 && class_of(object) == id; }
 

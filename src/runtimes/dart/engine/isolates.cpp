@@ -11,6 +11,7 @@
 #include "common/guard.h"
 #include "dart/code/aot_snapshots.h"
 #include "dart/heap_snapshots.h"
+#include "dart/trace/trace_hooks.h"
 
 namespace jitscope::dart {
 namespace {
@@ -96,6 +97,7 @@ void shutdown_isolate(void* group_data, void* data) {
   if (is_snapshot_thread()) return;
   if (find(vm().current_isolate()) == nullptr && sdk_part_of_thread() == nullptr && !has_unnamed) {
     has_main_ended = true;
+    finish_heap_trace();
     runtimes::guard(before_main_ends);
   }
   if (embedder.shutdown_isolate != nullptr) embedder.shutdown_isolate(group_data, data);

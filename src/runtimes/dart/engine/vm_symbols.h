@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/mapped_file.h"
+#include "common/patch.h"
 
 namespace jitscope::dart {
 
@@ -53,6 +54,13 @@ template <class Function>
 bool bind(Function& function, const uint8_t* address) {
   function = reinterpret_cast<Function>(const_cast<uint8_t*>(address));
   return address != nullptr;
+}
+
+template <class Function>
+bool wrap(const VmSymbols& symbols, std::string_view name, Function* replacement, Function*& original) {
+  Function* target = nullptr;
+  return dart::bind(target, symbols.only(name).data()) &&
+         runtimes::Patch::wrap(target, replacement, original);
 }
 
 }  // namespace jitscope::dart
