@@ -17,7 +17,6 @@
 #include "common/awaiters.h"
 #include "common/file_url.h"
 #include "common/guard.h"
-#include "common/heap_trace.h"
 #include "common/script_source.h"
 #include "common/symbol_rules.h"
 #include "spidermonkey/attachment.h"
@@ -101,7 +100,6 @@ Allocations* allocations_of(JSContext* engine) {
 bool join(const char* version) {
   runtimes::guard(describe_engine);
   if (jitscope_attach("spidermonkey", version) != JITSCOPE_OK) return false;
-  runtimes::guard([] { runtimes::refuse_heap_trace("SpiderMonkey tells of neither stores nor roots"); });
   runtimes::guard([] { runtimes::refuse_awaiters("jitscope does not follow them on SpiderMonkey"); });
   runtimes::guard(announce_builtins);
   jitscope_set_stack_hook(name_stack);
@@ -132,8 +130,10 @@ JITSCOPE_API void jitscope_mozjs_destroy_context(decltype(&JS_DestroyContext) re
 }
 
 JITSCOPE_API void jitscope_mozjs_collect(decltype(&JS_GC) real, JSContext* engine, JS::GCReason reason) {
-  if (Context* context = Context::of(engine); context != nullptr && is_gjs_shutdown(reason))
+  if (Context* context = Context::of(engine); context != nullptr && is_gjs_shutdown(reason)) {
+    if (context->allocations) context->allocations->end_trace();
     context->snapshots->take_at_exit();
+  }
   real(engine, reason);
 }
 

@@ -155,10 +155,8 @@ void Context::on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::
 void Context::on_slice(JSContext* engine, JS::GCProgress progress, const JS::GCDescription& description) {
   Context& context = *current();
   if (progress == JS::GC_SLICE_END) context.end_pause();
-  if (progress == JS::GC_CYCLE_BEGIN && context.allocations)
-    jitscope_heap_marking_started(context.allocations->followed().heap());
-  if (progress == JS::GC_CYCLE_END && context.allocations)
-    context.allocations->followed().after_major_collection();
+  if (progress == JS::GC_CYCLE_BEGIN && context.allocations) context.allocations->before_collection();
+  if (progress == JS::GC_CYCLE_END && context.allocations) context.allocations->after_collection();
   if (context.host.slice != nullptr) context.host.slice(engine, progress, description);
   if (progress == JS::GC_SLICE_BEGIN) context.begin_pause("major", description.reason_);
 }

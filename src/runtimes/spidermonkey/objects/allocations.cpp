@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "common/guard.h"
@@ -71,6 +72,9 @@ class Allocations::Builder final : public js::AllocationMetadataBuilder {
 
 std::unique_ptr<Allocations> Allocations::start(JSContext* engine) {
   constexpr double kUsualSize = 64;
+  // A heap trace turns sampling on when it begins.
+  if (jitscope_wants_heap_trace(nullptr) == JITSCOPE_OK)
+    return std::unique_ptr<Allocations>(new Allocations(engine, 1));
   const auto sampling = runtimes::wanted_sampling();
   if (!sampling) return nullptr;
   const double probability = sampling->mode == JITSCOPE_SAMPLE_BY_OBJECT ? sampling->probability
@@ -88,8 +92,31 @@ std::unique_ptr<Allocations> Allocations::start(JSContext* engine) {
 void Allocations::add_realm(JS::HandleObject global) {
   static const Builder builder;
   if (hook_ != Hook::builder) return;
+  // By now the host has chosen its settings, some of which the tracer changes.
+  if (!std::exchange(has_realm_, true)) runtimes::guard([&] { start_trace(); });
+  if (tracer_) tracer_->add_realm();
+  if (!runtimes::wanted_sampling()) return;
   const JSAutoRealm realm(engine_, global);
   js::SetAllocationMetadataBuilder(engine_, &builder);
+}
+
+void Allocations::start_trace() {
+  tracer_ = HeapTracer::start(engine_);
+  if (!tracer_) return;
+  std::atexit([] {
+    if (Allocations* self = current(); self != nullptr && !JS::RuntimeHeapIsBusy()) self->end_trace();
+  });
+}
+
+void Allocations::before_collection() {
+  jitscope_heap_marking_started(followed_.heap());
+  if (tracer_) tracer_->before_collection();
+}
+
+void Allocations::after_collection() {
+  followed_.after_major_collection();
+  if (tracer_) tracer_->after_collection();
+  stop_soon_if_ended();
 }
 
 void Allocations::add_existing_realms() {
@@ -118,6 +145,7 @@ void Allocations::add(JS::HandleObject object, double probability) {
   uint64_t id = 0;
   jitscope_object_allocated(&allocation, &id);
   if (id != 0) followed_.add(object, id);
+  if (tracer_) tracer_->born(object, allocation.size, id);
 }
 
 void Allocations::use_recorder() {
@@ -133,9 +161,11 @@ void Allocations::share_with(const char* other) {
   runtimes::guard([&] {
     jitscope_warn(
         ("the program has " + std::string(other) +
-         ", which needs the hook that we use, so later allocations have no constructor names or deaths")
+         ", which needs the hook that we use, so later allocations have no constructor names or deaths" +
+         (tracer_ ? ", and the heap trace ends there" : ""))
             .c_str());
   });
+  end_trace();
 }
 
 void Allocations::add_debugger(JS::HandleObject global) {
@@ -183,6 +213,7 @@ void Allocations::stop_soon_if_ended() {
 void Allocations::stop() {
   if (std::exchange(hook_, Hook::none) == Hook::none) return;
   followed_.clear();
+  end_trace();
   // Disabling leaves each realm at our rate. Enabling with no callback has each take its Debuggers' again.
   JS::EnableRecordingAllocations(engine_, hosts_callback_, hosts_probability_);
   if (hosts_callback_ == nullptr) JS::DisableRecordingAllocations(engine_);

@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "spidermonkey/objects/followed_objects.h"
+#include "spidermonkey/trace/heap_tracer.h"
 
 namespace jitscope::spidermonkey {
 
@@ -35,6 +36,13 @@ class Allocations {
   // Call it only between two steps of a script.
   void stop();
 
+  // These are for major collections.
+  void before_collection();
+  void after_collection();
+
+  // The program has ended, and the host is about to drop what it held.
+  void end_trace() { tracer_.reset(); }
+
   FollowedObjects& followed() { return followed_; }
 
  private:
@@ -47,6 +55,7 @@ class Allocations {
   static void on_recorded(JS::RecordAllocationInfo&& info);
   static bool on_track(JSContext* engine, unsigned count, JS::Value* values);
   void add(JS::HandleObject object, double probability);
+  void start_trace();
   void use_recorder();
   void share_with(const char* other);
 
@@ -56,6 +65,8 @@ class Allocations {
   bool is_calling_engine_ = false;
   Sampler sampler_;
   FollowedObjects followed_;
+  bool has_realm_ = false;
+  std::unique_ptr<HeapTracer> tracer_;  // Null unless exact lifetimes are recorded.
   JS::RecordAllocationsCallback hosts_callback_ = nullptr;
   double hosts_probability_ = 0;
 };

@@ -1,0 +1,76 @@
+#include "spidermonkey/trace/engine_functions.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "arch/common/direct_calls.h"
+#include "common/decoder.h"
+
+namespace jitscope::spidermonkey {
+namespace {
+
+using Code = const uint8_t*;
+
+constexpr size_t kLongestInstruction = 15;
+
+Code exported(const char* symbol) { return static_cast<Code>(dlsym(RTLD_DEFAULT, symbol)); }
+
+// The targets of a function's direct calls, up to its first return.
+std::vector<Code> callees_of(Code code) {
+  constexpr uint8_t kReturn = 0xc3;
+  constexpr size_t kMostInstructions = 100;
+  std::vector<Code> callees;
+  for (size_t i = 0; i < kMostInstructions && code != nullptr && *code != kReturn; ++i) {
+    const auto instruction = runtimes::decode({code, kLongestInstruction});
+    if (!instruction) break;
+    if (*code == runtimes::kCallOpcode) callees.push_back(instruction->target);
+    code += instruction->size;
+  }
+  return callees;
+}
+
+// The function that this one jumps to, if it does nothing else but prepare the arguments.
+Code sole_callee_of(Code code) {
+  constexpr uint8_t kJump = 0xe9;
+  while (code != nullptr) {
+    const auto instruction = runtimes::decode({code, kLongestInstruction});
+    if (!instruction) break;
+    if (instruction->may_branch) return *code == kJump ? instruction->target : nullptr;
+    code += instruction->size;
+  }
+  return nullptr;
+}
+
+template <class Function>
+void set_function(Function*& function, Code code) {
+  function = reinterpret_cast<Function*>(const_cast<uint8_t*>(code));
+}
+
+}  // namespace
+
+std::optional<EngineFunctions> EngineFunctions::find() {
+  const Code barrier = sole_callee_of(exported("_ZN2js2gc29PerformIncrementalReadBarrierEN2JS9GCCellPtrE"));
+  const Code trace_rooter = exported("_ZN2JS12AutoGCRooter5traceEP8JSTracer");
+  const std::vector<Code> of_root_list = callees_of(exported("_ZN2JS3ubi8RootList4initEv"));
+  if (barrier == nullptr || of_root_list.size() != 1) return std::nullopt;
+
+  // One callee of js::TraceRuntime begins a phase of the statistics, as its caller does. It then traces the
+  // two kinds of frame, and then the rooters.
+  const std::vector<Code> steps = callees_of(of_root_list[0]);
+  for (const Code step : steps) {
+    const std::vector<Code> calls = callees_of(step);
+    if (calls.size() < 4 || calls[3] != trace_rooter || std::count(steps.begin(), steps.end(), calls[0]) == 0)
+      continue;
+    EngineFunctions functions{};
+    set_function(functions.trace_all_roots, of_root_list[0]);
+    set_function(functions.trace_interpreter_frames, calls[1]);
+    set_function(functions.trace_generated_frames, calls[2]);
+    set_function(functions.barrier, barrier);
+    return functions;
+  }
+  return std::nullopt;
+}
+
+}  // namespace jitscope::spidermonkey

@@ -1,0 +1,23 @@
+#pragma once
+
+// The functions of libmozjs that the heap tracer needs, and that the library does not export. Each
+// architecture finds them in src/arch/<architecture>/spidermonkey_agent/.
+
+#include <js/HeapAPI.h>
+#include <js/TypeDecls.h>
+
+#include <optional>
+
+namespace jitscope::spidermonkey {
+
+struct EngineFunctions {
+  // Follows the calls in exported functions. Returns nothing if the machine code is not as expected.
+  static std::optional<EngineFunctions> find();
+
+  void (*trace_all_roots)(JSTracer*);                       // js::TraceRuntime
+  void (*trace_interpreter_frames)(JSContext*, JSTracer*);  // js::TraceInterpreterActivations
+  void (*trace_generated_frames)(JSContext*, JSTracer*);    // js::jit::TraceJitActivations
+  void (*barrier)(void* tracer, JS::GCCellPtr cell);        // js::BarrierTracer::performBarrier
+};
+
+}  // namespace jitscope::spidermonkey

@@ -1,0 +1,93 @@
+#include "spidermonkey/trace/loss_log.h"
+
+#include <js/RealmIterators.h>
+#include <jsfriendapi.h>
+
+#include "common/imports.h"
+#include "common/patch.h"
+
+namespace jitscope::spidermonkey {
+
+// JS::Zone::setNeedsIncrementalBarrier, which is exported but in no header.
+void set_zone_barrier(JS::Zone* zone, bool is_on) __asm__("_ZN2JS4Zone26setNeedsIncrementalBarrierEb")
+    __attribute__((visibility("default")));
+
+namespace {
+
+// Null while this thread's barriers are the collector's.
+__attribute__((tls_model("initial-exec"))) thread_local LossLog* listening_log = nullptr;
+
+decltype(EngineFunctions::barrier) engines_barrier = nullptr;
+
+void on_barrier(void* tracer, JS::GCCellPtr cell) {
+  if (listening_log == nullptr) return engines_barrier(tracer, cell);
+  listening_log->add(cell);
+}
+
+// A JS::Heap, in which a host keeps a reference, has only the nursery's barrier.
+void on_hosts_object_store(JSObject** place, JSObject* before, JSObject* now) {
+  if (listening_log != nullptr && before != nullptr) listening_log->add(JS::GCCellPtr(before));
+  JS::HeapObjectPostWriteBarrier(place, before, now);
+}
+
+void on_hosts_value_store(JS::Value* place, const JS::Value& before, const JS::Value& now) {
+  if (listening_log != nullptr && before.isObject()) listening_log->add(before.toGCCellPtr());
+  JS::HeapValuePostWriteBarrier(place, before, now);
+}
+
+// Returns whether it was marked.
+bool set_mark(JS::GCCellPtr cell, bool is_marked) {
+  const auto* tenured = reinterpret_cast<const js::gc::TenuredCell*>(cell.asCell());
+  js::gc::MarkBitmapWord* word = nullptr;
+  uintptr_t mask = 0;
+  js::gc::detail::GetCellChunkBase(tenured)->markBits.getMarkWordAndMask(tenured, js::gc::ColorBit::BlackBit,
+                                                                         &word, &mask);
+  const uintptr_t before = *word;
+  *word = is_marked ? before | mask : before & ~mask;
+  return (before & mask) != 0;
+}
+
+}  // namespace
+
+bool LossLog::hook(const EngineFunctions& functions, const void* gjs) {
+  runtimes::replace_import(gjs, "_ZN2JS26HeapObjectPostWriteBarrierEPP8JSObjectS1_S1_",
+                           on_hosts_object_store);
+  runtimes::replace_import(gjs, "_ZN2JS25HeapValuePostWriteBarrierEPNS_5ValueERKS0_S3_",
+                           on_hosts_value_store);
+  return runtimes::Patch::wrap(functions.barrier, on_barrier, engines_barrier);
+}
+
+void LossLog::unmark(JS::GCCellPtr cell) { set_mark(cell, false); }
+
+void LossLog::set_barriers(bool is_on) {
+  listening_log = is_on ? this : nullptr;
+  JS::IterateRealms(
+      engine_, &is_on,
+      [](JSContext* /*engine*/, void* value, JS::Realm* realm, const JS::AutoRequireNoGC& /*scope*/) {
+        set_zone_barrier(js::GetRealmZone(realm), *static_cast<bool*>(value));
+      });
+}
+
+// The mark keeps a cell from being logged twice in one period.
+void LossLog::add(JS::GCCellPtr cell) noexcept {
+  if (!set_mark(cell, true)) log_.add(cell);
+}
+
+void LossLog::end_period(uint64_t clock) {
+  const size_t first = periods_.empty() ? 0 : periods_.back().end;
+  for (const JS::GCCellPtr cell : cells_of({clock, first, size()})) unmark(cell);
+  roots_.update(log_);
+  periods_.push_back({clock, first, size()});
+}
+
+void LossLog::clear() {
+  log_.cells().clear();
+  periods_.clear();
+}
+
+void LossLog::restart() {
+  roots_.update(log_);
+  clear();
+}
+
+}  // namespace jitscope::spidermonkey
