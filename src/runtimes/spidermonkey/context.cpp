@@ -89,6 +89,7 @@ void Context::adopt(JSContext* engine, ProfilingStack* stack) {
   if (gettid() == getpid()) jitscope_name_thread("main");
   context->snapshots = std::make_unique<HeapSnapshots>(engine);
   context->allocations = Allocations::start(engine);
+  if (jitscope_wants_heap_trace(nullptr) == JITSCOPE_OK) context->labels = std::make_unique<LabelCache>();
   list_stack(engine, context->stack_);
   current_context = context;
 }

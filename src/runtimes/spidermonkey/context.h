@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "spidermonkey/frames/jit_frames.h"
+#include "spidermonkey/frames/label_cache.h"
 #include "spidermonkey/objects/allocations.h"
 #include "spidermonkey/objects/heap_snapshots.h"
 
@@ -54,6 +55,7 @@ class Context {
 
   HostCallbacks host;
   std::unique_ptr<Allocations> allocations;  // Null unless they are recorded.
+  std::unique_ptr<LabelCache> labels;  // Null unless exact lifetimes are wanted.
   std::unique_ptr<HeapSnapshots> snapshots;
 
  private:

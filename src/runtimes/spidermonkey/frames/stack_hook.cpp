@@ -16,8 +16,8 @@ using Iterator = JitFrames::Iterator;
 
 class StackNamer {
  public:
-  StackNamer(jitscope_stack& stack, std::span<const JitFrames::Frame> jit_frames)
-      : stack_(stack), jit_frames_(jit_frames) {}
+  StackNamer(jitscope_stack& stack, std::span<const JitFrames::Frame> jit_frames, LabelCache* labels = nullptr)
+      : stack_(stack), jit_frames_(jit_frames), labels_(labels) {}
 
   void add_all(const ProfilingStack* profiling) {
     constexpr uint32_t kMaxFrames = 1U << 20;  // What is read from another thread can be anything.
@@ -73,7 +73,12 @@ class StackNamer {
   }
 
   void add_script(std::string_view description, uint64_t address, const char* tier, uint32_t flags) {
-    const FrameLabel label(description);
+    const FrameLabel* cached = labels_ != nullptr ? labels_->find(description) : nullptr;
+    if (cached != nullptr) return add_function(*cached, address, tier, flags);
+    add_function(FrameLabel(description), address, tier, flags);
+  }
+
+  void add_function(const FrameLabel& label, uint64_t address, const char* tier, uint32_t flags) {
     add({.stack_address = address,
          .kind = label.is_builtin() ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
          .flags = flags,
@@ -113,6 +118,7 @@ class StackNamer {
 
   jitscope_stack& stack_;
   std::span<const JitFrames::Frame> jit_frames_;
+  LabelCache* labels_;
   const js::ProfilingStackFrame* frames_ = nullptr;
   js::ProfilingStackFrame frame_;
   FrameLabel::Buffer text_{};
@@ -138,7 +144,7 @@ void name_stack(jitscope_stack* stack) {
   const JitFrames& jit = context->jit_frames(registers);
   check_waiting_frames(*stack, jit.frames());
   for (const JitFrames::Entry& entry : jit.entries()) stack->add_entry(stack, entry.pc, entry.sp, entry.fp);
-  StackNamer(*stack, jit.frames()).add_all(&context->stack());
+  StackNamer(*stack, jit.frames(), context->labels.get()).add_all(&context->stack());
 }
 
 }  // namespace jitscope::spidermonkey

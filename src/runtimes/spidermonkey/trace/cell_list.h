@@ -17,15 +17,7 @@ class CellList final : public js::GenericTracerImpl<CellList> {
       : GenericTracerImpl(JS_GetRuntime(engine), JS::TracerKind::Generic,
                           {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
 
-  // Strings, symbols and big integers are left out, since they lead to no object.
-  void add(JS::GCCellPtr cell) noexcept {
-    if (cell.is<JSString>() || cell.is<JS::Symbol>() || cell.is<JS::BigInt>()) return;
-    try {
-      cells_.push_back(cell);
-    } catch (const std::bad_alloc&) {
-      is_whole_ = false;  // No exception may pass through the engine.
-    }
-  }
+  void add(JS::GCCellPtr cell) noexcept { add(cell, cell.kind()); }
 
   // Throws std::bad_alloc if a cell is missing.
   std::vector<JS::GCCellPtr>& cells() {
@@ -35,11 +27,21 @@ class CellList final : public js::GenericTracerImpl<CellList> {
 
   template <class Cell>
   Cell* onEdge(Cell* cell) {  // NOLINT(readability-identifier-naming): the engine's name.
-    add(JS::GCCellPtr(cell));
+    add(JS::GCCellPtr(cell), JS::MapTypeToTraceKind<Cell>::kind);
     return cell;
   }
 
  private:
+  // Strings, symbols and big integers are left out, since they lead to no object.
+  void add(JS::GCCellPtr cell, JS::TraceKind kind) noexcept {
+    if (kind == JS::TraceKind::String || kind == JS::TraceKind::Symbol || kind == JS::TraceKind::BigInt) return;
+    try {
+      cells_.push_back(cell);
+    } catch (const std::bad_alloc&) {
+      is_whole_ = false;  // No exception may pass through the engine.
+    }
+  }
+
   std::vector<JS::GCCellPtr> cells_;
   bool is_whole_ = true;
 };
