@@ -73,7 +73,8 @@ void* compile(Compilation kind, Compile<Unit> real, JSContext* engine,
       runtimes::guard([&] {
         const std::basic_string_view text(source.get(), source.length());
         KnownScript::note(options.filename(), options.lineno, text);
-        if (const Context* context = Context::of(engine); context != nullptr && context->labels) context->labels->clear();
+        if (const Context* context = Context::of(engine); context != nullptr && context->labels)
+          context->labels->clear();
         announce_source_map(options.filename(), text);
       });
     }

@@ -55,7 +55,7 @@ class Context {
 
   HostCallbacks host;
   std::unique_ptr<Allocations> allocations;  // Null unless they are recorded.
-  std::unique_ptr<LabelCache> labels;  // Null unless exact lifetimes are wanted.
+  std::unique_ptr<LabelCache> labels;        // Null unless exact lifetimes are wanted.
   std::unique_ptr<HeapSnapshots> snapshots;
 
  private:

@@ -9,8 +9,8 @@
 
 namespace jitscope::spidermonkey {
 
-// Keeps the labels that were parsed lately, for a thread that takes a stack at every allocation. It is safe in
-// a signal handler, if that has not interrupted another use.
+// Keeps the labels that were parsed lately, for a thread that takes a stack at every allocation. It is safe
+// in a signal handler, if that has not interrupted another use.
 class LabelCache {
  public:
   // Null if the label is too long. The result is valid until the next call.

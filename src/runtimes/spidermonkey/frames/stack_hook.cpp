@@ -16,7 +16,8 @@ using Iterator = JitFrames::Iterator;
 
 class StackNamer {
  public:
-  StackNamer(jitscope_stack& stack, std::span<const JitFrames::Frame> jit_frames, LabelCache* labels = nullptr)
+  StackNamer(jitscope_stack& stack, std::span<const JitFrames::Frame> jit_frames,
+             LabelCache* labels = nullptr)
       : stack_(stack), jit_frames_(jit_frames), labels_(labels) {}
 
   void add_all(const ProfilingStack* profiling) {

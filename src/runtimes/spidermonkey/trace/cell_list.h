@@ -34,7 +34,8 @@ class CellList final : public js::GenericTracerImpl<CellList> {
  private:
   // Strings, symbols and big integers are left out, since they lead to no object.
   void add(JS::GCCellPtr cell, JS::TraceKind kind) noexcept {
-    if (kind == JS::TraceKind::String || kind == JS::TraceKind::Symbol || kind == JS::TraceKind::BigInt) return;
+    if (kind == JS::TraceKind::String || kind == JS::TraceKind::Symbol || kind == JS::TraceKind::BigInt)
+      return;
     try {
       cells_.push_back(cell);
     } catch (const std::bad_alloc&) {

@@ -53,6 +53,10 @@ std::unique_ptr<HeapTracer> HeapTracer::start(JSContext* engine) {
   if (!functions || !LossLog::hook(*functions, gjs))
     return refuse("jitscope cannot find the write barrier and the roots in this build of libmozjs");
   if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return nullptr;
+  jitscope_warn(
+      "for exact lifetimes, Ion, the nursery and incremental collection were turned off, so the program ran "
+      "slower, made objects that escape analysis would have removed, and freed none before a full "
+      "collection");
   return std::unique_ptr<HeapTracer>(new HeapTracer(engine, *functions, request));
 }
 
@@ -64,7 +68,7 @@ HeapTracer::HeapTracer(JSContext* engine, const EngineFunctions& functions,
       settings_(engine),
       losses_(engine, functions) {
   JS_AddWeakPointerZonesCallback(engine, on_sweep, this);
-  after_collection();
+  run([&] { resume(); });
 }
 
 template <class Step>
@@ -145,9 +149,13 @@ void HeapTracer::settle() {
     marker.add(losses_.cells_of(period));
     spread(period.clock);
   }
+  report(deaths);
+  // gjs holds the wrapper of a GObject weakly, so a mark may have been right to miss it.
+  for (const JS::GCCellPtr cell : losses_.hosts_reads()) {
+    if (const Object* object = find(cell)) jitscope_trace_revived(&object->ordinal, 1);
+  }
   losses_.clear();
   longest_log_ = kLogFactor * (marker.count() + objects_.count());
-  report(deaths);
   // The collector drops references without a barrier, as when it discards generated code.
   for (auto each = objects_.modIter(); !each.done(); each.next()) {
     Object& object = each.get().value();
@@ -199,18 +207,21 @@ void HeapTracer::on_sweep(JSTracer* tracer, void* self) {
 
 void HeapTracer::after_collection() {
   run([&] {
-    if (!freed_.empty()) {
-      jitscope_trace_collection_begin();
-      for (const Object& object : std::exchange(freed_, {})) {
-        if (object.has_root) jitscope_trace_root(object.ordinal, 0);
-        jitscope_trace_freed(&object.ordinal, 1);
-      }
-      jitscope_trace_collection_end();
+    jitscope_trace_collection_begin();
+    for (const Object& object : std::exchange(freed_, {})) {
+      if (object.has_root) jitscope_trace_root(object.ordinal, 0);
+      jitscope_trace_freed(&object.ordinal, 1);
     }
-    losses_.restart();
-    losses_.set_barriers(true);
-    settle();
+    jitscope_trace_collection_end();
+    resume();
   });
+}
+
+// Settling also removes the collector's marks.
+void HeapTracer::resume() {
+  losses_.restart();
+  losses_.set_barriers(true);
+  settle();
 }
 
 }  // namespace jitscope::spidermonkey

@@ -74,6 +74,7 @@ class HeapTracer {
   void mark(std::vector<uint64_t>& marked);
   void settle();
   void report(std::vector<Death>& deaths);
+  void resume();
   void stop();
 
   JSContext* engine_;

@@ -1,17 +1,10 @@
 #include "spidermonkey/trace/loss_log.h"
 
-#include <js/RealmIterators.h>
-#include <jsfriendapi.h>
-
 #include "common/imports.h"
 #include "common/patch.h"
+#include "spidermonkey/trace/zones.h"
 
 namespace jitscope::spidermonkey {
-
-// JS::Zone::setNeedsIncrementalBarrier, which is exported but in no header.
-void set_zone_barrier(JS::Zone* zone, bool is_on) __asm__("_ZN2JS4Zone26setNeedsIncrementalBarrierEb")
-    __attribute__((visibility("default")));
-
 namespace {
 
 // Null while this thread's barriers are the collector's.
@@ -35,6 +28,11 @@ void on_hosts_value_store(JS::Value* place, const JS::Value& before, const JS::V
   JS::HeapValuePostWriteBarrier(place, before, now);
 }
 
+void on_hosts_read(JS::GCCellPtr cell) {
+  if (listening_log == nullptr) return js::gc::PerformIncrementalReadBarrier(cell);
+  listening_log->add_hosts_read(cell);
+}
+
 // Returns whether it was marked.
 bool set_mark(JS::GCCellPtr cell, bool is_marked) {
   const auto* tenured = reinterpret_cast<const js::gc::TenuredCell*>(cell.asCell());
@@ -54,6 +52,7 @@ bool LossLog::hook(const EngineFunctions& functions, const void* gjs) {
                            on_hosts_object_store);
   runtimes::replace_import(gjs, "_ZN2JS25HeapValuePostWriteBarrierEPNS_5ValueERKS0_S3_",
                            on_hosts_value_store);
+  runtimes::replace_import(gjs, "_ZN2js2gc29PerformIncrementalReadBarrierEN2JS9GCCellPtrE", on_hosts_read);
   return runtimes::Patch::wrap(functions.barrier, on_barrier, engines_barrier);
 }
 
@@ -61,16 +60,17 @@ void LossLog::unmark(JS::GCCellPtr cell) { set_mark(cell, false); }
 
 void LossLog::set_barriers(bool is_on) {
   listening_log = is_on ? this : nullptr;
-  JS::IterateRealms(
-      engine_, &is_on,
-      [](JSContext* /*engine*/, void* value, JS::Realm* realm, const JS::AutoRequireNoGC& /*scope*/) {
-        set_zone_barrier(js::GetRealmZone(realm), *static_cast<bool*>(value));
-      });
+  for_each_zone(engine_, [&](JS::Zone* zone) { set_zone_barrier(zone, is_on); });
 }
 
 // The mark keeps a cell from being logged twice in one period.
 void LossLog::add(JS::GCCellPtr cell) noexcept {
   if (!set_mark(cell, true)) log_.add(cell);
+}
+
+void LossLog::add_hosts_read(JS::GCCellPtr cell) noexcept {
+  add(cell);
+  hosts_reads_.add(cell);
 }
 
 void LossLog::end_period(uint64_t clock) {
@@ -82,6 +82,7 @@ void LossLog::end_period(uint64_t clock) {
 
 void LossLog::clear() {
   log_.cells().clear();
+  hosts_reads_.cells().clear();
   periods_.clear();
 }
 

@@ -27,7 +27,7 @@ class LossLog {
   static void unmark(JS::GCCellPtr cell);
 
   LossLog(JSContext* engine, const EngineFunctions& functions)
-      : engine_(engine), roots_(engine, functions), log_(engine) {}
+      : engine_(engine), roots_(engine, functions), log_(engine), hosts_reads_(engine) {}
   LossLog(const LossLog&) = delete;
   LossLog& operator=(const LossLog&) = delete;
   ~LossLog() { set_barriers(false); }
@@ -36,6 +36,7 @@ class LossLog {
   void set_barriers(bool is_on);
 
   void add(JS::GCCellPtr cell) noexcept;
+  void add_hosts_read(JS::GCCellPtr cell) noexcept;
   void end_period(uint64_t clock);
   void clear();
 
@@ -48,10 +49,14 @@ class LossLog {
     return std::span(log_.cells()).subspan(period.first, period.end - period.first);
   }
 
+  // What the host has read from references of its own, some of which are weak.
+  std::span<const JS::GCCellPtr> hosts_reads() { return hosts_reads_.cells(); }
+
  private:
   JSContext* engine_;
   UnbarrieredRoots roots_;
   CellList log_;
+  CellList hosts_reads_;
   std::vector<Period> periods_;
 };
 

@@ -2,11 +2,14 @@
 
 #include <js/Wrapper.h>
 
+#include "spidermonkey/trace/zones.h"
+
 namespace jitscope::spidermonkey {
 
 Marker::Marker(JSContext* engine, const EngineFunctions& functions)
     : WeakMapTracer(JS_GetRuntime(engine)), pending_(engine) {
   functions.trace_all_roots(&pending_);
+  for_each_zone(engine, [&](JS::Zone* zone) { trace_kept_objects(zone, &pending_); });
   js::TraceWeakMaps(this);
   if (!has_all_ephemerons_) throw std::bad_alloc();
 }

@@ -7,9 +7,8 @@
 namespace jitscope::spidermonkey {
 
 // JSRuntime::tracePersistentRoots, which is exported but in no header.
-void trace_persistent_roots(JSRuntime* runtime,
-                            JSTracer* tracer) __asm__("_ZN9JSRuntime20tracePersistentRootsEP8JSTracer")
-    __attribute__((visibility("default")));
+JS_PUBLIC_API void trace_persistent_roots(JSRuntime* runtime, JSTracer* tracer) __asm__(
+    "_ZN9JSRuntime20tracePersistentRootsEP8JSTracer");
 
 namespace {
 
