@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { assertAtLeast, binary, fileWith, fullTestWith, gjs, host, program, record, root, succeed, testWith } from './harness.mjs';
+import { assertBoundedLifetimes, assertKnownLifetimes, objectsOf, verified } from './traced_heap.mjs';
+
+const testGjs = (name, body) => testWith(gjs, 'gjs', name, body);
+const known = [gjs, '-m', program('known_lifetimes.js')];
+const PROBES = `class Probe {}
+  globalThis.kept = [];
+  function make(count) { for (let i = 0; i < count; i++) kept[i % 10] = new Probe(); }`;
+
+// Ten probes are alive at the end, and each of the others dies as the tenth after it is made.
+function assertTenAreKept(recording, count) {
+  const probes = objectsOf(recording, 'Probe');
+  assert.equal(probes.length, count);
+  assert.deepEqual(probes.map(({ died }) => died ?? 'alive'), probes.map((_, index) => probes[index + 10]?.born ?? 'alive'));
+}
+
+testGjs('gjs finds each known death', () => {
+  assert.equal(assertKnownLifetimes(known).length, 22);
+});
+
+testGjs('gjs keeps within the bound of =EVERY', () => assertBoundedLifetimes(known));
+
+testGjs('what gjs holds for signals, sources and wrappers dies when gjs drops it', () => {
+  assert.deepEqual(assertKnownLifetimes([gjs, '-m', program('gjs/host_lifetimes.js')]), ['signal', 'timeout', 'wrapper', 'weakRef']);
+});
+
+testGjs("TypeScript's transpiler gives the same output on gjs, and its lifetimes agree with full marks", () => {
+  const command = [gjs, '-m', path.join(root, 'bench/workloads/transpile.js'), program('async.ts')];
+  const recording = verified(command);
+  assert.equal(recording.stdout, succeed(command).stdout);
+  assertAtLeast(recording.verification.checked, 50_000, 'checked objects');
+  assert.match(recording.stderr, /Ion, the nursery and incremental collection were turned off/);
+});
+
+for (const [ending, code, status, env] of [
+  ['a collection', 'imports.system.gc()', 0, {}],
+  ['an exit', 'imports.system.exit(3)', 3, {}],
+  ['an exception', 'throw 1', 1, {}],
+  ['a run without generated code', '', 0, { GJS_DISABLE_JIT: '1' }],
+]) {
+  testGjs(`a trace of gjs is whole after ${ending}`, () => {
+    assertTenAreKept(verified([gjs, fileWith(`${PROBES} make(5000); ${code}`)], { status, env }), 5000);
+  });
+}
+
+// Ten seconds after a callback, gjs compacts its heap if the process has grown.
+fullTestWith(gjs, 'gjs', 'a trace of gjs follows objects through a compaction', () => {
+  const text = `${PROBES} const { GLib } = imports.gi;
+    const loop = new GLib.MainLoop(null, false);
+    make(50000);
+    const { addressOf } = imports.system;
+    const before = kept.map((probe) => addressOf(probe)).join();
+    GLib.timeout_add(GLib.PRIORITY_DEFAULT, 100, () => kept.map((probe) => addressOf(probe)).join() === before || (loop.quit(), false));
+    loop.run();
+    make(5000);`;
+  assertTenAreKept(verified([gjs, fileWith(text)]), 55000);
+});
+
+testGjs('gjs goes on when the recording stops, and the trace has only right deaths', () => {
+  const stop = `imports.gi.GLib.spawn_command_line_sync('${binary} stop --final ' + new imports.gi.Gio.Credentials().get_unix_pid());`;
+  const recording = record([gjs, fileWith(`${PROBES} make(50000); ${stop} make(2e6); print('done')`)], { flags: ['--exact-lifetimes'] });
+  assert.equal(recording.stdout, 'done\n');
+  const { length } = objectsOf(recording, 'Probe');
+  assertAtLeast(length, 10_000, 'probes');
+  assertTenAreKept(recording, length);
+});
+
+testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'another host of SpiderMonkey runs unharmed, and is told once why it has no exact lifetimes', () => {
+  const recording = record([host('mozjs_host'), fileWith('print(1)'), fileWith('print(1)')], { flags: ['--exact-lifetimes'] });
+  assert.match(recording.stdout, /^1\n1\n/);
+  assert.equal(recording.stderr.match(/no exact lifetimes: .* only gjs .*--allocs/g).length, 1);
+});
