@@ -63,9 +63,17 @@ testGjs('gjs goes on when the recording stops, and the trace has only right deat
   const stop = `imports.gi.GLib.spawn_command_line_sync('${binary} stop --final ' + new imports.gi.Gio.Credentials().get_unix_pid());`;
   const recording = record([gjs, fileWith(`${PROBES} make(50000); ${stop} make(2e6); print('done')`)], { flags: ['--exact-lifetimes'] });
   assert.equal(recording.stdout, 'done\n');
-  const { length } = objectsOf(recording, 'Probe');
-  assertAtLeast(length, 10_000, 'probes');
-  assertTenAreKept(recording, length);
+  const deaths = objectsOf(recording, 'Probe').slice(10, -11).map(({ born, died }) => died - born);
+  assertAtLeast(deaths.length, 35_000, 'probes');
+  assert.deepEqual(new Set(deaths), new Set([10]));
+});
+
+testGjs('what JSON.parse makes dies when the program drops it, though the tracer skips its long lists', () => {
+  const text = `const json = JSON.stringify(Array(30000).fill([]));
+    function parse() { for (let i = 0; i < 2; i++) JSON.parse(json); }
+    parse();`;
+  const { rows } = verified([gjs, fileWith(text)]).json('lifetimes', '--objects', '--focus', '^JSON.parse$');
+  assert.deepEqual(rows.map(({ died }) => died), rows.map((_, index) => rows[index <= 30000 ? 30000 : 60001].born));
 });
 
 testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'another host of SpiderMonkey runs unharmed, and is told once why it has no exact lifetimes', () => {

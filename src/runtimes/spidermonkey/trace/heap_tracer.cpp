@@ -8,15 +8,13 @@
 
 #include "common/decoder.h"
 #include "common/heap_trace.h"
+#include "spidermonkey/trace/mark_bit.h"
 #include "spidermonkey/trace/marker.h"
 
 namespace jitscope::spidermonkey {
 namespace {
 
-// Deaths are settled when the log is this many times as long as the heap, so that costs a fixed factor.
-constexpr size_t kLogFactor = 4;
-
-// Likewise, a mark comes after this share of the last one's cells has been allocated.
+// A mark comes after this share of the last one's cells has been allocated, so marking costs a fixed factor.
 constexpr uint64_t kMarkShare = 8;
 
 }  // namespace
@@ -103,8 +101,7 @@ void HeapTracer::add_realm() {
 
 void HeapTracer::born(JSObject* object, uint64_t size, uint64_t id) {
   run([&] {
-    const bool is_checked = clock_ % request_.every == 0;
-    if (is_checked) losses_.end_period(clock_);
+    if (clock_ % request_.every == 0 && !losses_.roots().may_skip_update()) losses_.end_period(clock_);
     if (!objects_.put(object, Object{++clock_, true})) throw std::bad_alloc();
     births_.push_back({size, id});
     losses_.add(JS::GCCellPtr(object));
@@ -134,7 +131,7 @@ void HeapTracer::settle() {
   std::vector<Death> deaths;  // The latest is first.
   const auto spread = [&](std::optional<uint64_t> death) {
     while (const JS::GCCellPtr cell = marker.next()) {
-      LossLog::unmark(cell);
+      set_mark(cell, false);
       Object* object = find(cell);
       if (object == nullptr) continue;
       if (!std::exchange(object->has_root, !death)) {
@@ -145,6 +142,8 @@ void HeapTracer::settle() {
     }
   };
   spread(std::nullopt);
+  // So that settling costs a fixed factor. A dead object costs far less than a cell that is marked.
+  longest_log_ = marker.count() + objects_.count() / 16;
   for (const LossLog::Period& period : std::views::reverse(losses_.periods())) {
     marker.add(losses_.cells_of(period));
     spread(period.clock);
@@ -155,7 +154,6 @@ void HeapTracer::settle() {
     if (const Object* object = find(cell)) jitscope_trace_revived(&object->ordinal, 1);
   }
   losses_.clear();
-  longest_log_ = kLogFactor * (marker.count() + objects_.count());
   // The collector drops references without a barrier, as when it discards generated code.
   for (auto each = objects_.modIter(); !each.done(); each.next()) {
     Object& object = each.get().value();
@@ -219,7 +217,7 @@ void HeapTracer::after_collection() {
 
 // Settling also removes the collector's marks.
 void HeapTracer::resume() {
-  losses_.restart();
+  losses_.roots().restart();
   losses_.set_barriers(true);
   settle();
 }

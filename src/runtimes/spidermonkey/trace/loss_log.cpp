@@ -2,6 +2,7 @@
 
 #include "common/imports.h"
 #include "common/patch.h"
+#include "spidermonkey/trace/mark_bit.h"
 #include "spidermonkey/trace/zones.h"
 
 namespace jitscope::spidermonkey {
@@ -33,18 +34,6 @@ void on_hosts_read(JS::GCCellPtr cell) {
   listening_log->add_hosts_read(cell);
 }
 
-// Returns whether it was marked.
-bool set_mark(JS::GCCellPtr cell, bool is_marked) {
-  const auto* tenured = reinterpret_cast<const js::gc::TenuredCell*>(cell.asCell());
-  js::gc::MarkBitmapWord* word = nullptr;
-  uintptr_t mask = 0;
-  js::gc::detail::GetCellChunkBase(tenured)->markBits.getMarkWordAndMask(tenured, js::gc::ColorBit::BlackBit,
-                                                                         &word, &mask);
-  const uintptr_t before = *word;
-  *word = is_marked ? before | mask : before & ~mask;
-  return (before & mask) != 0;
-}
-
 }  // namespace
 
 bool LossLog::hook(const EngineFunctions& functions, const void* gjs) {
@@ -56,8 +45,6 @@ bool LossLog::hook(const EngineFunctions& functions, const void* gjs) {
   return runtimes::Patch::wrap(functions.barrier, on_barrier, engines_barrier);
 }
 
-void LossLog::unmark(JS::GCCellPtr cell) { set_mark(cell, false); }
-
 void LossLog::set_barriers(bool is_on) {
   listening_log = is_on ? this : nullptr;
   for_each_zone(engine_, [&](JS::Zone* zone) { set_zone_barrier(zone, is_on); });
@@ -65,7 +52,9 @@ void LossLog::set_barriers(bool is_on) {
 
 // The mark keeps a cell from being logged twice in one period.
 void LossLog::add(JS::GCCellPtr cell) noexcept {
-  if (!set_mark(cell, true)) log_.add(cell);
+  if (is_marked(cell)) return;
+  set_mark(cell, true);
+  log_.add(cell);
 }
 
 void LossLog::add_hosts_read(JS::GCCellPtr cell) noexcept {
@@ -75,7 +64,7 @@ void LossLog::add_hosts_read(JS::GCCellPtr cell) noexcept {
 
 void LossLog::end_period(uint64_t clock) {
   const size_t first = periods_.empty() ? 0 : periods_.back().end;
-  for (const JS::GCCellPtr cell : cells_of({clock, first, size()})) unmark(cell);
+  for (const JS::GCCellPtr cell : cells_of({clock, first, size()})) set_mark(cell, false);
   roots_.update(log_);
   periods_.push_back({clock, first, size()});
 }
@@ -84,11 +73,6 @@ void LossLog::clear() {
   log_.cells().clear();
   hosts_reads_.cells().clear();
   periods_.clear();
-}
-
-void LossLog::restart() {
-  roots_.update(log_);
-  clear();
 }
 
 }  // namespace jitscope::spidermonkey

@@ -23,9 +23,6 @@ class LossLog {
   // Patches the engine and gjs for good, and returns whether it could. `gjs` is an address in libgjs.
   static bool hook(const EngineFunctions& functions, const void* gjs);
 
-  // Lets the barrier see a cell that the collector has marked.
-  static void unmark(JS::GCCellPtr cell);
-
   LossLog(JSContext* engine, const EngineFunctions& functions)
       : engine_(engine), roots_(engine, functions), log_(engine), hosts_reads_(engine) {}
   LossLog(const LossLog&) = delete;
@@ -40,9 +37,7 @@ class LossLog {
   void end_period(uint64_t clock);
   void clear();
 
-  // After a collection, which may have moved or freed what the roots held.
-  void restart();
-
+  UnbarrieredRoots& roots() { return roots_; }
   size_t size() { return log_.cells().size(); }
   std::span<const Period> periods() const { return periods_; }
   std::span<const JS::GCCellPtr> cells_of(const Period& period) {

@@ -14,9 +14,16 @@ class UnbarrieredRoots {
   UnbarrieredRoots(JSContext* engine, const EngineFunctions& functions)
       : engine_(engine), functions_(functions), found_(engine) {}
 
-  // Lists the roots again, and adds to `lost` all that they have dropped since the last call. It may add
-  // cells that they still hold.
+  // Lists the roots again, and adds to `lost` all that they have dropped since the last call. It uses
+  // the mark bits, which must be clear.
   void update(CellList& lost);
+
+  // Call it after a collection, which may have moved or freed what the roots held.
+  void restart();
+
+  // A native function such as JSON.parse may root all that it has made so far. An update at each of its
+  // allocations would take quadratic time, so this allows a number of them to be skipped while it runs.
+  bool may_skip_update();
 
  private:
   void trace_rooted();
@@ -29,6 +36,7 @@ class UnbarrieredRoots {
   std::vector<JS::GCCellPtr> generated_;
   std::vector<JS::GCCellPtr> rooted_;
   std::vector<JS::GCCellPtr> persistent_;
+  size_t skips_left_ = 0;
 };
 
 }  // namespace jitscope::spidermonkey
