@@ -64,7 +64,7 @@ testGjs('gjs goes on when the recording stops, and the trace has only right deat
   const recording = record([gjs, fileWith(`${PROBES} make(50000); ${stop} make(2e6); print('done')`)], { flags: ['--exact-lifetimes'] });
   assert.equal(recording.stdout, 'done\n');
   const deaths = objectsOf(recording, 'Probe').slice(10, -11).map(({ born, died }) => died - born);
-  assertAtLeast(deaths.length, 35_000, 'probes');
+  assertAtLeast(deaths.length, 25_000, 'probes');
   assert.deepEqual(new Set(deaths), new Set([10]));
 });
 

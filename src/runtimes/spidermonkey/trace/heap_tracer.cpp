@@ -143,7 +143,7 @@ void HeapTracer::settle() {
   };
   spread(std::nullopt);
   // So that settling costs a fixed factor. A dead object costs far less than a cell that is marked.
-  longest_log_ = marker.count() + objects_.count() / 16;
+  longest_log_ = 2 * marker.count() + objects_.count() / 16;
   for (const LossLog::Period& period : std::views::reverse(losses_.periods())) {
     marker.add(losses_.cells_of(period));
     spread(period.clock);
