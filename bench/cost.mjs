@@ -27,6 +27,7 @@ const suites = {
     modes: ['--calls', '--counts-only', '--exact-lifetimes'],
   },
   records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls', '--counts-only'] },
+  transpile: { command: () => gjsWorkload(locate(paths.gjs), 'transpile').command, peers: {}, modes: ['--exact-lifetimes', '--exact-lifetimes=100'] },
   ddc: { command: () => ddcWorkload(locate(paths.dart), '.').command, peers: { '--profiler': ['--profiler'] }, modes: [] },
 };
 const { counts: { rounds }, paths, rows, suites: chosen } = readCommandLine('bench', {

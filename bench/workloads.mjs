@@ -87,7 +87,7 @@ export function smallDdcWorkload(dart, folder) {
 
 /**
  * @param {string} gjs
- * @param {'records' | 'checksums'} name
+ * @param {'records' | 'checksums' | 'transpile'} name
  * @returns {Workload}
  */
 export const gjsWorkload = (gjs, name) => ({ command: [gjs, '-m', workload(`${name}.js`)] });

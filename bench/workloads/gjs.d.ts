@@ -1,2 +1,12 @@
 declare function print(...values: unknown[]): void;
-declare const imports: { gi: { GLib: { getenv(name: string): string | null } } };
+declare const ARGV: string[];
+declare const imports: {
+  system: { programPath: string };
+  gi: {
+    GLib: {
+      getenv(name: string): string | null;
+      file_get_contents(file: string): [boolean, Uint8Array];
+      path_get_dirname(file: string): string;
+    };
+  };
+};

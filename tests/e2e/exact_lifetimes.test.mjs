@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertNear, binary, gjs, host, lineOf, node, record, root, run, scratch, testsAll, testWith, tool } from './harness.mjs';
+import { assertNear, binary, host, lineOf, node, record, root, run, scratch, testsAll, testWith, tool } from './harness.mjs';
 
 const source = path.join(root, 'examples/tiny_jit/objects.tiny');
 const objects = [host('example/tiny_jit'), source];
@@ -98,7 +98,6 @@ test('a bad interval, or a late start, is refused before the program runs', () =
 const oldMono = tool('mono5', 'mono');
 for (const [label, runtime, words, reason] of [
   ['Node', node, ['-e', '0'], /V8/],
-  ['gjs', gjs, ['-c', '0'], /SpiderMonkey/],
   ...(testsAll ? [['Mono 5', oldMono, [path.join(oldMono ?? '', '../../lib/mono/4.5/mcs.exe'), '--version'], /Mono 5/]] : []),
 ]) {
   testWith(runtime, label, `${label} says once why it has no exact lifetimes, and points to --allocs`, () => {
