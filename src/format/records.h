@@ -98,7 +98,8 @@ struct ProcessEnd {
   uint32_t signal = 0;
   Nanos cpu_time = 0;    // Used by the program while sampling was on.
   bool goes_on = false;  // The process continues in the next file of the series.
-  JITSCOPE_FIELDS(time, ending, signal, cpu_time, goes_on)
+  uint32_t status = 0;   // That it exited with; also 0 if unknown.
+  JITSCOPE_FIELDS(time, ending, signal, cpu_time, goes_on, status)
 };
 
 struct Counter {

@@ -45,8 +45,9 @@ std::string describe_ending(const Process& process) {
   const std::string cause = process.end->signal == 0 ? ""
                             : name != nullptr        ? fmt::format(" by SIG{}", name)
                                                      : fmt::format(" by signal {}", process.end->signal);
+  const uint32_t status = process.end->status;
   switch (process.end->ending) {
-    case Ending::exited: return "exited";
+    case Ending::exited: return status == 0 ? "exited" : fmt::format("exited with status {}", status);
     case Ending::interrupted: return "interrupted" + cause;
     case Ending::killed: return "killed" + cause;
     case Ending::replaced: return "replaced by exec";

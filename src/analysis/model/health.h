@@ -14,7 +14,7 @@ bool is_complete(const Process& process);
 // False if the file or any process's stream was cut.
 bool is_complete(const Profile& profile);
 
-// Such as "exited" or "killed by SIGSEGV".
+// Such as "exited", "exited with status 2" or "killed by SIGSEGV".
 std::string describe_ending(const Process& process);
 
 // Summed over the processes.

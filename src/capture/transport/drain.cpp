@@ -168,7 +168,7 @@ void Drain::end_part() {
   writer_.write(stream_, format::ProcessEnd{now(), Ending::running, 0, cpu_time(), true});
 }
 
-uint64_t Drain::finish(Ending ending, uint32_t signal) {
+uint64_t Drain::finish(Ending ending, uint32_t signal, uint32_t status) {
   const bool is_gone = ending != Ending::running;
   if (calls_) calls_->pause();
   drain(Ring::Writers::alive);
@@ -189,7 +189,7 @@ uint64_t Drain::finish(Ending ending, uint32_t signal) {
   } else {
     write_counters(lost);
   }
-  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, cpu_time()});
+  writer_.write(stream_, format::ProcessEnd{now(), ending, signal, cpu_time(), false, status});
   return std::accumulate(lost.begin(), lost.end(), uint64_t{0});
 }
 

@@ -60,7 +60,7 @@ class Drain {
   void end_part();
 
   // Writes the last records of the stream, and returns how many records were lost.
-  uint64_t finish(format::Ending ending, uint32_t signal = 0);
+  uint64_t finish(format::Ending ending, uint32_t signal = 0, uint32_t status = 0);
 
  private:
   using Counts = std::array<uint64_t, kKindNames.size()>;

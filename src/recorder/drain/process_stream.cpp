@@ -248,14 +248,15 @@ void ProcessStream::finish_ended(std::optional<int> wait_status, bool was_interr
     const bool was_asked = signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE;
     return finish(was_asked ? Ending::interrupted : Ending::killed, signal);
   }
-  if (wait_status || channel_->state().exited != 0) return finish(Ending::exited);
+  if (wait_status) return finish(Ending::exited, 0, WEXITSTATUS(*wait_status));
+  if (channel_->state().exited != 0) return finish(Ending::exited);
   finish(was_interrupted ? Ending::interrupted : Ending::cut);
 }
 
-void ProcessStream::finish(Ending ending, uint32_t signal) {
+void ProcessStream::finish(Ending ending, uint32_t signal, uint32_t status) {
   const bool has_ended = ending != Ending::running && ending != Ending::replaced;
   if (perf_files_) output_.post([files = perf_files_, has_ended] { files->finish(has_ended); });
-  tally_.lost += drain_->finish(ending, signal);
+  tally_.lost += drain_->finish(ending, signal, status);
   report_corruption();
   if (const capture::CallDrain* calls = drain_->calls()) tally_.calls += calls->written();
   if (drain_->lost_calls() > 0) output_.tell_user("some calls were not recorded; `jitscope info` says why");

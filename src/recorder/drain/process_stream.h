@@ -90,7 +90,7 @@ class ProcessStream final : private capture::Drain::Sink {
 
   // These write the last records of the stream.
   void finish_ended(std::optional<int> wait_status, bool was_interrupted);
-  void finish(format::Ending ending, uint32_t signal = 0);
+  void finish(format::Ending ending, uint32_t signal = 0, uint32_t status = 0);
 
  private:
   bool write(format::RecordType type, std::string_view payload) override;
