@@ -28,14 +28,16 @@ class Paths {
     return profile_.frames[profile_.stacks[stack].frame].function;
   }
 
+  bool shows(StackId stack) const {
+    return frames_ == TreeFrames::all || profile_.is_managed(profile_.stacks[stack].frame);
+  }
+
   StackId of(StackId stack) {
     std::vector<StackId> unknown;
     for (; !known_[stack]; stack = profile_.stacks[stack].parent) unknown.push_back(stack);
     StackId path = known_[stack].value_or(kEmptyStack);
     for (; !unknown.empty(); unknown.pop_back()) {
-      const FunctionId function = function_of(unknown.back());
-      if (frames_ == TreeFrames::all || profile_.functions[function].kind == FunctionKind::managed)
-        path = table.push(path, function);
+      if (shows(unknown.back())) path = table.push(path, function_of(unknown.back()));
       known_[unknown.back()] = path;
     }
     return path;
@@ -119,13 +121,20 @@ std::vector<TreeNode> call_tree(const Profile& profile, TreeFrames frames) {
   for (const auto& [stack, time] : time_by_stack(profile)) {
     const StackId path = paths.of(stack);
     nodes.resize(paths.table.size());
-    nodes[path].self += time;
+    nodes[path].total += time;
+    if (paths.shows(stack)) nodes[path].self += time;
+  }
+  const Attribution attribution(profile);
+  for (const Sample& sample : profile.samples) {
+    if (!attribution.owner_of(sample)) continue;
+    StackId owner = sample.stack;
+    while (!profile.is_managed(profile.stacks[owner].frame)) owner = profile.stacks[owner].parent;
+    nodes[paths.of(owner)].own += sample.weight;
   }
   std::vector<std::vector<StackId>> children(nodes.size());
   for (StackId path = paths.table.size() - 1; path != kEmptyStack; --path) {
     const auto [parent, function] = paths.table[path];
     nodes[path].function = function;
-    nodes[path].total += nodes[path].self;
     nodes[parent].total += nodes[path].total;
     children[parent].push_back(path);
   }

@@ -11,15 +11,16 @@ namespace jitscope::analysis {
 struct TreeNode {
   FunctionId function = 0;
   uint32_t depth = 0;
-  Nanos self = 0;  // Of the paths that end here.
+  Nanos self = 0;  // As in HotSpot. Among callers, it is the time of the paths that end here.
   Nanos total = 0;
+  Nanos own = 0;  // As in HotSpot. Callers have none.
 };
 
 enum class TreeFrames { all, managed };
 
 // Both trees are in depth-first order, with the largest child first.
 
-// With TreeFrames::managed, the time in other frames is the self time of the managed one above them.
+// With TreeFrames::managed, the time in other frames is in the total of the managed one above them.
 std::vector<TreeNode> call_tree(const Profile& profile, TreeFrames frames);
 
 struct TreeLimit {

@@ -47,6 +47,7 @@ int run_top(const ReportOptions& report, const TopOptions& options) {
   });
   const TreeFrames frames =
       options.native || report.json || !has_managed_code ? TreeFrames::all : TreeFrames::managed;
+  top.hides_native = frames == TreeFrames::managed;
   if (options.tree) top.tree = call_tree(profile, frames);
   if (!options.callers.empty()) {
     const TreeLimit limit{report.limit.value_or(report.json ? kCallerRowsInJson : kCallerRows),

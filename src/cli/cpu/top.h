@@ -22,6 +22,7 @@ struct Top {
   std::vector<analysis::HotSpot> rows;
   std::vector<analysis::TreeNode> tree;  // For --tree and --callers.
   bool is_tree_cut = false;
+  bool hides_native = false;                // From the tree.
   std::vector<analysis::GroupTime> groups;  // For --by.
   std::vector<analysis::Stall> stalls;
 };

@@ -47,6 +47,7 @@ void print_top_json(const Top& top) {
                    json.field("depth", node.depth);
                    write_function(json, profile.functions[node.function]);
                    if (top.options.tree) write_weight(json, profile, "self", node.self);
+                   if (top.options.tree) write_weight(json, profile, "own", node.own);
                    write_weight(json, profile, "total", node.total);
                  });
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/cpu/advice.h"
 #include "analysis/events/jit_summary.h"
 #include "cli/common/report.h"
 #include "cli/common/terminal.h"
@@ -129,10 +130,17 @@ Nanos time_in(const Top& top, std::string_view tier) {
   return share != top.tiers.end() ? share->second : 0;
 }
 
+const char* next_step_for(const Top& top, std::string_view tier) {
+  const bool has_main = std::ranges::count(top.profile.threads, "main", &Thread::name) > 0;
+  if (tier == tier::kCompiler && has_main) return ". `--thread main` hides the helper threads";
+  return tier == tier::kGc ? "; see `jitscope gc`" : "";
+}
+
 void print_advice(const Top& top) {
-  constexpr size_t kMaxLines = 3;
-  constexpr uint64_t kDeoptLoop = 4;
-  constexpr Nanos kNoticeableStall = 50 * kMillisecond;
+  using namespace advice;
+  const auto share_of = [&](Nanos time) {
+    return static_cast<double>(time) / static_cast<double>(top.total);
+  };
   bool has_heading = false;
   const auto advise = [&](const std::string& amount, const std::string& text) {
     if (!std::exchange(has_heading, true)) {
@@ -154,28 +162,17 @@ void print_advice(const Top& top) {
                        place_text(top.profile.functions[longest.stack.front()])));
   }
   for (const Finding& finding : findings(top.profile, top.attribution)) {
-    if (finding.time < top.total / 40) break;
+    if (share_of(finding.time) < kLeastFindingShare) break;
     advise(percent_text(finding.time, top.total), fmt::format("is {}:", finding.advice));
-    for (const HotSpot& line : std::span(finding.lines).first(std::min(finding.lines.size(), kMaxLines))) {
+    for (const HotSpot& line :
+         std::span(finding.lines).first(std::min(finding.lines.size(), kLinesOfFinding))) {
       print_line(fmt::format("{:10}{} {} at {}", "", percent_text(line.own, top.total),
                              short_name(top, line.function), place_text(line.file, line.line)));
     }
   }
-  if (const Nanos gc = time_in(top, tier::kGc); gc >= top.total / 10) {
-    advise(percent_text(gc, top.total),
-           "is garbage collection. Allocate less, or keep less alive; see `jitscope gc`");
-  }
-  if (const Nanos compiler = time_in(top, tier::kCompiler); compiler >= top.total / 5) {
-    const auto& threads = top.profile.threads;
-    const bool has_main = std::any_of(threads.begin(), threads.end(),
-                                      [](const Thread& thread) { return thread.name == "main"; });
-    advise(percent_text(compiler, top.total),
-           fmt::format("is compilation: the program is still warming up{}",
-                       has_main ? ". `--thread main` hides the helper threads" : ""));
-  }
-  if (const Nanos sdk = time_in(top, tier::kSdk); sdk >= top.total / 10) {
-    advise(percent_text(sdk, top.total),
-           "is the SDK's own work, such as reading the program's source, and none of the program's");
+  for (const OnTier& each : kOnTiers) {
+    if (const Nanos time = time_in(top, each.tier); share_of(time) >= each.least_share)
+      advise(percent_text(time, top.total), fmt::format("is {}{}", each.text, next_step_for(top, each.tier)));
   }
   const JitSummary jit = summarize_jit(top.profile);
   if (!jit.rows.empty() && jit.rows[0].deopt_spread.most >= kDeoptLoop) {
@@ -214,7 +211,7 @@ void print_tree(const Top& top) {
   print_line();
   print_heading(top.options.tree ? "Calls: each function is called by the one above"
                                  : "Callers: each function calls the one above");
-  Table table({">total", top.options.tree ? ">self" : "", "function"});
+  Table table({">total", !top.options.tree ? "" : top.hides_native ? ">own" : ">self", "function"});
   std::vector<std::string> indents = {""};  // For the children of the last node at each depth.
   for (size_t i = 0; i < nodes.size(); ++i) {
     const TreeNode& node = nodes[i];
@@ -225,7 +222,7 @@ void print_tree(const Top& top) {
     indents.push_back(indent + (is_only ? "" : is_last ? "  " : "│ "));
     const Function& function = top.profile.functions[node.function];
     table.add({percent_text(node.total, top.total),
-               top.options.tree ? percent_text(node.self, top.total) : "",
+               top.options.tree ? percent_text(top.hides_native ? node.own : node.self, top.total) : "",
                fmt::format("{}{}{}  {}", indent,
                            is_only   ? ""
                            : is_last ? "└ "

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "analysis/cpu/hot_spots.h"
 #include "support/random.h"
 #include "support/test_recording.h"
 
@@ -59,7 +60,9 @@ std::vector<Row> naive_rows(const Profile& profile, TreeFrames frames, const std
       path.push_back(id);
       sums[path].second += sample.weight;
     }
-    if (!path.empty()) sums[path].first += sample.weight;
+    const bool is_leaf_hidden = roots == nullptr && frames == TreeFrames::managed &&
+                                !profile.is_managed(profile.stacks[sample.stack].frame);
+    if (!path.empty() && !is_leaf_hidden) sums[path].first += sample.weight;
   }
   std::vector<Row> rows;
   rows.reserve(sums.size());
@@ -91,6 +94,17 @@ TEST(Trees, AgreeWithSumsOverEachPath) {
     std::vector<Row> calls = rows_of(call_tree(profile, frames));
     std::sort(calls.begin(), calls.end());
     EXPECT_EQ(calls, naive_rows(profile, frames, nullptr));
+
+    // Over all its paths, a function has the self and own time of the flat table.
+    std::map<FunctionId, std::pair<Nanos, Nanos>> sums;
+    for (const TreeNode& node : call_tree(profile, frames)) {
+      sums[node.function].first += node.self;
+      sums[node.function].second += node.own;
+    }
+    for (const HotSpot& row : hot_spots(profile, Attribution(profile), Granularity::function)) {
+      if (!sums.contains(row.function)) continue;
+      EXPECT_EQ(sums[row.function], std::pair(row.self, row.own));
+    }
 
     std::vector<Row> callers = rows_of(caller_tree(profile, roots, frames).rows);
     const size_t count = random.below(callers.size() + 1);
