@@ -74,6 +74,13 @@ std::vector<Site> group_for_leaks(const Profile& profile, Grouping grouping) {
   return group(profile, grouping, shows_native(profile));
 }
 
+// A runtime that cannot follow the rate that was asked for uses one of its own.
+bool has_every_object(const Profile& profile) {
+  return (profile.allocation_periods.empty() || profile.allocation_periods.front().interval == 0) &&
+         std::ranges::all_of(profile.allocations,
+                             [](const Allocation& object) { return object.probability == 1; });
+}
+
 Nanos allocation_time(const Profile& profile) {
   std::vector<AllocationPeriod> periods = profile.allocation_periods;
   std::sort(periods.begin(), periods.end(), [](const auto& a, const auto& b) { return a.from < b.from; });

@@ -57,6 +57,9 @@ std::vector<Site> group_allocations(const Profile& profile, Grouping grouping);
 // For find_leaks. The sites of native blocks include the carried ones.
 std::vector<Site> group_for_leaks(const Profile& profile, Grouping grouping);
 
+// Otherwise counts and bytes are estimates.
+bool has_every_object(const Profile& profile);
+
 // For how long any process took allocations.
 Nanos allocation_time(const Profile& profile);
 

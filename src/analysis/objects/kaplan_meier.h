@@ -31,6 +31,9 @@ inline void estimate_survival(const auto& sorted_lives, const auto& on_death) {
   }
 }
 
+// While most objects are alive, a few old deaths would decide the percentiles, so there are none.
+inline bool has_percentiles(double alive, double all) { return 2 * alive <= all; }
+
 // Whether `percent` of the objects have died, allowing for rounding in `surviving`.
 inline bool has_reached_percentile(double surviving, double percent) {
   return surviving <= 1 - percent / 100 + 1e-9;

@@ -1,5 +1,7 @@
 #include "analysis/objects/lifetimes.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analysis/objects/kaplan_meier.h"
@@ -7,6 +9,13 @@
 namespace jitscope::analysis {
 
 Percentiles percentiles_of(std::vector<WeightedLength>& lives) {
+  double alive = 0;
+  double all = 0;
+  for (const WeightedLength& life : lives) {
+    alive += life.is_open ? life.weight : 0;
+    all += life.weight;
+  }
+  if (!has_percentiles(alive, all)) return {};
   std::sort(lives.begin(), lives.end(), [](const auto& a, const auto& b) { return ends_before(a, b); });
   Percentiles result;
   size_t next = 0;
@@ -15,6 +24,16 @@ Percentiles percentiles_of(std::vector<WeightedLength>& lives) {
       result[next++] = life.length;
   });
   return result;
+}
+
+std::optional<std::string> drop_unfollowed(Profile& profile) {
+  const auto is_unfollowed = [](const Allocation& object) { return !object.is_followed; };
+  const size_t total = profile.allocations.size();
+  std::erase_if(profile.carried, is_unfollowed);
+  const size_t dropped = std::erase_if(profile.allocations, is_unfollowed);
+  if (dropped == 0) return std::nullopt;
+  return fmt::format("{} of {} sampled objects are left out, since their deaths were not reported", dropped,
+                     total);
 }
 
 Nanos age_of(const Profile& profile, const Allocation& object) {
@@ -47,7 +66,8 @@ Lifetimes summarize_lifetimes(const Profile& profile, std::span<const Allocation
     if (object->is_alive() && survived > 0) collections.push_back({survived - 1, true, count});
   }
   result.time = percentiles_of(times);
-  result.collections = percentiles_of(collections);
+  if (has_percentiles(result.alive, result.alive + result.died_young + result.died_old))
+    result.collections = percentiles_of(collections);
   return result;
 }
 

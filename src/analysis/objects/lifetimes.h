@@ -12,7 +12,7 @@ namespace jitscope::analysis {
 
 constexpr std::array kLifetimePercentiles = {50, 90, 99};
 
-// Null where that share of the objects was not seen to die.
+// Null where the estimate does not reach that share, and if most objects are alive.
 using Percentiles = std::array<std::optional<uint64_t>, kLifetimePercentiles.size()>;
 
 struct WeightedLength {
@@ -33,6 +33,9 @@ struct Lifetimes {
   Percentiles time;
   Percentiles collections;
 };
+
+// Leaves out the objects whose deaths the runtime did not report. If there were any, it returns a warning.
+std::optional<std::string> drop_unfollowed(Profile& profile);
 
 // Both count up to the object's death, or to the end of the recording if it is alive.
 Nanos age_of(const Profile& profile, const Allocation& object);

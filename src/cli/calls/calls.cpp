@@ -12,35 +12,34 @@ namespace jitscope::cli {
 
 using namespace analysis;
 
-namespace {
-
-constexpr size_t kTextUntraced = 5;
-
-void list_untraced(const Profile& profile) {
-  size_t listed = 0;
+std::vector<std::string> untraced_notes(const Profile& profile) {
+  constexpr size_t kListed = 5;
+  std::vector<std::string> notes;
   for (const Untraced& code : profile.untraced) {
-    if (listed++ == kTextUntraced) {
-      return print_notice(fmt::format("not traced: {} more; --json lists all",
-                                      number_text(profile.untraced.size() - kTextUntraced)));
+    if (notes.size() == kListed) {
+      notes.push_back(fmt::format("not traced: {} more; `jitscope calls --json` lists all",
+                                  number_text(profile.untraced.size() - kListed)));
+      break;
     }
-    print_notice(fmt::format("not traced: {}{}: {}", code.name.empty() ? "" : code.name + " at ",
-                             place_text(code.file, code.line), code.reason));
+    notes.push_back(fmt::format("not traced: {}{}: {}", code.name.empty() ? "" : code.name + " at ",
+                                place_text(code.file, code.line), code.reason));
   }
+  return notes;
 }
 
-void explain_repairs(const Profile& profile) {
+std::vector<std::string> repair_notes(const Profile& profile) {
   const format::CallRepairs repairs = total_repairs(profile);
+  std::vector<std::string> notes;
   if (repairs.unwound > 0) {
-    print_notice(count_text(repairs.unwound, "call") +
-                 " had no exit, as after a longjmp, and ended at a later traced event");
+    notes.push_back(count_text(repairs.unwound, "call") +
+                    " had no exit, as after a longjmp, and ended at a later traced event");
   }
   if (repairs.unmatched > 0) {
-    print_notice(count_text(repairs.unmatched, "exit") +
-                 " had no open call, as after a switch of stacks; counts are not affected");
+    notes.push_back(count_text(repairs.unmatched, "exit") +
+                    " had no open call, as after a switch of stacks; counts are not affected");
   }
+  return notes;
 }
-
-}  // namespace
 
 bool any_process(const Profile& profile, bool (*matches)(const format::CallTracing&)) {
   return std::any_of(profile.processes.begin(), profile.processes.end(),
@@ -69,11 +68,11 @@ int run_calls(const ReportOptions& report, const CallsOptions& options) {
   }
   if (has_only_counts(profile) && (options.tree || !options.callers.empty() || !options.callees.empty()))
     throw Error(fmt::format("{} has no callers; record without --counts-only", report.name()));
-  if (report.selection.has_range() && (report.json || !options.timeline)) {
-    print_warning("counts are written once a second, so --from and --to are only that precise for them");
+  if (report.selection.has_range() && (report.json || !options.timeline)) print_warning(kCallsInRangeWarning);
+  for (const std::string& note : repair_notes(profile)) print_notice(note);
+  if (!report.json) {
+    for (const std::string& note : untraced_notes(profile)) print_notice(note);
   }
-  explain_repairs(profile);
-  if (!report.json) list_untraced(profile);
   (report.json ? print_calls_json : print_calls_text)(profile, summarize_calls(profile), report, options);
   return 0;
 }

@@ -7,6 +7,12 @@
 
 namespace jitscope::cli {
 
+// What a reader of the counts should know. The page says the same.
+constexpr const char* kCallsInRangeWarning =
+    "counts are written once a second, so --from and --to are only that precise for them";
+std::vector<std::string> untraced_notes(const analysis::Profile& profile);
+std::vector<std::string> repair_notes(const analysis::Profile& profile);
+
 bool any_process(const analysis::Profile& profile, bool (*matches)(const format::CallTracing&));
 
 // The greatest in any process.

@@ -209,19 +209,15 @@ void print_objects_as_text(const Profile& profile, const ReportOptions& report) 
     print_line(fmt::format("  and {}; see --limit", count_text(left, "later object")));
 }
 
-void drop_unfollowed(Profile& profile) {
-  std::erase_if(profile.carried, [](const Allocation& object) { return !object.is_followed; });
-  const size_t total = profile.allocations.size();
-  const size_t dropped =
-      std::erase_if(profile.allocations, [](const Allocation& object) { return !object.is_followed; });
-  if (dropped == 0) return;
-  if (dropped == total) {
+void require_deaths(Profile& profile) {
+  const std::optional<std::string> warning = drop_unfollowed(profile);
+  if (!warning) return;
+  if (profile.allocations.empty()) {
     throw Error(
         "the runtime did not report the deaths of these objects; `jitscope info` says why, and `jitscope "
         "allocs` shows their births");
   }
-  print_warning(fmt::format("{} of {} sampled objects are left out, since their deaths were not reported",
-                            dropped, total));
+  print_warning(*warning);
 }
 
 // Whether the selection has a process with a heap trace. The objects of others have another clock.
@@ -255,7 +251,7 @@ int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
     if (!options.objects) print_exact_lifetimes(profile, sums, report, options.grouping);
     return 0;
   }
-  drop_unfollowed(profile);
+  require_deaths(profile);
   if (options.objects) {
     (report.json ? print_objects_as_json : print_objects_as_text)(profile, report);
   } else {
@@ -265,7 +261,7 @@ int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
   }
   if (!judges_both) return 0;
   exchange(profile, opened.native);
-  drop_unfollowed(profile);
+  require_deaths(profile);
   print_line();
   print_leaks(profile, report, options.grouping);
   return 0;

@@ -44,12 +44,8 @@ std::vector<std::string> with_site(std::vector<std::string> headings, Grouping g
   return headings;
 }
 
-// A runtime that cannot follow the rate that was asked for uses one of its own.
 std::string rate_text(const Profile& profile) {
-  const auto is_certain = [](const Allocation& object) { return object.probability == 1; };
-  const AllocationPeriod& period = profile.allocation_periods.front();
-  if (period.interval == 0 && std::all_of(profile.allocations.begin(), profile.allocations.end(), is_certain))
-    return "every object was recorded";
+  if (has_every_object(profile)) return "every object was recorded";
   return "estimated from " + count_text(profile.allocations.size(), "sample");
 }
 

@@ -215,5 +215,13 @@ TEST(Lifetimes, PercentilesAllowForThoseThatAreStillAlive) {
   EXPECT_NEAR(lifetimes.collections[0].value_or(0), 30, 2);
 }
 
+TEST(Lifetimes, HaveNoMedianWhileMostObjectsAreAlive) {
+  // The one death is that of the oldest object, so the estimate falls from all to none there.
+  std::vector<WeightedLength> lives = {{100, false, 1}, {10, true, 21}};
+  EXPECT_EQ(percentiles_of(lives), Percentiles());
+  lives = {{100, false, 11}, {10, true, 11}};
+  EXPECT_EQ(percentiles_of(lives)[0], 100);
+}
+
 }  // namespace
 }  // namespace jitscope::analysis
