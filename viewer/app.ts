@@ -1,16 +1,20 @@
 // The page's outer layout: the tabs, the toolbar and the keyboard shortcuts.
 import { data } from './data';
-import { currentMeasure, hasBothKinds, measures } from './model/measures';
+import { percent } from './format';
+import { currentFlames } from './model/comparison';
+import { measures } from './model/measures';
 import { hasRange } from './model/selection';
+import { timeChart } from './model/time_chart';
 import { change, state, watch } from './state';
-import { Flame } from './views/flame';
+import { Flame, type FlameSource } from './views/flame';
 import { functions } from './views/functions';
 import { heap, showsRetainers } from './views/heap';
 import { help } from './views/help';
-import { lifetimes } from './views/lifetimes';
+import { lifetimes, lifetimeTools } from './views/lifetimes';
 import { overview } from './views/overview';
-import { scrollToHottest } from './views/source';
+import { scrollToOpeningLine } from './views/source';
 import { clearSelection, Timeline } from './views/timeline';
+import { chartTools, flameTools, graphTools, invert, nextMeasure, toggleChanges, toggleNative } from './views/toolbar';
 import { isDark, prefersDark } from './widgets/colors';
 import { type Child, h, refill, toggle } from './widgets/dom';
 import { hideTooltip, tooltip } from './widgets/tooltip';
@@ -19,33 +23,30 @@ interface View {
   id: string;
   title: string;
   render(): HTMLElement;
-  /** Without it, the view has no toolbar. */
+  /** Without it, the view has no toolbar and no search. */
   tools?(): Child;
+  flame?: Flame;
 }
 
 const MANY_STACKS = 200_000;
+const CHOSEN_ROW = 'tr[aria-current=true]';
 
-const invert = () => change({ inverted: !state.inverted, zoom: '' });
-const toggleNative = () => change({ native: !state.native, zoom: '' });
 const toggleTheme = () => change({ theme: isDark() ? 'light' : 'dark' }, true);
-const chooseMeasure = (measure: string) => change({ measure, zoom: '', sort: '' });
-const group = (...buttons: Child[]) => h('div', { class: 'group' }, buttons);
 
-const graphTools = (...more: Child[]): Child => [
-  group(measures().map((measure) => toggle(measure.title, measure === currentMeasure(), () => chooseMeasure(measure.id)))),
-  more,
-  hasBothKinds() && currentMeasure().id !== 'calls' && toggle('Native frames', state.native, toggleNative, "Show runtime and native frames among the program's own (N)"),
-];
+function flameView(id: string, tools: () => Child, source: FlameSource): View {
+  const flame = new Flame(source);
+  return { id, title: source.title, render: () => flame.render(), tools, flame };
+}
 
-const flameTools = (): Child => [
-  graphTools(group(toggle('Top down', !state.inverted, () => state.inverted && invert()), toggle('Inverted', state.inverted, () => state.inverted || invert(), 'Start from the functions that ran (I)'))),
-  state.zoom !== '' && h('button', { onclick: () => change({ zoom: '' }) }, 'Zoom out'),
-];
+function filterBanner(): Child {
+  const kept = Array.from(data.samples?.weight ?? []).reduce((sum, weight) => sum + weight, 0);
+  const share = data.unfiltered > 0 && `, which keeps ${percent(kept, data.unfiltered)} of the samples' total`;
+  return h('p', { class: 'banner', role: 'note' }, 'Filtered by ', h('code', {}, data.filter), share, '. Every figure is of that part.');
+}
 
-const heapTools = (): Child => group(toggle('Retainers', showsRetainers(), () => change({ row: '' })), toggle('Types', !showsRetainers(), () => change({ row: 'type' })));
+const heapTools = (): Child => h('div', { class: 'group' }, toggle('Retainers', showsRetainers(), () => change({ row: '' })), toggle('Types', !showsRetainers(), () => change({ row: 'type' })));
 
 export class App {
-  readonly #flame = new Flame();
   readonly #timeline = data.duration > 0 ? new Timeline() : undefined;
   readonly #tabs = h('nav', { 'aria-label': 'Views' });
   readonly #tools = h('div', { class: 'tools' });
@@ -55,13 +56,16 @@ export class App {
   readonly #views: View[] = [{ id: 'overview', title: 'Overview', render: overview }];
   /** Of a large profile, it has only the timeline, which takes a fraction of the time. */
   #isFirstPicture = data.stacks.up.length > MANY_STACKS;
+  /** What the chosen row was when it was last scrolled to. */
+  #revealed = '';
 
   constructor() {
     if (measures().length > 0) {
-      this.#views.push({ id: 'flame', title: 'Flame graph', render: () => this.#flame.element, tools: flameTools }, { id: 'functions', title: 'Functions', render: functions, tools: graphTools });
+      this.#views.push(flameView('flame', flameTools, { title: 'Flame graph', zoom: 'zoom', box: 'box', flames: currentFlames }), { id: 'functions', title: 'Functions', render: functions, tools: graphTools });
     }
-    if (data.lives) this.#views.push({ id: 'lifetimes', title: 'Lifetimes', render: lifetimes, tools: () => false });
-    if (data.native.lives) this.#views.push({ id: 'native-lifetimes', title: 'Native lifetimes', render: lifetimes, tools: () => false });
+    if (data.samples && data.duration > 0) this.#views.push(flameView('chart', chartTools, { title: 'Flame chart', zoom: 'chartZoom', box: 'chartBox', flames: timeChart }));
+    if (data.lives?.length) this.#views.push({ id: 'lifetimes', title: 'Lifetimes', render: lifetimes, tools: lifetimeTools });
+    if (data.native.lives?.length) this.#views.push({ id: 'native-lifetimes', title: 'Native lifetimes', render: lifetimes, tools: lifetimeTools });
     if (data.heap) this.#views.push({ id: 'heap', title: 'Heap', render: heap, tools: heapTools });
 
     const copy = h('button', { title: 'The address restores this view' }, 'Copy link');
@@ -73,9 +77,10 @@ export class App {
     copy.onclick = () => copyLink().catch(() => prompt('The link to this view:', location.href));
     const buttons = [copy, h('button', { onclick: toggleTheme, title: 'Light or dark (T)' }, 'Theme'), h('button', { onclick: () => help.showModal() }, 'Keys')];
     document.title = `${data.title} · jitscope`;
-    refill(document.body, h('header', {}, h('b', {}, 'jitscope'), this.#tabs, h('code', { title: data.title }, data.title), buttons), this.#timeline?.element, this.#toolbar, this.#main, help, tooltip);
+    refill(document.body, h('header', {}, h('b', {}, 'jitscope'), this.#tabs, h('code', { title: data.title }, data.title), buttons), data.filter !== '' && filterBanner(), this.#timeline?.element, this.#toolbar, this.#main, help, tooltip);
     addEventListener('keydown', (event) => this.#onKey(event));
     prefersDark.onchange = () => this.#render();
+    if (data.opening === 'heap' && location.hash === '') change({ view: 'heap' }, true);
     watch(() => this.#render());
     const complete = () => {
       this.#isFirstPicture = false;
@@ -84,14 +89,21 @@ export class App {
     if (this.#isFirstPicture) requestAnimationFrame(() => setTimeout(complete));
   }
 
+  get #view(): View {
+    return this.#views.find(({ id }) => id === state.view) ?? this.#views[0];
+  }
+
   #show({ id }: View): void {
-    if (id !== state.view) change({ view: id, row: '', sort: '' });
-    if (id === 'flame') this.#flame.focus();
-    else this.#main.querySelector<HTMLElement>('tr[aria-current=true]')?.focus();
+    if (id !== state.view) change({ view: id, row: '', line: 0, sort: '' });
+    this.#focusView();
+  }
+
+  #focusView(): void {
+    (this.#main.querySelector<HTMLElement>(CHOSEN_ROW) ?? this.#main.querySelector<HTMLElement>('[tabindex="0"]'))?.focus({ preventScroll: true });
   }
 
   #render(): void {
-    const view = this.#views.find(({ id }) => id === state.view) ?? this.#views[0];
+    const view = this.#view;
     document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
     hideTooltip();
     const tab = (each: View) => h('button', { 'aria-current': each === view, 'data-key': each.id, onclick: () => this.#show(each) }, each.title, each.id === 'overview' && data.warnings.length > 0 && h('i', { title: 'There are warnings' }, '!'));
@@ -102,38 +114,59 @@ export class App {
     this.#timeline?.update();
     if (this.#isFirstPicture) return;
     refill(this.#main, view.render());
-    if (view.id === 'flame') this.#flame.update();
-    scrollToHottest(this.#main);
+    view.flame?.update();
+    scrollToOpeningLine(this.#main);
+    const row = this.#main.querySelector<HTMLElement>(CHOSEN_ROW);
+    const choice = `${view.id} ${state.measure} ${state.search} ${row?.dataset.key}`;
+    if (choice !== this.#revealed) row?.scrollIntoView({ block: 'nearest' });
+    this.#revealed = choice;
+    // A link or a row that had the focus may be gone now.
+    if (document.activeElement === document.body || document.activeElement?.closest('[hidden]')) this.#focusView();
   }
 
   #escape(): void {
     if (state.search !== '') change({ search: '' });
-    else if (state.zoom !== '' && state.view === 'flame') change({ zoom: '' });
+    else if (state.zoom !== '' && state.view === 'flame') change({ zoom: '', box: '' });
+    else if (state.chartZoom !== '' && state.view === 'chart') change({ chartZoom: '', chartBox: '' });
     else clearSelection();
   }
 
+  /** From the overview, it goes to a view that can be searched. */
+  #startSearch(): void {
+    const view = this.#view.tools ? this.#view : (this.#views.find(({ id }) => id === 'functions') ?? this.#views.find(({ tools }) => tools));
+    if (!view) return;
+    this.#show(view);
+    this.#search.focus();
+    this.#search.select();
+  }
+
+  #onSearchKey(event: KeyboardEvent): void {
+    const { flame } = this.#view;
+    if (!['Escape', 'Enter', 'ArrowDown'].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === 'Escape') change({ search: '' }, true);
+    if (event.key === 'Enter' && flame) flame.showMatch(event.shiftKey ? -1 : 1);
+    else this.#focusView();
+  }
+
   #onKey(event: KeyboardEvent): void {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || help.open) return;
-    const current = this.#views.find(({ id }) => id === state.view) ?? this.#views[0];
-    if (event.target === this.#search) {
-      if (event.key === 'Escape') change({ search: '' }, true);
-      if (event.key === 'Escape' || event.key === 'Enter') this.#show(current);
-      return;
-    }
-    const all = measures();
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || help.open || event.target instanceof HTMLSelectElement) return;
+    if (event.target === this.#search) return this.#onSearchKey(event);
     const actions: Record<string, () => unknown> = {
-      '/': () => this.#search.focus(),
+      '/': () => this.#startSearch(),
       '?': () => help.showModal(),
-      Escape: () => this.#escape(),
+      escape: () => this.#escape(),
+      c: () => data.comparisons.length > 0 && toggleChanges(),
       i: invert,
-      m: () => all.length > 1 && chooseMeasure(all[(all.indexOf(currentMeasure()) + 1) % all.length].id),
+      m: nextMeasure,
       n: toggleNative,
       t: toggleTheme,
       z: () => hasRange() && change({ closeUp: !state.closeUp }),
       ...Object.fromEntries(this.#views.map((view, i) => [i + 1, () => this.#show(view)])),
     };
-    if (!Object.hasOwn(actions, event.key)) return;
+    const key = event.key.toLowerCase();
+    if (!Object.hasOwn(actions, key)) return;
     event.preventDefault();
-    actions[event.key]();
+    actions[key]();
   }
 }

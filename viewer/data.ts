@@ -20,6 +20,9 @@ export interface TimedEvent {
   name: string;
   detail: string;
   fn?: number;
+  /** Where a deopt happened, which can be in an inlined function. */
+  lineFn?: number;
+  line?: number;
 }
 
 /** A long turn of an event loop. Its parts are in nanoseconds, and `call` is the function that blocked. */
@@ -63,16 +66,63 @@ export interface Retainer extends HeapPath {
   retained: number;
 }
 
-/** The collector's objects, or the blocks from malloc. */
+/** By the time of birth. An age is in nanoseconds for `gc` and `free`, and otherwise in allocations. */
+export interface Lives extends Rows<'type' | 'age' | 'alive' | 'count' | 'bytes' | 'samples'> {
+  precision: 'gc' | 'free' | 'exact' | 'bounded';
+  errorBound: number;
+  /** How exact lifetimes compare with the runtime's own marks. */
+  check: string;
+}
+
+export interface Leak {
+  type: string;
+  fn: number;
+  bytes: number;
+  rate: number;
+  samples: number;
+  threads: number[];
+}
+
+/** The collector's objects, or the blocks from malloc. `samples` is 0 for what was counted and not estimated. */
 export interface Memory {
   types?: string[];
-  allocations?: Rows<'stack' | 'type' | 'count' | 'bytes'>;
-  /** By the time of birth. An age is in nanoseconds for `gc` and `free`, and otherwise in allocations. */
-  lives?: Rows<'type' | 'age' | 'alive' | 'count' | 'bytes'> & { precision: 'gc' | 'free' | 'exact' | 'bounded'; errorBound: number };
+  /** `site` is the part of the stack that ends in the function which answers for the object. */
+  allocations?: Rows<'stack' | 'site' | 'type' | 'count' | 'bytes' | 'samples'>;
+  lives?: Lives[];
   liveHeaps?: { name: string; time: number[]; bytes: number[] }[];
-  /** The terminal's verdict if there is no leak, and its warnings. */
-  leakNotes?: string[];
-  leaks?: { type: string; fn: number; bytes: number; rate: number }[];
+  leaks?: Leak[];
+  /** The terminal's words: if there is no leak, on what was not judged, and on deaths that were not reported. */
+  verdict?: string;
+  doubts?: string[];
+  unfollowed?: string;
+}
+
+export type MeasureId = 'samples' | 'calls' | 'allocations' | 'native';
+
+/** As in the JSON of `diff`. */
+export interface Change {
+  old: number;
+  new: number;
+  change: number;
+  noise: number;
+  significant: boolean;
+}
+
+export type ChangeRow = Change & { fn: number; type: string };
+
+export interface Comparison {
+  measure: MeasureId;
+  title: string;
+  summary: string;
+  unit: string;
+  oldRuns: number;
+  newRuns: number;
+  total: Change;
+  rows: ChangeRow[];
+  /** Entry n is for a box with 2^-n of its graph's area; see analysis/cpu/run_noise.h. */
+  factors: { spread: number; sampling: number }[];
+  /** The old runs come first. Functions that match are one in these stacks. */
+  stacks: Record<'run' | 'stack' | 'type' | 'value' | 'variance', ArrayLike<number>>;
 }
 
 export interface Data extends Memory {
@@ -87,23 +137,31 @@ export interface Data extends Memory {
   /** Arguments, strings and keys are left out. */
   redacted: boolean;
   warnings: string[];
+  /** The options that left something out of the page, and the weight of all samples before they did. */
+  filter: string;
+  unfiltered: number;
+  /** What `diff` was asked to compare. */
+  opening: MeasureId | 'heap' | '';
+  comparisons: Comparison[];
   processes: { pid: number; command: string; runtime: string; ending: string }[];
   /** For each process, whether it could report such events. */
   recorded: Record<'collections' | 'compiles' | 'deopts', boolean[]>;
-  threads: { process: number; tid: number; name: string }[];
+  /** `isKept` is false if the filter left the thread out. */
+  threads: { process: number; tid: number; name: string; isKept: boolean }[];
   functions: Fn[];
   files: { path: string; changed?: boolean; source?: Record<number, string> }[];
   tiers: { name: string; hue: number | null }[];
-  /** Stack 0 is the empty one. `up` is the distance to the parent. */
-  stacks: Record<'up' | 'fn' | 'line' | 'tier' | 'owned', ArrayLike<number>>;
+  /** Stack 0 is the empty one. `up` is the distance to the parent. `rule` counts `advice.rules` from 1. */
+  stacks: Record<'up' | 'fn' | 'line' | 'tier' | 'owned' | 'rule', ArrayLike<number>>;
   samples?: Rows<'stack' | 'tier' | 'count' | 'weight'>;
-  findings?: { advice: string; share: number; places: { fn: number; place: string }[] }[];
+  /** The texts and limits of `top`; see analysis/cpu/advice.h. */
+  advice: { rules: string[]; leastShare: number; lines: number; deoptLoop: number; stall: number; tiers: { tier: string; leastShare: number; text: string }[] };
   events: TimedEvent[];
   loops: Loop[];
   /** load() adds them to the events. */
   compiles: Rows<'fn' | 'tier' | 'count'>;
   /** `caller` is one more than the function's number, and 0 for none. */
-  calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number; isTimed: boolean };
+  calls?: { edges: Rows<'caller' | 'callee' | 'calls' | 'self' | 'total'>; totals: Rows<'fn' | 'total'>; untraced: number; warnings: string[]; isTimed: boolean };
   /** Blocks from malloc. Nothing adds them to the collector's objects. */
   native: Memory;
   resident: { process: number; end: number; time: number[]; bytes: number[] }[];
@@ -166,7 +224,8 @@ export async function load(): Promise<void> {
   const buffer = await unpack(decode(document.getElementById('data')?.textContent ?? ''));
   const end = buffer.byteLength - 8;
   Object.assign(data, JSON.parse(new TextDecoder().decode(buffer.slice(new DataView(buffer).getFloat64(end, true), end))));
-  for (const table of [data.stacks, data.samples, data.compiles, data.allocations, data.lives, data.native.allocations, data.native.lives, data.calls?.edges, data.calls?.totals]) {
+  const ofMemory = [data, data.native].flatMap(({ allocations, lives }) => [allocations, ...(lives ?? [])]);
+  for (const table of [data.stacks, data.samples, data.compiles, data.calls?.edges, data.calls?.totals, ...ofMemory, ...data.comparisons.map(({ stacks }) => stacks)]) {
     if (table) fillColumns(table, buffer);
   }
   const { time, thread, fn, tier } = data.compiles;

@@ -1,12 +1,14 @@
 // Formats numbers and names in the same way as the terminal reports.
-import { data } from './data';
+import { type Change, data } from './data';
 
 export const number = (value: number): string =>
   value.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 100 ? 2 : 0 });
 
-export const count = (value: number, noun: string): string => `${number(Math.round(value))} ${noun}${Math.round(value) === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+export const whole = (value: number): string => number(Math.round(value));
 
-export const percent = (part: number, whole: number): string => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
+export const count = (value: number, noun: string): string => `${whole(value)} ${noun}${Math.round(value) === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+
+export const percent = (part: number, total: number): string => `${(total > 0 ? (100 * part) / total : 0).toFixed(1)}%`;
 
 export function duration(ns: number): string {
   const ms = ns / 1e6;
@@ -22,6 +24,20 @@ export function size(bytes: number): string {
 }
 
 export const amount = (value: number, unit: string): string => (unit === 'ns' ? duration(value) : unit === 'bytes' ? size(value) : number(value));
+
+export const signed = (value: number, unit: string): string => (value < 0 ? '-' : '+') + amount(Math.abs(value), unit);
+
+export function growth({ old, new: now, change }: Change): string {
+  if (old === 0) return now === 0 ? '+0.0%' : 'new';
+  return now === 0 ? 'gone' : (change < 0 ? '-' : '+') + percent(Math.abs(change), old);
+}
+
+/** Two times in microseconds, with enough digits to tell them apart. */
+export function rangeText(from: number, to: number): string {
+  const [scale, unit] = to >= 1e6 ? [6, 's'] : [3, 'ms'];
+  const digits = Math.max(0, Math.min(scale, scale + 2 - Math.floor(Math.log10(Math.max(to - from, 1)))));
+  return [from, to].map((time) => `${(time / 10 ** scale).toFixed(digits)} ${unit}`).join(' to ');
+}
 
 /** For the label of an axis: "2.50 s" becomes "2.5 s". */
 export const terse = (text: string): string => text.replace(/(\.\d*?)0+ /, '$1 ').replace('. ', ' ');

@@ -4,5 +4,5 @@ import { load } from './data';
 
 load().then(
   () => new App(),
-  (error: unknown) => document.body.append(`This page cannot be read; it may have been cut on its way, or the browser is from before 2023 (${error}).`),
+  (error: unknown) => document.body.replaceChildren(`This page cannot be read; it may have been damaged on its way, or the browser is from before 2023 (${error}).`),
 );

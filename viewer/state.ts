@@ -14,10 +14,21 @@ const defaults = {
   inverted: false,
   native: false,
   search: '',
-  /** The functions from the root to the box that fills the width. */
+  /** The paths from the root to the box that fills the width, and to the chosen box if that is another. */
   zoom: '',
+  box: '',
+  /** The same for the flame chart. */
+  chartZoom: '',
+  chartBox: '',
+  /** Whether a comparison is switched off, and whether its boxes have the old widths. */
+  plain: false,
+  oldWidths: false,
+  /** Whether Lifetimes shows the sampled objects, where there are exact lifetimes too. */
+  sampled: false,
   /** The chosen row of the view's table. */
   row: '',
+  /** The line to show in the source of the chosen function. */
+  line: 0,
   sort: '',
   /** In the Heap view: the snapshot, the one that it is compared with, and the chosen object. */
   snapshot: '',
@@ -57,8 +68,11 @@ export function change(changes: Partial<State>, isSmall = false): void {
 export function watch(onChange: () => void): void {
   listener = onChange;
   addEventListener('popstate', () => {
+    // The theme is no step that Back should undo.
+    const { theme } = state;
     read();
-    onChange();
+    if (theme === '' || theme === state.theme) onChange();
+    else change({ theme }, true);
   });
   read();
   onChange();

@@ -36,7 +36,7 @@ testInBrowser('the page shows native blocks beside the objects, with their leak 
   const recording = record([node, program('native_memory/blocks.cjs'), host('libmalloc_addon.so')], { flags: ['--allocs=32k', '--native-allocs=32k'] });
   return inBrowser(pageOf(recording), async (page) => {
     for (const [name, flags] of [['From malloc', ['--native']], ['Allocated', []]]) {
-      const [number, unit] = (await page.getByRole('group', { name, exact: true }).locator('b').textContent()).split(' ');
+      const [number, unit] = (await page.getByRole('group', { name, exact: true }).locator('b').textContent()).replace('about ', '').split(' ');
       assertNear((number * { kB: 1e3, MB: 1e6 }[unit]) / recording.json('allocs', ...flags).bytes, 1, 0.05, name);
     }
     const firstRow = (name) => page.getByRole('region', { name, exact: true }).locator('tbody tr').first().textContent();

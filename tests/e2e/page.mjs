@@ -13,7 +13,7 @@ const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e
 
 /** Checks the amount at the start of a text, to the digits that it has. */
 export function assertShows(text, expected, slack = 0) {
-  const [, sign, digits, fraction = '', unit] = /^(?:about )?([+-]?)([\d,]+)(?:\.(\d+))?(?: (\w+|µs)\b(?<!\d))?/.exec(text);
+  const [, sign, digits, fraction = '', unit] = /^(?:about |≈)?([+-]?)([\d,]+)(?:\.(\d+))?(?: (\w+|µs)\b(?<!\d))?/.exec(text);
   const scale = UNITS[unit] ?? 1;
   assertNear(Number(`${sign}${digits.replaceAll(',', '')}.${fraction}`) * scale, expected, 0.501 * scale * 10 ** -fraction.length + slack, text);
 }
@@ -24,6 +24,13 @@ export const region = (page, name) => page.getByRole('region', { name, exact: tr
 export async function rowsOf(page, name) {
   await region(page, name).waitFor();
   return region(page, name).evaluate((element) => [...element.querySelectorAll('tbody tr')].map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+/** The same, with each row as an object by the titles of the columns. */
+export async function namedRowsOf(page, name) {
+  const rows = await rowsOf(page, name);
+  const titles = await region(page, name).locator('th').allTextContents();
+  return rows.map((cells) => Object.fromEntries(cells.map((cell, i) => [titles[i], cell])));
 }
 
 export const card = (page, name) => page.getByRole('group', { name, exact: true }).locator('b').textContent();

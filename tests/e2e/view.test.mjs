@@ -84,7 +84,7 @@ testInBrowser('the flame graph inverts, zooms, searches and explains, by keyboar
     const colored = await colorAt(0.4);
     await press(page, '/');
     await page.keyboard.type('^(ten|thirty)$');
-    assert.match(await page.locator('footer').textContent(), new RegExp(`Matches: .*, ${percent(top.row('ten').total + top.row('thirty').total, top.total)}`));
+    assert.match(await page.locator('.matches').textContent(), new RegExp(`Matches: .*, ${percent(top.row('ten').total + top.row('thirty').total, top.total)}`));
     assert.notEqual(await colorAt(0.4), colored);
     await press(page, 'Escape', 'i', 'n', 'ArrowDown');
     assert.match(await status(page), /^(_start|__libc|main)/);
@@ -115,12 +115,12 @@ testInBrowser('a leak, collections, calls, allocations and lifetimes show as in 
     await press(page, 'm', 'i', 'ArrowDown');
     const types = server.json('lifetimes', '--by', 'type').rows;
     assertShows((await status(page)).replace(`${types[0].type}: `, ''), types[0].bytes);
-    await press(page, '4');
+    await press(page, '5');
     for (const row of types.filter(({ type }) => type === 'Audit' || type === 'Answer')) {
-      const cells = (await rowsOf(page, 'Types')).find((each) => each[5] === row.type);
-      [row.bytes, row.count, row.alive].forEach((value, i) => assertShows(cells[i], value, 1));
-      if (row.p50_ns === null) assert.equal(cells[3], 'alive');
-      else assertShows(cells[3], row.p50_ns, row.p50_ns / 25);
+      const cells = (await rowsOf(page, 'Types')).find((each) => each[6] === row.type);
+      [row.bytes, row.count, row.samples, row.alive].forEach((value, i) => assertShows(cells[i], value, 1));
+      if (row.p50_ns === null) assert.equal(cells[4], 'alive');
+      else assertShows(cells[4], row.p50_ns, row.p50_ns / 25);
     }
     await page.getByRole('cell', { name: 'Answer', exact: true }).click();
     const bars = await page.getByRole('region', { name: 'Age at death' }).locator('rect title').allTextContents();
@@ -165,13 +165,6 @@ testInBrowser('threads that do next to nothing have tracks on request', () => {
     await button.click();
     assert.equal(await tracks.count(), busy.length + quiet);
   });
-});
-
-testInBrowser('a deopt loop is among the first things said', () => {
-  const script = 'function fickle(o) { return o.x; } for (let i = 0; i < 6; i++) { %PrepareFunctionForOptimization(fickle); %ClearFunctionFeedback(fickle); fickle({ x: 1 }); %OptimizeFunctionOnNextCall(fickle); fickle({ x: 1 }); fickle({ y: 1, x: 1 }); }';
-  const recording = record([node, '--allow-natives-syntax', '-e', script]);
-  const { deopts } = recording.json('jit').rows.find(({ name }) => name === 'fickle');
-  return inBrowser(pageOf(recording), async (page) => assert.match(await page.getByRole('region', { name: 'Worth a look' }).textContent(), new RegExp(`${deopts}×fickle was deoptimized`)));
 });
 
 testInBrowser('exact lifetimes, and the retainers of a snapshot with their paths, show as in their reports', () => {

@@ -3,7 +3,7 @@
 // path shown is one that ran.
 import type { Data } from '../data';
 import { Box, type FunctionRow, type Graph, type Link } from './graph';
-import { forEachSelected, groupBy } from './selection';
+import { forEachSelected, groupBy, sumOf } from './selection';
 
 interface Edge {
   /** -1 for none. */
@@ -13,8 +13,6 @@ interface Edge {
   self: number;
   total: number;
 }
-
-const sumOf = <Item>(items: Item[], valueOf: (item: Item) => number) => items.reduce((sum, item) => sum + valueOf(item), 0);
 
 class CallBox extends Box {
   /** `sampled` are the boxes of the samples' graph that have the same path. */
@@ -34,6 +32,10 @@ class CallBox extends Box {
     const whole = sumOf(this.sampled, ({ value }) => value);
     const byTier = groupBy(this.sampled.flatMap(({ tiers }) => tiers), ([tier]) => tier);
     return [...byTier].map(([tier, parts]): [number, number] => [tier, (this.value * sumOf(parts, ([, part]) => part)) / whole]).sort((a, b) => b[1] - a[1]);
+  }
+
+  mayLeadTo(): boolean {
+    return true;
   }
 
   /** The children, if the counts determine them. */
@@ -79,7 +81,7 @@ export class CallGraph implements Graph {
 
   constructor(
     { edges, totals }: NonNullable<Data['calls']>,
-    private readonly samples: () => Graph | undefined,
+    private readonly sampled: () => Graph | undefined,
   ) {
     const sums = new Map<number, Edge>();
     forEachSelected(edges, (i) => {
@@ -114,7 +116,7 @@ export class CallGraph implements Graph {
   }
 
   root(inverted: boolean): Box {
-    const sampled = this.samples()?.root(inverted);
+    const sampled = this.sampled()?.root(inverted);
     return (this.#roots[Number(inverted)] ??= new CallBox(-1, this.total, false, undefined, sampled ? [sampled] : [], this, inverted));
   }
 

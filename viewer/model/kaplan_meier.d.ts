@@ -7,5 +7,6 @@ declare module 'kaplan_meier' {
   }
   export function ends_before(a: Life, b: Life): boolean;
   export function estimate_survival(sortedLives: Life[], onDeath: (life: Life, surviving: number) => void): void;
+  export function has_percentiles(alive: number, all: number): boolean;
   export function has_reached_percentile(surviving: number, percent: number): boolean;
 }

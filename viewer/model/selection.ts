@@ -8,9 +8,9 @@ export const isNarrowed = (): boolean => hasRange() || state.threads !== '';
 /** It changes when the selection does. */
 export const selectionKey = (): string => `${state.from} ${state.to} ${state.threads}`;
 
-function chosenThreads(): boolean[] {
+export function chosenThreads(): boolean[] {
   const chosen = new Set(numbersIn(state.threads));
-  return data.threads.map((_, id) => chosen.size === 0 || chosen.has(id));
+  return data.threads.map(({ isKept }, id) => isKept && (chosen.size === 0 || chosen.has(id)));
 }
 
 /** The index of the first time that is at least `time`. */
@@ -43,6 +43,8 @@ export function selectedEvents(kind: TimedEvent['kind']): TimedEvent[] {
   return data.events.filter((event) => event.kind === kind && threads[event.thread] && (!hasRange() || (event.time >= state.from && event.time < state.to)));
 }
 
+export const sumOf = <Item>(items: Item[], valueOf: (item: Item) => number): number => items.reduce((sum, item) => sum + valueOf(item), 0);
+
 export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
@@ -63,3 +65,5 @@ export function cached<Value>(keyOf: () => string, compute: () => Value): () => 
     return last.value;
   };
 }
+
+export const once = <Value>(compute: () => Value): (() => Value) => cached(() => '', compute);

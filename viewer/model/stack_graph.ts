@@ -1,6 +1,7 @@
 // A Graph built from weighted stacks, such as those of samples and allocations.
 import { data } from '../data';
 import { Box, type FunctionRow, type Graph, type Link } from './graph';
+import { sumOf } from './selection';
 import type { Shape, Stacks } from './stacks';
 
 /** By stack. */
@@ -9,6 +10,8 @@ export interface Weights {
   /** The part during a collection, which no function of the program answers for. */
   collecting?: Map<number, number>;
   counts?: Float64Array;
+  /** Only if the weights are estimates. */
+  samples?: Float64Array;
 }
 
 /** The stacks that one box stands for, each with a weight. */
@@ -33,6 +36,15 @@ class StackBox extends Box {
       if (id < firstLeaf && this.fn >= 0) sums.set(tier[id], (sums.get(tier[id]) ?? 0) + this.weights[i]);
     });
     return (this.#tiers = [...sums].sort((a, b) => b[1] - a[1]));
+  }
+
+  override get ownAndSelf(): [number, number] | undefined {
+    return this.inverted || this.fn < 0 ? undefined : this.graph.ownAndSelf(this.ids);
+  }
+
+  mayLeadTo(functions: boolean[]): boolean {
+    const marks = this.graph.stacks.marks(functions)[this.inverted ? 'above' : 'below'];
+    return this.ids.some((id) => marks[id] === 1);
   }
 
   protected expand(): Box[] {
@@ -60,6 +72,8 @@ export class StackGraph implements Graph {
   readonly #selves: Float64Array;
   readonly #roots = new Map<boolean, Box>();
   #rows?: FunctionRow[];
+  #owns?: Float64Array;
+  #samples?: StackGraph;
   #marked?: { fn: number; marks: Uint8Array };
 
   constructor(
@@ -76,6 +90,11 @@ export class StackGraph implements Graph {
     const { parent } = shape;
     for (let id = totals.length - 1; id > 0; id--) totals[parent[id]] += totals[id];
     this.total = totals[0];
+  }
+
+  get samples(): StackGraph | undefined {
+    const all = this.weights.samples;
+    return all && (this.#samples ??= new StackGraph('count', this.stacks, { all }, this.shape.withNative));
   }
 
   /** For each key below `size`, the weight of the stacks that have a frame with it. Recursion counts once, and -1 is no key. */
@@ -114,33 +133,45 @@ export class StackGraph implements Graph {
     return marks;
   }
 
-  /** Calls `visit` for each stack with a weight, with the frame that ran and the program's frame that answers for it, or 0. */
-  #forEachWeight(visit: (id: number, leaf: number, owner: number) => void): void {
-    const { parent, managed, owned, firstLeaf } = this.stacks;
+  /** Calls `visit` for each stack with a weight, with the frame that ran and the frame that answers for it, or 0. */
+  forEachWeight(visit: (id: number, leaf: number, owner: number) => void): void {
+    const { stacks } = this;
     const { all } = this.weights;
     for (let id = 1; id < all.length; id++) {
       // The type of an object is a frame only in the flame graph.
-      if (all[id] > 0) visit(id, id < firstLeaf ? id : parent[id], id >= firstLeaf || owned[id] ? managed[id] : 0);
+      if (all[id] > 0) visit(id, id < stacks.firstLeaf ? id : stacks.parent[id], stacks.owner(id));
     }
   }
 
-  #ownable(id: number): number {
+  /** The part of a stack's weight that its owner answers for. */
+  ownable(id: number): number {
     return this.weights.all[id] - (this.weights.collecting?.get(id) ?? 0);
+  }
+
+  ownAndSelf(ids: number[]): [number, number] {
+    const owns = this.#owns ?? new Float64Array(this.stacks.size);
+    if (!this.#owns) this.forEachWeight((id, _, owner) => (owns[owner] += this.ownable(id)));
+    this.#owns = owns;
+    return [sumOf(ids, (id) => owns[id]), sumOf(ids, (id) => this.weights.all[id])];
   }
 
   rows(): FunctionRow[] {
     if (this.#rows) return this.#rows;
     const { fn } = this.stacks;
-    const { all, counts } = this.weights;
-    const [own, self, count] = [0, 1, 2].map(() => new Float64Array(data.functions.length));
+    const { all, counts, samples } = this.weights;
     const total = this.#sumOnce(data.functions.length, (id) => fn[id]);
-    this.#forEachWeight((id, leaf, owner) => {
-      self[fn[leaf]] += all[id];
-      if (counts) count[fn[leaf]] += counts[id];
-      if (owner !== 0) own[fn[owner]] += this.#ownable(id);
+    const rows = data.functions.map((_, id) => ({ fn: id, own: 0, self: 0, total: total[id], count: 0, samples: 0 }));
+    const addOwn = (row: (typeof rows)[number], id: number) => {
+      row.own += this.ownable(id);
+      row.count += counts?.[id] ?? 0;
+      row.samples += samples?.[id] ?? 0;
+    };
+    this.forEachWeight((id, leaf, owner) => {
+      rows[fn[leaf]].self += all[id];
+      if (owner !== 0) addOwn(rows[fn[owner]], id);
+      if (leaf !== id) addOwn(rows[fn[id]], id);
     });
-    const rows = data.functions.map((_, id) => ({ fn: id, own: own[id], self: self[id], total: total[id], count: count[id] }));
-    return (this.#rows = rows.filter((row) => row.total > 0 && !data.functions[row.fn].isType));
+    return (this.#rows = rows.filter((row) => row.total > 0));
   }
 
   root(inverted: boolean): Box {
@@ -175,9 +206,9 @@ export class StackGraph implements Graph {
     const total = this.#sumOnce(indexes.size, indexOf, this.#leadingTo(wanted));
     const own = new Float64Array(indexes.size);
     const { managed } = data.functions[wanted];
-    this.#forEachWeight((id, leaf, owner) => {
+    this.forEachWeight((id, leaf, owner) => {
       const index = indexOf(managed ? owner : leaf);
-      if (index >= 0) own[index] += managed ? this.#ownable(id) : this.weights.all[id];
+      if (index >= 0) own[index] += managed ? this.ownable(id) : this.weights.all[id];
     });
     return new Map([...indexes].filter(([, index]) => total[index] > 0).map(([number, index]) => [number, { own: own[index], total: total[index] }]));
   }

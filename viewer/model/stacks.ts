@@ -1,6 +1,11 @@
 // The profile's tree of stacks, and its displayed form with or without native frames.
 import { data } from '../data';
 
+export type Leaf = [parent: number, fn: number, owner: number];
+
+/** By stack: 1 if one of some functions is on it, and 1 if one is at its end or further in. */
+type Marks = Record<'above' | 'below', Uint8Array>;
+
 /**
  * Stacks as a tree. 0 is the empty one, and a parent's number is smaller than its children's. There can be millions,
  * so columns are shared wherever they can be.
@@ -18,9 +23,10 @@ export class Stacks {
   /** 1 if the managed frame answers for the time; collecting and compiling are nobody's. */
   readonly owned = data.stacks.owned;
   readonly #shapes = new Map<boolean, Shape>();
+  readonly #marks = new WeakMap<boolean[], Marks>();
 
   /** Each of `leaves` adds a stack, with a function below a parent. */
-  constructor(leaves: [parent: number, fn: number][] = []) {
+  constructor(private readonly leaves: Leaf[] = []) {
     const { up } = data.stacks;
     const size = (this.size = up.length + leaves.length);
     const fn = (this.fn = leaves.length === 0 ? data.stacks.fn : Int32Array.from(Array.from(data.stacks.fn).concat(leaves.map((leaf) => leaf[1]))));
@@ -31,6 +37,22 @@ export class Stacks {
       parent[id] = id < up.length ? id - up[id] : leaves[id - up.length][0];
       managed[id] = isManaged[fn[id]] ? id : managed[parent[id]];
     }
+  }
+
+  /** The frame that answers for the weight of a stack, or 0. */
+  owner(id: number): number {
+    return id >= this.firstLeaf ? this.leaves[id - this.firstLeaf][2] : this.owned[id] ? this.managed[id] : 0;
+  }
+
+  marks(functions: boolean[]): Marks {
+    const known = this.#marks.get(functions);
+    if (known) return known;
+    const { fn, parent, size } = this;
+    const marks = { above: new Uint8Array(size), below: new Uint8Array(size) };
+    for (let id = 1; id < size; id++) marks.above[id] = functions[fn[id]] ? 1 : marks.above[parent[id]];
+    for (let id = size - 1; id > 0; id--) if (marks.below[id] === 1 || functions[fn[id]]) marks.below[id] = marks.below[parent[id]] = 1;
+    this.#marks.set(functions, marks);
+    return marks;
   }
 
   shape(withNative: boolean): Shape {

@@ -2,17 +2,19 @@
 import { h } from '../widgets/dom';
 
 const KEYS = [
-  ['1 to 5', 'Views'],
+  ['1 to 7', 'Views'],
   ['/', 'Search, by text or a regular expression'],
-  ['M', 'The next measure: samples, calls, allocations'],
-  ['I', 'Invert the flame graph'],
-  ['N', 'Show or hide runtime and native frames'],
+  ['g, Shift+g', 'The next and the previous match. In the search box: Enter, Shift+Enter'],
+  ['m', 'The next measure: samples, calls, allocations'],
+  ['i', 'Invert the flame graph'],
+  ['n', 'Show or hide runtime and native frames'],
+  ['c', 'Show or hide the changes, in a page from diff'],
   ['Arrows', 'Move among boxes or rows; on the timeline, move and size the range'],
   ['Enter, Backspace', 'Zoom into a box, and out by one'],
-  ['F', "A box's callers, callees and source"],
-  ['Z', 'Show only the range on the timeline'],
+  ['f', "A box's callers, callees and source"],
+  ['z', 'Show only the range on the timeline'],
   ['Esc', 'Clear the search, then the zoom, then the selection'],
-  ['T', 'Light or dark'],
+  ['t', 'Light or dark'],
   ['?', 'This list'],
 ];
 

@@ -1,62 +1,49 @@
 // The overview. It shows the recording's warnings first, then likely problems in the program, then the largest costs.
-import { data, type Memory, type TimedEvent } from '../data';
-import { amount, count, duration, nameOf, number, percent, placeOf, size } from '../format';
+import { data, type Leak, type MeasureId, type Memory, type TimedEvent } from '../data';
+import { amount, count, duration, number, percent, size, whole } from '../format';
 import { CallGraph } from '../model/call_graph';
 import type { FunctionRow } from '../model/graph';
-import { type Measure, measures } from '../model/measures';
-import { forEachSelected, groupBy, isNarrowed, selectedEvents, selectedSum } from '../model/selection';
-import { change, numbersIn, state } from '../state';
+import { knowsSampleCounts, type Measure, measures } from '../model/measures';
+import { chosenThreads, groupBy, isNarrowed, selectedEvents, selectedSum, sumOf } from '../model/selection';
+import { Summary } from '../model/summary';
+import { change } from '../state';
 import { hasTiers, swatch, tierColor } from '../widgets/colors';
-import { type Child, h, note, section } from '../widgets/dom';
+import { type Child, h, note, section, warnings } from '../widgets/dom';
 import { type Column, table } from '../widgets/table';
-import { nameColumn, numberColumn, OWN_HINT, placeColumn, shareColumn, TOTAL_HINT } from './columns';
+import { advice } from './advice';
+import { changeSections } from './changes';
+import { countColumns, nameColumn, numberColumn, OWN_HINT, placeColumn, samplesColumn, shareColumn, TOTAL_HINT, typeColumn } from './columns';
+import { showFunction } from './links';
 import { privacyNote } from './privacy';
 
 const ROWS = 10;
-const DEOPT_LOOP = 4;
 
-const whole = (value: number) => number(Math.round(value));
-const lengthOf = (events: TimedEvent[]) => events.reduce((sum, { ns }) => sum + ns, 0);
+const lengthOf = (events: TimedEvent[]) => sumOf(events, ({ ns }) => ns);
 const longestOf = (events: TimedEvent[]) => events.reduce((most, { ns }) => Math.max(most, ns), 0);
-const largestFirst = <Item>(groups: Map<unknown, Item[]>) => [...groups.values()].sort((a, b) => b.length - a.length);
-
-const showFunction = (fn: number, measure: Measure['id']) => change({ view: 'functions', measure, row: String(fn), sort: '', search: '', native: !data.functions[fn].managed });
-const functionLink = (fn: number, measure: Measure['id'] = 'samples') =>
-  measures().some(({ id }) => id === measure) ? h('button', { class: 'link', onclick: () => showFunction(fn, measure) }, nameOf(fn)) : nameOf(fn);
-
-class Summary {
-  readonly pauses = selectedEvents('gc');
-  /** Each process and isolate deoptimizes its own copy of a function, so only what happens on one thread is a repeat. */
-  readonly deopts = largestFirst(groupBy(selectedEvents('deopt'), ({ fn, thread }) => `${fn} ${thread}`));
-  readonly byTier = new Float64Array(data.tiers.length);
-  readonly total: number;
-
-  constructor() {
-    const { samples } = data;
-    if (samples) forEachSelected(samples, (i) => (this.byTier[samples.tier[i]] += samples.weight[i]));
-    this.total = this.byTier.reduce((sum, weight) => sum + weight, 0);
-  }
-
-  weightOf(tier: string): number {
-    return this.byTier[data.tiers.findIndex(({ name }) => name === tier)] ?? 0;
-  }
-}
 
 /** `text` tells of `amount` events of a kind, which some of the selected processes may be unable to report. */
 function ifRecorded(kind: keyof typeof data.recorded, amount: number, text: string): string {
-  const chosen = new Set(numbersIn(state.threads));
-  const records = data.threads.filter((_, id) => chosen.size === 0 || chosen.has(id)).map(({ process }) => data.recorded[kind][process]);
+  const chosen = chosenThreads();
+  const records = data.threads.filter((_, id) => chosen[id]).map(({ process }) => data.recorded[kind][process]);
   if (records.every(Boolean)) return text;
   return amount > 0 || records.some(Boolean) ? `${text} (not recorded in every process)` : `${kind} not recorded`;
 }
 
+/** The bytes, and a text on the number of objects and on how sure both are. */
+function allocated(rows: NonNullable<Memory['allocations']>, noun: string): [string, string] {
+  const [bytes, objects, samples] = [rows.bytes, rows.count, rows.samples].map((column) => selectedSum(rows, column));
+  if (data.imported !== '') return [size(bytes), 'as the file estimates it'];
+  return samples > 0 ? [`about ${size(bytes)}`, `about ${count(objects, noun)}, estimated from ${count(samples, 'sample')}`] : [size(bytes), count(objects, noun)];
+}
+
 function cards(summary: Summary): HTMLElement {
-  const card = (title: string, value: string, detail: string) => h('div', { class: 'card', role: 'group', 'aria-label': title }, h('span', {}, title), h('b', {}, value), h('small', {}, detail));
+  const card = (title: string, value: string, ...detail: Child[]) => h('div', { class: 'card', role: 'group', 'aria-label': title }, h('span', {}, title), h('b', {}, value), h('small', {}, detail));
   const { samples, calls, allocations, heap } = data;
   const blocks = data.native.allocations;
   const { pauses, deopts, total } = summary;
   const hasRuntime = data.events.length > 0 && data.unit === 'ns';
   const compiles = selectedSum(data.compiles, data.compiles.count);
+  const threads = summary.byThread.filter((weight) => weight > 0).length;
   const deoptCount = deopts.flat().length;
   // Without an adapter, nothing says which native code is the collector's or the compiler's.
   const share = (tier: string, kind: 'collections' | 'deopts') => (summary.weightOf(tier) > 0 || data.recorded[kind].some(Boolean) ? percent(summary.weightOf(tier), total) : 'unknown');
@@ -64,36 +51,14 @@ function cards(summary: Summary): HTMLElement {
   return h(
     'div',
     { class: 'cards' },
-    samples && card(measures()[0].title, amount(total, data.unit), data.measure === 'samples' ? '' : count(selectedSum(samples, samples.count), 'sample')),
+    samples && card(measures()[0].title, amount(total, data.unit), knowsSampleCounts() && count(selectedSum(samples, samples.count), 'sample'), data.measure === 'wall' && threads > 1 && `${knowsSampleCounts() ? ', ' : ''}summed over ${threads} threads, idle ones too`),
     (hasRuntime || summary.weightOf('gc') > 0) && card('Garbage collection', share('gc', 'collections'), ifRecorded('collections', pauses.length, pauseText)),
     hasRuntime && card('Compiling', share('compiler', 'deopts'), `${ifRecorded('compiles', compiles, count(compiles, 'compile'))}, ${ifRecorded('deopts', deoptCount, count(deoptCount, 'deopt'))}`),
     calls && card('Calls', whole(selectedSum(calls.edges, calls.edges.calls)), calls.untraced > 0 ? 'some code is not traced' : 'counted exactly'),
-    allocations && card('Allocated', size(selectedSum(allocations, allocations.bytes)), count(selectedSum(allocations, allocations.count), 'object')),
-    blocks && card('From malloc', size(selectedSum(blocks, blocks.bytes)), count(selectedSum(blocks, blocks.count), 'block') + (allocations ? '; overlaps with Allocated' : '')),
+    allocations && card('Allocated', ...allocated(allocations, 'object')),
+    blocks && card('From malloc', ...allocated(blocks, 'block'), allocations && '; overlaps with Allocated'),
     heap && card('Reachable heap', size(heap.bytes), count(heap.objects, 'object')),
   );
-}
-
-function findings(summary: Summary): Child {
-  const item = (lead: string, ...text: Child[]) => h('li', {}, h('b', {}, lead), h('span', {}, text));
-  const ofAll = () => isNarrowed() && h('small', {}, ' (whole recording)');
-  const leaksOf = (memory: Memory, measure: Measure['id'], lead: string) => (memory.leaks ?? []).slice(0, 3).map(({ type, fn, bytes, rate }) =>
-    item(`+${size(rate)}/s`, `${lead}${type} from `, functionLink(fn, measure), ` keeps growing, and has reached ${size(bytes)}. `, h('small', {}, placeOf(fn)), ofAll()),
-  );
-  const leaks = [...leaksOf(data, 'allocations', ''), ...leaksOf(data.native, 'native', 'Native memory of ')];
-  const loops = [...groupBy(summary.deopts, ([{ fn }]) => fn).values()].slice(0, 3).filter(([{ length }]) => length >= DEOPT_LOOP).map(([events, ...others]) => {
-    const [{ name, detail, fn }] = largestFirst(groupBy(events, (event) => `${event.name} ${event.detail}`))[0];
-    return item(`${events.length}×`, functionLink(fn as number), ` was deoptimized${others.length > 0 ? ' on one thread' : ''}, most often for “${name}”. `, h('small', {}, detail));
-  });
-  const costs = (data.findings ?? []).map(({ advice, share, places }): [number, Child] => [
-    share,
-    [`is ${advice}: `, places.map(({ fn, place }, i) => [i > 0 && ', ', functionLink(fn), ' ', h('small', {}, place.replace(/.*\//, ''))]), ofAll()],
-  ]);
-  const [collecting, compiling] = ['gc', 'compiler'].map((tier) => summary.weightOf(tier) / summary.total);
-  if (collecting > 0.1) costs.push([collecting, 'is garbage collection. Allocate less, or keep less alive.']);
-  if (compiling > 0.2) costs.push([compiling, 'is compilation: the program is still warming up. Click a thread, or drag over a later range, to leave that out.']);
-  const items = [...leaks, ...costs.sort((a, b) => b[0] - a[0]).map(([share, text]) => item(percent(share, 1), text)), ...loops];
-  return items.length > 0 && section('Worth a look', h('ul', { class: 'findings' }, items));
 }
 
 function tiers({ byTier, total }: Summary): Child {
@@ -105,19 +70,20 @@ function tiers({ byTier, total }: Summary): Child {
 
 function hottest(measure: Measure): Child {
   const graph = measure.graph(true);
-  const list = (title: string, key: 'own' | 'self', columns: Column<FunctionRow>[], rows: FunctionRow[]) =>
-    section(title, table([...columns, nameColumn, placeColumn], rows.filter((row) => row[key] > 0).sort((a, b) => b[key] - a[key]), { limit: ROWS, choose: ({ fn }) => showFunction(fn, measure.id) }));
-  const self = (title: string) => shareColumn<FunctionRow>(title, graph, (row) => row.self);
-  const counted = (title: string) => numberColumn<FunctionRow>(title, (row) => row.count, whole);
-  if (measure.id === 'calls') return list('Traced calls', 'self', [self('Self'), counted('Calls')], graph.rows());
-  if (measure.id === 'allocations') return list('Who allocates', 'self', [self('Bytes'), counted('Objects')], graph.rows());
-  if (measure.id === 'native') return list('Who calls malloc', 'self', [self('Bytes'), counted('Blocks')], graph.rows());
+  const all = graph.rows().filter(({ fn }) => !data.functions[fn].isType);
+  const list = (title: string, key: 'own' | 'self', columns: Column<FunctionRow>[], rows = all, ...more: Child[]) =>
+    section(title, table([...columns, nameColumn, placeColumn], rows.filter((row) => row[key] > 0).sort((a, b) => b[key] - a[key]), { limit: ROWS, choose: ({ fn }) => showFunction(fn, measure.id) }), more);
+  const self = shareColumn<FunctionRow>('Self', graph, (row) => row.self);
+  const bytes = shareColumn<FunctionRow>('Bytes', graph, (row) => row.own);
+  if (measure.id === 'calls') return list('Traced calls', 'self', [self, ...countColumns('Calls', all)], all, warnings(data.calls?.warnings));
+  if (measure.id === 'allocations') return list('Who allocates', 'own', [bytes, ...countColumns('Objects', all)]);
+  if (measure.id === 'native') return list('Who calls malloc', 'own', [bytes, ...countColumns('Blocks', all)]);
 
   const total = shareColumn<FunctionRow>('Total', graph, (row) => row.total, TOTAL_HINT);
-  const [managed, other] = [true, false].map((kind) => graph.rows().filter(({ fn }) => data.functions[fn].managed === kind));
+  const [managed, other] = [true, false].map((kind) => all.filter(({ fn }) => data.functions[fn].managed === kind));
   return [
     managed.length > 0 && list('Hottest functions', 'own', [shareColumn('Own', graph, (row) => row.own, OWN_HINT), total], managed),
-    (other.length > 0 || managed.length === 0) && list('Runtime and native code', 'self', [self('Self'), total], other),
+    (other.length > 0 || managed.length === 0) && list('Runtime and native code', 'self', [self, total], other),
   ];
 }
 
@@ -125,7 +91,7 @@ function hottest(measure: Measure): Child {
 function mostCalled(): Child {
   if (!data.calls || data.calls.isTimed) return false;
   const rows = new CallGraph(data.calls, () => undefined).rows().sort((a, b) => b.count - a.count);
-  return section('Most called', table([numberColumn<FunctionRow>('Calls', (row) => row.count, whole), nameColumn, placeColumn], rows, { limit: ROWS }));
+  return section('Most called', table([...countColumns('Calls', rows), nameColumn, placeColumn], rows, { limit: ROWS }), warnings(data.calls.warnings));
 }
 
 function timed(title: string, heading: string, events: TimedEvent[]): Child {
@@ -138,17 +104,15 @@ function timed(title: string, heading: string, events: TimedEvent[]): Child {
   return events.length > 0 && section(title, table(columns, [...groupBy(events, ({ name }) => name).values()].sort((a, b) => lengthOf(b) - lengthOf(a)), { limit: ROWS }));
 }
 
-function growing({ leaks, leakNotes }: Memory, measure: Measure['id'], title: string): Child {
-  if (!leaks) return false;
-  type Leak = (typeof leaks)[number];
-  const columns: Column<Leak>[] = [
-    numberColumn('Growth', ({ rate }) => rate, (rate) => `${size(rate)}/s`),
-    numberColumn('Live', ({ bytes }) => bytes, size),
-    { title: 'Type', kind: 'name', value: ({ type }) => type },
-    nameColumn,
-    placeColumn,
-  ];
-  return section(title, leaks.length > 0 && table(columns, leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, measure) }), leakNotes?.map((text) => note(text)));
+function growing({ leaks, verdict, doubts, unfollowed }: Memory, measure: MeasureId, title: string): Child {
+  if (!leaks && !unfollowed) return false;
+  const columns: Column<Leak>[] = [numberColumn('Growth', ({ rate }) => rate, (rate) => `${size(rate)}/s`), numberColumn('Live', ({ bytes }) => bytes, (bytes) => `≈${size(bytes)}`), samplesColumn, typeColumn, nameColumn, placeColumn];
+  return section(
+    title,
+    leaks && leaks.length > 0 && table(columns, leaks, { limit: ROWS, choose: ({ fn }) => showFunction(fn, measure) }),
+    note(verdict, isNarrowed() && ' This is of the whole recording.'),
+    warnings([...(doubts ?? []), unfollowed]),
+  );
 }
 
 function retained(): Child {
@@ -159,28 +123,40 @@ function retained(): Child {
   return section('What holds the heap', table(columns, heap.types, { limit: ROWS, choose: ({ type }) => change({ view: 'heap', row: `type ${type}`, sort: '', search: '' }) }));
 }
 
-function origin(): Child {
-  if (data.imported) return note(`Read from a ${data.imported} file.`);
-  type Process = (typeof data.processes)[number];
+function origin({ byThread, total }: Summary): Child {
+  const source = data.imported !== '' && note(`Read from a ${data.imported} file.`);
+  if (source && data.processes.length < 2) return source;
+  const threads = groupBy(data.threads.keys(), (id) => data.threads[id].process);
+  const rows = data.processes.map((process, id) => ({ ...process, own: threads.get(id) ?? [], weight: sumOf(threads.get(id) ?? [], (thread) => byThread[thread]) }));
+  type Process = (typeof rows)[number];
   const columns: Column<Process>[] = [
+    ...(data.samples ? [shareColumn<Process>(measures()[0].title, { unit: data.unit, total }, ({ weight }) => weight)] : []),
     { title: 'Pid', value: ({ pid }) => pid },
     { title: 'Runtime', value: ({ runtime }) => runtime },
     { title: 'Ending', value: ({ ending }) => ending },
     { title: 'Command', kind: 'name', value: ({ command }) => command },
   ];
+  const choose = rows.length > 1 ? ({ own }: Process) => change({ threads: own.join('.') }) : undefined;
+  const kept = rows.filter(({ own }) => own.length === 0 || own.some((id) => data.threads[id].isKept)).sort((a, b) => b.weight - a.weight);
   const when = `Recorded on ${new Date(data.started).toLocaleString()} for ${duration(data.duration * 1000)}`;
-  return section('Processes', table(columns, data.processes, { limit: ROWS }), note([when, count(data.processes.length, 'process'), ...data.labels].join(' · ')));
+  return section(
+    'Processes',
+    h('div', { class: 'scroll rows' }, table(columns, kept, { limit: Infinity, choose })),
+    source || note([when, count(data.processes.length, 'process'), ...data.labels].join(' · ')),
+  );
 }
 
 export function overview(): HTMLElement {
   const summary = new Summary();
+  const lacksSamples = !data.samples && (data.imported === '' || data.filter !== '');
   return h(
     'div',
-    { class: 'scroll page', 'data-key': 'overview' },
-    data.warnings.length > 0 && h('ul', { class: 'warnings', 'aria-label': 'Warnings' }, data.warnings.map((warning) => h('li', {}, warning))),
+    { class: 'scroll page', 'data-key': 'overview', tabindex: 0 },
+    warnings([...data.warnings, lacksSamples ? 'No samples. Widen the filter, or record a longer run or with a higher --hz; --wall also samples waiting.' : undefined]),
+    data.comparisons.length > 0 && [h('div', { class: 'grid changes' }, changeSections()), h('h2', {}, `The ${data.comparisons[0].newRuns > 1 ? 'last ' : ''}new run`)],
     cards(summary),
-    findings(summary),
-    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(data, 'allocations', 'Growing sites'), growing(data.native, 'native', 'Growing native memory'), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin()),
+    advice(summary),
+    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(data, 'allocations', 'Growing sites'), growing(data.native, 'native', 'Growing native memory'), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin(summary)),
     privacyNote(),
   );
 }

@@ -2,6 +2,7 @@
 import { data } from '../data';
 import { amount } from '../format';
 import type { Graph } from '../model/graph';
+import { state } from '../state';
 import { type Child, h, note, section } from '../widgets/dom';
 
 const NEIGHBOURS = 3;
@@ -13,9 +14,13 @@ export function hotLines(graph: Graph, fn: number): Child {
   const hot = [...weights].filter(([line]) => line > 0).sort((a, b) => b[1].total - a[1].total).slice(0, MAX_HOT_LINES);
   const { file, line: start } = data.functions[fn];
   const { source, changed } = data.files[file];
-  if (hot.length === 0 && source?.[start] === undefined) return false;
-
   const shown = new Set(hot.map(([line]) => line));
+  if (state.line > 0) shown.add(state.line);
+  if (shown.size === 0 && source?.[start] === undefined) return false;
+
+  // The terminal ranks lines by their own weight. A function that mostly calls others is better shown at its largest call.
+  const [hottestOwn] = hot.toSorted((a, b) => b[1].own - a[1].own);
+  const opening = state.line || (hottestOwn && 2 * hottestOwn[1].own >= hot[0][1].total ? hottestOwn : hot.at(0))?.[0];
   for (const line of [start, ...shown]) {
     for (let near = line - NEIGHBOURS; near <= line + NEIGHBOURS; near++) {
       if (source?.[near] !== undefined && (line < start || near >= start)) shown.add(near);
@@ -30,7 +35,7 @@ export function hotLines(graph: Graph, fn: number): Child {
     const weight = weights.get(line);
     return h(
       'tr',
-      { class: i > 0 && numbers[i - 1] < line - 1 ? 'gap' : undefined, 'data-hottest': line === hot[0]?.[0] || undefined, style: weight && `--heat:${(0.06 + (0.3 * weight.total) / hottest).toFixed(2)}` },
+      { class: i > 0 && numbers[i - 1] < line - 1 ? 'gap' : undefined, 'data-opening': line === opening || undefined, style: weight && `--heat:${(0.06 + (0.3 * weight.total) / hottest).toFixed(2)}` },
       h('td', { class: 'number' }, text(weight?.own)),
       h('td', { class: 'number' }, text(weight?.total)),
       h('td', { class: 'number line' }, String(line)),
@@ -48,8 +53,8 @@ export function hotLines(graph: Graph, fn: number): Child {
 }
 
 /** Call once the lines are in the page. */
-export function scrollToHottest(parent: HTMLElement): void {
-  const line = parent.querySelector<HTMLElement>('[data-hottest]');
+export function scrollToOpeningLine(parent: HTMLElement): void {
+  const line = parent.querySelector<HTMLElement>('[data-opening]');
   const frame = line?.closest('.source');
-  if (line && frame) frame.scrollTop = line.offsetTop - frame.clientHeight / 2;
+  if (line && frame) frame.scrollTop += line.getBoundingClientRect().top - frame.getBoundingClientRect().top - frame.clientHeight / 2;
 }

@@ -1,9 +1,10 @@
 // The timeline. Dragging selects a time range, and clicking a thread's name selects that thread. Both filter the other
 // views.
 import { data } from '../data';
-import { count, duration, terse } from '../format';
+import { count, duration, rangeText } from '../format';
 import { hasRange, isNarrowed } from '../model/selection';
 import { change, numbersIn, state } from '../state';
+import { ticks } from '../widgets/axis';
 import { isDark, strong, swatch } from '../widgets/colors';
 import { type Child, h, prepare, refill, toggle } from '../widgets/dom';
 import { hideTooltip, showTooltip } from '../widgets/tooltip';
@@ -13,7 +14,6 @@ import { EVENT_KINDS, heapTracks, type Span, threadTracks, type Track } from './
 
 const LEAST_DRAG = 3;
 const TRACKS_IN_SIGHT = 8;
-const timeText = (time: number) => terse(duration(time * 1000));
 
 export const clearSelection = (): void => change({ from: 0, to: 0, closeUp: false, threads: '' });
 
@@ -106,7 +106,7 @@ export class Timeline {
     lanes.onpointermove = (event) => {
       const [from, to] = rangeTo(event);
       this.#showRange(from, to);
-      showTooltip(event, `${timeText(from)} to ${timeText(to)}`);
+      showTooltip(event, rangeText(from, to));
     };
     lanes.onpointerup = lanes.onpointercancel = (event) => {
       lanes.onpointermove = lanes.onpointerup = lanes.onpointercancel = null;
@@ -134,17 +134,6 @@ export class Timeline {
     Object.assign(this.#shade.style, { left: `${(100 * (start - from)) / (to - from)}%`, width: `${(100 * (end - start)) / (to - from)}%` });
   }
 
-  #drawAxis(): void {
-    const { from, to, width } = this.#span;
-    const least = Math.max(1, ((to - from) * 110) / width);
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= least) as number;
-    const label = (time: number) => (to >= 1e6 ? `${time / 1e6} s` : `${time / 1e3} ms`);
-    const ticks: Child[] = [];
-    for (let time = Math.ceil(from / step) * step; time < to; time += step) ticks.push(h('span', { style: `left:${(100 * (time - from)) / (to - from)}%` }, label(time)));
-    refill(this.#axis, ticks);
-  }
-
   /** Those that can be seen, and are out of date. */
   #drawTracks(): void {
     const picture = JSON.stringify([this.#span, isDark()]);
@@ -159,7 +148,7 @@ export class Timeline {
     const [from, to] = state.closeUp && hasRange() ? [state.from, state.to] : [0, data.duration];
     this.#span = { from, to, width: this.#axis.clientWidth };
     if (this.#span.width === 0) return;
-    this.#drawAxis();
+    refill(this.#axis, ticks(from, to, this.#span.width));
     this.#drawTracks();
     this.#showRange(state.from, state.closeUp ? 0 : state.to);
     const chosen = numbersIn(state.threads);
@@ -171,7 +160,7 @@ export class Timeline {
     const kinds = new Set<string>(data.events.map(({ kind }) => kind));
     refill(
       this.#bar,
-      h('span', {}, hasRange() ? `${timeText(state.from)} to ${timeText(state.to)}` : 'Drag over a range, or click a thread, to filter all below', chosen.length > 0 && ` · ${count(chosen.length, 'thread')}`),
+      h('span', {}, hasRange() ? `${rangeText(state.from, state.to)} (${duration((state.to - state.from) * 1000)})` : 'Drag over a range, or click a thread, to filter all below', chosen.length > 0 && ` · ${count(chosen.length, 'thread')}`),
       hasRange() && data.calls && h('small', {}, 'calls are counted by the second'),
       hasRange() && toggle('Close up', state.closeUp, () => change({ closeUp: !state.closeUp }), 'Show only the range (Z)'),
       this.#quietRows.length > 0 && toggle(count(this.#quietRows.length, 'quiet thread'), state.quiet, () => change({ quiet: !state.quiet }), 'Show their tracks; they count either way'),

@@ -1,7 +1,7 @@
 // Computes the timeline's tracks, for each thread and for the live heap.
 import { data, type TimedEvent } from '../data';
 import { duration, nameOf, size } from '../format';
-import { firstFrom, groupBy } from '../model/selection';
+import { firstFrom, groupBy, sumOf } from '../model/selection';
 import { strong, themed, tierColor } from '../widgets/colors';
 import { type Child, h } from '../widgets/dom';
 
@@ -26,7 +26,9 @@ export interface Track {
 
 const GRAPH = 18;
 const STRIP = 4;
-const MAX_THREADS = 60;
+const MAX_THREADS = 1000;
+/** With more, the busiest come first. */
+const PROCESSES_IN_ORDER = 5;
 const QUIET_SHARE = 0.02;
 
 export const EVENT_KINDS = { compile: { hue: 268, title: 'Compile' }, marker: { hue: 180, title: 'Marker' }, gc: { hue: 322, title: 'GC' }, deopt: { hue: 25, title: 'Deopt' } };
@@ -107,7 +109,9 @@ export function threadTracks(): [Track[], number] {
   }
   const events = groupBy(data.events, ({ thread }) => thread);
   const active = [...data.threads.keys()].filter((id) => rows[id].length > 0 || events.has(id)).sort((a, b) => weights[b] - weights[a]);
-  const shown = active.slice(0, MAX_THREADS).sort((a, b) => data.threads[a].process - data.threads[b].process);
+  const processes = [...groupBy(active.slice(0, MAX_THREADS), (id) => data.threads[id].process)];
+  const rankOf = ([process, own]: [number, number[]]) => (processes.length > PROCESSES_IN_ORDER ? -sumOf(own, (id) => weights[id]) : process);
+  const shown = processes.sort((a, b) => rankOf(a) - rankOf(b)).flatMap(([, own]) => own);
   const busiest = data.processes.map((_, process) => weights[shown.find((id) => data.threads[id].process === process) ?? 0]);
   const trackOf = (thread: number): Track => {
     const own = (events.get(thread) ?? []).sort((a, b) => a.time - b.time);

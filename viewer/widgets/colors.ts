@@ -1,5 +1,5 @@
 // The page's colours, in the light and the dark theme.
-import { data } from '../data';
+import { type Change, data } from '../data';
 import type { Box } from '../model/graph';
 import { state } from '../state';
 import { type Child, h } from './dom';
@@ -38,6 +38,13 @@ export function boxColor(box: Box): string {
   const tier = hasTiers() ? box.tiers.at(0)?.[0] : undefined;
   const hue = isType ? 300 : tier !== undefined ? data.tiers[tier].hue : hasTiers() ? null : hash(file === 0 ? name : data.files[file].path) % 220;
   return fill(hue, hash(name) % 7);
+}
+
+/** Red for growth and blue for shrinkage, deeper the larger it is for the box. Grey within the noise. */
+export function changeColor(change?: Change): string {
+  if (!change?.significant) return fill(null);
+  const strength = Math.abs(change.change) / Math.max(change.old, change.new);
+  return `hsl(${change.change > 0 ? 4 : 215} ${isDark() ? `${40 + 25 * strength}% ${30 + 10 * strength}%` : `85% ${85 - 17 * strength}%`})`;
 }
 
 export const swatch = (color: string, ...label: Child[]) => h('span', { class: 'swatch' }, h('i', { style: `background:${color}` }), label);

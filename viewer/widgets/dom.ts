@@ -44,6 +44,10 @@ export const section = (title: string, ...children: Child[]) => h('section', { '
 
 export const note = (...children: Child[]) => h('p', { class: 'note' }, children);
 
+export const link = (label: string, onclick: () => void, title?: string) => h('button', { class: 'link', 'data-key': `link ${label}`, title, onclick }, label);
+
+export const warnings = (texts: (string | undefined)[] = []): Child => texts.some(Boolean) && h('ul', { class: 'warnings' }, texts.map((text) => text !== undefined && h('li', {}, text)));
+
 /** Sizes a canvas for the screen's density, and clears it. */
 export function prepare(canvas: HTMLCanvasElement, width: number, height: number): CanvasRenderingContext2D {
   canvas.width = Math.round(width * devicePixelRatio);

@@ -18,6 +18,7 @@ export interface Column<Row> {
 export interface TableOptions<Row> {
   /** The title of the column to sort by. With it, the reader can choose another. */
   sort?: string;
+  /** The chosen row is shown even if it is past this. */
   limit?: number;
   keyOf?(row: Row): string;
   chosen?: string;
@@ -40,8 +41,8 @@ export function table<Row>(columns: Column<Row>[], all: Row[], options: TableOpt
   const isReversed = state.sort.startsWith('-');
   const titled = (title?: string) => columns.find((column) => column.title === title);
   const by = options.sort === undefined ? undefined : (titled(state.sort.replace(/^-/, '')) ?? titled(options.sort));
-  const rows = (by ? sorted(all, by, isReversed) : all).slice(0, limit);
-  const classOf = (column: Column<Row>) => column.kind ?? (isNumeric(column) ? 'number' : undefined);
+  const rows = (by ? sorted(all, by, isReversed) : all).filter((row, index) => index < limit || (keyOf && keyOf(row) === options.chosen));
+  const classOf = (column: Column<Row>) => column.kind ?? (column.share ? 'number share' : isNumeric(column) ? 'number' : undefined);
 
   const heading = (column: Column<Row>) =>
     h(

@@ -15,3 +15,5 @@ export function showTooltip({ clientX, clientY }: MouseEvent, ...content: Child[
 export function hideTooltip(): void {
   tooltip.hidden = true;
 }
+
+addEventListener('scroll', hideTooltip, true);

@@ -69,8 +69,8 @@ std::optional<FrameId> Attribution::owner_of(const Sample& sample) const {
 }
 
 std::string_view Attribution::advice_for(const Sample& sample) const {
-  const uint32_t rule = contexts_[sample.stack].advice;
-  return rule != kNone && owner_of(sample) ? profile_.rules[rule].advice : std::string_view();
+  const std::optional<uint32_t> rule = advising_rule(sample.stack);
+  return rule && owner_of(sample) ? profile_.rules[*rule].advice : std::string_view();
 }
 
 }  // namespace jitscope::analysis

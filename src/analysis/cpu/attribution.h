@@ -37,6 +37,11 @@ class Attribution {
   // The runtime's explanation of what the sample was doing for its owner, or "".
   std::string_view advice_for(const Sample& sample) const;
 
+  // The index of the rule that has the advice for a stack's samples, as far as they have an owner.
+  std::optional<uint32_t> advising_rule(StackId stack) const {
+    return contexts_[stack].advice != kNone ? std::optional(contexts_[stack].advice) : std::nullopt;
+  }
+
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
 

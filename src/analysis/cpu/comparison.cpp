@@ -55,9 +55,7 @@ Entries allocation_entries(const Profile& profile) {
   for (const Allocation& object : profile.allocations) {
     const FunctionId function = profile.frames[profile.stacks[site_of(profile, object)].frame].function;
     Entry& entry = entries[{function, profile.types[object.type].name}];
-    const double bytes = object.bytes();
-    entry.amount +=
-        {bytes, bytes * (profile.is_imported() ? profile.measure.quantum : bytes * (1 - object.probability))};
+    entry.amount += estimate_of(profile, object);
     entry.details[0] += object.count();
   }
   return entries;
@@ -70,6 +68,7 @@ struct RowRuns {
   Function function;
   std::string_view type;
   std::vector<Entry> entries;
+  std::pair<size_t, double> rank;  // The run and the amount of `function`.
 };
 
 Entries entries_of(const Profile& profile, Compared what) {
@@ -93,7 +92,11 @@ std::vector<RowRuns> function_rows(const Runs& runs, Compared what) {
     for (const auto& [key, entry] : entries_of(runs.all[run], what)) {
       const auto [function, type] = key;
       RowRuns& row = rows[{matcher.number_of(run, function), type}];
-      row.function = runs.all[run].functions[function];
+      // Of several functions with one name, the largest of the latest run stands for all.
+      if (const std::pair rank(run, entry.amount.value); rank >= row.rank) {
+        row.function = runs.all[run].functions[function];
+        row.rank = rank;
+      }
       row.type = type;
       row.entries.resize(runs.all.size());
       row.entries[run] += entry;
@@ -166,11 +169,18 @@ Estimate estimate_of(const Measure& measure, uint64_t weight) {
   return {measure.amount(weight), variance_of(measure, weight) / (scale * scale)};
 }
 
+Estimate estimate_of(const Profile& profile, const Allocation& object) {
+  const double bytes = object.bytes();
+  return {bytes,
+          bytes * (profile.is_imported() ? profile.measure.quantum : bytes * (1 - object.probability))};
+}
+
+// By the normal distribution's tail bound, chance then makes any of them look real in under 1 comparison
+// of 20.
+double deviations_among(double among) { return std::max(3.0, std::sqrt(2 * std::log(20 * (among + 1)))); }
+
 void Change::judge(size_t among) {
-  // By the normal distribution's tail bound, chance then makes any of them look real in under 1 comparison
-  // of 20.
-  const double deviations = std::max(3.0, std::sqrt(2 * std::log(20.0 * static_cast<double>(among + 1))));
-  noise = deviations * std::sqrt(before.variance + after.variance);
+  noise = deviations_among(static_cast<double>(among)) * std::sqrt(before.variance + after.variance);
 }
 
 FunctionMatcher::FunctionMatcher(const Runs& runs) : numbers_(runs.all.size()) {

@@ -22,6 +22,11 @@ struct Estimate {
 
 // The amount of one sample.
 Estimate estimate_of(const Measure& measure, uint64_t weight);
+// The bytes that one sampled object stands for.
+Estimate estimate_of(const Profile& profile, const Allocation& object);
+
+// The noise in standard deviations, when `among` comparisons are made at once.
+double deviations_among(double among);
 
 struct Change {
   Estimate before;

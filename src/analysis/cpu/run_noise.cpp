@@ -36,15 +36,15 @@ Change mean_change(std::span<const Estimate> runs, size_t old_runs) {
   return {mean(runs.first(old_runs)), mean(runs.subspan(old_runs))};
 }
 
-// By Student's t-test, with the variance pooled.
-double spread_noise(std::span<const Estimate> runs, size_t old_runs, const Change& means, double risk) {
+// For Student's t-test, with the variance pooled.
+double spread_error(std::span<const Estimate> runs, size_t old_runs, const Change& means) {
   double squares = 0;
   for (size_t i = 0; i < runs.size(); ++i)
     squares += std::pow(runs[i].value - (i < old_runs ? means.before : means.after).value, 2);
   const size_t degrees = runs.size() - 2;
   const double weights =
       1.0 / static_cast<double>(old_runs) + 1.0 / static_cast<double>(runs.size() - old_runs);
-  return student_quantile(risk, degrees) * std::sqrt(squares / static_cast<double>(degrees) * weights);
+  return std::sqrt(squares / static_cast<double>(degrees) * weights);
 }
 
 double sampling_error(const Change& change) {
@@ -70,13 +70,21 @@ double student_quantile(double probability, size_t degrees) {
          std::tan(invert_tail(tail, probability, std::numbers::pi / 2));
 }
 
+NoiseFactors noise_factors(size_t runs, double share) {
+  if (runs == 2) return {0, deviations_among(1 / share)};
+  const double risk = std::max(kRiskOfRows * share, kLeastRisk);
+  return {student_quantile(risk, runs - 2), normal_quantile(risk)};
+}
+
 Change judge_total(std::span<const Estimate> runs, size_t old_runs) {
   Change change = mean_change(runs, old_runs);
   if (runs.size() == 2) {
     change.judge(1);
   } else {
     // The spread includes the sampling error, but a few runs of few samples can agree by chance.
-    change.noise = std::max(spread_noise(runs, old_runs, change, kRiskOfTotal), sampling_error(change));
+    change.noise =
+        std::max(student_quantile(kRiskOfTotal, runs.size() - 2) * spread_error(runs, old_runs, change),
+                 sampling_error(change));
   }
   return change;
 }
@@ -86,9 +94,9 @@ Change judge_row(std::span<const Estimate> runs, size_t old_runs, size_t rows, d
   if (runs.size() == 2) {
     change.judge(rows);
   } else {
-    const double risk = std::max(kRiskOfRows * share, kLeastRisk);
-    change.noise =
-        std::max(spread_noise(runs, old_runs, change, risk), normal_quantile(risk) * sampling_error(change));
+    const NoiseFactors factors = noise_factors(runs.size(), share);
+    change.noise = std::max(factors.spread * spread_error(runs, old_runs, change),
+                            factors.sampling * sampling_error(change));
   }
   return change;
 }

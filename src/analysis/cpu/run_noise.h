@@ -18,4 +18,12 @@ Change judge_total(std::span<const Estimate> runs, size_t old_runs);
 // `share` is the row's part of the sum of all `rows`, over all runs.
 Change judge_row(std::span<const Estimate> runs, size_t old_runs, size_t rows, double share);
 
+// The noise is the larger of two multiples: of the standard error that the runs' spread gives, and of the
+// sampling error. This has them for a part that gets `share` of the risk of a false alarm.
+struct NoiseFactors {
+  double spread = 0;
+  double sampling = 0;
+};
+NoiseFactors noise_factors(size_t runs, double share);
+
 }  // namespace jitscope::analysis

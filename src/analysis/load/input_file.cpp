@@ -54,13 +54,16 @@ InputFile::InputFile(const std::string& path, Identify identify) : path_(path) {
 
   std::error_code ignored;
   if (path != "-" && std::filesystem::is_regular_file(path, ignored)) return;
-  if (kind_ == Kind::recording) {
-    copy_ = copy_to_memory(source);
-    path_ = fmt::format("/proc/self/fd/{}", copy_.get());
-  } else {
-    path_.clear();
-    pipe_ = std::move(source);
-  }
+  path_.clear();
+  pipe_ = std::move(source);
+  if (kind_ == Kind::recording) keep();
+}
+
+void InputFile::keep() {
+  if (!pipe_) return;
+  copy_ = copy_to_memory(*pipe_);
+  pipe_.reset();
+  path_ = fmt::format("/proc/self/fd/{}", copy_.get());
 }
 
 ByteSource InputFile::open(const ByteSource::Progress& progress) {

@@ -27,7 +27,10 @@ class InputFile {
   const std::string& name() const { return name_; }
   const format::Checkpoint& place_in_series() const { return place_; }
 
-  // From its start. A recording can be opened again even if it came through a pipe; nothing else can.
+  // Copies a pipe's content into memory, so that it can be opened again. A recording is always kept.
+  void keep();
+
+  // From its start.
   ByteSource open(const ByteSource::Progress& progress = {});
 
   // The result refers to this object. Each call of its `read` makes one pass over the file.

@@ -93,7 +93,9 @@ class Builder final : public format::RecordHandler {
     ThreadReplay& replay = thread(record.site.head.tid);
     StackId stack = stacks_.resolve(record.site, process(), replay);
     if (stack == kEmptyStack) stack = stacks_.marker("[unknown]");
-    if (!is_traced) return allocations_.add(record, time, replay.id, stack, series_.is_in_checkpoint());
+    if (!is_traced || traced_objects_++ < options_.traced_allocations)
+      allocations_.add(record, time, replay.id, stack, series_.is_in_checkpoint());
+    if (!is_traced) return;
     const uint32_t type = allocations_.type_of(record.type);
     traces_.add(process().id, record.head.id,
                 {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id});
@@ -257,6 +259,7 @@ class Builder final : public format::RecordHandler {
   ReplayState state_{profile_};
   CallReplay calls_{profile_};
   AllocationReplay allocations_{profile_};
+  size_t traced_objects_ = 0;
   TraceReplay traces_{profile_, options_.lives, [this] { return unknown_birth(); }};
   PerfMapFrames foreign_{profile_};
   Series series_{profile_};

@@ -21,6 +21,8 @@ struct LoadOptions {
   bool allocations = false;
   LifeSink* lives = nullptr;  // It gets the objects of heap traces, in place of Profile::allocations.
   bool native = false;        // Blocks from malloc; see objects/native_blocks.h.
+  size_t traced_allocations =
+      0;  // Up to so many of the objects that `lives` gets are allocations all the same.
 };
 
 struct RecordingFile {

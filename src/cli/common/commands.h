@@ -74,7 +74,8 @@ struct DiffOptions {
   analysis::GroupBy by = analysis::GroupBy::function;
   std::vector<size_t> snapshots;
   std::optional<double> fail_above;  // In percent.
-  std::string output;                // For a flame graph.
+  std::string output;                // For a page or a flame graph.
+  bool no_source = false;
 };
 
 struct ViewOptions {

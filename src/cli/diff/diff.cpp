@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/calls/call_summary.h"
 #include "analysis/model/measures.h"
 #include "analysis/objects/native_blocks.h"
 #include "base/error.h"
@@ -13,55 +12,13 @@
 #include "cli/common/sharing.h"
 #include "cli/common/terminal.h"
 #include "cli/diff/diff_output.h"
+#include "cli/page/page.h"
 #include "interop/collapsed/flame_svg.h"
 
 namespace jitscope::cli {
 namespace {
 
 using namespace analysis;
-
-bool has_calls(const Profile& profile) {
-  return std::any_of(profile.processes.begin(), profile.processes.end(),
-                     [](const Process& each) { return each.tracing.has_value(); });
-}
-
-bool has_allocations(const Profile& profile) { return !profile.allocation_periods.empty(); }
-
-Subject subject_of(DiffKind kind, const Profile& profile, const DiffSide& side) {
-  const auto require = [&](bool is_there, const char* things, const char* flag) {
-    if (!is_there)
-      throw Error(fmt::format("{} has no {}; record them with `jitscope record {} -- COMMAND`",
-                              side.report.name(), things, flag));
-  };
-  if (kind == DiffKind::calls) {
-    require(has_calls(profile), "calls", "--calls");
-    return {Compared::calls, "calls", "Calls", std::string(Measure::kCount), {"self_ns", "total_ns"}};
-  }
-  if (kind == DiffKind::allocations) {
-    require(has_allocations(profile), "allocations", "--allocs");
-    return {
-        Compared::allocations, "allocs", "Allocated bytes", std::string(Measure::kBytes), {"count", nullptr}};
-  }
-  if (kind == DiffKind::native_allocations) {
-    require(shows_native(profile), "native allocations", "--native-allocs");
-    return {Compared::allocations,
-            "native_allocs",
-            "Bytes from malloc",
-            std::string(Measure::kBytes),
-            {"count", nullptr}};
-  }
-  if (profile.samples.empty())
-    throw Error(side.report.name() + " has no samples in the selection, so there is nothing to compare");
-  const std::string& name = profile.measure.name;
-  return {Compared::samples,
-          "cpu",
-          name == "cpu"       ? "CPU time"
-          : name == "wall"    ? "Wall time"
-          : name == "samples" ? "Samples"
-                              : name,
-          profile.measure.unit,
-          {"self", "total"}};
-}
 
 // It uses the profiles up.
 void write_flames(const Subject& subject, std::vector<Profile>& profiles, const std::string& title,
@@ -94,33 +51,6 @@ void refuse_repeats(std::span<const std::string> files) {
   }
 }
 
-// The subject that all runs have. Throws Error if they measure different things.
-Subject common_subject(const DiffOptions& options, std::span<const Profile> profiles,
-                       std::span<const DiffSide> sides) {
-  Subject subject = subject_of(options.kind, profiles[0], sides[0]);
-  for (size_t run = 1; run < profiles.size(); ++run) {
-    const Subject other = subject_of(options.kind, profiles[run], sides[run]);
-    if (other.title == subject.title && other.unit == subject.unit) continue;
-    throw Error(fmt::format(
-        "{} measures {} ({}), and {} measures {} ({}); choose one that both have with --sample-index",
-        sides[0].report.name(), profiles[0].measure.name, subject.unit, sides[run].report.name(),
-        profiles[run].measure.name, other.unit));
-  }
-  subject.by = options.by;
-  subject.old_runs = std::max<size_t>(options.old_runs.size(), 1);
-  subject.new_runs = profiles.size() - subject.old_runs;
-  if (subject.what != Compared::calls) return subject;
-  // The total times of a group's functions overlap.
-  if (options.by != GroupBy::function) subject.details[1] = nullptr;
-  if (std::any_of(profiles.begin(), profiles.end(), has_only_counts)) subject.details = {};
-  return subject;
-}
-
-std::string side_text(std::span<const DiffSide> runs) {
-  const std::string first = runs[0].report.name();
-  return runs.size() == 1 ? first : fmt::format("the mean of {} runs ({}, …)", runs.size(), first);
-}
-
 int judge(const Subject& subject, const Comparison& comparison, std::optional<double> limit) {
   const double old_total = comparison.total.before.value;
   const auto fails = [&](const Change& change) {
@@ -140,6 +70,8 @@ int judge(const Subject& subject, const Comparison& comparison, std::optional<do
                                          "longer");
   return 0;
 }
+
+bool is_page(const std::string& output) { return output.ends_with(".html") || output.ends_with(".htm"); }
 
 }  // namespace
 
@@ -163,7 +95,24 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
     sides[run].report = report;
     sides[run].report.files = {files[run]};
     if (run == 0 || !is_one_file) sides[run].inputs = open_inputs(sides[run].report);
+    // The page needs more of each file than the report does, so it reads them again.
+    if (is_page(options.output) && !sides[run].inputs.empty()) sides[run].inputs[0].keep();
   }
+  const size_t old_runs = std::max<size_t>(options.old_runs.size(), 1);
+  const auto write_page_of = [&](DiffKind kind) {
+    write_page(sides, {.output = options.output,
+                       .with_source = !options.no_source,
+                       .old_runs = old_runs,
+                       .compared = kind});
+  };
+  const auto compare_heaps = [&] {
+    if (!is_page(options.output)) return diff_heaps(sides[0], sides[1], options);
+    DiffOptions as_text = options;
+    as_text.output.clear();
+    const int status = diff_heaps(sides[0], sides[1], as_text);
+    write_page_of(DiffKind::heap);
+    return status;
+  };
 
   const auto is_snapshot = [](const DiffSide& side) {
     return side.inputs[0].kind() == InputFile::Kind::heap_snapshot;
@@ -174,7 +123,7 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
                                                      std::any_of(sides.begin(), sides.end(), is_snapshot)))) {
     if (!may_compare_heaps)
       throw Error("heap snapshots are compared one with one and by type; leave out --by and the other runs");
-    return diff_heaps(sides[0], sides[1], options);
+    return compare_heaps();
   }
   if (is_one_file) throw Error("only heap snapshots can be compared within one file; name OLD and NEW");
 
@@ -189,17 +138,18 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   const auto all_have = [&](auto has) {
     return is_open && std::all_of(profiles.begin(), profiles.end(), has);
   };
-  if (may_compare_heaps && all_have([](const Profile& profile) { return !profile.snapshots.empty(); }))
-    return diff_heaps(sides[0], sides[1], options);
+  if (may_compare_heaps && all_have([](const Profile& profile) { return !profile.snapshots.empty(); })) {
+    profiles.clear();
+    return compare_heaps();
+  }
   for (Profile& profile : profiles) {
     if (SetAside blocks = set_native_aside(profile); wishes.parts.native) exchange(profile, blocks);
     narrow(profile, report.selection);
   }
-  const Subject subject = common_subject(options, profiles, sides);
+  const Subject subject = common_subject(options.kind, options.by, {profiles, old_runs}, sides);
 
   const Comparison comparison = compare({profiles, subject.old_runs}, subject.what, subject.by);
-  const std::string title = fmt::format("{} to {}", side_text(std::span(sides).first(subject.old_runs)),
-                                        side_text(std::span(sides).last(subject.new_runs)));
+  const std::string title = sides_text(sides, old_runs);
   if (!is_standard_output(options.output)) {
     if (!report.json) print_line("From " + title);
     (report.json ? print_diff_json : print_diff_text)(subject, comparison, report);
@@ -210,7 +160,12 @@ int run_diff(const ReportOptions& report, const DiffOptions& options) {
   if (all_have(has_native_blocks))
     print_notice("both have native allocations too; compare those with --native-allocs");
   const int status = judge(subject, comparison, options.fail_above);
-  if (!options.output.empty()) write_flames(subject, profiles, title, report, options.output);
+  if (is_page(options.output)) {
+    profiles.clear();
+    write_page_of(options.kind == DiffKind::any ? DiffKind::samples : options.kind);
+  } else if (!options.output.empty()) {
+    write_flames(subject, profiles, title, report, options.output);
+  }
   return status;
 }
 

@@ -19,6 +19,12 @@ std::string growth_text(const Change& change) {
                                  : fmt::format("{:+.1f}%", 100 * change.difference() / change.before.value);
 }
 
+bool has_types(const Subject& subject) {
+  return subject.what == Compared::allocations && subject.by == GroupBy::function;
+}
+
+}  // namespace
+
 void write_change(JsonWriter& json, const Change& change) {
   write_number(json, "old", change.before.value);
   write_number(json, "new", change.after.value);
@@ -27,11 +33,14 @@ void write_change(JsonWriter& json, const Change& change) {
   json.field("significant", change.is_real());
 }
 
-bool has_types(const Subject& subject) {
-  return subject.what == Compared::allocations && subject.by == GroupBy::function;
+std::string total_change_text(const Subject& subject, const Change& total) {
+  const auto text = [&](double amount) { return amount_text(amount, subject.unit); };
+  const std::string verdict =
+      fmt::format(", {} the {} of {}", total.is_real() ? "beyond" : "within",
+                  subject.has_spread() ? "run-to-run noise" : "sampling noise", text(total.noise));
+  return fmt::format("{}: {} to {} ({}){}", subject.title, text(total.before.value), text(total.after.value),
+                     growth_text(total), total.noise == 0 ? "" : verdict);
 }
-
-}  // namespace
 
 void print_diff_json(const Subject& subject, const Comparison& comparison, const ReportOptions& report) {
   JsonWriter json;
@@ -56,14 +65,7 @@ void print_diff_json(const Subject& subject, const Comparison& comparison, const
 
 void print_diff_text(const Subject& subject, const Comparison& comparison, const ReportOptions& report) {
   const auto text = [&](double amount) { return amount_text(amount, subject.unit); };
-  const Change& total = comparison.total;
-  print_heading(fmt::format(
-      "{}: {} to {} ({}){}", subject.title, text(total.before.value), text(total.after.value),
-      growth_text(total),
-      total.noise == 0
-          ? ""
-          : fmt::format(", {} the {} of {}", total.is_real() ? "beyond" : "within",
-                        subject.has_spread() ? "run-to-run noise" : "sampling noise", text(total.noise))));
+  print_heading(total_change_text(subject, comparison.total));
   print_line();
   std::vector<ChangeRow> real = comparison.rows;
   std::erase_if(real, [](const ChangeRow& row) { return !row.change.is_real(); });

@@ -2,24 +2,15 @@
 
 // Prints a comparison of profiles, as text or as JSON.
 
-#include "analysis/cpu/comparison.h"
-#include "cli/common/report.h"
+#include "cli/diff/subject.h"
 
 namespace jitscope::cli {
 
-// What is compared.
-struct Subject {
-  analysis::Compared what;
-  const char* kind;
-  std::string title;
-  std::string unit;
-  std::array<const char*, 2> details;  // The names of ChangeRow's.
-  analysis::GroupBy by = analysis::GroupBy::function;
-  size_t old_runs = 1;
-  size_t new_runs = 1;
+// The heading of the text report, with the totals and the verdict on them.
+std::string total_change_text(const Subject& subject, const analysis::Change& total);
 
-  bool has_spread() const { return old_runs + new_runs > 2; }
-};
+// The fields of *change* in the JSON.
+void write_change(JsonWriter& json, const analysis::Change& change);
 
 void print_diff_json(const Subject& subject, const analysis::Comparison& comparison,
                      const ReportOptions& report);

@@ -142,7 +142,8 @@ void print_heap_diff_text(const HeapGraph& graph, const RetainingPaths& paths,
 
 int diff_heaps(DiffSide& before, DiffSide& after, const DiffOptions& options) {
   if (!options.output.empty())
-    throw Error("-o writes a flame graph, and heap snapshots have none; add --cpu to compare samples");
+    throw Error(
+        "heap snapshots have no flame graph; use -o NAME.html for a page, or add --cpu to compare samples");
   if (!options.snapshots.empty()) {
     before.report.snapshot = options.snapshots.front();
     after.report.snapshot = options.snapshots.back();

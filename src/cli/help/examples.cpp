@@ -29,7 +29,7 @@ std::vector<std::string_view> examples_of(std::string_view command) {
       "jitscope heap --why Session",
       "jitscope heap app.heapsnapshot --strings",
       "jitscope view app.jitscope -o app.html --no-open",
-      "jitscope diff old.jitscope new.jitscope -o change.svg",
+      "jitscope diff old.jitscope new.jitscope -o change.html",
       "jitscope diff old.jitscope new.jitscope --calls --fail-above 5",
       "jitscope diff --old old-*.jitscope --new new-*.jitscope --by package",
       "jitscope markers --thread main",

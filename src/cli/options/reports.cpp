@@ -150,9 +150,11 @@ void add_diff(CLI::App& app, Arguments& a) {
           "--fail-above", [&](const std::string& text) { a.diff.fail_above = parse_percent(text); },
           "Exit with 3 if the total or one row grew, beyond noise, by more than this share of the old total")
       ->type_name("PERCENT");
-  diff.add_option("-o,--output", a.diff.output, "Also write a differential flame graph")
-      ->type_name("FILE.svg");
-  add_sensitive_flag(diff, a.report, "the flame graph");
+  diff.add_option("-o,--output", a.diff.output,
+                  "Also write a page with the changes, or a differential flame graph")
+      ->type_name("FILE.html|FILE.svg");
+  diff.add_flag("--no-source", a.diff.no_source, "Leave the source of hot lines out of the page");
+  add_sensitive_flag(diff, a.report, "the page or the flame graph");
   diff.add_option("--snapshots", a.diff.snapshots, "Which snapshot of each; `info` lists them")
       ->type_name("OLD,NEW")
       ->delimiter(',')

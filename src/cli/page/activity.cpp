@@ -1,9 +1,10 @@
 // What the program did: its samples, events and calls.
 
 #include "analysis/calls/call_summary.h"
-#include "analysis/cpu/hot_spots.h"
+#include "analysis/cpu/advice.h"
 #include "analysis/model/health.h"
 #include "analysis/model/unrecorded_events.h"
+#include "cli/calls/calls.h"
 #include "cli/common/terminal.h"
 #include "cli/page/sections.h"
 #include "cli/page/timed_sums.h"
@@ -12,8 +13,7 @@ namespace jitscope::cli {
 
 using namespace analysis;
 
-void write_identity(PageWriter& json, const Profile& profile) {
-  json.field("title", short_command_text(profile.session.command));
+void write_identity(PageWriter& json, const Profile& profile, const std::vector<bool>& selected) {
   json.field("imported", profile.imported_from);
   json.field("started", profile.session.unix_time / 1'000'000);
   json.field("duration", profile.has_times ? profile.duration / 1000 + 1 : 0);
@@ -31,7 +31,9 @@ void write_identity(PageWriter& json, const Profile& profile) {
     for (const EventKind kind : {EventKind::collections, EventKind::compiles, EventKind::deopts})
       json.values(name_of(kind), processes_that_record(profile, kind), [](bool records) { return records; });
   });
+  ThreadId next = 0;
   json.objects("threads", profile.threads, [&](const Thread& thread) {
+    json.field("isKept", static_cast<bool>(selected[next++]));
     json.field("process", thread.process);
     json.field("tid", thread.tid);
     json.field("name", thread.name);
@@ -50,25 +52,27 @@ void write_samples(PageWriter& json, const Profile& profile, PageNames& names) {
              {count, measure.amount(sample.weight)});
   }
   json.object("samples", [&] { rows.write(json, {"thread", "stack", "tier"}, {"count", "weight"}); });
+}
 
-  std::vector<Finding> advice = findings(profile, names.attribution());
-  const Nanos total = total_time(profile);
-  std::erase_if(advice,
-                [&](const Finding& finding) { return !measure.is_time() || finding.time < total / 40; });
-  json.objects("findings", advice, [&](const Finding& finding) {
-    json.field("advice", finding.advice);
-    json.field("share", static_cast<double>(finding.time) / static_cast<double>(total));
-    json.objects("places", std::span(finding.lines).first(std::min<size_t>(finding.lines.size(), 3)),
-                 [&](const HotSpot& line) {
-                   json.field("fn", names.function(line.function));
-                   json.field("place", place_text(line.file, line.line));
-                 });
+void write_advice(PageWriter& json, const Profile& profile) {
+  json.object("advice", [&] {
+    json.values("rules", profile.rules, [](const format::SymbolRule& rule) { return rule.advice; });
+    json.field("leastShare", advice::kLeastFindingShare);
+    json.field("lines", advice::kLinesOfFinding);
+    json.field("deoptLoop", advice::kDeoptLoop);
+    json.field("stall", advice::kNoticeableStall);
+    json.objects("tiers", advice::kOnTiers, [&](const advice::OnTier& each) {
+      json.field("tier", each.tier);
+      json.field("leastShare", each.least_share);
+      json.field("text", each.text);
+    });
   });
 }
 
 void write_events(PageWriter& json, const Profile& profile, PageNames& names) {
-  const auto write_event = [&](const char* kind, const auto& event, Nanos duration, std::string_view name,
-                               std::string_view detail, std::optional<FunctionId> function = {}) {
+  const auto write_event = [&](
+                               const char* kind, const auto& event, Nanos duration, std::string_view name,
+                               std::string_view detail, const std::function<void()>& write_more = [] {}) {
     json.object([&] {
       json.field("kind", kind);
       json.field("time", event.time / 1000);
@@ -76,18 +80,25 @@ void write_events(PageWriter& json, const Profile& profile, PageNames& names) {
       json.field("ns", duration);
       json.field("name", name);
       json.field("detail", detail);
-      if (function) json.field("fn", names.function(*function));
+      write_more();
     });
   };
   const auto& texts = profile.texts;
   json.array("events", [&] {
     for (const GcPause& pause : profile.pauses)
       write_event("gc", pause, pause.duration, texts[pause.kind], texts[pause.reason]);
+    std::map<FunctionId, uint64_t> counts;
+    for (const Deopt& deopt : profile.deopts) ++counts[deopt.function];
     for (const Deopt& deopt : profile.deopts) {
+      if (deopt.kind == format::DeoptKind::tier_up) continue;
       const Frame& frame = profile.frames[deopt.frame];
-      if (deopt.kind != format::DeoptKind::tier_up)
-        write_event("deopt", deopt, 0, texts[deopt.reason], place_text(texts[frame.file], frame.line),
-                    deopt.function);
+      // The advice on a loop links to its line.
+      if (counts[deopt.function] >= advice::kDeoptLoop) names.show_source(deopt.frame);
+      write_event("deopt", deopt, 0, texts[deopt.reason], place_text(texts[frame.file], frame.line), [&] {
+        json.field("fn", names.function(deopt.function));
+        json.field("lineFn", names.function(frame.function));
+        json.field("line", names.line(deopt.frame));
+      });
     }
     for (const UserMarker& marker : profile.markers)
       write_event("marker", marker, marker.duration.value_or(0), texts[marker.name], texts[marker.detail]);
@@ -103,7 +114,7 @@ void write_events(PageWriter& json, const Profile& profile, PageNames& names) {
   json.object("compiles", [&] { compiles.write(json, {"thread", "fn", "tier"}, {"count"}); });
 }
 
-void write_calls(PageWriter& json, const Profile& profile, PageNames& names) {
+void write_calls(PageWriter& json, const Profile& profile, const Selection& selection, PageNames& names) {
   if (profile.calls.empty()) return;
   TimedSums<3, 3> edges;
   for (const CallCount& count : profile.calls) {
@@ -127,6 +138,12 @@ void write_calls(PageWriter& json, const Profile& profile, PageNames& names) {
     });
     json.object("totals", [&] { totals.write(json, {"thread", "fn"}, {"total"}); });
     json.field("untraced", profile.untraced.size());
+    json.array("warnings", [&] {
+      if (selection.has_range()) json.value(kCallsInRangeWarning);
+      for (const auto notes_of : {repair_notes, untraced_notes}) {
+        for (const std::string& note : notes_of(profile)) json.value(note);
+      }
+    });
     json.field("isTimed", !has_only_counts(profile));
   });
 }

@@ -1,11 +1,13 @@
 // The answers of `heap`, `heap --tree` and `heap --why`. The graph itself would be too large for a page.
 
+#include "cli/page/heap.h"
+
 #include <algorithm>
 
 #include "analysis/heap/heap_summary.h"
+#include "base/error.h"
 #include "cli/common/sharing.h"
 #include "cli/heap/heap_report.h"
-#include "cli/page/sections.h"
 
 namespace jitscope::cli {
 namespace {
@@ -23,8 +25,6 @@ void write_short_path(JsonWriter& json, const HeapGraph& graph, std::vector<Path
   json.field("omitted", omitted);
   write_path(json, graph, steps, owner);
 }
-
-}  // namespace
 
 void write_heap(JsonWriter& json, OpenHeap heap, const ReportOptions& report) {
   const HeapGraph& graph = heap.graph;
@@ -68,6 +68,21 @@ void write_heap(JsonWriter& json, OpenHeap heap, const ReportOptions& report) {
       write_short_path(json, graph, paths.path_to(row.largest), PathOf::object);
     });
   });
+}
+
+}  // namespace
+
+std::vector<std::string> write_heaps(JsonWriter& json, std::span<const HeapRun> runs) {
+  const auto& [inputs, profile, report] = runs.back();
+  if (profile != nullptr && profile->snapshots.empty() && !report.snapshot) return {};
+  try {
+    write_heap(json, profile != nullptr ? open_snapshot(inputs, *profile, report) : open_heap(inputs, report),
+               report);
+  } catch (const Error& error) {
+    if (profile == nullptr || report.snapshot) throw;
+    return {error.what()};
+  }
+  return {};
 }
 
 }  // namespace jitscope::cli

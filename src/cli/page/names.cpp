@@ -38,8 +38,12 @@ uint32_t PageNames::stack(StackId id) {
   return numbers_[id];
 }
 
+uint32_t PageNames::line(FrameId id) const {
+  const Frame& frame = profile_.frames[id];
+  return profile_.texts[frame.file] == profile_.functions[frame.function].file ? frame.line : 0;
+}
+
 void PageNames::write(PageWriter& json, bool with_source) {
-  const auto stacks = std::span(stacks_).subspan(1);
   const auto frame = [&](StackId id) -> const Frame& { return profile_.frames[profile_.stacks[id].frame]; };
   const auto column = [&](const char* key, auto value_of) {
     json.column(key, stacks_, [&](StackId id) { return id != kEmptyStack ? value_of(id) : 0U; });
@@ -47,13 +51,13 @@ void PageNames::write(PageWriter& json, bool with_source) {
   json.object("stacks", [&] {
     column("up", [&](StackId id) { return numbers_[id] - numbers_[profile_.stacks[id].parent]; });
     column("fn", [&](StackId id) { return function(frame(id).function); });
-    column("line", [&](StackId id) {
-      const Frame& own = frame(id);
-      return profile_.texts[own.file] == profile_.functions[own.function].file ? own.line : 0;
-    });
+    column("line", [&](StackId id) { return line(profile_.stacks[id].frame); });
     column("tier", [&](StackId id) { return tier(attribution_.tier_of(id)); });
     column("owned", [&](StackId id) {
       return attribution_.owner_of(Sample{0, 0, id, 0, Activity::running}) ? 1U : 0U;
+    });
+    column("rule", [&](StackId id) {
+      return attribution_.advising_rule(id) ? *attribution_.advising_rule(id) + 1 : 0;
     });
   });
   json.objects("functions", values_of(functions_), [&](FunctionId id) {
@@ -69,12 +73,14 @@ void PageNames::write(PageWriter& json, bool with_source) {
   });
 
   std::vector<std::set<uint32_t>> lines(files_.size());
-  for (const StackId id : with_source ? stacks : std::span<StackId>()) {
-    const Frame& own = frame(id);
+  const auto show = [&](FrameId id) {
+    const Frame& own = profile_.frames[id];
     const Function& function = profile_.functions[own.function];
-    if (profile_.texts[own.file] == function.file)
+    if (with_source && profile_.texts[own.file] == function.file)
       lines[files_.intern(function.file)].insert({function.line, own.line});
-  }
+  };
+  for (const StackId id : std::span(stacks_).subspan(1)) show(profile_.stacks[id].frame);
+  for (const FrameId id : other_frames_) show(id);
   size_t next = 0;
   json.objects("files", values_of(files_), [&](std::string_view path) {
     json.field("path", place_text(path, 0));

@@ -16,6 +16,12 @@ class PageNames {
   uint32_t function(analysis::FunctionId id) { return functions_.intern(id); }
   uint32_t tier(std::string_view name) { return tiers_.intern(name); }
 
+  // 0 if the frame is in another file than its function.
+  uint32_t line(analysis::FrameId id) const;
+
+  // Adds the source around a frame that may be on no stack.
+  void show_source(analysis::FrameId id) { other_frames_.insert(id); }
+
   const analysis::Attribution& attribution() const { return attribution_; }
 
   // Call last.
@@ -27,6 +33,7 @@ class PageNames {
   std::vector<analysis::StackId> stacks_ = {analysis::kEmptyStack};
   std::vector<uint32_t> numbers_;  // By StackId; 0 if it has none yet.
   HashInterner<analysis::FunctionId> functions_;
+  std::set<analysis::FrameId> other_frames_;
   Interner<std::string_view> files_;
   Interner<std::string_view> tiers_;
 };

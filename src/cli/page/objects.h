@@ -8,6 +8,12 @@
 
 namespace jitscope::cli {
 
+// The leak check needs all objects in memory, and a heap trace can have too many for that.
+constexpr size_t kMostTracedObjects = 4'000'000;
+
+// If the loader has stopped keeping the objects of heap traces at `limit`, this drops those that it kept.
+void drop_traced_objects_at(size_t limit, analysis::Profile& profile);
+
 // The page's allocations, lifetimes, live heap and leaks. It must be the sink while the recording is read.
 class PageObjects final : public analysis::LifeSink {
  public:
@@ -20,12 +26,13 @@ class PageObjects final : public analysis::LifeSink {
   void write(PageWriter& json, analysis::Profile& profile, PageNames& names);
 
  private:
+  void write_lives(PageWriter& json, const analysis::Profile& profile);
   void write_live_heap(PageWriter& json, const analysis::Profile& profile) const;
 
   analysis::ObjectFilter filter_;
   std::map<analysis::ProcessId, analysis::HeapCurve> curves_;
-  TimedSums<3, 2> births_;
-  TimedSums<4, 2> lives_;
+  TimedSums<4, 3> births_;
+  TimedSums<4, 3> exact_lives_;
 };
 
 }  // namespace jitscope::cli

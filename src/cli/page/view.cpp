@@ -1,22 +1,15 @@
-// Puts a profile's data and the viewer into one page.
+// `jitscope view`: chooses the name of the page, and opens it.
 
-#include <fmt/core.h>
 #include <spawn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
-#include "analysis/model/health.h"
-#include "analysis/objects/native_blocks.h"
-#include "base/agent_folder.h"
 #include "base/error.h"
 #include "cli/common/output.h"
-#include "cli/common/sharing.h"
 #include "cli/common/terminal.h"
-#include "cli/page/objects.h"
-#include "cli/page/sections.h"
-#include "interop/io/gzip.h"
-#include "symbols/base64.h"
+#include "cli/page/page.h"
 
 namespace jitscope::cli {
 namespace {
@@ -24,72 +17,18 @@ namespace {
 using namespace analysis;
 namespace fs = std::filesystem;
 
-// The policy makes sure that the page asks no server for anything. Names from the program are all in the
-// data, which is in base 64, so none can end an element.
-constexpr std::string_view kPage = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>jitscope</title>
-<style>{}</style>
-<body>
-<noscript>This page needs JavaScript.</noscript>
-<script type="application/gzip" id="data">{}</script>
-<script>{}</script>
-</html>
-)";
-
-std::string read_part(const char* name) {
-  const std::string path = agent_folder() / name;
-  auto content = read_file(path);
-  if (!content)
-    throw Error(fmt::format("cannot read {}: {}; a build without esbuild has no viewer, so run scripts/build",
-                            path, errno_text()));
-  return std::move(*content);
-}
-
-void write_data(PageWriter& json, const ReportOptions& report, const ViewOptions& options) {
+// Profiles are read as one run. Heap snapshots cannot be added up, so each is a run of its own.
+std::vector<DiffSide> runs_of(const ReportOptions& report) {
   Inputs inputs = open_inputs(report);
-  const bool is_snapshot = inputs.size() == 1 && inputs[0].kind() == InputFile::Kind::heap_snapshot;
-  PageObjects objects(report.selection);
-  Profile profile = is_snapshot
-                        ? Profile{.session = {.command = {report.name()}},
-                                  .file = {.ended = true},
-                                  .imported_from = "heap snapshot",
-                                  .has_times = false}
-                        : load_inputs(inputs, report,
-                                      {.parts = {.allocations = true, .lives = &objects, .native = true},
-                                       .prefers_time = true});
-  profile.warnings = all_warnings(profile);
-  if (is_snapshot) write_heap(json, open_heap(inputs, report), report);
-  if (!is_snapshot && (!profile.snapshots.empty() || report.snapshot)) {
-    try {
-      write_heap(json, open_snapshot(inputs, profile, report), report);
-    } catch (const Error& error) {
-      if (report.snapshot) throw;
-      print_warning(profile.warnings.emplace_back(error.what()));
-    }
+  const bool are_snapshots = std::ranges::all_of(
+      inputs, [](const InputFile& file) { return file.kind() == InputFile::Kind::heap_snapshot; });
+  std::vector<DiffSide> runs(are_snapshots ? inputs.size() : 1);
+  for (DiffSide& run : runs) run.report = report;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    runs[are_snapshots ? i : 0].inputs.push_back(std::move(inputs[i]));
+    if (are_snapshots) runs[i].report.files = {report.files[i]};
   }
-  EventLoops loops = find_stalls(profile);
-  narrow_stalls(loops, profile, narrow(profile, report.selection));
-  profile = for_sharing(std::move(profile), report);
-
-  PageNames names(profile);
-  json.field("redacted", !report.include_sensitive);
-  json.values("warnings", profile.warnings);
-  write_identity(json, profile);
-  write_samples(json, profile, names);
-  write_events(json, profile, names);
-  write_loops(json, loops, names);
-  write_calls(json, profile, names);
-  write_resident_sizes(json, profile);
-  SetAside blocks = set_native_aside(profile);
-  objects.write(json, profile, names);
-  exchange(profile, blocks);
-  json.object("native", [&] { PageObjects(report.selection).write(json, profile, names); });
-  names.write(json, !options.no_source);
+  return runs;
 }
 
 // Returns false where there is no browser. It does not wait for one.
@@ -126,13 +65,12 @@ int run_view(const ReportOptions& report, const ViewOptions& options) {
   if (options.output.empty() && fs::exists(output, ignored) &&
       read_file(output).value_or("").find("<title>jitscope</title>") == std::string::npos)
     throw Error(output + " exists, and is not a page of jitscope's; choose a name with -o");
-  const std::string style = read_part("viewer.css");
-  const std::string script = read_part("viewer.js");
-  PageWriter json;
-  json.object([&] { write_data(json, report, options); });
-  write_output(output, [&](const Write& write) {
-    write(fmt::format(kPage, style, symbols::base64_encode(interop::gzip(json.take_bytes())), script));
-  });
+  std::vector<DiffSide> runs = runs_of(report);
+  write_page(runs, {.output = output,
+                    .with_source = !options.no_source,
+                    .old_runs = runs.size() - 1,
+                    .compared = runs.size() > 1 ? DiffKind::heap : DiffKind::any,
+                    .prints_warnings = true});
   if (!is_standard_output(output) && (options.no_open || !open_in_browser(output)))
     print_notice("next: open it in a browser; it needs no other file");
   return 0;
