@@ -12,7 +12,8 @@
  * V8's and most other profilers use SIGPROF. */
 #define JITSCOPE_SAMPLE_SIGNAL SIGURG
 
-/* How the sampler shares its signal with the program. Both functions are safe in a signal handler. */
+/* How the sampler, or a heap tracer, shares its signal with the program. Both functions are safe in a signal
+ * handler. */
 struct SignalHooks {
   /* Replaces sigaction. Returns false if the call should go to the kernel after all. */
   bool (*exchange_action)(const struct sigaction* action, struct sigaction* previous);
@@ -39,6 +40,8 @@ struct PreloadLink {
   const struct ThreadHooks* thread_hooks;
   /* The preload counts calls of dlclose here, atomically. */
   unsigned long closed_libraries;
+  /* A heap tracer sets this, atomically, to keep its handler of SIGSEGV before the program's. */
+  const struct SignalHooks* fault_hooks;
 };
 
 #endif

@@ -1,6 +1,7 @@
 /* Stands in for the functions of libc that handle or wait for a signal, so that the program and the sampler
  * can both use the sampler's. The library keeps the program's action, and runs it for the program's signals.
- * Other signals, and all of them until sampling starts, go straight to libc. */
+ * A heap tracer shares SIGSEGV in the same way. Other signals, and these until they are needed, go straight
+ * to libc. */
 
 #include <errno.h>
 #include <jitscope/jitscope.h>
@@ -24,6 +25,7 @@ __attribute__((constructor(101))) static void find_signal_functions(void) {
 }
 
 static const struct SignalHooks* hooks_for(int number) {
+  if (number == SIGSEGV) return __atomic_load_n(&jitscope_preload_link.fault_hooks, __ATOMIC_ACQUIRE);
   return number == JITSCOPE_SAMPLE_SIGNAL
              ? __atomic_load_n(&jitscope_preload_link.signal_hooks, __ATOMIC_ACQUIRE)
              : NULL;

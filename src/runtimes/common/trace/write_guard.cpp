@@ -1,8 +1,10 @@
 #include "common/trace/write_guard.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
@@ -11,6 +13,7 @@
 #include <utility>
 
 #include "common/trace/page_table.h"
+#include "injection/preload_link.h"
 
 namespace jitscope::runtimes {
 namespace {
@@ -39,7 +42,9 @@ struct GuardedPages {
   PageTable<WriteGuard*> guards;
   int64_t runs = 0;
   uint64_t openings = 0;
-  struct sigaction next = {};
+  struct sigaction next = {};  // The program's action.
+  pid_t owner = getpid();
+  decltype(PreloadLink::next_sigaction) real_sigaction = sigaction;
 
   int neighbours(uint64_t start, uint64_t end) const {
     return (guards.get(start - kPageSize) != nullptr ? 1 : 0) + (guards.get(end) != nullptr ? 1 : 0);
@@ -85,18 +90,26 @@ bool is_ours(GuardedPages& pages, const siginfo_t& info) {
   return std::exchange(openings_at_last_fault, pages.openings) != pages.openings;
 }
 
+struct sigaction exchange_next(const struct sigaction* action) {
+  GuardedPages& pages = *installed;
+  const struct sigaction wanted = action != nullptr ? *action : pages.next;
+  const std::lock_guard lock(pages.lock);
+  return action != nullptr ? std::exchange(pages.next, wanted) : pages.next;
+}
+
 void on_fault(int signal, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   const bool is_handled = is_ours(*installed, *info);
   errno = saved_errno;
   if (is_handled) return;
-  const struct sigaction& next = installed.load()->next;
+  const struct sigaction next = exchange_next(nullptr);
   if (next.sa_handler == SIG_IGN && info->si_code <= 0) return;
   if (next.sa_handler == SIG_DFL || next.sa_handler == SIG_IGN) {
-    sigaction(signal, &next, nullptr);
+    installed.load()->real_sigaction(signal, &next, nullptr);
     if (info->si_code <= 0) raise(signal);  // A fault comes again by itself.
     return;
   }
+  if (const struct sigaction none = {}; (next.sa_flags & SA_RESETHAND) != 0) exchange_next(&none);
   sigset_t mask;
   sigorset(&mask, &static_cast<ucontext_t*>(context)->uc_sigmask, &next.sa_mask);
   if ((next.sa_flags & SA_NODEFER) == 0) sigaddset(&mask, signal);
@@ -104,6 +117,25 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   if ((next.sa_flags & SA_SIGINFO) == 0) return next.sa_handler(signal);
   next.sa_sigaction(signal, info, context);
 }
+
+void install_before(const struct sigaction& next) {
+  struct sigaction own = {};
+  own.sa_sigaction = on_fault;
+  own.sa_flags = SA_SIGINFO | SA_RESTART | (next.sa_flags & SA_ONSTACK);
+  sigfillset(&own.sa_mask);
+  installed.load()->real_sigaction(SIGSEGV, &own, nullptr);
+}
+
+// The child of a vfork shares our memory, but has actions of its own.
+bool exchange_fault_action(const struct sigaction* action, struct sigaction* previous) {
+  if (installed.load()->owner != getpid()) return false;
+  const struct sigaction earlier = exchange_next(action);
+  if (action != nullptr) install_before(*action);
+  if (previous != nullptr) *previous = earlier;
+  return true;
+}
+
+constexpr SignalHooks kFaultHooks{exchange_fault_action, [](const siginfo_t* /*info*/) { return false; }};
 
 }  // namespace
 
@@ -113,18 +145,22 @@ void WriteGuard::install() {
     auto* pages = new GuardedPages;
     sigaction(SIGSEGV, nullptr, &pages->next);
     installed = pages;
-    pthread_atfork(nullptr, nullptr, [] { installed.load()->lock.unlock(); });
-    struct sigaction own = {};
-    own.sa_sigaction = on_fault;
-    own.sa_flags = SA_SIGINFO | SA_RESTART | (pages->next.sa_flags & SA_ONSTACK);
-    sigfillset(&own.sa_mask);
-    sigaction(SIGSEGV, &own, nullptr);
+    pthread_atfork(nullptr, nullptr, [] {
+      installed.load()->lock.unlock();
+      installed.load()->owner = getpid();
+    });
+    install_before(pages->next);
+    if (auto* preload = static_cast<PreloadLink*>(dlsym(RTLD_DEFAULT, JITSCOPE_PRELOAD_LINK))) {
+      pages->real_sigaction = preload->next_sigaction;
+      __atomic_store_n(&preload->fault_hooks, &kFaultHooks, __ATOMIC_RELEASE);
+    }
   });
 }
 
 bool WriteGuard::is_displaced() {
   struct sigaction first = {};
-  return installed != nullptr && sigaction(SIGSEGV, nullptr, &first) == 0 && first.sa_sigaction != on_fault;
+  return installed != nullptr && installed.load()->real_sigaction(SIGSEGV, nullptr, &first) == 0 &&
+         first.sa_sigaction != on_fault;
 }
 
 bool WriteGuard::protect(uint64_t first_page, uint64_t count) {

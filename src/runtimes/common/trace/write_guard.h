@@ -11,7 +11,8 @@ namespace jitscope::runtimes {
 // malloc.
 class WriteGuard {
  public:
-  // Puts a handler of SIGSEGV before the engine's. Further calls do nothing.
+  // Puts a handler of SIGSEGV before the engine's, and before any that the program sets later through libc.
+  // Further calls do nothing.
   static void install();
 
   // Whether the handler has been put in and is no longer the first.
