@@ -20,6 +20,13 @@ uint64_t outside_slot(const ShadowHeap::Object& object, size_t index) {
   return (object.references->has_words() ? kAfterAllWords : 0) + index;
 }
 
+// No word from here on is a reference.
+uint64_t end_of_references(const ShadowHeap::Object& object) {
+  const ReferenceMap& map = *object.references;
+  return object.address +
+         (!map.fields.empty() || map.is_variable ? object.size : 8 * map.element_at(object.length));
+}
+
 const uint64_t* memory_at(uint64_t address) { return reinterpret_cast<const uint64_t*>(address); }
 
 }  // namespace
@@ -46,8 +53,7 @@ ObjectId ShadowHeap::add(const Object& object) {
 void ShadowHeap::watch(ObjectId id) {
   const Object& object = objects_[id];
   if (!object.references->has_words()) return;
-  for (uint64_t start = page_start(object.address); start < object.address + object.size;
-       start += kPageSize) {
+  for (uint64_t start = page_start(object.address); start < end_of_references(object); start += kPageSize) {
     if (Page& page = *page_at(start); !page.is_hot) {
       guard_.open(start);
       heat(page);
@@ -121,7 +127,8 @@ void ShadowHeap::place(ObjectId id) {
       highest_ = std::max(highest_, start);
       extent_ = highest_ + kPageSize - lowest_;
     }
-    if (entry == 0 && size == kPageSize && !object.references->has_words()) {
+    if (entry == 0 && size == kPageSize &&
+        (!object.references->has_words() || start >= end_of_references(object))) {
       entry = 2 * uint64_t{id} + 1;
       continue;
     }
