@@ -19,8 +19,12 @@ std::vector<FlagValue> turn_off_quietly(const std::vector<Flag>& flags) {
     engine().set_flags((is_number ? "--" + name + "=0" : "--no-" + name).c_str());
     const auto [changed, old] = std::mismatch(values.begin(), values.end(), before.begin());
     if (changed == values.end()) continue;
-    found.push_back({&*changed, *old});
+    // Before Node 24, the flags that depend on this one go off too, and stay off when it is set back.
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i] == 0 && before[i] != 0) found.push_back({&values[i], before[i]});
+    }
     engine().set_flags(("--" + name + (is_number ? '=' + std::to_string(*old) : "")).c_str());
+    std::ranges::copy(before, values.begin());
   }
   // V8 works the hash out when it is next asked for.
   uint32_t (*version_tag)() = nullptr;
