@@ -97,7 +97,7 @@ test('a bad interval, or a late start, is refused before the program runs', () =
 
 const oldMono = tool('mono5', 'mono');
 for (const [label, runtime, words, reason] of [
-  ['Node', node, ['-e', '0'], /V8/],
+  ['Node', node, ['--harmony-struct', '-e', '0'], /share a heap/],
   ...(testsAll ? [['Mono 5', oldMono, [path.join(oldMono ?? '', '../../lib/mono/4.5/mcs.exe'), '--version'], /Mono 5/]] : []),
 ]) {
   testWith(runtime, label, `${label} says once why it has no exact lifetimes, and points to --allocs`, () => {

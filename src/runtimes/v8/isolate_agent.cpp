@@ -14,6 +14,7 @@
 #include "v8/code/script_names.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/engine/hidden_symbols.h"
+#include "v8/trace/heap_trace.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -130,7 +131,8 @@ IsolateAgent::~IsolateAgent() {
 
 void IsolateAgent::begin_program(NapiEnv* env) {
   env_ = env;
-  if (!std::exchange(has_begun_, true)) allocations_ = AllocationSampler::start(env_, heap_.has_value());
+  if (!std::exchange(has_begun_, true) && !is_heap_traced())
+    allocations_ = AllocationSampler::start(env_, heap_.has_value());
 }
 
 void IsolateAgent::detach() {

@@ -19,6 +19,7 @@
 #include "v8/modules/module_edits.h"
 #include "v8/modules/vitest_maps.h"
 #include "v8/snapshots/heap_snapshots.h"
+#include "v8/trace/heap_trace.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -30,7 +31,10 @@ thread_local NodeThread this_thread;
 void describe_engine() {
   std::string reason;
   const Layout* layout = process().layout = find_layout(reason);
-  if (layout == nullptr) warn_of_public_api_only(reason);
+  if (layout == nullptr) {
+    warn_of_public_api_only(reason);
+    runtimes::refuse_heap_trace(reason);
+  }
   if (!install_frame_hook(layout)) {
     jitscope_warn("this V8 does not describe its frames, so interpreted functions count as their callers");
   }
@@ -104,6 +108,7 @@ void before_load_environment(const Patch::Arguments& arguments) {
     this_thread.offer_snapshots();
     trace_calls(this_thread.env, process().layout != nullptr);
     apply_module_edits(this_thread.env);
+    if (is_heap_traced()) start_heap_trace(this_thread.environment, this_thread.env, *process().layout);
   });
 }
 
@@ -130,8 +135,8 @@ bool Process::join() {
     std::fprintf(stderr, "jitscope: cannot record process %d: %s\n", getpid(), std::strerror(errno));
   if (status != JITSCOPE_OK) return false;
   if (gettid() == getpid()) jitscope_name_thread("main");
-  runtimes::refuse_heap_trace("V8 tells of neither stores nor roots");
   if (!refusal.empty()) {
+    runtimes::refuse_heap_trace(refusal);
     jitscope_warn_unrecorded((refusal + ", so only its native code is named").c_str(),
                              JITSCOPE_UNRECORDED_EVENTS);
     return false;
@@ -172,6 +177,7 @@ void NodeThread::offer_snapshots() const {
 }
 
 void NodeThread::end() {
+  finish_heap_trace();
   end_snapshots();
   stop_tracing_calls();
   apply_module_edits(nullptr);

@@ -6,7 +6,7 @@
 #include "common/guard.h"
 #include "common/patch.h"
 #include "v8/allocations/object_types.h"
-#include "v8/engine/heap.h"
+#include "v8/engine/generations.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -15,15 +15,11 @@ using runtimes::ObjectState;
 using runtimes::Outcome;
 using runtimes::Patch;
 
-constexpr uint64_t kHeapPageSize = 256 << 10;
-constexpr uint64_t kYoungPageFlags = 0x18;
-
 struct Hooks {
   decltype(Engine::make_weak) make_weak = nullptr;
   decltype(Engine::start_sampler) start_sampler = nullptr;
   decltype(Engine::stop_sampler) stop_sampler = nullptr;
   Engine::WeakCallback samplers_callback = nullptr;
-  size_t page_flags = 0;  // Their offset.
 };
 
 // What the self-check saw of the objects that it had sampled.
@@ -39,20 +35,6 @@ thread_local Probe* probe = nullptr;
 
 // V8's record of a sample starts with the object's size.
 uint64_t size_in(const void* record) { return *static_cast<const uint64_t*>(record); }
-
-bool is_young(Object object) {
-  const uint64_t flags = (object.address() & ~(kHeapPageSize - 1)) + hooks.page_flags;
-  return (*reinterpret_cast<const uint64_t*>(flags) & kYoungPageFlags) != 0;
-}
-
-// A new array is young and its map is not. The flags are a page's first word or its second.
-bool find_page_flags(Object array) {
-  for (const size_t offset : {0, 8}) {
-    hooks.page_flags = offset;
-    if (is_young(array) && !is_young(array.field(0))) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -150,7 +132,7 @@ void HookedSampler::on_make_weak(Tagged* location, void* parameter, Engine::Weak
 bool HookedSampler::add(Handle handle, const void* record, const void* frame) {
   report_types(false);
   const Object object(*handle);
-  const bool is_in_nursery = is_young(object);
+  const bool is_in_nursery = is_young(object.address());
   jitscope_allocation allocation{.struct_size = sizeof allocation,
                                  .probability = runtimes::chance_by_bytes(size_in(record), interval_),
                                  .size = size_in(record),
@@ -194,7 +176,10 @@ void HookedSampler::report_types(bool is_between_steps) {
     const auto* entry = survivors_.find(key);
     if (entry == nullptr || entry->handle.has_type) continue;
     const Handle handle = entry->handle.handle;
-    if (!report_type(env_, entry->id, handle, is_between_steps || survivors_.is_young(key))) {
+    const uint64_t id = entry->id;
+    const ObjectType type = type_of(env_, handle, is_between_steps || survivors_.is_young(key));
+    type.report(id);
+    if (!type.is_final) {
       awaiting_interrupt_.push_back(key);
     } else if (auto* typed = survivors_.find(key)) {  // V8 may have allocated, and so moved the entry.
       typed->handle.has_type = true;
@@ -208,7 +193,7 @@ void HookedSampler::after_collection(bool is_full) {
   if (running_sampler != this) return;
   survivors_.sweep_young([](const Sample& sample) {
     const Object object(*sample.handle);
-    return is_young(object) ? ObjectState::young() : ObjectState::old(object.address());
+    return is_young(object.address()) ? ObjectState::young() : ObjectState::old(object.address());
   });
   buffers_.after_collection(is_full);
   jitscope_heap_collected(heap_, is_full ? 1 : 0);

@@ -69,26 +69,26 @@ const Types& known_types() {
 
 bool has_object_types() { return known_types().is_complete; }
 
-bool report_type(NapiEnv* env, uint64_t id, Handle handle, bool may_call_engine) {
+void ObjectType::report(uint64_t id) const {
+  jitscope_object_type type{.class_name = runtimes::name(constructor), .coarse = coarse};
+  type.descriptive_name.utf8 = description;
+  jitscope_object_typed(id, &type);
+}
+
+ObjectType type_of(NapiEnv* env, Handle handle, bool may_call_engine) {
   const Types& types = known_types();
   const int number = Object(*handle).type();
   const auto range = std::find_if(types.named.begin(), types.named.end(), [&](const Range& known) {
     return number >= known.first && number <= known.last;
   });
-  const bool has_constructor = range == types.named.end() && number >= types.first_plain_object;
-  std::string constructor;
-  if (NapiScope* scope = nullptr;
-      has_constructor && may_call_engine && engine().open_scope(env, &scope) == 0) {
-    constructor = to_utf8(Object(*engine().constructor_name(handle)));
+  if (range != types.named.end()) return {.description = range->name, .coarse = range->coarse};
+  if (number < types.first_plain_object) return {.description = "(system)", .coarse = JITSCOPE_COARSE_OTHER};
+  ObjectType type{.is_final = may_call_engine};
+  if (NapiScope* scope = nullptr; may_call_engine && engine().open_scope(env, &scope) == 0) {
+    type.constructor = to_utf8(Object(*engine().constructor_name(handle)));
     engine().close_scope(env, scope);
   }
-  jitscope_object_type type{.class_name = runtimes::name(constructor)};
-  if (!has_constructor) {
-    type.descriptive_name.utf8 = range != types.named.end() ? range->name : "(system)";
-    type.coarse = range != types.named.end() ? range->coarse : JITSCOPE_COARSE_OTHER;
-  }
-  jitscope_object_typed(id, &type);
-  return !has_constructor || may_call_engine;
+  return type;
 }
 
 }  // namespace jitscope::v8

@@ -4,18 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
 #include "common/guard.h"
 #include "common/patch.h"
-#include "v8/engine/machine_code.h"
-#include "v8/engine/symbol_table.h"
+#include "v8/engine/heap_walk.h"
 
 namespace jitscope::v8 {
-
-// Room for one of V8's iterators, whose size we do not know.
-using Storage = std::array<uint64_t, 64>;
 
 // ExistingCodeLogger. Without a listener of its own, it tells all of the isolate's.
 struct ExistingCodeLogger {
@@ -33,37 +28,6 @@ class ObjectIterator {
 };
 
 namespace {
-
-// Looks for each function under its names in the different versions.
-class SymbolSearch {
- public:
-  template <class Pointer>
-  void add(Pointer& result, std::initializer_list<std::string> names) {
-    auto* slot = reinterpret_cast<void**>(&result);
-    for (const std::string& name : names) {
-      if (*slot == nullptr) *slot = dlsym(RTLD_DEFAULT, name.c_str());
-    }
-    if (*slot != nullptr) return;
-    for (const std::string& name : names) hidden_[name] = missing_.size();
-    missing_.push_back(slot);
-  }
-
-  // Returns whether all were found.
-  bool finish() {
-    if (missing_.empty()) return true;
-    const auto index_of = [&](std::string_view name) -> std::optional<size_t> {
-      const auto found = hidden_.find(name);
-      return found != hidden_.end() ? std::optional(found->second) : std::nullopt;
-    };
-    for (const TableSymbol& symbol : read_symbol_table(index_of))
-      *missing_[symbol.kind] = reinterpret_cast<void*>(symbol.address);
-    return std::ranges::none_of(missing_, [](void** slot) { return *slot == nullptr; });
-  }
-
- private:
-  std::map<std::string, size_t, std::less<>> hidden_;
-  std::vector<void**> missing_;
-};
 
 thread_local bool skips_heap_walks = false;
 void (*original_log_code_objects)(void* logger) = nullptr;
@@ -105,11 +69,9 @@ void* native_module_of(Object script) {
 struct HeapAccess::Functions {
   bool find();
 
-  int32_t heap_offset = 0;  // In the isolate.
+  HeapWalks walks;
   void (*start_scripts)(Storage*, Isolate*) = nullptr;
   Tagged (*next_script)(Storage*) = nullptr;
-  void (*start_heap_walk)(Storage*, void* heap, int filter) = nullptr;
-  void (*end_heap_walk)(Storage*) = nullptr;
   void (*start_spaces)(Storage*, void* heap) = nullptr;
   bool (*has_next_space)(Storage*) = nullptr;
   const void** (*next_space)(Storage*) = nullptr;
@@ -138,8 +100,6 @@ bool HeapAccess::Functions::find() {
   SymbolSearch search;
   search.add(start_scripts, {v8 + "6Script8IteratorC1EPNS0_7IsolateE"});
   search.add(next_script, {v8 + "6Script8Iterator4NextEv"});
-  search.add(start_heap_walk, {v8 + "18HeapObjectIteratorC1EPNS0_4HeapENS1_20HeapObjectsFilteringE"});
-  search.add(end_heap_walk, {v8 + "18HeapObjectIteratorD1Ev"});
   search.add(start_spaces, {v8 + "13SpaceIteratorC1EPNS0_4HeapE"});
   search.add(has_next_space, {v8 + "13SpaceIterator7HasNextEv"});
   search.add(next_space, {v8 + "13SpaceIterator4NextEv"});
@@ -157,11 +117,7 @@ bool HeapAccess::Functions::find() {
   search.add(log_compiled_functions, {logger + "20LogCompiledFunctionsEb"});
   search.add(collect_positions, {positions + "6HandleIS1_EE", positions + "12DirectHandleIS1_EE"});
   search.add(deoptimize_all, {v8 + "11Deoptimizer13DeoptimizeAllEPNS0_7IsolateE"});
-  // This method only passes its arguments on to the heap.
-  const void* forwarder = dlsym(
-      RTLD_DEFAULT, "_ZN2v87Isolate24RemoveGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_");
-  heap_offset = forwarder != nullptr ? offset_of_forwarded_member(forwarder) : 0;
-  return heap_offset > 0 && has_global_handles() && search.finish();
+  return walks.find(search) && has_global_handles() && search.finish();
 }
 
 GlobalHandle hold(Object object) {
@@ -199,12 +155,8 @@ std::vector<GlobalHandle> HeapAccess::scripts() const {
 std::vector<GlobalHandle> HeapAccess::machine_code(const Heap& heap,
                                                    bool (*is_wanted)(const Heap&, Object code)) const {
   constexpr size_t kVtableHeader = 2;
-  void* v8_heap = reinterpret_cast<char*>(engine().current_isolate()) + v8_.heap_offset;
-  // The walk is never advanced. While it exists, V8's other threads stand still and no dead object is half
-  // swept.
-  Storage walk{};
-  v8_.start_heap_walk(&walk, v8_heap, 0);
-  const std::unique_ptr<Storage, void (*)(Storage*)> walking(&walk, v8_.end_heap_walk);
+  void* v8_heap = v8_.walks.current_heap();
+  const HeapWalk walk(v8_.walks);  // It is never advanced.
 
   std::vector<GlobalHandle> found;
   Storage spaces{};

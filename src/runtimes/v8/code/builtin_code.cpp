@@ -1,5 +1,7 @@
 #include "v8/code/builtin_code.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <jitscope/jitscope.hpp>
@@ -8,6 +10,8 @@
 #include "common/mappings.h"
 #include "v8/code/awaiters.h"
 #include "v8/engine/heap.h"
+#include "v8/trace/heap_trace.h"
+#include "v8/trace/quiet_counters.h"
 
 namespace jitscope::v8 {
 CodeRange code_range_of(Isolate* isolate) {
@@ -76,7 +80,15 @@ void BuiltinCode::finish(Isolate* isolate, const Layout* layout) {
     addresses.resume_points[count++] = builtin.start;
   }
   hooked_.emplace_back(addresses, 0);
-  if (const uint64_t distance = distance_to_copy(isolate); distance != 0) {
+  const uint64_t distance = distance_to_copy(isolate);
+  if (is_heap_traced() && gettid() == getpid()) {
+    for (const Builtin& builtin : builtins_) {
+      silence_counters(builtin.name, {reinterpret_cast<uint8_t*>(builtin.start), builtin.size});
+      if (distance != 0)
+        silence_counters(builtin.name, {reinterpret_cast<uint8_t*>(builtin.start + distance), builtin.size});
+    }
+  }
+  if (distance != 0) {
     hooked_.emplace_back(addresses, distance);
     for (const Builtin& builtin : builtins_) {
       const jitscope_code code{.struct_size = sizeof code,

@@ -31,6 +31,9 @@ CommandLine CommandLine::parse(std::span<const std::string> words) {
     const std::string& word = words[i];
     for (const char* option : {"--build-snapshot", "--build-sea", "--experimental-sea-config"})
       result.builds_snapshot |= word.starts_with(option);
+    std::string flag = word;
+    std::ranges::replace(flag, '_', '-');
+    result.shares_heap |= flag == "--harmony-struct" || flag == "--shared-string-table";
     if (is_option(word)) continue;
     result.is_package_manager |= is_package_manager_script(word);
     // After an option, a word may be its value. Otherwise it is the script, and the rest is the script's.

@@ -13,6 +13,7 @@ struct CommandLine {
   static CommandLine of_this_process();
 
   bool builds_snapshot = false;     // It serialises its heap, which must hold nothing of ours.
+  bool shares_heap = false;         // Its workers have strings or objects in common.
   bool is_package_manager = false;  // It only starts the program whose heap is wanted.
 };
 

@@ -7,6 +7,7 @@
 #include "v8/code/maglev_positions.h"
 #include "v8/engine/engine.h"
 #include "v8/engine/quiet_flags.h"
+#include "v8/trace/heap_trace.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -35,7 +36,9 @@ std::vector<Flag> flags_against_allocation_samples(bool has_maglev_positions) {
 void prepare() {
   is_prepared = true;
   const bool has_maglev_positions = has_maglev_table() || listen_to_maglev();
-  if (runtimes::wanted_sampling() && engine().has_sampler) {
+  if (const std::vector<Flag> flags = prepare_heap_trace(); !flags.empty()) {
+    keep_flags_off(turn_off_quietly(flags));
+  } else if (runtimes::wanted_sampling() && engine().has_sampler) {
     turn_off_quietly(flags_against_allocation_samples(has_maglev_positions));
   } else if (has_maglev() && can_turn_off_quietly()) {
     turn_off_quietly({loop_peeling()});
