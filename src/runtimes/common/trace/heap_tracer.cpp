@@ -18,6 +18,7 @@ constexpr uint64_t kLeastMarkInterval = 16;
 
 // A mark must list all reachable objects of the process, so it is made only while there is one heap.
 std::atomic<uint32_t> tracer_count = 0;
+std::atomic<uint64_t> births_in_all_heaps = 0;
 
 class StoppedEngine {
  public:
@@ -68,7 +69,16 @@ ObjectId HeapTracer::born_earlier(const ShadowHeap::Object& object) {
   flush();
   const ObjectId id = add(object);
   check(jitscope_trace_born(events_.key_of(id), object.size, object.recorded_id));
+  newborns_.push_back(events_.key_of(id));
+  if (const uint64_t before = births_in_all_heaps++; newborns_.size() == 1) births_before_newborns_ = before;
   return id;
+}
+
+// No search has seen them in a root yet. They may have been in one while another heap moved the clock on.
+void HeapTracer::hold_newborns() {
+  if (!newborns_.empty() && births_in_all_heaps - births_before_newborns_ > newborns_.size())
+    jitscope_trace_held(newborns_.data(), newborns_.size());
+  newborns_.clear();
 }
 
 ObjectId HeapTracer::adopt(const ShadowHeap::Object& object) {
@@ -89,6 +99,7 @@ void HeapTracer::find_changes() {
 }
 
 MappedVector<uint8_t> HeapTracer::compare_all(bool is_thorough, bool is_marked) {
+  hold_newborns();
   const StoppedEngine stopped(engine_);
   engine_.update_roots(counts_, is_thorough);
   heap_.find_stores();
@@ -127,6 +138,7 @@ void HeapTracer::revive(ObjectId id) {
 
 // The clock stands still, so it does not matter if other threads run again.
 void HeapTracer::follow_collection(std::span<const uint64_t> addresses, std::optional<bool> is_full) {
+  hold_newborns();
   const std::vector<ObjectId> gone = heap_.follow_collection(addresses, is_full == false);
   engine_.follow_collection(counts_);
   reread_varied();

@@ -98,6 +98,7 @@ class HeapTracer {
   ObjectId add(const ShadowHeap::Object& object);
   // With `is_marked`, it returns find_unreachable().
   MappedVector<uint8_t> compare_all(bool is_thorough, bool is_marked);
+  void hold_newborns();
   void reread_varied();
   void report_collection(std::span<const ObjectId> gone, std::optional<bool> is_full);
 
@@ -111,6 +112,8 @@ class HeapTracer {
 
   uint64_t clock_ = 0;
   uint64_t next_mark_ = 0;
+  MappedVector<uint64_t> newborns_;  // The keys of those born since the last search for changes.
+  uint64_t births_before_newborns_ = 0;
   MappedVector<uint8_t> is_missed_;  // By id: it was in the heap, and the last mark did not reach it.
   MappedVector<uint64_t> words_;
 };
