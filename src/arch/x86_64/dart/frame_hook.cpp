@@ -45,7 +45,6 @@ bool is_called_by(const jitscope_frame& frame, uint64_t owner) {
 // _SuspendState._resume takes the state as the first of four arguments, and turns into the resumed function,
 // which has the state in its first variable. This reads only the stack, and a match may be chance.
 std::optional<uint64_t> likely_resumed_state(const jitscope_frame& frame, uint64_t first_variable) {
-  if (!are_awaiters_wanted()) return std::nullopt;
   const auto state = read<uint64_t>(frame, frame.sp + 3 * kWord);
   const bool is_likely =
       state && (*state & 1) != 0 && read<uint64_t>(frame, frame.sp - 2 * kWord - first_variable) == state;
@@ -53,6 +52,7 @@ std::optional<uint64_t> likely_resumed_state(const jitscope_frame& frame, uint64
 }
 
 void on_jit_call(jitscope_frame& frame) {
+  if (!are_awaiters_wanted()) return;
   const auto state = likely_resumed_state(frame, 3 * kWord);
   if (state && is_async_code(frame, read<uint64_t>(frame, frame.sp - 3 * kWord).value_or(0)))
     add_awaiters(frame, *state, false);
@@ -60,6 +60,7 @@ void on_jit_call(jitscope_frame& frame) {
 
 // Here _resume is `mov r10, [r14 + OFFSET]`, and then a jump to a stub.
 void on_aot_call(jitscope_frame& frame) {
+  if (!are_awaiters_wanted()) return;
   const auto state = likely_resumed_state(frame, kWord);
   const auto callee = state ? callee_for(frame, frame.sp - kWord) : std::nullopt;
   if (callee && (read<uint64_t>(frame, *callee).value_or(0) & 0xff00000000ffffff) == 0xe900000000968b4d)
