@@ -64,6 +64,24 @@ testDart('an object that only a spinning isolate holds lives as long as that', (
   assert.equal(probes.length, 10);
 });
 
+testDart('nor does it die early if that isolate has a heap of its own', () => {
+  const recording = verified(traced('handOverInOwnHeap'));
+  const ticks = objectsOf(recording, 'Tick');
+  const probes = objectsOf(recording, 'Probe');
+  probes.forEach(({ died }, round) => assertAtLeast(died ?? Infinity, ticks[20 * round + 9].born, `the death in round ${round}`));
+  assert.equal(probes.length, 10);
+});
+
+testDart('what the main isolate holds as it exits is alive', () => {
+  assert.deepEqual(objectsOf(verified(traced('leave'), { status: 255 }), 'Probe').map(({ died }) => died === null), [false, true]);
+});
+
+fullTestDart('a hot reload ends the trace, and the program goes on', () => {
+  const { stdout, stderr } = record(traced('systemCalls', '--identity_reload', '--reload_every=3000', '--reload_every_back_off', '--no-reload_every_optimized'), { flags: ['--exact-lifetimes'] });
+  assert.equal(stdout, succeed(traced('systemCalls')).stdout);
+  assert.match(stderr, /the heap trace ends early: a hot reload/);
+});
+
 testDart('what a weak reference hands back lives until it is dropped again', () => {
   const recording = verified(traced('revival'));
   const { born } = objectsOf(recording, 'Tick')[1999];

@@ -177,17 +177,23 @@ void keep(Probe probe) => probe.other = null;
 @pragma('vm:never-inline')
 void makeProbe() => sink = Probe();
 
-Future<void> handOver(String folder) async {
-  const rounds = 10;
+const rounds = 10;
+
+void holdProbes(int address) {
+  final flags = Pointer<Int32>.fromAddress(address);
+  for (var round = 1; round <= rounds; ++round) {
+    makeProbe();
+    holdUntilAsked(flags, round);
+    flags[2] = round;
+  }
+}
+
+Future<void> handOver(String folder, {bool hasOwnHeap = false}) async {
   final address = calloc(3, 4).address;
-  final other = Isolate.run(() {
-    final flags = Pointer<Int32>.fromAddress(address);
-    for (var round = 1; round <= rounds; ++round) {
-      makeProbe();
-      holdUntilAsked(flags, round);
-      flags[2] = round;
-    }
-  });
+  final end = ReceivePort();
+  await (hasOwnHeap
+      ? Isolate.spawnUri(Platform.script, [], address, onExit: end.sendPort)
+      : Isolate.spawn(holdProbes, address, onExit: end.sendPort));
   final flags = Pointer<Int32>.fromAddress(address);
   for (var round = 1; round <= rounds; ++round) {
     while (flags[0] != round) await Future<void>.delayed(const Duration(milliseconds: 1));
@@ -196,7 +202,7 @@ Future<void> handOver(String folder) async {
     while (load(flags, 2) < round) {}
     ticks(10);
   }
-  await other;
+  await end.first;
 }
 
 WeakReference<Probe> weakProbe() => WeakReference(Probe()..other = Probe());
@@ -233,11 +239,31 @@ void labels(String folder) {
   litter();
 }
 
+void leave(String folder) {
+  makeProbe();
+  revived = Probe();
+  sink = null;
+  Isolate.exit();
+}
+
 Future<void> main(List<String> arguments, [Object? parent]) async {
+  if (parent is int) return holdProbes(parent);
   if (parent is SendPort) {
     litter(60000);
     return parent.send([sumOf(coldBuffers().last), 'done']);
   }
-  final parts = {'systemCalls': systemCalls, 'ffi': ffi, 'isolates': isolates, 'groups': groups, 'pipe': pipe, 'errors': errors, 'handOver': handOver, 'revival': revival, 'labels': labels};
+  final parts = {
+    'systemCalls': systemCalls,
+    'ffi': ffi,
+    'isolates': isolates,
+    'groups': groups,
+    'pipe': pipe,
+    'errors': errors,
+    'handOver': handOver,
+    'handOverInOwnHeap': (folder) => handOver(folder, hasOwnHeap: true),
+    'revival': revival,
+    'labels': labels,
+    'leave': leave,
+  };
   await (parts[arguments[0]] as dynamic)(arguments[1]);
 }

@@ -1,7 +1,5 @@
 #include "dart/trace/trace_hooks.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 
@@ -35,7 +33,6 @@ struct {
   void (*scavenge)(void* scavenger, Thread*, int type, int reason);
   void (*collect_old)(void* space, Thread*, bool compacts, bool finishes);
   void (*free_group)(IsolateGroup*);
-  Handle (*new_double)(double value);
 } untraced;
 
 thread_local bool is_finishing = false;
@@ -148,8 +145,7 @@ bool patch_vm(const VmSymbols& symbols) {
   const auto listen = [&](std::string_view name, Patch::Listener listener) {
     return Patch::listen(const_cast<uint8_t*>(symbols.only(name).data()), listener);
   };
-  return bind(untraced.new_double, static_cast<const uint8_t*>(dlsym(RTLD_DEFAULT, "Dart_NewDouble"))) &&
-         keep_lowered_limits(symbols) && GroupRoots::prepare(symbols) && watch_native_buffers(symbols) &&
+  return keep_lowered_limits(symbols) && GroupRoots::prepare(symbols) && watch_native_buffers(symbols) &&
          wrap(symbols, "dart::Scavenger::Scavenge", scavenge, untraced.scavenge) &&
          wrap(symbols, "dart::PageSpace::CollectGarbageHelper", collect_old, untraced.collect_old) &&
          wrap(symbols, "dart::IsolateGroup::Shutdown", free_group, untraced.free_group) &&
@@ -192,18 +188,18 @@ void begin_heap_trace() {
     return;
   jitscope_warn(
       "for exact lifetimes, Dart's background compiler thread and its concurrent marking and sweeping were "
-      "turned "
-      "off. The optimising compiler stayed on, so the objects that it removes are not in the trace");
+      "turned off. The optimising compiler stayed on, so the objects that it removes are not in the trace");
   runtimes::WriteGuard::install();
   TracedGroup::begin_trace(request);
 }
 
-// Only an allocation brings the thread into the VM, where it can stop the others.
+// The last search for changes needs an allocation. The VM makes this string even for an isolate that is being
+// killed.
 void finish_heap_trace() {
   if (!TracedGroup::is_tracing()) return;
   is_finishing = true;
   vm().enter_scope();
-  untraced.new_double(0);
+  vm().debug_name();
   vm().exit_scope();
   is_finishing = false;
 }
