@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 
 #include "common/allocations.h"
 #include "common/heap_trace.h"
@@ -67,6 +68,7 @@ Object allocate(intptr_t type, intptr_t size, Space space, bool is_compressed, u
     return object;
   }
 
+  const int saved_errno = errno;  // The program may be about to read it through dart:ffi.
   const bool finds_changes =
       is_finishing || (!is_expando_growing(*group, type) && group->is_comparison_due());
   VmLocal stop;
@@ -87,6 +89,7 @@ Object allocate(intptr_t type, intptr_t size, Space space, bool is_compressed, u
   runtimes::start_stack_above(__builtin_frame_address(0), allocation);
   group->use([&](GroupHeap& heap) { heap.born(allocation, finds_changes); });
   if (finds_changes) collector().resume_others(&stop);
+  errno = saved_errno;
   return object;
 }
 
