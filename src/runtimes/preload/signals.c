@@ -14,6 +14,8 @@ static void* next_signal;
 static void* next_sysv_signal;
 static void* next_sigtimedwait;
 static void* next_sigwait;
+static void* next_pthread_sigmask;
+static void* next_sigprocmask;
 
 #define NEXT(name) ((__typeof__(name)*)next_function(&next_##name, #name))
 
@@ -22,6 +24,8 @@ __attribute__((constructor(101))) static void find_signal_functions(void) {
   jitscope_preload_link.next_sigaction = NEXT(sigaction);
   (void)NEXT(signal);
   (void)NEXT(sysv_signal);
+  (void)NEXT(pthread_sigmask);
+  (void)NEXT(sigprocmask);
 }
 
 static const struct SignalHooks* hooks_for(int number) {
@@ -39,6 +43,14 @@ static bool exchange_handler(int number, sighandler_t* handler, int flags) {
   if (hooks == NULL || *handler == SIG_ERR || !hooks->exchange_action(&action, &previous)) return false;
   *handler = previous.sa_handler;
   return true;
+}
+
+/* A thread that blocks SIGSEGV would be killed at its first write to a page that a heap tracer protects. */
+static const sigset_t* without_faults(int how, const sigset_t* set, sigset_t* copy) {
+  if (set == NULL || how == SIG_UNBLOCK || hooks_for(SIGSEGV) == NULL) return set;
+  *copy = *set;
+  sigdelset(copy, SIGSEGV);
+  return copy;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
@@ -64,6 +76,16 @@ JITSCOPE_API sighandler_t sysv_signal(int number, sighandler_t handler) {
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
 JITSCOPE_API sighandler_t __sysv_signal(int number, sighandler_t handler) {
   return sysv_signal(number, handler);
+}
+
+JITSCOPE_API int pthread_sigmask(int how, const sigset_t* set, sigset_t* previous) {
+  sigset_t copy;
+  return NEXT(pthread_sigmask)(how, without_faults(how, set, &copy), previous);
+}
+
+JITSCOPE_API int sigprocmask(int how, const sigset_t* set, sigset_t* previous) {
+  sigset_t copy;
+  return NEXT(sigprocmask)(how, without_faults(how, set, &copy), previous);
 }
 
 /* A sample signal is pending before the wait begins, so starting over does not lengthen it. */
