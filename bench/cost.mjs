@@ -20,6 +20,7 @@ const suites = {
     },
     modes: ['--calls', '--counts-only'],
   },
+  'tsc-small': { command: () => [locate(paths.node), workload('small_tsc.cjs')], peers: {}, modes: ['--exact-lifetimes', '--exact-lifetimes=100'] },
   routes: { command: () => [locate(paths.node), workload('routes.mjs')], peers: {}, modes: ['--async'] },
   mcs: {
     command: () => mcsWorkload(locate(paths.mono), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),

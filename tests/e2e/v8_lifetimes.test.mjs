@@ -7,13 +7,17 @@ import { assertBoundedLifetimes, assertKnownLifetimes, objectsOf, verified } fro
 const known = (node) => [node, '--expose-gc', program('known_lifetimes.js')];
 const traced = (node, ...words) => [node, '--expose-gc', program('traced.cjs'), ...words];
 const flags = ['--exact-lifetimes'];
-const TURNED_OFF = /compilers \(Sparkplug, Maglev, TurboFan\).*concurrent, parallel and incremental collection.*escape analysis/;
+const TURNED_OFF = /compilers \(Sparkplug, Maglev, TurboFan\).*concurrent and incremental collection.*escape analysis/;
 
 testEachNode('objects die when the program drops them', (node) => {
   assert.equal(assertKnownLifetimes(known(node)).length, 22);
+  assert.deepEqual(assertKnownLifetimes(traced(node, 'handles')), ['request']);
 });
 
-testEachNode('=EVERY keeps within its bound', (node) => assertBoundedLifetimes(known(node)));
+testEachNode('=EVERY keeps within its bound', (node) => {
+  assertBoundedLifetimes(known(node));
+  assert.equal(verified(traced(node, 'survivors'), { flags: ['--exact-lifetimes=1000'] }).stdout, '4999950000\n');
+});
 
 testEachNode('the trace agrees with the collector on objects that change in place, and says what was off', (node) => {
   const command = traced(node, 'shapes');

@@ -104,6 +104,32 @@ const cases = {
     console.log(references.filter((each) => each.deref()).length);
   },
 
+  // Only Node's native code holds these probes. The output is as traced_heap.mjs describes.
+  async handles() {
+    let count = 0;
+    class Probe {
+      number = ++count;
+    }
+    const lines = [];
+    const tick = () => new Probe().number;
+    const wait = (probe, done) => fs.stat(__filename, () => done(probe.number));
+    const start = (done) => void wait(new Probe(), done);
+    await Promise.all(Array.from({ length: 600 }, () => new Promise((resolve) => start((number) => {
+      lines.push([number, tick(), 'request'].join());
+      resolve();
+    }))));
+    tick();
+    console.log(lines.join('\n'));
+  },
+
+  // Several of the collector's threads move these at once.
+  survivors() {
+    const kept = Array.from({ length: 100_000 }, (_, number) => ({ number }));
+    globalThis.gc({ type: 'minor' });
+    globalThis.gc();
+    console.log(kept.reduce((sum, { number }) => sum + number, 0));
+  },
+
   crash() {
     churn();
     process.kill(process.pid, 'SIGSEGV');

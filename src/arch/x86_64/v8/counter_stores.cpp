@@ -59,7 +59,7 @@ std::vector<CounterStore> find_counter_stores(std::string_view name, std::span<u
   const auto handles = [&](std::string_view bytecode) {
     return name.starts_with(bytecode) && name.ends_with("Handler");
   };
-  const bool is_call = handles("Call") || handles("Construct");
+  const bool is_call = handles("Call") || handles("Construct") || name.ends_with("WithFeedback");
   const bool has_budget = handles("Return") || (handles("Jump") && !handles("JumpLoop"));
   std::vector<CounterStore> stores;
   if (!is_entry && !is_call && !has_budget) return stores;

@@ -1,6 +1,7 @@
 #include "v8/trace/heap_trace.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "common/heap_trace.h"
 #include "common/patch.h"
@@ -25,12 +26,12 @@ class Tracker final : public AllocationTracker {
   void on_allocation(uint64_t address, int size) override {
     const void* frame = __builtin_frame_address(0);
     run([&] {
-      if (std::ranges::any_of(flags, [](const FlagValue& flag) { return *flag.byte != 0; }))
-        throw runtimes::HeapTracer::Stop{"the program has turned on a compiler or a collector thread"};
+      check_flags();
       isolate->allocated(address, size, frame);
     });
   }
   void on_move(uint64_t from, uint64_t to, int /*size*/) override {
+    const std::lock_guard lock(move_mutex);
     run([&] { isolate->moved(from, to); });
   }
   void on_resize(uint64_t address, int size) override {
@@ -48,10 +49,18 @@ class Tracker final : public AllocationTracker {
     }
   }
 
+  void check_flags() const {
+    if (std::ranges::any_of(flags, [](const FlagValue& flag) { return *flag.byte != 0; }))
+      throw runtimes::HeapTracer::Stop{
+          "the program has turned on a compiler or a feature of the collector that must be off"};
+  }
+
   void end(const char* reason);
 
   std::unique_ptr<TracedIsolate> isolate;
+  std::mutex move_mutex;  // The collector's threads report moves, while the program waits.
   std::vector<FlagValue> flags;
+  Isolate* owner = nullptr;
   void* heap = nullptr;  // V8's.
 };
 
@@ -64,8 +73,7 @@ void Tracker::end(const char* reason) {
   restore_counters();
   // V8 may be going through its list of trackers now.
   engine().request_interrupt(
-      engine().current_isolate(), [](Isolate*, void*) { internals->remove_tracker(tracker.heap, &tracker); },
-      nullptr);
+      owner, [](Isolate*, void*) { internals->remove_tracker(tracker.heap, &tracker); }, nullptr);
 }
 
 bool is_for_traced_heap(const Patch::Arguments& call) {
@@ -73,7 +81,11 @@ bool is_for_traced_heap(const Patch::Arguments& call) {
 }
 
 void before_collect(const Patch::Arguments& call) {
-  if (is_for_traced_heap(call)) tracker.run([] { tracker.isolate->before_collection(); });
+  if (!is_for_traced_heap(call)) return;
+  tracker.run([] {
+    tracker.check_flags();
+    tracker.isolate->before_collection();
+  });
 }
 
 void before_shrink(const Patch::Arguments& call) {
@@ -92,12 +104,10 @@ std::vector<Flag> flags_against_tracing() {
       {"turbofan"},
       {"maglev"},
       {"sparkplug"},
-      // The collector must change the heap only while it stops the program, and only on that thread.
+      // The collector must change the heap only while it stops the program.
       {"incremental-marking"},
       {"concurrent-marking"},
       {"concurrent-sweeping"},
-      {"parallel-scavenge"},
-      {"parallel-compaction"},
       // A scavenge would change references in dead objects, to bypass strings that only lead to others.
       {"shortcut-strings-with-stack"},
       {"minor-gc-task"},
@@ -113,12 +123,13 @@ std::vector<Flag> flags_against_tracing() {
 }  // namespace
 
 std::vector<Flag> prepare_heap_trace() {
+  if (jitscope_wants_heap_trace(nullptr) != JITSCOPE_OK) return {};
   const CommandLine command = CommandLine::of_this_process();
-  if (jitscope_wants_heap_trace(nullptr) != JITSCOPE_OK || command.is_package_manager) return {};
+  if (command.is_package_manager) return {};
   const Internals* v8 = Internals::find();
   if (v8 == nullptr || !can_turn_off_quietly() || !engine().has_sampler || !engine().has_snapshots ||
       !has_object_types()) {
-    runtimes::refuse_heap_trace("this Node is stripped of its symbols");
+    runtimes::refuse_heap_trace("this Node lacks symbols that the tracer needs, as a stripped build does");
   } else if (command.shares_heap) {
     runtimes::refuse_heap_trace("a V8 option makes the threads of this Node share a heap");
   } else if (!Patch::while_running([&] {
@@ -142,7 +153,9 @@ bool is_heap_traced() { return internals != nullptr; }
 void start_heap_trace(Environment* node, NapiEnv* env, const Layout& layout) {
   if (tracker.heap != nullptr)
     return void(jitscope_warn("exact lifetimes leave out the objects of worker threads"));
+  tracker.heap = internals->walks.current_heap();
   const Engine& v8 = engine();
+  tracker.owner = v8.current_isolate();
   jitscope_trace_request request{.struct_size = sizeof request};
   if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK) return;
   constexpr size_t kScratchLength = 16;
@@ -152,17 +165,14 @@ void start_heap_trace(Environment* node, NapiEnv* env, const Layout& layout) {
     return runtimes::refuse_heap_trace("this V8 has no young generation that we recognise");
   if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return;
   jitscope_warn(
-      "for exact lifetimes, V8's compilers (Sparkplug, Maglev, TurboFan), its concurrent, parallel and "
-      "incremental "
-      "collection, and bytecode flushing were turned off. So the program ran slower, and made objects that "
-      "escape "
-      "analysis would have removed");
+      "for exact lifetimes, V8's compilers (Sparkplug, Maglev, TurboFan), its concurrent and "
+      "incremental collection, and bytecode flushing were turned off. So the program ran slower, and made "
+      "objects that escape analysis would have removed");
   runtimes::WriteGuard::install();
   tracker.isolate =
       std::make_unique<TracedIsolate>(*internals, layout, env, request, Object(*array).field(kElements));
-  tracker.heap = internals->walks.current_heap();
   internals->add_tracker(tracker.heap, &tracker);
-  v8.add_gc_epilogue(v8.current_isolate(), after_collect, kScavenges | kYoungMarkings | kFullMarkings);
+  v8.add_gc_epilogue(tracker.owner, after_collect, kScavenges | kYoungMarkings | kFullMarkings);
   // process.exit() and an uncaught exception free no environment.
   v8.at_exit(
       node, [](void* /*data*/) { finish_heap_trace(); }, nullptr);
@@ -170,7 +180,7 @@ void start_heap_trace(Environment* node, NapiEnv* env, const Layout& layout) {
 }
 
 void finish_heap_trace() {
-  if (!is_heap_traced() || internals->walks.current_heap() != tracker.heap) return;
+  if (!is_heap_traced() || engine().current_isolate() != tracker.owner) return;
   tracker.run([] {
     tracker.isolate->find_last_changes();
     tracker.end(nullptr);

@@ -31,18 +31,18 @@ bool find_internals(Internals& v8) {
 
   const std::string roots = heap + "12IterateRoots" + visitor + "NS_4base7EnumSetINS0_8SkipRootEiEE";
   search.add(v8.visit_roots, {roots, roots + "NS1_16IterateRootsModeE"});
-  search.add(v8.root_name, {internal + "11RootVisitor8RootNameENS0_4RootE"});
   search.add(v8.visit_stack, {internal + "7Isolate7Iterate" + visitor});
   search.add(v8.next_frame, {internal + "18StackFrameIterator7AdvanceEv"});
   search.add(v8.visit_local_handles, {internal + "22HandleScopeImplementer7Iterate" + visitor});
   search.add(v8.visit_strong_handles, {internal + "13GlobalHandles18IterateStrongRoots" + visitor});
   search.add(v8.visit_all_handles, {internal + "13GlobalHandles15IterateAllRoots" + visitor});
+  search.add(v8.visit_traced_handles, {internal + "13TracedHandles7Iterate" + visitor});
+  search.add(v8.visit_builtins, {heap + "15IterateBuiltins" + visitor});
   const std::string caches = internal + "22SerializerDeserializer";
   const std::string arguments = "EPNS0_7IsolateEPNS0_11RootVisitorE";
   search.add(v8.visit_startup_cache, {caches + "25IterateStartupObjectCache" + arguments});
   search.add(v8.visit_shared_cache, {caches + "28IterateSharedHeapObjectCache" + arguments});
-  v8.skip = engine().major >= 12 ? SkippedRoots{0x2, 0x8, 0x110, 0x20, 0x80}
-                                 : SkippedRoots{0x2, 0x4, 0x8, 0x10, 0x40};
+  v8.skip = engine().major >= 12 ? SkippedRoots{0x6, 0x110, 0x20, 0x80} : SkippedRoots{0x2, 0x8, 0x10, 0x40};
   return v8.walks.find(search) && search.finish();
 }
 

@@ -16,7 +16,7 @@ class AllocationTracker {
   virtual ~AllocationTracker() = default;
 };
 
-// Gets the places of roots. `kind` is a value of V8's enum Root. No exception may leave a visitor.
+// Gets the places of roots.
 class RootVisitor {
  public:
   virtual ~RootVisitor() = default;
@@ -36,8 +36,7 @@ class RootVisitor {
 
 // The bits of V8's enum SkipRoot.
 struct SkippedRoots {
-  int global_handles;
-  int old_generation;  // Builtins, and eternal handles of old objects.
+  int global_handles;  // With the traced ones.
   int stack;           // With the conservative scan.
   int local_handles;
   int weak;
@@ -61,14 +60,18 @@ struct Internals {
   void (*iterate_object)(const Tagged* object, void* visitor) = nullptr;   // Before.
 
   void (*visit_roots)(void* heap, RootVisitor*, int skipped, int mode) = nullptr;
-  const char* (*root_name)(int kind) = nullptr;
-  void (*visit_stack)(Isolate*, RootVisitor*) = nullptr;
   void (*next_frame)(void* iterator) = nullptr;
-  void (*visit_local_handles)(void* scopes, RootVisitor*) = nullptr;
-  void (*visit_strong_handles)(void* global_handles, RootVisitor*) = nullptr;
-  void (*visit_all_handles)(void* global_handles, RootVisitor*) = nullptr;
-  void (*visit_startup_cache)(Isolate*, RootVisitor*) = nullptr;
-  void (*visit_shared_cache)(Isolate*, RootVisitor*) = nullptr;
+
+  // The parts of visit_roots. Each takes the object of V8's that has those roots.
+  using Visit = void (*)(void* owner, RootVisitor*);
+  Visit visit_stack = nullptr;
+  Visit visit_local_handles = nullptr;
+  Visit visit_strong_handles = nullptr;
+  Visit visit_all_handles = nullptr;
+  Visit visit_traced_handles = nullptr;
+  Visit visit_builtins = nullptr;
+  Visit visit_startup_cache = nullptr;
+  Visit visit_shared_cache = nullptr;
 };
 
 }  // namespace jitscope::v8

@@ -1,12 +1,10 @@
 #include "v8/trace/isolate_roots.h"
 
 #include <algorithm>
-#include <set>
-#include <string_view>
+#include <utility>
 
 #include "common/patch.h"
 #include "common/trace/heap_tracer.h"
-#include "v8/engine/global_handle.h"
 
 namespace jitscope::v8 {
 namespace {
@@ -21,15 +19,15 @@ constexpr size_t kHandleWords = 4;
 constexpr size_t kHandleIndexByte = 10;
 constexpr size_t kHandleBlockWords = 256 * kHandleWords + 5;
 
-// Calls `see(kind, roots)`.
+// Calls `see(roots)`.
 template <class See>
 class Visitor : public RootVisitor {
  public:
   explicit Visitor(See see) : see_(see) {}
-  void visit(int kind, const char* /*description*/, const Tagged* start, const Tagged* end) override {
-    see_(kind, Roots(start, end));
+  void visit(int /*kind*/, const char* /*description*/, const Tagged* start, const Tagged* end) override {
+    see_(Roots(start, end));
   }
-  void visit_running_code(const Tagged* code) override { see_(0, Roots(code, 1)); }
+  void visit_running_code(const Tagged* code) override { see_(Roots(code, 1)); }
 
  private:
   See see_;
@@ -37,93 +35,96 @@ class Visitor : public RootVisitor {
 
 template <class Visit>
 void update_list(RootList& list, RootCounts& counts, Visit visit) {
-  Visitor visitor([&](int /*kind*/, Roots roots) { list.see(roots, counts); });
+  Visitor visitor([&](Roots roots) { list.see(roots, counts); });
   visit(&visitor);
   list.finish(counts);
 }
 
-// The patches act only for these visitors, so other threads and V8's own visits do not notice them.
-RootVisitor* hurried_visitor = nullptr;
-thread_local void* seen_handle_scopes = nullptr;
-thread_local void* seen_global_handles = nullptr;
+thread_local RootVisitor* hurried_visitor = nullptr;
 
-// V8 calls the visitor once for each of the thousands of objects in such a cache.
-template <int>
-struct CachePatch {
-  static inline void (*original)(Isolate*, RootVisitor*) = nullptr;
-  static void visit(Isolate* isolate, RootVisitor* visitor) {
-    if (visitor != __atomic_load_n(&hurried_visitor, __ATOMIC_RELAXED)) original(isolate, visitor);
+// Keeps a table of thousands of roots, which never changes, from the hurried visitor.
+template <auto member>
+struct FixedTable {
+  static inline Internals::Visit original = nullptr;
+  static void visit(void* owner, RootVisitor* visitor) {
+    if (visitor != hurried_visitor) original(owner, visitor);
   }
-  static bool apply(void (*function)(Isolate*, RootVisitor*)) {
-    return Patch::wrap(function, visit, original);
+  static bool patch(const Internals& v8) { return Patch::wrap(v8.*member, visit, original); }
+};
+
+// Notes the object that V8 passes to a function when it visits its roots, which spares us that object's
+// offset.
+template <auto member>
+struct Owner {
+  static inline thread_local void* seen = nullptr;
+  static bool patch(const Internals& v8) {
+    return Patch::listen(reinterpret_cast<void*>(v8.*member), [](const Patch::Arguments& call) {
+      seen = reinterpret_cast<void*>(call.registers[0]);
+    });
   }
 };
+
+using LocalHandles = Owner<&Internals::visit_local_handles>;
+using GlobalHandles = Owner<&Internals::visit_all_handles>;
+using TracedHandles = Owner<&Internals::visit_traced_handles>;
 
 }  // namespace
 
 bool IsolateRoots::patch_engine(const Internals& v8) {
-  return StackRoots::patch_engine(v8) && CachePatch<0>::apply(v8.visit_startup_cache) &&
-         CachePatch<1>::apply(v8.visit_shared_cache) &&
-         Patch::listen(reinterpret_cast<void*>(v8.visit_local_handles),
-                       [](const Patch::Arguments& call) {
-                         seen_handle_scopes = reinterpret_cast<void*>(call.registers[0]);
-                       }) &&
-         Patch::listen(reinterpret_cast<void*>(v8.visit_strong_handles), [](const Patch::Arguments& call) {
-           seen_global_handles = reinterpret_cast<void*>(call.registers[0]);
-         });
+  return StackRoots::patch_engine(v8) && FixedTable<&Internals::visit_builtins>::patch(v8) &&
+         FixedTable<&Internals::visit_startup_cache>::patch(v8) &&
+         FixedTable<&Internals::visit_shared_cache>::patch(v8) && LocalHandles::patch(v8) &&
+         GlobalHandles::patch(v8) && TracedHandles::patch(v8);
 }
 
 IsolateRoots::IsolateRoots(const Internals& v8) : v8_(v8) {
-  Visitor visitor([&](int kind, Roots /*roots*/) {
-    static constexpr std::array<std::string_view, 5> kPermanent = {
-        "(Builtins)", "(Eternal handles)", "(Startup object cache)", "(Shareable object cache)",
-        "(Traced handles)"};
-    is_permanent_[kind] = std::ranges::find(kPermanent, v8.root_name(kind)) != kPermanent.end();
-  });
-  v8.visit_roots(heap_, &visitor, v8.skip.weak | v8.skip.stack, 0);
-  handle_scopes_ = seen_handle_scopes;
-  global_handles_ = seen_global_handles;
+  Visitor visitor([](Roots /*roots*/) {});
+  v8.visit_roots(heap_, &visitor, v8.skip.stack, 0);
+  local_handles_ = LocalHandles::seen;
+  global_handles_ = GlobalHandles::seen;
+  traced_handles_ = TracedHandles::seen;
 }
 
 void IsolateRoots::update(RootCounts& counts) {
+  if (local_handles_ == nullptr || global_handles_ == nullptr || traced_handles_ == nullptr)
+    throw runtimes::HeapTracer::Stop{"this build of V8 visits its handles in a way that we do not see"};
   stack_.update(counts);
   update_list(local_, counts,
-              [&](RootVisitor* visitor) { v8_.visit_local_handles(handle_scopes_, visitor); });
+              [&](RootVisitor* visitor) { v8_.visit_local_handles(local_handles_, visitor); });
   if (have_global_handles_changed()) {
     update_list(global_, counts,
                 [&](RootVisitor* visitor) { v8_.visit_strong_handles(global_handles_, visitor); });
     copy_handle_blocks();
   }
+  if (!std::exchange(knows_fixed_, true)) {
+    update_list(fixed_, counts, [&](RootVisitor* visitor) {
+      v8_.visit_builtins(heap_, visitor);
+      v8_.visit_startup_cache(isolate_, visitor);
+      v8_.visit_shared_cache(isolate_, visitor);
+    });
+  }
   update_list(others_, counts, [&](RootVisitor* visitor) {
     const SkippedRoots& skip = v8_.skip;
     hurried_visitor = visitor;
-    v8_.visit_roots(heap_, visitor,
-                    skip.weak | skip.stack | skip.local_handles | skip.global_handles | skip.old_generation,
-                    0);
+    v8_.visit_roots(heap_, visitor, skip.weak | skip.stack | skip.local_handles | skip.global_handles, 0);
     hurried_visitor = nullptr;
+    v8_.visit_traced_handles(traced_handles_, visitor);
   });
-}
-
-void IsolateRoots::update_all(RootCounts& counts) {
-  update(counts);
-  Visitor visitor([&](int kind, Roots roots) {
-    if (is_permanent_[kind]) permanent_.see(roots, counts);
-  });
-  v8_.visit_roots(heap_, &visitor, v8_.skip.weak | v8_.skip.stack | v8_.skip.local_handles, 0);
-  permanent_.finish(counts);
 }
 
 void IsolateRoots::follow_collection(RootCounts& counts) {
   stack_.forget_addresses();
-  for (RootList* list : {&local_, &global_, &permanent_, &others_}) list->forget_addresses();
+  for (RootList* list : {&local_, &global_, &fixed_, &others_}) list->forget_addresses();
   blocks_.clear();
-  update_all(counts);
+  knows_fixed_ = false;
+  update(counts);
 }
 
 void IsolateRoots::list(runtimes::MappedVector<uint64_t>& words) const {
-  Visitor visitor([&](int /*kind*/, Roots roots) { words.insert(words.end(), roots.begin(), roots.end()); });
+  Visitor visitor([&](Roots roots) { words.insert(words.end(), roots.begin(), roots.end()); });
   v8_.visit_roots(heap_, &visitor, v8_.skip.weak | v8_.skip.stack, 0);
-  v8_.visit_stack(engine().current_isolate(), &visitor);
+  v8_.visit_traced_handles(traced_handles_, &visitor);
+  v8_.visit_stack(isolate_, &visitor);
 }
 
 // When V8 starts to use another block, it links that to one that is in use.
@@ -135,7 +136,7 @@ bool IsolateRoots::have_global_handles_changed() const {
 
 void IsolateRoots::copy_handle_blocks() {
   size_t count = 0;
-  Visitor visitor([&](int /*kind*/, Roots handle) {
+  Visitor visitor([&](Roots handle) {
     const uint64_t* start =
         handle.data() - kHandleWords * reinterpret_cast<const uint8_t*>(handle.data())[kHandleIndexByte];
     if (count > 0 && blocks_[count - 1].start == start) return;

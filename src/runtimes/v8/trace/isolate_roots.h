@@ -1,7 +1,6 @@
 #pragma once
 
-#include <array>
-#include <bitset>
+#include <vector>
 
 #include "v8/trace/stack_roots.h"
 
@@ -14,22 +13,16 @@ class IsolateRoots {
   // Returns false if it fails.
   static bool patch_engine(const Internals& v8);
 
-  // Throws HeapTracer::Stop if V8 keeps its roots in another way than we expect.
   explicit IsolateRoots(const Internals& v8);
 
+  // These two may throw HeapTracer::Stop.
   void update(runtimes::RootCounts& counts);
-
-  // Also finds the roots that V8 only ever adds, such as eternal handles. To find one late harms nothing.
-  void update_all(runtimes::RootCounts& counts);
-
   void follow_collection(runtimes::RootCounts& counts);
 
   // From one visit of everything, with no shortcut.
   void list(runtimes::MappedVector<uint64_t>& words) const;
 
  private:
-  static constexpr size_t kKinds = 48;
-
   // One of the blocks in which V8 keeps global handles.
   struct HandleBlock {
     const uint64_t* start;
@@ -41,15 +34,17 @@ class IsolateRoots {
 
   const Internals& v8_;
   void* heap_ = v8_.walks.current_heap();
-  void* handle_scopes_ = nullptr;
+  Isolate* isolate_ = engine().current_isolate();
+  void* local_handles_ = nullptr;
   void* global_handles_ = nullptr;
-  std::bitset<kKinds> is_permanent_;
+  void* traced_handles_ = nullptr;
 
   StackRoots stack_{v8_};
   RootList local_;
   RootList global_;
   std::vector<HandleBlock> blocks_;
-  RootList permanent_;
+  RootList fixed_;
+  bool knows_fixed_ = false;
   RootList others_;
 };
 

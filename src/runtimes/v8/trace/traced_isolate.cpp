@@ -39,7 +39,7 @@ std::vector<uint64_t> TracedIsolate::list_objects() const {
 
 void TracedIsolate::adopt_heap() {
   for (const uint64_t address : list_objects()) adopt(Object(address + 1));
-  roots_.update_all(tracer_.counts());
+  tracer_.find_changes();
 }
 
 runtimes::ObjectId TracedIsolate::adopt(Object object) {
@@ -213,7 +213,6 @@ void TracedIsolate::compare_with_collector() {
 
 void TracedIsolate::find_last_changes() {
   find_new_objects();
-  roots_.update_all(tracer_.counts());
   tracer_.find_changes();
 }
 
