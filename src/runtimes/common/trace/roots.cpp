@@ -29,7 +29,7 @@ void RootCounts::settle() {
   dropped_.clear();
 }
 
-void RootStack::update(std::span<const uint64_t> words, RootCounts& counts) {
+void RootStack::update(std::span<const uint64_t> words, RootCounts& counts, bool is_precise) {
   const ShadowHeap& heap = counts.heap();
   if (words.size() > words_.size()) {
     const size_t more = std::max(2 * words.size(), kPageSize / sizeof(ObjectId)) - words_.size();
@@ -44,10 +44,10 @@ void RootStack::update(std::span<const uint64_t> words, RootCounts& counts) {
   // A word can have an object's address before that is born, and so never change.
   const auto see = [&](size_t i, uint64_t value) {
     const ObjectId target = heap.target(value);
-    words_[first + i] = target == 0 && heap.is_in_known_page(value) ? kUnseen : value;
+    words_[first + i] = target == 0 && !is_precise && heap.is_in_known_page(value) ? kUnseen : value;
     if (target != targets_[first + i]) counts.set(targets_[first + i], target);
   };
-  if (std::exchange(page_epoch_, heap.page_epoch()) != heap.page_epoch()) {
+  if (!is_precise && std::exchange(page_epoch_, heap.page_epoch()) != heap.page_epoch()) {
     for (size_t i = 0; i < words.size(); ++i) see(i, words[i]);
   } else if (!words.empty()) {
     // Most words are no references, and were none. A branch on each would be mispredicted.

@@ -40,7 +40,8 @@ class RootCounts {
 // A stack, or other words whose number changes at their start. It does not call malloc.
 class RootStack {
  public:
-  void update(std::span<const uint64_t> words, RootCounts& counts);
+  // `is_precise` says that no word has the address of an object before that is born.
+  void update(std::span<const uint64_t> words, RootCounts& counts, bool is_precise = false);
 
   // Drops the objects that are gone, and has the next update look at every word.
   void follow_collection(RootCounts& counts);

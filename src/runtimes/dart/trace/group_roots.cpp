@@ -45,7 +45,7 @@ class GroupRoots::Reader final : public PointerVisitor {
     for (Isolate* isolate : roots_.isolates_) unlisted.visit_isolate(isolate, this);
     for (Thread* thread : roots_.threads_) read_thread(thread);
 
-    roots_.scattered_.update(roots_.words_, counts_);
+    roots_.scattered_.update(roots_.words_, counts_, true);
     for (size_t i = table_count_; i < roots_.tables_.size(); ++i) roots_.tables_[i].update({}, counts_);
   }
 
@@ -72,7 +72,7 @@ class GroupRoots::Reader final : public PointerVisitor {
       for (const Object word : slots) roots_.words_.push_back(word);
     } else if (!is_vms_own(slots)) {
       if (table_count_ == roots_.tables_.size()) roots_.tables_.emplace_back();
-      roots_.tables_[table_count_++].update(slots, counts_);
+      roots_.tables_[table_count_++].update(slots, counts_, true);
     }
   }
 
