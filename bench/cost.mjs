@@ -3,7 +3,7 @@ import { readCommandLine } from './command_line.mjs';
 import { locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
 import { recorded, withTimerAlone, workload } from './product.mjs';
 import { takeTurns } from './turns.mjs';
-import { ddcWorkload, gjsWorkload, mcsWorkload } from './workloads.mjs';
+import { ddcWorkload, gjsWorkload, mcsWorkload, smallDdcWorkload } from './workloads.mjs';
 
 /**
  * `peers` are the flags that turn on the runtime's own profilers, and `modes` ours that only some workloads can have.
@@ -30,6 +30,11 @@ const suites = {
   records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls', '--counts-only'] },
   transpile: { command: () => gjsWorkload(locate(paths.gjs), 'transpile').command, peers: {}, modes: ['--exact-lifetimes', '--exact-lifetimes=100'] },
   ddc: { command: () => ddcWorkload(locate(paths.dart), '.').command, peers: { '--profiler': ['--profiler'] }, modes: [] },
+  hello: {
+    command: () => smallDdcWorkload(locate(paths.dart), scratch).command.map((word) => word.replace(/.*small\.js$/, 'small.js')),
+    peers: {},
+    modes: ['--exact-lifetimes', '--exact-lifetimes=100'],
+  },
 };
 const { counts: { rounds }, paths, rows, suites: chosen } = readCommandLine('bench', {
   counts: { rounds: 15 },
