@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium, firefox } from 'playwright-core';
-import { onPath, testWith } from './harness.mjs';
+import { onPath, testsAll, testWith } from './harness.mjs';
 
 const paths = {
   Chromium: process.env.JITSCOPE_CHROMIUM ?? onPath('chromium'),
@@ -19,6 +19,9 @@ const launched = {};
 after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
 
 export const testInBrowser = (name, body) => testWith(paths.Chromium && paths.Firefox, 'Chromium or Firefox', name, body);
+
+/** An option for checks that no browser could change, such as sums. Only scripts/test-all repeats them in Firefox. */
+export const inOne = testsAll ? {} : { browsers: ['Chromium'] };
 
 async function show(name, address, use, options) {
   const browser = await (launched[name] ??= launchers[name]());

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { inBrowser, testInBrowser } from './browser.mjs';
+import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { assertNear, binary, fileWith, node, program, record, run, scratch, succeed } from './harness.mjs';
+import { assertShows, hashOf, namedRowsOf, press, status } from './page.mjs';
 
 const flags = ['--calls=keep,grow', '--allocs=2k'];
 const [old, again, changed] = ['old', 'old', 'new'].map((word) => record([node, '--no-turbo-inlining', '--no-maglev-inlining', program('changed.cjs'), word], { flags }));
@@ -80,7 +81,7 @@ testInBrowser('the differential flame graph is red where there is more, blue whe
         return red === blue ? 'grey' : red > blue ? 'red' : 'blue';
       };
       assert.deepEqual([await colorOf(moved), await colorOf(same)], [expected, 'grey'], kind.join());
-    });
+    }, kind.length === 0 && expected === 'red' ? {} : inOne);
   }
 });
 
@@ -107,4 +108,67 @@ test('several runs on each side are judged by their spread', () => {
   assert.match(diff([steady[0], steady[0]], slower).stderr, /named twice/);
   assert.match(diff(steady, slower, '--heap').stderr, /one with one/);
   assert.equal(run([binary, 'diff', '--old', ...steady]).status, 2);
+});
+
+function pageOfDiff(...words) {
+  const file = path.join(scratch(), 'diff.html');
+  succeed([binary, 'diff', ...words, '-o', file]);
+  return file;
+}
+
+/** Goes to the largest box of that name, and tells its colour and the footer's text. */
+async function boxOf(page, name) {
+  await page.getByRole('searchbox').fill(`^${name}$`);
+  await press(page, 'Enter', 'ArrowDown', 'Enter', 'Escape');
+  const depth = (await hashOf(page)).zoom.split('.').length;
+  const [red, , blue] = await page.getByRole('application').evaluate((element, y) => [...element.querySelector('canvas').getContext('2d').getImageData(900, y - element.scrollTop, 1, 1).data], depth * 19 + 9);
+  return [Math.abs(red - blue) < 20 ? 'grey' : red > blue ? 'red' : 'blue', await status(page)];
+}
+
+testInBrowser('the page has the rows of diff and a differential flame graph, for time, calls and allocations', () => {
+  const kinds = [['CPU time', '--cpu', 'changed', 'steady'], ['Calls', '--calls', 'grow', 'keep'], ['Allocations', '--allocs', 'Grown', 'Kept']].map(([title, flag, ...names]) => [title, old.json('diff', changed.file, flag), old.text('diff', changed.file, flag).split('\n')[1], ...names]);
+  return inBrowser(pageOfDiff(old.file, changed.file, '--allocs'), async (page) => {
+    const overview = await page.locator('main .page').textContent();
+    assert.match(overview.replace(/.*?Changes: /, ''), /^Allocated bytes/);
+    for (const [title, report, heading, moved, same] of kinds) {
+      assert.ok(overview.includes(heading), heading);
+      await press(page, '3');
+      await page.getByRole('button', { name: title, exact: true }).click();
+      const rows = await namedRowsOf(page, 'Functions');
+      report.rows.slice(0, 20).forEach((row, i) => {
+        assert.ok(row.name.endsWith(rows[i].Function), row.name);
+        for (const column of ['Change', 'Old', 'New', ...(report.noise > 0 ? ['Noise'] : [])]) assertShows(rows[i][column], row[column.toLowerCase()], 1);
+      });
+      await press(page, '2');
+      const [color, text] = await boxOf(page, moved);
+      assert.deepEqual([color, (await boxOf(page, same))[0]], ['red', 'grey'], title);
+      assertShows(/· (?:Calls )?(.*)/.exec(text)[1], report.rows[0].change, report.rows[0].change / 20);
+    }
+    await press(page, 'c', '3');
+    assert.deepEqual(Object.keys((await namedRowsOf(page, 'Functions'))[0]).slice(0, 2), ['Self', 'Total']);
+    await press(page, 'c');
+    await page.getByRole('button', { name: 'main', exact: true }).click();
+    await page.getByText('Only whole runs are compared').waitFor();
+  });
+});
+
+testInBrowser("the page judges boxes by the spread of several runs, shows what is gone, and has every run's warnings", async () => {
+  const runs = (counts, more) => counts.map((count) => fileWith(`main;a ${count}\nmain;b 5000\n${more}\n`));
+  const steady = runs([9900, 10_000, 10_100], 'main;removed 3000\nno count');
+  for (const [counts, expected] of [[[11_900, 12_000, 12_100], 'red'], [[8000, 12_000, 16_000], 'grey']]) {
+    await inBrowser(pageOfDiff('--old', ...steady, '--new', ...runs(counts, '')), async (page) => {
+      assert.equal(await page.getByText(/: skipped 1 line/).count(), 3);
+      await press(page, '2');
+      const [color, text] = await boxOf(page, 'a');
+      assert.deepEqual([color, /· (.*?), from/.exec(text)[1]], [expected, '+2,000 (+20.0%)']);
+      await page.getByRole('button', { name: 'Old widths' }).click();
+      assert.match((await boxOf(page, 'removed')).join(), /^blue,removed: 3,000.*gone/);
+    }, inOne);
+  }
+});
+
+test('a page can be made from a pipe', () => {
+  const file = path.join(scratch(), 'diff.html');
+  succeed([binary, 'diff', '-', fileWith('main;a 9\n'), '-o', file], { input: 'main;a 5\n' });
+  assert.match(fs.readFileSync(file, 'utf8'), /<title>jitscope/);
 });

@@ -21,11 +21,13 @@ const profileFormats = formats.filter((format) => !['heapsnapshot', 'heap-trace'
 const TITLED = ['page', 'firefox', 'speedscope', 'svg'];
 
 function decoded(recording, output, ...flags) {
-  const words = { page: ['view'], diff: ['diff', '--cpu', recording.file] }[output] ?? ['export', '--format', output];
+  const words = { page: ['view'], diff: ['diff', '--cpu', recording.file], changes: ['diff', '--cpu', recording.file] }[output] ?? ['export', '--format', output];
   // These two are for one process.
   if (output === 'perf-map' || output === 'jitdump') flags.push('--pid', `${recording.json('info').processes[0].pid}`);
-  const bytes = succeed([binary, ...words, recording.file, '-o', '-', ...flags], { encoding: 'buffer' }).stdout;
-  if (output !== 'page') return (output === 'pprof' ? zlib.gunzipSync(bytes) : bytes).toString();
+  const file = output === 'changes' ? path.join(scratch(), 'changes.html') : '-';
+  const { stdout } = succeed([binary, ...words, recording.file, '-o', file, ...flags], { encoding: 'buffer' });
+  const bytes = file === '-' ? stdout : fs.readFileSync(file);
+  if (output !== 'page' && output !== 'changes') return (output === 'pprof' ? zlib.gunzipSync(bytes) : bytes).toString();
   const [before, data, after] = bytes.toString().split(/<script type="application\/gzip" id="data">([^<]*)/);
   return before + zlib.gunzipSync(Buffer.from(data, 'base64')).toString() + after;
 }
@@ -72,7 +74,7 @@ const OTHERS = ['number', 'option', 'address', 'getter', 'map', 'weak', 'joined'
 test('no output of a Node program has its arguments, its data: URLs or the regular expressions that it built', () => {
   assert.ok(['pprof', 'firefox', 'jitdump'].every((format) => profileFormats.includes(format)), formats.join());
   const outputs = assertLeftOut(recordApp(node), {
-    ...each([...profileFormats, 'diff'], ['regexp']),
+    ...each([...profileFormats, 'diff', 'changes'], ['regexp']),
     ...each(['pprof', 'cpuprofile', 'chrome'], ['regexp', 'url']),
     ...each(['speedscope', 'svg'], ['option', 'address', 'regexp']),
     ...each(['page', 'firefox'], ['option', 'address', 'regexp', 'url', 'child']),
@@ -109,7 +111,7 @@ for (const [label, needed, command, inPage, inHeap] of [
   testWith(needed, label, `no output has an argument, a string or a key, on ${label}`, () => {
     const words = command();
     const recording = record([...words, ...ARGUMENTS], { flags: ['--heap'], env });
-    const outputs = assertLeftOut(recording, { ...each([...profileFormats, 'diff'], []), ...each(TITLED, ['option', 'address']), page: ['option', 'address', ...inPage], heapsnapshot: [...inPage, ...inHeap] });
+    const outputs = assertLeftOut(recording, { ...each([...profileFormats, 'diff', 'changes'], []), ...each(TITLED, ['option', 'address']), page: ['option', 'address', ...inPage], heapsnapshot: [...inPage, ...inHeap] });
     assertNames(outputs, path.basename(words[0]), path.basename(words.at(-1)));
     assertKeepsStructure(recording, outputs);
   });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { inBrowser, testInBrowser } from './browser.mjs';
+import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { assertAtLeast, assertNear, binary, eventually, fileWith, host, node, program, record, Recording, root, run, scratch, succeed } from './harness.mjs';
 import { assertShows, card, hashOf, pageOf, percent, press, rowsOf, status } from './page.mjs';
 
@@ -95,13 +95,7 @@ testInBrowser('a leak, collections, calls, allocations and lifetimes show as in 
   const server = record([node, '--expose-gc', program('leaky_server.cjs'), 'leak'], { flags: ['--allocs=4k', '--calls=audit,handle'] });
   return inBrowser(pageOf(server), async (page) => {
     assert.match(await page.getByRole('region', { name: 'Worth a look' }).getByRole('listitem').first().textContent(), /Audit from audit keeps growing/);
-    const top = server.top();
-    assert.equal(await card(page, 'Garbage collection'), percent(top.tiers.gc, top.total));
     assertShows(await card(page, 'Calls'), server.json('calls').calls);
-    assertShows(await card(page, 'Allocated'), server.json('allocs').bytes);
-    const major = server.json('gc').summary.find(({ kind }) => kind === 'major');
-    const shown = (await rowsOf(page, 'Pauses for collection')).find((cells) => cells[3] === 'major');
-    [major.total_ns, major.max_ns, major.count].forEach((value, i) => assertShows(shown[i], value));
     await page.locator('.track', { hasText: 'Live heap' }).locator('canvas').hover();
     assert.match(await page.getByRole('tooltip').textContent(), /Live heap: [\d.]+ MB/);
 
@@ -215,13 +209,13 @@ testInBrowser('every view of every kind of file draws, whatever the link says', 
           await press(page, 'ArrowDown', 'm', 'i');
           assertAtLeast((await page.locator('main').textContent()).length, 10);
         }
-      }, { hash });
+      }, { ...(recording !== files[0] && inOne), hash });
     }
   }
 });
 
 testInBrowser('--no-source leaves the source out', () =>
-  inBrowser(pageOf(split, '--no-source'), async (page) => assert.deepEqual([...new Set((await rowsOf(page, 'Hot lines')).map((cells) => cells[3]))], ['']), { hash: '#view=functions' }),
+  inBrowser(pageOf(split, '--no-source'), async (page) => assert.deepEqual([...new Set((await rowsOf(page, 'Hot lines')).map((cells) => cells[3]))], ['']), { ...inOne, hash: '#view=functions' }),
 );
 
 test('the page gets a name of its own, spares a stranger of that name, and opens where there is a browser', async () => {

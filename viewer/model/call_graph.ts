@@ -38,11 +38,18 @@ class CallBox extends Box {
     return true;
   }
 
+  #isRepeat(): boolean {
+    let above = this.parent;
+    while (above && above.fn !== this.fn) above = above.parent;
+    return above !== undefined;
+  }
+
   /** The children, if the counts determine them. */
   #counted(): Link[] | undefined {
     const { graph, fn } = this;
     if (fn < 0) return this.inverted ? graph.rows().map((row) => ({ fn: row.fn, total: row.self })) : graph.callees(fn);
-    if (this.isEstimate) return undefined;
+    // Where counts were lost, a recursive function can be its own only caller, and the path would never end.
+    if (this.isEstimate || this.#isRepeat()) return undefined;
     const edges = graph.into(fn);
     if (!this.inverted) return edges.length === 1 ? graph.callees(fn) : undefined;
     if (this.parent?.fn !== -1 && edges.length > 1) return undefined;

@@ -16,9 +16,11 @@ export const numberColumn = <Row>(title: string, value: (row: Row) => number, te
 
 export const samplesColumn = numberColumn<{ samples?: number }>('Samples', ({ samples }) => samples ?? 0, whole, 'The bytes and the objects are estimates from so many samples');
 
+export const objectsText = (count: number, samples = 0): string => (samples > 0 && count > 0 ? '≈' : '') + whole(count);
+
 /** The number of objects and, if that is an estimate in any of the rows, the number of samples. */
 export function countColumns<Row extends { count: number; samples?: number }>(title: string, rows: Row[]): Column<Row>[] {
-  const counted: Column<Row> = { title, value: ({ count }) => count, text: ({ count, samples }) => (samples ? '≈' : '') + whole(count) };
+  const counted: Column<Row> = { title, value: ({ count }) => count, text: ({ count, samples }) => objectsText(count, samples) };
   return rows.some(({ samples }) => samples) ? [counted, samplesColumn] : [counted];
 }
 

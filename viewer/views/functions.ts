@@ -77,6 +77,13 @@ function plainTable(): [Child, number | undefined] {
   return [[nativeHint(hiddenMatches((fn) => shown.has(fn))), table([...columns, nameColumn, placeColumn], rows, options)], chosen];
 }
 
+/** A box of the differential flame graph can stand for all functions of one name in a file. This picks the largest. */
+function inNewRun(wanted: number): number {
+  const { name, file, isType } = data.functions[wanted];
+  const namesakes = currentMeasure().graph(true).rows().filter(({ fn }) => data.functions[fn].name === name && data.functions[fn].file === file);
+  return isType || namesakes.some(({ fn }) => fn === wanted) ? wanted : (namesakes.sort((a, b) => b.total - a.total).at(0)?.fn ?? wanted);
+}
+
 function changeTable(comparison: Comparison): [Child, number | undefined] {
   const matches = found()?.functions;
   const matchesType = searchTest();
@@ -85,8 +92,7 @@ function changeTable(comparison: Comparison): [Child, number | undefined] {
   const named = namedFunction((fn) => rows.some((row) => row.fn === fn));
   const chosen = rows.find((row) => keyOf(row) === state.row) ?? (named === undefined ? rows.at(0) : changesOf(named).at(0));
   const options = { sort: 'Change', keyOf, chosen: chosen && keyOf(chosen), choose: (row: ChangeRow) => change({ row: keyOf(row), line: 0 }, true), follows: true };
-  // A box of the differential flame graph can stand for several functions, and then has no line.
-  return [table(changeColumns(comparison), rows, options), named !== undefined && data.functions[named].line > 0 ? named : (chosen?.fn ?? named)];
+  return [table(changeColumns(comparison), rows, options), named === undefined ? chosen?.fn : inNewRun(named)];
 }
 
 export function functions(): HTMLElement {

@@ -1,13 +1,13 @@
 // The lifetimes view: a table of types, with survival curves and a histogram of ages at death.
 import type { Lives } from '../data';
-import { count, duration, number, percent, terse, whole } from '../format';
+import { count, duration, number, percent, terse } from '../format';
 import { cached, sumOf } from '../model/selection';
 import { ageAt, areMostAlive, isTimed as hasTimes, shownLives, shownMemory, type Survival, survivals } from '../model/survival';
 import { change, searchTest, state } from '../state';
 import { strong, swatch } from '../widgets/colors';
 import { type Child, h, note, section, svg, toggle, warnings } from '../widgets/dom';
 import { type Column, table } from '../widgets/table';
-import { countColumns, numberColumn, shareColumn, typeColumn } from './columns';
+import { countColumns, numberColumn, objectsText, shareColumn, typeColumn } from './columns';
 import { sitesOfTypes } from './links';
 
 const HUES = [215, 25, 140, 322, 268, 55, 180, 0, 95, 295];
@@ -127,7 +127,7 @@ export function lifetimes(): HTMLElement {
   const columns: Column<Survival>[] = [
     shareColumn('Allocated', { unit: 'bytes', total: sumOf(survivals(), ({ bytes }) => bytes) }, ({ bytes }) => bytes),
     ...countColumns('Objects', survivals()),
-    numberColumn('Alive', ({ alive }) => alive, whole, 'At the end'),
+    { title: 'Alive', hint: 'At the end', value: ({ alive }) => alive, text: ({ alive, samples }) => objectsText(alive, samples) },
     numberColumn('Median', (row) => ageAt(row, 50), ageText, 'The estimated age by which half die. There is none while most are alive'),
     numberColumn('90%', (row) => ageAt(row, 90), ageText, 'The estimated age by which nine in ten die'),
     typeColumn,
