@@ -587,6 +587,11 @@ JITSCOPE_API jitscope_status jitscope_trace_collection_end(void);
  * object. The report checks its lifetimes against this list. */
 JITSCOPE_API jitscope_status jitscope_trace_marked(const uint64_t* objects, size_t count);
 
+/* For a host that cannot call jitscope_trace_revived, because it does not see the reads of some weak
+ * references. Reports that such a read has brought back an object that a mark had missed, so that the check
+ * does not count its death as late. It changes no lifetime. */
+JITSCOPE_API jitscope_status jitscope_trace_regained(uint64_t object);
+
 /* ---- Heap snapshots ----
  *
  * The host walks its heap and describes each object and its references. One thread must make all the calls

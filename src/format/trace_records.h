@@ -14,7 +14,7 @@ enum class TraceKind : uint8_t {
   store = 1,             // object, slot, old value, new value
   root = 2,              // old value, new value
   held = 3,              // object
-  revived = 4,           // object
+  revived = 4,           // object, 1 if only regained
   ephemeron = 5,         // table, slot, key, value
   weak_cleared = 6,      // table, slot
   collection_begin = 7,  //

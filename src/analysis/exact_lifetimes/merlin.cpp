@@ -39,7 +39,7 @@ void Merlin::apply(const format::TraceEvent& event, const Birth& birth) {
     case TraceKind::store: store(a, b, c, d); break;
     case TraceKind::root: change_root(a, b); break;
     case TraceKind::held: stamp(find(a, "a root holds an unknown object").index); break;
-    case TraceKind::revived: revive(a); break;
+    case TraceKind::revived: revive(a, b != 0); break;
     case TraceKind::ephemeron: set_ephemeron(a, b, c, d); break;
     case TraceKind::weak_cleared: set_ephemeron(a, b, 0, 0); break;
     case TraceKind::collection_begin:
@@ -136,12 +136,12 @@ void Merlin::change_root(uint64_t old_key, uint64_t new_key) {
 // A later stamp simply wins, except for ephemerons: a table and a key that were reachable at different times
 // never held the value. So a pass first settles all that has happened, while the work of such passes stays in
 // proportion to the trace.
-void Merlin::revive(uint64_t key) {
+void Merlin::revive(uint64_t key, bool is_only_regained) {
   constexpr uint64_t kFreeWork = 20'000'000;
   constexpr uint64_t kWorkPerEvent = 4;
   const ObjectRef object = find_object(key, "an unknown object is revived");
   forgive_misses(object);
-  if (!object || ephemerons_.empty() || log_.empty()) return;
+  if (!object || is_only_regained || ephemerons_.empty() || log_.empty()) return;
   if (revival_work_ > kFreeWork + kWorkPerEvent * summary_.events) return void(++summary_.unsure_revivals);
   run_pass(false);
   revival_work_ += pass_cost_;

@@ -87,7 +87,7 @@ class Merlin {
   void born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth);
   void store(uint64_t key, uint64_t slot, uint64_t old_key, uint64_t new_key);
   void change_root(uint64_t old_key, uint64_t new_key);
-  void revive(uint64_t key);
+  void revive(uint64_t key, bool is_only_regained);
   void set_ephemeron(uint64_t table_key, uint64_t slot, uint64_t key, uint64_t value);
   void move(uint64_t from, uint64_t to);
   void apply_moves();

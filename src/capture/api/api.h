@@ -104,6 +104,7 @@
   X(jitscope_status, heap_trace_end, (), ())                                                                 \
   X(jitscope_status, trace_born, (uint64_t object, uint64_t size, uint64_t id), (object, size, id))          \
   X(jitscope_status, trace_adopted, (uint64_t object), (object)) \
+  X(jitscope_status, trace_regained, (uint64_t object), (object)) \
   X(jitscope_status, trace_store, (uint64_t object, uint64_t slot, uint64_t old_value, uint64_t new_value),  \
     (object, slot, old_value, new_value))                                                                    \
   X(jitscope_status, trace_copy,                                                                             \

@@ -56,6 +56,10 @@ jitscope_status trace_adopted(uint64_t object) {
   return object != 0 ? add(TraceKind::adopted, object) : JITSCOPE_INVALID_ARGUMENT;
 }
 
+jitscope_status trace_regained(uint64_t object) {
+  return object != 0 ? add(TraceKind::revived, object, 1) : JITSCOPE_INVALID_ARGUMENT;
+}
+
 jitscope_status trace_store(uint64_t object, uint64_t slot, uint64_t old_value, uint64_t new_value) {
   return add(TraceKind::store, object, slot, old_value, new_value);
 }

@@ -104,6 +104,18 @@ TEST_F(HeapTrace, AMillionObjectsOfRandomProgramsDieWhenBruteForceSays) {
   EXPECT_GT(std::min({seen.revivals, seen.kept_by_ephemerons, seen.moves, seen.kept_by_the_dead}), 1000U);
 }
 
+TEST_F(HeapTrace, AnObjectThatAMarkMissedIsLateUnlessItIsRegained) {
+  begin();
+  born({0x100, 0x200, 0x300});
+  const uint64_t newest = 0x300;
+  jitscope_trace_marked(&newest, 1);
+  jitscope_trace_regained(0x100);
+  jitscope_trace_root(0, 0x100);
+  jitscope_trace_root(0, 0x200);
+  EXPECT_THAT(deaths(), ElementsAre(0, 0, 3));
+  EXPECT_EQ(profile.traces.at(0).verification.late, 1U);
+}
+
 TEST_F(HeapTrace, ThreadsShareOneOrder) {
   begin();
   RandomMutator mutator(77);

@@ -124,7 +124,7 @@ void HeapTracer::flush() {
     events_.for_each_gain([&](ObjectId id) {
       if (id != 0 && id < is_missed_.size() && std::exchange(is_missed_[id], 0) != 0 &&
           engine_.is_weakly_held(heap_[id]))
-        revive(id);
+        jitscope_trace_regained(events_.key_of(id));
     });
   }
   events_.flush();
