@@ -86,8 +86,8 @@ class GjsHeapReader {
     } else if (first_cell_ == 0) {
       const uint64_t address = take_address(line);
       // The roots of one kind may each have a name or an index.
-      roots_[line.starts_with("Atom ") ? "Atom" : unescaped(trimmed(line.substr(0, line.find('['))))].push_back(
-          address);
+      roots_[line.starts_with("Atom ") ? "Atom" : unescaped(trimmed(line.substr(0, line.find('['))))]
+          .push_back(address);
     } else if (line.starts_with("> ")) {
       read_edge(trimmed(line.substr(2)));
     } else {
@@ -198,7 +198,8 @@ class GjsHeapReader {
       node.name = label_of(trimmed(rest));
     } else {
       // The name of a class may have spaces. Older engines put the address of its private data after it.
-      node.type = graph_.types.intern(unescaped(trimmed(line.substr(0, std::min(line.find(" <"), line.find(" 0x"))))));
+      node.type = graph_.types.intern(
+          unescaped(trimmed(line.substr(0, std::min(line.find(" <"), line.find(" 0x"))))));
     }
     add_node(node);
   }
@@ -303,7 +304,7 @@ HeapGraph import_gjs_heap(ByteSource& source) {
   });
   HeapGraph graph = reader->finish();
   if (!is_whole) graph.notes.emplace_back("The last line of the file has no end, so it may have been cut.");
-if (dumps > 1) graph.notes.push_back(fmt::format("The file has {} dumps, and this is the last.", dumps));
+  if (dumps > 1) graph.notes.push_back(fmt::format("The file has {} dumps, and this is the last.", dumps));
   return graph;
 }
 

@@ -12,8 +12,7 @@ class FirefoxColumn {
   FirefoxColumn(const JsonImport& in, const Json& table, const char* name) {
     const Json& schema = member(table, "schema");
     rows_ = in.list(table, schema.IsObject() ? "data" : name);
-    if (schema.IsObject())
-      field_ = small_number_of(member(schema, name), UINT32_MAX);
+    if (schema.IsObject()) field_ = small_number_of(member(schema, name), UINT32_MAX);
   }
 
   size_t size() const { return rows_.size(); }
@@ -26,9 +25,7 @@ class FirefoxColumn {
   }
 
   // The cell that another table refers to, or null for a reference that is null or -1.
-  const Json& operator[](const Json& row) const {
-    return (*this)[small_number_of(row, UINT32_MAX)];
-  }
+  const Json& operator[](const Json& row) const { return (*this)[small_number_of(row, UINT32_MAX)]; }
 
  private:
   std::span<const Json> rows_;

@@ -118,15 +118,14 @@ FirefoxStacks::Frames FirefoxStacks::gecko_frames(const FirefoxThread& thread) {
 // samply saves only addresses, which count from the start of a library. Its `codeId` is the build id.
 std::vector<symbols::Frame> FirefoxStacks::frames_in(const Json& library, const Json& address) {
   const std::string path = library_path(library);
-const uint32_t offset = small_number_of(address, UINT32_MAX);
+  const uint32_t offset = small_number_of(address, UINT32_MAX);
   const std::string_view build_id = text_of(member(library, "codeId"));
   if (!path.starts_with('/') || build_id.empty() || offset == UINT32_MAX) return {{unnamed_in(library)}};
   const auto [module, is_new] = modules_.try_emplace(&library);
   if (is_new)
     module->second = {
         .bias = symbols::first_segment_address(path), .path = path, .build_id = bytes_of_hex(build_id)};
-  return symbolizer_.frames_at(
-      {.module = &module->second, .offset = module->second.bias + offset});
+  return symbolizer_.frames_at({.module = &module->second, .offset = module->second.bias + offset});
 }
 
 FirefoxStacks::Frames FirefoxStacks::processed_frames(const FirefoxThread& thread) {

@@ -196,7 +196,7 @@ TEST(GjsHeap, FaultsAreNamed) {
   for (const char* end : {"=====", "0x100 B Gjs", "# arena allockind=19", "x400 B string"})
     EXPECT_THAT(error_of(text.substr(0, text.find(end))), HasSubstr("cut")) << end;
   EXPECT_THAT(import_bytes(text.substr(0, text.size() - 3)).notes.back(), HasSubstr("may have been cut"));
-EXPECT_THAT(error_of(changed(text, "0x178 B Array", "an Array")),
+  EXPECT_THAT(error_of(changed(text, "0x178 B Array", "an Array")),
               HasSubstr("line 19: a line of a heap dump"));
   EXPECT_THAT(error_of(changed(text, "0x178 B Array", "0x150 B Array")),
               HasSubstr("two objects have the address 0x150"));
