@@ -121,7 +121,8 @@ void add_for_timelines(Commands& commands) {
 void add_for_recordings(Commands& commands) {
   add_for_timelines(commands);
   add_reports<CallsOptions>(commands, run_calls, {{}, {.callers = "."}, {.timeline = true}, {.tree = true}});
-  add_reports<ObjectOptions>(commands, run_lifetimes, {{}, {.objects = true}, {.leaks = true}});
+  add_reports<ObjectOptions>(commands, run_lifetimes,
+                             {{}, {.objects = true}, {.leaks = true}, {.waste = true}});
   add_reports<HeapOptions>(commands, run_heap, {{}});
   add_export(commands, kHeapTraceFormat);
   add_diff(commands, DiffKind::calls);

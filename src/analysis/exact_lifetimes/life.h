@@ -27,10 +27,16 @@ struct Life {
   uint64_t id = 0;  // The host's, or 0.
   uint64_t size = 0;
   uint32_t type = 0;
+  uint32_t heap = 0;      // An index into Profile::heaps.
+  bool is_young = false;  // It was born in a nursery.
   bool is_alive = false;  // At the end.
   AllocationPoint born;
   AllocationPoint last;     // The last at which it was reachable.
   uint64_t freed = kNever;  // The clock when the collector took it.
+  Nanos promoted = kNever;  // When it left the nursery.
+  // For how long it was certainly dead and not yet freed: from the first allocation after its death to the
+  // last before it was freed.
+  Nanos held = 0;
 };
 
 struct Inconsistency {

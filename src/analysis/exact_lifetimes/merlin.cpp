@@ -97,6 +97,8 @@ uint32_t Merlin::add_object(uint64_t key) {
 }
 
 void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) {
+  for (; !just_dead_.empty(); just_dead_.pop_back())
+    details_[just_dead_.back()].dead_since = std::max(summary_.last.time, birth.time);
   const uint32_t index = add_object(key);
   if (by_id_) (*by_id_)[id] = index;
   AllocationPoint& now = summary_.last;
@@ -105,7 +107,13 @@ void Merlin::born(uint64_t key, uint64_t size, uint64_t id, const Birth& birth) 
     size = 0;
   }
   now = {now.clock + 1, now.bytes + size, std::max(now.time, birth.time), birth.stack, birth.thread};
-  details_[index] = {{.id = id, .size = size, .type = birth.type, .born = now, .last = now}};
+  details_[index] = {{.id = id,
+                      .size = size,
+                      .type = birth.type,
+                      .heap = birth.heap,
+                      .is_young = birth.is_young,
+                      .born = now,
+                      .last = now}};
   begin_period();
   stamp(index);
 }
@@ -262,7 +270,9 @@ void Merlin::run_pass(bool is_final) {
     if (nodes_[index].roots > 0) reach({index, nodes_[index].generation});
   }
   spread(summary_.last, is_final ? Reached::at_exit : Reached::now);
-  for (; !periods_.empty(); periods_.pop_back()) {
+  AllocationPoint later = summary_.last;
+  for (Nanos next_time = Life::kNever; !periods_.empty(); periods_.pop_back()) {
+    if (periods_.back().at.clock < later.clock) next_time = std::exchange(later, periods_.back().at).time;
     for (; log_.size() > periods_.back().first_stamp; log_.pop_back()) {
       const uint32_t index = log_.back().index;
       if (log_.back().is_ephemeron != 0) {
@@ -271,7 +281,7 @@ void Merlin::run_pass(bool is_final) {
         reach({index, nodes_[index].generation});
       }
     }
-    spread(periods_.back().at, Reached::earlier);
+    spread(periods_.back().at, Reached::earlier, next_time);
   }
 
   pass_cost_ = ephemerons_.size();
@@ -308,7 +318,7 @@ void Merlin::reach(ObjectRef object) {
 }
 
 // What is reachable now will get a later time, unless the trace is wrong and frees it.
-void Merlin::spread(const AllocationPoint& at, Reached when) {
+void Merlin::spread(const AllocationPoint& at, Reached when, Nanos next_time) {
   bool is_dated = when != Reached::now;
   const auto visit = [&](ObjectRef target) { reach(target); };
   while (!reached_.empty()) {
@@ -319,6 +329,8 @@ void Merlin::spread(const AllocationPoint& at, Reached when) {
     if (is_dated) {
       details_[index].life.last = at;
       details_[index].life.is_alive = when == Reached::at_exit;
+      details_[index].dead_since = next_time;
+      if (when == Reached::earlier && next_time == Life::kNever) just_dead_.push_back(index);
     }
     node.slots.for_each(visit);
     if (node.is_watched) ephemerons_.meet_object(index, visit);
@@ -334,6 +346,8 @@ void Merlin::retire(uint32_t index) {
     life.last = details.freed;
     life.is_alive = false;
   }
+  const Nanos held_until = node.is_freed ? details.freed.time : summary_.last.time;
+  life.held = held_until - std::min(held_until, details.dead_since);
   const bool is_adopted = life.born.clock == 0;
   if (!is_adopted && (details.marked != 0 || details.missed != 0)) {
     Verification& result = summary_.verification;

@@ -30,6 +30,8 @@ class Merlin {
     Nanos time = 0;
     StackId stack = kEmptyStack;
     uint32_t thread = 0;
+    uint32_t heap = 0;
+    bool is_young = false;
   };
 
   static constexpr size_t kShortestLog = size_t{1} << 15;
@@ -66,6 +68,7 @@ class Merlin {
   struct Details {
     Life life;
     AllocationPoint freed;
+    Nanos dead_since = Life::kNever;  // The time of the allocation after life.last.
     uint64_t freed_position = 0;
     uint64_t marked = 0;  // The clock of the host's last mark that reached it, and of the first one after.
     uint64_t missed = 0;
@@ -108,7 +111,7 @@ class Merlin {
   void run_pass(bool is_final);
   void sort_indexes();
   void reach(ObjectRef object);
-  void spread(const AllocationPoint& at, Reached when);
+  void spread(const AllocationPoint& at, Reached when, Nanos next_time = Life::kNever);
   void retire(uint32_t index);
 
   TraceSummary summary_;
@@ -131,6 +134,7 @@ class Merlin {
   uint64_t period_ = 0;
   uint32_t pass_ = 0;
   std::vector<uint32_t> reached_;
+  std::vector<uint32_t> just_dead_;  // Their dead_since is the time of the next allocation.
   uint64_t pass_cost_ = 0;
   uint64_t revival_work_ = 0;
 };

@@ -7,7 +7,7 @@ namespace jitscope::analysis {
 void TraceReplay::add(ProcessId process, const format::TraceBegin& record) {
   processes_.try_emplace(process,
                          State{Merlin({.process = process, .error_bound = record.error_bound},
-                                      [this](const Life& life) { sink_->on_life(profile_, life); })});
+                                      [this, process](const Life& life) { pass_on(process, life); })});
 }
 
 void TraceReplay::add(ProcessId process, uint64_t id, const Merlin::Birth& birth) {
@@ -33,6 +33,24 @@ void TraceReplay::add(ProcessId process, const format::TraceEvents& record) {
     state.engine.apply(event, is_birth ? birth_of(state, event.operands[2]) : Merlin::Birth());
     if (is_birth) sink_->on_allocation(process, summary.last);
   }
+}
+
+void TraceReplay::add(ProcessId process, const format::ObjectEvents& record, Nanos time) {
+  if (!takes(process) || record.event != format::ObjectEvent::moved_outside_nursery) return;
+  const State& state = processes_.at(process);
+  if (state.is_broken || state.engine.summary().has_end) return;
+  uint64_t id = 0;
+  for (format::Decoder decoder(record.ids); !decoder.done();)
+    promotions_[process].try_emplace(id += unzigzag(decoder.integer()), time);
+}
+
+void TraceReplay::pass_on(ProcessId process, Life life) {
+  NumberMap<Nanos>& promotions = promotions_[process];
+  if (const auto found = promotions.find(life.id); found != promotions.end()) {
+    if (life.is_young) life.promoted = found->second;
+    promotions.erase(life.id);
+  }
+  sink_->on_life(profile_, life);
 }
 
 void TraceReplay::retype(ProcessId process, uint64_t id, uint32_t type,
@@ -63,6 +81,7 @@ void TraceReplay::finish(ProcessId process) {
   if (ended.empty()) return;
   Merlin& engine = ended.mapped().engine;
   engine.finish();
+  promotions_.erase(process);
   const TraceSummary& trace = profile_.traces.emplace_back(engine.summary());
   if (sink_ == nullptr) return;
 

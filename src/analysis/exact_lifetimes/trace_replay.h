@@ -33,6 +33,7 @@ class TraceReplay {
   void add(ProcessId process, const format::TraceBegin& record);
   void add(ProcessId process, uint64_t id, const Merlin::Birth& birth);
   void add(ProcessId process, const format::TraceEvents& record);
+  void add(ProcessId process, const format::ObjectEvents& record, Nanos time);
 
   // For an object whose type became known after its allocation. `cut` fits its stack to the type.
   void retype(ProcessId process, uint64_t id, uint32_t type, const std::function<StackId(StackId)>& cut);
@@ -48,13 +49,15 @@ class TraceReplay {
     bool is_broken = false;
   };
 
+  void pass_on(ProcessId process, Life life);
   Merlin::Birth birth_of(State& state, uint64_t id);
 
   Profile& profile_;
   LifeSink* sink_;
   std::function<Merlin::Birth()> unknown_;
   std::map<ProcessId, State> processes_;
-  std::vector<format::TraceEvent> events_;  // Of one record.
+  std::map<ProcessId, NumberMap<Nanos>> promotions_;  // By id, until the object goes to the sink.
+  std::vector<format::TraceEvent> events_;            // Of one record.
 };
 
 }  // namespace jitscope::analysis

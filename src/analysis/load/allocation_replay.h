@@ -26,6 +26,7 @@ class AllocationReplay {
   void finish();
 
   uint32_t type_of(std::string_view encoded);
+  uint32_t heap_of(ProcessId process, uint32_t number);
 
   // The allocator's own frames say nothing, nor does the object's constructor. A host without managed code
   // keeps its native stacks.
@@ -45,7 +46,6 @@ class AllocationReplay {
 
   void change_period(std::optional<size_t>& open, const AllocationPeriod& period, bool is_on);
   uint32_t collections_so_far(const Allocation& object) const;
-  uint32_t heap_of(ProcessId process, uint32_t number);
   StackId owner_of(StackId stack);
   void cut_stacks();
 

@@ -98,7 +98,9 @@ class Builder final : public format::RecordHandler {
     if (!is_traced) return;
     const uint32_t type = allocations_.type_of(record.type);
     traces_.add(process().id, record.head.id,
-                {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id});
+                {type, time, allocations_.cut(stack, type, !profile_.loads.empty()), replay.id,
+                 allocations_.heap_of(process().id, record.head.heap),
+                 (record.head.flags & format::AllocationHead::kInNursery) != 0});
   }
 
   void on_damage(bool lost_code) override { state_.forget_open_events(lost_code); }
@@ -222,6 +224,7 @@ class Builder final : public format::RecordHandler {
   }
   void on(const format::ObjectEvents& record) {
     allocations_.add(process().id, record, since_start(record.time));
+    traces_.add(process().id, record, since_start(record.time));
   }
   void on(const format::MarkingStarted& record) {
     allocations_.add(process().id, record, since_start(record.time));

@@ -54,6 +54,7 @@ struct ObjectOptions {
   analysis::GroupBy by = analysis::GroupBy::function;  // What stands in the place of a function.
   bool objects = false;
   bool leaks = false;
+  bool waste = false;
   bool native = false;
 };
 

@@ -6,6 +6,21 @@ namespace {
 
 using namespace analysis;
 
+template <class Rows, class Write>
+void write_by_process(JsonWriter& json, const char* key, const std::vector<std::pair<uint32_t, Rows>>& all,
+                      Write write) {
+  std::vector<std::pair<uint32_t, typename Rows::value_type>> rows;
+  for (const auto& [pid, own] : all) {
+    for (const auto& row : own) rows.emplace_back(pid, row);
+  }
+  json.objects(key, rows, [&](const auto& row) {
+    json.field("pid", row.first);
+    write(row.second);
+  });
+}
+
+}  // namespace
+
 void write_trace(JsonWriter& json, const Profile& profile) {
   const TraceSummary total = total_of(profile);
   json.field("precision", total.error_bound == 0 ? "exact" : "bounded");
@@ -32,21 +47,6 @@ void write_trace(JsonWriter& json, const Profile& profile) {
     json.field("late", total.verification.late);
   });
 }
-
-template <class Rows, class Write>
-void write_by_process(JsonWriter& json, const char* key, const std::vector<std::pair<uint32_t, Rows>>& all,
-                      Write write) {
-  std::vector<std::pair<uint32_t, typename Rows::value_type>> rows;
-  for (const auto& [pid, own] : all) {
-    for (const auto& row : own) rows.emplace_back(pid, row);
-  }
-  json.objects(key, rows, [&](const auto& row) {
-    json.field("pid", row.first);
-    write(row.second);
-  });
-}
-
-}  // namespace
 
 void print_exact_json(const Profile& profile, const ExactLifetimes& lifetimes, const ReportOptions& report,
                       Grouping grouping) {

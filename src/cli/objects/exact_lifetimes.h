@@ -7,6 +7,10 @@
 
 namespace jitscope::cli {
 
+// Whether the selection has a process with a heap trace. It warns of others, whose objects have another
+// clock.
+bool is_exact(const analysis::Profile& profile, const analysis::Selection& selection);
+
 void print_exact_lifetimes(const analysis::Profile& profile, const analysis::ExactLifetimes& lifetimes,
                            const ReportOptions& report, analysis::Grouping grouping);
 

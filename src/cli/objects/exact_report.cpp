@@ -1,6 +1,10 @@
 #include "cli/objects/exact_report.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "cli/common/terminal.h"
 
 namespace jitscope::cli {
 
@@ -21,6 +25,19 @@ auto rows_by_process(const Profile& profile, const ExactLifetimes& lifetimes, Ro
 }
 
 }  // namespace
+
+bool is_exact(const Profile& profile, const Selection& selection) {
+  const bool has_trace =
+      std::any_of(profile.traces.begin(), profile.traces.end(), [&](const TraceSummary& trace) {
+        return !selection.pid || profile.processes[trace.process].identity.pid == *selection.pid;
+      });
+  if (has_trace && !profile.allocations.empty()) {
+    print_warning(
+        fmt::format("processes without a heap trace are left out; see them with --pid, as in --pid {}",
+                    profile.pid_of(profile.allocations.front().thread)));
+  }
+  return has_trace;
+}
 
 TraceSummary total_of(const Profile& profile) {
   TraceSummary total{.has_end = true};

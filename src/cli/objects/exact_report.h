@@ -25,6 +25,9 @@ std::vector<std::pair<uint64_t, analysis::ExactLifetimes::Bucket>> histogram_of(
 uint32_t pid_of(const analysis::Profile& profile, const analysis::TraceSummary& trace);
 const std::string& function_name(const analysis::Profile& profile, const analysis::AllocationPoint& at);
 
+// The precision of the trace, and what is wrong with it.
+void write_trace(JsonWriter& json, const analysis::Profile& profile);
+
 void print_exact_json(const analysis::Profile& profile, const analysis::ExactLifetimes& lifetimes,
                       const ReportOptions& report, analysis::Grouping grouping);
 void print_exact_objects_json(const analysis::Profile& profile, std::span<const analysis::Life> lives);

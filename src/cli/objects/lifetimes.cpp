@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "cli/objects/exact_lifetimes.h"
 #include "cli/objects/object_report.h"
+#include "cli/objects/waste.h"
 
 namespace jitscope::cli {
 namespace {
@@ -220,23 +221,10 @@ void require_deaths(Profile& profile) {
   print_warning(*warning);
 }
 
-// Whether the selection has a process with a heap trace. The objects of others have another clock.
-bool is_exact(const Profile& profile, const Selection& selection) {
-  const bool has_trace =
-      std::any_of(profile.traces.begin(), profile.traces.end(), [&](const TraceSummary& trace) {
-        return !selection.pid || profile.processes[trace.process].identity.pid == *selection.pid;
-      });
-  if (has_trace && !profile.allocations.empty()) {
-    print_warning(
-        fmt::format("processes without a heap trace are left out; see them with --pid, as in --pid {}",
-                    profile.pid_of(profile.allocations.front().thread)));
-  }
-  return has_trace;
-}
-
 }  // namespace
 
 int run_lifetimes(const ReportOptions& report, const ObjectOptions& options) {
+  if (options.waste) return run_waste(report, options.grouping);
   ExactLifetimes sums(report.selection, options.grouping);
   LifeList list(report.selection);
   LifeSink* lives = options.leaks ? nullptr : options.objects ? static_cast<LifeSink*>(&list) : &sums;

@@ -248,8 +248,13 @@ void add_objects(CLI::App& app, Arguments& a) {
   CLI::App& lifetimes = add_object_report(app, a, "lifetimes", "Show how long objects live, and what leaks",
                                           false, [&] { return run_lifetimes(a.report, a.objects); });
   auto* objects = lifetimes.add_flag("--objects", a.objects.objects, "Show each recorded object");
-  lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
-      ->excludes(objects);
+  auto* leaks =
+      lifetimes.add_flag("--leaks", a.objects.leaks, "Rank the sites whose live bytes keep growing")
+          ->excludes(objects);
+  lifetimes.add_flag("--waste", a.objects.waste, "Rank the sites whose dead objects hold memory longest")
+      ->excludes(objects)
+      ->excludes(leaks)
+      ->excludes("--native");
 }
 
 void add_stalls(CLI::App& app, Arguments& a) {
