@@ -26,6 +26,7 @@ std::vector<std::string_view> examples_of(std::string_view command) {
       "jitscope allocs --by line --type Array",
       "jitscope lifetimes --by type",
       "jitscope lifetimes --leaks",
+      "jitscope lifetimes --waste",
       "jitscope heap --why Session",
       "jitscope heap app.heapsnapshot --strings",
       "jitscope view app.jitscope -o app.html --no-open",
