@@ -8,7 +8,7 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   ...typescript.configs.strict.map((config) => ({ ...config, files: ['viewer/**/*.ts'] })),
-  { files: ['tests/e2e/{diff,exports,view}.test.mjs'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/e2e/{diff,exports,page_finding,view}.test.mjs'], languageOptions: { globals: globals.browser } },
   { files: ['src/runtimes/*/*.js'], languageOptions: { sourceType: 'script' } },
   { files: ['bench/workloads/*.js', 'tests/programs/gjs/*'], languageOptions: { globals: { print: 'readonly', ARGV: 'readonly', imports: 'readonly' } } },
 ];
