@@ -1,7 +1,7 @@
 // --counts-only gives the counts of --calls on every runtime, and no report shows a time for them.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { inBrowser, testInBrowser } from './browser.mjs';
+import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { assembly, binary, dart, fileWith, gjs, host, node, program, record, recordServer, run, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const countsOnly = ['--calls', '--counts-only'];
@@ -102,5 +102,5 @@ testInBrowser('the page lists the most called functions', async () => {
   await inBrowser(file, async (page) => {
     assert.match(await page.getByRole('region', { name: 'Most called' }).textContent(), /3,000,000tiny/);
     assert.equal(await page.getByRole('region', { name: 'Traced calls' }).count(), 0);
-  });
+  }, inOne);
 });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { inBrowser, testInBrowser } from './browser.mjs';
+import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { fileWith, fullTestWith, gjs, host, node, record, Recording, scratch, testWith, tool } from './harness.mjs';
 import { pageOf } from './page.mjs';
 
@@ -35,7 +35,7 @@ testInBrowser('a deopt in each of many processes and isolates is no loop, and hi
       await page.getByRole('group', { name: 'Compiling' }).waitFor();
       const items = await page.getByRole('region', { name: 'Worth a look' }).getByRole('listitem').allTextContents();
       assert.deepEqual(loopsIn(items.join('\n')), expected);
-    });
+    }, inOne);
   }
 });
 

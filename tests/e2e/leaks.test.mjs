@@ -1,7 +1,7 @@
 // A leak is found wherever it is and whatever else is recorded, and no leak is ruled out without evidence.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { inBrowser, testInBrowser } from './browser.mjs';
+import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { assembly, assertAtLeast, assertNear, binary, dart, gjs, node, program, record, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const allocs = '--allocs=16k';
@@ -75,5 +75,5 @@ testInBrowser('the page gives the verdict and the warning of the terminal', asyn
   recording.text('view', '-o', file, '--no-open');
   await inBrowser(file, async (page) => {
     assert.match(await page.getByRole('region', { name: 'Growing sites' }).textContent(), /Growth could not be judged\..*no full collection ran/);
-  });
+  }, inOne);
 });

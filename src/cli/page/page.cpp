@@ -117,16 +117,15 @@ void write_data(PageWriter& json, std::span<DiffSide> runs, const PageOptions& o
   write_snapshots(json, runs, profiles);
 
   std::vector<SetAside> blocks;
+  Selection range;  // In the end, that of the last run.
   for (size_t i = 0; i < profiles.size(); ++i) {
-    if (!is_snapshot_file(files[i])) {
-      const Selection range = narrow(profiles[i], report.selection);
-      if (&profiles[i] == &profile) narrow_stalls(loops, profile, range);
-    }
+    if (!is_snapshot_file(files[i])) range = narrow(profiles[i], report.selection);
     blocks.push_back(set_native_aside(profiles[i]));
   }
+  narrow_stalls(loops, profile, range);
   const PageChanges changes(files, profiles, blocks, options.old_runs);
   // The filter can repeat an argument of the program, so it is redacted as a warning is.
-  profile.warnings.push_back(filter_text(report.selection));
+  profile.warnings.push_back(filter_text(range));
   for (Profile& each : profiles) each = for_sharing(std::move(each), report);
   json.field("filter", profile.warnings.back());
   profile.warnings.pop_back();

@@ -54,8 +54,8 @@ std::string filter_text(const analysis::Selection& selection) {
   const auto seconds = [](Nanos time) { return fmt::format("{}", static_cast<double>(time) / kSecond); };
   add("--pid", selection.pid ? std::to_string(*selection.pid) : "");
   add("--thread", selection.thread);
-  add("--from", selection.from != 0 ? seconds(selection.from) : selection.from_marker);
-  add("--to", selection.to != UINT64_MAX ? seconds(selection.to) : selection.to_marker);
+  add("--from", selection.from != 0 ? seconds(selection.from) : "");
+  add("--to", selection.to != UINT64_MAX ? seconds(selection.to) : "");
   add("--focus", selection.focus);
   add("--ignore", selection.ignore);
   return command_text(words);

@@ -12,7 +12,7 @@ std::string title_of(std::span<const DiffSide> runs, const analysis::Profile& sh
 // Nothing for one file, and for the files of one series.
 std::optional<std::string> separate_runs_warning(const Inputs& inputs);
 
-// The selection as options, or "" if it keeps everything.
+// The selection as options, or "" if it keeps everything. It must have times in place of markers.
 std::string filter_text(const analysis::Selection& selection);
 
 }  // namespace jitscope::cli
