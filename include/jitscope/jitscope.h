@@ -77,7 +77,9 @@ enum {
   JITSCOPE_UNRECORDED_DEOPTS = 4,
   JITSCOPE_UNRECORDED_MOVES = 8,
   JITSCOPE_UNRECORDED_EVICTIONS = 16,
-  JITSCOPE_UNRECORDED_EVENTS = 31 /* All of the above. */
+  JITSCOPE_UNRECORDED_EVENTS = 31, /* All of the above. */
+  /* When the collector would have freed objects, had the heap trace not changed how it works. */
+  JITSCOPE_UNRECORDED_FREES = 32
 };
 
 /* Adds a warning that explains why this process cannot report `kinds`. Reports then show those kinds as

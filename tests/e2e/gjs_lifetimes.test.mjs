@@ -35,6 +35,12 @@ testGjs("TypeScript's transpiler gives the same output on gjs, and its lifetimes
   assert.match(recording.stderr, /Ion, the nursery and incremental collection were turned off/);
 });
 
+testGjs('the report of gjs leaves out what a collector without its nursery held', () => {
+  const recording = verified([gjs, fileWith(`${PROBES} make(5000)`)]);
+  assert.deepEqual(new Set(recording.json('lifetimes').live_heap.map((point) => point.held_bytes)), new Set([null]));
+  assert.match(recording.text('lifetimes'), /^What was live\n +at +allocation +live\n/m);
+});
+
 for (const [ending, code, status, env] of [
   ['a collection', 'imports.system.gc()', 0, {}],
   ['an exit', 'imports.system.exit(3)', 3, {}],

@@ -31,7 +31,7 @@ std::vector<Evidence> evidence_of(const Profile& profile) {
 }  // namespace
 
 const char* name_of(EventKind kind) {
-  constexpr std::array kNames = {"collections", "compiles", "deopts", "moves", "evictions"};
+  constexpr std::array kNames = {"collections", "compiles", "deopts", "moves", "evictions", "frees"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -47,6 +47,7 @@ std::vector<bool> processes_that_record(const Profile& profile, EventKind kind) 
       case EventKind::collections: return own.has_pauses || can_report;
       case EventKind::deopts: return own.has_deopts || can_report;
       case EventKind::compiles: return own.has_code || can_report;
+      case EventKind::frees: return (unrecorded & bit_of(kind)) == 0;
       case EventKind::moves:
         return own.has_moves || follows_code || (is_imported && process.runtime == "jitdump");
       default: return follows_code || (has_no_adapter && (is_imported ? own.has_code : own.has_timed_code));

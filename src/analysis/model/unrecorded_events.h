@@ -11,7 +11,7 @@
 
 namespace jitscope::analysis {
 
-enum class EventKind : uint8_t { collections, compiles, deopts, moves, evictions };
+enum class EventKind : uint8_t { collections, compiles, deopts, moves, evictions, frees };
 
 // The kind's bit in Process::unrecorded. Recordings store these bits, so the order of the kinds is fixed.
 constexpr uint32_t bit_of(EventKind kind) { return 1U << static_cast<unsigned>(kind); }

@@ -15,7 +15,7 @@ void write_by_process(JsonWriter& json, const char* key, const std::vector<std::
   }
   json.objects(key, rows, [&](const auto& row) {
     json.field("pid", row.first);
-    write(row.second);
+    write(row.first, row.second);
   });
 }
 
@@ -74,18 +74,20 @@ void print_exact_json(const Profile& profile, const ExactLifetimes& lifetimes, c
       json.field("count", row.second.count);
       json.field("bytes", row.second.bytes);
     });
-    write_by_process(json, "live_heap", heap_points(profile, lifetimes), [&](const HeapCurve::Point& point) {
-      json.field("allocation", point.at.clock);
-      json.field("time_ns", point.at.time);
-      json.field("bytes", point.live);
-      json.field("held_bytes", point.held);
-    });
-    write_by_process(json, "nursery", nursery_rows(profile, lifetimes), [&](const NurseryModel::Row& row) {
-      json.field("size", row.size);
-      json.field("collections", row.collections);
-      json.field("collected_bytes", row.collected);
-      json.field("survived_bytes", row.survived);
-    });
+    write_by_process(
+        json, "live_heap", heap_points(profile, lifetimes), [&](uint32_t pid, const HeapCurve::Point& point) {
+          json.field("allocation", point.at.clock);
+          json.field("time_ns", point.at.time);
+          json.field("bytes", point.live);
+          json.field("held_bytes", shows_held_bytes(profile, pid) ? std::optional(point.held) : std::nullopt);
+        });
+    write_by_process(json, "nursery", nursery_rows(profile, lifetimes),
+                     [&](uint32_t /*pid*/, const NurseryModel::Row& row) {
+                       json.field("size", row.size);
+                       json.field("collections", row.collections);
+                       json.field("collected_bytes", row.collected);
+                       json.field("survived_bytes", row.survived);
+                     });
   });
   print_json(json);
 }

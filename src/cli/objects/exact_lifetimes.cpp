@@ -102,17 +102,23 @@ void print_heap(const Profile& profile, uint32_t pid, const std::vector<HeapCurv
   std::vector<HeapCurve::Point> shown;
   uint64_t longest = 0;
   const size_t rows = std::min(points.size(), kHeapRows);
-  for (size_t row = 1; row <= rows; ++row)
-    longest = std::max(longest, shown.emplace_back(points[points.size() * row / rows - 1]).held);
-  Table table({">at", ">allocation", ">live", ">held", ""});
+  const bool shows_held = shows_held_bytes(profile, pid);
+  for (size_t row = 1; row <= rows; ++row) {
+    HeapCurve::Point& point = shown.emplace_back(points[points.size() * row / rows - 1]);
+    if (!shows_held) point.held = point.live;
+    longest = std::max(longest, point.held);
+  }
+  Table table({">at", ">allocation", ">live", shows_held ? ">held" : "", ""});
   for (const HeapCurve::Point& point : shown) {
     const auto part = [&](uint64_t bytes, const char* mark) {
       return bar(static_cast<double>(bytes), static_cast<double>(longest), mark);
     };
     table.add({duration_text(point.at.time), number_text(point.at.clock), size_text(point.live),
-               size_text(point.held), part(point.live, "█") + part(point.held - point.live, "░")});
+               shows_held ? size_text(point.held) : "",
+               part(point.live, "█") + part(point.held - point.live, "░")});
   }
-  print_process_heading(profile, pid, "What was live, and what the collector held");
+  print_process_heading(profile, pid,
+                        shows_held ? "What was live, and what the collector held" : "What was live");
   table.print();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/model/unrecorded_events.h"
 #include "cli/common/terminal.h"
 
 namespace jitscope::cli {
@@ -62,6 +63,10 @@ uint32_t pid_of(const Profile& profile, const TraceSummary& trace) {
 RowsByProcess<HeapCurve::Point> heap_points(const Profile& profile, const ExactLifetimes& lifetimes) {
   return rows_by_process(profile, lifetimes,
                          [](const auto& curves, const auto& /*trace*/) { return curves.heap.points(); });
+}
+
+bool shows_held_bytes(const Profile& profile, uint32_t pid) {
+  return find_unrecorded(profile, EventKind::frees, pid).processes.empty();
 }
 
 RowsByProcess<NurseryModel::Row> nursery_rows(const Profile& profile, const ExactLifetimes& lifetimes) {

@@ -18,6 +18,10 @@ RowsByProcess<analysis::HeapCurve::Point> heap_points(const analysis::Profile& p
 RowsByProcess<analysis::NurseryModel::Row> nursery_rows(const analysis::Profile& profile,
                                                         const analysis::ExactLifetimes& lifetimes);
 
+// False if the trace has changed when the collector frees objects, so that the bytes that it held would
+// mislead.
+bool shows_held_bytes(const analysis::Profile& profile, uint32_t pid);
+
 // Each bucket, after its limit.
 std::vector<std::pair<uint64_t, analysis::ExactLifetimes::Bucket>> histogram_of(
     const analysis::ExactLifetimes& lifetimes);

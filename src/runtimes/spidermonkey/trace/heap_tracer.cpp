@@ -51,10 +51,11 @@ std::unique_ptr<HeapTracer> HeapTracer::start(JSContext* engine) {
   if (!functions || !LossLog::hook(*functions, gjs))
     return refuse("jitscope cannot find the write barrier and the roots in this build of libmozjs");
   if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return nullptr;
-  jitscope_warn(
+  jitscope_warn_unrecorded(
       "for exact lifetimes, Ion, the nursery and incremental collection were turned off, so the program ran "
       "slower, made objects that escape analysis would have removed, and freed none before a full "
-      "collection");
+      "collection",
+      JITSCOPE_UNRECORDED_FREES);
   return std::unique_ptr<HeapTracer>(new HeapTracer(engine, *functions, request));
 }
 
@@ -149,8 +150,8 @@ void HeapTracer::settle() {
     spread(period.clock);
   }
   report(deaths);
-  // gjs holds the wrapper of a GObject weakly, so a mark may have been right to miss it.
-  for (const JS::GCCellPtr cell : losses_.hosts_reads()) {
+  // A mark may have been right to miss these.
+  for (const JS::GCCellPtr cell : losses_.weakly_held()) {
     if (const Object* object = find(cell)) jitscope_trace_revived(&object->ordinal, 1);
   }
   losses_.clear();

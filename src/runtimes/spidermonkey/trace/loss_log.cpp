@@ -15,6 +15,10 @@ decltype(EngineFunctions::barrier) engines_barrier = nullptr;
 
 void on_barrier(void* tracer, JS::GCCellPtr cell) {
   if (listening_log == nullptr) return engines_barrier(tracer, cell);
+  // The engine shares the frames of stack traces through a weak table, and reading that calls the barrier
+  // too.
+  if (cell.is<JSObject>() && JS::IsUnwrappedSavedFrame(&cell.as<JSObject>()))
+    return listening_log->add_weakly_held(cell);
   listening_log->add(cell);
 }
 
@@ -29,9 +33,10 @@ void on_hosts_value_store(JS::Value* place, const JS::Value& before, const JS::V
   JS::HeapValuePostWriteBarrier(place, before, now);
 }
 
+// gjs holds the wrapper of a GObject weakly.
 void on_hosts_read(JS::GCCellPtr cell) {
   if (listening_log == nullptr) return js::gc::PerformIncrementalReadBarrier(cell);
-  listening_log->add_hosts_read(cell);
+  listening_log->add_weakly_held(cell);
 }
 
 }  // namespace
@@ -57,9 +62,9 @@ void LossLog::add(JS::GCCellPtr cell) noexcept {
   log_.add(cell);
 }
 
-void LossLog::add_hosts_read(JS::GCCellPtr cell) noexcept {
+void LossLog::add_weakly_held(JS::GCCellPtr cell) noexcept {
   add(cell);
-  hosts_reads_.add(cell);
+  weakly_held_.add(cell);
 }
 
 void LossLog::end_period(uint64_t clock) {
@@ -71,7 +76,7 @@ void LossLog::end_period(uint64_t clock) {
 
 void LossLog::clear() {
   log_.cells().clear();
-  hosts_reads_.cells().clear();
+  weakly_held_.cells().clear();
   periods_.clear();
 }
 

@@ -24,7 +24,7 @@ class LossLog {
   static bool hook(const EngineFunctions& functions, const void* gjs);
 
   LossLog(JSContext* engine, const EngineFunctions& functions)
-      : engine_(engine), roots_(engine, functions), log_(engine), hosts_reads_(engine) {}
+      : engine_(engine), roots_(engine, functions), log_(engine), weakly_held_(engine) {}
   LossLog(const LossLog&) = delete;
   LossLog& operator=(const LossLog&) = delete;
   ~LossLog() { set_barriers(false); }
@@ -33,7 +33,7 @@ class LossLog {
   void set_barriers(bool is_on);
 
   void add(JS::GCCellPtr cell) noexcept;
-  void add_hosts_read(JS::GCCellPtr cell) noexcept;
+  void add_weakly_held(JS::GCCellPtr cell) noexcept;
   void end_period(uint64_t clock);
   void clear();
 
@@ -44,14 +44,14 @@ class LossLog {
     return std::span(log_.cells()).subspan(period.first, period.end - period.first);
   }
 
-  // What the host has read from references of its own, some of which are weak.
-  std::span<const JS::GCCellPtr> hosts_reads() { return hosts_reads_.cells(); }
+  // The logged cells that may have been read from a weak reference.
+  std::span<const JS::GCCellPtr> weakly_held() { return weakly_held_.cells(); }
 
  private:
   JSContext* engine_;
   UnbarrieredRoots roots_;
   CellList log_;
-  CellList hosts_reads_;
+  CellList weakly_held_;
   std::vector<Period> periods_;
 };
 
