@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, binary, fileWith, fullTestWith, gjs, host, program, record, root, succeed, testWith } from './harness.mjs';
+import { assertAtLeast, binary, fileWith, fullTestWith, gjs, host, program, record, root, run, succeed, testWith } from './harness.mjs';
 import { assertBoundedLifetimes, assertKnownLifetimes, objectsOf, verified } from './traced_heap.mjs';
 
 const testGjs = (name, body) => testWith(gjs, 'gjs', name, body);
@@ -39,6 +39,7 @@ testGjs('the report of gjs leaves out what a collector without its nursery held'
   const recording = verified([gjs, fileWith(`${PROBES} make(5000)`)]);
   assert.deepEqual(new Set(recording.json('lifetimes').live_heap.map((point) => point.held_bytes)), new Set([null]));
   assert.match(recording.text('lifetimes'), /^What was live\n +at +allocation +live\n/m);
+  assert.match(run([binary, 'lifetimes', '--waste', recording.file]).stderr, /--waste needs a collector with a nursery/);
 });
 
 for (const [ending, code, status, env] of [

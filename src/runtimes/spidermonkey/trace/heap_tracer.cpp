@@ -152,7 +152,7 @@ void HeapTracer::settle() {
   report(deaths);
   // A mark may have been right to miss these.
   for (const JS::GCCellPtr cell : losses_.weakly_held()) {
-    if (const Object* object = find(cell)) jitscope_trace_revived(&object->ordinal, 1);
+    if (const Object* object = find(cell)) jitscope_trace_regained(object->ordinal);
   }
   losses_.clear();
   // The collector drops references without a barrier, as when it discards generated code.
