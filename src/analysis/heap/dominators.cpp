@@ -1,27 +1,12 @@
 #include "analysis/heap/dominators.h"
 
-#include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "analysis/heap/immediate_dominators.h"
+#include "analysis/heap/table_dominators.h"
 
 namespace jitscope::analysis {
 namespace {
-
-// By node, or empty if there is no weak table.
-std::vector<NodeId> dominators_through_tables(const HeapGraph& graph) {
-  if (std::none_of(graph.edges.begin(), graph.edges.end(),
-                   [](HeapEdge edge) { return edge.kind == EdgeKind::table_value; }))
-    return {};
-  auto [numbers, dominators] = find_immediate_dominators(graph, EdgeKind::table_value);
-  std::vector<NodeId> nodes(dominators.size());
-  for (NodeId node = 0; node < numbers.size(); ++node) {
-    if (numbers[node] != kNoNode) nodes[numbers[node]] = node;
-  }
-  for (uint32_t& number : numbers) number = number != kNoNode ? nodes[dominators[number]] : kRootNode;
-  return std::move(numbers);
-}
 
 // Ranks the objects so that each subtree is contiguous.
 DominatorTree ranked(ImmediateDominators found) {
@@ -46,27 +31,11 @@ DominatorTree ranked(ImmediateDominators found) {
   return tree;
 }
 
-void add_table_dominators(DominatorTree& tree, const std::vector<NodeId>& through_tables) {
-  for (NodeId node = 0; node < through_tables.size(); ++node) {
-    const uint32_t held = tree.ranks[node];
-    const uint32_t holder = tree.ranks[through_tables[node]];
-    if (held != kNoNode && holder != kNoNode && (held < holder || held >= tree.ends[holder]))
-      tree.table_dominators.emplace_back(holder, held);
-  }
-  std::sort(tree.table_dominators.begin(), tree.table_dominators.end());
-}
-
-DominatorTree tree_without_sizes(const HeapGraph& graph) {
-  const std::vector<NodeId> through_tables = dominators_through_tables(graph);
-  DominatorTree tree = ranked(find_immediate_dominators(graph, EdgeKind::ephemeron));
-  add_table_dominators(tree, through_tables);
-  return tree;
-}
-
 }  // namespace
 
 DominatorTree find_dominators(const HeapGraph& graph) {
-  DominatorTree tree = tree_without_sizes(graph);
+  DominatorTree tree = ranked(find_immediate_dominators(graph, EdgeKind::ephemeron));
+  tree.table_dominators = find_table_dominators(graph, tree);
   tree.retained.resize(tree.nodes.size());
   for (size_t rank = tree.nodes.size(); rank-- > 0;) {
     tree.retained[rank] += graph.nodes[tree.nodes[rank]].size;

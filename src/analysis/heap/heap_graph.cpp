@@ -62,6 +62,20 @@ void HeapGraph::add_ephemerons(const std::vector<Ephemeron>& entries) {
   add_edges(*this, std::move(added));
 }
 
+void HeapGraph::each_edge_of_kind(EdgeKind kind, const std::function<void(NodeId, HeapEdge)>& visit) const {
+  const auto is_wanted = [kind](HeapEdge edge) { return edge.kind == kind; };
+  NodeId source = kRootNode;
+  for (auto at = edges.begin(); (at = std::find_if(at, edges.end(), is_wanted)) != edges.end(); ++at)
+    visit(source = source_of(at - edges.begin(), source), *at);
+}
+
+NodeId HeapGraph::source_of(uint32_t edge, NodeId from) const {
+  size_t span = 1;
+  while (from + span < nodes.size() && nodes[from + span - 1].edges_end <= edge) span *= 2;
+  const auto end = nodes.begin() + std::min(from + span, nodes.size());
+  return std::ranges::upper_bound(nodes.begin() + from, end, edge, {}, &HeapNode::edges_end) - nodes.begin();
+}
+
 void HeapGraph::spread(NodeId start, std::vector<bool>& reached,
                        const std::function<void(NodeId)>& on_reached) const {
   if (reached[start]) return;

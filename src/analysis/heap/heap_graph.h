@@ -108,6 +108,12 @@ struct HeapGraph {
   void spread(NodeId start, std::vector<bool>& reached,
               const std::function<void(NodeId)>& on_reached = {}) const;
 
+  // For a rare kind. `visit` gets the source and the edge.
+  void each_edge_of_kind(EdgeKind kind, const std::function<void(NodeId, HeapEdge)>& visit) const;
+
+  // The source of the edge with that index. It is quick if that is `from`, or a little after it.
+  NodeId source_of(uint32_t edge, NodeId from) const;
+
   uint32_t edges_start(NodeId node) const { return node == 0 ? 0 : nodes[node - 1].edges_end; }
   std::span<const HeapEdge> edges_of(NodeId node) const {
     return {edges.data() + edges_start(node), edges.data() + nodes[node].edges_end};

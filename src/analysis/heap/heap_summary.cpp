@@ -42,9 +42,9 @@ UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& 
       if (edge.kind == EdgeKind::finalizer) queued.push_back(edge.target);
     }
   };
-  for (NodeId node = 0; node < graph.nodes.size(); ++node) {
-    if (is_kept[node]) find_queued(node);
-  }
+  graph.each_edge_of_kind(EdgeKind::finalizer, [&](NodeId node, HeapEdge edge) {
+    if (is_kept[node]) queued.push_back(edge.target);
+  });
   while (!queued.empty()) {
     const NodeId node = queued.back();
     queued.pop_back();
@@ -67,38 +67,44 @@ TypeTotal sum_of(std::span<const TypeTotal> totals) {
   return sum;
 }
 
+std::vector<DominatedGroup> groups_below(const HeapGraph& graph, const RetainedSizes& sizes,
+                                         std::span<const uint32_t> ranks) {
+  const DominatorTree& tree = sizes.tree();
+  std::map<uint32_t, DominatedGroup> by_type;
+  for (const uint32_t parent : ranks) {
+    for (uint32_t rank = parent + 1; rank < tree.ends[parent]; rank = tree.ends[rank]) {
+      const NodeId node = tree.nodes[rank];
+      DominatedGroup& group = by_type[graph.nodes[node].type];
+      if (group.ranks.empty() || tree.retained[rank] > tree.retained[tree.ranks[group.largest]])
+        group.largest = node;
+      group.ranks.push_back(rank);
+    }
+  }
+  std::vector<DominatedGroup> groups;
+  for (auto& [type, group] : by_type) {
+    group.retained = sizes.of(group.ranks);
+    groups.push_back(std::move(group));
+  }
+  std::ranges::sort(groups, std::greater(), [&](const DominatedGroup& group) {
+    return std::pair(group.retained, tree.ends[0] - group.ranks[0]);
+  });
+  return groups;
+}
+
 std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSizes& sizes) {
   constexpr uint32_t kMaxDepth = 12;
-  struct Group {
-    Retainer row;
-    std::vector<uint32_t> ranks;
-  };
-  const DominatorTree& tree = sizes.tree();
+  const uint64_t total = sizes.tree().retained[0];
   std::vector<Retainer> rows;
-  for (std::vector<Group> pending = {{{0, kRootNode, 1, tree.retained[0]}, {0}}}; !pending.empty();) {
-    const Group group = std::move(pending.back());
+  std::vector<std::pair<uint32_t, DominatedGroup>> pending = {{0, {kRootNode, total, {0}}}};
+  while (!pending.empty()) {
+    const auto [depth, group] = std::move(pending.back());
     pending.pop_back();
-    rows.push_back(group.row);
-    if (group.row.depth == kMaxDepth) continue;
-
-    std::map<uint32_t, Group> children;
-    for (const uint32_t parent : group.ranks) {
-      for (uint32_t rank = parent + 1; rank < tree.ends[parent]; rank = tree.ends[rank]) {
-        const NodeId node = tree.nodes[rank];
-        auto& [row, ranks] = children[graph.nodes[node].type];
-        if (row.count++ == 0 || tree.retained[tree.ranks[node]] > tree.retained[tree.ranks[row.largest]])
-          row.largest = node;
-        row.depth = group.row.depth + 1;
-        ranks.push_back(rank);
-      }
+    rows.push_back({depth, group.largest, group.ranks.size(), group.retained});
+    if (depth == kMaxDepth) continue;
+    std::vector<DominatedGroup> children = groups_below(graph, sizes, group.ranks);
+    for (auto child = children.rbegin(); child != children.rend(); ++child) {
+      if (child->retained > total / 100) pending.emplace_back(depth + 1, std::move(*child));
     }
-    const auto first = static_cast<std::ptrdiff_t>(pending.size());
-    for (auto& [type, child] : children) {
-      child.row.retained = sizes.of(child.ranks);
-      if (child.row.retained > tree.retained[0] / 100) pending.push_back(std::move(child));
-    }
-    std::sort(pending.begin() + first, pending.end(),
-              [](const Group& a, const Group& b) { return a.row.retained < b.row.retained; });
   }
   return rows;
 }

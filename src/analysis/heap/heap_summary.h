@@ -29,6 +29,17 @@ UnreachableTypes unreachable_types(const HeapGraph& graph, const DominatorTree& 
 // Their counts and their own bytes, added up.
 TypeTotal sum_of(std::span<const TypeTotal> totals);
 
+// Objects of one type in the dominator tree. None of them dominates another.
+struct DominatedGroup {
+  NodeId largest = kRootNode;
+  uint64_t retained = 0;
+  std::vector<uint32_t> ranks;  // In order.
+};
+
+// The objects directly below `ranks` in the dominator tree, by type and with most retained bytes first.
+std::vector<DominatedGroup> groups_below(const HeapGraph& graph, const RetainedSizes& sizes,
+                                         std::span<const uint32_t> ranks);
+
 // The objects of one type that those of the row above dominate.
 struct Retainer {
   uint32_t depth = 0;

@@ -1,6 +1,7 @@
 #include "analysis/heap/immediate_dominators.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -8,84 +9,104 @@ namespace jitscope::analysis {
 namespace {
 
 constexpr uint32_t kPrefetched = 8;
-constexpr size_t kShortPath = 1024;  // On the way back from a longer one, the cache has lost the targets.
-constexpr size_t kVisitsAhead = 4;
 constexpr size_t kEdgesPerLink = 10;
+
+struct Least {
+  uint32_t semi;
+  uint32_t number;
+};
+
+// Until it is linked, a number's entry has its parent, its lowest source so far, and the first of the numbers
+// that have it as their semidominator.
+struct Link {
+  uint32_t ancestor;
+  Least least;
+};
 
 struct Search {
   std::vector<uint32_t> numbers;  // By NodeId. The others are by number.
-  std::vector<uint32_t> parents;
-  std::vector<uint32_t> lowest_sources;  // Of the edges from a lower number.
-  std::vector<uint32_t> back_edges;      // How many edges come from a higher number.
+  std::vector<Link> links;
+  std::vector<uint32_t> back_edges;  // How many edges come from a higher number.
 };
 
-// All that the search needs of an edge's target, so that an edge costs one cache miss.
-struct alignas(16) Target {
-  uint32_t number;
-  uint32_t lowest_source;  // Until it has a number, the start of its edges.
-  uint32_t edges_end;
-  uint32_t back_edges;
+struct NumberedEdge {
+  uint32_t from;
+  uint32_t to;
 };
 
-bool is_followed(HeapEdge edge, EdgeKind to_values) {
-  return edge.kind <= EdgeKind::element || edge.kind == to_values;
-}
+// Gathers edges, and hands them over with the numbers of their targets. The processor can then wait for many
+// loads from memory at once, since no branch lies between them.
+template <class Take>
+class EdgeBatch {
+ public:
+  EdgeBatch(const std::vector<uint32_t>& numbers, Take take) : numbers_(numbers), take_(take) {}
 
+  void add(uint32_t from, NodeId target) {
+    edges_[size_++] = {from, target};
+    if (size_ == edges_.size()) flush();
+  }
+
+  void flush() {
+    const std::span edges = std::span(edges_).first(std::exchange(size_, 0));
+    for (NumberedEdge& edge : edges) edge.to = numbers_[edge.to];
+    take_(edges);
+  }
+
+ private:
+  const std::vector<uint32_t>& numbers_;
+  Take take_;
+  std::array<NumberedEdge, 1024> edges_{};
+  size_t size_ = 0;
+};
+
+// It needs no stack: while an object is on the path, its link has the range of the edges that it has left. It
+// asks only a bit whether it has seen an object, since the bits fit in the processor's cache.
 Search search_depth_first(const HeapGraph& graph, EdgeKind to_values) {
-  struct Visit {
-    uint32_t number;
-    uint32_t next_edge;
-    uint32_t edges_end;
-  };
-  std::vector<Target> targets;
-  targets.reserve(graph.nodes.size());
-  for (NodeId node = 0; node < graph.nodes.size(); ++node)
-    targets.push_back({kNoNode, graph.edges_start(node), graph.nodes[node].edges_end, 0});
-  Search search;
-  search.parents.reserve(graph.nodes.size());
-  std::vector<Visit> path;
-  // The search would otherwise wait for memory at each edge in turn.
-  const auto prefetch_targets = [&](const Visit& visit) {
-    const uint32_t count = std::min(visit.edges_end - visit.next_edge, kPrefetched);
-    for (const HeapEdge& edge : std::span(graph.edges).subspan(visit.next_edge, count))
-      __builtin_prefetch(&targets[edge.target]);
-  };
-  const auto enter = [&](Target& own, uint32_t parent) {
-    own.number = static_cast<uint32_t>(search.parents.size());
-    search.parents.push_back(parent);
-    path.push_back({own.number, std::exchange(own.lowest_source, parent), own.edges_end});
-    prefetch_targets(path.back());
-  };
-  enter(targets[kRootNode], 0);
-  while (!path.empty()) {
-    Visit& visit = path.back();
-    if (visit.next_edge == visit.edges_end) {
-      path.pop_back();
-      if (path.size() > kShortPath) prefetch_targets(path[path.size() - kVisitsAhead]);
-      continue;
+  std::vector<uint32_t> numbers(graph.nodes.size(), kNoNode);
+  std::vector<bool> is_seen(graph.nodes.size());
+  std::vector<uint32_t> back_edges(graph.nodes.size());
+  std::vector<Link> links;
+  links.reserve(graph.nodes.size());
+  // An edge to a higher number that was seen leads to an object that has left the path.
+  EdgeBatch to_seen(numbers, [&](std::span<NumberedEdge> edges) {
+    for (const auto [from, to] : edges) {
+      if (from > to) ++back_edges[to];
+      if (from < to) links[to].least.semi = std::min(links[to].least.semi, from);
     }
-    const HeapEdge edge = graph.edges[visit.next_edge++];
-    if (!is_followed(edge, to_values)) continue;
-    Target& target = targets[edge.target];
-    if (target.number == kNoNode) {
-      enter(target, visit.number);
-    } else if (visit.number < target.number) {
-      target.lowest_source = std::min(target.lowest_source, visit.number);
-    } else if (visit.number != target.number) {
-      ++target.back_edges;
+  });
+  uint32_t number = 0;
+  uint32_t next = 0;
+  uint32_t end = 0;
+  const auto enter = [&](NodeId node) {
+    is_seen[node] = true;
+    links.emplace_back().ancestor = number;
+    number = numbers[node] = static_cast<uint32_t>(links.size() - 1);
+    next = graph.edges_start(node);
+    end = graph.nodes[node].edges_end;
+    for (const HeapEdge edge : std::span(graph.edges).subspan(next, std::min(end - next, kPrefetched)))
+      __builtin_prefetch(&graph.nodes[edge.target]);
+  };
+  for (enter(kRootNode);;) {
+    while (next < end) {
+      const HeapEdge edge = graph.edges[next++];
+      if (!is_followed(edge, to_values)) continue;
+      if (is_seen[edge.target]) {
+        to_seen.add(number, edge.target);
+      } else {
+        links[number].least = {next, end};
+        enter(edge.target);
+      }
     }
+    Link& own = links[number];
+    own.least = {own.ancestor, kNoNode};
+    if (number == 0) break;
+    number = own.ancestor;
+    next = links[number].least.semi;
+    end = links[number].least.number;
   }
-  path.shrink_to_fit();  // It may have been as long as the heap.
-  search.lowest_sources.resize(search.parents.size());
-  search.back_edges.resize(search.parents.size());
-  search.numbers.reserve(targets.size());
-  for (const Target& target : targets) {
-    search.numbers.push_back(target.number);
-    if (target.number == kNoNode) continue;
-    search.lowest_sources[target.number] = target.lowest_source;
-    search.back_edges[target.number] = target.back_edges;
-  }
-  return search;
+  to_seen.flush();
+  back_edges.resize(links.size());
+  return {std::move(numbers), std::move(links), std::move(back_edges)};
 }
 
 // The sources of the back edges, by their targets.
@@ -97,37 +118,30 @@ struct Predecessors {
       : starts(std::move(search.back_edges)) {
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     sources.resize(starts.back());
+    EdgeBatch batch(search.numbers, [&](std::span<NumberedEdge> edges) {
+      size_t count = 0;
+      for (const NumberedEdge edge : edges) {
+        edges[count] = edge;
+        count += edge.from > edge.to ? 1 : 0;
+      }
+      for (NumberedEdge& edge : edges.first(count)) edge.to = --starts[edge.to];
+      for (const NumberedEdge edge : edges.first(count)) sources[edge.to] = edge.from;
+    });
     for (NodeId node = 0; node < graph.nodes.size(); ++node) {
       const uint32_t from = search.numbers[node];
       if (from == kNoNode) continue;
       for (const HeapEdge edge : graph.edges_of(node)) {
-        const uint32_t to = search.numbers[edge.target];
-        if (to < from && is_followed(edge, to_values)) sources[--starts[to]] = from;
+        if (is_followed(edge, to_values)) batch.add(from, edge.target);
       }
     }
+    batch.flush();
   }
 };
 
 // The part of the search tree from some number up, with compressed paths.
 class Forest {
  public:
-  struct Least {
-    uint32_t semi;
-    uint32_t number;
-  };
-
-  // Until it is linked, a number's entry has its parent, its lowest source so far, and the first of the
-  // numbers that have it as their semidominator.
-  struct Link {
-    uint32_t ancestor;
-    Least least;
-  };
-
-  Forest(const std::vector<uint32_t>& parents, const std::vector<uint32_t>& lowest_sources) {
-    links_.reserve(parents.size());
-    for (size_t number = 0; number < parents.size(); ++number)
-      links_.push_back({parents[number], {lowest_sources[number], kNoNode}});
-  }
+  explicit Forest(std::vector<Link> links) : links_(std::move(links)) {}
 
   uint32_t parent(uint32_t unlinked) const { return links_[unlinked].ancestor; }
   uint32_t lowest_source(uint32_t unlinked) const { return links_[unlinked].least.semi; }
@@ -163,9 +177,9 @@ class Forest {
 
 // The arrays are freed or reused as early as possible, since they would otherwise be as large as the graph.
 std::vector<uint32_t> dominators_of(const HeapGraph& graph, EdgeKind to_values, Search& search) {
-  const auto count = static_cast<uint32_t>(search.parents.size());
-  Forest forest(std::exchange(search.parents, {}), std::exchange(search.lowest_sources, {}));
+  const auto count = static_cast<uint32_t>(search.links.size());
   Predecessors predecessors(graph, to_values, search);
+  Forest forest(std::move(search.links));
   constexpr uint32_t kCachedLinks = 3'000'000;  // About what a processor's last cache holds.
   const size_t links_ahead = count > kCachedLinks ? 5 : 1;
   // Once a number's start has been read, its entry links it to the next that waits for the same
@@ -175,7 +189,7 @@ std::vector<uint32_t> dominators_of(const HeapGraph& graph, EdgeKind to_values, 
   size_t edge = predecessors.sources.size();
   for (uint32_t number = count; number-- > 0;) {
     for (uint32_t other = forest.first_waiting(number); other != kNoNode;) {
-      const Forest::Least least = forest.least_above(other);
+      const Least least = forest.least_above(other);
       is_indirect[other] = least.semi < number;
       other = std::exchange(dominators[other], least.semi < number ? least.number : number);
     }

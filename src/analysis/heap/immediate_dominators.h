@@ -16,6 +16,11 @@ struct ImmediateDominators {
 };
 
 // `to_values` is the kind of edge by which paths enter the values of weak tables.
+inline bool is_followed(HeapEdge edge, EdgeKind to_values) {
+  const auto bit = [](EdgeKind kind) { return 1U << static_cast<uint32_t>(kind); };
+  return (bit(edge.kind) & (bit(EdgeKind::field) | bit(EdgeKind::element) | bit(to_values))) != 0;
+}
+
 ImmediateDominators find_immediate_dominators(const HeapGraph& graph, EdgeKind to_values);
 
 }  // namespace jitscope::analysis

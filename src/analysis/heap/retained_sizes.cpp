@@ -1,7 +1,6 @@
 #include "analysis/heap/retained_sizes.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace jitscope::analysis {
@@ -46,15 +45,18 @@ uint64_t RetainedSizes::of_node(NodeId node) const { return of({&tree_.ranks[nod
 
 std::vector<uint64_t> RetainedSizes::by_group(size_t count,
                                               const std::function<uint32_t(NodeId)>& group_of) const {
-  std::vector<uint32_t> groups(tree_.nodes.size());
-  std::vector<uint32_t> starts(count + 1);
-  for (uint32_t rank = 0; rank < groups.size(); ++rank) ++starts[groups[rank] = group_of(tree_.nodes[rank])];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Ranks members(groups.size());
-  for (auto rank = static_cast<uint32_t>(groups.size()); rank-- > 0;) members[--starts[groups[rank]]] = rank;
   std::vector<uint64_t> bytes(count);
-  for (size_t group = 0; group < count; ++group)
-    bytes[group] = of(std::span(members).subspan(starts[group], starts[group + 1] - starts[group]));
+  std::vector<uint32_t> ends(count);
+  // The members that no other member dominates. Without weak tables, their sum is enough.
+  std::vector<Ranks> outer(tree_.table_dominators.empty() ? 0 : count);
+  for (uint32_t rank = 0; rank < tree_.nodes.size(); ++rank) {
+    const uint32_t group = group_of(tree_.nodes[rank]);
+    if (rank < ends[group]) continue;
+    ends[group] = tree_.ends[rank];
+    bytes[group] += tree_.retained[rank];
+    if (!outer.empty()) outer[group].push_back(rank);
+  }
+  for (size_t group = 0; group < outer.size(); ++group) bytes[group] = of(std::exchange(outer[group], {}));
   return bytes;
 }
 

@@ -95,6 +95,12 @@ void JsonScanner::skip_value(std::string* copy) {
   bool is_in_string = false;
   bool is_escaped = false;
   for (uint64_t depth = 0;; source_.skip(1)) {
+    if (depth > 0 && !is_in_string && copy == nullptr) {
+      // Most of what is skipped is long arrays of numbers.
+      const std::string_view bytes = source_.peek();
+      source_.skip(std::ranges::find_if(bytes, [](char byte) { return byte == '"' || byte >= '['; }) -
+                   bytes.begin());
+    }
     const char byte = source_.peek_byte();
     if (is_in_string) {
       is_in_string = is_escaped || byte != '"';

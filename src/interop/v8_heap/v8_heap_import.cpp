@@ -309,20 +309,28 @@ class V8HeapReader {
   void sort_out_edges() {
     graph_.labels = HeapLabels::v8;
     graph_.is_property.resize(graph_.edges.size());
-    for (NodeId node = 0; node < graph_.nodes.size(); ++node) {
-      for (uint32_t index = graph_.edges_start(node); index < graph_.nodes[node].edges_end; ++index) {
-        HeapEdge& edge = graph_.edges[index];
-        switch (static_cast<EdgeRule>(edge.kind)) {
-          case EdgeRule::property: graph_.is_property[index] = true; [[fallthrough]];
-          case EdgeRule::variable: edge.kind = EdgeKind::field; break;
-          case EdgeRule::internal: edge = sort_out_internal(edge, node); break;
-          case EdgeRule::indexed: edge.kind = EdgeKind::element; break;
-          // The root's lead to the global objects. Any other repeats a longer path.
-          case EdgeRule::shortcut:
-            edge = HeapEdge{edge.target, 0, node == kRootNode ? EdgeKind::element : EdgeKind::weak};
-            break;
-          case EdgeRule::weak: edge = sort_out_weak(edge); break;
-        }
+    // Nearly all internal edges are plain fields, and their labels are few.
+    std::vector<bool> is_field(graph_.texts.size());
+    NodeId source = kRootNode;
+    for (uint32_t index = 0; index < graph_.edges.size(); ++index) {
+      HeapEdge& edge = graph_.edges[index];
+      const auto rule = static_cast<EdgeRule>(edge.kind);
+      if (rule == EdgeRule::property) {
+        graph_.is_property[index] = true;
+        edge.kind = EdgeKind::field;
+      } else if (rule == EdgeRule::variable || (rule == EdgeRule::internal && is_field[edge.label])) {
+        edge.kind = EdgeKind::field;
+      } else if (rule == EdgeRule::indexed) {
+        edge.kind = EdgeKind::element;
+      } else if (rule == EdgeRule::internal) {
+        edge = sort_out_internal(edge, source = graph_.source_of(index, source));
+        if (edge.kind == EdgeKind::field) is_field[edge.label] = true;
+      } else if (rule == EdgeRule::shortcut) {
+        // The root's lead to the global objects. Any other repeats a longer path.
+        edge = HeapEdge{edge.target, 0,
+                        index < graph_.nodes[kRootNode].edges_end ? EdgeKind::element : EdgeKind::weak};
+      } else {
+        edge = sort_out_weak(edge);
       }
     }
   }

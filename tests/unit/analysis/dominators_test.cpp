@@ -137,6 +137,36 @@ TEST(RetainedSizes, AreWhatACollectorWouldFreeWithOneWeakEntryAndNeverMoreWithSe
   EXPECT_GT(through_tables, 100);
 }
 
+TEST(TableDominators, EqualThoseOfASecondTreeOfTheWholeGraph) {
+  size_t found = 0;
+  for (uint64_t seed = 1; seed <= 5000; ++seed) {
+    Random random(seed);
+    HeapGraph graph = random_graph(random);
+    const auto any_node = [&] { return static_cast<NodeId>(random.below(graph.nodes.size())); };
+    std::vector<Ephemeron> entries(1 + random.below(8));
+    for (Ephemeron& entry : entries) entry = {any_node(), any_node(), any_node()};
+    graph.add_ephemerons(entries);
+    if (std::ranges::none_of(graph.edges, [](HeapEdge edge) { return edge.kind == EdgeKind::table_value; }))
+      continue;
+    const DominatorTree tree = find_dominators(graph);
+
+    for (HeapEdge& edge : graph.edges) {
+      if (edge.kind == EdgeKind::ephemeron) edge.kind = EdgeKind::weak;
+      if (edge.kind == EdgeKind::table_value) edge.kind = EdgeKind::field;
+    }
+    const DominatorTree second = find_dominators(graph);
+    std::set<std::pair<uint32_t, uint32_t>> expected;
+    for (size_t rank = 1; rank < second.nodes.size(); ++rank) {
+      const uint32_t held = tree.ranks[second.nodes[rank]];
+      const uint32_t holder = tree.ranks[second.nodes[second.dominators[rank]]];
+      if (held < holder || held >= tree.ends[holder]) expected.emplace(holder, held);
+    }
+    ASSERT_THAT(tree.table_dominators, ::testing::ElementsAreArray(expected)) << seed;
+    found += expected.size();
+  }
+  EXPECT_GT(found, 1000U);
+}
+
 TEST(RetainingPaths, AreShortestAndStrongAndTheirGroupsHoldEachObjectOnce) {
   for (uint64_t seed = 1; seed <= 300; ++seed) {
     Random random(seed);
