@@ -1,14 +1,15 @@
 // The page's outer layout: the tabs, the toolbar and the keyboard shortcuts.
 import { data } from './data';
 import { percent } from './format';
+import { hasHeap } from './heap/snapshots';
 import { currentFlames } from './model/comparison';
 import { measures } from './model/measures';
-import { hasRange } from './model/selection';
+import { hasRange, isNarrowed } from './model/selection';
 import { timeChart } from './model/time_chart';
 import { change, state, watch } from './state';
 import { Flame, type FlameSource } from './views/flame';
 import { functions } from './views/functions';
-import { heap, showsRetainers } from './views/heap';
+import { heap, heapTools } from './views/heap';
 import { help } from './views/help';
 import { lifetimes, lifetimeTools } from './views/lifetimes';
 import { overview } from './views/overview';
@@ -16,7 +17,7 @@ import { scrollToOpeningLine } from './views/source';
 import { clearSelection, Timeline } from './views/timeline';
 import { chartTools, flameTools, graphTools, invert, nextMeasure, toggleChanges, toggleNative } from './views/toolbar';
 import { isDark, prefersDark } from './widgets/colors';
-import { type Child, h, refill, toggle } from './widgets/dom';
+import { type Child, h, refill } from './widgets/dom';
 import { hideTooltip, tooltip } from './widgets/tooltip';
 
 interface View {
@@ -44,8 +45,6 @@ function filterBanner(): Child {
   return h('p', { class: 'banner', role: 'note' }, 'Filtered by ', h('code', {}, data.filter), share, '. Every figure is of that part.');
 }
 
-const heapTools = (): Child => h('div', { class: 'group' }, toggle('Retainers', showsRetainers(), () => change({ row: '' })), toggle('Types', !showsRetainers(), () => change({ row: 'type' })));
-
 export class App {
   readonly #timeline = data.duration > 0 ? new Timeline() : undefined;
   readonly #tabs = h('nav', { 'aria-label': 'Views' });
@@ -66,7 +65,7 @@ export class App {
     if (data.samples && data.duration > 0) this.#views.push(flameView('chart', chartTools, { title: 'Flame chart', zoom: 'chartZoom', box: 'chartBox', flames: timeChart }));
     if (data.lives?.length) this.#views.push({ id: 'lifetimes', title: 'Lifetimes', render: lifetimes, tools: lifetimeTools });
     if (data.native.lives?.length) this.#views.push({ id: 'native-lifetimes', title: 'Native lifetimes', render: lifetimes, tools: lifetimeTools });
-    if (data.heap) this.#views.push({ id: 'heap', title: 'Heap', render: heap, tools: heapTools });
+    if (hasHeap()) this.#views.push({ id: 'heap', title: 'Heap', render: heap, tools: heapTools });
 
     const copy = h('button', { title: 'The address restores this view' }, 'Copy link');
     const copyLink = async () => {
@@ -111,6 +110,8 @@ export class App {
     this.#toolbar.hidden = !view.tools;
     refill(this.#tools, view.tools?.());
     if (this.#search.value !== state.search) this.#search.value = state.search;
+    // A snapshot is one moment, and its tables need the room.
+    this.#timeline?.element.toggleAttribute('hidden', view.id === 'heap' && !isNarrowed());
     this.#timeline?.update();
     if (this.#isFirstPicture) return;
     refill(this.#main, view.render());

@@ -1,5 +1,6 @@
 // Declares and decodes the data that `jitscope view` embeds in the page. src/cli/page/ writes it. Times are
 // microseconds from the start of the recording.
+import type { Heaps } from './heap/data';
 
 /** Columns of equal length, sorted by time. A row may be the sum of several over a short span. */
 export type Rows<Column extends string> = Record<Column | 'time' | 'thread', ArrayLike<number>>;
@@ -44,26 +45,6 @@ export interface Loop {
   utilization: number;
   percents: number[];
   stalls: Stall[];
-}
-
-export interface HeapPath {
-  omitted: number;
-  path: { edge: string; type: string; name: string; id: number; repeats: boolean }[];
-}
-
-export interface HeapType {
-  type: string;
-  count: number;
-  self: number;
-  retained: number;
-  paths: (HeapPath & { count: number; self: number; retained: number })[];
-}
-
-export interface Retainer extends HeapPath {
-  depth: number;
-  label: string;
-  count: number;
-  retained: number;
 }
 
 /** By the time of birth. An age is in nanoseconds for `gc` and `free`, and otherwise in allocations. */
@@ -165,7 +146,7 @@ export interface Data extends Memory {
   /** Blocks from malloc. Nothing adds them to the collector's objects. */
   native: Memory;
   resident: { process: number; end: number; time: number[]; bytes: number[] }[];
-  heap?: { title: string; bytes: number; objects: number; typeCount: number; notes: string[]; types: HeapType[]; retainers: Retainer[] };
+  heap?: Heaps;
 }
 
 /** It is empty until load() has finished. */

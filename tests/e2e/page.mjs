@@ -1,11 +1,21 @@
 // Makes the viewer's page, and reads what it shows.
+import fs from 'node:fs';
 import path from 'node:path';
+import zlib from 'node:zlib';
 import { assertNear, scratch } from './harness.mjs';
 
 export function pageOf(recording, ...flags) {
   const file = path.join(scratch(), 'page.html');
   recording.text('view', '-o', file, '--no-open', ...flags);
   return file;
+}
+
+/** The heaps in a page's data, with rows in place of columns. */
+export function heapsIn(file) {
+  const bytes = zlib.gunzipSync(Buffer.from(/id="data">([^<]*)/.exec(fs.readFileSync(file, 'utf8'))[1], 'base64'));
+  const { heap } = JSON.parse(bytes.subarray(bytes.readDoubleLE(bytes.length - 8), -8));
+  const rows = (table) => table.type.map((_, i) => Object.fromEntries(Object.entries(table).map(([key, values]) => [key, ['edge', 'type', 'name'].includes(key) ? heap.texts[values[i]] : values[i]])));
+  return { ...heap, snapshots: heap.snapshots.map((each, i) => ({ ...each, types: rows(each.types), tree: rows(each.tree), paths: rows(heap.paths[i]) })) };
 }
 
 export const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;

@@ -6,7 +6,8 @@ import path from 'node:path';
 import test from 'node:test';
 import zlib from 'node:zlib';
 import { inBrowser, testInBrowser } from './browser.mjs';
-import { Recording, assembly, binary, dart, fileWith, gjs, node, nodes, onPath, program, record, scratch, succeed, testWith, tool } from './harness.mjs';
+import { Recording, assembly, binary, dart, fileWith, gjs, node, nodes, onPath, program, record, recordServer, scratch, succeed, testWith, tool } from './harness.mjs';
+import { heapsIn, pageOf } from './page.mjs';
 
 const FLAG = '--include-sensitive';
 const SECRET = 'Zq9_';
@@ -21,13 +22,13 @@ const profileFormats = formats.filter((format) => !['heapsnapshot', 'heap-trace'
 const TITLED = ['page', 'firefox', 'speedscope', 'svg'];
 
 function decoded(recording, output, ...flags) {
-  const words = { page: ['view'], diff: ['diff', '--cpu', recording.file], changes: ['diff', '--cpu', recording.file] }[output] ?? ['export', '--format', output];
+  const words = { page: ['view'], diff: ['diff', '--cpu', recording.file], changes: ['diff', '--cpu', recording.file], 'heap changes': ['diff'] }[output] ?? ['export', '--format', output];
   // These two are for one process.
   if (output === 'perf-map' || output === 'jitdump') flags.push('--pid', `${recording.json('info').processes[0].pid}`);
-  const file = output === 'changes' ? path.join(scratch(), 'changes.html') : '-';
+  const file = output.endsWith('changes') ? path.join(scratch(), 'changes.html') : '-';
   const { stdout } = succeed([binary, ...words, recording.file, '-o', file, ...flags], { encoding: 'buffer' });
   const bytes = file === '-' ? stdout : fs.readFileSync(file);
-  if (output !== 'page' && output !== 'changes') return (output === 'pprof' ? zlib.gunzipSync(bytes) : bytes).toString();
+  if (output !== 'page' && file === '-') return (output === 'pprof' ? zlib.gunzipSync(bytes) : bytes).toString();
   const [before, data, after] = bytes.toString().split(/<script type="application\/gzip" id="data">([^<]*)/);
   return before + zlib.gunzipSync(Buffer.from(data, 'base64')).toString() + after;
 }
@@ -53,7 +54,7 @@ function assertNames(outputs, runtime, file) {
 }
 
 /** The exported heap has the objects and sizes of the recorded one, and the field that the source declares. */
-function assertKeepsStructure(recording, { page, heapsnapshot }) {
+function assertKeepsStructure(recording, { heapsnapshot }) {
   const exported = new Recording(fileWith(heapsnapshot));
   const summary = (heap) => {
     const { nodes: count, total, rows } = heap.json('heap');
@@ -61,7 +62,8 @@ function assertKeepsStructure(recording, { page, heapsnapshot }) {
   };
   assert.deepEqual(summary(exported), summary(recording));
   assert.equal(exported.json('heap', '--why', 'InField').rows[0].path.at(-1).edge, 'forgotten');
-  assert.match(page, /"edge":"forgotten","type":"InField"/);
+  const { snapshots, opening } = heapsIn(pageOf(recording));
+  assert.equal(snapshots[opening].paths.find(({ type }) => type === 'InField').edge, 'forgotten');
   return exported;
 }
 
@@ -101,6 +103,16 @@ test("V8's own snapshot file is shared in the same way", () => {
   succeed([node, '-e', `require(process.argv[1]); v8.writeHeapSnapshot(process.argv[2])`, script, file], { env });
   const snapshot = new Recording(file);
   assertKeepsStructure(snapshot, assertLeftOut(snapshot, { page: KEYS, heapsnapshot: KEYS }));
+});
+
+test("no snapshot in a page has a string or a key in its tree, its objects or its changes, and nor has a worker's", async (context) => {
+  const server = await recordServer(context, { command: ['env', `SECRET=${SECRET}`, `SECRET_NUMBER=${SECRET_NUMBER}`, node, program('secrets/growing.cjs')] });
+  succeed([binary, 'snapshot', `${server.pid}`]);
+  await server.work('grow', 0);
+  succeed([binary, 'snapshot', `${server.pid}`]);
+  assert.equal(await server.finish(), 0);
+  const places = ['first', 'later', 'worker'].flatMap((lead) => ['string', 'key', 'retainer', 'map', 'regexp'].map((place) => lead + place));
+  assertLeftOut(server, each(['page', 'heap changes'], places));
 });
 
 for (const [label, needed, command, inPage, inHeap] of [

@@ -161,7 +161,7 @@ testInBrowser('threads that do next to nothing have tracks on request', () => {
   });
 });
 
-testInBrowser('exact lifetimes, and the retainers of a snapshot with their paths, show as in their reports', () => {
+testInBrowser('exact lifetimes show as in their report', () => {
   const recording = new Recording(path.join(root, 'tests/fixtures/version-1-heap.jitscope'));
   return inBrowser(pageOf(recording), async (page) => {
     await page.getByRole('button', { name: 'Lifetimes' }).click();
@@ -170,15 +170,6 @@ testInBrowser('exact lifetimes, and the retainers of a snapshot with their paths
     [row.bytes, row.count, row.alive].forEach((value, i) => assertShows(cells[i], value));
     assert.equal(cells[3], row.p50_allocations === null ? 'alive' : row.p50_allocations.toLocaleString('en'));
     assert.match(await page.locator('aside').textContent(), /Lifetimes are exact/);
-
-    await page.getByRole('button', { name: 'Heap', exact: true }).click();
-    const heap = recording.json('heap', '--tree');
-    (await rowsOf(page, 'Retainers')).forEach(([retained], i) => assertShows(retained, heap.tree[i].retained));
-    await page.getByRole('button', { name: 'Types' }).click();
-    const [[retained, , , type]] = await rowsOf(page, 'Retainers');
-    assertShows(retained, heap.rows.find((each) => each.type === type).retained);
-    const edges = await page.locator('.path').first().locator('.edge').allTextContents();
-    assert.deepEqual(edges.slice(1), recording.json('heap', '--why', type).rows[0].path.map(({ edge }) => edge));
   });
 });
 

@@ -1,6 +1,7 @@
 // "Worth a look": the advice of `top` for the current selection, and the largest leaks.
 import { data, type Memory, type MeasureId, type TimedEvent } from '../data';
 import { count, duration, percent, placeOf, size } from '../format';
+import { heapLink } from '../heap/links';
 import { plainStacks, sampledGraph } from '../model/measures';
 import { chosenThreads, groupBy, hasRange, isNarrowed, sumOf } from '../model/selection';
 import { largestFirst, type Summary } from '../model/summary';
@@ -16,7 +17,7 @@ function leaks(memory: Memory, measure: MeasureId, lead: string): Child {
   const threads = chosenThreads();
   const shown = (memory.leaks ?? []).filter((leak) => leak.threads.some((id) => threads[id])).slice(0, OF_A_KIND);
   return shown.map(({ type, fn, bytes, rate }) =>
-    item(`+${size(rate)}/s`, lead, typeLink(type, memory), ' from ', functionLink(fn, measure), ` keeps growing, and has reached about ${size(bytes)}. `, h('small', {}, placeOf(fn), isNarrowed() && ' (whole recording)')),
+    item(`+${size(rate)}/s`, lead, typeLink(type, memory), ' from ', functionLink(fn, measure), ` keeps growing, and has reached about ${size(bytes)}. `, h('small', {}, placeOf(fn), isNarrowed() && ' (whole recording)'), ' ', memory === data && heapLink(type)),
   );
 }
 

@@ -1,6 +1,7 @@
 // The function table, with the callers, callees and hot lines of the selected function.
 import { type ChangeRow, type Comparison, data } from '../data';
 import { number, placeOf } from '../format';
+import { heapLink } from '../heap/links';
 import { changesOf, shownComparison } from '../model/comparison';
 import type { FunctionRow, Graph, Link } from '../model/graph';
 import { currentGraph, currentMeasure, hasBothKinds } from '../model/measures';
@@ -41,7 +42,7 @@ function details(fn: number): Child {
   const comparison = shownComparison();
   const where = isNarrowed() ? 'this selection' : comparison ? 'the new run' : 'this page';
   const absent = note(`It has no ${id === 'samples' || id === 'calls' ? id : 'allocations'} in ${where}.`);
-  if (isType) return [h('h1', {}, name), memory && [h('p', { class: 'links' }, lifetimesLink(name, memory)), sitesOfTypes([name], memory) || absent]];
+  if (isType) return [h('h1', {}, name), memory && [h('p', { class: 'links' }, lifetimesLink(name, memory), memory === data && heapLink(name)), sitesOfTypes([name], memory) || absent]];
 
   const graph = graphOf(state.native || !managed);
   const total = graph.rows().find((row) => row.fn === fn)?.total;

@@ -1,66 +1,71 @@
-// The heap snapshot view: a table of types or of the largest retainers, with the retaining paths of the selected row.
-import { data, type HeapPath, type HeapType, type Retainer } from '../data';
-import { count, number, size } from '../format';
-import { isNarrowed } from '../model/selection';
-import { change, searchTest, state } from '../state';
-import { type Child, h, note, section } from '../widgets/dom';
-import { type Column, table } from '../widgets/table';
-import { numberColumn, shareColumn } from './columns';
+// The heap view: the choice of snapshots, their dominator tree or their types, and the details of the chosen row or object.
+import { data } from '../data';
+import { count, size } from '../format';
+import { dominators } from '../heap/dominators';
+import { changeDetails, searchedId } from '../heap/links';
+import { objectDetails } from '../heap/object';
+import { changeText } from '../heap/overview';
+import { oldSnapshot, shownSnapshot, type Snapshot, snapshots } from '../heap/snapshots';
+import { types } from '../heap/types';
+import { groupBy, isNarrowed } from '../model/selection';
+import { change, state } from '../state';
+import { type Child, h, link, note, toggle, warnings } from '../widgets/dom';
 import { privacyNote } from './privacy';
 
-const RETAINED_HINT = 'What would be freed with them';
+const showsTypes = (): boolean => state.row.startsWith('type') || (!state.row.startsWith('tree') && oldSnapshot() !== undefined);
 
-export const showsRetainers = (): boolean => !state.row.startsWith('type');
+function picker(label: string, among: Snapshot[], chosen: Snapshot | undefined, choose: (key: string) => void, first?: Child): HTMLElement {
+  const option = (each: Snapshot) => h('option', { value: each.key, selected: each === chosen || undefined }, `${each.name}: ${size(each.info.bytes)}`);
+  const hasSeveralHeaps = snapshots().some(({ heapName, info }) => info.taken && heapName !== snapshots()[0].heapName);
+  const options = hasSeveralHeaps ? [...groupBy(among, ({ heapName }) => heapName)].map(([name, own]) => h('optgroup', { label: name }, own.map(option))) : among.map(option);
+  const select: HTMLSelectElement = h('select', { 'aria-label': label, 'data-key': label, onchange: () => choose(select.value) }, first, options);
+  return h('label', { class: 'picker' }, label, select);
+}
 
-function steps({ path, omitted }: HeapPath): HTMLElement {
-  const items = path.map(({ edge, type, name, repeats }) =>
-    h('li', {}, h('span', { class: 'edge' }, edge), h('span', {}, type === '(synthetic)' && name ? name : [type, ' ', h('small', {}, name.slice(0, 80))], repeats && h('small', {}, ' and so on'))),
+export function heapTools(): Child {
+  const now = shownSnapshot();
+  const show = (row: string) => () => changeDetails({ row, sort: '' });
+  // The rows of the tree and the ids of objects belong to one snapshot.
+  const chooseSnapshot = (snapshot: string) => change({ snapshot, object: '', row: state.row.startsWith('tree') ? 'tree' : state.row });
+  return [
+    h('div', { class: 'group' }, toggle('Dominators', !showsTypes(), show('tree')), toggle('Types', showsTypes(), show('type'))),
+    snapshots().length > 1 && [
+      picker('Show', snapshots(), now, chooseSnapshot),
+      picker('Compare with', snapshots().filter((each) => each !== now), oldSnapshot(), (since) => change({ since, object: '', sort: '' }), h('option', { value: 'none' }, 'nothing')),
+    ],
+  ];
+}
+
+function summary(now: Snapshot, old: Snapshot | undefined): Child {
+  const { title, bytes, count: objects, garbageBytes, garbageCount, notes } = now.info;
+  const leftOut = data.heap?.leftOut ?? 0;
+  const isOtherHeap = old?.info.taken && old.info.file === now.info.file && old.heapName !== now.heapName;
+  return h(
+    'section',
+    { class: 'heap-summary', 'aria-label': 'Snapshot' },
+    old && h('p', {}, h('b', {}, changeText(now, old)), isOtherHeap && ' These are two different heaps.'),
+    note(`${title}${now.info.taken?.isMain === false ? `, ${now.heapName}` : ''}: ${size(bytes)} in ${count(objects, 'reachable object')}. Another ${size(garbageBytes)} in ${count(garbageCount, 'object')} is garbage or only weakly held.`),
+    warnings(notes),
+    leftOut > 0 && note(`The page leaves out ${count(leftOut, 'snapshot')}. `, h('code', {}, 'view --snapshot N'), ', ', h('code', {}, '--from'), ' and ', h('code', {}, '--to'), ' choose others.'),
+    isNarrowed() && note(`The timeline's selection applies only to “Allocated by”, since a snapshot is one moment.`),
   );
-  if (omitted > 0) items.splice(items.length / 2, 0, h('li', {}, h('span', { class: 'edge' }, '…'), h('small', {}, count(omitted, 'more step'))));
-  return h('ol', { class: 'path' }, h('li', {}, h('span', { class: 'edge' }), h('span', {}, '(root)')), items);
-}
-
-function byType(types: HeapType[], total: number): [Child, Child] {
-  const matches = searchTest();
-  const rows = types.filter(({ type }) => matches(type));
-  const keyOf = ({ type }: HeapType) => `type ${type}`;
-  const chosen = rows.find((row) => keyOf(row) === state.row) ?? rows.at(0);
-  const columns: Column<HeapType>[] = [
-    shareColumn('Retained', { unit: 'bytes', total }, (row) => row.retained, RETAINED_HINT),
-    numberColumn('Self', (row) => row.self, size),
-    numberColumn('Objects', (row) => row.count, number),
-    { title: 'Type', kind: 'name', value: ({ type }) => type },
-  ];
-  return [
-    table(columns, rows, { sort: 'Retained', keyOf, chosen: chosen && keyOf(chosen), choose: (row) => change({ row: keyOf(row) }, true), follows: true }),
-    chosen && [h('h1', {}, chosen.type), chosen.paths.map((group) => section(`${number(group.count)} of ${number(chosen.count)} are held like this, and retain ${size(group.retained)}`, steps(group)))],
-  ];
-}
-
-function byRetainer(retainers: Retainer[], total: number): [Child, Child] {
-  const matches = searchTest();
-  const rows = retainers.filter(({ label }) => matches(label));
-  const keyOf = (row: Retainer) => String(retainers.indexOf(row));
-  // The end of the heaviest chain is the likeliest to be a class of the program's.
-  const chosen = rows.find((row) => keyOf(row) === state.row) ?? rows.find((row, i) => !(rows[i + 1]?.depth > row.depth));
-  const columns: Column<Retainer>[] = [
-    shareColumn('Retained', { unit: 'bytes', total }, (row) => row.retained, RETAINED_HINT),
-    numberColumn('Objects', (row) => row.count, number),
-    { title: 'Each is above what only it keeps alive', kind: 'name', value: ({ label }) => label, text: ({ label, depth }) => h('span', { style: `padding-left:${Math.min(depth, 20)}em` }, label) },
-  ];
-  return [
-    table(columns, rows, { limit: rows.length, keyOf, chosen: chosen && keyOf(chosen), choose: (row) => change({ row: keyOf(row) }, true), follows: true }),
-    chosen && [h('h1', {}, chosen.label), section(chosen.count > 1 ? 'A shortest path to the largest' : 'A shortest path', steps(chosen))],
-  ];
 }
 
 export function heap(): HTMLElement {
-  const { title, bytes, objects, types, typeCount, retainers, notes } = data.heap as NonNullable<typeof data.heap>;
-  const [list, details] = showsRetainers() ? byRetainer(retainers, bytes) : byType(types, bytes);
+  const [now, old] = [shownSnapshot(), oldSnapshot()];
+  const searched = searchedId();
+  const id = searched ?? state.object;
+  const [list, details] = (showsTypes() ? types : dominators)(now, old, searched ? '' : state.search);
+  const name = showsTypes() ? 'Heap types' : 'Dominators';
   return h(
     'div',
-    { class: 'split' },
-    h('div', { class: 'scroll', 'data-key': 'heap', role: 'region', 'aria-label': 'Retainers' }, list, !showsRetainers() && typeCount > types.length && note(`${count(typeCount - types.length, 'smaller type')} are not in this page.`)),
-    h('aside', { class: 'scroll page' }, details, note(`${size(bytes)} in ${count(objects, 'reachable object')}: ${title}.`, isNarrowed() && ' A snapshot is one moment, so the timeline does not filter it.'), notes.map((text) => note(text)), privacyNote()),
+    { class: 'split heap' },
+    h('div', { class: 'scroll', 'data-key': name, role: 'region', 'aria-label': name }, summary(now, old), list),
+    h(
+      'aside',
+      { class: 'scroll page', 'data-key': `details ${now.key} ${id || state.row}` },
+      id ? [note(link('← The chosen row', () => changeDetails({}))), objectDetails(now, id)] : details,
+      privacyNote(),
+    ),
   );
 }

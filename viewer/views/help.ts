@@ -9,7 +9,7 @@ const KEYS = [
   ['i', 'Invert the flame graph'],
   ['n', 'Show or hide runtime and native frames'],
   ['c', 'Show or hide the changes, in a page from diff'],
-  ['Arrows', 'Move among boxes or rows; on the timeline, move and size the range'],
+  ['Arrows', 'Move among boxes or rows, and open or close a tree’s row; on the timeline, move and size the range'],
   ['Enter, Backspace', 'Zoom into a box, and out by one'],
   ['f', "A box's callers, callees and source"],
   ['z', 'Show only the range on the timeline'],

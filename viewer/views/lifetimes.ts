@@ -1,6 +1,7 @@
 // The lifetimes view: a table of types, with survival curves and a histogram of ages at death.
-import type { Lives } from '../data';
+import { data, type Lives } from '../data';
 import { count, duration, number, percent, terse } from '../format';
+import { heapLink } from '../heap/links';
 import { cached, sumOf } from '../model/selection';
 import { ageAt, areMostAlive, isTimed as hasTimes, shownLives, shownMemory, type Survival, survivals } from '../model/survival';
 import { change, searchTest, state } from '../state';
@@ -106,6 +107,7 @@ function details(chosen: Survival, rows: Survival[]): Child {
   return [
     h('h1', {}, chosen.type),
     note(meaning[precision], ' Ages are cut to three digits.', chosen.samples > 0 && ` These are estimates from ${count(chosen.samples, 'sample')}.`, check !== '' && ` ${check}.`),
+    shownMemory() === data && h('p', { class: 'links' }, heapLink(chosen.type)),
     isTimed() && warnings([shownMemory().unfollowed]),
     section('Survival', curves(axis, shown)),
     section('Age at death', histogram(axis, chosen)),

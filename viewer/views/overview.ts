@@ -1,6 +1,8 @@
 // The overview. It shows the recording's warnings first, then likely problems in the program, then the largest costs.
 import { data, type Leak, type MeasureId, type Memory, type TimedEvent } from '../data';
 import { amount, count, duration, number, percent, size, whole } from '../format';
+import { heapCard, heapSections } from '../heap/overview';
+import { hasHeap } from '../heap/snapshots';
 import { CallGraph } from '../model/call_graph';
 import type { FunctionRow } from '../model/graph';
 import { knowsSampleCounts, type Measure, measures } from '../model/measures';
@@ -38,7 +40,7 @@ function allocated(rows: NonNullable<Memory['allocations']>, noun: string): [str
 
 function cards(summary: Summary): HTMLElement {
   const card = (title: string, value: string, ...detail: Child[]) => h('div', { class: 'card', role: 'group', 'aria-label': title }, h('span', {}, title), h('b', {}, value), h('small', {}, detail));
-  const { samples, calls, allocations, heap } = data;
+  const { samples, calls, allocations } = data;
   const blocks = data.native.allocations;
   const { pauses, deopts, total } = summary;
   const hasRuntime = data.events.length > 0 && data.unit === 'ns';
@@ -57,7 +59,7 @@ function cards(summary: Summary): HTMLElement {
     calls && card('Calls', whole(selectedSum(calls.edges, calls.edges.calls)), calls.untraced > 0 ? 'some code is not traced' : 'counted exactly'),
     allocations && card('Allocated', ...allocated(allocations, 'object')),
     blocks && card('From malloc', ...allocated(blocks, 'block'), allocations && '; overlaps with Allocated'),
-    heap && card('Reachable heap', size(heap.bytes), count(heap.objects, 'object')),
+    hasHeap() && card(...heapCard()),
   );
 }
 
@@ -115,14 +117,6 @@ function growing({ leaks, verdict, doubts, unfollowed }: Memory, measure: Measur
   );
 }
 
-function retained(): Child {
-  const { heap } = data;
-  if (!heap) return false;
-  type Type = (typeof heap.types)[number];
-  const columns: Column<Type>[] = [shareColumn('Retained', { unit: 'bytes', total: heap.bytes }, (row) => row.retained), numberColumn('Objects', (row) => row.count, number), { title: 'Type', kind: 'name', value: ({ type }) => type }];
-  return section('What holds the heap', table(columns, heap.types, { limit: ROWS, choose: ({ type }) => change({ view: 'heap', row: `type ${type}`, sort: '', search: '' }) }));
-}
-
 function origin({ byThread, total }: Summary): Child {
   const source = data.imported !== '' && note(`Read from a ${data.imported} file.`);
   if (source && data.processes.length < 2) return source;
@@ -156,7 +150,7 @@ export function overview(): HTMLElement {
     data.comparisons.length > 0 && [h('div', { class: 'grid changes' }, changeSections()), h('h2', {}, `The ${data.comparisons[0].newRuns > 1 ? 'last ' : ''}new run`)],
     cards(summary),
     advice(summary),
-    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(data, 'allocations', 'Growing sites'), growing(data.native, 'native', 'Growing native memory'), retained(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin(summary)),
+    h('div', { class: 'grid' }, measures().map(hottest), mostCalled(), growing(data, 'allocations', 'Growing sites'), growing(data.native, 'native', 'Growing native memory'), heapSections(), tiers(summary), timed('Pauses for collection', 'Kind', summary.pauses), timed('Markers', 'Name', selectedEvents('marker')), origin(summary)),
     privacyNote(),
   );
 }

@@ -40,7 +40,12 @@ class RetainingPaths {
   std::vector<PathStep> path_to(NodeId node) const;
   std::vector<PathStep> path_to(const PathGroup& group) const;
 
-  // The first is the root's.
+  // The last step of the path to a reachable object, other than the root.
+  NodeId holder_of(NodeId node) const { return arrivals_[node].from; }
+  uint32_t edge_to(NodeId node) const { return arrivals_[node].edge; }  // An index into HeapGraph::edges.
+  uint32_t group_of(NodeId node) const { return arrivals_[node].group; }
+
+  // The first is the root's. A group comes after its parent.
   const std::vector<PathGroup>& groups() const { return groups_; }
 
   // The groups of each type, with most retained bytes first.

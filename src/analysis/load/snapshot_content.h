@@ -1,13 +1,18 @@
 #pragma once
 
-// Extracts the bytes of one heap snapshot from a recording.
+// Extracts the bytes of heap snapshots from a recording.
+
+#include <span>
+#include <vector>
 
 #include "analysis/load/profile_builder.h"
 #include "base/descriptor.h"
 
 namespace jitscope::analysis {
 
-// Reads the recording again, and gives the snapshot as a private temporary file, at its start. Throws Error.
-Descriptor extract_snapshot(const RecordingFile& recording, const Snapshot& snapshot);
+// Reads the recording again, once, and gives each snapshot as a private temporary file, at its start. Throws
+// Error.
+std::vector<Descriptor> extract_snapshots(const RecordingFile& recording,
+                                          std::span<const Snapshot> snapshots);
 
 }  // namespace jitscope::analysis

@@ -9,7 +9,9 @@ namespace jitscope::analysis {
 namespace {
 
 // The language's own, and the names that SpiderMonkey gives to the inner references of an object.
-constexpr auto kEngineNames = std::to_array<std::string_view>({"__proto__",
+constexpr auto kEngineNames = std::to_array<std::string_view>({"",
+                                                               "<symbol>",
+                                                               "__proto__",
                                                                "constructor",
                                                                "prototype",
                                                                "shape",
@@ -58,22 +60,30 @@ DeclaredNames::DeclaredNames(const HeapGraph& graph, std::set<std::string> sourc
   for (uint32_t type = 0; type < graph.types.size(); ++type) add(graph.types[type]);
   if (graph.labels == HeapLabels::v8) add_from_v8(graph, source_files);
   scan_source_files(source_files, [&](SourceToken token, std::string_view text) {
-    if (token == SourceToken::identifier) add(text);
+    if (token == SourceToken::identifier) add(text, true);
   });
 }
 
-bool DeclaredNames::has(std::string_view name) const {
+bool DeclaredNames::is_in_source(std::string_view name) const {
+  const bool* found = find(name);
+  return found != nullptr && *found;
+}
+
+const bool* DeclaredNames::find(std::string_view name) const {
   constexpr std::string_view kSymbol = "<symbol ";
-  if (name.empty() || name == "<symbol>" || names_.contains(name)) return true;
+  if (const auto whole = names_.find(name); whole != names_.end()) return &whole->second;
   if (name.starts_with("get ") || name.starts_with("set ")) name.remove_prefix(4);
   if (name.starts_with(kSymbol) && name.ends_with('>'))
     name = name.substr(kSymbol.size(), name.size() - kSymbol.size() - 1);
   if (name.starts_with('#')) name.remove_prefix(1);
-  return names_.contains(name);
+  const auto found = names_.find(name);
+  return found != names_.end() ? &found->second : nullptr;
 }
 
-void DeclaredNames::add(std::string_view name) {
-  if (!names_.contains(name)) names_.emplace(name);
+void DeclaredNames::add(std::string_view name, bool is_in_source) {
+  auto found = names_.find(name);
+  if (found == names_.end()) found = names_.emplace(name, false).first;
+  if (is_in_source) found.value() = has_source_ = true;
 }
 
 void DeclaredNames::add_from_v8(const HeapGraph& graph, std::set<std::string>& source_files) {
@@ -85,6 +95,7 @@ void DeclaredNames::add_from_v8(const HeapGraph& graph, std::set<std::string>& s
     // V8 names a function as the source does, even if the program gave it another name.
     if (type == "(closure)") add(name);
     if (type == "(synthetic)" && name == "(Read-only roots)") add_constants(graph, id, 0, seen);
+    if (type == "(synthetic)" && name == "(Eternal handles)") add_symbols(graph, id, seen);
     if (type != "(code)") continue;
     const std::string_view script = script_of(graph, id);
     scripts.insert(script);
@@ -98,6 +109,15 @@ void DeclaredNames::add_from_v8(const HeapGraph& graph, std::set<std::string>& s
   for (const std::string_view script : scripts) {
     if (std::string path = path_of_script(script); path.starts_with('/'))
       source_files.insert(std::move(path));
+  }
+}
+
+// Node keeps its private symbols for ever.
+void DeclaredNames::add_symbols(const HeapGraph& graph, NodeId root, std::vector<bool>& seen) {
+  for (const HeapEdge edge : graph.edges_of(root)) {
+    if (graph.nodes[edge.target].is_string == 0 &&
+        graph.texts[graph.nodes[edge.target].name] == "private symbol")
+      add_constants(graph, edge.target, 0, seen);
   }
 }
 

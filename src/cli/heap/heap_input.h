@@ -1,8 +1,9 @@
 #pragma once
 
-// Chooses and loads the heap snapshot that a command works on.
+// Chooses and loads the heap snapshots that a command works on.
 
 #include "analysis/heap/heap_graph.h"
+#include "base/descriptor.h"
 #include "cli/common/report.h"
 
 namespace jitscope::cli {
@@ -20,8 +21,27 @@ enum class Pick { last, first_of_several };
 OpenHeap open_heap(const ReportOptions& report, Pick pick = Pick::last);
 OpenHeap open_heap(Inputs& inputs, const ReportOptions& report, Pick pick = Pick::last);
 
-// From recordings that are loaded already. It may narrow `profile` to the selection.
-OpenHeap open_snapshot(Inputs& inputs, analysis::Profile& profile, const ReportOptions& report,
-                       Pick pick = Pick::last);
+// These give indexes into the snapshots of a profile that has not been narrowed.
+std::vector<size_t> selected_snapshots(const analysis::Profile& profile, const analysis::Selection& wanted);
+size_t choose_snapshot(const analysis::Profile& profile, const ReportOptions& report, Pick pick = Pick::last);
+
+// Opens some snapshots of a loaded profile in turn, with few passes over its recordings.
+class SnapshotReader {
+ public:
+  SnapshotReader(Inputs& inputs, const analysis::Profile& profile, std::vector<size_t> indexes)
+      : inputs_(inputs), profile_(profile), indexes_(std::move(indexes)) {}
+
+  // Throws Error if this snapshot is missing or damaged. The later ones can still be read.
+  OpenHeap next();
+
+ private:
+  void unpack_from(size_t position);
+
+  Inputs& inputs_;
+  const analysis::Profile& profile_;
+  std::vector<size_t> indexes_;
+  size_t next_ = 0;
+  std::vector<Descriptor> unpacked_;  // Of the snapshots from next_ on.
+};
 
 }  // namespace jitscope::cli

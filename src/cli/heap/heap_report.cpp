@@ -12,6 +12,8 @@ using namespace analysis;
 constexpr size_t kNameWidth = 44;
 constexpr size_t kStepsAtEachEnd = 12;
 
+}  // namespace
+
 std::string edge_text(const HeapGraph& graph, const PathStep& step, PathOf owner) {
   const HeapEdge edge = step.edge;
   if (step.is_key) return "(key)";
@@ -22,12 +24,9 @@ std::string edge_text(const HeapGraph& graph, const PathStep& step, PathOf owner
              : "[]";
 }
 
-// The names of roots hold for a whole group; other names are only those of its example.
 bool shows_name(const HeapNode& node, PathOf owner) {
   return owner == PathOf::object || (node.size == 0 && node.is_string == 0);
 }
-
-}  // namespace
 
 std::string describe_node(const HeapGraph& graph, NodeId node) {
   if (node == kRootNode) return "(root)";

@@ -20,6 +20,11 @@ std::vector<std::string> notes_on(const analysis::HeapGraph& graph, uint64_t rea
 // A path that stands for a group has no indexes or ids.
 enum class PathOf { object, group };
 
+std::string edge_text(const analysis::HeapGraph& graph, const analysis::PathStep& step, PathOf owner);
+
+// The names of roots hold for a whole group; other names are only those of its example.
+bool shows_name(const analysis::HeapNode& node, PathOf owner);
+
 void write_path(JsonWriter& json, const analysis::HeapGraph& graph, std::span<const analysis::PathStep> steps,
                 PathOf owner);
 void print_path(const analysis::HeapGraph& graph, std::span<const analysis::PathStep> steps, PathOf owner);

@@ -76,8 +76,8 @@ TEST_F(Snapshots, GoToTheRecordingSideBySide) {
     std::istringstream recording(streams.content("profile.jitscope"));
     const analysis::RecordingFile file{
         "test", [&](auto& handler) { return format::read_recording(recording, "test", handler); }};
-    analysis::ByteSource source(analysis::extract_snapshot(file, profile.snapshots.at(index)), "test",
-                                nullptr);
+    analysis::ByteSource source(
+        std::move(analysis::extract_snapshots(file, {&profile.snapshots.at(index), 1})[0]), "test", nullptr);
     return interop::import_heap(source);
   };
   expect_described_heap(open(0));

@@ -1,0 +1,24 @@
+// The columns that the tables of a heap snapshot share.
+import { number, signed, size } from '../format';
+import { numberColumn, shareColumn } from '../views/columns';
+import { h } from '../widgets/dom';
+import type { Column } from '../widgets/table';
+import type { Snapshot } from './snapshots';
+
+const RETAINED_HINT = 'What would be freed with them';
+
+export const retainedColumn = numberColumn<{ retained: number }>('Retained', (row) => row.retained, size, RETAINED_HINT);
+export const retainedShareColumn = ({ info }: Snapshot) => shareColumn<{ retained: number }>('Retained', { unit: 'bytes', total: info.bytes }, (row) => row.retained, RETAINED_HINT);
+export const selfColumn = numberColumn<{ self: number }>('Self', (row) => row.self, size, 'The bytes of the objects themselves');
+export const countColumn = numberColumn<{ count: number }>('Objects', (row) => row.count, number);
+
+/** It sorts by the size of a change, of either sign. NaN leaves the cell blank. */
+export function changeColumn<Row>(title: string, changeOf: (row: Row) => number, unit: string, hint?: string): Column<Row> {
+  const cell = (change: number) => (change === 0 ? '0' : !Number.isNaN(change) && h('span', { class: change > 0 ? 'grew' : 'shrank' }, signed(change, unit)));
+  return { title, hint, value: (row) => Math.abs(changeOf(row)), text: (row) => cell(changeOf(row)) };
+}
+
+export const typeChangeColumns = [
+  changeColumn<{ selfChange: number }>('Change', (row) => row.selfChange, 'bytes', 'In the bytes of the objects themselves'),
+  changeColumn<{ countChange: number }>('± objects', (row) => row.countChange, 'objects'),
+];
