@@ -1,6 +1,6 @@
 #pragma once
 
-// The in-memory form of a heap snapshot from any runtime. It uses flat arrays, with 24 bytes for an object
+// The in-memory form of a heap snapshot from any runtime. It uses flat arrays, with 20 bytes for an object
 // and 8 for a reference.
 
 #include <cstdint>
@@ -62,14 +62,17 @@ struct HeapEdge {
   bool retains() const { return kind < EdgeKind::weak; }
 };
 
+#pragma pack(push, 4)
 struct HeapNode {
-  uint64_t size = 0;
-  uint32_t id = 0;  // The runtime's own.
-  uint32_t type = 0;
+  uint64_t size : 42 = 0;
+  uint64_t type : 22 = 0;
+  uint32_t id = 0;         // The runtime's own.
   uint32_t name : 31 = 0;  // A string's content, or the name of a function or a root.
   uint32_t is_string : 1 = 0;
   uint32_t edges_end = 0;  // Its edges follow those of the node before.
 };
+#pragma pack(pop)
+static_assert(sizeof(HeapNode) == 20);
 
 // An entry of a weak table. Its value lives as long as both the key and the table do.
 struct Ephemeron {
@@ -87,7 +90,8 @@ enum class HeapLabels {
 
 struct HeapGraph {
   static constexpr uint64_t kMaxCount = UINT32_MAX - 1;
-  static constexpr uint64_t kMaxBytes = uint64_t{1} << 62;
+  static constexpr uint64_t kMaxBytes = uint64_t{1} << 41;  // Of all objects together.
+  static constexpr uint32_t kMaxTypes = 1U << 22;
 
   std::vector<HeapNode> nodes;  // Never empty.
   std::vector<HeapEdge> edges;

@@ -133,7 +133,7 @@ class DartHeapReader : BinaryHeapReader {
     if (class_id >= classes_.size())
       source_.fail(fmt::format("an object has class {}, and there are {}", class_id, classes_.size() - 1));
     const Class& type = classes_[class_id];
-    HeapNode node{.size = size(), .id = static_cast<uint32_t>(graph_.nodes.size() + 1), .type = type.type};
+    HeapNode node{.size = size(), .type = type.type, .id = static_cast<uint32_t>(graph_.nodes.size() + 1)};
     read_data(node);
     std::vector<NodeId> weak_targets;
     if (type.is_finalizer_entry) finalizer_entries_.push_back({static_cast<NodeId>(graph_.nodes.size())});

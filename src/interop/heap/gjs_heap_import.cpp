@@ -174,13 +174,14 @@ class GjsHeapReader {
       fail(fmt::format("two objects have the address {:#x}", address));
     const size_t size_at = line.rfind(kSize);
     if (graph_.nodes.size() == first_cell_) has_sizes_ = size_at != std::string_view::npos;
-    HeapNode node{.size = cell_size_};
+    uint64_t size = cell_size_;
     if (has_sizes_ && size_at != std::string_view::npos) {
-      node.size = number_after(line.substr(size_at), kSize);
+      size = number_after(line.substr(size_at), kSize);
       line = line.substr(0, size_at);
     }
-    if (node.size == 0 || node.size > kLargest)
+    if (size == 0 || size > kLargest)
       fail("an object has no valid size; a line `# arena ... size=` above it gives one");
+    HeapNode node{.size = size};
 
     std::string_view rest = line;
     const std::string_view word = take_word(rest);

@@ -4,8 +4,9 @@
 #include "format/heap_stream.h"
 
 namespace jitscope::interop {
+namespace {
 
-analysis::HeapGraph import_heap(analysis::ByteSource& source) {
+analysis::HeapGraph import_any_heap(analysis::ByteSource& source) {
   const std::string_view head = source.peek(format::kHeapStreamMagic.size());
   if (head.empty()) throw Error(source.name() + " is empty");
   if (head.starts_with(format::kHeapStreamMagic)) return import_heap_stream(source);
@@ -17,6 +18,15 @@ analysis::HeapGraph import_heap(analysis::ByteSource& source) {
   if (start == std::string_view::npos || head[start] == '{') return import_v8_heap(source);
   throw Error(source.name() +
               " is not a heap snapshot or a recording; make one with `jitscope record --heap -- COMMAND`");
+}
+
+}  // namespace
+
+analysis::HeapGraph import_heap(analysis::ByteSource& source) {
+  analysis::HeapGraph graph = import_any_heap(source);
+  if (graph.types.size() > analysis::HeapGraph::kMaxTypes)
+    throw Error(source.name() + " has over 4 million types");
+  return graph;
 }
 
 }  // namespace jitscope::interop

@@ -197,8 +197,8 @@ class V8HeapReader {
                 if ((bytes += row[size]) > HeapGraph::kMaxBytes)
                   source_.fail_at(end, "its nodes are larger than any memory");
                 return HeapNode{row[size],
+                                row[type],
                                 static_cast<uint32_t>(row[id]),
-                                static_cast<uint32_t>(row[type]),
                                 text_at(row[name], end),
                                 0,
                                 static_cast<uint32_t>(edges)};
