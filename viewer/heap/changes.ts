@@ -42,15 +42,15 @@ export function pathChanges(now: Snapshot, old: Snapshot, { type, selfChange }: 
   return changes.filter((change) => sign * change.selfChange > 0).sort((a, b) => sign * (b.selfChange - a.selfChange));
 }
 
-/** What the row of `old` with the same types above it retains. It is not known if the page has left such a row out. */
-export function oldRetained(now: Snapshot, old: Snapshot, row: number): number | undefined {
+/** What the row of `old` with the same types above it retains. If the page has left that row out, this is an upper bound. */
+export function oldRetained(now: Snapshot, old: Snapshot, row: number): { bytes: number; isBound: boolean } {
   const types = [];
   for (let at = row; at !== 0; at = now.tree()[at].parent) types.unshift(now.tree()[at].type);
   let found = 0;
   for (const type of types) {
     const child = old.childrenOf(found).find((each) => old.tree()[each].type === type);
-    if (child === undefined) return old.tree()[found].more === 0 ? 0 : undefined;
+    if (child === undefined) return { bytes: old.tree()[found].moreRetained, isBound: old.tree()[found].moreRetained > 0 };
     found = child;
   }
-  return old.tree()[found].retained;
+  return { bytes: old.tree()[found].retained, isBound: false };
 }

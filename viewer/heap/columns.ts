@@ -1,7 +1,7 @@
 // The columns that the tables of a heap snapshot share.
 import { number, signed, size } from '../format';
 import { numberColumn, shareColumn } from '../views/columns';
-import { h } from '../widgets/dom';
+import { type Child, h } from '../widgets/dom';
 import type { Column } from '../widgets/table';
 import type { Snapshot } from './snapshots';
 
@@ -12,10 +12,11 @@ export const retainedShareColumn = ({ info }: Snapshot) => shareColumn<{ retaine
 export const selfColumn = numberColumn<{ self: number }>('Self', (row) => row.self, size, 'The bytes of the objects themselves');
 export const countColumn = numberColumn<{ count: number }>('Objects', (row) => row.count, number);
 
-/** It sorts by the size of a change, of either sign. NaN leaves the cell blank. */
-export function changeColumn<Row>(title: string, changeOf: (row: Row) => number, unit: string, hint?: string): Column<Row> {
-  const cell = (change: number) => (change === 0 ? '0' : !Number.isNaN(change) && h('span', { class: change > 0 ? 'grew' : 'shrank' }, signed(change, unit)));
-  return { title, hint, value: (row) => Math.abs(changeOf(row)), text: (row) => cell(changeOf(row)) };
+export const changeCell = (change: number, unit: string): Child => (change === 0 ? '0' : h('span', { class: change > 0 ? 'grew' : 'shrank' }, signed(change, unit)));
+
+/** It sorts by the size of a change, of either sign. */
+function changeColumn<Row>(title: string, changeOf: (row: Row) => number, unit: string, hint?: string): Column<Row> {
+  return { title, hint, value: (row) => Math.abs(changeOf(row)), text: (row) => changeCell(changeOf(row), unit) };
 }
 
 export const typeChangeColumns = [

@@ -1,10 +1,11 @@
 // The dominator tree of a heap snapshot. A row has the objects of one type that only those of the row above keep alive.
 import { count, size } from '../format';
+import { sumOf } from '../model/selection';
 import { searchTest, state } from '../state';
 import { type Child, h, note } from '../widgets/dom';
 import type { Column } from '../widgets/table';
 import { oldRetained } from './changes';
-import { changeColumn, countColumn, retainedShareColumn } from './columns';
+import { changeCell, countColumn, retainedShareColumn } from './columns';
 import type { TreeRow } from './data';
 import { changeDetails, labelOf } from './links';
 import { nameOf, objectSections, terminalHint, typeLink } from './object';
@@ -13,8 +14,11 @@ import { type Branch, opened, treeTable } from './tree_table';
 
 const LONGEST_CHAIN = 12;
 const MANY = 10;
+const MATCHES = 100;
+/** Siblings below this share of their parent are folded into one row. */
+const SMALL = 0.01;
 
-/** The last row of each list stands for the rest, and has no `index`. */
+/** A row that stands for several of the tree's, or for those that the page lacks, has no `index`. */
 type Amounts = Pick<TreeRow, 'count' | 'retained'> & { index?: number };
 
 /** The rows down from the root, for as long as one child has most of its parent's bytes. */
@@ -32,6 +36,24 @@ function ancestorsOf(tree: TreeRow[], row: number): number[] {
   return row === 0 ? [] : [tree[row].parent, ...ancestorsOf(tree, tree[row].parent)];
 }
 
+function isSmall(snapshot: Snapshot, row: number): boolean {
+  const { parent, retained } = snapshot.tree()[row];
+  return row !== snapshot.childrenOf(parent)[0] && retained < SMALL * snapshot.tree()[parent].retained;
+}
+
+let revealed = '';
+
+/** Opens the rows above a newly chosen one. */
+function reveal(snapshot: Snapshot, chosen: number, keyOf: (row: number) => string): void {
+  if (revealed === keyOf(chosen)) return;
+  revealed = keyOf(chosen);
+  const tree = snapshot.tree();
+  for (let row = chosen; row !== 0; row = tree[row].parent) {
+    opened.set(keyOf(tree[row].parent), true);
+    if (isSmall(snapshot, row)) opened.set(`${keyOf(tree[row].parent)} small`, true);
+  }
+}
+
 function details(snapshot: Snapshot, index: number): Child {
   const row = snapshot.tree()[index];
   const isKept = row.largest > 0 || index === 0;
@@ -45,36 +67,60 @@ function details(snapshot: Snapshot, index: number): Child {
   ];
 }
 
+function changeColumn(now: Snapshot, old: Snapshot): Column<Amounts> {
+  const text = ({ index, retained }: Amounts) => {
+    if (index === undefined) return false;
+    const { bytes, isBound } = oldRetained(now, old, index);
+    return isBound ? retained > bytes && ['≥ ', changeCell(retained - bytes, 'bytes')] : changeCell(retained - bytes, 'bytes');
+  };
+  return { title: 'Change', hint: 'In the retained bytes. Where the old row is too small for the page, this is a lower bound or blank', value: () => 0, text };
+}
+
+/** `found` has the rows that a search leaves. */
+function branchOf(snapshot: Snapshot, index: number, keyOf: (row: number) => string, found?: Set<number>): Branch<Amounts> {
+  const tree = snapshot.tree();
+  const row = tree[index];
+  const key = keyOf(index);
+  const shown = snapshot.childrenOf(index).filter((child) => found?.has(child) !== false);
+  const small = found ? [] : shown.filter((child) => isSmall(snapshot, child));
+  const branches = (rows: number[]) => rows.map((child) => branchOf(snapshot, child, keyOf, found));
+  const rest = row.more > 0 && !found ? [{ key: `${key} more`, row: { count: row.more, retained: row.moreRetained }, label: h('small', {}, count(row.more, 'more object'), ', not in the page') }] : [];
+  // Types can share the values of a weak table, so their bytes are not added up.
+  const folded = (): Branch<Amounts> => ({
+    key: `${key} small`,
+    row: { count: sumOf(small, (child) => tree[child].count) + row.more, retained: NaN },
+    label: h('small', {}, `smaller types, up to ${size(tree[small[0]].retained)} each`),
+    children: () => [...branches(small), ...rest],
+  });
+  const children = () => (small.length > 1 ? [...branches(shown.slice(0, -small.length)), folded()] : [...branches(shown), ...rest]);
+  return {
+    key,
+    row: { ...row, index },
+    label: [!['', '[]'].includes(row.edge) && [h('span', { class: 'edge' }, row.edge), ': '], labelOf(row)],
+    children: shown.length + rest.length > 0 ? children : undefined,
+    choose: () => changeDetails({ row: `tree ${index}` }, true),
+  };
+}
+
 /** The tree, and the details of its chosen row. */
 export function dominators(snapshot: Snapshot, old: Snapshot | undefined, search: string): [Child, Child] {
   const tree = snapshot.tree();
   const test = searchTest();
   const matches = search === '' ? undefined : [...tree.keys()].filter((row) => test(labelOf(tree[row])) || test(tree[row].edge));
   if (matches?.length === 0) return [note('No row of the tree matches. Types has all types, however small.'), false];
-  const found = matches && new Set(matches.flatMap((row) => [row, ...ancestorsOf(tree, row)]));
+  const heaviest = matches?.sort((a, b) => tree[b].retained - tree[a].retained).slice(0, MATCHES);
+  const found = heaviest && new Set(heaviest.flatMap((row) => [row, ...ancestorsOf(tree, row)]));
   const chain = heaviestChain(snapshot);
-  const named = tree[Number(/^tree (\d+)$/.exec(state.row)?.[1])] && Number(state.row.slice('tree '.length));
+  const named = Number(/^tree (\d+)$/.exec(state.row)?.[1]);
   // Objects that pile up are the likeliest to be a leak.
-  const usual = matches?.reduce((a, b) => (tree[b].retained > tree[a].retained ? b : a)) ?? chain.find((row) => tree[row].count > MANY && !tree[row].type.startsWith('(')) ?? chain[chain.length - 1];
-  const chosen = named !== undefined && found?.has(named) !== false ? named : usual;
+  const usual = heaviest?.[0] ?? chain.find((row) => tree[row].count > MANY && !tree[row].type.startsWith('(')) ?? chain[chain.length - 1];
+  const chosen = named in tree && found?.has(named) !== false ? named : usual;
   const keyOf = (row: number) => `tree ${snapshot.key} ${row} ${search}`;
-  for (const row of ancestorsOf(tree, chosen)) opened.set(keyOf(row), true);
+  reveal(snapshot, chosen, keyOf);
 
-  const branchOf = (index: number): Branch<Amounts> => {
-    const row = tree[index];
-    const shown = snapshot.childrenOf(index).filter((child) => found?.has(child) !== false);
-    const rest = row.more > 0 && !found ? [{ key: `${keyOf(index)} more`, row: { count: row.more, retained: row.moreRetained }, label: h('small', {}, count(row.more, 'more object')) }] : [];
-    return {
-      key: keyOf(index),
-      row: { ...row, index },
-      label: [!['', '[]'].includes(row.edge) && [h('span', { class: 'edge' }, row.edge), ': '], labelOf(row)],
-      children: shown.length + rest.length > 0 ? () => [...shown.map(branchOf), ...rest] : undefined,
-      choose: () => changeDetails({ row: `tree ${index}` }, true),
-    };
-  };
-  const columns: Column<Amounts>[] = [retainedShareColumn(snapshot), countColumn];
-  const changeOf = ({ index, retained }: Amounts) => retained - ((old && index !== undefined ? oldRetained(snapshot, old, index) : undefined) ?? NaN);
-  if (old) columns.unshift(changeColumn('Change', changeOf, 'bytes', 'In the retained bytes. It is blank where the page lacks the old row'));
+  const retained = retainedShareColumn(snapshot);
+  const columns: Column<Amounts>[] = [...(old ? [changeColumn(snapshot, old)] : []), { ...retained, text: (row) => !Number.isNaN(row.retained) && retained.text?.(row) }, countColumn];
   const startsOpen = ({ index = -1 }: Amounts) => found !== undefined || chain.slice(0, -1).includes(index);
-  return [treeTable(columns, [branchOf(0)], { heading: 'Each is above what only it keeps alive', chosen: keyOf(chosen), follows: true, startsOpen }), details(snapshot, chosen)];
+  const list = treeTable(columns, [branchOf(snapshot, 0, keyOf, found)], { heading: 'Each is above what only it keeps alive', chosen: keyOf(chosen), follows: true, startsOpen });
+  return [[list, matches && matches.length > MATCHES && note(`and ${count(matches.length - MATCHES, 'smaller row')}`)], details(snapshot, chosen)];
 }

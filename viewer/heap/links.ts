@@ -38,7 +38,7 @@ export function showObject({ id }: ObjectRow): void {
 }
 
 /** A type, with the name of a function or the content of a string. A root has only its name. */
-export const labelOf = ({ type, name }: Step): string => (type === '(synthetic)' ? name || '(root)' : name === '' ? type : `${type} ${name}`);
+export const labelOf = ({ type, name, count = 1 }: Step & { count?: number }): string => (type === '(synthetic)' ? name || (count > 1 ? '(roots)' : '(root)') : name === '' || name === type ? type : `${type} ${name}`);
 
 export const objectLink = (object: ObjectRow): Child => link(`${labelOf(object)} @${object.id}`, () => showObject(object));
 

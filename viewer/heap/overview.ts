@@ -2,7 +2,7 @@
 import { count, signed, size } from '../format';
 import { change } from '../state';
 import { typeColumn } from '../views/columns';
-import { type Child, note, section, warnings } from '../widgets/dom';
+import { type Child, note, section } from '../widgets/dom';
 import { table } from '../widgets/table';
 import { hasChanged, type TypeChange, typeChanges } from './changes';
 import { countColumn, retainedShareColumn, typeChangeColumns } from './columns';
@@ -31,5 +31,5 @@ export function heapSections(): Child {
   if (!hasHeap()) return false;
   const now = shownSnapshot();
   const holders = table<TypeChange>([retainedShareColumn(now), countColumn, typeColumn], typeChanges(now), { limit: ROWS, choose: ({ type }) => showType(type) });
-  return [changes(now), section('What holds the heap', holders, warnings(now.info.notes))];
+  return [changes(now), section('What holds the heap', holders, now.info.notes.map((text) => note(text)))];
 }

@@ -44,7 +44,7 @@ export function treeTable<Row>(columns: Column<Row>[], roots: Branch<Row>[], { h
 
   const flip = (line: Line<Row>) => {
     opened.set(line.key, !line.isOpen);
-    if (follows) line.choose?.();
+    if (follows && line.choose) line.choose();
     else change({}, true);
   };
   const label = (line: Line<Row>) => {
@@ -72,6 +72,7 @@ export function treeTable<Row>(columns: Column<Row>[], roots: Branch<Row>[], { h
     const line = lines[index];
     row.setAttribute('aria-level', String(line.depth + 1));
     if (line.children) row.setAttribute('aria-expanded', String(line.isOpen));
+    if (line.children && !line.choose) row.addEventListener('click', () => flip(line));
     row.addEventListener('keydown', (event) => {
       // With Alt, these keys are the browser's Back and Forward.
       if (event.altKey || event.metaKey || !['ArrowLeft', 'ArrowRight'].includes(event.key)) return;

@@ -9,7 +9,7 @@ import { oldSnapshot, shownSnapshot, type Snapshot, snapshots } from '../heap/sn
 import { types } from '../heap/types';
 import { groupBy, isNarrowed } from '../model/selection';
 import { change, state } from '../state';
-import { type Child, h, link, note, toggle, warnings } from '../widgets/dom';
+import { type Child, h, link, note, toggle } from '../widgets/dom';
 import { privacyNote } from './privacy';
 
 const showsTypes = (): boolean => state.row.startsWith('type') || (!state.row.startsWith('tree') && oldSnapshot() !== undefined);
@@ -45,7 +45,7 @@ function summary(now: Snapshot, old: Snapshot | undefined): Child {
     { class: 'heap-summary', 'aria-label': 'Snapshot' },
     old && h('p', {}, h('b', {}, changeText(now, old)), isOtherHeap && ' These are two different heaps.'),
     note(`${title}${now.info.taken?.isMain === false ? `, ${now.heapName}` : ''}: ${size(bytes)} in ${count(objects, 'reachable object')}. Another ${size(garbageBytes)} in ${count(garbageCount, 'object')} is garbage or only weakly held.`),
-    warnings(notes),
+    notes.map((text) => note(text)),
     leftOut > 0 && note(`The page leaves out ${count(leftOut, 'snapshot')}. `, h('code', {}, 'view --snapshot N'), ', ', h('code', {}, '--from'), ' and ', h('code', {}, '--to'), ' choose others.'),
     isNarrowed() && note(`The timeline's selection applies only to “Allocated by”, since a snapshot is one moment.`),
   );

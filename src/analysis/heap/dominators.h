@@ -21,6 +21,11 @@ struct DominatorTree {
   // goes through keys. These sorted pairs of ranks (dominator, object) come from the tree that goes through
   // tables: the object is freed with that dominator, although it is not in its subtree.
   std::vector<std::pair<uint32_t, uint32_t>> table_dominators;
+
+  // Both must be reachable. An object dominates itself.
+  bool dominates(NodeId above, NodeId below) const {
+    return ranks[below] >= ranks[above] && ranks[below] < ends[ranks[above]];
+  }
 };
 
 DominatorTree find_dominators(const HeapGraph& graph);

@@ -51,11 +51,13 @@ std::vector<Neighbour> ObjectExcerpt::all_references(NodeId node) const {
 }
 
 std::span<const Neighbour> ObjectExcerpt::largest(std::vector<Neighbour>& all, size_t count,
-                                                  NodeId first) const {
+                                                  NodeId held) const {
   const DominatorTree& tree = sizes_.tree();
   count = std::min(count, all.size());
   std::ranges::partial_sort(all, all.begin() + count, std::greater(), [&](const Neighbour& each) {
-    return std::tuple(each.node == first, tree.retained[tree.ranks[each.node]], ~each.edge);
+    const bool is_on_path = held != kNoNode && each.node == paths_.holder_of(held);
+    const bool is_outside = held != kNoNode && !tree.dominates(held, each.node);
+    return std::tuple(is_on_path, is_outside, tree.retained[tree.ranks[each.node]], ~each.edge);
   });
   return std::span(all).first(count);
 }
@@ -76,19 +78,19 @@ void ObjectExcerpt::choose(size_t budget) {
       offer(each.node, kNeighbourWeight * std::min(bytes / place++, std::max(own, bytes / 1000)));
     }
     std::vector<Neighbour> retainers = all_retainers(node);
-    for (double place = 1; const Neighbour& each : largest(retainers, kKeptRetainers, paths_.holder_of(node)))
+    for (double place = 1; const Neighbour& each : largest(retainers, kKeptRetainers, node))
       offer(each.node, kNeighbourWeight * bytes / place++);
   }
 }
 
-Neighbours ObjectExcerpt::split(std::vector<Neighbour> all, size_t count, NodeId first) const {
+Neighbours ObjectExcerpt::split(std::vector<Neighbour> all, size_t count, NodeId held) const {
   Neighbours result;
   const auto is_kept = [&](const Neighbour& each) {
     return kept_.index_of(each.node) != KeptPaths::kNotKept;
   };
   std::ranges::copy_if(all, std::back_inserter(result.kept), is_kept);
   std::erase_if(all, is_kept);
-  count = largest(result.kept, count, first).size();
+  count = largest(result.kept, count, held).size();
   all.insert(all.end(), result.kept.begin() + count, result.kept.end());
   result.kept.resize(count);
 
@@ -102,7 +104,7 @@ Neighbours ObjectExcerpt::split(std::vector<Neighbour> all, size_t count, NodeId
 }
 
 Neighbours ObjectExcerpt::retainers_of(NodeId node) const {
-  return split(all_retainers(node), kKeptRetainers, paths_.holder_of(node));
+  return split(all_retainers(node), kKeptRetainers, node);
 }
 
 Neighbours ObjectExcerpt::references_of(NodeId node) const {

@@ -36,7 +36,7 @@ class ObjectExcerpt {
 
   const KeptPaths& kept() const { return kept_; }
 
-  // Those that retain most come first, after the one on the object's own path.
+  // The one on the object's own path comes first, and those that only the object holds come last.
   Neighbours retainers_of(NodeId node) const;
   // Those that retain most come first.
   Neighbours references_of(NodeId node) const;
@@ -44,9 +44,9 @@ class ObjectExcerpt {
  private:
   std::vector<Neighbour> all_retainers(NodeId node) const;
   std::vector<Neighbour> all_references(NodeId node) const;
-  // Puts the first `count` in order, and returns them.
-  std::span<const Neighbour> largest(std::vector<Neighbour>& all, size_t count, NodeId first = kNoNode) const;
-  Neighbours split(std::vector<Neighbour> all, size_t count, NodeId first = kNoNode) const;
+  // Puts the first `count` in order, and returns them. `held` is the object, if they are its retainers.
+  std::span<const Neighbour> largest(std::vector<Neighbour>& all, size_t count, NodeId held = kNoNode) const;
+  Neighbours split(std::vector<Neighbour> all, size_t count, NodeId held = kNoNode) const;
 
   const HeapGraph& graph_;
   const RetainedSizes& sizes_;

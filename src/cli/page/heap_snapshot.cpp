@@ -96,7 +96,6 @@ class SnapshotWriter {
   }
 
   void write_neighbours(Neighbours (ObjectExcerpt::*neighbours_of)(NodeId) const) {
-    const DominatorTree& tree = sizes_.tree();
     std::vector<Neighbours> lists;
     std::vector<std::pair<NodeId, Neighbour>> pairs;
     for (const NodeId node : objects_.kept().items()) {
@@ -115,11 +114,8 @@ class SnapshotWriter {
       column("edge", [&](const auto& pair) {
         return intern_short(texts_, edge_text(graph_, {graph_.edges[pair.second.edge]}, PathOf::object));
       });
-      column("isDominated", [&](const auto& pair) {
-        const uint32_t own = tree.ranks[pair.first];
-        const uint32_t other = tree.ranks[pair.second.node];
-        return other >= own && other < tree.ends[own];
-      });
+      column("isDominated",
+             [&](const auto& pair) { return sizes_.tree().dominates(pair.first, pair.second.node); });
     });
   }
 
