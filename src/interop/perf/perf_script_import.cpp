@@ -158,6 +158,16 @@ class PerfScriptReader {
     chain_.push_back(frame ? *frame : profile_.add_frame({unknown_in("")}));
   }
 
+  // A process is named after its main thread, and after an exec that has a new name.
+  ThreadId thread_of(const PerfHeader& header) {
+    const ThreadId id =
+        threads_.of(header.pid, header.tid, header.command, header.pid != 0 ? header.command : "");
+    const Thread& thread = profile_.threads[id];
+    if (header.pid != 0 && header.pid == header.tid)
+      profile_.processes[thread.process].identity.command[0] = thread.name;
+    return id;
+  }
+
   void end_sample() {
     if (header_ && !header_->event.starts_with("PERF_RECORD_") &&
         !header_->rest.starts_with("PERF_RECORD_")) {
@@ -168,11 +178,9 @@ class PerfScriptReader {
       if (is_new)
         events_.push_back(
             {valid_utf8(header_->event.empty() ? "period" : header_->event), header_->period.has_value()});
-      samples_.push_back({Sample{header_->time.value_or(0), header_->period.value_or(1), stack,
-                                 threads_.of(header_->pid, header_->tid, header_->command,
-                                             header_->pid != 0 ? header_->command : ""),
-                                 Activity::running},
-                          event->second});
+      const Sample sample{header_->time.value_or(0), header_->period.value_or(1), stack, thread_of(*header_),
+                          Activity::running};
+      samples_.push_back({sample, event->second});
     }
     header_.reset();
     chain_.clear();

@@ -36,6 +36,7 @@ class FirefoxReader {
       read_markers(thread);
     }
     set_amounts(in_.import, profile_, amounts_);
+    if (member(root_, "meta", "profilingStartTime").IsNull()) drop_markers_outside_samples();
     start_at_zero();
     finish_import(in_.import, profile_);
     return std::move(profile_);
@@ -184,6 +185,21 @@ class FirefoxReader {
       profile_.pauses.push_back(
           {time, duration, thread_of(thread), profile_.add_text(name), profile_.add_text(detail)});
     }
+  }
+
+  // As the Firefox Profiler does. Those of Firefox's older DevTools have another clock than the samples.
+  void drop_markers_outside_samples() {
+    if (profile_.samples.empty()) return;
+    const auto range = std::ranges::minmax(profile_.samples, {}, &Sample::time);
+    const Nanos end = range.max.time + in_.nanoseconds(interval_of(root_) * kMillisecond);
+    const auto is_outside = [&](Nanos time, Nanos duration) {
+      return time + duration < range.min.time || time > end;
+    };
+    std::erase_if(profile_.pauses,
+                  [&](const GcPause& pause) { return is_outside(pause.time, pause.duration); });
+    std::erase_if(profile_.markers, [&](const UserMarker& marker) {
+      return is_outside(marker.time, marker.duration.value_or(0));
+    });
   }
 
   // The times count from the start of the process, or of the machine.

@@ -66,6 +66,7 @@ TEST(ChromeTrace, WithoutSamplesShowsItsEvents) {
 TEST(ChromeTrace, KeepsThreadsThatShareTheirNumbers) {
   const analysis::Profile profile =
       import_content("a 1/1 1.000000: 9000 cpu-clock: 1 f (/a)\nb 1/1 2.000000: 7000 cpu-clock: 1 g (/b)\n");
+  EXPECT_THAT(profile.processes.at(0).identity.command, ElementsAre("b"));
   EXPECT_EQ(weights_in(interop::export_chrome(profile).content), (Weights{{"f", 9000}, {"g", 7000}}));
 }
 
@@ -110,6 +111,7 @@ TEST(FirefoxProfile, InTheGeckoFormHasEveryProcess) {
   EXPECT_EQ(profile.samples.back().time, 20'000'000U);
   EXPECT_EQ(profile.pid_of(profile.samples.back().thread), 8U);
   EXPECT_EQ(profile.pauses.at(0).duration, 1'500'000U);
+  EXPECT_TRUE(import_content(changed(seed("firefox/gecko"), "105,106.5", "9105,9106.5")).pauses.empty());
   EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr("addresses without names")));
   EXPECT_EQ(total_time(import_content(seed("firefox/gecko"), {.prefers_time = true})), 10'000'000U);
 }
