@@ -110,7 +110,8 @@ void TracedIsolate::find_objects(Block& block, uint64_t next_allocation) {
       reshape(id, block.start, shapes_.shape_of(object));
       if (heap_[id].references->has_outside_references) new_code_.emplace_back(id, kCodeReadings);
       report_type(id);
-      block.start += heap_[id].size;
+      // When a large object shrinks, V8 leaves no filler behind it.
+      block.start = block.end - block.start > kLargeObject ? block.end : block.start + heap_[id].size;
     } else {
       block.start += heap_[adopt(object)].size;
     }
