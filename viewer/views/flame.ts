@@ -162,12 +162,14 @@ export class Flame {
     const chosen = this.#chosen();
     const zoomed = this.#layout?.zoomed.at(-1);
     if (!chosen || !zoomed || (this.#revealed?.[0] === chosen.box && this.#revealed[1] === zoomed)) return;
+    const isZoomedTo = chosen.box === zoomed && this.#revealed?.[1] !== zoomed;
     this.#revealed = [chosen.box, zoomed];
     const { scrollTop, clientHeight } = this.#window;
     this.#layout?.extend(chosen.depth + clientHeight / ROW);
     this.#fitSheet();
     const nearest = Math.max(Math.min(scrollTop, chosen.depth * ROW), (chosen.depth + 1) * ROW - clientHeight);
-    this.#window.scrollTop = Math.abs(nearest - scrollTop) <= ROW ? nearest : chosen.depth * ROW - clientHeight / 3;
+    const hidesCallees = isZoomedTo && chosen.depth * ROW > scrollTop + clientHeight / 2;
+    this.#window.scrollTop = Math.abs(nearest - scrollTop) <= ROW && !hidesCallees ? nearest : chosen.depth * ROW - clientHeight / 4;
   }
 
   #explainMatches(): void {

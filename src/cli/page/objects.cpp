@@ -94,10 +94,13 @@ void PageObjects::write(PageWriter& json, Profile& profile, PageNames& names) {
 
   const std::optional<std::string> warning = drop_unfollowed(profile);
   if (warning) json.field("unfollowed", *warning);
-  json.array("lives", [&] { write_lives(json, profile); });
-  json.array("liveHeaps", [&] { write_live_heap(json, profile); });
   const bool knows_deaths = !warning || !profile.allocations.empty();
   if (!profile.allocation_periods.empty() && knows_deaths) write_leaks(json, profile, names);
+  // The heap traces tell the rest exactly.
+  for (auto* objects : {&profile.allocations, &profile.carried})
+    std::erase_if(*objects, [&](const Allocation& object) { return is_traced(profile, object); });
+  json.array("lives", [&] { write_lives(json, profile); });
+  json.array("liveHeaps", [&] { write_live_heap(json, profile); });
 }
 
 // Exact lifetimes count allocations and the others count time, so each kind has a table of its own.
@@ -119,7 +122,6 @@ void PageObjects::write_lives(PageWriter& json, const Profile& profile) {
   const double samples = has_every_object(profile) ? 0 : 1;
   TimedSums<4, 3> timed;
   for (const Allocation& object : profile.allocations) {
-    if (is_traced(profile, object)) continue;
     timed.add(object.time,
               {object.thread, object.type, rounded(age_of(profile, object)), object.is_alive() ? 1U : 0U},
               {object.count(), object.bytes(), samples});
