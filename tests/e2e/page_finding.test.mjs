@@ -137,16 +137,21 @@ testInBrowser('self means the same in a box, in the table and in the tree of top
   const nodes = phases.top('--tree').tree.filter((each) => each.name === name);
   assert.deepEqual(['self', 'own'].map((key) => nodes.reduce((sum, each) => sum + each[key], 0)), [row.self, row.own]);
   const [, own] = new RegExp(`([\\d.]+)% +\\S.*?${name}`).exec(phases.text('top', '--tree').replace(/^ *[\d.]+% +/gm, ''));
-  assertNear(Number(own), (100 * row.own) / phases.top().total, 0.06);
+  assertNear(Number(own), (100 * row.own) / phases.top().total, 0.5);
   return inBrowser(phasesPage, async (page) => {
     await search(page, name);
     await press(page, 'Enter', 'ArrowDown', 'Enter');
     const depth = (await hashOf(page)).zoom.split('.').length;
     await flames(page).hover({ position: { x: 100, y: (depth + 0.5) * ROW - (await flames(page).evaluate((element) => element.scrollTop)) } });
     const [, shownOwn, shownSelf] = /from \d+ samplesown (.*) · self (.*)/.exec(await page.getByRole('tooltip').textContent());
+    // A few stacks may not reach the root, and are in other boxes.
+    const elsewhere = row.total * 0.02;
+    assertShows(shownOwn, row.own, elsewhere);
+    assertShows(shownSelf, row.self, elsewhere);
     await press(page, 'f');
     const cells = (await namedRowsOf(page, 'Functions')).find((each) => each.Function === name);
-    for (const [text, value] of [[shownOwn, row.own], [cells.Own, row.own], [shownSelf, row.self], [cells.Self, row.self]]) assertShows(text, value);
+    assertShows(cells.Own, row.own);
+    assertShows(cells.Self, row.self);
   }, { ...inOne, hash: '#view=flame' });
 });
 

@@ -92,7 +92,11 @@ testInBrowser('samples, calls, allocations and a leak', async () => {
 });
 
 testInBrowser('a filtered page says so, and a selection in the page gives the figures of that filter', async () => {
-  const [from, to] = [0.4, 0.8].map((share) => Math.round((share * server.json('info').duration_ns) / 1000));
+  // The page rounds ages, so the range ends well away from any collection.
+  const length = server.json('info').duration_ns;
+  const gaps = server.json('gc').rows.map(({ start_ns, duration_ns }, i, all) => [start_ns + duration_ns, all[i + 1]?.start_ns ?? length]);
+  const [start, end] = gaps.filter(([time]) => time > length / 2).sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0];
+  const [from, to] = [length / 4, start + (end - start) / 4].map((time) => Math.round(time / 1000));
   const flags = ['--from', `${from}us`, '--to', `${to}us`, '--thread', 'main'];
   const reports = reportsOn(server, flags);
   assert.ok([...reports.warnings].some((text) => text.includes('once a second')));
@@ -133,10 +137,9 @@ testInBrowser('native allocations beside objects', async () => {
 });
 
 testInBrowser('calls that are only counted, with code that is not traced, in a file that is cut short', async () => {
-  const script = fileWith(`function often() {} for (const end = Date.now() + 1500; Date.now() < end; ) often(); require(${JSON.stringify(fileWith('function hidden() { with ({}) {} } }', 'broken.js'))});`, 'counted.cjs');
-  const bytes = fs.readFileSync(record([node, script], { flags: ['--calls', '--counts-only'], status: 1 }).file);
+  const bytes = fs.readFileSync(record([node, program('calls/sloppy.cjs')], { flags: ['--calls', '--counts-only'] }).file);
   const { warnings } = await assertOneTruth(new Recording(fileWith(bytes.subarray(0, -1))));
-  assert.ok([...warnings].some((text) => /truncated|cut/.test(text)), [...warnings].join());
+  for (const expected of [/truncated|cut/, /not traced: .*sloppy/]) assert.match([...warnings].join('\n'), expected);
 });
 
 testInBrowser('exact lifetimes, and the file of another tool', async () => {

@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { inBrowser, inOne, testInBrowser } from './browser.mjs';
 import { assertAtLeast, assertNear, binary, eventually, fileWith, host, node, program, record, Recording, root, run, scratch, succeed } from './harness.mjs';
-import { assertShows, card, hashOf, pageOf, percent, press, rowsOf, status } from './page.mjs';
+import { assertShows, card, hashOf, pageOf, percent, press, region, rowsOf, status } from './page.mjs';
 
 const split = record([node, '--no-turbo-inlining', '--no-maglev-inlining', program('split.cjs'), '5']);
 const splitPage = pageOf(split);
@@ -116,7 +116,7 @@ testInBrowser('a leak, collections, calls, allocations and lifetimes show as in 
       if (row.p50_ns === null) assert.equal(cells[4], 'alive');
       else assertShows(cells[4], row.p50_ns, row.p50_ns / 25);
     }
-    await page.getByRole('cell', { name: 'Answer', exact: true }).click();
+    await region(page, 'Types').getByRole('cell', { name: 'Answer', exact: true }).click();
     const bars = await page.getByRole('region', { name: 'Age at death' }).locator('rect title').allTextContents();
     assertNear(bars.reduce((sum, text) => sum + parseInt(text.replaceAll(',', '')), 0), types.find(({ type }) => type === 'Answer').count, bars.length);
     assert.equal(await page.getByRole('region', { name: 'Survival' }).locator('path').count(), 6);
