@@ -8,6 +8,8 @@ import { Recording, assembly, assertAtLeast, binary, dart, fileWith, gjs, node, 
 import { assertShows, hashOf, heapsIn, pageOf, press, region, rowsOf } from './page.mjs';
 
 const script = program('known_heap.cjs');
+// For a case that draws nothing that the others do not.
+const QUICK = testsAll ? {} : { browsers: ['Chromium'] };
 
 /** The rows that `heap --tree` shows. */
 function largeRows(tree, index = 0, depth = 0) {
@@ -85,7 +87,7 @@ for (const [label, needed, command, start] of [
       await page.getByLabel('Compare with').selectOption('2');
       await assertShowsDiff(page, shrunk);
       assert.match(await aside(page).locator('h2').first().textContent(), /^-.* was held/);
-    }, { hash: '#view=heap&row=type+Session', ...(label !== 'Node' && !testsAll && { browsers: ['Chromium'] }) });
+    }, { hash: '#view=heap&row=type+Session', ...(label !== 'Node' && QUICK) });
   });
 }
 
@@ -104,7 +106,7 @@ testInBrowser("a worker's snapshot can be picked", () => {
     assert.match(await page.getByLabel('Show', { exact: true }).locator(`optgroup:has([value="${worker}"])`).getAttribute('label'), /^worker/);
     await page.getByLabel('Show', { exact: true }).selectOption(worker);
     await aside(page).getByText(/^77 objects:/).waitFor();
-  }, { hash: '#view=heap&row=type+InWorker' });
+  }, { hash: '#view=heap&row=type+InWorker', ...QUICK });
 });
 
 /** A V8 snapshot file. Each object is [type, bytes, [[field, index of its target], ...]], and the first is the root. */
@@ -153,7 +155,7 @@ testInBrowser('a large heap makes a small page, which counts exactly what it lea
     assert.equal(retainers.at(-1).at(-1), `${(100_001 - retainers.length).toLocaleString('en')} more retainers`);
     await page.getByRole('searchbox').fill('@100001');
     await aside(page).getByText(/not in the page.*jitscope heap .* --why @100001/).waitFor();
-  }, { hash: '#view=heap&object=5' });
+  }, { hash: '#view=heap&object=5', ...QUICK });
 });
 
 testInBrowser('the keyboard walks the dominator tree and the retainers, and a link or Back returns there', () =>
@@ -235,6 +237,9 @@ testInBrowser("the tutorial's leak leads from the overview to its holder, to whe
     await page.getByRole('button', { name: 'Heap', exact: true }).click();
     assert.equal(await heading(page), 'Session');
     assert.deepEqual((await firstPath(page)).shown, ['settings', '_events', '(key)', '[0]', 'bound_this']);
+    const { length } = await rowsOf(page, 'Dominators');
+    await region(page, 'Dominators').getByText('smaller types').last().click();
+    assertAtLeast((await rowsOf(page, 'Dominators')).length, length + 2);
     await page.getByRole('button', { name: 'Overview' }).click();
     await region(page, 'What holds the heap').getByText('(array)').click();
     assert.deepEqual((await firstPath(page)).shown.slice(-3), ['bound_this', 'history', 'elements']);

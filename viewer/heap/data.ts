@@ -67,6 +67,8 @@ export interface Neighbours {
 
 export interface SnapshotData {
   file: string;
+  /** The files that were read as one. */
+  series: string[];
   /** A bare snapshot file has none. */
   taken?: { number: number; ns: number; pid: number; tid: number; isMain: boolean };
   title: string;

@@ -19,9 +19,9 @@ const DIRECTIONS = {
 export const nameOf = (object: ObjectRow): Child => [labelOf(object), ' ', h('small', {}, `@${object.id}`)];
 
 /** For what the page does not hold. */
-export function terminalHint({ info: { file, taken } }: Snapshot, wanted: string): Child {
+export function terminalHint({ info: { series, taken } }: Snapshot, wanted: string): Child {
   const quoted = (word: string) => (/^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return h('code', {}, `jitscope heap ${quoted(file)}${taken ? ` --snapshot ${taken.number}` : ''} --why ${quoted(wanted)}`);
+  return h('code', {}, `jitscope heap ${series.map(quoted).join(' ')}${taken ? ` --snapshot ${taken.number}` : ''} --why ${quoted(wanted)}`);
 }
 
 function neighbours(snapshot: Snapshot, start: number, direction: keyof typeof DIRECTIONS): Child {

@@ -41,19 +41,26 @@ export class Snapshot {
     return this.#children().get(row) ?? [];
   }
 
+  /** Without its folder, if all files are in that one. */
+  get #file(): string {
+    const folderOf = ({ file }: SnapshotData) => file.slice(0, file.lastIndexOf('/') + 1);
+    const own = folderOf(this.info);
+    return this.info.file.slice(this.heaps.snapshots.every((each) => folderOf(each) === own) ? own.length : 0);
+  }
+
   /** The file, the process and the worker, as far as they tell it from the other heaps. */
   get heapName(): string {
-    const { file, taken } = this.info;
+    const { taken } = this.info;
     const differ = (valueOf: (each: SnapshotData) => unknown) => this.heaps.snapshots.some((each) => valueOf(each) !== valueOf(this.info));
-    if (!taken) return file;
+    if (!taken) return this.#file;
     const thread = data.threads.find(({ tid, process }) => tid === taken.tid && data.processes[process].pid === taken.pid);
     const own = taken.isMain ? 'main heap' : `${thread?.name ?? 'thread'} (${taken.tid})`;
-    return [differ((each) => each.file) && file, differ((each) => each.taken?.pid) && `process ${taken.pid}`, own].filter(Boolean).join(', ');
+    return [differ((each) => each.file) && this.#file, differ((each) => each.taken?.pid) && `process ${taken.pid}`, own].filter(Boolean).join(', ');
   }
 
   get name(): string {
-    const { file, taken } = this.info;
-    return taken ? `snapshot ${taken.number} at ${duration(taken.ns)}` : file;
+    const { taken } = this.info;
+    return taken ? `snapshot ${taken.number} at ${duration(taken.ns)}` : this.#file;
   }
 
   /** With its heap, where that is not the heap of `other`. */

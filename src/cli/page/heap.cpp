@@ -72,6 +72,7 @@ void add_others(HeapSource& source, size_t sources) {
 
 void write_origin(JsonWriter& json, const HeapRun& run, size_t index) {
   json.field("file", run.report.name());
+  json.values("series", run.report.files);
   if (run.profile == nullptr) return;
   const Snapshot& snapshot = run.profile->snapshots[index];
   json.object("taken", [&] {
