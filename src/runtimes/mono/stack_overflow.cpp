@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "arch/machine.h"
+#include "base/thread_stack.h"
 #include "mono/signal_context.h"
 
 // Where the probe goes on after its read.
@@ -25,15 +26,7 @@ uintptr_t
     first_stack_end;  // Once the guard is mapped, libc takes that for the end of the main thread's stack.
 
 // 0 if it is unknown.
-uintptr_t own_stack_end() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  void* lowest = nullptr;
-  size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return reinterpret_cast<uintptr_t>(lowest);
-}
+uintptr_t own_stack_end() { return reinterpret_cast<uintptr_t>(thread_stack().data()); }
 
 // The guard is open while an overflow is being handled, and then the probe can reach below it.
 bool is_in_guard(const void* address) {

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "common/imports.h"
 #include "dart/trace/callers.h"
@@ -42,7 +44,7 @@ Handle acquire(Handle list, int* type, void** data, intptr_t* length) {
   if (group == nullptr || data == nullptr) return unwatched.acquire(list, type, data, length);
   void* const unset = &group;
   void* start = unset;
-  const Handle result = unwatched.acquire(list, type, &start, length);
+  Handle result = unwatched.acquire(list, type, &start, length);
   if (start == unset) return result;
   *data = start;
   group->use([&](GroupHeap& heap) {

@@ -96,7 +96,7 @@ Object allocate(intptr_t type, intptr_t size, Space space, bool is_compressed, u
 // Generated code allocates by itself up to the thread's limit, so we leave it no room.
 uint64_t allocate_young(Heap* heap, Thread* thread, intptr_t size) {
   const uint64_t& top = member<uint64_t>(thread, collector().layout->top);
-  uint64_t& limit = member<uint64_t>(thread, collector().layout->limit);
+  auto& limit = member<uint64_t>(thread, collector().layout->limit);
   const bool is_traced = TracedGroup::add_current() != nullptr;
   if (is_traced && limit != top) TracedGroup::end_trace("Dart has made objects without telling of them");
   limit = member<uint64_t>(thread, collector().layout->buffer_end);

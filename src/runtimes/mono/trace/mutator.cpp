@@ -1,10 +1,10 @@
 #include "mono/trace/mutator.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/thread_stack.h"
 #include "mono/signal_context.h"
 
 namespace jitscope::mono {
@@ -37,16 +37,13 @@ std::array<uint64_t, 2> buffer_pages(const ShadowHeap::Object& object, uint64_t 
 Mutator* Mutator::current() { return own_mutator; }
 
 Mutator::Mutator() : tid_(gettid()) {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw std::bad_alloc();
-  void* start = nullptr;
-  size_t size = 0;
-  pthread_attr_getstack(&attributes, &start, &size);
-  pthread_attr_destroy(&attributes);
-  stack_start_ = static_cast<const uint64_t*>(start);
+  const std::span<const uint64_t> stack = thread_stack();
+  if (stack.empty()) throw std::bad_alloc();
+  stack_start_ = stack.data();
   // glibc keeps a new thread's descriptor and its thread-local storage at the end of its stack.
   const auto* storage = reinterpret_cast<const uint64_t*>(&own_mutator);
-  stack_end_ = storage > stack_start_ ? std::min(storage, stack_start_ + size / 8) : stack_start_ + size / 8;
+  stack_end_ =
+      storage > stack_start_ ? std::min(storage, stack_start_ + stack.size()) : stack_start_ + stack.size();
   own_mutator = this;
 }
 

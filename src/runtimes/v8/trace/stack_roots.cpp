@@ -1,10 +1,9 @@
 #include "v8/trace/stack_roots.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "base/thread_stack.h"
 #include "common/patch.h"
 #include "common/trace/heap_tracer.h"
 
@@ -44,15 +43,7 @@ bool StackRoots::patch_engine(const Internals& v8) {
   return runtimes::Patch::wrap(v8.next_frame, on_next_frame, original_next_frame);
 }
 
-StackRoots::StackRoots(const Internals& v8) : v8_(v8) {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw std::bad_alloc();
-  void* start = nullptr;
-  size_t size = 0;
-  pthread_attr_getstack(&attributes, &start, &size);
-  pthread_attr_destroy(&attributes);
-  stack_ = {static_cast<const uint64_t*>(start), size / sizeof(uint64_t)};
-}
+StackRoots::StackRoots(const Internals& v8) : v8_(v8), stack_(thread_stack()) {}
 
 void StackRoots::update(runtimes::RootCounts& counts) {
   const auto* top = static_cast<const uint64_t*>(__builtin_frame_address(0));
