@@ -136,10 +136,12 @@ testInBrowser('native allocations beside objects', async () => {
   assert.equal(nativeLeaks.rows[0].type, 'lose_block');
 });
 
-testInBrowser('calls that are only counted, with code that is not traced, in a file that is cut short', async () => {
-  const bytes = fs.readFileSync(record([node, program('calls/sloppy.cjs')], { flags: ['--calls', '--counts-only'] }).file);
-  const { warnings } = await assertOneTruth(new Recording(fileWith(bytes.subarray(0, -1))));
-  for (const expected of [/truncated|cut/, /not traced: .*sloppy/]) assert.match([...warnings].join('\n'), expected);
+testInBrowser('calls that are only counted, code that is not traced, and a file that is cut short', async () => {
+  const command = [node, program('calls/sloppy.cjs')];
+  assert.ok((await assertOneTruth(record(command, { flags: ['--calls', '--counts-only'] }))).calls.counts_only);
+  const warningsOf = async (recording) => [...(await assertOneTruth(recording)).warnings].join('\n');
+  assert.match(await warningsOf(record(command, { flags: ['--calls'] })), /not traced: .*sloppy/);
+  assert.match(await warningsOf(new Recording(fileWith(fs.readFileSync(server.file).subarray(0, -1)))), /the file is cut/);
 });
 
 testInBrowser('exact lifetimes, and the file of another tool', async () => {
