@@ -1,6 +1,7 @@
 #include "analysis/heap/table_dominators.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/heap/immediate_dominators.h"
 

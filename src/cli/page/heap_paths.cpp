@@ -1,6 +1,7 @@
 #include "cli/page/heap_paths.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace jitscope::cli {
 
