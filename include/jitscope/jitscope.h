@@ -322,6 +322,10 @@ JITSCOPE_API jitscope_status jitscope_gc_end(const char* reason) __asm__("jitsco
 #define jitscope_gc_end(...) jitscope_gc_end((const char* [2]){NULL, __VA_ARGS__}[1])
 #endif
 
+/* Like jitscope_gc_end, for a collector that also knows the kind only at the end. Safe in a signal handler.
+ */
+JITSCOPE_API jitscope_status jitscope_gc_end_as(const char* kind, const char* reason);
+
 /* These put an instant or a span, such as a request, on the calling thread's timeline. Spans nest. `detail`
  * may be null. All three are safe in a signal handler. */
 JITSCOPE_API jitscope_status jitscope_mark(const char* name, const char* detail);
@@ -858,6 +862,23 @@ JITSCOPE_API jitscope_status jitscope_get_state(jitscope_output output, jitscope
 
 /* ---- Stack walks ---- */
 
+/* The frame is inlined into the next one. */
+#define JITSCOPE_FRAME_INLINED 0x1u
+/* The frame runs compiled code that was not announced. `jitscope jit` counts that code once. */
+#define JITSCOPE_FRAME_COMPILED 0x2u
+
+/* A frame that only the host can see, such as an interpreter's. */
+typedef struct jitscope_named_frame {
+  size_t struct_size;
+  /* Any address in the frame's part of the stack. It orders it among native frames. */
+  uint64_t stack_address;
+  jitscope_code_kind kind;
+  uint32_t flags;
+  jitscope_text tier;
+  jitscope_function function;
+  uint32_t line; /* The line that the frame is executing. */
+} jitscope_named_frame;
+
 /* A frame that has neither an unwind table nor frame rules. The sampler passes it to the frame hook, and then
  * follows the frame pointer to its caller. */
 typedef struct jitscope_frame {
@@ -882,6 +903,15 @@ typedef struct jitscope_frame {
   /* Adds an async function that waits for the function that this frame has called. It becomes that function's
    * caller in the stack. Add the innermost first. `address` is a place in the awaiter's code. */
   void (*add_awaiter)(const struct jitscope_frame* frame, uint64_t address);
+
+  /* Describes this frame by name, for code that was not announced. Add inlined functions first, from the
+   * innermost. `stack_address` is ignored. */
+  void (*add_frame)(const struct jitscope_frame* frame, const jitscope_named_frame* named);
+  /* A hook that unwinds the frame itself sets these to the registers that the caller will have when the frame
+   * returns. If it cannot, it sets only `caller_sp`, to `sp`, and the stack ends here as incomplete. */
+  uint64_t caller_pc;
+  uint64_t caller_sp;
+  uint64_t caller_fp;
 } jitscope_frame;
 
 /* Returns nonzero if the frame hook should add awaiters, as under `record --async`. */
@@ -893,22 +923,6 @@ typedef void (*jitscope_frame_hook)(jitscope_frame* frame);
 /* Sets the process's only frame hook. Null clears it. It may be called before jitscope_attach, and is safe in
  * a signal handler. */
 JITSCOPE_API void jitscope_set_frame_hook(jitscope_frame_hook hook);
-
-/* The frame is inlined into the next one. */
-#define JITSCOPE_FRAME_INLINED 0x1u
-/* The frame runs compiled code that was not announced. `jitscope jit` counts that code once. */
-#define JITSCOPE_FRAME_COMPILED 0x2u
-
-/* A frame that only the host can see, such as an interpreter's. */
-typedef struct jitscope_named_frame {
-  size_t struct_size;
-  /* Any address in the frame's part of the stack. It orders it among native frames. */
-  uint64_t stack_address;
-  jitscope_code_kind kind;
-  uint32_t flags;
-  jitscope_text tier;
-  jitscope_function function;
-} jitscope_named_frame;
 
 /* The stack of a thread that is about to be sampled. Only the stack hook may call its functions. */
 typedef struct jitscope_stack {

@@ -276,7 +276,8 @@ struct Label {
   bool compiled = false;
   std::string_view tier;
   Function function;
-  JITSCOPE_FIELDS(time, tid, address, kind, inlined, compiled, tier, function)
+  uint32_t line = 0;  // That the frame is executing.
+  JITSCOPE_FIELDS(time, tid, address, kind, inlined, compiled, tier, function, line)
 };
 
 enum class DeoptKind : uint32_t { eager = 0, lazy = 1, tier_up = 2 };
@@ -310,7 +311,8 @@ struct GcEnd {
   Nanos time = 0;
   uint32_t tid = 0;
   std::string_view reason;  // If not empty, it replaces GcBegin's.
-  JITSCOPE_FIELDS(time, tid, reason)
+  std::string_view kind;    // Likewise.
+  JITSCOPE_FIELDS(time, tid, reason, kind)
 };
 
 // ---- Markers ----

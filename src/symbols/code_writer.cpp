@@ -26,7 +26,8 @@ void CodeWriter::write_all() {
                                          .kind = label.kind,
                                          .inlined = label.inlined,
                                          .tier = label.tier,
-                                         .function = describe(*label.function)});
+                                         .function = describe(*label.function),
+                                         .line = label.position_at(0).line});
   }
 }
 

@@ -99,6 +99,11 @@ const Code* ProcessCode::apply(const format::Label& record) {
   code.inlined = record.inlined;
   code.tier = record.tier;
   code.function = make_function(record.function);
+  if (record.line != 0) {
+    format::PositionPacker position;
+    position.add({.line = record.line});
+    code.packed_positions = position.bytes();
+  }
   if (std::exchange(found_nothing_, false)) ++generation_;
   return &code;
 }

@@ -61,6 +61,7 @@ void EventReplay::add(const format::GcEnd& record) {
   GcPause& pause = profile_.pauses.emplace_back(open.back());
   pause.duration = std::max(state_.since_start(record.time), pause.time) - pause.time;
   if (!record.reason.empty()) pause.reason = profile_.add_text(record.reason);
+  if (!record.kind.empty()) pause.kind = profile_.add_text(record.kind);
   open.pop_back();
 }
 

@@ -42,6 +42,7 @@
   X(jitscope_status, lookup_chunk, (uint64_t address, uint64_t* start, uint64_t* size),                      \
     (address, start, size))                                                                                  \
   X(jitscope_status, gc_begin, (const char* kind, const char* reason), (kind, reason))                       \
+  X(jitscope_status, gc_end_as, (const char* kind, const char* reason), (kind, reason))                      \
   X(jitscope_status, gc_end, (const char* reason), (reason))                                                 \
   X(jitscope_status, mark, (const char* name, const char* detail), (name, detail))                           \
   X(jitscope_status, span_begin, (const char* name, const char* detail), (name, detail))                     \

@@ -153,11 +153,13 @@ jitscope_status gc_begin(const char* kind, const char* reason) {
   });
 }
 
-jitscope_status gc_end(const char* reason) {
+jitscope_status gc_end_as(const char* kind, const char* reason) {
   return with_emitter([&](Emitter& emitter) {
-    return status_of(emitter.emit(format::GcEnd{now(), own_tid(), view(reason)}));
+    return status_of(emitter.emit(format::GcEnd{now(), own_tid(), view(reason), view(kind)}));
   });
 }
+
+jitscope_status gc_end(const char* reason) { return gc_end_as(nullptr, reason); }
 
 jitscope_status mark(const char* name, const char* detail) {
   return add_marker(MarkerPhase::moment, name, detail);

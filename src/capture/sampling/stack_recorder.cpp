@@ -35,6 +35,12 @@ class StackRecorder::Announcer final : public Unwinder::Listener {
     owner_.announced_[owner_.next_++ % owner_.announced_.size()] = {object.start, object.end, identity};
   }
 
+  Address on_named_frame(const jitscope_named_frame& frame) override {
+    const std::optional<Address> label = owner_.host_.label(frame, own_tid(), emitter_);
+    ok_ = ok_ && label.has_value();
+    return label.value_or(0);
+  }
+
  private:
   bool announce(const elf::LoadedObject& object, uint64_t identity) {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;

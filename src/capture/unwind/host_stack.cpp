@@ -18,7 +18,7 @@ Address address_for(const format::Label& label) {
   const format::Function& function = label.function;
   uint64_t hash = static_cast<uint64_t>(label.kind) << 2 | (label.inlined ? 2 : 0) | (label.compiled ? 1 : 0);
   for (const uint64_t part : {hash_text(function.name), hash_text(function.file), hash_text(label.tier),
-                              uint64_t{function.line} << 32 | function.column}) {
+                              uint64_t{function.line} << 32 | function.column, uint64_t{label.line}}) {
     hash = (hash ^ hash >> 29) * kGoldenRatio + part;
   }
   hash *= kGoldenRatio;
@@ -56,15 +56,10 @@ struct HostStack::Collection {
   static int add_frame(jitscope_stack* stack, const jitscope_named_frame* frame) {
     Collection& self = of(stack);
     if (!self.ok || self.frames == self.owner.frames_.size()) return 0;
-    if (frame == nullptr || frame->struct_size < sizeof *frame) return 1;
-    format::Label label{.tid = stack->tid,
-                        .kind = static_cast<format::CodeKind>(frame->kind),
-                        .inlined = (frame->flags & JITSCOPE_FRAME_INLINED) != 0,
-                        .compiled = (frame->flags & JITSCOPE_FRAME_COMPILED) != 0,
-                        .tier = view(frame->tier),
-                        .function = convert(frame->function)};
-    self.ok = self.owner.announce(label, self.emitter);
-    self.owner.frames_[self.frames++] = {frame->stack_address, label.address};
+    if (!is_valid(frame)) return 1;
+    const std::optional<Address> label = self.owner.label(*frame, stack->tid, self.emitter);
+    self.ok = label.has_value();
+    self.owner.frames_[self.frames++] = {frame->stack_address, label.value_or(0)};
     return 1;
   }
 
@@ -84,6 +79,17 @@ bool HostStack::announce(format::Label& label, Emitter* emitter) {
   if (!emitter->emit_now(label)) return false;
   slot = label.address;
   return true;
+}
+
+std::optional<Address> HostStack::label(const jitscope_named_frame& frame, uint32_t tid, Emitter* emitter) {
+  format::Label label{.tid = tid,
+                      .kind = static_cast<format::CodeKind>(frame.kind),
+                      .inlined = (frame.flags & JITSCOPE_FRAME_INLINED) != 0,
+                      .compiled = (frame.flags & JITSCOPE_FRAME_COMPILED) != 0,
+                      .tier = view(frame.tier),
+                      .function = convert(frame.function),
+                      .line = frame.struct_size >= sizeof frame ? frame.line : 0};
+  return announce(label, emitter) ? std::optional(label.address) : std::nullopt;
 }
 
 std::optional<HostStack::View> HostStack::label(std::span<const jitscope_function> functions,

@@ -19,6 +19,11 @@ constexpr size_t kMaxFrames = 4096;
 
 void set_stack_hook(jitscope_stack_hook hook);
 
+// The struct of an older host ends before `line`.
+inline bool is_valid(const jitscope_named_frame* frame) {
+  return frame != nullptr && frame->struct_size >= offsetof(jitscope_named_frame, line);
+}
+
 // Only one thread at a time may use it. It is all zeros until its first use.
 class SIGNAL_SAFE HostStack {
  public:
@@ -46,6 +51,7 @@ class SIGNAL_SAFE HostStack {
   std::optional<View> collect(uint32_t tid, const elf::Registers& registers, elf::Memory& memory,
                               Emitter* emitter);
   std::optional<View> label(std::span<const jitscope_function> functions, Emitter* emitter);
+  std::optional<Address> label(const jitscope_named_frame& frame, uint32_t tid, Emitter* emitter);
 
   // Whether the calling thread is inside the hook, which a sample must not enter again.
   static bool is_collecting() { return ThreadFlag<HostStack>::is_set(); }

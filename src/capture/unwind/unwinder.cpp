@@ -62,6 +62,8 @@ Step step_if(bool stepped) { return stepped ? Step::caller : Step::failed; }
 struct HookContext {
   Unwinder& unwinder;
   elf::Memory& memory;
+  Unwinder::Listener& listener;
+  bool has_named = false;
 
   static HookContext& of(const jitscope_frame* frame) { return *static_cast<HookContext*>(frame->reader); }
 
@@ -72,11 +74,17 @@ struct HookContext {
     return of(frame).memory.read_live(address, out, size) ? 1 : 0;
   }
   static void add_awaiter(const jitscope_frame* frame, uint64_t address) { of(frame).unwinder.add(address); }
+  static void add_frame(const jitscope_frame* frame, const jitscope_named_frame* named) {
+    if (!is_valid(named)) return;
+    HookContext& self = of(frame);
+    self.unwinder.add(self.listener.on_named_frame(*named));
+    self.has_named = true;
+  }
 };
 
 // The hook may replace `location`.
 Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& location, elf::Registers& registers,
-                           HookContext context) {
+                           HookContext& context) {
   if (!registers.has(kFp)) return Step::failed;
   elf::Memory& memory = context.memory;
   jitscope_frame frame{.struct_size = sizeof frame,
@@ -87,9 +95,15 @@ Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& locatio
                        .read = HookContext::read,
                        .reader = &context,
                        .read_live = HookContext::read_live,
-                       .add_awaiter = HookContext::add_awaiter};
+                       .add_awaiter = HookContext::add_awaiter,
+                       .add_frame = HookContext::add_frame};
   if (const auto hook = frame_hook.load(std::memory_order_acquire)) hook(&frame);
   if (frame.location != 0) location = frame.location;
+  if (frame.caller_sp != 0) {
+    if (frame.caller_sp <= frame.sp) return Step::failed;
+    registers.step(frame.caller_pc, frame.caller_sp, frame.caller_fp);
+    return Step::caller;
+  }
 
   std::optional<uint64_t> slot;
   if (interrupted && frame.location == 0) {
@@ -220,15 +234,16 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
     if (uses_cache && !interrupted && !is_at_entry)
       remember(from_call->cache, registers[kPc], rule, frame_rule);
-    const Step step = is_at_entry  ? step_if(step_from_entry(registers, memory))
-                      : rule.found ? step_by_rule(rule, registers, memory)
-                      : frame_rule != nullptr
-                          ? step_if(step_by_frame_rule(*frame_rule, interrupted, registers, memory))
-                          : step_by_frame_pointer(interrupted, object.contains(location), location, registers,
-                                                  {*this, memory});
+    HookContext context{*this, memory, listener};
+    const Step step =
+        is_at_entry  ? step_if(step_from_entry(registers, memory))
+        : rule.found ? step_by_rule(rule, registers, memory)
+        : frame_rule != nullptr
+            ? step_if(step_by_frame_rule(*frame_rule, interrupted, registers, memory))
+            : step_by_frame_pointer(interrupted, object.contains(location), location, registers, context);
     // A host's frame that lies in this one's part of the stack is something that this one is doing.
     if (step == Step::caller) add_host_frames_below(registers[kSp], host);
-    add(location);
+    if (!context.has_named) add(location);
     if (step != Step::caller || registers[kPc] == 0) {
       return finish(step == Step::root ? format::StackEnd::root : format::StackEnd::broken, host);
     }
