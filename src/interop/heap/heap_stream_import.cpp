@@ -1,13 +1,10 @@
-// The snapshot that the C API writes. An edge may come before its object, so until the end targets are the
-// numbers that keys get as they are first seen.
+// The snapshot that the C API writes.
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/model/text.h"
-#include "format/address_table.h"
 #include "format/heap_stream.h"
-#include "interop/heap/binary_heap_reader.h"
+#include "interop/heap/keyed_heap_reader.h"
 #include "interop/input/heap_import.h"
 
 namespace jitscope::interop {
@@ -16,23 +13,15 @@ namespace {
 using namespace analysis;
 using format::HeapItem;
 
-class HeapStreamReader : BinaryHeapReader {
+class HeapStreamReader : KeyedHeapReader {
  public:
-  explicit HeapStreamReader(ByteSource& source) : BinaryHeapReader(source) {}
+  explicit HeapStreamReader(ByteSource& source) : KeyedHeapReader(source) {}
 
   HeapGraph read() {
     source_.skip(format::kHeapStreamMagic.size());
-    add_node({.type = graph_.types.intern("(synthetic)")});
     while (read_item()) {
     }
-    for (NodeId& node : nodes_by_key_) {
-      if (node == kNoNode) node = add_node({.type = graph_.types.intern("(missing)")});
-    }
-    for (HeapEdge& edge : graph_.edges) edge.target = nodes_by_key_[edge.target];
-    for (Ephemeron& entry : ephemerons_)
-      entry = {nodes_by_key_[entry.key], nodes_by_key_[entry.value], nodes_by_key_[entry.table]};
-    add_roots();
-    return finish(format::kHeapStringLimit);
+    return finish_keyed(format::kHeapStringLimit);
   }
 
  private:
@@ -65,38 +54,20 @@ class HeapStreamReader : BinaryHeapReader {
 
   uint64_t read_key() { return last_key_ + unzigzag(integer()); }
 
-  uint32_t number_of(uint64_t key) {
-    const auto [number, is_new] = keys_.intern(key);
-    if (is_new) nodes_by_key_.push_back(kNoNode);
-    if (number > HeapGraph::kMaxCount / 2)
-      source_.fail(fmt::format("it has over {} objects", HeapGraph::kMaxCount / 2));
-    return number - 1;
-  }
-
   Text& text_at(uint64_t number) {
     if (number >= texts_.size())
       source_.fail(fmt::format("it names text {}, and has had {}", number, texts_.size()));
     return texts_[number];
   }
 
-  NodeId add_node(HeapNode node) {
-    node.id = static_cast<uint32_t>(graph_.nodes.size() + 1);
-    node.edges_end = edge_count();
-    graph_.nodes.push_back(node);
-    return node.id - 1;
-  }
-
   void read_node(bool is_string) {
     last_key_ = read_key();
-    const uint32_t number = number_of(last_key_);
-    if (nodes_by_key_[number] != kNoNode)
-      source_.fail(fmt::format("two objects have the key {:#x}", last_key_));
     const uint64_t bytes = size();
     Text& type = text_at(integer());
     if (type.type == kNoNode)
       type.type = graph_.types.intern(type.label != 0 ? valid_utf8(graph_.texts[type.label]) : "(unknown)");
-    nodes_by_key_[number] =
-        add_node({.size = bytes, .type = type.type, .name = add_text(text()), .is_string = is_string});
+    add_object(last_key_,
+               {.size = bytes, .type = type.type, .name = add_text(text()), .is_string = is_string});
   }
 
   HeapEdge read_edge() {
@@ -120,27 +91,7 @@ class HeapStreamReader : BinaryHeapReader {
     ephemerons_.push_back({key, value, is_table ? number_of(last_key_) : key});
   }
 
-  // Each kind of root becomes a node below the first.
-  void add_roots() {
-    std::vector<HeapEdge> kinds;
-    for (auto& [kind, edges] : roots_) {
-      for (HeapEdge& edge : edges) {
-        edge.target = nodes_by_key_[edge.target];
-        if (graph_.texts[kind] == "finalizer queue") edge = HeapEdge{edge.target, 0, EdgeKind::finalizer};
-      }
-      graph_.edges.insert(graph_.edges.end(), edges.begin(), edges.end());
-      const std::string name = '(' + std::string(graph_.texts[kind]) + ')';
-      const NodeId node = add_node({.type = graph_.nodes[kRootNode].type, .name = add_text(name)});
-      kinds.push_back(HeapEdge{node, static_cast<uint32_t>(kinds.size()), EdgeKind::element});
-    }
-    graph_.edges.insert(graph_.edges.begin(), kinds.begin(), kinds.end());
-    for (HeapNode& node : graph_.nodes) node.edges_end += kinds.size();
-  }
-
   std::vector<Text> texts_;
-  format::AddressTable keys_;
-  std::vector<NodeId> nodes_by_key_;
-  std::map<uint32_t, std::vector<HeapEdge>> roots_;  // By kind.
   uint64_t last_key_ = 0;
 };
 
