@@ -30,6 +30,8 @@ TEST_F(DescriptionsTest, ADeoptCanNameItsFunctionAndACollectionItsReasonLate) {
   EXPECT_EQ(jitscope_code_deoptimized(&deopt), JITSCOPE_OK);
   jitscope_gc_begin("minor", "early");
   jitscope_gc_end("late");
+  jitscope_gc_begin("pause", "early");
+  jitscope_gc_end_as("major", nullptr);
   const analysis::Profile profile = stop();
 
   ASSERT_EQ(profile.deopts.size(), 2U);
@@ -38,6 +40,8 @@ TEST_F(DescriptionsTest, ADeoptCanNameItsFunctionAndACollectionItsReasonLate) {
             std::tuple("sum", "b.js", 9U));
   EXPECT_EQ(profile.functions[profile.deopts[1].function].name, "[unknown]");
   EXPECT_EQ(profile.texts[profile.pauses.at(0).reason], "late");
+  EXPECT_EQ(profile.texts[profile.pauses.at(1).kind], "major");
+  EXPECT_EQ(profile.texts[profile.pauses.at(1).reason], "early");
 }
 
 TEST_F(DescriptionsTest, BadRulesAndBinariesAreRefused) {
