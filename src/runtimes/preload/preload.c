@@ -34,7 +34,9 @@ void record_without_agent(struct Runtime runtime, const char* reason) {
   }
   __typeof__(jitscope_attach)* attach = dlsym(library, "jitscope_attach");
   __typeof__(jitscope_warn_unrecorded)* warn = dlsym(library, "jitscope_warn_unrecorded");
-  if (attach(runtime.name, runtime.version) != JITSCOPE_OK || reason == NULL) return;
+  if (attach(runtime.has_perf_map ? "native" : runtime.name, runtime.version) != JITSCOPE_OK ||
+      reason == NULL)
+    return;
   char message[kMaxMessageSize];
   snprintf(message, sizeof message, "%s, so only its native code is named", reason);
   warn(message, JITSCOPE_UNRECORDED_EVENTS);

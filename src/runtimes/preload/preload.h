@@ -16,6 +16,7 @@
 struct Runtime {
   const char* name;
   const char* version;
+  bool has_perf_map; /* Without an agent it is recorded as a native program, whose perf map is read. */
 };
 
 /* Whether the process belongs to a recorded command, and can be recorded. */
