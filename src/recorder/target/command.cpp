@@ -52,6 +52,7 @@ Command::Command(const std::vector<std::string>& arguments, const Injection& inj
   int error = 0;
   if (read(from_child.get(), &error, sizeof error) <= 0) return;
   wait();
+  sigprocmask(SIG_SETMASK, &original, nullptr);  // `doctor` goes on to run other programs.
   const bool is_missing = error == ENOENT || error == ENOTDIR;
   throw LaunchError(
       fmt::format("cannot run {}: {}", arguments[0], is_missing ? "command not found" : errno_text(error)),
