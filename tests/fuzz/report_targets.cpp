@@ -162,6 +162,7 @@ std::vector<Target> report_targets() {
           target("jitdump", add_for_code),
           target("v8_heap", add_for_heaps),
           target("gjs_heap", add_for_heaps),
+          target("hprof", add_for_heaps),
           target("binary_heap", add_for_heaps)};
 }
 

@@ -11,6 +11,7 @@ analysis::HeapGraph import_any_heap(analysis::ByteSource& source) {
   if (head.empty()) throw Error(source.name() + " is empty");
   if (head.starts_with(format::kHeapStreamMagic)) return import_heap_stream(source);
   if (head.starts_with(kDartHeapMagic)) return import_dart_heap(source);
+  if (is_hprof(head)) return import_hprof(source);
   if (is_gjs_heap(head)) return import_gjs_heap(source);
   if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
     throw Error(source.name() + " is in UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");

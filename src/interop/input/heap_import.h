@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads a heap snapshot in V8's, Dart's, gjs's or the C API's format. The input is untrusted.
+// Reads a heap snapshot in V8's, Dart's, gjs's, the JVM's or the C API's format. The input is untrusted.
 
 #include "analysis/heap/heap_graph.h"
 #include "analysis/load/byte_source.h"
@@ -14,8 +14,10 @@ analysis::HeapGraph import_v8_heap(analysis::ByteSource& source);
 analysis::HeapGraph import_heap_stream(analysis::ByteSource& source);
 analysis::HeapGraph import_dart_heap(analysis::ByteSource& source);
 analysis::HeapGraph import_gjs_heap(analysis::ByteSource& source);
+analysis::HeapGraph import_hprof(analysis::ByteSource& source);
 
 bool is_gjs_heap(std::string_view head);
+bool is_hprof(std::string_view head);
 
 constexpr std::string_view kDartHeapMagic = "dartheap";
 

@@ -45,7 +45,6 @@ constexpr std::array kFormats = {
                 "convert it with stackcollapse-jstack.pl, which is part of FlameGraph"},
     OtherFormat{"a Java Flight Recorder file", R"(\AFLR\x00)",
                 "convert it to collapsed stacks with jfrconv, which is part of async-profiler"},
-    OtherFormat{"a Java heap dump", R"(\AJAVA PROFILE 1\.0\.\d\x00)", "open it in VisualVM"},
     OtherFormat{"a .NET trace", R"(\ANettrace[\x00\x14])", "open it in PerfView"},
     OtherFormat{"a log of Mono's profiler", R"(\A\x01ZPM)", "read it with mprof-report"},
     OtherFormat{"a log of `node --prof`", R"(\Av8-version,\d)", kFromV8},

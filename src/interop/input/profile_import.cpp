@@ -91,7 +91,8 @@ Kind identify_file(const std::string& name, std::string_view head) {
   const bool is_v8_heap = start != std::string_view::npos && head[start] == '{' &&
                           head.substr(0, 4096).find("\"node_fields\"") != std::string_view::npos;
   const bool is_dart_heap = head.starts_with(kDartHeapMagic) && head.find('\0') != std::string_view::npos;
-  if (is_v8_heap || is_dart_heap || is_gjs_heap(head) || head.starts_with(format::kHeapStreamMagic))
+  if (is_v8_heap || is_dart_heap || is_gjs_heap(head) || is_hprof(head) ||
+      head.starts_with(format::kHeapStreamMagic))
     return Kind::heap_snapshot;
   refuse_other_format(name, head);
   return Kind::other;
