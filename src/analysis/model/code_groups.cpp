@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 
 namespace jitscope::analysis {
@@ -44,11 +45,22 @@ bool is_native_source(const Function& function) {
   return function.line != 0 || RE2::PartialMatch(function.file, kSource);
 }
 
+// The JVM knows a source file only by its package, as in "java/util/HashMap.java".
+Function java_package(std::string folder) {
+  static const RE2 kJdk("^(java|jdk|sun)/");
+  if (RE2::PartialMatch(folder, kJdk)) return {.name = "[java]", .kind = FunctionKind::runtime};
+  folder.pop_back();
+  std::replace(folder.begin(), folder.end(), '/', '.');
+  return {.name = std::move(folder), .kind = FunctionKind::managed};
+}
+
 Function package_of(const Function& function) {
   const std::string& file = function.file;
   for (const auto& [prefix, package] : kRuntimeFiles) {
     if (file.starts_with(prefix)) return {.name = package, .kind = FunctionKind::runtime};
   }
+  static const RE2 kJvmSource(R"(((?:[\w$]+/)+)[^/]+\.(?:java|kt|scala|groovy|clj))");
+  if (std::string folder; RE2::FullMatch(file, kJvmSource, &folder)) return java_package(std::move(folder));
   if (std::string name = installed_package(file); !name.empty())
     return {.name = std::move(name), .kind = FunctionKind::managed};
   if (function.kind == FunctionKind::managed) return {.name = "[your code]", .kind = FunctionKind::managed};
