@@ -42,7 +42,7 @@ install_core_packages() {
 # install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions, and xbyak
 # is the example's assembler.
 install_build_packages() {
-  install_core_packages libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev libxbyak-dev "$@"
+  install_core_packages libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev libxbyak-dev default-jdk-headless "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.

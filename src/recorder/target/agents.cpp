@@ -48,6 +48,11 @@ constexpr std::array kAgents = {
            "void main() { for (final watch = Stopwatch()..start(); watch.elapsedMilliseconds < 200;) {} }",
            "the Dart SDK"},
           {"Dart_VersionString"}},
+    Agent{"java",
+          "jvm.so",
+          "default-jdk-headless",
+          {"javac", "Probe.java", "class Probe {}", "default-jdk-headless"},
+          {"JNI_GetCreatedJavaVMs", "libjvm.so"}},
 };
 
 }  // namespace
