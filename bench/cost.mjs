@@ -3,7 +3,10 @@ import { readCommandLine } from './command_line.mjs';
 import { locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
 import { recorded, withTimerAlone, workload } from './product.mjs';
 import { takeTurns } from './turns.mjs';
-import { ddcWorkload, gjsWorkload, mcsWorkload, smallDdcWorkload } from './workloads.mjs';
+import { ddcWorkload, gjsWorkload, javacWorkload, mcsWorkload, smallDdcWorkload } from './workloads.mjs';
+
+// The path of libasyncProfiler.so, which no package has.
+const asyncProfiler = process.env.ASYNC_PROFILER;
 
 /**
  * `peers` are the flags that turn on the runtime's own profilers, and `modes` ours that only some workloads can have.
@@ -35,10 +38,21 @@ const suites = {
     peers: {},
     modes: ['--exact-lifetimes', '--exact-lifetimes=100'],
   },
+  javac: {
+    command: () => javacWorkload(locate(paths.java), scratch).command.map((word) => (word === scratch ? '.' : word)),
+    peers: {
+      'JFR every 10 ms': ['-Xlog:jfr+startup=off', '-XX:StartFlightRecording=filename=out.jfr,settings=profile'],
+      ...(asyncProfiler && {
+        'async-profiler': [`-agentpath:${asyncProfiler}=start,event=cpu,interval=1ms,collapsed,file=out.txt`],
+        'async-profiler every 10 ms': [`-agentpath:${asyncProfiler}=start,event=cpu,interval=10ms,collapsed,file=out.txt`],
+      }),
+    },
+    modes: ['--hz=100'],
+  },
 };
 const { counts: { rounds }, paths, rows, suites: chosen } = readCommandLine('bench', {
   counts: { rounds: 15 },
-  paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart' },
+  paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart', java: 'java' },
   hasRows: true,
   suites: Object.keys(suites),
 });

@@ -1,4 +1,4 @@
-// The real programs that the tests and benchmarks run on Mono, SpiderMonkey and Dart.
+// The real programs that the tests and benchmarks run on Mono, SpiderMonkey, Dart and the JVM.
 import fs from 'node:fs';
 import path from 'node:path';
 import { workload } from './product.mjs';
@@ -59,6 +59,52 @@ export function mcsWorkload(mono, folder, classCount = 300) {
 
 /** @type {(sdk: string) => string} */
 const ddcIn = (sdk) => path.join(sdk, 'bin/snapshots/dartdevc.dart.snapshot');
+
+/**
+ * A generic class with loops, switches, lambdas, streams and handlers.
+ * @param {number} number
+ */
+function javaClass(number) {
+  const methods = [0, 1, 2, 3].map(
+    (variant) => `
+    int score${variant}(int rounds, String key) {
+      int score = new Store${Math.max(number - 1, 0)}<Long>().version;
+      for (int round = 0; round < rounds; round++) {
+        switch (round % 3) {
+          case 0 -> score += round * ${number};
+          case 1 -> score -= key.length();
+          default -> scores.merge(key + round, score, Integer::sum);
+        }
+      }
+      try {
+        return score + items.stream().filter(item -> item.compareTo(items.get(0)) > ${variant}).map(item -> item.hashCode() ^ rounds).reduce(0, Math::addExact);
+      } catch (ArithmeticException error) {
+        System.err.println(error.getMessage() + score);
+        return 0;
+      }
+    }`,
+  );
+  return `
+  class Store${number}<T extends Comparable<T>> {
+    final List<T> items = new ArrayList<>();
+    final Map<String, Integer> scores = new HashMap<>();
+    int version;
+    ${methods.join('')}
+  }`;
+}
+
+/**
+ * javac compiles a library. `output` is the last of its class files.
+ * @param {string} java
+ * @param {string} folder
+ * @param {number} classCount
+ * @returns {Workload}
+ */
+export function javacWorkload(java, folder, classCount = 60) {
+  const source = path.join(folder, 'Stores.java');
+  fs.writeFileSync(source, `import java.util.*;\n${Array.from({ length: classCount }, (_, number) => javaClass(number)).join('')}\n`);
+  return { command: [java, '-m', 'jdk.compiler/com.sun.tools.javac.Main', source, '-d', folder], output: path.join(folder, `Store${classCount - 1}.class`) };
+}
 
 /**
  * Dart's development compiler, as an app-JIT snapshot, turns the SDK's libraries into JavaScript.

@@ -1,6 +1,6 @@
 // Programs with known counts and fates, on each runtime.
 import assert from 'node:assert/strict';
-import { assembly, assertAtLeast, assertNear, dart, gjs, lineOf, monos, nodes, onPath, program, record, testWith } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, dart, gjs, javaClass, javas, lineOf, monos, nodes, onPath, program, record, testsAll, testWith } from './harness.mjs';
 
 const runtimes = [
   ...nodes.map(({ label, path }) => ({
@@ -11,6 +11,15 @@ const runtimes = [
     survived: [5, 5],
   })),
   ...monos.map(({ label, path }) => ({ label, path: path && onPath('mcs'), command: (mode) => [path, assembly('Objects'), mode], smallSize: 40, survived: [5, 5] })),
+  ...javas.flatMap(({ label, path }) =>
+    (testsAll ? ['G1', 'Parallel', 'Serial'] : ['G1']).map((collector) => ({
+      label: `${label} with ${collector}`,
+      path,
+      command: (mode) => [path, `-XX:+Use${collector}GC`, ...javaClass('Objects'), mode],
+      smallSize: 40,
+      survived: [5, 5],
+    })),
+  ),
   // Each of its major collections starts with a minor one.
   { label: 'gjs', path: gjs, command: (mode) => [gjs, '-m', program('gjs/objects.js'), mode], smallSize: 56, survived: [10, 12] },
   // It cannot force a collection, only provoke some.

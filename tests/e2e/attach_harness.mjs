@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
-import { binary, build, eventually, host, Recording, scratch, succeed, testsAll } from './harness.mjs';
+import { binary, build, eventually, host, Recording, scratch, succeed, testsAll, tools } from './harness.mjs';
 
 const environment = { ...process.env, NODE_TEST_CONTEXT: undefined };
 
@@ -67,7 +67,7 @@ export function leftoversIn(pid) {
   return [
     ...fs.readdirSync(`/proc/${pid}/task`).map((tid) => procText(pid, `task/${tid}/comm`).trim()).filter((name) => name.startsWith('jitscope')),
     ...(isSampled(pid) ? ['timer'] : []),
-    ...descriptorsOf(pid).filter((name) => /perf_event|jitscope/.test(name)),
+    ...descriptorsOf(pid).filter((name) => /perf_event|jitscope/.test(name.replace(tools, ''))), // A JVM keeps its own files open.
     ...procText(pid, 'maps').split('\n').filter((line) => /perf_event|memfd:jitscope /.test(line)),
   ];
 }

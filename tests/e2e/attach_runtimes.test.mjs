@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { attach, cycle, cycleCount, detached, isSampled, procText, startRecorder, startTarget } from './attach_harness.mjs';
-import { assertAtLeast, assertCalls, assertNear, binary, dart, eventually, fullTestWith, gjs, lineOf, monos, nodes, onPath, program, Recording, scratch, shareOf, succeed, testWith } from './harness.mjs';
+import { assertAtLeast, assertCalls, assertNear, binary, dart, eventually, fullTestWith, gjs, javaClass, lineOf, monos, nodes, onPath, program, Recording, scratch, shareOf, succeed, testEachJava, testWith } from './harness.mjs';
 
 const source = (name) => program(`attach/${name}`);
 
@@ -240,4 +240,25 @@ fullTestWith(dart, 'Dart', 'a compiled Dart program has names', async (context) 
 
 testWith(dart, 'Dart', 'Dart under load survives many attaches', async (context) => {
   await survivesCycles(await startTarget(context, [...dartService('kernel'), 'load']), [['--wall'], ['--heap']]);
+});
+
+testEachJava('old code has its shares, callers and lines', async (java, context) => {
+  const recording = await recordSplit(await startTarget(context, [java, ...javaClass('Split'), 'serve']), ['Split.sixty', 'Split.thirty', 'Split.ten']);
+  assertCalls(recording.stacks(), 'start_thread', 'Split.round', 'Burn.during', 'Split.sixty');
+  assert.equal(recording.top('--lines').row('Split.sixty').line, lineOf(program('java/Split.java'), 'hot in sixty'));
+  assert.deepEqual([recording.json('info').processes[0].runtime, warningsOf(recording)], ['java', '[]']);
+});
+
+testEachJava('each attach samples allocations, and an idle program gives a snapshot', async (java, context) => {
+  const target = await startTarget(context, [java, '-Xmn2m', ...javaClass('Split'), 'serve']);
+  for (let i = 0; i < 2; i++) {
+    const recording = await recordWhile(target, ['--allocs=64k']);
+    assert.equal(recording.json('allocs').rows[0].type, 'long[]');
+    assert.ok(recording.json('gc').rows.some((row) => row.kind === 'minor'));
+  }
+  assert.equal(sessionsIn(snapshotOf(await startTarget(context, [java, ...javaClass('KnownHeap'), 'serve']))), 1234);
+});
+
+testEachJava('the program survives cycles', async (java, context) => {
+  await survivesCycles(await startTarget(context, [java, '-Xmn2m', ...javaClass('Split'), 'serve']), [[], ['--allocs=4k', '--heap', '--wall']]);
 });

@@ -58,6 +58,14 @@ export function testEachMono(name, body) {
   for (const mono of monos) testWith(mono.path && onPath('mcs'), mono.label, `${name}, on ${mono.label}`, () => body(mono.path));
 }
 
+const debianJava = '/usr/lib/jvm/java-17-openjdk-amd64/bin/java';
+export const java = fs.existsSync(debianJava) ? debianJava : onPath('java');
+export const javas = [{ label: "this machine's Java", path: java }, ...(testsAll ? [21, 25] : []).map((major) => ({ major, label: `Java ${major}`, path: tool(`java${major}`, 'java') }))];
+
+export function testEachJava(name, body) {
+  for (const each of javas) testWith(each.path, each.label, `${name}, on ${each.label}`, (context) => body(each.path, context));
+}
+
 const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'jitscope test '));
 process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
 fs.chmodSync(scratchRoot, 0o755);
@@ -94,6 +102,17 @@ export function assembly(name, compiler = ['mcs', '-debug']) {
   return file;
 }
 
+let javaClasses;
+
+/** The arguments with which `java` runs a class of tests/programs/java/. */
+export function javaClass(name) {
+  if (!javaClasses) {
+    const sources = fs.readdirSync(program('java')).map((file) => program(`java/${file}`));
+    succeed([`${java}c`, '-J-XX:TieredStopAtLevel=1', '--release', '11', '-d', (javaClasses = scratch()), ...sources]);
+  }
+  return ['-cp', javaClasses, name];
+}
+
 /** An assembly as text, without the new id and the time of day that mcs gives each build. */
 export const disassembled = (file) => succeed(['monodis', file]).stdout.replace(/GUID = \{.*\}/, '');
 
@@ -102,6 +121,13 @@ export function compileDart(kind, name) {
   const file = path.join(scratch(), `${name}.${kind === 'kernel' ? 'dill' : kind}`);
   succeed([dart, 'compile', kind, '-o', file, program(`dart/${name}.dart`), ...(kind === 'jit-snapshot' ? ['1'] : [])]);
   return file;
+}
+
+/** Its folder has a space in its name, which LD_PRELOAD cannot hold. */
+export function copyOfBuild() {
+  const folder = scratch();
+  succeed(['cp', '-a', path.join(build, 'bin'), path.join(build, 'lib'), folder]);
+  return { jitscope: path.join(folder, 'bin/jitscope'), agents: path.join(folder, 'lib/jitscope') };
 }
 
 export class Recording {
@@ -136,8 +162,8 @@ export class Recording {
 }
 
 /** Records `command`, which must end with `status`. The result has its stdout and stderr too. */
-export function record(command, { flags = [], status = 0, prefix = [], recording = new Recording(), ...options } = {}) {
-  const result = run([...prefix, binary, 'record', '-o', recording.file, ...flags, '--', ...command], options);
+export function record(command, { flags = [], status = 0, prefix = [], recording = new Recording(), jitscope = binary, ...options } = {}) {
+  const result = run([...prefix, jitscope, 'record', '-o', recording.file, ...flags, '--', ...command], options);
   assert.equal(result.status, status, result.stderr);
   return Object.assign(recording, { stdout: result.stdout, stderr: result.stderr });
 }

@@ -3,12 +3,18 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
+import { startTarget } from './attach_harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, java, javaClass, javas, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachJava, testEachMono, testEachNode, testsAll, testWith } from './harness.mjs';
 
 const script = program('known_heap.cjs');
+// A WeakHashMap holds its values, whether or not their keys are alive.
+const JVM = { hasEphemerons: false, referenceSize: 4 };
 const runtimes = [
   ...nodes.map(({ label, path: file }) => ({ label, needed: file, command: () => [file, script] })),
   ...monos.map(({ label, path: file }) => ({ label, needed: file && onPath('mcs'), command: () => [file, assembly('KnownHeap')] })),
+  ...javas.flatMap(({ label, path: file }) =>
+    (testsAll ? ['G1', 'Z', 'Shenandoah'] : ['G1']).map((collector) => ({ label: `${label} with ${collector}`, needed: file, command: () => [file, `-XX:+Use${collector}GC`, ...javaClass('KnownHeap')], traits: JVM })),
+  ),
   { label: 'gjs', needed: gjs, command: () => [gjs, '-m', program('gjs/known_heap.js')] },
   { label: 'Dart', needed: dart, command: () => [dart, 'run', program('dart/known_heap.dart')] },
 ];
@@ -16,25 +22,27 @@ const runtimes = [
 const countOf = (heap, type, ...flags) => heap.json('heap', ...flags).rows.find((row) => row.type === type)?.count ?? 0;
 const edgesOf = ({ path: steps }) => steps.map(({ edge }) => edge);
 
-function assertKnownHeap(heap) {
+function assertKnownHeap(heap, { hasEphemerons = true, referenceSize = 8 } = {}) {
   const { rows } = heap.json('heap');
   const row = (type) => rows.find((each) => each.type === type);
   assert.deepEqual(['Session', 'Registry', 'Key', 'Value', 'Garbage'].map((type) => row(type)?.count), [1234, 1, 1, 1, undefined]);
-  assertAtLeast(row('Registry').retained, row('Session').retained + 1234 * 8);
-  assertAtLeast(row('Key').retained, row('Key').self + row('Value').self);
+  assertAtLeast(row('Registry').retained, row('Session').retained + 1234 * referenceSize);
+  assertAtLeast(row('Key').retained, row('Key').self + (hasEphemerons ? row('Value').self : 0));
 
   const [sessions] = heap.json('heap', '--why', 'Session').rows;
   assertAtLeast(sessions.count, 1230);
   assert.ok(edgesOf(sessions).includes('forgotten'), edgesOf(sessions).join());
-  assert.deepEqual(edgesOf(heap.json('heap', '--why', 'Value').rows[0]).slice(-2), ['theKey', '(value in a weak table)']);
+  const pathEnd = (type) => edgesOf(heap.json('heap', '--why', type).rows[0]).slice(-2);
+  if (hasEphemerons) assert.deepEqual(pathEnd('Value'), ['theKey', '(value in a weak table)']);
+  else assert.deepEqual(pathEnd('Key'), ['holder', 'theKey']);
   assertAtLeast(heap.json('heap', '--strings').strings.find(({ text }) => text.startsWith('one of many')).count, 1234);
 }
 
-for (const { label, needed, command } of runtimes) {
+for (const { label, needed, command, traits } of runtimes) {
   testWith(needed, label, `a snapshot at either kind of exit has the exact counts, and the field that holds them, on ${label}`, () => {
     for (const ending of ['return', 'exit']) {
       const recording = record([...command(), ending], { flags: ['--heap'] });
-      assertKnownHeap(recording);
+      assertKnownHeap(recording, traits);
       assert.deepEqual(recording.json('info').snapshots.map(({ failure }) => failure), [null]);
     }
   });
@@ -62,6 +70,7 @@ for (const [name, needed, commandOf] of [
   ['Node', true, () => [node, '--expose-gc', program('stress.cjs')]],
   ['Mono', onPath('mcs'), () => ['mono', assembly('Stress')]],
   ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
+  ['Java', java, () => [java, ...javaClass('Stress')]],
   ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
 ]) {
   testWith(needed, name, `constant snapshots of a busy ${name} program with threads leave its result as it is`, () => {
@@ -130,6 +139,22 @@ testWith(dart, 'Dart', "Dart's own snapshot file opens", () => {
   const file = path.join(scratch(), 'dart.heap');
   succeed([dart, 'run', program('dart/known_heap.dart'), 'write', file]);
   assertKnownHeap(new Recording(file));
+});
+
+testEachJava("the JVM's own dump opens, plain or gzipped, and has the sizes of the JVM's histogram in each layout", async (runtime, context) => {
+  const hasCompactHeaders = run([runtime, '-XX:+UseCompactObjectHeaders', '-version']).status === 0;
+  for (const [option, ...dumpOptions] of [['-XX:+UseCompressedOops'], ['-XX:-UseCompressedOops', '-gz=1'], ...(hasCompactHeaders ? [['-XX:+UseCompactObjectHeaders']] : [])]) {
+    const { pid } = await startTarget(context, [runtime, option, ...javaClass('KnownHeap'), 'serve']);
+    const jcmd = (...words) => succeed([path.join(path.dirname(runtime), 'jcmd'), `${pid}`, ...words], { env: { JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1' } }).stdout;
+    const heap = new Recording(path.join(scratch(), 'java.hprof'));
+    jcmd('GC.heap_dump', ...dumpOptions, `"${heap.file}"`);
+    assertKnownHeap(heap, JVM);
+    const histogram = jcmd('GC.class_histogram');
+    for (const { type, count, self } of heap.json('heap').rows.filter((row) => /^(Session|Registry|Key|Holder)$/.test(row.type))) assert.match(histogram, new RegExp(` ${count} +${self} +${type}\n`));
+    assert.equal(heap.json('heap', '--strings', '--limit', '10000').strings.find(({ text }) => text === 'αβ 😀').count, 2);
+    assert.match(heap.text('diff', heap.file), /have the same/);
+    assert.match(heap.text('view', '-o', '-'), /<html/);
+  }
 });
 
 test("V8's own file opens plain, gzipped, piped and rewritten by other tools, and the text reports name the leak", () => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertCalls, assertNear, assertSplit, build, host, node, onPath, program, record, Recording, scratch, succeed, testWith } from './harness.mjs';
+import { assertAtLeast, assertCalls, assertNear, assertSplit, build, copyOfBuild, host, java, javaClass, node, record, Recording, scratch, succeed, testWith } from './harness.mjs';
 
 const runtimesOf = (recording) => recording.json('info').processes.map(({ runtime }) => runtime);
 const warningsOf = (recording) => recording.json('info').warnings.join('\n');
@@ -69,7 +69,7 @@ succeed(['cc', '-O2', '-g', '-o', native, `${native}.c`]);
 
 test('a plain native program gets a native profile', () => {
   const recording = record([native], { status: 5 });
-  assert.equal(recording.stdout, 'done\n');
+  assert.match(recording.stderr, /built without java \(install default-jdk-headless/);
   assertSplit(recording);
   assertCalls(recording.stacks(), '_start', 'main', 'thirty');
   assert.deepEqual([recording.top().row('sixty').kind, warningsOf(recording)], ['native', '']);
@@ -83,22 +83,20 @@ test("a script's program is recorded but not its tools, and a runtime's helper o
   assert.deepEqual(runtimesOf(record(spawning, { flags: ['--program', 'split'] })), ['node', 'native']);
 });
 
-const jdk = '/usr/lib/jvm/java-17-openjdk-amd64/bin';
-const [java, javac] = ['java', 'javac'].map((name) => (fs.existsSync(path.join(jdk, 'javac')) ? path.join(jdk, name) : onPath(name)));
-
-testWith(javac, 'A JDK', 'OpenJDK is named from the perf map that it writes at exit, also across a series', () => {
+testWith(java, 'A JDK', 'without its agent, OpenJDK is named from the perf map that it writes at exit, also across a series', () => {
   const cwd = scratch();
-  succeed([javac, '-d', cwd, program('other/Split.java')]);
+  const { jitscope, agents } = copyOfBuild();
+  fs.rmSync(path.join(agents, 'jvm.so'));
   const flags = ['-XX:+PreserveFramePointer', '-XX:+UnlockDiagnosticVMOptions', '-XX:+DumpPerfMapAtExit', '-XX:-Inline'];
-  const recording = removeMaps(record(['sh', '-c', '"$@"; exit $?', 'sh', java, ...flags, 'Split'], { cwd }));
-  assert.equal(recording.stdout, 'done\n');
-  const names = ['sixty', 'thirty', 'ten'].map((name) => `int Split.${name}()`);
+  const recording = removeMaps(record(['sh', '-c', '"$@"; exit $?', 'sh', java, ...flags, ...javaClass('Split')], { jitscope, cwd }));
+  assert.match(recording.stderr, /built without java \(install default-jdk-headless/);
+  const names = ['sixty', 'thirty', 'ten'].map((name) => `long Split.${name}()`);
   assertSplit(recording, names, 0.75);
   const stacks = recording.stacks('--focus', 'Split.ten');
   assertCalls(stacks, 'start_thread', 'JavaCalls::call_helper', names[2]);
   assert.equal(recording.json('info').complete, true);
 
-  record([java, ...flags, 'Split'], { cwd, flags: ['--rotate', '500ms'], recording: new Recording(path.join(cwd, 'part.jitscope')) });
+  record([java, ...flags, ...javaClass('Split')], { jitscope, cwd, flags: ['--rotate', '500ms'], recording: new Recording(path.join(cwd, 'part.jitscope')) });
   const [first, ...others] = fs.readdirSync(cwd).filter((name) => name.startsWith('part.')).map((name) => path.join(cwd, name));
   const top = removeMaps(new Recording(first)).top(...others);
   assertAtLeast(top.row(names[0]).self / top.total, 0.4);

@@ -1,16 +1,17 @@
-// What holds for Mono, SpiderMonkey and Dart alike.
+// What holds for Mono, SpiderMonkey, Dart and the JVM alike.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { ddcWorkload, gjsWorkload, mcsWorkload } from '../../bench/workloads.mjs';
-import { Recording, assembly, assertAtLeast, binary, build, compileDart, dart, disassembled, fullTestWith, gjs, host, monos, node, onPath, program, record, run, scratch, succeed, testsAll, testWith } from './harness.mjs';
+import { ddcWorkload, gjsWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
+import { Recording, assembly, assertAtLeast, binary, compileDart, copyOfBuild, dart, disassembled, fullTestWith, gjs, host, java, javaClass, javas, monos, node, onPath, program, record, run, scratch, succeed, testsAll, testWith } from './harness.mjs';
 
 const hasMono = onPath('mono') && onPath('mcs');
-const hasAll = hasMono && gjs && dart;
+const hasAll = hasMono && gjs && dart && java;
 
 for (const [declare, name, needed, workload, contentOf = fs.readFileSync] of [
   ...monos.map(({ label, path: mono }) => [fullTestWith, `mcs on ${label}`, mono && onPath('monodis'), () => mcsWorkload(mono, scratch()), disassembled]),
+  ...javas.map(({ label, path: file }) => [fullTestWith, `javac on ${label}`, file, () => javacWorkload(file, scratch())]),
   [testWith, 'records on gjs', gjs, () => gjsWorkload(gjs, 'records')],
   [fullTestWith, 'checksums on gjs', gjs, () => gjsWorkload(gjs, 'checksums')],
   [fullTestWith, 'dartdevc', dart, () => ddcWorkload(dart, scratch())],
@@ -42,6 +43,7 @@ const [plainRuns, allocationRuns, callRuns] = testsAll ? [50, 10, 5] : [3, 1, 1]
 for (const [name, needed, commandOf] of [
   ['Mono', hasMono, () => ['mono', assembly('Stress')]],
   ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
+  ...javas.map(({ label, path: file }) => [label, file, () => [file, ...javaClass('Stress')]]),
   ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
 ]) {
   testWith(needed, name, `runs of ${name} at 5,000 Hz, also with --allocs or --calls, with threads, exceptions and collections, all give the right result`, () => {
@@ -57,15 +59,15 @@ for (const [name, needed, commandOf] of [
   });
 }
 
-testWith(hasAll, 'a runtime', 'four runtimes side by side, deep in a script, each have their process and hot function', () => {
+testWith(hasAll, 'a runtime', 'five runtimes side by side, deep in a script, each have their process and hot function', () => {
   const script = path.join(scratch(), 'all.sh');
-  fs.writeFileSync(script, '"$1" "$2" 2 & mono "$3" 2 & (gjs -m "$4" 1; true) & env sh -c \'"$0" run "$1" 2\' "$5" "$6" & wait\n');
-  const recording = record(['sh', script, node, program('split.cjs'), assembly('Split'), program('gjs/split.js'), dart, program('dart/split.dart')]);
+  fs.writeFileSync(script, '"$1" "$2" 2 & mono "$3" 2 & (gjs -m "$4" 1; true) & env sh -c \'"$0" run "$1" 2\' "$5" "$6" & shift 6; "$@" 2 & wait\n');
+  const recording = record(['sh', script, node, program('split.cjs'), assembly('Split'), program('gjs/split.js'), dart, program('dart/split.dart'), java, ...javaClass('Split')]);
   const { processes, complete } = recording.json('info');
-  assert.deepEqual([processes.map(({ runtime }) => runtime).sort(), complete], [['dart', 'mono', 'node', 'spidermonkey'], true]);
-  for (const { pid } of processes) assert.match(recording.top('--pid', `${pid}`).rows.find(({ kind }) => kind === 'managed').name, /^(Split\.S|s)ixty$/);
+  assert.deepEqual([processes.map(({ runtime }) => runtime).sort(), complete], [['dart', 'java', 'mono', 'node', 'spidermonkey'], true]);
+  for (const { pid } of processes) assert.match(recording.top('--pid', `${pid}`).rows.find(({ kind }) => kind === 'managed').name, /^(Split\.)?[Ss]ixty$/);
   const firefox = JSON.parse(recording.text('export', '--format', 'firefox', '-o', '-'));
-  assert.equal(new Set(firefox.threads.map(({ pid }) => pid)).size, 4);
+  assert.equal(new Set(firefox.threads.map(({ pid }) => pid)).size, 5);
 });
 
 test('programs that are not runtimes behave as always, also under AddressSanitizer', () => {
@@ -77,13 +79,6 @@ test('programs that are not runtimes behave as always, also under AddressSanitiz
   assert.equal(recording.stdout, 'hello\nThreads:\t1\n');
   assert.match(recording.stderr, /^(jitscope: warning: .* not recorded.*\n)*jitscope: warning: nothing was recorded[^]*`jitscope doctor`\n$/);
 });
-
-// Its folder has a space in its name, which LD_PRELOAD cannot hold.
-function copyOfBuild() {
-  const folder = scratch();
-  succeed(['cp', '-a', path.join(build, 'bin'), path.join(build, 'lib'), folder]);
-  return { jitscope: path.join(folder, 'bin/jitscope'), agents: path.join(folder, 'lib/jitscope') };
-}
 
 testWith(hasMono, 'Mono', 'a build without an agent runs that runtime, and says what to install', () => {
   const { jitscope, agents } = copyOfBuild();
@@ -109,6 +104,11 @@ test('a build on a machine without the headers leaves those runtimes out, with a
 
 testWith(hasAll, 'a runtime', 'doctor records a test run of each', () => {
   const { stdout, status } = run([binary, 'doctor'], { env: { PATH: `${path.dirname(dart)}:${path.dirname(node)}:${process.env.PATH}` } });
-  for (const runtime of ['node', 'mono', 'spidermonkey', 'dart']) assert.match(stdout, new RegExp(`ok +${runtime} +\\d+\\.\\d+.*samples`));
+  for (const runtime of ['node', 'mono', 'spidermonkey', 'dart', 'java']) assert.match(stdout, new RegExp(`ok +${runtime} +\\d+\\.\\d+.*samples`));
   assert.equal(status, 0);
+});
+
+testWith(java, 'A JDK', 'doctor samples a runtime that comes after missing ones', () => {
+  const { stdout } = succeed([binary, 'doctor'], { env: { PATH: path.dirname(fs.realpathSync(java)) } });
+  assertAtLeast(Number(/ok +java .* gave ([\d,]+) samples/.exec(stdout)[1].replace(',', '')), 30, 'samples');
 });

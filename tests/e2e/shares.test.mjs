@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import test from 'node:test';
-import { assembly, assertAtLeast, assertNear, compileDart, dart, gjs, host, node, program, record, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, compileDart, dart, gjs, host, javaClass, node, program, record, succeed, testEachJava, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -39,6 +39,7 @@ function assertDepthIsFree(command) {
 const DEPTH = 'work 3,000 calls deep takes as long as it does at the root';
 testEachNode(DEPTH, (path) => assertDepthIsFree([path, program('depths.cjs')]));
 testEachMono(DEPTH, (path) => assertDepthIsFree([path, assembly('Depths')]));
+testEachJava(DEPTH, (path) => assertDepthIsFree([path, ...javaClass('Depths')]));
 testWith(gjs, 'gjs', `${DEPTH}, on gjs`, () => assertDepthIsFree([gjs, program('depths.cjs')]));
 testWith(dart, 'Dart', `${DEPTH}, on Dart`, () => assertDepthIsFree([dart, compileDart('kernel', 'depths')]));
 

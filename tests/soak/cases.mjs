@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assembly, binary, compileDart, dart, gjs, monos, nodes, program, run, scratch } from '../e2e/harness.mjs';
+import { assembly, binary, compileDart, dart, gjs, javaClass, javas, monos, nodes, program, run, scratch } from '../e2e/harness.mjs';
 
 const BLOCKED_AFTER_MS = 60_000;
 
@@ -14,6 +14,7 @@ const runtimes = {
     const file = assembly('SuddenEnd');
     return monos.filter((mono) => mono.path).flatMap((mono) => [[mono.path, file], ['env', 'MONO_THREADS_SUSPEND=preemptive', mono.path, file]]);
   },
+  java: () => javas.filter((java) => java.path).flatMap((java) => ['G1', 'Parallel', 'Serial', 'Z'].map((collector) => [java.path, `-XX:+Use${collector}GC`, '-Xmx256m', ...javaClass('SuddenEnd')])),
   gjs: () => (gjs ? [[gjs, program('gjs/sudden_end.js')]] : []),
   dart: () => (dart ? [[dart, compileDart('kernel', 'sudden_end')]] : []),
 };
