@@ -88,7 +88,7 @@ std::optional<Address> HostStack::label(const jitscope_named_frame& frame, uint3
                       .compiled = (frame.flags & JITSCOPE_FRAME_COMPILED) != 0,
                       .tier = view(frame.tier),
                       .function = convert(frame.function),
-                      .line = frame.struct_size >= sizeof frame ? frame.line : 0};
+                      .line = frame.line};
   return announce(label, emitter) ? std::optional(label.address) : std::nullopt;
 }
 

@@ -19,9 +19,8 @@ constexpr size_t kMaxFrames = 4096;
 
 void set_stack_hook(jitscope_stack_hook hook);
 
-// The struct of an older host ends before `line`.
 inline bool is_valid(const jitscope_named_frame* frame) {
-  return frame != nullptr && frame->struct_size >= offsetof(jitscope_named_frame, line);
+  return frame != nullptr && frame->struct_size >= sizeof *frame;
 }
 
 // Only one thread at a time may use it. It is all zeros until its first use.
