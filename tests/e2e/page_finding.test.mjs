@@ -228,6 +228,7 @@ testInBrowser('a hundred processes are all there, with the busiest first and its
     assertAtLeast(rows.length, 100);
     assert.deepEqual([rows.length, rows[0].Pid], [processes.length, `${busiest.pid}`]);
     assert.equal(rows.find(({ Pid }) => Pid === `${processes[0].pid}`).Ending, 'exited with status 42');
+    assert.deepEqual([processes[0].ending, processes[0].failure_status], ['exited', 42]);
     assert.equal(await page.locator('.track.process button').first().textContent(), `Process ${busiest.pid}`);
     await region(page, 'Processes').getByRole('cell', { name: `${busiest.pid}`, exact: true }).click();
     assertShows(await page.locator('.card b').first().textContent(), busiest.total);

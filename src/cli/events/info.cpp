@@ -61,7 +61,10 @@ void write_process(JsonWriter& json, const Profile& profile, const ProcessRow& r
   json.field("version", process.identity.version);
   json.values("command", process.identity.command);
   json.field("complete", is_complete(process));
-  json.field("ending", describe_ending(process));
+  const bool has_failed =
+      process.end && process.end->ending == format::Ending::exited && process.end->status != 0;
+  json.field("ending", has_failed ? "exited" : describe_ending(process));
+  json.field("failure_status", has_failed ? std::optional(process.end->status) : std::nullopt);
   json.field("cpu_ns", process.end ? std::optional(process.end->cpu_time) : std::nullopt);
   json.objects("resident", process.resident, [&](const ResidentPoint& point) {
     json.field("time_ns", point.time);
