@@ -35,10 +35,10 @@ function digestOf(file) {
 const settings = [(await run(LINTER, ['--version'])).replace(/Host CPU.*/, ''), digestOf('.clang-tidy'), digestOf(process.argv[1]), ...checks];
 
 /**
- * Stands for all that the result depends on, wherever the checkout is. Undefined if that is not known.
+ * All that the result depends on: the commands, and each source with its digest. Undefined if that is not known.
  * @param {string} file
  */
-async function keyOf(file) {
+async function inputsOf(file) {
   const parts = [];
   for (const { directory, command } of commands.filter((entry) => entry.file === path.resolve(file))) {
     const rule = await run('sh', ['-c', `${command.replace(/ -o \S+/, '')} -M -MT target`], directory).catch(() => '');
@@ -46,17 +46,18 @@ async function keyOf(file) {
     if (!sources) return undefined;
     parts.push(command, ...sources.map((source) => `${source} ${digestOf(path.resolve(directory, source.replaceAll('\\ ', ' ')))}`));
   }
-  return parts.length > 0 ? digest([...settings, ...parts].join('\n').replaceAll(root, '')) : undefined;
+  return parts.length > 0 ? [...settings, ...parts].join('\n').replaceAll(root, '') : undefined;
 }
 
 let skipped = 0;
 
 /** @param {string} file */
 async function check(file) {
-  const key = await keyOf(file);
+  const inputs = await inputsOf(file);
+  const key = inputs && digest(inputs);
   if (key && fs.existsSync(path.join(passedFolder, key))) return skipped++;
   // RapidJSON 1.1's document.h has a member that nothing instantiates, and that Clang rejects on sight.
-  const isDelayed = fs.readFileSync(file, 'utf8').includes('rapidjson/document.h');
+  const isDelayed = inputs?.includes('rapidjson/document.h');
   const options = isDelayed ? ['--extra-arg=-fdelayed-template-parsing', '--extra-arg=-Wno-delayed-template-parsing-in-cxx20'] : [];
   try {
     await run(LINTER, ['-p', 'build-lint', '--quiet', ...checks, ...options, file]);

@@ -65,7 +65,7 @@ std::string unescaped(std::string_view text) {
       const std::string_view digits = text.substr(at + 1, unit == 'x' ? 2 : unit == 'u' ? 4 : 0);
       at = std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr - text.data() - 1;
     }
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return utf16_to_utf8(units);
 }

@@ -342,7 +342,9 @@ class Reader : KeyedHeapReader {
     graph_.nodes[string.node].name = add_text(utf16_to_utf8(units));
     graph_.nodes[string.node].is_string = 1;
     const NodeId array = nodes_by_key_[number];
-    const uint64_t taken = array != kNoNode ? std::exchange(graph_.nodes[array].size, 0) : 0;
+    if (array == kNoNode) return;
+    const uint64_t taken = graph_.nodes[array].size;
+    graph_.nodes[array].size = 0;
     graph_.nodes[string.node].size += taken;
   }
 
