@@ -33,7 +33,7 @@ const suites = {
   records: { command: () => gjsWorkload(locate(paths.gjs), 'records').command, peers: {}, modes: ['--calls', '--counts-only'] },
   transpile: { command: () => gjsWorkload(locate(paths.gjs), 'transpile').command, peers: {}, modes: ['--exact-lifetimes', '--exact-lifetimes=100'] },
   ddc: { command: () => ddcWorkload(locate(paths.dart), '.').command, peers: { '--profiler': ['--profiler'] }, modes: [] },
-  hello: {
+  'ddc-small': {
     command: () => smallDdcWorkload(locate(paths.dart), scratch).command.map((word) => word.replace(/.*small\.js$/, 'small.js')),
     peers: {},
     modes: ['--exact-lifetimes', '--exact-lifetimes=100'],

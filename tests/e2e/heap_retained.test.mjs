@@ -55,7 +55,7 @@ testInBrowser("the page has the terminal's paths, and its notes", () => {
     for (const type of ['Image', 'Account']) {
       await page.getByRole('searchbox').fill(type);
       await page.locator('aside h1').getByText(type, { exact: true }).waitFor();
-      const shown = [...(await page.locator('aside').innerText()).matchAll(/(\d+) of \d+ are held like this, and retain ([\d.]+ \w+)/gi)].map((match) => match.slice(1).join().toLowerCase());
+      const shown = [...(await page.locator('aside').innerText()).matchAll(/([\d.]+ \w+) is retained by (\d+) of \d+, held like this/gi)].map((match) => match.slice(1).reverse().join().toLowerCase());
       const printed = [...recording.text('heap', '--why', type).matchAll(/^(\d+) of .*\(([\d.]+ \w+) retained/gm)].map((match) => match.slice(1).join().toLowerCase());
       assert.deepEqual([shown, shown.length], [printed, 3]);
     }

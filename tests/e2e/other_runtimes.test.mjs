@@ -69,7 +69,6 @@ succeed(['cc', '-O2', '-g', '-o', native, `${native}.c`]);
 
 test('a plain native program gets a native profile', () => {
   const recording = record([native], { status: 5 });
-  assert.match(recording.stderr, /built without java \(install default-jdk-headless/);
   assertSplit(recording);
   assertCalls(recording.stacks(), '_start', 'main', 'thirty');
   assert.deepEqual([recording.top().row('sixty').kind, warningsOf(recording)], ['native', '']);

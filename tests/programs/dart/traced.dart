@@ -132,10 +132,15 @@ Future<void> pipe(String folder) async {
   File(path).deleteSync();
 }
 
-// The other isolate reads 16 bytes, and no other thread does.
+// The other isolate reads 16 bytes, and no other thread does. Reading a whole file would make an external buffer, and
+// enough of those start a collection.
 bool isReadingPipe() => Directory('/proc/self/task').listSync().any((task) {
   try {
-    return RegExp(r'^0 \S+ \S+ 0x10 ').hasMatch(File('${task.path}/syscall').readAsStringSync());
+    final file = File('${task.path}/syscall').openSync();
+    final bytes = Uint8List(64);
+    file.readIntoSync(bytes);
+    file.closeSync();
+    return RegExp(r'^0 \S+ \S+ 0x10 ').hasMatch(String.fromCharCodes(bytes));
   } on FileSystemException {
     return false;
   }
