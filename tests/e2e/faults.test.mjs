@@ -98,7 +98,9 @@ for (const { label, needed, commandOf, debug } of runtimes) {
     const [pipe, ended] = ['pipe', 'ended'].map((name) => path.join(scratch(), name));
     succeed(['mkfifo', pipe]);
     const unread = fs.openSync(pipe, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    const words = ['record', '-o', pipe, ...ALL_MODES, '--buffer', '32', '--', 'sh', '-c', '"$@" >"$0.out"; touch "$0"', ended, ...command];
+    // Samples and snapshots go by the clock, so on a fast machine only allocations are sure to fill the pipe. Node makes enough.
+    const modes = label === 'Node' ? ALL_MODES : ALL_MODES.map((mode) => mode.replace(/^--allocs=.*/, '--allocs=512'));
+    const words = ['record', '-o', pipe, ...modes, '--buffer', '32', '--', 'sh', '-c', '"$@" >"$0.out"; touch "$0"', ended, ...command];
     const recorder = spawn(binary, words, { env: { ...process.env, NODE_TEST_CONTEXT: undefined }, stdio: 'ignore', signal: context.signal });
     const closed = once(recorder, 'close');
     await eventually(() => fs.existsSync(ended));

@@ -59,7 +59,7 @@ testInBrowser("the page has the terminal's paths, and its notes", () => {
       const printed = [...recording.text('heap', '--why', type).matchAll(/^(\d+) of .*\(([\d.]+ \w+) retained/gm)].map((match) => match.slice(1).join().toLowerCase());
       assert.deepEqual([shown, shown.length], [printed, 3]);
     }
-    assert.match(await page.locator('aside').innerText(), /was alive earlier/);
+    assert.match(await page.locator('main').innerText(), /was alive earlier/);
   });
 });
 

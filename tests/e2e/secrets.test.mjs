@@ -47,7 +47,7 @@ function assertLeftOut(recording, planted) {
 }
 
 const each = (outputs, places) => Object.fromEntries(outputs.map((output) => [output, places]));
-const titleOf = (page) => JSON.parse(/"title":("[^"]*"),"imported"/.exec(page)[1]);
+const titleOf = (page) => JSON.parse(/"title":("[^"]*"),"opening"/.exec(page)[1]);
 
 function assertNames(outputs, runtime, file) {
   for (const output of TITLED) assert.match(outputs[output], new RegExp(`${runtime} [^"<]*${file}'? …`), output);

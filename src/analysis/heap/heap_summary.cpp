@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace jitscope::analysis {
 namespace {
@@ -102,8 +103,8 @@ std::vector<Retainer> largest_retainers(const HeapGraph& graph, const RetainedSi
     rows.push_back({depth, group.largest, group.ranks.size(), group.retained});
     if (depth == kMaxDepth) continue;
     std::vector<DominatedGroup> children = groups_below(graph, sizes, group.ranks);
-    for (auto child = children.rbegin(); child != children.rend(); ++child) {
-      if (child->retained > total / 100) pending.emplace_back(depth + 1, std::move(*child));
+    for (DominatedGroup& child : std::views::reverse(children)) {
+      if (child.retained > total / 100) pending.emplace_back(depth + 1, std::move(child));
     }
   }
   return rows;

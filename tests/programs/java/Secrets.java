@@ -2,12 +2,12 @@
 import java.util.Map;
 import java.util.regex.Pattern;
 
-class Secrets {
-  static class InField {}
-  static class Big { final String text = secret("big") + " ".repeat(1_000_000); }
-  static class Registry { final InField forgotten = new InField(); }
+class InField {}
+class Big { final String text = Secrets.secret("big") + " ".repeat(1_000_000); }
+class Drawer { final InField forgotten = new InField(); }
 
-  static final Registry registry = new Registry();
+class Secrets {
+  static final Drawer drawer = new Drawer();
   static final Big big = new Big();
   static final Map<String, Integer> map = Map.of(secret("map"), 1);
   static final Pattern built = Pattern.compile("(a|b)+" + secret("regexp"));
