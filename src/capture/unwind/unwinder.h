@@ -33,7 +33,7 @@ class SIGNAL_SAFE Unwinder {
     virtual void on_object(const elf::LoadedObject& object, uint64_t identity) = 0;
 
     // Returns the label for a frame that the frame hook has named.
-    virtual Address on_named_frame(const jitscope_named_frame& /*frame*/) { return 0; }
+    virtual Address on_named_frame(const jitscope_named_frame& frame) = 0;
 
    protected:
     ~Listener() = default;

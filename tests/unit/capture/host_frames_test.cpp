@@ -21,6 +21,7 @@ class HostFramesTest : public ::testing::Test, protected Unwinder::Listener {
  protected:
   void TearDown() override { rules.clear(); }
   void on_object(const elf::LoadedObject& /*object*/, uint64_t /*identity*/) override {}
+  Address on_named_frame(const jitscope_named_frame& /*frame*/) override { return 0; }
 
   uint64_t slot(size_t index) const { return reinterpret_cast<uint64_t>(&stack[index]); }
 

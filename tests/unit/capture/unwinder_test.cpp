@@ -16,6 +16,7 @@ namespace {
 
 class IgnoreObjects final : public Unwinder::Listener {
   void on_object(const elf::LoadedObject& /*object*/, uint64_t /*identity*/) override {}
+  Address on_named_frame(const jitscope_named_frame& /*frame*/) override { return 0; }
 };
 
 class UnwinderTest : public ::testing::Test {
