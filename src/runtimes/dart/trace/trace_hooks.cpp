@@ -186,9 +186,7 @@ bool prepare_heap_trace(std::string_view version, std::vector<const char*>& flag
 
 void begin_heap_trace() {
   jitscope_trace_request request{.struct_size = sizeof request};
-  if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK ||
-      jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK)
-    return;
+  if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK || !runtimes::begin_heap_trace(request)) return;
   jitscope_warn(
       "for exact lifetimes, Dart's background compiler thread and its concurrent marking and sweeping were "
       "turned off. The optimising compiler stayed on, so the objects that it removes are not in the trace");

@@ -246,7 +246,7 @@ bool trace_heap(std::string_view version) {
     return refuse("Mono's heap cannot be traced with " + setting);
   if (!StoppedWorld::prepare()) return refuse("no real-time signal is free");
   if (mono_profiler_enable_allocations() == 0) return refuse("Mono had started before its agent");
-  if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return false;
+  if (!runtimes::begin_heap_trace(request)) return false;
 
   state = new State{TracerLock(request)};
   pthread_atfork(nullptr, nullptr, [] { state->lock.abandon(); });

@@ -50,7 +50,7 @@ std::unique_ptr<HeapTracer> HeapTracer::start(JSContext* engine) {
   const auto functions = EngineFunctions::find();
   if (!functions || !LossLog::hook(*functions, gjs))
     return refuse("jitscope cannot find the write barrier and the roots in this build of libmozjs");
-  if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return nullptr;
+  if (!runtimes::begin_heap_trace(request)) return nullptr;
   jitscope_warn_unrecorded(
       "for exact lifetimes, Ion, the nursery and incremental collection were turned off, so the program ran "
       "slower, made objects that escape analysis would have removed, and freed none before a full "

@@ -163,7 +163,7 @@ void start_heap_trace(Environment* node, NapiEnv* env, const Layout& layout) {
   Handle array = nullptr;
   if (v8.create_array(env, kScratchLength, &array) != 0 || !find_page_flags(Object(*array)))
     return runtimes::refuse_heap_trace("this V8 has no young generation that we recognise");
-  if (jitscope_heap_trace_begin(request.every > 1 ? request.every : 0) != JITSCOPE_OK) return;
+  if (!runtimes::begin_heap_trace(request)) return;
   jitscope_warn(
       "for exact lifetimes, V8's compilers (Sparkplug, Maglev, TurboFan), its concurrent and "
       "incremental collection, and bytecode flushing were turned off. So the program ran slower, and made "
