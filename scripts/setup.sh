@@ -63,6 +63,23 @@ install_conda_files() {
   micromamba create -q -y -p "$prefix" --override-channels -c conda-forge --no-deps "$2" >/dev/null
 }
 
+# install_debian_root NAME SUITE ARCHITECTURE PACKAGE...: unpacks the packages, and those that they depend on, into
+# $tools/debian/NAME. It runs none of their code, so any architecture will do, and it needs no privileges.
+install_debian_root() {
+  local prefix=$tools/debian/$1 wanted="${*:2}"
+  if [[ -f $prefix/.packages && $(<"$prefix/.packages") == "$wanted" ]]; then return; fi
+  install_debian mmdebstrap debian-archive-keyring
+  echo "Unpacking $wanted into $prefix" >&2
+  rm -rf "$prefix"
+  mkdir -p "$prefix"
+  # Its apt downloads as this machine's does, as through a proxy.
+  # shellcheck disable=SC2016 # mmdebstrap gives its hook the folder.
+  mmdebstrap --quiet --mode=chrootless --variant=extract --skip=check/qemu,check/chrootless --architectures="$3" \
+    --setup-hook='for each in bin lib lib64 sbin; do mkdir -p "$1/usr/$each" && ln -s "usr/$each" "$1"; done' \
+    --aptopt="$(apt-config dump --no-empty Acquire)" --include="${*:4}" "$2" "$prefix"
+  echo "$wanted" >"$prefix/.packages"
+}
+
 # Leaves a Node and its npm on PATH: the user's, or else conda-forge's, or else Debian's.
 install_node() {
   if ! has node || ! has npm; then
