@@ -80,7 +80,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tiny_jit example)
 
 find_program(JITSCOPE_TEST_NODE node REQUIRED DOC "The Node that runs the end-to-end tests")
 # These compare times with a clock or with another run, which a busy neighbour would disturb. Others run side by side.
-set(run_alone attach diff example lifecycle native rotation sampling shares stalls transparency)
+set(run_alone attach diff example known_shares lifecycle native rotation sampling shares stalls transparency)
 file(GLOB end_to_end CONFIGURE_DEPENDS e2e/*.test.mjs)
 foreach(file ${end_to_end})
   get_filename_component(name ${file} NAME_WE)

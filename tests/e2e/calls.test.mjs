@@ -1,78 +1,26 @@
-// One program, with known calls, on every runtime.
+// Traced calls: what is particular to each runtime, filters and the timeline.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { mcsWorkload } from '../../bench/workloads.mjs';
-import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, lineOf, node, onPath, program, record, run, scratch, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, node, onPath, program, record, run, scratch, testEachMono, testWith, tool } from './harness.mjs';
+import { assertKnownCalls, plain } from './known_answers.mjs';
 
 const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'] });
 const onNode = [node, program('calls/threads.cjs')];
-
-// Without what only one language adds.
-const plain = (name) => name.replace(/^(Calls\.|get |new )|\.\.ctor$/g, '').replace('get_', '');
-
-// By function, the calls from each of its callers; null where those differ between the programs.
-const KNOWN = {
-  fib: { fib: 21890, null: 1 },
-  catcher: { null: 100 },
-  thrower: { catcher: 100, thrower: 500 },
-  afterCatch: { catcher: 100 },
-  numbers: { null: 10 },
-  step: { numbers: 50 },
-  consume: { null: 50 },
-  waiter: { null: 2 },
-  afterAwait: { waiter: 6 },
-  rejecter: { waiter: 2 },
-  afterRejection: { waiter: 2 },
-  tiny: { hot: 3_000_000 },
-  slowOnce: { null: 200 },
-  Box: { 'Box.grow': 7, null: 7 },
-  'Box.size': { 'Box.grow': 7 },
-};
-
-function assertKnown(recording, { threads = true } = {}) {
-  assert.equal(recording.stdout, '3006916\n');
-  assert.doesNotMatch(recording.stderr, /warning/);
-  const report = recording.json('calls');
-  const row = (name) => {
-    const found = report.rows.filter((each) => plain(each.name) === name);
-    assert.equal(found.length, 1, `rows for ${name}`);
-    return found[0];
-  };
-  for (const [name, callers] of Object.entries(KNOWN)) {
-    const counts = {};
-    for (const link of row(name).callers.filter(({ calls }) => calls > 0)) counts[plain(link.name) in callers ? plain(link.name) : null] = link.calls;
-    assert.deepEqual(counts, callers, name);
-  }
-  assert.deepEqual([row('isEven').calls, row('isOdd').calls], [501, 500]);
-  assert.deepEqual([report.unwound, report.unmatched, report.untimed, report.untraced], [0, 0, 0, []]);
-  if (threads) assert.equal(row('inThread').calls, 300_000);
-
-  assert.ok(row('waiter').total_ns < 600e6, 'the time that two calls were suspended for is not theirs');
-  assertAtLeast(row('slowOnce').longest_ns, 79e6);
-  assert.ok(row('slowOnce').p90_ns < row('slowOnce').longest_ns / 10);
-  assertAtLeast(report.cost_ns, 1);
-  return row;
-}
-
-testEachNode('counts are exact', (each) => {
-  const row = assertKnown(trace([each, onNode[1]]));
-  assert.deepEqual([row('thrower').file, row('thrower').line], [program('calls/known.mjs'), lineOf(program('calls/known.mjs'), 'function thrower')]);
-});
 
 for (const major of [18, 25]) {
   const other = tool(`node${major}`, 'node');
   fullTestWith(other, `Node ${major}`, `counts are exact on Node ${major}, which has no table`, () => {
     const recording = trace([other, onNode[1]]);
-    assertKnown(Object.assign(recording, { stderr: recording.stderr.replace(/.*no hot lines.*/, '') }));
+    assertKnownCalls(Object.assign(recording, { stderr: recording.stderr.replace(/.*no hot lines.*/, '') }));
   });
 }
 
-testWith(gjs, 'gjs', 'counts are exact on gjs, without its own modules', () => {
-  const recording = trace([gjs, '-m', program('gjs/calls.js')]);
-  assertKnown(recording, { threads: false });
-  assert.ok(recording.json('calls').rows.every(({ file }) => file === program('calls/known.mjs')));
+testWith(gjs, 'gjs', "gjs's own modules are not traced", () => {
+  const { rows } = trace([gjs, '-m', program('gjs/calls.js')]).json('calls');
+  assert.deepEqual(new Set(rows.map(({ file }) => file)), new Set([program('calls/known.mjs')]));
 });
 
 testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'each thread of a host of SpiderMonkey is traced, and a script that throws runs once', () => {
@@ -83,9 +31,9 @@ testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'each thread of 
   assert.deepEqual(recording.json('calls').rows.map(({ name, calls }) => [name, calls]), [['é', 200_000]]);
 });
 
-testEachMono('counts are exact', (mono) => {
-  const row = assertKnown(trace([mono, assembly('Calls')]));
-  assert.deepEqual(row('isOdd').callees, [], 'a tail call ends its caller');
+testEachMono('a tail call ends its caller, and an async method has its file', (mono) => {
+  const row = assertKnownCalls(trace([mono, assembly('Calls')]));
+  assert.deepEqual(row('isOdd').callees, []);
   assert.equal(row('waiter').file, program('mono/Calls.cs'));
 });
 
@@ -100,14 +48,14 @@ testEachMono('a traced method that overflows the stack gets its exception', (mon
 });
 
 testWith(tool('mono', 'csc'), 'Mono 6.12', "counts are exact with Roslyn's state machines", () => {
-  assertKnown(trace([tool('mono', 'mono'), assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
+  assertKnownCalls(trace([tool('mono', 'mono'), assembly('Calls', [tool('mono', 'csc'), '-debug:portable', '-nologo'])]));
 });
 
 testWith(onPath('mcs'), 'mono-mcs', "Mono's core library is traced only for a glob that matches it", () => {
   const command = ['mono', assembly('Calls')];
   const hasCore = (recording) => recording.json('calls').rows.some(({ file }) => file.endsWith('/mscorlib.dll'));
   assert.equal(hasCore(trace(command)), false);
-  assertKnown(trace(command, '--calls=Calls.*,Box.*'));
+  assertKnownCalls(trace(command, '--calls=Calls.*,Box.*'));
   const { rows, unwound, unmatched } = trace(command, '--calls=System.Threading.Thread.Start').json('calls');
   assertAtLeast(rows[0].calls, 3);
   assert.deepEqual([[...new Set(rows.map(({ name }) => name))], unwound, unmatched], [['System.Threading.Thread.Start'], 0, 0]);
@@ -125,14 +73,14 @@ testWith(onPath('mcs'), 'mono-mcs', 'precompiled code that Mono is told to use i
 testWith(dart, 'Dart', 'counts are exact on Dart, also through deopts, from source and from a kernel file', () => {
   for (const file of [program('dart/calls.dart'), compileDart('kernel', 'calls')]) {
     const recording = trace([dart, file]);
-    const row = assertKnown(recording);
+    const row = assertKnownCalls(recording);
     assert.deepEqual(['changing', 'hotAsync', 'flow'].map((name) => row(name).calls), [900_000, 100_000, 1]);
     assertAtLeast(recording.json('jit').deopts, 1);
   }
 });
 
 testWith(dart, 'Dart', "Dart's own profiler can sample the hooks", () => {
-  assertKnown(trace([dart, '--profiler', '--profile_period=100', program('dart/calls.dart')]));
+  assertKnownCalls(trace([dart, '--profiler', '--profile_period=100', program('dart/calls.dart')]));
 });
 
 testWith(dart, 'Dart', 'compiled Dart runs unharmed, and the reason for no calls is given', () => {
@@ -153,7 +101,7 @@ testWith(gjs && dart && onPath('mcs'), 'a runtime', 'globs pick by name and by f
     assertAtLeast(recording.json('heap').nodes, 100);
   }
   assert.deepEqual(new Set(trace(onNode, '--calls=calls/*,!known.mjs').json('calls').rows.map(({ file }) => file)), new Set([onNode[1]]));
-  assertKnown(trace(commands[2], '--calls', '--exact-lifetimes=100'));
+  assertKnownCalls(trace(commands[2], '--calls', '--exact-lifetimes=100'));
 });
 
 test('a glob that matches nothing in any process gets a warning with near misses', () => {

@@ -1,90 +1,13 @@
-// Snapshots of a known heap, on each runtime.
+// When snapshots are taken, and the engines' own snapshot files.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { startTarget } from './attach_harness.mjs';
-import { Recording, assembly, assertAtLeast, binary, compileDart, dart, eventually, gjs, host, java, javaClass, javas, monos, node, nodes, onPath, program, record, recordServer, run, scratch, succeed, testEachJava, testEachMono, testEachNode, testsAll, testWith } from './harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, dart, eventually, host, javaClass, node, onPath, program, record, recordServer, run, scratch, succeed, testEachJava, testEachMono, testEachNode, testWith } from './harness.mjs';
+import { assertKnownHeap, countOf } from './known_answers.mjs';
 
 const script = program('known_heap.cjs');
-// A WeakHashMap holds its values, whether or not their keys are alive.
-const JVM = { hasEphemerons: false, referenceSize: 4 };
-const runtimes = [
-  ...nodes.map(({ label, path: file }) => ({ label, needed: file, command: () => [file, script] })),
-  ...monos.map(({ label, path: file }) => ({ label, needed: file && onPath('mcs'), command: () => [file, assembly('KnownHeap')] })),
-  ...javas.flatMap(({ label, path: file }) =>
-    (testsAll ? ['G1', 'Z', 'Shenandoah'] : ['G1']).map((collector) => ({ label: `${label} with ${collector}`, needed: file, command: () => [file, `-XX:+Use${collector}GC`, ...javaClass('KnownHeap')], traits: JVM })),
-  ),
-  { label: 'gjs', needed: gjs, command: () => [gjs, '-m', program('gjs/known_heap.js')] },
-  { label: 'Dart', needed: dart, command: () => [dart, 'run', program('dart/known_heap.dart')] },
-];
-
-const countOf = (heap, type, ...flags) => heap.json('heap', ...flags).rows.find((row) => row.type === type)?.count ?? 0;
-const edgesOf = ({ path: steps }) => steps.map(({ edge }) => edge);
-
-function assertKnownHeap(heap, { hasEphemerons = true, referenceSize = 8 } = {}) {
-  const { rows } = heap.json('heap');
-  const row = (type) => rows.find((each) => each.type === type);
-  assert.deepEqual(['Session', 'Registry', 'Key', 'Value', 'Garbage'].map((type) => row(type)?.count), [1234, 1, 1, 1, undefined]);
-  assertAtLeast(row('Registry').retained, row('Session').retained + 1234 * referenceSize);
-  assertAtLeast(row('Key').retained, row('Key').self + (hasEphemerons ? row('Value').self : 0));
-
-  const [sessions] = heap.json('heap', '--why', 'Session').rows;
-  assertAtLeast(sessions.count, 1230);
-  assert.ok(edgesOf(sessions).includes('forgotten'), edgesOf(sessions).join());
-  const pathEnd = (type) => edgesOf(heap.json('heap', '--why', type).rows[0]).slice(-2);
-  if (hasEphemerons) assert.deepEqual(pathEnd('Value'), ['theKey', '(value in a weak table)']);
-  else assert.deepEqual(pathEnd('Key'), ['holder', 'theKey']);
-  assertAtLeast(heap.json('heap', '--strings').strings.find(({ text }) => text.startsWith('one of many')).count, 1234);
-}
-
-for (const { label, needed, command, traits } of runtimes) {
-  testWith(needed, label, `a snapshot at either kind of exit has the exact counts, and the field that holds them, on ${label}`, () => {
-    for (const ending of ['return', 'exit']) {
-      const recording = record([...command(), ending], { flags: ['--heap'] });
-      assertKnownHeap(recording, traits);
-      assert.deepEqual(recording.json('info').snapshots.map(({ failure }) => failure), [null]);
-    }
-  });
-
-  testWith(needed, label, `snapshots on demand of an idle program show what grew, and what holds it, on ${label}`, async (context) => {
-    const server = await recordServer(context, { command: [...command(), 'serve'] });
-    succeed([binary, 'snapshot', `${server.pid}`]);
-    assert.equal(countOf(server, 'Session'), 1234);
-    await server.work('grow', 0);
-    succeed([binary, 'snapshot', `${server.recorder.pid}`]);
-    assert.equal(await server.finish(), 0);
-    assert.deepEqual([countOf(server, 'Session'), countOf(server, 'Session', '--snapshot', '1')], [2234, 1234]);
-    const grown = server.json('diff').rows.find(({ type }) => type === 'Session');
-    assert.equal(grown.count_change, 1000);
-    assert.ok(edgesOf(grown).includes('forgotten'));
-    // In reverse, the largest change is a loss, and a short table must still show it.
-    const largest = server.json('diff').rows[0].type;
-    const shrunk = server.text('diff', '--snapshots', '2,1', '--limit', '3').split('\n');
-    assert.ok(shrunk.some((line) => /^ *-/.test(line) && line.endsWith(`  ${largest}`)), shrunk.join('\n'));
-  });
-}
-
-const stress = program('gjs/stress.js');
-for (const [name, needed, commandOf] of [
-  ['Node', true, () => [node, '--expose-gc', program('stress.cjs')]],
-  ['Mono', onPath('mcs'), () => ['mono', assembly('Stress')]],
-  ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
-  ['Java', java, () => [java, ...javaClass('Stress')]],
-  ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
-]) {
-  testWith(needed, name, `constant snapshots of a busy ${name} program with threads leave its result as it is`, () => {
-    const command = commandOf();
-    const { stdout } = succeed(command);
-    for (let i = 0; i < (name === 'Node' ? 1 : 3); i++) {
-      const recording = record(command, { flags: ['--heap=20ms', '--allocs'] });
-      assert.equal(recording.stdout, stdout);
-      const { snapshots } = recording.json('info');
-      assertAtLeast(snapshots.length, 2, 'snapshots');
-      for (const { number } of [snapshots[0], snapshots.at(-1)]) assertAtLeast(recording.json('heap', '--snapshot', `${number}`).nodes, 10);
-    }
-  });
-}
 
 testEachMono('snapshots that are due while Mono shuts down let it end, and use up no thread ids', (mono) => {
   const slowExit = assembly('SlowExit');
@@ -148,7 +71,7 @@ testEachJava("the JVM's own dump opens, plain or gzipped, and has the sizes of t
     const jcmd = (...words) => succeed([path.join(path.dirname(runtime), 'jcmd'), `${pid}`, ...words], { env: { JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1' } }).stdout;
     const heap = new Recording(path.join(scratch(), 'java.hprof'));
     jcmd('GC.heap_dump', ...dumpOptions, `"${heap.file}"`);
-    assertKnownHeap(heap, JVM);
+    assertKnownHeap(heap, { hasEphemerons: false, referenceSize: 4 });
     const histogram = jcmd('GC.class_histogram');
     for (const { type, count, self } of heap.json('heap').rows.filter((row) => /^(Session|Registry|Key|Holder)$/.test(row.type))) assert.match(histogram, new RegExp(` ${count} +${self} +${type}\n`));
     assert.equal(heap.json('heap', '--strings', '--limit', '10000').strings.find(({ text }) => text === 'αβ 😀').count, 2);

@@ -1,34 +1,8 @@
-// A retained size must be what dropping the object frees, by the engine's own count.
+// Retained sizes and retaining paths in the harder cases.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { inBrowser, testInBrowser } from './browser.mjs';
-import { assembly, assertAtLeast, assertNear, binary, dart, fileWith, gjs, monos, nodes, onPath, program, record, recordServer, scratch, succeed, testEachNode, testWith } from './harness.mjs';
-
-const runtimes = [
-  ...nodes.map(({ label, path: file }) => ({ label, needed: file, command: () => [file, '--expose-gc', '--no-concurrent-recompilation', program('dropped.cjs')] })),
-  ...monos.map(({ label, path: file }) => ({ label, needed: file && onPath('mcs'), command: () => [file, assembly('Dropped')], waiting: ['Resource', 50] })),
-  { label: 'gjs', needed: gjs, command: () => [gjs, '-m', program('gjs/dropped.js'), path.join(scratch(), 'counts')], waiting: ['Due', 20] },
-  { label: 'Dart', needed: dart, command: () => [dart, 'run', program('dart/dropped.dart')], waiting: ['Due', 20] },
-];
-
-for (const { label, needed, command, waiting } of runtimes) {
-  testWith(needed, label, `each holder retains what dropping it frees, within 2%, on ${label}`, async (context) => {
-    const server = await recordServer(context, { command: command() });
-    succeed([binary, 'snapshot', `${server.pid}`]);
-    server.recorder.stdin.write('drop\n');
-    const freed = Object.entries(JSON.parse(await server.nextLine()));
-    assert.equal(await server.finish(), 0);
-    const { rows, finalizing } = server.json('heap');
-    const results = freed.map(([type, bytes]) => ({ type, freed: bytes, retained: rows.find((row) => row.type === type)?.retained ?? 0 }));
-    assertAtLeast(results.length, 8, 'holders');
-    assert.deepEqual(results.filter((each) => each.freed < 4e6 || Math.abs(each.retained / each.freed - 1) > 0.02), []);
-
-    if (!waiting) return;
-    const [type, count] = waiting;
-    assert.equal(finalizing.find((row) => row.type === type)?.count, count, 'objects that wait for finalizers');
-    if (type === 'Resource') assert.match(server.text('heap'), /Another [\d.]+ \w+ in \d+ objects is dead, and waits for finalizers to run: .*50 Resource/);
-  });
-}
+import { assertAtLeast, assertNear, fileWith, gjs, nodes, program, record, scratch, testEachNode, testWith } from './harness.mjs';
 
 const rowOf = (heap, type) => heap.json('heap').rows.find((row) => row.type === type);
 const lastEdges = ({ path: steps }, count) => steps.slice(-count).map(({ edge }) => edge).join(' ');

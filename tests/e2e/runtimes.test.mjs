@@ -1,63 +1,12 @@
-// What holds for Mono, SpiderMonkey, Dart and the JVM alike.
+// Several runtimes at once, and builds that lack some.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { ddcWorkload, gjsWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
-import { Recording, assembly, assertAtLeast, binary, compileDart, copyOfBuild, dart, disassembled, fullTestWith, gjs, host, java, javaClass, javas, monos, node, onPath, program, record, run, scratch, succeed, testsAll, testWith } from './harness.mjs';
+import { Recording, assembly, assertAtLeast, binary, copyOfBuild, dart, gjs, java, javaClass, node, onPath, program, record, run, scratch, succeed, testWith } from './harness.mjs';
 
 const hasMono = onPath('mono') && onPath('mcs');
 const hasAll = hasMono && gjs && dart && java;
-
-for (const [declare, name, needed, workload, contentOf = fs.readFileSync] of [
-  ...monos.map(({ label, path: mono }) => [fullTestWith, `mcs on ${label}`, mono && onPath('monodis'), () => mcsWorkload(mono, scratch()), disassembled]),
-  ...javas.map(({ label, path: file }) => [fullTestWith, `javac on ${label}`, file, () => javacWorkload(file, scratch())]),
-  [testWith, 'records on gjs', gjs, () => gjsWorkload(gjs, 'records')],
-  [fullTestWith, 'checksums on gjs', gjs, () => gjsWorkload(gjs, 'checksums')],
-  [fullTestWith, 'dartdevc', dart, () => ddcWorkload(dart, scratch())],
-]) {
-  declare(needed, 'its runtime', `on ${name}, 99% of leaves are named, 98% of stacks are whole, and the output is the same`, () => {
-    const { command, output } = workload();
-    const resultOf = ({ stdout }) => [stdout, output && contentOf(output)];
-    const expected = resultOf(succeed(command));
-    if (output) fs.rmSync(output);
-    assert.deepEqual(resultOf(record(command, { flags: ['--allocs=64k'] })), expected);
-    if (output) fs.rmSync(output);
-    const recording = record(command);
-    assert.deepEqual(resultOf(recording), expected);
-
-    const top = recording.top();
-    assertAtLeast(1 - top.sum('self', (row) => row.kind === 'unknown') / top.total, 0.99, 'the share of named leaves');
-    const { counters, complete } = recording.json('info');
-    assertAtLeast(1 - (counters.broken_stacks + counters.truncated_stacks) / top.samples, 0.98, 'the share of whole stacks');
-    assert.equal(complete, true);
-    // Only SpiderMonkey has no symbols to be had.
-    if (command[0] !== gjs) {
-      assertAtLeast(1 - top.sum('self', (row) => /^\[(inside|Mono|Dart VM)/.test(row.name)) / top.total, 0.99, 'the share of leaves with a name of their own');
-    }
-  });
-}
-
-const stress = program('gjs/stress.js');
-const [plainRuns, allocationRuns, callRuns] = testsAll ? [50, 10, 5] : [3, 1, 1];
-for (const [name, needed, commandOf] of [
-  ['Mono', hasMono, () => ['mono', assembly('Stress')]],
-  ['SpiderMonkey', fs.existsSync(host('mozjs_host')), () => [host('mozjs_host'), stress, stress]],
-  ...javas.map(({ label, path: file }) => [label, file, () => [file, ...javaClass('Stress')]]),
-  ['Dart', dart, () => [dart, compileDart('kernel', 'stress')]],
-]) {
-  testWith(needed, name, `runs of ${name} at 5,000 Hz, also with --allocs or --calls, with threads, exceptions and collections, all give the right result`, () => {
-    const command = commandOf();
-    const { stdout } = succeed(command);
-    const recording = new Recording();
-    for (let i = 0; i < plainRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000'], recording }).stdout, stdout);
-    for (let i = 0; i < allocationRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--allocs=4k'], recording }).stdout, stdout);
-    for (let i = 0; i < callRuns; i++) assert.equal(record(command, { flags: ['--hz', '5000', '--calls'] }).stdout, stdout);
-    assertAtLeast(recording.json('lifetimes').samples, 100, 'sampled objects');
-    assertAtLeast(recording.top().threads.length, 2, 'threads');
-    assertAtLeast(recording.json('gc').rows.length, 2, 'collections');
-  });
-}
 
 testWith(hasAll, 'a runtime', 'five runtimes side by side, deep in a script, each have their process and hot function', () => {
   const script = path.join(scratch(), 'all.sh');

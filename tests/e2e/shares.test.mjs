@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import test from 'node:test';
-import { assembly, assertAtLeast, assertNear, compileDart, dart, gjs, host, javaClass, node, program, record, succeed, testEachJava, testEachMono, testEachNode, testWith } from './harness.mjs';
+import { assertAtLeast, assertNear, host, node, program, record, succeed, testEachNode } from './harness.mjs';
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -25,23 +25,6 @@ test('--wall gives waits of 0.1 ms their share, on the main thread and in a work
     assertNear(actual, expected, 3, name);
   });
 });
-
-function assertDepthIsFree(command) {
-  const recording = record(command);
-  const top = recording.top('--focus', '[wW]ork$');
-  const [shallow, deep] = [/\bshallow$/i, /\bdeep$/i].map((name) => top.sum('total', (row) => name.test(row.name)));
-  assertNear((100 * deep) / (shallow + deep), 50, 3, 'the share of the deep stack');
-  const whole = recording.top();
-  assertAtLeast(whole.row('[jitscope]').total, deep / 50, 'the time of the walks');
-  assertNear(whole.total / sum(recording.json('info').processes.map((each) => each.cpu_ns)), 1, 0.05, 'sampled over used CPU time');
-}
-
-const DEPTH = 'work 3,000 calls deep takes as long as it does at the root';
-testEachNode(DEPTH, (path) => assertDepthIsFree([path, program('depths.cjs')]));
-testEachMono(DEPTH, (path) => assertDepthIsFree([path, assembly('Depths')]));
-testEachJava(DEPTH, (path) => assertDepthIsFree([path, ...javaClass('Depths')]));
-testWith(gjs, 'gjs', `${DEPTH}, on gjs`, () => assertDepthIsFree([gjs, program('depths.cjs')]));
-testWith(dart, 'Dart', `${DEPTH}, on Dart`, () => assertDepthIsFree([dart, compileDart('kernel', 'depths')]));
 
 test('a program gets on when a walk of its stack takes longer than the sampling interval', () => {
   const top = record([node, '--no-opt', program('deep.cjs'), '3000'], { flags: ['--hz', '10000'] }).top();

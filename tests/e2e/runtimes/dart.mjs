@@ -1,0 +1,20 @@
+import { ddcWorkload } from '../../../bench/workloads.mjs';
+import { compileDart, dart, program, scratch, testsAll } from '../harness.mjs';
+
+const fromSource = (name, ...args) => [dart, 'run', program(`dart/${name}.dart`), ...args];
+const fromKernel = (name) => [dart, compileDart('kernel', name)];
+
+export default {
+  label: 'Dart',
+  needed: dart,
+  // The SDK's compiler can take as long as the program.
+  split: { command: () => fromSource('split'), runtime: 'dart', source: program('dart/split.dart'), leastShare: 0.3, hotLine: null },
+  depths: { command: () => fromKernel('depths') },
+  // A program cannot force a collection, only provoke some. Full collections leave survivors in new space.
+  objects: { command: (mode) => fromSource('objects', mode), smallSize: 48, survived: [3, 30], promotes: false },
+  knownHeap: { command: () => fromSource('known_heap') },
+  dropped: { command: () => fromSource('dropped'), waiting: ['Due', 20] },
+  calls: { command: () => fromSource('calls'), source: program('dart/calls.dart') },
+  stress: { command: () => fromKernel('stress') },
+  workloads: testsAll ? [{ label: 'dartdevc', workload: () => ddcWorkload(dart, scratch()) }] : [],
+};

@@ -1,0 +1,32 @@
+// The runtimes that the known_*.test.mjs files run on. Each other file of this folder exports one runtime's versions.
+// A version has a `label`, what it has `needed`, and a member for each program below. That member is null where the
+// README says "no". Otherwise it has a `command` function and the traits that are listed here, or is a list of such
+// variants, each with a `label` of its own.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { testWith } from '../harness.mjs';
+
+const PROGRAMS = [
+  'split', // runtime, names, file: as a recording gives them; source; leastShare; hotLine: a text on it, or null.
+  'depths',
+  'objects', // command(mode); smallSize; survived: the least and most collections of a Medium; promotes; pairs.
+  'knownHeap', // hasEphemerons; referenceSize.
+  'dropped', // waiting: the type and count of the objects that wait for finalizers.
+  'calls', // threads: whether the program has any; source, declaration: the file of `thrower`, and a text on its line.
+  'stress', // snapshotRuns: fewer, where snapshots are slow.
+  'workloads', // Real programs. Each has workload() in place of a command, contentOf(output) and hasSymbols.
+];
+
+const files = fs.readdirSync(import.meta.dirname).filter((file) => file !== 'index.mjs');
+const runtimes = (await Promise.all(files.map(async (file) => (await import(`./${file}`)).default))).flat();
+for (const runtime of runtimes) assert.deepEqual(PROGRAMS.filter((name) => runtime[name] === undefined), [], `the programs that ${runtime.label} leaves open`);
+
+/** Declares a test for each runtime that has `program`. The body gets the program's command and traits. */
+export function testEachRuntime(program, name, body) {
+  assert.ok(PROGRAMS.includes(program), program);
+  for (const runtime of runtimes) {
+    for (const variant of [runtime[program] ?? []].flat()) {
+      testWith(runtime.needed, runtime.label, `${name}, on ${runtime.label}${variant.label ? ` with ${variant.label}` : ''}`, (context) => body(variant, context));
+    }
+  }
+}
