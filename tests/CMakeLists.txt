@@ -25,6 +25,8 @@ if(JITSCOPE_SANITIZE)
   return()
 endif()
 
+add_subdirectory(weak_memory)
+
 add_executable(native_host hosts/native_host.cpp)
 target_compile_options(native_host PRIVATE -g -fomit-frame-pointer)
 target_link_libraries(native_host PRIVATE jitscope)

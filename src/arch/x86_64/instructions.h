@@ -24,12 +24,6 @@ SIGNAL_SAFE inline void add_single_writer(std::atomic<uint64_t>& value, uint64_t
   asm volatile("addq %1, %0" : "+m"(value) : "er"(amount) : "cc");
 }
 
-// Adds 1 in the same way. A reader that sees the new count also sees the thread's last store to `earlier`.
-SIGNAL_SAFE inline void increment_single_writer(std::atomic<uint32_t>& count,
-                                                const std::atomic<uint64_t>& earlier) {
-  asm volatile("incl %0" : "+m"(count) : "m"(earlier) : "cc");
-}
-
 // Prefetches the 256 bytes at `address`. GCC would drop a function that only called __builtin_prefetch.
 SIGNAL_SAFE inline void prefetch_256_bytes(uintptr_t address) {
   asm volatile("prefetcht0 (%0); prefetcht0 64(%0); prefetcht0 128(%0); prefetcht0 192(%0)" : : "r"(address));

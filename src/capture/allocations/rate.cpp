@@ -80,7 +80,8 @@ struct RateState {
   void publish() {
     records_allocations = recorded && !is_paused;
     ++generation;
-    for (Sampler* sampler : samplers) __atomic_store_n(&sampler->countdown, kReset, __ATOMIC_RELAXED);
+    // A sampler that sees the reset must see the new generation, or it would count down at the old rate.
+    for (Sampler* sampler : samplers) __atomic_store_n(&sampler->countdown, kReset, __ATOMIC_RELEASE);
   }
 
   void forget_recording() {
@@ -199,7 +200,7 @@ void destroy_sampler(jitscope_sampler* sampler) {
 
 double decide(jitscope_sampler& base, uint64_t size) {
   auto& sampler = static_cast<Sampler&>(base);
-  const uint64_t left = __atomic_load_n(&sampler.countdown, __ATOMIC_RELAXED);
+  const uint64_t left = __atomic_load_n(&sampler.countdown, __ATOMIC_ACQUIRE);
   bool is_fresh = left == kReset;
   if (sampler.generation != rate_state->generation.load(std::memory_order_relaxed)) {
     const std::lock_guard lock(rate_state->mutex);

@@ -159,7 +159,7 @@ void CallDrain::collect_durations(uint32_t function, const Durations& durations,
   seen.counts.resize(Durations::kBuckets);
   format::FunctionDurations found{function};
   for (size_t bucket = 0; bucket < Durations::kBuckets; ++bucket) {
-    const uint32_t count = durations.counts[bucket].load(std::memory_order_relaxed);
+    const uint32_t count = durations.count_in(bucket);
     const uint32_t increase = count - std::exchange(seen.counts[bucket], count);
     if (increase == 0) continue;
     const Ticks end = bucket + 1 < Durations::kBuckets ? Durations::start_of(bucket + 1) : INT64_MAX;

@@ -77,8 +77,12 @@ struct alignas(64) SIGNAL_SAFE Durations {
   void add(Ticks duration) {
     if (duration > longest.load(std::memory_order_relaxed))
       longest.store(duration, std::memory_order_relaxed);
-    increment_single_writer(counts[bucket_of(duration)], longest);
+    std::atomic<uint32_t>& count = counts[bucket_of(duration)];
+    count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   }
+
+  // After this, `longest` covers each call that it counts.
+  uint32_t count_in(size_t bucket) const { return counts[bucket].load(std::memory_order_acquire); }
 
   std::atomic<Ticks> longest = 0;
   std::array<std::atomic<uint32_t>, kBuckets> counts{};  // They wrap.
