@@ -67,7 +67,8 @@ install_conda_files() {
 # $tools/debian/NAME. It runs none of their code, so any architecture will do, and it needs no privileges.
 install_debian_root() {
   local prefix=$tools/debian/$1 wanted="${*:2}"
-  if [[ -f $prefix/.packages && $(<"$prefix/.packages") == "$wanted" ]]; then return; fi
+  # A root that was made with more packages at the end of the list will do.
+  if [[ -f $prefix/.packages && "$(<"$prefix/.packages") " == "$wanted "* ]]; then return; fi
   install_debian mmdebstrap debian-archive-keyring
   echo "Unpacking $wanted into $prefix" >&2
   rm -rf "$prefix"
