@@ -38,12 +38,17 @@ struct VirtualTable {
 
 using Deleter = void (*)(void* data, size_t size, void* context);
 
+// Stands for V8's unique_ptr to a BackingStore, which we only pass on.
+struct OwnedStore {
+  std::unique_ptr<char> pointer;
+};
+
 struct Functions {
   Allocator* (*allocator_of)(Isolate*) = nullptr;
   void* (*data_of_store)(const void* store) = nullptr;
   Deleter empty_deleter = nullptr;
   // ArrayBuffer::NewBackingStore for memory that Node or an addon has allocated.
-  void* (*adopt)(void* result, void* data, size_t size, Deleter, void* context) = nullptr;
+  OwnedStore (*adopt)(void* data, size_t size, Deleter, void* context) = nullptr;
 };
 
 struct Sample {
@@ -143,14 +148,14 @@ void on_delete(void* data, size_t size, void* context) {
   adoption->deleter(data, size, adoption->context);
 }
 
-void* on_adopt(void* result, void* data, size_t size, Deleter deleter, void* context) {
+OwnedStore on_adopt(void* data, size_t size, Deleter deleter, void* context) {
   if (deleter != nullptr && deleter != v8.empty_deleter && note_birth(data, size, true)) {
     runtimes::guard([&] {
       context = new Adoption{deleter, context};
       deleter = on_delete;
     });
   }
-  return v8.adopt(result, data, size, deleter, context);
+  return v8.adopt(data, size, deleter, context);
 }
 
 bool patch_buffer_functions() {

@@ -59,7 +59,8 @@ void add_calls(std::span<const DeoptExit> exits, uint64_t start, uint64_t size, 
 std::vector<DeoptExit> read_deopt_exits(const Heap& heap, Object code) {
   constexpr unsigned kLongFormTag = 3;
   constexpr unsigned kShortDeltaBits = 6;
-  enum DeoptMode : unsigned { kScriptOffset, kInliningId, kReason, kId, kNodeId };
+  // The modes that have data. Only arm64's code has pools.
+  enum Mode { kConstantPool = -2, kVeneerPool, kScriptOffset, kInliningId, kReason, kId, kNodeId };
 
   const Layout& layout = heap.layout();
   const Object owner = layout.relocations_in_code ? code : code.field(offset::kCodeInstructionStream);
@@ -76,11 +77,13 @@ std::vector<DeoptExit> read_deopt_exits(const Heap& heap, Object code) {
       pc += reader.varint() << kShortDeltaBits;
     } else {
       pc += reader.byte();
-      switch (mode - layout.first_deopt_mode) {
+      switch (static_cast<int>(mode - layout.first_deopt_mode)) {
         case kScriptOffset: exit = {pc - layout.exit_lag, reader.int32()}; break;
         case kInliningId: exit.inlined_call = reader.int32() + 1; break;
         case kReason: exit.reason = reader.byte(); break;
         case kId: exits.push_back(exit); [[fallthrough]];
+        case kConstantPool:
+        case kVeneerPool:
         case kNodeId: reader.int32(); break;
         default: break;
       }
