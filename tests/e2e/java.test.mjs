@@ -1,7 +1,8 @@
 // What is particular to the JVM.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { assertAtLeast, assertCalls, assertNear, assertSplit, fullTestWith, javaClass, javas, lineOf, program, record, run, shareOf, testEachJava, testsAll, tool } from './harness.mjs';
+import path from 'node:path';
+import { assertAtLeast, assertCalls, assertNear, assertSplit, fullTestWith, javaClass, javas, lineOf, program, record, run, scratch, shareOf, succeed, testEachJava, testsAll, tool } from './harness.mjs';
 
 const SPLIT = ['Split.sixty', 'Split.thirty', 'Split.ten'];
 const shapes = (java, shape, options = [], flags = []) => record([java, ...options, ...javaClass('Shapes'), shape], { flags });
@@ -49,6 +50,30 @@ testEachJava('compiles have their tiers, and deopts their reasons and lines', (j
   assert.deepEqual(sitesOf(invalidated), [['lazy', 'code was invalidated', lineInShapes('loads a subclass')]]);
 });
 
+/** A JDK that is the same but for a libjvm without symbols. */
+function withoutSymbols(java) {
+  const [, home] = /java\.home = (.*)/.exec(succeed([java, '-XshowSettings:properties', '-version']).stderr);
+  const copy = path.join(scratch(), 'jdk');
+  succeed(['cp', '--recursive', '--symbolic-link', home, copy]);
+  // Each of these looks for the next beside its own file.
+  for (const file of ['bin/java', 'lib/libjli.so', 'lib/server/libjvm.so']) {
+    fs.rmSync(path.join(copy, file));
+    succeed(['strip', '-o', path.join(copy, file), path.join(home, file)]);
+  }
+  return path.join(copy, 'bin/java');
+}
+
+testEachJava("each compile that the JVM prints is counted once, also if the JVM has no symbols", (java) => {
+  for (const each of [java, withoutSymbols(java)]) {
+    const recording = record([each, '-Xbatch', '-XX:+PrintCompilation', ...javaClass('Split'), '2']);
+    const printed = recording.stdout.split('\n').filter((line) => / Split::/.test(line) && !/made (not|zombie)/.test(line));
+    assertAtLeast(printed.length, 6, 'compiles');
+    const rows = recording.json('jit', '--limit', '10000').rows.filter(({ name }) => name.startsWith('Split.'));
+    assert.equal(rows.reduce((sum, { loads }) => sum + loads, 0), printed.length);
+    assert.equal(recording.top('--lines').row('Split.sixty').line, lineOf(program('java/Split.java'), 'hot in sixty'));
+  }
+});
+
 testEachJava('collections have their kinds and causes, and the count that the JVM gives', (java) => {
   for (const collector of testsAll ? ['G1', 'Serial'] : ['G1']) {
     const recording = shapes(java, 'collect', [`-XX:+Use${collector}GC`, '-Xmn8m', '-Xms256m']);
@@ -90,9 +115,9 @@ testEachJava('the flags for a perf map do no harm', (java) => {
   assertAtLeast(recording.top().row('Split.sixty').self, 100e6);
 });
 
-for (const { label, path } of javas.filter(({ major }) => major >= 21)) {
-  fullTestWith(path, label, `a virtual thread has its frames, and a mark for those that are still suspended, on ${label}`, () => {
-    const stacks = shapes(path, 'virtual').stacks('--focus', 'Shapes.counted');
+for (const { label, path: java } of javas.filter(({ major }) => major >= 21)) {
+  fullTestWith(java, label, `a virtual thread has its frames, and a mark for those that are still suspended, on ${label}`, () => {
+    const stacks = shapes(java, 'virtual').stacks('--focus', 'Shapes.counted');
     assertCalls(stacks, 'start_thread', 'jdk.internal.vm.Continuation.run', 'Shapes.resumed', 'Shapes.counted');
     assertAtLeast(shareOf(stacks, (names) => names.includes('[suspended frames]') || names.includes('java.lang.VirtualThread.run')), 0.99);
   });

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assembly, assertAtLeast, binary, build, compileDart, dart, gjs, node, onPath, program, Recording, root, run, scratch, succeed, testWith } from '../e2e/harness.mjs';
+import { assertAtLeast, binary, build, Recording, root, run, scratch, succeed } from '../e2e/harness.mjs';
+import { testEachRuntime } from '../e2e/runtimes/index.mjs';
 
 const sanitized = path.join(root, 'build-asan/lib');
 
@@ -22,38 +23,30 @@ const env = {
 };
 
 test('the agents are built with the sanitizers', () => {
-  for (const file of ['libjitscope.so', 'jitscope/v8.so', 'jitscope/dart.so', 'jitscope/spidermonkey-102.so', 'jitscope/libmono-profiler-jitscope.so']) {
+  for (const file of ['libjitscope.so', 'jitscope/v8.so', 'jitscope/dart.so', 'jitscope/jvm.so', 'jitscope/spidermonkey-102.so', 'jitscope/libmono-profiler-jitscope.so']) {
     const symbols = succeed(['nm', '--dynamic', path.join(sanitized, file)]).stdout;
     assert.match(symbols, /__asan_report_load/, file);
     assert.match(symbols, /__ubsan_handle/, file);
   }
 });
 
-const runtimes = [
-  { name: 'node', needed: node, command: () => [node, program('sudden_end.cjs')] },
-  { name: 'mono', needed: onPath('mcs'), command: () => ['mono', assembly('SuddenEnd')] },
-  { name: 'gjs', needed: gjs, command: () => [gjs, program('gjs/sudden_end.js')] },
-  { name: 'dart', needed: dart, command: () => [dart, compileDart('kernel', 'sudden_end')] },
-];
-
-// Each mode has a report that must not be empty, which proves that the agent did that work.
+// Each mode has a report that must not be empty, which proves that the agent did that work. `needs` is the
+// known-answer program that only runtimes with that feature have.
 const modes = [
-  { flags: ['--wall', '--async'], report: 'top' },
-  { flags: ['--calls', '--calls-timeline'], report: 'calls' },
-  { flags: ['--allocs=4k'], report: 'lifetimes' },
-  { flags: ['--heap'], report: 'heap' },
+  { flags: ['--wall', '--async'], report: 'top', needs: 'split' },
+  { flags: ['--calls', '--calls-timeline'], report: 'calls', needs: 'calls' },
+  { flags: ['--allocs=4k'], report: 'lifetimes', needs: 'objects' },
+  { flags: ['--heap'], report: 'heap', needs: 'knownHeap' },
 ];
 
-for (const { name, needed, command } of runtimes) {
-  for (const { flags, report } of modes) {
-    testWith(needed, name, `the sanitizers find nothing in ${flags.join(' ')} on ${name}`, () => {
-      const recording = new Recording();
-      const settings = Object.entries(env).map((entry) => entry.join('='));
-      // GCC 12's sanitizers cannot cope with the address randomisation of newer kernels.
-      const result = run(['setarch', '-R', recorder, 'record', '-o', recording.file, ...flags, '--', 'env', ...settings, ...command(), 'return', '1000']);
-      assert.doesNotMatch(result.stderr, /Sanitizer|runtime error/);
-      assert.equal(result.status, 0, result.stderr);
-      assertAtLeast(recording.json(report).rows.length, 1, `the rows of ${report}`);
-    });
-  }
+for (const { flags, report, needs } of modes) {
+  testEachRuntime('suddenEnd', `the sanitizers find nothing in ${flags.join(' ')}`, ({ command, version }) => {
+    const recording = new Recording();
+    const settings = Object.entries(env).map((entry) => entry.join('='));
+    // GCC 12's sanitizers cannot cope with the address randomisation of newer kernels.
+    const result = run(['setarch', '-R', recorder, 'record', '-o', recording.file, ...flags, '--', 'env', ...settings, ...command(), 'return', '1000']);
+    assert.doesNotMatch(result.stderr, /Sanitizer|runtime error/);
+    assert.equal(result.status, 0, result.stderr);
+    if (version[needs]) assertAtLeast(recording.json(report).rows.length, 1, `the rows of ${report}`);
+  });
 }

@@ -3,22 +3,12 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assembly, binary, compileDart, dart, gjs, javaClass, javas, monos, nodes, program, run, scratch } from '../e2e/harness.mjs';
+import { binary, run, scratch } from '../e2e/harness.mjs';
+import { runtimes, variantsOf } from '../e2e/runtimes/index.mjs';
 
 const BLOCKED_AFTER_MS = 60_000;
 
-/** Each gives the commands of the versions that are installed. */
-const runtimes = {
-  node: () => nodes.filter((node) => node.path).map((node) => [node.path, program('sudden_end.cjs')]),
-  mono: () => {
-    const file = assembly('SuddenEnd');
-    return monos.filter((mono) => mono.path).flatMap((mono) => [[mono.path, file], ['env', 'MONO_THREADS_SUSPEND=preemptive', mono.path, file]]);
-  },
-  java: () => javas.filter((java) => java.path).flatMap((java) => ['G1', 'Parallel', 'Serial', 'Z'].map((collector) => [java.path, `-XX:+Use${collector}GC`, '-Xmx256m', ...javaClass('SuddenEnd')])),
-  gjs: () => (gjs ? [[gjs, program('gjs/sudden_end.js')]] : []),
-  dart: () => (dart ? [[dart, compileDart('kernel', 'sudden_end')]] : []),
-};
-export const runtimeNames = Object.keys(runtimes);
+export const runtimeNames = Object.keys(runtimes).filter((name) => runtimes[name].some(({ suddenEnd }) => suddenEnd));
 
 function randomFrom(seed) {
   let state = seed;
@@ -30,9 +20,9 @@ function randomFrom(seed) {
   return { below, pick: (choices) => choices[below(choices.length)] };
 }
 
-function flagsFor(runtime, { below, pick }) {
+function flagsFor({ tracesHeap }, { below, pick }) {
   const moment = () => `${1 + below(200)}ms`;
-  const isExact = runtime === 'mono' && below(3) === 0;
+  const isExact = tracesHeap && below(3) === 0;
   return [
     ...pick([[], ['--hz', '10000'], ['--wall'], ['--sampler', 'timer']]),
     ...pick([[], ['--async']]),
@@ -84,13 +74,14 @@ function faultOf(outcome, expected, folder) {
 
 /** Returns a function that runs the case of a seed, and resolves to what went wrong, if anything did. */
 export function casesFor(runtime) {
-  const commands = runtimes[runtime]();
-  if (commands.length === 0) throw new Error(`${runtime} is missing; scripts/test installs it`);
+  const programs = runtimes[runtime].filter(({ needed }) => needed).flatMap((version) => variantsOf(version, 'suddenEnd')).map((each) => ({ ...each, command: each.command() }));
+  if (programs.length === 0) throw new Error(`${runtime} is missing; scripts/test installs it`);
   const unrecorded = new Map();
   return async (seed) => {
     const random = randomFrom(seed);
-    const command = [...random.pick(commands), random.pick(['return', 'exit', 'throw'])];
-    const recorded = [binary, 'record', ...flagsFor(runtime, random), '--', ...reporting([...command, `${random.below(300)}`])];
+    const program = random.pick(programs);
+    const command = [...program.command, random.pick(['return', 'exit', 'throw'])];
+    const recorded = [binary, 'record', ...flagsFor(program, random), '--', ...reporting([...command, `${random.below(300)}`])];
     const killAfter = random.below(6) === 0 ? random.below(300) : undefined;
     const folder = scratch();
     if (!unrecorded.has(`${command}`)) unrecorded.set(`${command}`, outcomeOf(reporting([...command, '0']), scratch()));

@@ -15,8 +15,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import util from 'node:util';
 import v8 from 'node:v8';
-import { ddcWorkload, mcsWorkload } from '../../bench/workloads.mjs';
-import { dart, disassembled, fileWith, gjs, onPath } from '../e2e/harness.mjs';
+import { ddcWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
+import { dart, disassembled, fileWith, gjs, java, onPath } from '../e2e/harness.mjs';
 import { node24 } from './outcome.mjs';
 import { installed, modules } from './tools.mjs';
 
@@ -144,6 +144,13 @@ export const cases = [
     command: (project) => mcsWorkload(mono, project, 100).command,
     expected: { status: 0, files: ['stores.dll'] },
     contents: [[/\.dll$/, (text) => disassembled(fileWith(bytesOf(text), 'stores.dll'))]],
+  },
+  {
+    name: 'javac',
+    runtime: 'java',
+    needed: java,
+    command: (project) => javacWorkload(java, project, 5).command,
+    expected: { status: 0, files: ['Store4.class'] },
   },
   {
     name: 'gjs',

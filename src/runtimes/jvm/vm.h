@@ -2,6 +2,7 @@
 
 // The running JVM, through its public interfaces.
 
+#include <dlfcn.h>
 #include <jvmti.h>
 
 #include <optional>
@@ -17,6 +18,9 @@ struct Vm {
   bool has_concurrent_collector() const {
     return structs.is_on("UseZGC") || structs.is_on("UseShenandoahGC");
   }
+
+  // An address in the library.
+  void* entry_point() const { return dlsym(library, "JNI_CreateJavaVM"); }
 
   void* library;
   VmStructs structs;

@@ -16,5 +16,6 @@ export default {
   dropped: { command: () => fromSource('dropped'), waiting: ['Due', 20] },
   calls: { command: () => fromSource('calls'), source: program('dart/calls.dart') },
   stress: { command: () => fromKernel('stress') },
+  suddenEnd: { command: () => fromKernel('sudden_end') },
   workloads: testsAll ? [{ label: 'dartdevc', workload: () => ddcWorkload(dart, scratch()) }] : [],
 };

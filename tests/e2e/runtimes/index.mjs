@@ -4,6 +4,7 @@
 // variants, each with a `label` of its own.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { testWith } from '../harness.mjs';
 
 const PROGRAMS = [
@@ -14,19 +15,26 @@ const PROGRAMS = [
   'dropped', // waiting: the type and count of the objects that wait for finalizers.
   'calls', // threads: whether the program has any; source, declaration: the file of `thrower`, and a text on its line.
   'stress', // snapshotRuns: fewer, where snapshots are slow.
+  'suddenEnd', // For the soak test and the sanitizers. tracesHeap: whether they try --exact-lifetimes.
   'workloads', // Real programs. Each has workload() in place of a command, contentOf(output) and hasSymbols.
 ];
 
-const files = fs.readdirSync(import.meta.dirname).filter((file) => file !== 'index.mjs');
-const runtimes = (await Promise.all(files.map(async (file) => (await import(`./${file}`)).default))).flat();
-for (const runtime of runtimes) assert.deepEqual(PROGRAMS.filter((name) => runtime[name] === undefined), [], `the programs that ${runtime.label} leaves open`);
+/** The versions of each runtime, by the name of its file. */
+export const runtimes = {};
+for (const file of fs.readdirSync(import.meta.dirname).filter((each) => each !== 'index.mjs')) {
+  const versions = [(await import(`./${file}`)).default].flat();
+  for (const version of versions) assert.deepEqual(PROGRAMS.filter((name) => version[name] === undefined), [], `the programs that ${version.label} leaves open`);
+  runtimes[path.basename(file, '.mjs')] = versions;
+}
 
-/** Declares a test for each runtime that has `program`. The body gets the program's command and traits. */
+export const variantsOf = (version, program) => [version[program] ?? []].flat();
+
+/** Declares a test for each runtime that has `program`. The body gets the program's command and traits, and the version. */
 export function testEachRuntime(program, name, body) {
   assert.ok(PROGRAMS.includes(program), program);
-  for (const runtime of runtimes) {
-    for (const variant of [runtime[program] ?? []].flat()) {
-      testWith(runtime.needed, runtime.label, `${name}, on ${runtime.label}${variant.label ? ` with ${variant.label}` : ''}`, (context) => body(variant, context));
+  for (const version of Object.values(runtimes).flat()) {
+    for (const variant of variantsOf(version, program)) {
+      testWith(version.needed, version.label, `${name}, on ${version.label}${variant.label ? ` with ${variant.label}` : ''}`, (context) => body({ ...variant, version }, context));
     }
   }
 }

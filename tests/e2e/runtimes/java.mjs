@@ -13,9 +13,11 @@ export default javas.map(({ label, path: java }) => {
     objects: withCollectors(['Parallel', 'Serial'], 'Objects', { smallSize: 40 }),
     // A WeakHashMap holds its values, whether or not their keys are alive.
     knownHeap: withCollectors(['Z', 'Shenandoah'], 'KnownHeap', { hasEphemerons: false, referenceSize: 4 }),
-    dropped: null,
+    // Without the second option, a full collection may leave some garbage in place, and count it.
+    dropped: { command: () => [java, '-XX:+UseSerialGC', '-XX:MarkSweepDeadRatio=0', ...javaClass('Dropped')] },
     calls: null,
     stress: { command: () => [java, ...javaClass('Stress')] },
+    suddenEnd: ['G1', 'Parallel', 'Serial', 'Z'].map((collector) => ({ label: collector, command: () => [java, `-XX:+Use${collector}GC`, '-Xmx256m', ...javaClass('SuddenEnd')] })),
     workloads: testsAll ? [{ label: 'javac', workload: () => javacWorkload(java, scratch()) }] : [],
   };
 });

@@ -11,5 +11,6 @@ export default monos.map(({ label, path: mono }) => ({
   dropped: { command: () => [mono, assembly('Dropped')], waiting: ['Resource', 50] },
   calls: { command: () => [mono, assembly('Calls')], source: program('mono/Calls.cs') },
   stress: { command: () => [mono, assembly('Stress')] },
+  suddenEnd: ['hybrid', 'preemptive'].map((kind) => ({ label: `${kind} suspension`, command: () => ['env', `MONO_THREADS_SUSPEND=${kind}`, mono, assembly('SuddenEnd')], tracesHeap: true })),
   workloads: testsAll ? [{ label: 'mcs', workload: () => mcsWorkload(mono, scratch()), contentOf: disassembled }] : [],
 }));

@@ -14,5 +14,6 @@ export default nodes.map(({ label, path: node }) => ({
   dropped: { command: () => [node, '--expose-gc', '--no-concurrent-recompilation', program('dropped.cjs')] },
   calls: { command: () => [node, program('calls/threads.cjs')], source: program('calls/known.mjs'), declaration: 'function thrower' },
   stress: { command: () => [node, '--expose-gc', program('stress.cjs')], snapshotRuns: 1 },
+  suddenEnd: { command: () => [node, program('sudden_end.cjs')] },
   workloads: null, // tsc.test.mjs checks more than the others get.
 }));

@@ -15,6 +15,7 @@ export default {
   knownHeap: { command: () => script('known_heap') },
   dropped: { command: () => script('dropped', path.join(scratch(), 'counts')), waiting: ['Due', 20] },
   calls: { command: () => script('calls'), source: program('calls/known.mjs'), declaration: 'function thrower', threads: false },
+  suddenEnd: { command: () => [gjs, program('gjs/sudden_end.js')] },
   // gjs has no threads.
   stress: { command: () => [host('mozjs_host'), program('gjs/stress.js'), program('gjs/stress.js')] },
   workloads: (testsAll ? ['records', 'checksums'] : ['records']).map((name) => ({ label: name, workload: () => gjsWorkload(gjs, name), hasSymbols: false })),

@@ -71,6 +71,7 @@ uint64_t Blob::data_in(uint64_t block, uint64_t field) const {
 }
 
 uint64_t Blob::code() const { return address_in(layout.blob.code); }
+uint64_t Blob::code_end() const { return address_ + load<int32_t>(address_ + layout.nmethod.stubs); }
 uint64_t Blob::frame_size() const {
   return std::max(load<int32_t>(address_ + layout.blob.frame_size), 0) * kWord;
 }

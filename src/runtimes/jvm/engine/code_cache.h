@@ -24,7 +24,8 @@ class Blob {
 
   uint64_t address() const { return address_; }
   std::string_view name() const { return name_.data(); }
-  bool is_method() const { return name() == "nmethod" || name() == "native nmethod"; }
+  bool is_jni_wrapper() const { return name() == "native nmethod"; }
+  bool is_method() const { return name() == "nmethod" || is_jni_wrapper(); }
   bool holds_stub_routines() const { return name().starts_with("StubRoutines"); }
   uint64_t frame_size() const;  // In bytes, with the return address. 0 if it has no fixed size.
 
@@ -33,6 +34,8 @@ class Blob {
   uint64_t method() const;
   uint32_t compile_id() const;
   std::string_view tier() const;
+  uint64_t code() const;
+  uint64_t code_end() const;  // Its stubs follow.
   uint64_t entry() const;
   uint64_t osr_entry() const;  // Where the interpreter enters in the middle of a loop.
 
@@ -48,7 +51,6 @@ class Blob {
  private:
   Blob(const Reader& reader, uint64_t address);
 
-  uint64_t code() const;
   uint64_t address_in(uint64_t field) const;
   uint64_t data_in(uint64_t block, uint64_t field) const;
 

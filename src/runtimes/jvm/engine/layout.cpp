@@ -32,6 +32,7 @@ void find_code_layout(VmStructs& vm) {
       .method = either("nmethod::_method", "CompiledMethod::_method"),
       .compile_id = vm.require({"nmethod::_compile_id"}),
       .level = vm.require({"nmethod::_comp_level"}),
+      .stubs = vm.require({"nmethod::_stub_offset"}),
       .entry = either("nmethod::_verified_entry_offset", "nmethod::_verified_entry_point"),
       .osr_entry = vm.require({"nmethod::_osr_entry_point"}),
       .deopt_handler = either("nmethod::_deopt_handler_offset", "CompiledMethod::_deopt_handler_begin"),

@@ -32,7 +32,7 @@ struct Layout {
   // separate blocks, and offsets.
   struct {
     bool has_separate_data;
-    uint64_t method, compile_id, level, entry, osr_entry, deopt_handler, method_handle_deopt_handler,
+    uint64_t method, compile_id, level, stubs, entry, osr_entry, deopt_handler, method_handle_deopt_handler,
         original_pc, pcs, pcs_end, scopes, metadata, mutable_data, immutable_data;
   } nmethod{};
   struct {

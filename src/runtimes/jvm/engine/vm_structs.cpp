@@ -73,19 +73,24 @@ uint64_t VmStructs::require(std::initializer_list<std::string_view> names) {
   return 0;
 }
 
-bool VmStructs::is_on(std::string_view name) const {
+bool* VmStructs::option(std::string_view name) const {
   const auto options = find("JVMFlag::flags");
   const auto count = find("JVMFlag::numFlags");
   const auto size = find("JVMFlag");
   const auto name_offset = find("JVMFlag::_name");
   const auto value_offset = find("JVMFlag::_addr");
-  if (!options || !count || !size || !name_offset || !value_offset) return false;
+  if (!options || !count || !size || !name_offset || !value_offset) return nullptr;
   for (uint64_t i = 0; i < load(*count); ++i) {
     const uint64_t row = load(*options) + i * *size;
     const char* own_name = load<const char*>(row + *name_offset);
-    if (own_name != nullptr && own_name == name) return load<bool>(load(row + *value_offset));
+    if (own_name != nullptr && own_name == name) return load<bool*>(row + *value_offset);
   }
-  return false;
+  return nullptr;
+}
+
+bool VmStructs::is_on(std::string_view name) const {
+  const bool* value = option(name);
+  return value != nullptr && *value;
 }
 
 }  // namespace jitscope::jvm

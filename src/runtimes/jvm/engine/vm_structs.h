@@ -30,7 +30,8 @@ class VmStructs {
   uint64_t require(std::initializer_list<std::string_view> names);
   const std::string& missing() const { return missing_; }
 
-  // Whether a boolean -XX option is set.
+  // The variable of a boolean -XX option, or null.
+  bool* option(std::string_view name) const;
   bool is_on(std::string_view name) const;
 
   const std::vector<Entry>& entries() const { return entries_; }

@@ -95,7 +95,7 @@ void on_invalid_frame(const Patch::Arguments& arguments) {
 // interpreter's frames. With a JVMCI compiler, the stub for invalid frames has a third call before them.
 void* examiner_in(std::span<const uint8_t> code) {
   dl_find_object library{};
-  _dl_find_object(dlsym(vm->library, "JNI_CreateJavaVM"), &library);
+  _dl_find_object(vm->entry_point(), &library);
   std::vector<uint64_t> callees = possible_callees(code);
   std::erase_if(callees, [&](uint64_t callee) {
     return callee < reinterpret_cast<uint64_t>(library.dlfo_map_start) ||

@@ -1,7 +1,5 @@
 #include "jvm/events/native_code.h"
 
-#include <dlfcn.h>
-
 #include "common/symbol_rules.h"
 #include "jvm/vm.h"
 
@@ -9,7 +7,7 @@ namespace jitscope::jvm {
 
 void describe_native_code() {
   const jitscope_binary binary{.struct_size = sizeof binary,
-                               .address = reinterpret_cast<uint64_t>(dlsym(vm->library, "JNI_CreateJavaVM")),
+                               .address = reinterpret_cast<uint64_t>(vm->entry_point()),
                                .name = "[JVM]"};
   jitscope_binary_added(&binary);
   runtimes::classify(JITSCOPE_ACTIVITY_GC, "",

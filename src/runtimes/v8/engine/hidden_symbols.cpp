@@ -7,10 +7,13 @@
 #include <array>
 #include <string>
 
-#include "v8/engine/symbol_table.h"
+#include "common/symbol_table.h"
+#include "v8/engine/engine.h"
 
 namespace jitscope::v8 {
 namespace {
+
+using runtimes::TableSymbol;
 
 enum Kind : size_t {
   kReasonName,
@@ -57,7 +60,9 @@ std::vector<TableSymbol> find_exported() {
 
 HiddenSymbols find_hidden_symbols() {
   std::vector<TableSymbol> symbols = find_exported();
-  if (symbols.size() <= kFlags) std::ranges::copy(read_symbol_table(kind_of), std::back_inserter(symbols));
+  const auto* library = reinterpret_cast<void*>(engine().current_isolate);
+  if (symbols.size() <= kFlags)
+    std::ranges::copy(runtimes::read_symbol_table(library, kind_of), std::back_inserter(symbols));
   HiddenSymbols found;
   for (const TableSymbol& symbol : symbols) {
     const std::span bytes(reinterpret_cast<uint8_t*>(symbol.address), symbol.size);

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "v8/engine/symbol_table.h"
+#include "common/symbol_table.h"
+#include "v8/engine/engine.h"
 
 namespace jitscope::v8 {
 
@@ -23,7 +24,8 @@ bool SymbolSearch::finish() {
     const auto found = hidden_.find(name);
     return found != hidden_.end() ? std::optional(found->second) : std::nullopt;
   };
-  for (const TableSymbol& symbol : read_symbol_table(index_of))
+  const auto* library = reinterpret_cast<void*>(engine().current_isolate);
+  for (const runtimes::TableSymbol& symbol : runtimes::read_symbol_table(library, index_of))
     *missing_[symbol.kind] = reinterpret_cast<void*>(symbol.address);
   return std::ranges::none_of(missing_, [](void** slot) { return *slot == nullptr; });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads the ELF symbol table of the binary that contains V8.
+// Reads the ELF symbol table of an engine's binary, which has the symbols that it does not export.
 
 #include <cstdint>
 #include <functional>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace jitscope::v8 {
+namespace jitscope::runtimes {
 
 struct TableSymbol {
   size_t kind = 0;
@@ -17,7 +17,8 @@ struct TableSymbol {
 };
 
 // Returns the symbols for whose mangled name `kind_of` returns a kind. A stripped binary has none.
+// `inside` is any address in the binary.
 std::vector<TableSymbol> read_symbol_table(
-    const std::function<std::optional<size_t>(std::string_view name)>& kind_of);
+    const void* inside, const std::function<std::optional<size_t>(std::string_view name)>& kind_of);
 
-}  // namespace jitscope::v8
+}  // namespace jitscope::runtimes

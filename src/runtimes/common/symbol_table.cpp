@@ -1,4 +1,4 @@
-#include "v8/engine/symbol_table.h"
+#include "common/symbol_table.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -10,9 +10,7 @@
 #include <fstream>
 #include <span>
 
-#include "v8/engine/engine.h"
-
-namespace jitscope::v8 {
+namespace jitscope::runtimes {
 namespace {
 
 using KindOf = std::function<std::optional<size_t>(std::string_view)>;
@@ -80,11 +78,10 @@ class Binary {
 
 }  // namespace
 
-std::vector<TableSymbol> read_symbol_table(const KindOf& kind_of) {
+std::vector<TableSymbol> read_symbol_table(const void* inside, const KindOf& kind_of) {
   Dl_info info{};
   void* link = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(engine().current_isolate), &info, &link, RTLD_DL_LINKMAP) == 0)
-    return {};
+  if (dladdr1(inside, &info, &link, RTLD_DL_LINKMAP) == 0) return {};
   const auto& object = *static_cast<const link_map*>(link);
   Binary binary(*object.l_name != '\0' ? object.l_name : "/proc/self/exe");
 
@@ -103,4 +100,4 @@ std::vector<TableSymbol> read_symbol_table(const KindOf& kind_of) {
   return {};
 }
 
-}  // namespace jitscope::v8
+}  // namespace jitscope::runtimes
