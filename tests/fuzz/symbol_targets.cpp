@@ -6,7 +6,7 @@
 #include "elf/dwarf_expression.h"
 #include "elf/loaded_object.h"
 #include "elf/unwind_table.h"
-#include "mono/symbols/symbol_file.h"
+#include "mono/symbols/mdb_file.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/source_map.h"
 #include "symbols/source_map_file.h"
@@ -74,7 +74,7 @@ void read_source_map(std::string_view input) {
 
 void read_mono_symbols(std::string_view input) {
   constexpr uint32_t kFirstMethod = 0x06000000;
-  for (const auto open : {mono::open_mdb, mono::open_portable_pdb}) {
+  for (const auto open : {mono::open_mdb, cil::open_portable_pdb}) {
     const auto file = open(input);
     for (uint32_t method = 0; file && method < 12; ++method) {
       const auto points = file->points_of(kFirstMethod + method);

@@ -1,6 +1,6 @@
 # What needs no Mono.
 set(without_engine "symbols/|method_name|root_sources")
-jitscope_layer(mono ONLY ${without_engine} USES jitscope_common)
+jitscope_layer(mono ONLY ${without_engine} USES jitscope_cil)
 target_sources(jitscope_preload PRIVATE preload.c)
 
 # It is linked to no Mono, and takes the functions of the one that it is loaded into.

@@ -8,6 +8,7 @@
 
 #include <jitscope/jitscope.hpp>
 
+#include "cil/names.h"
 #include "common/call_counters.h"
 #include "common/guard.h"
 #include "mono/environment.h"
@@ -32,7 +33,7 @@ MonoMethod* body_of(MonoMethod* method) {
   void* position = nullptr;
   while (MonoClass* nested =
              definition != nullptr ? mono_class_get_nested_types(definition, &position) : nullptr) {
-    if (origin_of_state_machine(mono_class_get_name(nested)) != mono_method_get_name(method)) continue;
+    if (cil::origin_of_state_machine(mono_class_get_name(nested)) != mono_method_get_name(method)) continue;
     if (MonoMethod* body = mono_class_get_method_from_name(nested, "MoveNext", 0)) return body;
   }
   return method;
@@ -44,14 +45,10 @@ uint32_t id_for(MonoMethod* method) {
   if (name.is_stub) return 0;
   MonoClass* type = mono_method_get_class(method);
   const bool is_dynamic = mono_method_get_token(method) == 0;
-  const bool is_in_machine = !origin_of_state_machine(mono_class_get_name(type)).empty();
+  const std::string_view type_name = mono_class_get_name(type);
   const std::string_view own_name = mono_method_get_name(method);
-  // Besides its body and the lambdas in that, a machine has only what the compiler made up.
-  const bool resumes = is_in_machine && own_name == "MoveNext";
-  if (is_in_machine && !resumes &&
-      (!own_name.starts_with('<') || own_name.starts_with("<>m__Finally") ||
-       own_name.starts_with("<>__Finally")))
-    return 0;
+  if (cil::is_machinery(type_name, own_name)) return 0;
+  const bool resumes = own_name == "MoveNext" && !cil::origin_of_state_machine(type_name).empty();
 
   const bool is_runtimes = !is_dynamic && mono_class_get_image(type) == mono_get_corlib();
   MethodLines place = place_of(method, nullptr);

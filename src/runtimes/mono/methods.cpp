@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 
+#include "cil/names.h"
 #include "mono/prologue.h"
 
 namespace jitscope::mono {
@@ -29,7 +30,8 @@ MethodName name_of(MonoMethod* method) {
     outermost = type;
   }
   std::reverse(types.begin(), types.end());
-  return {name_as_written(mono_class_get_namespace(outermost), types, mono_method_get_name(method)), false};
+  return {cil::name_as_written(mono_class_get_namespace(outermost), types, mono_method_get_name(method)),
+          false};
 }
 
 MethodLines place_of(MonoMethod* method, MonoJitInfo* info) {
@@ -40,7 +42,8 @@ MethodLines place_of(MonoMethod* method, MonoJitInfo* info) {
   if (const char* assembly = mono_image_get_filename(image); lines.file.empty() && assembly != nullptr)
     lines.file = assembly;
   // The methods of a state machine are parts of the one that was written.
-  if (lines.first == 0 && origin_of_state_machine(mono_class_get_name(mono_method_get_class(method))).empty())
+  if (lines.first == 0 &&
+      cil::origin_of_state_machine(mono_class_get_name(mono_method_get_class(method))).empty())
     lines.row = mono_metadata_token_index(token);
   return lines;
 }

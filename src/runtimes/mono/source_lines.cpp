@@ -3,15 +3,14 @@
 #include <mono/metadata/image.h>
 #include <mono/metadata/metadata.h>
 
-#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
 
 #include "common/mapped_file.h"
 #include "mono/methods.h"
+#include "mono/symbols/mdb_file.h"
 #include "mono/symbols/sequence_points.h"
-#include "mono/symbols/symbol_file.h"
 
 namespace jitscope::mono {
 namespace {
@@ -20,7 +19,7 @@ using runtimes::MappedFile;
 
 struct Symbols {
   std::string bytes;  // A copy, since a build may rewrite the file.
-  std::unique_ptr<SymbolFile> file;
+  std::unique_ptr<cil::SymbolFile> file;
 };
 
 struct Cache {
@@ -53,7 +52,7 @@ std::shared_ptr<const Symbols> open_symbols(MonoImage* image) {
     auto symbols = std::make_shared<Symbols>();
     symbols->bytes = MappedFile(path).bytes();
     if (symbols->bytes.empty()) continue;
-    symbols->file = is_pdb ? open_portable_pdb(symbols->bytes) : open_mdb(symbols->bytes);
+    symbols->file = is_pdb ? cil::open_portable_pdb(symbols->bytes) : open_mdb(symbols->bytes);
     if (!symbols->file) {
       unusable = path + (is_pdb ? " is not a portable PDB" : " is not a Mono symbol file");
     } else if (const std::string_view guid = symbols->file->guid();
@@ -92,23 +91,8 @@ void enable_lines_for(const char* version) {
 MethodLines lines_of(MonoImage* image, uint32_t token, MonoJitInfo* info) {
   const auto symbols = symbols_of(image);
   if (!symbols) return {};
-  std::vector<SourcePoint> points = symbols->file->points_of(token);
-  std::erase_if(points, [](const SourcePoint& point) { return point.line == 0; });
-  if (points.empty()) return {};
-  const uint32_t file = points.front().file;
-  MethodLines lines{symbols->file->file_name(file), points.front().line};
-  if (!has_positions || info == nullptr) return lines;
-
-  for (const SequencePoint& place : sequence_points_of(info, code_of(info))) {
-    const auto next = std::partition_point(points.begin(), points.end(), [&](const SourcePoint& point) {
-      return int64_t{point.offset} <= place.il_offset;
-    });
-    const SourcePoint& point = next == points.begin() ? *next : next[-1];
-    const uint32_t line = point.file == file ? point.line : 0;
-    if (lines.positions.empty() || lines.positions.back().line != line)
-      lines.positions.push_back({place.native_offset, line});
-  }
-  return lines;
+  if (!has_positions || info == nullptr) return cil::lines_in(*symbols->file, token, {});
+  return cil::lines_in(*symbols->file, token, sequence_points_of(info, code_of(info)));
 }
 
 bool has_symbols(MonoImage* image) { return symbols_of(image) != nullptr; }

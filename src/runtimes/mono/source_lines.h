@@ -5,21 +5,13 @@
 // Mono can read these itself, but only in its debug mode. That mode would change the program: stack traces
 // would gain file names, and Mono would complain about a stale file on standard output.
 
-#include <jitscope/jitscope.h>
 #include <mono/metadata/appdomain.h>
 
-#include <string>
-#include <vector>
+#include "cil/symbol_file.h"
 
 namespace jitscope::mono {
 
-struct MethodLines {
-  std::string file;
-  uint32_t first = 0;
-  std::vector<jitscope_position> positions;
-  // Without lines, the method's row in the assembly's table. It goes in the column, to keep overloads apart.
-  uint32_t row = 0;
-};
+using cil::MethodLines;
 
 // On a Mono that we do not know, methods get only their first line.
 void enable_lines_for(const char* version);

@@ -3,8 +3,8 @@
 #include <map>
 #include <thread>
 
+#include "cil/names.h"
 #include "dart/calls/detours.h"
-#include "mono/method_name.h"
 #include "mono/method_table.h"
 #include "support/random.h"
 
@@ -30,9 +30,9 @@ TEST(FrameEdges, AreWholeInstructionsThatNothingJumpsInto) {
 
 TEST(StateMachines, AreToldFromClosures) {
   for (const char* type : {"<Run>d__3", "<Run>d__3`1", "<Run>c__Iterator0", "<Run>c__async1"})
-    EXPECT_EQ(mono::origin_of_state_machine(type), "Run") << type;
+    EXPECT_EQ(cil::origin_of_state_machine(type), "Run") << type;
   for (const char* type : {"Run", "", "<>c", "<>c__DisplayClass1_0", "<Run>c__AnonStorey2", "<Module>"})
-    EXPECT_EQ(mono::origin_of_state_machine(type), "") << type;
+    EXPECT_EQ(cil::origin_of_state_machine(type), "") << type;
 }
 
 TEST(MethodTable, AgreesWithAMapWhileAnotherThreadReads) {

@@ -5,14 +5,16 @@
 #include <set>
 
 #include "base/descriptor.h"
+#include "cil/names.h"
 #include "mono/method_name.h"
 #include "mono/prologue.h"
-#include "mono/symbols/symbol_file.h"
+#include "mono/symbols/mdb_file.h"
 #include "support/random.h"
 
 namespace jitscope::mono {
 namespace {
 
+using namespace cil;
 using ::testing::ElementsAre;
 
 std::string name(const std::vector<std::string_view>& types, std::string_view method) {

@@ -22,7 +22,4 @@ struct ClassLayout {
   explicit ClassLayout(MonoClass* type);
 };
 
-// The field that starts at the offset or, as a struct, has it inside; "" if there is none.
-std::string_view field_at(const std::map<uint64_t, std::string>& fields, uint64_t offset);
-
 }  // namespace jitscope::mono

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "cil/names.h"
 #include "common/flat_string.h"
 #include "common/guard.h"
 #include "common/snapshot.h"
@@ -68,7 +69,7 @@ class Describer {
       const uint64_t first = words[at++];
       if (kind == HeapCopy::kReference) {
         const bool is_element = layout->element_size != 0;
-        snapshot_.edge(first, is_element ? "" : field_at(layout->fields, number),
+        snapshot_.edge(first, is_element ? "" : cil::field_at(layout->fields, number),
                        is_element ? (number - kArrayHeaderSize) / layout->element_size : 0);
         continue;
       }
@@ -106,7 +107,7 @@ class Describer {
               ? layout_of(mono_vtable_class(static_cast<MonoVTable*>(const_cast<void*>(range->second.key))))
               : nullptr;
       snapshot_.root(kRootKinds[range->second.source], pairs[i + 1],
-                     owner != nullptr ? field_at(owner->statics, place - range->first) : "");
+                     owner != nullptr ? cil::field_at(owner->statics, place - range->first) : "");
     }
   }
 

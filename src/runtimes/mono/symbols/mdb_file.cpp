@@ -2,11 +2,16 @@
 
 #include <array>
 
-#include "mono/symbols/byte_reader.h"
-#include "mono/symbols/symbol_file.h"
+#include "mono/symbols/mdb_file.h"
+
+#include "cil/byte_reader.h"
 
 namespace jitscope::mono {
 namespace {
+
+using cil::ByteReader;
+using cil::SourcePoint;
+using cil::SymbolFile;
 
 constexpr uint64_t kMagic = 0x45e82623fd7fa614;
 constexpr uint32_t kVersion = 50;

@@ -8,10 +8,12 @@
 #include <string>
 
 #include "base/varint.h"
-#include "mono/symbols/byte_reader.h"
+#include "cil/byte_reader.h"
 
 namespace jitscope::mono {
 namespace {
+
+using cil::ByteReader;
 
 constexpr std::array<std::string_view, 2> kKnownVersions = {"6.8.", "6.12."};
 

@@ -8,12 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "cil/symbol_file.h"
+
 namespace jitscope::mono {
 
-struct SequencePoint {
-  uint32_t native_offset = 0;
-  int32_t il_offset = 0;  // Beyond the method's IL for its prologue and epilogue.
-};
+using cil::SequencePoint;
 
 // Whether this version is known to lay them out as we expect.
 bool has_known_sequence_points(std::string_view version);

@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "mono/symbols/byte_reader.h"
-#include "mono/symbols/symbol_file.h"
+#include "cil/byte_reader.h"
+#include "cil/symbol_file.h"
 
-namespace jitscope::mono {
+namespace jitscope::cil {
 namespace {
 
 constexpr unsigned kDocumentTable = 0x30;
@@ -130,4 +130,4 @@ std::unique_ptr<SymbolFile> open_portable_pdb(std::string_view bytes) {
   return file->is_valid() ? std::move(file) : nullptr;
 }
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::cil

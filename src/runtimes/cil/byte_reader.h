@@ -7,7 +7,7 @@
 
 #include "base/varint.h"
 
-namespace jitscope::mono {
+namespace jitscope::cil {
 
 // Reads untrusted bytes. Past the end it yields zeros and ok() is false.
 class ByteReader {
@@ -52,4 +52,4 @@ class ByteReader {
   bool ok_ = true;
 };
 
-}  // namespace jitscope::mono
+}  // namespace jitscope::cil
