@@ -77,12 +77,22 @@ SIGNAL_SAFE void on_signal(int signal, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
+// A runtime that interrupts its threads on their own stacks has room there for us too. And its alternate
+// stack may not be free: .NET's fault handler switches back to the thread's stack, and still needs what it
+// has left.
+SIGNAL_SAFE bool interrupts_on_own_stacks() {
+  Action action{};
+  return real_sigaction(SIGRTMIN, nullptr, &action) == 0 && has_handler(action) &&
+         (action.sa_flags & SA_ONSTACK) == 0;
+}
+
 // Our signals never interrupt a system call, so whether one restarts is the program's choice.
 SIGNAL_SAFE void install_beside(const Action& programs) {
   Action action{};
   action.sa_sigaction = on_signal;
-  action.sa_flags =
-      SA_SIGINFO | SA_ONSTACK | (has_handler(programs) ? programs.sa_flags & SA_RESTART : SA_RESTART);
+  const bool avoids_alternate_stack = (programs.sa_flags & SA_ONSTACK) == 0 && interrupts_on_own_stacks();
+  action.sa_flags = SA_SIGINFO | (avoids_alternate_stack ? 0 : SA_ONSTACK) |
+                    (has_handler(programs) ? programs.sa_flags & SA_RESTART : SA_RESTART);
   // A handler of the program's that ran inside ours could jump out, or wait, with a record half written.
   sigfillset(&action.sa_mask);
   real_sigaction(kSampleSignal, &action, nullptr);

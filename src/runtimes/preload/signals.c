@@ -7,6 +7,7 @@
 #include <jitscope/jitscope.h>
 #include <signal.h>
 
+#include "injection/fault_masks.h"
 #include "preload/preload.h"
 
 static void* next_sigaction;
@@ -16,6 +17,7 @@ static void* next_sigtimedwait;
 static void* next_sigwait;
 static void* next_pthread_sigmask;
 static void* next_sigprocmask;
+static bool faults_block_samples;
 
 #define NEXT(name) ((__typeof__(name)*)next_function(&next_##name, #name))
 
@@ -45,6 +47,13 @@ static bool exchange_handler(int number, sighandler_t* handler, int flags) {
   return true;
 }
 
+/* The sampler chooses its stack by the program's action for SIGRTMIN. */
+static void reinstall_sample_handler(void) {
+  const struct SignalHooks* hooks = hooks_for(JITSCOPE_SAMPLE_SIGNAL);
+  struct sigaction programs;
+  if (hooks != NULL && hooks->exchange_action(NULL, &programs)) hooks->exchange_action(&programs, NULL);
+}
+
 /* A thread that blocks SIGSEGV would be killed at its first write to a page that a heap tracer protects. */
 static const sigset_t* without_faults(int how, const sigset_t* set, sigset_t* copy) {
   if (set == NULL || how == SIG_UNBLOCK || hooks_for(SIGSEGV) == NULL) return set;
@@ -57,9 +66,16 @@ static const sigset_t* without_faults(int how, const sigset_t* set, sigset_t* co
 
 JITSCOPE_API int sigaction(int number, const struct sigaction* action, struct sigaction* previous) {
   const struct SignalHooks* hooks = hooks_for(number);
-  return hooks != NULL && hooks->exchange_action(action, previous)
-             ? 0
-             : NEXT(sigaction)(number, action, previous);
+  struct sigaction copy;
+  if (number == SIGSEGV && action != NULL && injection().session != NULL) {
+    copy = *action;
+    action = &copy;
+    if (block_samples_in(&copy)) faults_block_samples = true;
+  }
+  if (hooks != NULL && hooks->exchange_action(action, previous)) return 0;
+  const int result = NEXT(sigaction)(number, action, previous);
+  if (result == 0 && action != NULL && number == SIGRTMIN) reinstall_sample_handler();
+  return result;
 }
 
 JITSCOPE_API sighandler_t signal(int number, sighandler_t handler) {
@@ -80,6 +96,7 @@ JITSCOPE_API sighandler_t __sysv_signal(int number, sighandler_t handler) {
 
 JITSCOPE_API int pthread_sigmask(int how, const sigset_t* set, sigset_t* previous) {
   sigset_t copy;
+  if (faults_block_samples) set = unblocking_samples(how, set, &copy);
   return NEXT(pthread_sigmask)(how, without_faults(how, set, &copy), previous);
 }
 
