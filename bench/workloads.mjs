@@ -1,4 +1,4 @@
-// The real programs that the tests and benchmarks run on Mono, SpiderMonkey, Dart and the JVM.
+// The real programs that the tests and benchmarks run on Mono, SpiderMonkey, Dart, the JVM and .NET.
 import fs from 'node:fs';
 import path from 'node:path';
 import { workload } from './product.mjs';
@@ -43,6 +43,18 @@ function csharpClass(number) {
 }
 
 /**
+ * Writes the source of a C# library, and returns its path.
+ * @param {string} folder
+ * @param {number} classCount
+ */
+function csharpLibrary(folder, classCount) {
+  const source = path.join(folder, 'stores.cs');
+  const classes = Array.from({ length: classCount }, (_, number) => csharpClass(number));
+  fs.writeFileSync(source, `using System; using System.Collections.Generic; using System.Linq;\nnamespace Stores {${classes.join('')}\n}\n`);
+  return source;
+}
+
+/**
  * Mono's C# compiler builds a library.
  * @param {string} mono
  * @param {string} folder
@@ -50,11 +62,35 @@ function csharpClass(number) {
  * @returns {Workload}
  */
 export function mcsWorkload(mono, folder, classCount = 300) {
-  const source = path.join(folder, 'stores.cs');
-  const classes = Array.from({ length: classCount }, (_, number) => csharpClass(number));
-  fs.writeFileSync(source, `using System; using System.Collections.Generic; using System.Linq;\nnamespace Stores {${classes.join('')}\n}\n`);
+  const source = csharpLibrary(folder, classCount);
   const output = path.join(folder, 'stores.dll');
   return { command: [mono, path.join(prefixOf(mono), 'lib/mono/4.5/mcs.exe'), '-target:library', `-out:${output}`, source], output };
+}
+
+/** @type {(folder: string) => string} */
+const onlyEntryOf = (folder) => path.join(folder, fs.readdirSync(folder)[0]);
+
+/**
+ * The SDK's C# compiler, with the framework's reference assemblies. It needs no project and no NuGet.
+ * @param {string} dotnet
+ */
+export function cscCommand(dotnet) {
+  const home = path.dirname(fs.realpathSync(dotnet));
+  const references = onlyEntryOf(path.join(onlyEntryOf(path.join(home, 'packs/Microsoft.NETCore.App.Ref')), 'ref'));
+  const assemblies = fs.readdirSync(references).filter((file) => file.endsWith('.dll'));
+  return [dotnet, path.join(onlyEntryOf(path.join(home, 'sdk')), 'Roslyn/bincore/csc.dll'), '-nologo', '-deterministic', `-lib:${references}`, `-r:${assemblies}`];
+}
+
+/**
+ * Roslyn builds the library of mcsWorkload.
+ * @param {string} dotnet
+ * @param {string} folder
+ * @param {number} classCount
+ * @returns {Workload}
+ */
+export function cscWorkload(dotnet, folder, classCount = 60) {
+  const output = path.join(folder, 'stores.dll');
+  return { command: [...cscCommand(dotnet), '-target:library', `-out:${output}`, csharpLibrary(folder, classCount)], output };
 }
 
 /** @type {(sdk: string) => string} */

@@ -26,6 +26,6 @@ function(jitscope_leave_out runtime file package)
   file(REMOVE ${JITSCOPE_AGENT_DIR}/${file})
 endfunction()
 
-foreach(folder common javascript cil preload malloc v8 mono spidermonkey dart jvm native)
+foreach(folder common javascript cil preload malloc v8 mono spidermonkey dart jvm dotnet native)
   add_subdirectory(${folder})
 endforeach()

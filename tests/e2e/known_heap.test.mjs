@@ -42,7 +42,7 @@ testEachRuntime('dropped', 'each holder retains what dropping it frees, within 2
   assert.deepEqual(results.filter((each) => each.freed < 4e6 || Math.abs(each.retained / each.freed - 1) > 0.02), []);
 
   if (!waiting) return;
-  const [type, count] = waiting;
+  const [type, count, isAmongLargest = type === 'Resource'] = waiting;
   assert.equal(finalizing.find((row) => row.type === type)?.count, count, 'objects that wait for finalizers');
-  if (type === 'Resource') assert.match(server.text('heap'), /Another [\d.]+ \w+ in \d+ objects is dead, and waits for finalizers to run: .*50 Resource/);
+  if (isAmongLargest) assert.match(server.text('heap'), /Another [\d.]+ \w+ in \d+ objects is dead, and waits for finalizers to run: .*50 Resource/);
 });

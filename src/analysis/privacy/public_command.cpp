@@ -35,6 +35,8 @@ constexpr std::array kInterpreters = {
                 "run --no-* --enable-asserts --disable-dart-dev", "-D --define --packages", ""},
     Interpreter{"java", ".jar .java", "-jar -D* -X* -ea* -da* -server -verbose* -javaagent:* -agent*",
                 "-cp -classpath --class-path -p --module-path --add-*", "", true},
+    Interpreter{"dotnet", ".dll .cs .csproj .fsproj .sln", "exec run build test --no-*",
+                "--runtimeconfig --depsfile --roll-forward --project -c --configuration", ""},
     Interpreter{"sh bash dash zsh", ".sh .bash", "-e -u -x -eu -eux", "-o", "-c -s"},
     Interpreter{"python python3*", ".py", "-u -O -B", "-X -W", "-c -m"},
 };

@@ -20,9 +20,9 @@ constexpr uint64_t kNeighbours = 5;
 // A profile from elsewhere could name any file, and the page is made to be passed on.
 bool is_source(const std::string& path) {
   constexpr std::array kExtensions = {
-      ".js",   ".cjs", ".mjs",   ".jsx", ".ts", ".cts", ".mts", ".tsx", ".vue", ".svelte", ".cs",
-      ".fs",   ".vb",  ".dart",  ".c",   ".h",  ".cc",  ".cpp", ".cxx", ".hpp", ".rs",     ".go",
-      ".java", ".kt",  ".scala", ".py",  ".rb", ".php", ".lua", ".jl",  ".zig", ".swift",  ".tiny"};
+      ".js",   ".cjs", ".mjs",   ".jsx",  ".ts", ".cts", ".mts", ".tsx", ".vue", ".svelte", ".cs",  ".fs",
+      ".vb",   ".fs",  ".vb",    ".dart", ".c",  ".h",   ".cc",  ".cpp", ".cxx", ".hpp",    ".rs",  ".go",
+      ".java", ".kt",  ".scala", ".py",   ".rb", ".php", ".lua", ".jl",  ".zig", ".swift",  ".tiny"};
   return std::find(kExtensions.begin(), kExtensions.end(), std::filesystem::path(path).extension()) !=
          kExtensions.end();
 }

@@ -72,6 +72,10 @@ bool check_runtime(const recorder::Agent& agent) {
         fmt::format("this jitscope was built without it; install {}, and build again", agent.headers));
     return true;
   }
+  if (agent.probe.program == nullptr) {
+    print_check("note", agent.runtime, "not tried, since it runs only programs that have been built");
+    return true;
+  }
   try {
     const Profile profile = record_probe(agent.probe);
     const bool works = has_managed_frames(profile);

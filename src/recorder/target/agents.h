@@ -11,7 +11,7 @@ namespace jitscope::recorder {
 
 // A short run of a runtime, for `doctor`.
 struct Probe {
-  const char* program;  // It gets the file as its one argument.
+  const char* program;  // It gets the file as its one argument. Null if the runtime has no such run.
   const char* file;
   const char* content;
   const char* package;  // What to install for the program.

@@ -12,7 +12,7 @@ const PROGRAMS = [
   'depths',
   'objects', // command(mode); smallSize; survived: the least and most collections of a Medium; promotes; pairs.
   'knownHeap', // hasEphemerons; referenceSize.
-  'dropped', // waiting: the type and count of the objects that wait for finalizers.
+  'dropped', // waiting: the type and count of the objects that wait for finalizers, and whether the text lists them.
   'calls', // threads: whether the program has any; source, declaration: the file of `thrower`, and a text on its line.
   'stress', // snapshotRuns: fewer, where snapshots are slow.
   'suddenEnd', // For the soak test and the sanitizers. tracesHeap: whether they try --exact-lifetimes.

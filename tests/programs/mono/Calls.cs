@@ -27,7 +27,7 @@ static class Calls {
 
   // C# has no tail calls of its own.
   static Func<int, int> MakeTailCalls() {
-    var module = AppDomain.CurrentDomain.DefineDynamicAssembly(new System.Reflection.AssemblyName("tails"), AssemblyBuilderAccess.Run).DefineDynamicModule("tails");
+    var module = AssemblyBuilder.DefineDynamicAssembly(new System.Reflection.AssemblyName("tails"), AssemblyBuilderAccess.Run).DefineDynamicModule("tails");
     var type = module.DefineType("Calls");
     var attributes = System.Reflection.MethodAttributes.Public | System.Reflection.MethodAttributes.Static;
     var methods = new[] { "isEven", "isOdd" }.Select(name => type.DefineMethod(name, attributes, typeof(int), new[] { typeof(int) })).ToArray();

@@ -1,0 +1,25 @@
+#pragma once
+
+// Turns the runtime's unwind data into frame rules. Each architecture implements this in
+// src/arch/<architecture>/dotnet/.
+
+#include <jitscope/jitscope.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace jitscope::dotnet {
+
+// The size of an entry of a function table. Each starts with the 32-bit offset of a piece of code: a method's
+// body or one of its exception handlers.
+extern const size_t kFunctionEntrySize;
+
+// `entries` starts with those of `code`, and may go on. Their offsets are from `base`. Without entries, the
+// rules follow the frame pointer.
+std::vector<jitscope_frame_rule> frame_rules_of(std::string_view code, uint64_t base,
+                                                std::string_view entries);
+
+}  // namespace jitscope::dotnet
