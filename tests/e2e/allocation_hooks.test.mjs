@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, binary, compileDart, dart, fullTestWith, host, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertNear, binary, compileDart, dart, fileWith, fullTestWith, host, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 const objects = (mode, runtime = node) => [runtime, '--expose-gc', program('objects.cjs'), mode];
 const allocs = { flags: ['--allocs=1k'] };
@@ -91,7 +91,7 @@ test('the text reports show sites, fates, a histogram, the live heap and single 
 
 for (const [declare, name, needed, commandOf, reason] of [
   [testWith, 'an AOT program', dart, () => [compileDart('exe', 'objects')], /AOT runtime has no heap sampler/],
-  [fullTestWith, 'Dart 3.11', tool('dart3.11', 'dart'), () => [tool('dart3.11', 'dart'), program('dart/objects.dart')], /not a version that we know/],
+  [fullTestWith, 'Dart 2', tool('dart2', 'dart'), () => [tool('dart2', 'dart'), fileWith('void main() {}', 'main.dart')], /has no heap sampler/],
 ]) {
   declare(needed, 'Dart', `${name} runs unharmed, and its allocations are refused`, () => {
     const recording = record([...commandOf(), 'counts'], allocs);

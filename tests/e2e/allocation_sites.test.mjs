@@ -1,6 +1,6 @@
 // Objects belong to the function and line that make them, however the JIT has compiled those.
 import assert from 'node:assert/strict';
-import { assembly, assertAtLeast, assertNear, dart, fullTestWith, gjs, lineOf, program, record, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, fullTestWith, gjs, lineOf, program, record, testEachDart, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
 
 const LEAST_SHARE = 0.95;
 const sumOf = (rows, key = 'bytes') => rows.reduce((sum, row) => sum + row[key], 0);
@@ -28,7 +28,7 @@ testWith(gjs, 'gjs', 'inlined functions have their own objects, on gjs', () => a
 
 testEachMono('small methods have their own objects and lines', (mono) => assertSites(sitesOf([mono, assembly('Orders')]), program('mono/Orders.cs'), makers));
 
-testWith(dart, 'Dart', 'inlined functions have their own objects and lines, on Dart', () => {
+testEachDart('inlined functions have their own objects and lines', (dart) => {
   const file = program('dart/orders.dart');
   assertSites(sitesOf([dart, 'run', file]), file, makers);
 });

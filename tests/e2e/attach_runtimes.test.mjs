@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { attach, cycle, cycleCount, detached, isSampled, procText, startRecorder, startTarget } from './attach_harness.mjs';
-import { assertAtLeast, assertCalls, assertNear, binary, dart, eventually, fullTestWith, gjs, javaClass, lineOf, monos, nodes, onPath, program, Recording, scratch, shareOf, succeed, testEachJava, testWith } from './harness.mjs';
+import { assertAtLeast, assertCalls, assertNear, binary, dart, eventually, fullTestWith, gjs, javaClass, lineOf, monos, nodes, onPath, program, Recording, scratch, shareOf, succeed, testEachDart, testEachJava, testWith } from './harness.mjs';
 
 const source = (name) => program(`attach/${name}`);
 
@@ -212,16 +212,17 @@ testWith(gjs, 'gjs', 'gjs under load survives many attaches', async (context) =>
 });
 
 const dartFiles = {};
-function dartService(kind) {
-  if (!dartFiles[kind]) {
-    dartFiles[kind] = path.join(scratch(), kind === 'kernel' ? 'service.dill' : 'service');
-    succeed([dart, 'compile', kind, '-o', dartFiles[kind], source('service.dart')]);
+function dartService(kind, dart) {
+  const key = `${kind} ${dart}`;
+  if (!dartFiles[key]) {
+    dartFiles[key] = path.join(scratch(), kind === 'kernel' ? 'service.dill' : 'service');
+    succeed([dart, 'compile', kind, '-o', dartFiles[key], source('service.dart')]);
   }
-  return kind === 'kernel' ? [dart, dartFiles[kind]] : [dartFiles[kind]];
+  return kind === 'kernel' ? [dart, dartFiles[key]] : [dartFiles[key]];
 }
 
-testWith(dart, 'Dart', "Dart's old JIT code has its shares, it gives a snapshot, and a warning says what is missing", async (context) => {
-  const target = await startTarget(context, [...dartService('kernel'), 'split']);
+testEachDart('old JIT code has its shares, it gives a snapshot, and a warning says what is missing', async (dart, context) => {
+  const target = await startTarget(context, [...dartService('kernel', dart), 'split']);
   assert.equal(sessionsIn(snapshotOf(target)), 5000);
   await detached(target.pid);
   assert.match(warningsOf(await recordSplit(target, ['sixty', 'thirty', 'ten'])), /collections, deopts and isolates/);
@@ -233,13 +234,13 @@ testWith(dart, 'Dart', "Dart's old JIT code has its shares, it gives a snapshot,
 });
 
 fullTestWith(dart, 'Dart', 'a compiled Dart program has names', async (context) => {
-  const recording = await recordWhile(await startTarget(context, [...dartService('exe'), 'split']), []);
+  const recording = await recordWhile(await startTarget(context, [...dartService('exe', dart), 'split']), []);
   assertNamed(recording);
   assertAtLeast(shareOf(recording.stacks(), (names) => names.includes('split')), 0.8);
 });
 
-testWith(dart, 'Dart', 'Dart under load survives many attaches', async (context) => {
-  await survivesCycles(await startTarget(context, [...dartService('kernel'), 'load']), [['--wall'], ['--heap']]);
+testEachDart('a program under load survives many attaches', async (dart, context) => {
+  await survivesCycles(await startTarget(context, [...dartService('kernel', dart), 'load']), [['--wall'], ['--heap']]);
 });
 
 testEachJava('old code has its shares, callers and lines', async (java, context) => {

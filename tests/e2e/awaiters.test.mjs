@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, compileDart, dart, fileWith, gjs, node, program, record, testEachNode, testWith, totalOf } from './harness.mjs';
+import { assertAtLeast, assertNear, compileDart, fileWith, gjs, node, program, record, testEachDart, testEachNode, testWith, totalOf } from './harness.mjs';
 
 /** The share of `work` that each chain of the named functions has, outermost first. */
 function chainsOf(stacks, names) {
@@ -35,8 +35,8 @@ testEachNode('two routes that share a helper are told apart, in time and in allo
 const DART_WAYS = ['direct helper', 'all helper', 'record helper', 'limited helper', 'chained helper', 'returned helper', 'rejected failing', 'iterated produce'];
 
 for (const kind of ['kernel', 'aot-snapshot']) {
-  testWith(dart, 'Dart', `two routes that share a helper are told apart, in a Dart ${kind}`, () => {
-    const file = compileDart(kind, 'awaiters');
+  testEachDart(`two routes that share a helper are told apart, in a Dart ${kind}`, (dart) => {
+    const file = compileDart(kind, 'awaiters', dart);
     const recording = record([kind === 'kernel' ? dart : path.join(path.dirname(dart), 'dartaotruntime'), file, '400'], { flags: ['--async', '--allocs', '--hz', '2000'] });
     assertRoutes(recording.stacks(), DART_WAYS);
     if (kind === 'kernel') assertRoutes(recording.stacks('--sample-index', 'alloc_space'), DART_WAYS);

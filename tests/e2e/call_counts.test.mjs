@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { inBrowser, inOne, testInBrowser } from './browser.mjs';
-import { assembly, binary, dart, fileWith, gjs, host, node, program, record, recordServer, run, succeed, testEachMono, testEachNode, testWith } from './harness.mjs';
+import { assembly, binary, fileWith, gjs, host, node, program, record, recordServer, run, succeed, testEachDart, testEachMono, testEachNode, testWith } from './harness.mjs';
 
 const countsOnly = ['--calls', '--counts-only'];
 const onNode = [node, program('calls/threads.cjs')];
@@ -20,7 +20,7 @@ function assertSameCounts(command) {
 testEachNode('counts are exact', (each) => assertSameCounts([each, onNode[1]]));
 testWith(gjs, 'gjs', 'counts are exact on gjs', () => assertSameCounts([gjs, '-m', program('gjs/calls.js')]));
 testEachMono('counts are exact', (mono) => assertSameCounts([mono, assembly('Calls')]));
-testWith(dart, 'Dart', 'counts are exact on Dart', () => assertSameCounts([dart, program('dart/calls.dart')]));
+testEachDart('counts are exact', (dart) => assertSameCounts([dart, program('dart/calls.dart')]));
 
 test('entry sites and jitscope_enter are counted in a host of the C API', () => {
   const command = [host('example/tiny_jit'), program('small.tiny')];

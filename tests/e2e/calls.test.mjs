@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { mcsWorkload } from '../../bench/workloads.mjs';
-import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, node, onPath, program, record, run, scratch, testEachMono, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, node, onPath, program, record, run, scratch, testEachDart, testEachMono, testWith, tool } from './harness.mjs';
 import { assertKnownCalls, plain } from './known_answers.mjs';
 
 const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'] });
@@ -70,8 +70,8 @@ testWith(onPath('mcs'), 'mono-mcs', 'precompiled code that Mono is told to use i
   assert.match(trace(['mono', '--interpreter', assembly('Calls')]).stderr, /calls are not traced: Mono's interpreter/);
 });
 
-testWith(dart, 'Dart', 'counts are exact on Dart, also through deopts, from source and from a kernel file', () => {
-  for (const file of [program('dart/calls.dart'), compileDart('kernel', 'calls')]) {
+testEachDart('counts are exact, also through deopts, from source and from a kernel file', (dart) => {
+  for (const file of [program('dart/calls.dart'), compileDart('kernel', 'calls', dart)]) {
     const recording = trace([dart, file]);
     const row = assertKnownCalls(recording);
     assert.deepEqual(['changing', 'hotAsync', 'flow'].map((name) => row(name).calls), [900_000, 100_000, 1]);

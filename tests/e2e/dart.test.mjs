@@ -1,31 +1,31 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, assertCalls, assertSplit, compileDart, dart, fullTestWith, lineOf, program, record, scratch, shareOf, succeed, testWith, tool, totalOf } from './harness.mjs';
+import { assertLoggedPauses } from './dart_gc_log.mjs';
+import { assertAtLeast, assertCalls, assertNear, assertSplit, compileDart, fullTestWith, lineOf, program, record, scratch, shareOf, succeed, testEachDart, tool, totalOf } from './harness.mjs';
 
 const split = program('dart/split.dart');
+const linesSource = program('dart/lines.dart');
 const shapes = program('dart/shapes.dart');
-const aotRuntime = tool('dart', 'dartaotruntime');
 
-const testDart = (name, body) => testWith(dart, 'Dart', name, body);
 const tierOf = (top, tier) => top.tiers[tier] ?? 0;
 
 // The SDK's compiler can take as long as the program.
 for (const [form, command, tier, leastShare] of [
-  ['from source', () => [dart, 'run', split], 'optimized', 0.3],
-  ['from an app-JIT snapshot', () => [dart, compileDart('jit-snapshot', 'split')], 'optimized', 0.8],
-  ['from an AOT snapshot', () => [aotRuntime, compileDart('aot-snapshot', 'split')], 'aot', 0.9],
-  ['as an executable', () => [compileDart('exe', 'split')], 'aot', 0.9],
+  ['from source', (dart) => [dart, 'run', split], 'optimized', 0.3],
+  ['from an app-JIT snapshot', (dart) => [dart, compileDart('jit-snapshot', 'split', dart)], 'optimized', 0.8],
+  ['from an AOT snapshot', (dart) => [`${dart}aotruntime`, compileDart('aot-snapshot', 'split', dart)], 'aot', 0.9],
+  ['as an executable', (dart) => [compileDart('exe', 'split', dart)], 'aot', 0.9],
 ]) {
-  testDart(`a 60/30/10 split is within 3 points ${form}`, () => {
-    const recording = record(command());
+  testEachDart(`a 60/30/10 split is within 3 points ${form}`, (dart) => {
+    const recording = record(command(dart));
     assertSplit(recording, undefined, leastShare);
     const top = recording.top();
     const { file, line, kind } = top.row('thirty');
     assert.deepEqual([file, kind], [split, 'managed']);
     assert.equal(line, lineOf(split, 'int thirty') - 1, 'a function starts at its annotation');
     assertAtLeast(tierOf(top, tier) / top.row('burn').total, 0.9, `the share of ${tier}`);
-    if (tier === 'aot') assert.equal(recording.top('--lines').rows[0].line, lineOf(split, 'hot in sixty'));
+    if (!form.includes('app-JIT')) assert.equal(recording.top('--lines').row('sixty').line, lineOf(split, 'hot in sixty'));
     const info = recording.json('info');
     assert.deepEqual([info.complete, info.processes.map(({ runtime }) => runtime)], [true, ['dart']]);
   });
@@ -45,7 +45,7 @@ function assertShapes(recording) {
   assert.ok(pauses.some((pause) => /^major \w/.test(pause)));
 }
 
-testDart("JIT code has its author's names, its isolate, the VM's symbols and its events", () => {
+testEachDart("JIT code has its author's names, its isolate, the VM's symbols and its events", (dart) => {
   const recording = record([dart, 'run', shapes]);
   assertShapes(recording);
   assertAtLeast(recording.top().sum('total', (row) => row.name.startsWith('dart::Scavenger::')), 1, "the time in the VM's collector");
@@ -55,9 +55,9 @@ testDart("JIT code has its author's names, its isolate, the VM's symbols and its
   assert.deepEqual(twice.reasons.map(({ reason }) => reason), ['CheckSmi']);
 });
 
-testDart('so has an executable, but for the symbols', () => assertShapes(record([compileDart('exe', 'shapes')])));
+testEachDart('so has an executable, but for the symbols', (dart) => assertShapes(record([compileDart('exe', 'shapes', dart)])));
 
-testDart("the SDK's compiler has a tier of its own, and none of its functions count as the program's", () => {
+testEachDart("the SDK's compiler has a tier of its own, and none of its functions count as the program's", (dart) => {
   const recording = record([dart, 'run', split, '1']);
   const top = recording.top();
   assertAtLeast(top.row('[Dart SDK compiler]').total, 20e6, "the compiler's time");
@@ -67,51 +67,71 @@ testDart("the SDK's compiler has a tier of its own, and none of its functions co
   assert.equal(tierOf(recording.top('--focus', '^sixty$'), 'sdk'), 0);
 });
 
-testDart('--wall gives a sleeping function its time', () => {
+testEachDart('--wall gives a sleeping function its time', (dart) => {
   const asleep = record([dart, 'run', shapes], { flags: ['--wall'] }).stacks().filter(({ names }) => names.includes('sleeps'));
   assertAtLeast(totalOf(asleep), 250e6, 'the time asleep');
   assertAtLeast(shareOf(asleep, (names) => names.includes('start_thread')), 0.9, 'the share of whole stacks');
 });
 
-testDart("a call in JIT code has its line, and arithmetic does not borrow a neighbour's", () => {
-  const file = program('dart/lines.dart');
-  const lines = record([dart, 'run', file]).top('--lines', '--focus', '^mix$');
-  const share = (key, comment) => lines.sum(key, (row) => row.file === file && row.line === lineOf(file, comment)) / lines.total;
-  assertAtLeast(share('total', '// the call'), 0.9, "the share of the call's line");
-  assertAtLeast(1 - share('self', '// the check'), 0.6, "the share beside the loop's first line");
+function assertLineShares(recording, focus, expected) {
+  const lines = recording.top('--lines', '--focus', `^${focus}$`);
+  for (const [name, comment, self, total = self] of expected) {
+    const share = (key) => (100 * lines.sum(key, (row) => row.name === name && row.line === lineOf(linesSource, `// ${comment}`))) / lines.total;
+    // A sample lands a little after its instruction, so a line can lose its last step to the next.
+    assertNear(share('self'), self, 10, `the own share of "${comment}"`);
+    assertNear(share('total'), total, 10, `the whole share of "${comment}"`);
+  }
+}
+
+testEachDart('arithmetic in optimised code has its line and its inlined function', (dart) => {
+  const recording = record([dart, 'run', linesSource]);
+  assertLineShares(recording, 'integers', [['integers', '9 steps', 75], ['integers', '3 steps', 25]]);
+  assertLineShares(recording, 'doubles', [['doubles', '3 double steps', 25], ['doubles', '9 double steps', 75]]);
+  assertLineShares(recording, 'outer', [
+    ['inner', '6 inner steps', 33], ['middle', 'calls inner', 0, 33], ['middle', '6 middle steps', 33], ['outer', 'calls middle', 0, 67], ['outer', '6 outer steps', 33],
+  ]);
 });
 
-testDart("the VM's own profiler and timeline still work", () => {
+testEachDart("in an app-JIT snapshot, arithmetic does not borrow a neighbour's line", (dart) => {
+  const lines = record([dart, compileDart('jit-snapshot', 'lines', dart), '1']).top('--lines', '--focus', '^integers$');
+  assertAtLeast(lines.sum('self', (row) => row.name === 'integers' && row.line === 0) / lines.total, 0.8, 'the share without a line');
+});
+
+testEachDart('the compiler makes the same code and the same stack traces as without us', (dart) => {
+  const flags = ['--deterministic', '--optimization_counter_threshold=100', '--disassemble_optimized', '--disassemble_relative', '--print_flow_graph_filter=outer'];
+  const command = [dart, ...flags, compileDart('kernel', 'lines', dart), 'trace'];
+  const seen = ({ stdout, stderr }) => `${stdout}${stderr}`.replace(/^jitscope: .*\n/gm, '').replace(/0x[0-9a-f]{9,}/g, 'ADDRESS');
+  const expected = seen(succeed(command));
+  assert.match(expected, /IntegerDivisionByZero[^]*imul[^]*Source positions/);
+  assert.equal(seen(record(command)), expected);
+});
+
+testEachDart("the VM's own profiler and timeline still work, and we get the collections too", (dart) => {
   const timeline = path.join(scratch(), 'timeline.json');
-  const recording = record([dart, '--profiler', `--timeline_recorder=file:${timeline}`, '--timeline_streams=Compiler', split, '2']);
+  const recording = record([dart, '--profiler', '--verbose_gc', `--timeline_recorder=file:${timeline}`, '--timeline_streams=Compiler', shapes]);
   assert.match(fs.readFileSync(timeline, 'utf8'), /CompileFunction/);
-  assert.match(recording.stderr, /timeline is in use/);
-  assertCalls(recording.stacks(), 'burn', 'sixty');
+  assert.match(recording.stderr, /timeline is in use, so the recording has no deopts/);
+  assertCalls(recording.stacks(), 'burn', 'callsLeaf', 'leaf');
+  assertLoggedPauses(recording);
 });
 
-fullTestWith(tool('dart3.11', 'dart'), 'Dart 3.11', 'a Dart 3 that we do not know has approximate names, and says so', () => {
-  const recording = record([tool('dart3.11', 'dart'), 'run', split]);
-  assertSplit(recording, undefined, 0.3);
-  assert.match(recording.stderr, /Dart 3\.11\S* is not a version that we know, so functions have approximate names/);
-});
-
-fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 runs unharmed, and the reason for its poor profile is given', () => {
+fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'a JIT that we do not know runs unharmed, has approximate names, and says so', () => {
   const file = path.join(scratch(), 'old.dart');
   fs.writeFileSync(file, 'int fib(int n) => n < 2 ? n : fib(n - 1) + fib(n - 2);\nvoid main() => print(fib(35));\n');
   const command = [tool('dart2', 'dart'), file];
   const recording = record(command);
   assert.equal(recording.stdout, succeed(command).stdout);
-  assert.match(recording.stderr, /Dart 2\.\S+ is not a version that we know/);
-  assertAtLeast(recording.top().samples, 20, 'samples');
+  assert.match(recording.stderr, /Dart 2\.\S+ is not a version that we know, so functions have approximate names/);
+  assertAtLeast(recording.top().row('fib').self, 10e6, 'the time of fib');
 });
 
 for (const [form, command, flags] of [
-  ['JIT code', () => [dart, compileDart('kernel', 'tear_offs')], ['--allocs']],
-  ['traced code', () => [dart, compileDart('kernel', 'tear_offs')], ['--calls']],
-  ['AOT code', () => [aotRuntime, compileDart('aot-snapshot', 'tear_offs')], []],
+  ['JIT code', (dart) => [dart, compileDart('kernel', 'tear_offs', dart)], ['--allocs']],
+  ['traced code', (dart) => [dart, compileDart('kernel', 'tear_offs', dart)], ['--calls']],
+  ['AOT code', (dart) => [`${dart}aotruntime`, compileDart('aot-snapshot', 'tear_offs', dart)], []],
 ]) {
-  testDart(`a function that is called through a tear-off or dynamically is on the stack once, in ${form}`, () => {
-    const recording = record(command(), { flags });
+  testEachDart(`a function that is called through a tear-off or dynamically is on the stack once, in ${form}`, (dart) => {
+    const recording = record(command(dart), { flags });
     const depthsOf = (stacks, name) => [...new Set(stacks.map(({ names }) => names.filter((each) => each === name).length))].filter(Boolean);
     const stacks = recording.stacks();
     for (const name of ['large', 'small', 'Worker.method', 'Worker.unchecked']) assert.deepEqual(depthsOf(stacks, name), [1], name);

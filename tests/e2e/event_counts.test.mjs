@@ -91,8 +91,8 @@ testWith(gjs, 'gjs', 'SpiderMonkey does not tell where its code goes', () => {
   assert.deepEqual(unrecordedIn(record([gjs, '-c', 'for (const end = Date.now() + 200; Date.now() < end; );'])), ['moves', 'evictions']);
 });
 
-fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 records no events', () => {
-  assert.deepEqual(unrecordedIn(record([tool('dart2', 'dart'), fileWith('void main() {}', 'main.dart')])), ALL);
+fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'Dart 2 records no deopts', () => {
+  assert.deepEqual(unrecordedIn(record([tool('dart2', 'dart'), fileWith('void main() {}', 'main.dart')])), ['deopts']);
 });
 
 fullTestWith(tool('node18', 'node'), 'Node 18', 'Node 18 records no deopts, which the page says too', () => {

@@ -51,6 +51,11 @@ export function testEachNode(name, body) {
 export const node = process.execPath;
 export const gjs = onPath('gjs');
 export const dart = tool('dart', 'dart');
+export const darts = [{ label: 'Dart', path: dart }, ...(testsAll ? [{ label: 'Dart 3.11', path: tool('dart3.11', 'dart') }] : [])];
+
+export function testEachDart(name, body) {
+  for (const each of darts) testWith(each.path, each.label, `${name}, on ${each.label}`, (context) => body(each.path, context));
+}
 
 export const monos = [{ label: "this machine's Mono", path: onPath('mono') }, ...(testsAll ? [{ label: 'Mono 6.12', path: tool('mono', 'mono') }] : [])];
 
@@ -117,9 +122,9 @@ export function javaClass(name) {
 export const disassembled = (file) => succeed(['monodis', file]).stdout.replace(/GUID = \{.*\}/, '');
 
 /** Runs `dart compile KIND` on tests/programs/dart/NAME.dart. A JIT snapshot is trained with the argument 1. */
-export function compileDart(kind, name) {
+export function compileDart(kind, name, sdk = dart) {
   const file = path.join(scratch(), `${name}.${kind === 'kernel' ? 'dill' : kind}`);
-  succeed([dart, 'compile', kind, '-o', file, program(`dart/${name}.dart`), ...(kind === 'jit-snapshot' ? ['1'] : [])]);
+  succeed([sdk, 'compile', kind, '-o', file, program(`dart/${name}.dart`), ...(kind === 'jit-snapshot' ? ['1'] : [])]);
   return file;
 }
 

@@ -18,13 +18,14 @@
 #include "dart/code/aot_snapshots.h"
 #include "dart/code/awaiters.h"
 #include "dart/code/code_observer.h"
+#include "dart/code/compilation.h"
 #include "dart/code/frame_hook.h"
 #include "dart/engine/function_reader.h"
 #include "dart/engine/isolates.h"
 #include "dart/engine/vm.h"
 #include "dart/engine/vm_symbols.h"
+#include "dart/events/timeline.h"
 #include "dart/heap_snapshots.h"
-#include "dart/timeline.h"
 #include "dart/trace/trace_hooks.h"
 
 namespace jitscope::dart {
@@ -36,7 +37,7 @@ using runtimes::Patch;
 Patch flags_patch;
 Patch initialize_patch;
 const char* vm_version = "";
-bool has_timeline = false;
+bool has_collections = false;
 bool is_traced = false;
 
 void warn(const std::string& message, uint32_t unrecorded = 0) {
@@ -47,37 +48,48 @@ void warn(const std::string& message, uint32_t unrecorded = 0) {
 char* set_flags(int count, const char** given) {
   flags_patch.remove();
   std::vector<const char*> flags(given, given + count);
-  has_timeline = add_timeline_flags(vm_version, flags);
-  add_call_flags(vm_version, flags);
-  guard([&] { is_traced = prepare_heap_trace(vm_version, flags); });
+  guard([&] {
+    has_collections = ask_for_events(vm_version, flags);
+    add_call_flags(flags);
+    is_traced = prepare_heap_trace(vm_version, flags);
+  });
   return vm().set_flags(static_cast<int>(flags.size()), flags.data());
 }
 
-void observe_jit_code(InitializeParams& params) {
+void observe_jit_code(CodeObserver*& observer) {
   const VmSymbols symbols;
-  const std::string refusal = read_functions_with(symbols, vm_version);
+  std::string refusal = read_functions_with(symbols);
+  if (!refusal.empty() && !is_tested_version(vm_version)) refusal = unknown_version(vm_version);
   if (!refusal.empty()) warn(refusal + ", so functions have approximate names, and no tiers or files");
+  if (refusal.empty() && !(is_tested_version(vm_version) && follow_compiler(symbols))) {
+    warn((is_tested_version(vm_version) ? symbols.failure() : unknown_version(vm_version)) +
+         ", so optimised code has lines only for its calls and checks");
+  }
   refusal.empty() ? trace_calls(symbols) : refuse_calls(refusal);
-  params.code_observer = chain_code_observer(params.code_observer);
+  observer = chain_code_observer(observer);
+}
+
+void warn_of_unknown_parameters() {
+  if (vm().is_precompiled()) return warn(unknown_version(vm_version) + ", so its isolates are not named");
+  warn(unknown_version(vm_version) +
+           ", so the recording has no compiles, moves or evictions, and its isolates and JIT code are not "
+           "named",
+       JITSCOPE_UNRECORDED_COMPILES | JITSCOPE_UNRECORDED_MOVES | JITSCOPE_UNRECORDED_EVICTIONS);
 }
 
 char* initialize(InitializeParams* params) {
   initialize_patch.remove();
   guard([&] {
     if (vm().is_precompiled()) announce_snapshots();
-    if (!params->has_known_version()) {
-      return warn(
-          std::string("Dart ") + vm_version +
-              " is not a version that we know, so the recording has no compiles, moves or evictions, and "
-              "its isolates and JIT code are not named",
-          JITSCOPE_UNRECORDED_COMPILES | JITSCOPE_UNRECORDED_MOVES | JITSCOPE_UNRECORDED_EVICTIONS);
-    }
-    follow_isolates(*params);
-    vm().is_precompiled() ? refuse_calls("this Dart program is compiled ahead of time")
-                          : observe_jit_code(*params);
     install_frame_hook(vm().is_precompiled());
+    if (vm().is_precompiled()) refuse_calls("this Dart program is compiled ahead of time");
+    if (params->isolate_callbacks() == nullptr ||
+        (!vm().is_precompiled() && params->code_observer() == nullptr))
+      return warn_of_unknown_parameters();
+    follow_isolates(*params->isolate_callbacks());
+    if (!vm().is_precompiled()) observe_jit_code(*params->code_observer());
     offer_snapshots();
-    if (!is_traced) sample_allocations(vm_version, has_timeline);
+    if (!is_traced) sample_allocations(has_collections);
   });
   char* error = vm().initialize(params);
   if (is_traced) guard(begin_heap_trace);
@@ -109,9 +121,8 @@ bool join(const char* version) {
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return false;
   look_for_awaiters(version);
   if (!vm().is_complete) {
-    warn(std::string("Dart ") + version + " is not a version that we know, so only its native code is named",
-         JITSCOPE_UNRECORDED_EVENTS);
-    runtimes::refuse_heap_trace(std::string("Dart ") + version + " is not a version that we know");
+    warn(unknown_version(version) + ", so only its native code is named", JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::refuse_heap_trace(unknown_version(version));
   }
   return vm().is_complete;
 }

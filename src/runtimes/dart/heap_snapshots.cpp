@@ -11,7 +11,7 @@
 #include "common/guard.h"
 #include "common/patch.h"
 #include "common/snapshot.h"
-#include "dart/engine/function_reader.h"
+#include "dart/engine/objects.h"
 #include "dart/engine/vm.h"
 #include "dart/engine/vm_symbols.h"
 
@@ -36,6 +36,8 @@ struct Functions {
 
 struct SnapshotState {
   Functions functions{};
+  uint32_t finalizer_class = 0;
+  uint32_t external_size = 0;  // Its offset in an object of that class.
   Patch loop_patch;
   Patch exit_patch;
   std::mutex mutex;
@@ -49,8 +51,11 @@ thread_local bool is_in_own_isolate = false;
 thread_local std::vector<uint64_t>* finalizer_sizes = nullptr;
 
 void write_object(void* writer, uint64_t object) {
-  if (const auto size = finalizer_sizes != nullptr ? external_size_of_finalizer(object) : std::nullopt)
-    runtimes::guard([&] { finalizer_sizes->push_back(*size); });
+  if (finalizer_sizes != nullptr && (object & 1) != 0 &&
+      class_of(object) == snapshot_state->finalizer_class) {
+    const auto size = value_at<uint64_t>(address_of(object) + snapshot_state->external_size);
+    runtimes::guard([&] { finalizer_sizes->push_back(size); });
+  }
   snapshot_state->functions.write_object(writer, object);
 }
 
@@ -132,12 +137,17 @@ bool prepare_snapshots(const VmSymbols& symbols) {
   bind(functions.exit, symbols.only("dart::bin::Builtin_Process_Exit").data());
   snapshot_state = new SnapshotState{functions};
   if (decltype(&write_object) target = nullptr;
+      symbols.find_class("FinalizerEntry", snapshot_state->finalizer_class) &&
+      symbols.find_offset("FinalizerEntry::external_size", snapshot_state->external_size) &&
       bind(target, symbols.only("dart::Pass2Visitor::VisitObject").data()))
     Patch::wrap(target, write_object, snapshot_state->functions.write_object);
   return true;
 }
 
-void warn_of_no_snapshots() { jitscope_warn("Dart's AOT runtime makes no heap snapshots; use `dart run`"); }
+void warn_of_no_snapshots() {
+  jitscope_warn(vm().is_precompiled() ? "Dart's AOT runtime makes no heap snapshots; use `dart run`"
+                                      : "this Dart makes no heap snapshots for us");
+}
 
 // Isolates of a group share a heap, so one of our own can stop the others and describe it.
 void take_snapshot_of(IsolateGroup* group) {

@@ -1,21 +1,22 @@
 import { ddcWorkload } from '../../../bench/workloads.mjs';
-import { compileDart, dart, program, scratch, testsAll } from '../harness.mjs';
+import { compileDart, darts, program, scratch, testsAll } from '../harness.mjs';
 
-const fromSource = (name, ...args) => [dart, 'run', program(`dart/${name}.dart`), ...args];
-const fromKernel = (name) => [dart, compileDart('kernel', name)];
-
-export default {
-  label: 'Dart',
-  needed: dart,
-  // The SDK's compiler can take as long as the program.
-  split: { command: () => fromSource('split'), runtime: 'dart', source: program('dart/split.dart'), leastShare: 0.3, hotLine: null },
-  depths: { command: () => fromKernel('depths') },
-  // A program cannot force a collection, only provoke some. Full collections leave survivors in new space.
-  objects: { command: (mode) => fromSource('objects', mode), smallSize: 48, survived: [3, 30], promotes: false },
-  knownHeap: { command: () => fromSource('known_heap') },
-  dropped: { command: () => fromSource('dropped'), waiting: ['Due', 20] },
-  calls: { command: () => fromSource('calls'), source: program('dart/calls.dart') },
-  stress: { command: () => fromKernel('stress') },
-  suddenEnd: { command: () => fromKernel('sudden_end') },
-  workloads: testsAll ? [{ label: 'dartdevc', workload: () => ddcWorkload(dart, scratch()) }] : [],
-};
+export default darts.map(({ label, path: dart }) => {
+  const fromSource = (name, ...args) => [dart, 'run', program(`dart/${name}.dart`), ...args];
+  const fromKernel = (name) => [dart, compileDart('kernel', name, dart)];
+  return {
+    label,
+    needed: dart,
+    // The SDK's compiler can take as long as the program.
+    split: { command: () => fromSource('split'), runtime: 'dart', source: program('dart/split.dart'), leastShare: 0.3, hotLine: 'hot in sixty' },
+    depths: { command: () => fromKernel('depths') },
+    // A program cannot force a collection, only provoke some. Full collections leave survivors in new space.
+    objects: { command: (mode) => fromSource('objects', mode), smallSize: 48, survived: [3, 30], promotes: false },
+    knownHeap: { command: () => fromSource('known_heap') },
+    dropped: { command: () => fromSource('dropped'), waiting: ['Due', 20] },
+    calls: { command: () => fromSource('calls'), source: program('dart/calls.dart') },
+    stress: { command: () => fromKernel('stress') },
+    suddenEnd: { command: () => fromKernel('sudden_end') },
+    workloads: testsAll ? [{ label: 'dartdevc', workload: () => ddcWorkload(dart, scratch()) }] : [],
+  };
+});

@@ -55,6 +55,17 @@ TEST(DartSourceMaps, GiveEachByteTheStackThatWasWrittenForIt) {
   }
 }
 
+TEST(DartSourceMaps, DoNotLeaveCodeWithoutATokenInACallThatMayHaveReturned) {
+  // Calls 2 and 3 are both made by call 1.
+  CodeSourceMap map{
+      .calls = {{0, 0, 5}, {1, 1, 6}, {2, 1, 7}},
+      .ranges = {{0, 2, 10}, {1, 2, -1}, {2, 2, 11}, {3, 2, -1}, {4, 3, 20}, {5, 3, -1}, {6, 3, -1}}};
+  drop_guessed_calls(map, std::vector<uint8_t>(6));
+  std::vector<uint32_t> calls(map.ranges.size());
+  std::ranges::transform(map.ranges, calls.begin(), &CodeSourceMap::Range::call);
+  EXPECT_THAT(calls, ::testing::ElementsAre(2, 2, 2, 1, 3, 0, 0));
+}
+
 TEST(DartSourceMaps, ThatMakeNoSenseAreEmpty) {
   for (const auto& [operation, argument] : {std::pair(1, 11), {1, -1}, {2, 4}, {3, 0}, {5, 0}}) {
     std::vector<uint8_t> bytes;

@@ -32,7 +32,7 @@ TEST(DartSnapshots, AreFoundWhateverIsMappedBeforeThem) {
   const testing::TemporaryFolder folder;
   std::string content = "\177ELF";
   content.resize(kTail);
-  folder.write("app", content + "\177ELF _kDartIsolateSnapshotInstructions");
+  folder.write("app", content + "\177ELF \xf5\xf5\xdc\xdc");
   const std::string app = folder / "app";
 
   const Mapping library{0x20000, 0x21000, 0, false, folder / "library"};

@@ -1,42 +1,33 @@
 #include "dart/allocations/heap_layout.h"
 
-#include <algorithm>
-#include <array>
-#include <string>
+#include "arch/dart/code_pattern.h"
 
 namespace jitscope::dart {
-namespace {
 
-constexpr std::array kHeapLayouts = {HeapLayout{"3.12.", 0x58, 0x60, 0x8b0, 0xe68, 0x928, 0x4c0, 0x4e8, 4}};
-
-std::string with_offset(std::string_view opcode, uint32_t offset, size_t size) {
-  return std::string(opcode).append(reinterpret_cast<const char*>(&offset), size);
-}
-
-}  // namespace
-
-const HeapLayout* heap_layout_for(std::string_view version) {
-  const auto* layout = std::find_if(kHeapLayouts.begin(), kHeapLayouts.end(), [&](const HeapLayout& known) {
-    return version.starts_with(known.version);
-  });
-  return layout != kHeapLayouts.end() ? layout : nullptr;
-}
-
-bool vm_has_layout(const VmSymbols& symbols, const HeapLayout& layout) {
-  const auto has = [&](std::string_view function, const std::string& code) {
-    const auto overloads = symbols.find(function);
-    return std::any_of(overloads.begin(), overloads.end(), [&](VmSymbols::Code overload) {
-      return bytes_of(overload).find(code) != std::string_view::npos;
-    });
+std::optional<HeapLayout> find_heap_layout(const VmSymbols& symbols) {
+  const auto read = [&](uint32_t& result, std::string_view function, std::string_view pattern) {
+    return find_operand(symbols, function, pattern, result);
   };
-  return has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x8b\x86", layout.buffer_end, 4) +
-                                                        with_offset("\x48\x8b\x56", layout.top, 1)) &&
-         has("dart::Scavenger::TryAllocateNewTLAB", with_offset("\x48\x39\x46", layout.limit, 1)) &&
-         has("dart::Object::Allocate", with_offset("\x48\x83\xbb", layout.chosen_size, 4) + '\xff') &&
-         has("dart::Object::Allocate", with_offset("\x4c\x89\xe6\xba", layout.samples_table, 4)) &&
-         has("dart::Heap::SetWeakEntry", with_offset("\x48\x81\xc7", layout.young_tables, 4)) &&
-         has("dart::Heap::SetWeakEntry", with_offset("\x48\x8d\x8f", layout.old_tables, 4)) &&
-         has("dart::Heap::AllocateNew", with_offset("\x41\x83\xbe", layout.forces_growth, 4) + '\0');
+  constexpr std::string_view kNewBuffer = "dart::Scavenger::TryAllocateNewTLAB";
+  HeapLayout found{};
+  uint32_t top_in_use = 0;
+  uint32_t limit_in_use = 0;
+  const bool is_found =
+      symbols.find_offset("Thread::top", found.top) && symbols.find_offset("Thread::end", found.limit) &&
+      // mov rax, [rsi + BUFFER_END]; mov rdx, [rsi + TOP]; and later cmp [rsi + LIMIT], rax
+      read(found.buffer_end, kNewBuffer, "48 8b 86 ## ## ## ## 48 8b 56") &&
+      read(top_in_use, kNewBuffer, "48 8b 86 ?? ?? ?? ?? 48 8b 56 ##") && top_in_use == found.top &&
+      read(limit_in_use, kNewBuffer, "48 39 46 ##") && limit_in_use == found.limit &&
+      // cmp qword [REGISTER + CHOSEN_SIZE], -1
+      read(found.chosen_size, "dart::Object::Allocate", "4? 83 b? ## ## 00 00 ff") &&
+      // mov edx, SAMPLES_TABLE; mov rcx, rax; call Heap::SetWeakEntry
+      read(found.samples_table, "dart::Object::Allocate", "ba ## 00 00 00 48 89 c1 e8") &&
+      // lea rcx, [rdi + OLD_TABLES]; add rdi, YOUNG_TABLES; cmp eax, the tag of a young object
+      read(found.old_tables, "dart::Heap::SetWeakEntry", "48 8d 8f ## ## ## ## 48 81 c7") &&
+      read(found.young_tables, "dart::Heap::SetWeakEntry", "48 81 c7 ## ## ## ## 83 f8 09") &&
+      // cmp dword [REGISTER + FORCES_GROWTH], 0
+      read(found.forces_growth, "dart::Heap::AllocateNew", "41 83 b? ## ## 00 00 00");
+  return is_found ? std::optional(found) : std::nullopt;
 }
 
 }  // namespace jitscope::dart

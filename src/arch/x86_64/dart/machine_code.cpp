@@ -1,9 +1,11 @@
 #include "dart/engine/machine_code.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
 #include "arch/common/direct_calls.h"
+#include "arch/dart/code_pattern.h"
 
 namespace jitscope::dart {
 
@@ -19,6 +21,13 @@ bool checks_class_of_field(VmSymbols::Code function, uint8_t offset, uint8_t cla
   const std::string compare = {'\xc1', '\xe8', '\x0c', '\x83', '\xf8', static_cast<char>(class_id)};
   const std::string_view bytes = bytes_of(function);
   return bytes.find(load) != bytes.npos && bytes.find(compare) != bytes.npos;
+}
+
+bool loads_int32_field(VmSymbols::Code function, uint8_t offset) {
+  // mov or movsxd REGISTER, [REGISTER + OFFSET]
+  return std::ranges::any_of(CodePattern("?? ?? ##").find_all(function), [&](const CodePattern::Match& load) {
+    return is_load(load.start, 1) && load.operand == offset;
+  });
 }
 
 bool loads_from_suspended_state(VmSymbols::Code stub, uint8_t offset) {
@@ -38,14 +47,16 @@ bool calls_through_field(VmSymbols::Code function, uint8_t offset) {
 }
 
 int32_t first_thread_variable_read_by(VmSymbols::Code function) {
-  // mov REGISTER, fs:[DISTANCE]. Two bytes for the register and the addressing come before the distance.
-  constexpr std::string_view kLoad = "\x64\x48\x8b";
-  const std::string_view bytes = bytes_of(function);
-  const size_t at = bytes.find(kLoad);
-  int32_t distance = 0;
-  if (at != std::string_view::npos && at + kLoad.size() + 2 + sizeof distance <= bytes.size())
-    bytes.copy(reinterpret_cast<char*>(&distance), sizeof distance, at + kLoad.size() + 2);
-  return distance;
+  // mov REGISTER, fs:[DISTANCE]
+  const auto loads = CodePattern("64 48 8b ?? 25 ## ## ## ##").find_all(function);
+  return loads.empty() ? 0 : static_cast<int32_t>(loads[0].operand);
+}
+
+size_t backward_jump_at_end(VmSymbols::Code code) {
+  const size_t size = code.size();
+  if (size >= 5 && code[size - 5] == 0xe9 && code[size - 1] == 0xff)
+    return reinterpret_cast<uint64_t>(code.data() + size) - runtimes::target_of(&code[size - 5], 5);
+  return size >= 2 && code[size - 2] == 0xeb && code[size - 1] >= 0x80 ? 0x100 - code[size - 1] : 0;
 }
 
 const uint8_t* called_by(VmSymbols::Code caller, const std::vector<VmSymbols::Code>& callees) {

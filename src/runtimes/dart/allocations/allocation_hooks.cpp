@@ -8,6 +8,7 @@
 #include "common/patch.h"
 #include "dart/allocations/heap_layout.h"
 #include "dart/engine/isolates.h"
+#include "dart/engine/objects.h"
 
 namespace jitscope::dart {
 namespace {
@@ -26,14 +27,10 @@ struct Unhooked {
   void (*list_values)(WeakTable*, void (*)(void* context, uint64_t value), void* context);
 };
 
-const HeapLayout* heap_layout;
+std::optional<HeapLayout> heap_layout;
 Unhooked unhooked;
 std::atomic<double> mean_distance = 0;  // 0 while nothing is chosen.
 thread_local Choice latest_choice;
-
-uint64_t& field(void* object, uint32_t offset) {
-  return *reinterpret_cast<uint64_t*>(static_cast<char*>(object) + offset);
-}
 
 // How many bytes go by before the next sampled one. The process has no memory, so it can be drawn at any
 // time.
@@ -48,16 +45,16 @@ uint64_t draw_distance() {
 }
 
 void choose(Thread* thread, uint64_t size, Choice where) {
-  field(thread, heap_layout->chosen_size) = size;
+  member<uint64_t>(thread, heap_layout->chosen_size) = size;
   latest_choice = where;
 }
 
 // The VM calls this when `size` bytes do not fit below the limit, and takes them if they do afterwards. A
 // caller that may not stop is copying a message, and would not pass the object to the callback.
 void new_buffer(Scavenger* scavenger, Thread* thread, uint64_t size, bool may_stop) {
-  const uint64_t& top = field(thread, heap_layout->top);
-  const uint64_t& end = field(thread, heap_layout->buffer_end);
-  uint64_t& limit = field(thread, heap_layout->limit);
+  const uint64_t& top = member<uint64_t>(thread, heap_layout->top);
+  const uint64_t& end = member<uint64_t>(thread, heap_layout->buffer_end);
+  uint64_t& limit = member<uint64_t>(thread, heap_layout->limit);
   // No byte below the limit is sampled. The one at the limit is, unless that is the end.
   const bool is_chosen = limit < end || draw_distance() < size - std::min(size, end - top);
   limit = end;
@@ -85,20 +82,16 @@ bool keep_lowered_limits(const VmSymbols& symbols) {
   return remove("dart::HeapProfileSampler::Initialize") && remove("dart::HeapProfileSampler::ResetState");
 }
 
-std::string hook_allocations(const VmSymbols& symbols, std::string_view version, uint64_t interval) {
-  heap_layout = heap_layout_for(version);
-  if (heap_layout == nullptr) return "Dart " + std::string(version) + " is not a version that we know";
-  if (symbols.empty()) return symbols.path() + " is missing or is from another build";
-
+std::string hook_allocations(const VmSymbols& symbols, uint64_t interval) {
+  heap_layout = find_heap_layout(symbols);
   Unhooked targets{};
   const auto find = [&](auto& function, const char* name) {
     return bind(function, symbols.only(name).data());
   };
-  if (!vm_has_layout(symbols, *heap_layout) ||
-      !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
+  if (!heap_layout || !find(targets.new_buffer, "dart::Scavenger::TryAllocateNewTLAB") ||
       !find(targets.allocate_old, "dart::Heap::AllocateOld") ||
       !find(unhooked.list_values, "dart::WeakTable::ReportSurvivingAllocations")) {
-    return "this build of Dart failed the self-check";
+    return symbols.failure();
   }
   if (!keep_lowered_limits(symbols) || !Patch::wrap(targets.new_buffer, new_buffer, unhooked.new_buffer) ||
       !Patch::wrap(targets.allocate_old, allocate_old, unhooked.allocate_old)) {
@@ -114,7 +107,8 @@ Choice last_choice() { return latest_choice; }
 
 std::vector<uint64_t> young_samples(Heap* heap) {
   std::vector<uint64_t> values;
-  const uint64_t table = field(heap, heap_layout->young_tables + heap_layout->samples_table * sizeof(void*));
+  const uint64_t table =
+      member<uint64_t>(heap, heap_layout->young_tables + heap_layout->samples_table * sizeof(void*));
   unhooked.list_values(
       reinterpret_cast<WeakTable*>(table),
       [](void* list, uint64_t value) { static_cast<std::vector<uint64_t>*>(list)->push_back(value); },

@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "dart/engine/vm_symbols.h"
@@ -19,7 +18,7 @@ namespace jitscope::dart {
 struct Heap;
 
 // Call it before the VM starts. Returns why this build cannot be sampled, or "".
-std::string hook_allocations(const VmSymbols& symbols, std::string_view version, uint64_t interval);
+std::string hook_allocations(const VmSymbols& symbols, uint64_t interval);
 
 void stop_choosing();
 

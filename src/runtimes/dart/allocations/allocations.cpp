@@ -29,7 +29,7 @@ struct SampledObject {
 
 struct Tracker {
   uint64_t interval = 0;
-  bool follows = false;  // Without the timeline there are no collections to count.
+  bool follows = false;  // It takes collections to count.
   std::mutex mutex;
   std::map<IsolateGroup*, Group> groups;
   runtimes::SurvivorTracker<SampledObject>
@@ -94,16 +94,17 @@ jitscope_object_type type_named(std::string_view name) {
                                        : JITSCOPE_COARSE_OBJECT};
 }
 
-void sample_allocations(std::string_view version, bool has_timeline) {
+void sample_allocations(bool has_collections) {
   const auto sampling = runtimes::wanted_sampling();
   if (!sampling) return;
   using Register = void (*)(decltype(&on_sample), decltype(&on_death));
   const auto register_callbacks =
       reinterpret_cast<Register>(dlsym(RTLD_DEFAULT, "Dart_RegisterHeapSamplingCallback"));
-  std::string refusal = "Dart's AOT runtime has no heap sampler; use `dart run`";
+  std::string refusal = vm().is_precompiled() ? "Dart's AOT runtime has no heap sampler; use `dart run`"
+                                              : "this Dart has no heap sampler";
   if (!vm().is_precompiled() && register_callbacks != nullptr) {
-    tracker = new Tracker{runtimes::interval_for("Dart", *sampling), has_timeline};
-    refusal = hook_allocations(VmSymbols(), version, tracker->interval);
+    tracker = new Tracker{runtimes::interval_for("Dart", *sampling), has_collections};
+    refusal = hook_allocations(VmSymbols(), tracker->interval);
     if (refusal.empty()) return register_callbacks(on_sample, on_death);
   }
   delete std::exchange(tracker, nullptr);

@@ -11,7 +11,7 @@ namespace jitscope::dart {
 jitscope_object_type type_named(std::string_view name);
 
 // Does nothing unless allocations are wanted, and warns if they cannot be had. Call it before the VM starts.
-void sample_allocations(std::string_view version, bool has_timeline);
+void sample_allocations(bool has_collections);
 
 // Call after_pause() on the collecting thread, at the end of each pause of its isolate group.
 enum class PauseEffect { minor_collection, full_collection, marking_started };

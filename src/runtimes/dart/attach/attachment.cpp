@@ -66,10 +66,11 @@ void on_late_request() {
 
 // Returns why it cannot be done, or "".
 std::string patch_vm(const std::string& version) {
+  if (!is_tested_version(version)) return unknown_version(version);
   const VmSymbols symbols;
   std::string refusal;
   const bool is_patched = Patch::while_running([&] {
-    refusal = read_functions_with(symbols, version);
+    refusal = read_functions_with(symbols);
     if (!refusal.empty()) return false;
     decltype(&on_are_active) are_active = nullptr;
     decltype(&on_notify_all) notify = nullptr;
@@ -79,7 +80,7 @@ std::string patch_vm(const std::string& version) {
         !dart::bind(are_active, symbols.only("dart::CodeObservers::AreActive").data()) ||
         !dart::bind(notify, symbols.only("dart::CodeObservers::NotifyAll").data()) ||
         !dart::bind(exit, symbols.only("dart::bin::Builtin_Process_Exit").data())) {
-      refusal = "this build of Dart failed the self-check";
+      refusal = symbols.failure();
       return false;
     }
     has_own_observers = are_active();

@@ -2,33 +2,20 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <vector>
 
 #include "common/guard.h"
+#include "dart/engine/current_thread.h"
 #include "dart/engine/function_reader.h"
 #include "dart/engine/machine_code.h"
+#include "dart/engine/objects.h"
 
 namespace jitscope::dart {
 namespace {
 
-struct VmThread;
-
-constexpr uint32_t kCodeClass = 18;
 constexpr uint32_t kNullClass = 171;
 constexpr int kThreadZone = 0x18;
-// From a tagged pointer.
-constexpr int kCodeInstructions = 0x2f;
-constexpr int kCodeState = 0xa7;
-
-template <class Value>
-Value value_at(uint64_t address) {
-  Value value{};
-  std::memcpy(&value, reinterpret_cast<const void*>(address), sizeof(Value));
-  return value;
-}
-
-uint32_t class_at(uint64_t object) { return value_at<uint32_t>(object - 1) >> 12; }
+constexpr int kCodeState = 0xa7;  // From a tagged pointer.
 
 // A std::function of the VM's C++ library.
 struct GroupCallback {
@@ -62,8 +49,8 @@ class CodeFinder {
 
   virtual ~CodeFinder() = default;
   virtual void visit(uint64_t object) {
-    if (class_at(object) == kCodeClass &&
-        class_at(value_at<uint64_t>(object + kCodeInstructions)) != kNullClass)
+    if (class_of(object) == object_layout().code_class &&
+        class_of(value_at<uint64_t>(object + object_layout().code_instructions)) != kNullClass)
       runtimes::guard([&] { found.push_back(object); });
   }
 
@@ -75,33 +62,26 @@ struct GroupFunctions {
   bool (*is_system)(const IsolateGroup*);
   void (*enter)(IsolateGroup*, int kind, bool bypasses_safepoints);
   void (*leave)(bool bypasses_safepoints);
-  void (*make_zone)(VmScope*, VmThread*);
-  void (*stop_heap)(VmScope*, VmThread*, bool is_writable);
+  void (*make_zone)(VmScope*, Thread*);
+  void (*stop_heap)(VmScope*, Thread*, bool is_writable);
   void (*visit_old_objects)(VmScope*, CodeFinder*);
   void (*visit_vm_objects)(VmScope*, CodeFinder*);
   const void* (*make_handle)(void* zone, uint64_t object, intptr_t class_id);
-  int32_t thread_offset;
 };
 
 GroupFunctions groups;
-
-// The file lists a constructor twice.
-const uint8_t* start_of(const VmSymbols& symbols, std::string_view name) {
-  const std::vector<VmSymbols::Code> found = symbols.find(name);
-  const auto is_first = [&](VmSymbols::Code code) { return code.data() == found[0].data(); };
-  return !found.empty() && std::ranges::all_of(found, is_first) ? found[0].data() : nullptr;
-}
 
 }  // namespace
 
 bool find_isolate_groups(const VmSymbols& symbols) {
   const auto find = [&](auto& function, std::string_view name) {
-    return dart::bind(function, start_of(symbols, name));
+    return dart::bind(function, symbols.only(name).data());
   };
   const VmSymbols::Code for_each = symbols.only("dart::IsolateGroup::ForEach");
-  groups.thread_offset = first_thread_variable_read_by(for_each);
-  const auto makes_code_handle = [](VmSymbols::Code code) { return has_operand(code, kCodeClass); };
-  return groups.thread_offset != 0 && calls_through_field(for_each, offsetof(GroupCallback, invoke)) &&
+  const auto makes_code_handle = [](VmSymbols::Code code) {
+    return has_operand(code, object_layout().code_class);
+  };
+  return find_current_thread(symbols) && calls_through_field(for_each, offsetof(GroupCallback, invoke)) &&
          has_operand(symbols.only("dart::Code::set_is_optimized"), kCodeState) &&
          has_operand(symbols.only("dart::Object::HandleImpl"), kNullClass) &&
          std::ranges::any_of(symbols.find("dart::Code::Handle"), makes_code_handle) &&
@@ -126,17 +106,16 @@ void for_each_group(const std::function<void(IsolateGroup*)>& visit) {
 
 void notify_of_existing_code(IsolateGroup* group) {
   groups.enter(group, 0, false);
-  auto* thread =
-      value_at<VmThread*>(reinterpret_cast<uint64_t>(__builtin_thread_pointer()) + groups.thread_offset);
+  Thread* thread = current_thread();
   {
     const VmScope zone(groups.make_zone, thread);
     VmScope stopped(groups.stop_heap, thread, false);
     CodeFinder finder;
     groups.visit_vm_objects(&stopped, &finder);
     groups.visit_old_objects(&stopped, &finder);
-    void* handles = value_at<void*>(reinterpret_cast<uint64_t>(thread) + kThreadZone);
+    void* handles = member<void*>(thread, kThreadZone);
     for (const uint64_t code : finder.found)
-      notify_observers(groups.make_handle(handles, code, kCodeClass),
+      notify_observers(groups.make_handle(handles, code, object_layout().code_class),
                        (value_at<uint32_t>(code + kCodeState) & 1) != 0);
   }
   groups.leave(false);

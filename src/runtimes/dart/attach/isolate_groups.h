@@ -1,7 +1,7 @@
 #pragma once
 
 // Reaches the isolate groups of a JIT VM that is already running, through the VM's private functions. The
-// layouts are those of the versions that function_reader.cpp knows.
+// layouts are those of the tested versions.
 
 #include <functional>
 
@@ -10,7 +10,8 @@
 
 namespace jitscope::dart {
 
-// Returns false if this build is not as we know it. The other functions need it to have passed.
+// Returns false if this build is not as we know it. It needs read_functions_with() to have succeeded, and the
+// other functions need this one to have passed.
 bool find_isolate_groups(const VmSymbols& symbols);
 
 // Leaves out the SDK's own groups. None is destroyed meanwhile.

@@ -13,6 +13,8 @@
 #include "common/guard.h"
 #include "dart/calls/detours.h"
 #include "dart/engine/isolates.h"
+#include "dart/engine/machine_code.h"
+#include "dart/engine/objects.h"
 
 namespace jitscope::dart {
 namespace {
@@ -46,6 +48,7 @@ struct State {
 State* state = nullptr;  // Null unless calls are traced. The VM's threads outlive exit handlers.
 bool is_code_writable = false;
 bool is_counts_only = false;
+uint32_t resume_address = 0;  // Its offset in the state of a suspended function.
 
 struct {
   uint64_t (*install)(void* helper, void* assembler, void* compiler, void* graph);
@@ -74,7 +77,7 @@ void on_detour(uint32_t value, uint64_t fp, const uint64_t* sp) {
   if (value == kResume) {
     const Resumption resumption = resumption_at(sp);
     jitscope_buffer code{.struct_size = sizeof code};
-    jitscope_lookup(resume_address_of(resumption.state), &code);
+    jitscope_lookup(value_at<uint64_t>(address_of(resumption.state) + resume_address), &code);
     id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(code.user_data));
     fp = resumption.fp;
   }
@@ -135,8 +138,8 @@ void refuse(const std::string& reason) { jitscope_warn(("calls are not traced: "
 
 }  // namespace
 
-void add_call_flags(std::string_view version, std::vector<const char*>& flags) {
-  is_code_writable = jitscope_wants_calls(nullptr) != 0 && has_layout_for(version) && !vm().is_precompiled();
+void add_call_flags(std::vector<const char*>& flags) {
+  is_code_writable = jitscope_wants_calls(nullptr) != 0 && !vm().is_precompiled() && !VmSymbols().empty();
   if (is_code_writable) flags.push_back("--no-write_protect_code");
 }
 
@@ -148,7 +151,8 @@ void trace_calls(const VmSymbols& symbols) {
   if (jitscope_wants_calls(nullptr) == 0) return;
   if (const char* problem = runtimes::why_no_decoder()) return refuse(problem);
   is_counts_only = jitscope_wants_counts_only() != 0;
-  if (!is_code_writable || !prepare_detours(symbols, is_counts_only ? on_counted_detour : on_detour) ||
+  if (!is_code_writable || !symbols.find_offset("SuspendState::pc", resume_address) ||
+      !prepare_detours(symbols, is_counts_only ? on_counted_detour : on_detour) ||
       !wrap(symbols, "dart::Exceptions::JumpToFrame", jump_to_frame, originals.jump_to_frame) ||
       !wrap(symbols, "dart::CallSiteInliner::TryInliningImpl", try_inlining, originals.try_inlining) ||
       !wrap(symbols, "dart::CompileParsedFunctionHelper::FinalizeCompilation", install, originals.install))
@@ -170,8 +174,8 @@ void hook_stub(std::string_view name, std::span<uint8_t> code) {
   Detour detour{.value = index == 0 ? kResume : kLeave};
   const std::span<uint8_t> read = read_observed_bytes();
   if (read.data() != code.data() || read.size() != code.size() ||
-      (index == 0 && !reads_resume_address(code)) || !find_start(code, detour.bytes) ||
-      !add_detours({&detour, 1}))
+      (index == 0 && !loads_from_suspended_state(code, resume_address - 1)) ||
+      !find_start(code, detour.bytes) || !add_detours({&detour, 1}))
     return refuse("this build of Dart failed the self-check");
   state->hooked_stubs |= 1U << index;
 }

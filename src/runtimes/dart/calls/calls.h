@@ -13,7 +13,7 @@
 namespace jitscope::dart {
 
 // If calls are wanted, makes the VM leave its code writable.
-void add_call_flags(std::string_view version, std::vector<const char*>& flags);
+void add_call_flags(std::vector<const char*>& flags);
 
 // Call one of these before the VM starts; the first needs read_functions_with() to have succeeded. They do
 // nothing unless calls are wanted.

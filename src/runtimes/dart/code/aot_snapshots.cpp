@@ -10,14 +10,14 @@
 namespace jitscope::dart {
 namespace {
 
-// The names of a snapshot's few dynamic symbols follow its headers.
+// A snapshot's data follows its few headers, and starts with a magic number. The names of its symbols change
+// between versions.
 bool starts_snapshot(const Mapping& mapping) {
   constexpr size_t kHeadSize = 4096;
   const runtimes::MappedFile file(mapping.path);
   if (mapping.offset >= file.bytes().size()) return false;
   const std::string_view head = file.bytes().substr(mapping.offset, kHeadSize);
-  return head.starts_with("\177ELF") &&
-         head.find("_kDartIsolateSnapshotInstructions") != std::string_view::npos;
+  return head.starts_with("\177ELF") && head.find("\xf5\xf5\xdc\xdc") != std::string_view::npos;
 }
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "common/awaiters.h"
-#include "dart/engine/function_reader.h"
+#include "dart/engine/vm.h"
 
 namespace jitscope::dart {
 namespace {
 
 using runtimes::Continuation;
 
-// Dart 3.12's class ids, and its fields as indexes of words.
+// The class ids of the tested versions, and their fields as indexes of words.
 constexpr uint32_t kFunctionClass = 7;
 constexpr uint32_t kClosureDataClass = 9;
 constexpr uint32_t kContextClass = 29;
@@ -160,8 +160,8 @@ class FutureHeap {
 }  // namespace
 
 void look_for_awaiters(std::string_view version) {
-  const bool is_known = has_layout_for(version);
-  if (!is_known) runtimes::refuse_awaiters("Dart " + std::string(version) + " is not a version that we know");
+  const bool is_known = is_tested_version(version);
+  if (!is_known) runtimes::refuse_awaiters(unknown_version(version));
   is_wanted = is_known && jitscope_wants_awaiters() != 0;
   if (is_wanted) runtimes::prepare_awaiters();
 }

@@ -1,10 +1,11 @@
 #include "dart/code/code_lines.h"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <jitscope/jitscope.hpp>
 
-#include "dart/code/code_source_map.h"
+#include "dart/code/compilation.h"
 
 namespace jitscope::dart {
 namespace {
@@ -16,11 +17,26 @@ struct Frame {
   std::optional<jitscope_position> place;  // A forwarder has no frame, and all its code is at its call.
 };
 
+ReadSource best_source() {
+  NotedSource noted = take_noted_source();
+  if (noted.map.ranges.empty()) {
+    ReadSource source = read_observed_source();
+    drop_guessed_calls(source.map, read_observed_bytes());
+    return source;
+  }
+  ReadSource source{std::move(noted.map)};
+  for (const void* function : noted.functions) source.functions.push_back(read_function(function));
+  return source;
+}
+
 }  // namespace
 
-CodeLines::CodeLines(const ReadFunction& function, size_t code_size) {
-  const ReadSource source = read_observed_source();
-  const CodeSourceMap map = decode_source_map(source.map, source.functions.size(), code_size);
+CodeLines::CodeLines(const ReadFunction& function) {
+  const ReadSource source = best_source();
+  const CodeSourceMap& map = source.map;
+  is_glue_ = function.is_forwarder && std::ranges::none_of(source.functions, [&](const ReadFunction& callee) {
+               return !callee.is_forwarder && callee.name == function.name;
+             });
   const auto position_of = [](const Frame& frame, int32_t token) {
     if (frame.place) return *frame.place;
     const auto [line, column] = locate(*frame.function, token);

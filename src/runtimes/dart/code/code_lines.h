@@ -15,7 +15,10 @@ namespace jitscope::dart {
 class CodeLines {
  public:
   // `function` is the one that the code is for.
-  CodeLines(const ReadFunction& function, size_t code_size);
+  explicit CodeLines(const ReadFunction& function);
+
+  // Whether the code is a forwarder that has not inlined its target, and so does no work of that name.
+  bool is_glue() const { return is_glue_; }
 
   // `code` borrows the tables from this object.
   void add_to(jitscope_code& code) const;
@@ -23,6 +26,7 @@ class CodeLines {
  private:
   jitscope_function keep(const ReadFunction& function);
 
+  bool is_glue_ = false;
   std::vector<jitscope_position> positions_;
   std::vector<jitscope_inlined_call> calls_;
   std::deque<std::string> paths_;

@@ -117,10 +117,10 @@ void add_code(std::string_view observed, uint64_t start, uint64_t size) {
     code.tier = text(read->is_optimized ? kOptimized : "unoptimized");
     code.function = describe(*read, path);
     // It gets no frame, since its target would be on the stack twice.
-    if (is_observed_code_glue(*read)) {
+    if (lines.emplace(*read).is_glue()) {
       code.kind = JITSCOPE_CODE_DISPATCH;
     } else {
-      lines.emplace(*read, size).add_to(code);
+      lines->add_to(code);
     }
     if (region.is_snapshot) note_snapshot_code();
     code.user_data = reinterpret_cast<void*>(uintptr_t{traced_id(*read)});

@@ -2,7 +2,7 @@
 
 // Reads the name, file, lines and tier of Dart code from the VM's private structures. The public code
 // observer gives only a mangled name. So we note which Code object the VM is about to report, and call the
-// VM's private functions on it. The offsets for that are in function_reader.cpp, and are checked at start-up.
+// VM's private functions on it. The offsets for that come from object_layout.h.
 
 #include <jitscope/jitscope.h>
 
@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "dart/code/code_source_map.h"
+#include "dart/engine/object_layout.h"
 #include "dart/engine/vm_symbols.h"
 
 namespace jitscope::dart {
@@ -31,7 +33,7 @@ struct ReadFunction {
 };
 
 struct ReadSource {
-  std::span<const uint8_t> map;         // For decode_source_map().
+  CodeSourceMap map;
   std::vector<ReadFunction> functions;  // That are inlined.
 };
 
@@ -43,10 +45,10 @@ struct ReadCode {
 // As the C API takes it, with `buffer` for its path.
 jitscope_function describe(const ReadFunction& function, std::span<char> buffer);
 
-bool has_layout_for(std::string_view version);
-
 // Call before the VM starts, or under Patch::while_running(). Returns why it cannot be done, or "".
-std::string read_functions_with(const VmSymbols& symbols, std::string_view version);
+std::string read_functions_with(const VmSymbols& symbols);
+
+const ObjectLayout& object_layout();  // It needs that to have succeeded.
 
 // Makes the VM tell its code observers of the code behind a handle. It needs the above to have succeeded.
 void notify_observers(const void* code, bool is_optimized);
@@ -54,10 +56,8 @@ void notify_observers(const void* code, bool is_optimized);
 // For the code observer; the text lasts until that returns. Nothing unless the above has succeeded.
 std::optional<ReadFunction> read_observed_function();
 
-// Whether the observed code is a forwarder that has not inlined its target, and so does no work of that name.
-bool is_observed_code_glue(const ReadFunction& function);
-
-// The source map and inlined functions of the observed code. They are valid until the observer returns.
+// The VM's source map of the observed code, and its inlined functions. They are valid until the observer
+// returns.
 ReadSource read_observed_source();
 
 // The line and column of a token in the source of a function that has just been read. Zeros if it has none.
@@ -71,14 +71,5 @@ std::span<uint8_t> read_observed_bytes();
 // null.
 ReadFunction read_function(const void* handle);
 std::optional<ReadCode> read_code(uint64_t code);
-
-// The native bytes that were declared for a dart::FinalizerEntryPtr. Nothing for any other object.
-std::optional<uint64_t> external_size_of_finalizer(uint64_t object);
-
-// Where a suspended function goes on, from its dart::SuspendStatePtr.
-uint64_t resume_address_of(uint64_t state);
-
-// Whether the VM's stub that resumes a function reads that as we do.
-bool reads_resume_address(std::span<const uint8_t> stub);
 
 }  // namespace jitscope::dart

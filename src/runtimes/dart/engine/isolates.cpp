@@ -33,7 +33,7 @@ std::array<NamedIsolate, 1024> isolates;
 std::atomic<size_t> used_slots = 0;
 std::atomic<bool> has_unnamed = false;
 std::atomic<bool> has_main_ended = false;
-InitializeParams embedder;
+IsolateCallbacks embedder;
 
 struct Creation {
   bool is_under_way = false;
@@ -140,11 +140,11 @@ bool is_shutting_down() { return has_main_ended; }
 
 void hold_isolate(bool is_held) { held_isolate = is_held ? vm().current_isolate() : nullptr; }
 
-void follow_isolates(InitializeParams& params) {
-  embedder = params;
-  if (params.create_group != nullptr) params.create_group = create_group;
-  if (params.initialize_isolate != nullptr) params.initialize_isolate = initialize_isolate;
-  params.shutdown_isolate = shutdown_isolate;
+void follow_isolates(IsolateCallbacks& callbacks) {
+  embedder = callbacks;
+  if (callbacks.create_group != nullptr) callbacks.create_group = create_group;
+  if (callbacks.initialize_isolate != nullptr) callbacks.initialize_isolate = initialize_isolate;
+  callbacks.shutdown_isolate = shutdown_isolate;
   jitscope_set_stack_hook(name_stack);
 }
 

@@ -13,7 +13,7 @@ constexpr const char* kSdkCompilerName = "[Dart SDK compiler]";
 constexpr const char* kSdkServiceName = "[Dart VM service]";
 
 // Wraps the embedder's callbacks, and sets the stack hook.
-void follow_isolates(InitializeParams& params);
+void follow_isolates(IsolateCallbacks& callbacks);
 
 // The name of the part of the SDK that the calling thread works for, or null. Safe in a signal handler.
 const char* sdk_part_of_thread();

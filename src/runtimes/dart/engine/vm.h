@@ -3,6 +3,8 @@
 // The part of Dart's embedding API that we use, as in dart_api.h and dart_tools_api.h.
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 namespace jitscope::dart {
 
@@ -16,29 +18,19 @@ struct CodeObserver {
   void (*on_new_code)(CodeObserver* observer, const char* name, uintptr_t start, uintptr_t size);
 };
 
-struct InitializeParams {
-  // Whether the VM lays out this struct as we do.
-  bool has_known_version() const { return version == 9 || version == 10; }
-
-  int32_t version;
-  const uint8_t* vm_snapshot_data;
-  const uint8_t* vm_snapshot_instructions;
+struct IsolateCallbacks {
   Isolate* (*create_group)(const char* uri, const char* name, const char* package_root,
                            const char* package_config, void* flags, void* data, char** error);
   bool (*initialize_isolate)(void** data, char** error);
   void (*shutdown_isolate)(void* group_data, void* data);
-  void* cleanup_isolate;
-  void* cleanup_group;
-  void* thread_start;
-  void* thread_exit;
-  void* file_open;
-  void* file_read;
-  void* file_write;
-  void* file_close;
-  void* entropy_source;
-  void* get_service_assets;
-  bool start_kernel_isolate;
-  CodeObserver* code_observer;
+};
+
+// Its version gives the layout of the rest. The getters return null for a version that we do not know.
+struct InitializeParams {
+  IsolateCallbacks* isolate_callbacks();
+  CodeObserver** code_observer();
+
+  alignas(void*) int32_t version;
 };
 
 struct TimelineEvent {
@@ -67,7 +59,6 @@ struct Vm {
   char* (*set_flags)(int count, const char** flags);
   char* (*initialize)(InitializeParams* params);
   bool (*is_precompiled)();
-  void (*set_timeline_callback)(void (*callback)(TimelineEvent* event));
   // These two only read the thread's own storage, so they are safe in a signal handler.
   Isolate* (*current_isolate)();
   IsolateGroup* (*current_group)();
@@ -77,7 +68,15 @@ struct Vm {
   Handle (*string_to_text)(Handle string, const char** text);
 
   bool is_complete;  // All of the above exist.
+
+  void (*set_timeline_callback)(void (*callback)(TimelineEvent* event));  // Null before Dart 2.19.
 };
+
+// Whether we have run our tests on the JIT of this version. That is needed for what a self-check cannot tell:
+// the arguments of the VM's private functions, and the shapes of the objects of dart:async.
+bool is_tested_version(std::string_view version);
+
+std::string unknown_version(std::string_view version);  // The reason to give for any other.
 
 // Call it once before any signal handler does.
 const Vm& vm();

@@ -38,10 +38,18 @@ std::vector<VmSymbols::Code> VmSymbols::find(std::string_view name) const {
   for (const Entry& entry : entries_) {
     const size_t end = entry.name + name.size();
     if (end < names_.size() && names_[end] == '\0' && names_.substr(entry.name, name.size()) == name) {
-      found.emplace_back(reinterpret_cast<const uint8_t*>(base_ + entry.offset), entry.size);
+      const auto* start = reinterpret_cast<const uint8_t*>(base_ + entry.offset);
+      // The file lists a constructor twice.
+      if (found.empty() || found.back().data() != start) found.emplace_back(start, entry.size);
     }
   }
   return found;
+}
+
+bool VmSymbols::call(const std::string& name, uint32_t& result) const {
+  uint32_t (*function)() = nullptr;
+  if (dart::bind(function, only("dart::" + name).data())) result = function();
+  return function != nullptr;
 }
 
 }  // namespace jitscope::dart

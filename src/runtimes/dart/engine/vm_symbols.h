@@ -23,6 +23,12 @@ class VmSymbols {
   bool empty() const { return entries_.empty(); }
   const std::string& path() const { return path_; }
 
+  // The reason to give when something cannot be found or verified.
+  std::string failure() const {
+    return empty() ? path_ + " is missing or is from another build"
+                   : "this build of Dart failed the self-check";
+  }
+
   // Names have no parameters, so overloads share one.
   std::vector<Code> find(std::string_view name) const;
 
@@ -32,7 +38,16 @@ class VmSymbols {
     return found.size() == 1 ? found[0] : Code();
   }
 
+  // These two ask the VM for the id of a class such as "Array", and for the offset of a field such as
+  // "Array::length" from the start of its object. They return whether it has told.
+  bool find_class(const std::string& name, uint32_t& id) const { return call(name + "::HandleTag", id); }
+  bool find_offset(const std::string& field, uint32_t& offset) const {
+    return call("compiler::target::" + field + "_offset", offset);
+  }
+
  private:
+  bool call(const std::string& name, uint32_t& result) const;
+
   struct Entry {
     uint32_t offset;
     uint32_t size;
@@ -61,6 +76,10 @@ bool wrap(const VmSymbols& symbols, std::string_view name, Function* replacement
   Function* target = nullptr;
   return dart::bind(target, symbols.only(name).data()) &&
          runtimes::Patch::wrap(target, replacement, original);
+}
+
+inline bool listen(const VmSymbols& symbols, std::string_view name, runtimes::Patch::Listener listener) {
+  return runtimes::Patch::listen(const_cast<uint8_t*>(symbols.only(name).data()), listener);
 }
 
 }  // namespace jitscope::dart

@@ -14,20 +14,13 @@ using Code = VmSymbols::Code;
 
 Collector found_collector;
 
-// A constructor has two symbols for one function, and a destructor has a longer twin that also frees.
+// A destructor has a longer twin that also frees.
 Code shortest(const std::vector<Code>& overloads) {
   return overloads.empty() ? Code() : *std::ranges::min_element(overloads, {}, &Code::size);
 }
 
 bool find_constants(const VmSymbols& symbols, Collector& found) {
-  const auto call = [&](uint32_t& result, const std::string& name) {
-    uint32_t (*function)() = nullptr;
-    if (dart::bind(function, symbols.only("dart::" + name).data())) result = function();
-    return function != nullptr;
-  };
-  const auto offset = [&](uint32_t& result, const std::string& name) {
-    return call(result, "compiler::target::" + name + "_offset");
-  };
+  const auto offset = [&](uint32_t& result, const char* name) { return symbols.find_offset(name, result); };
   return offset(found.exit_frame, "Thread::top_exit_frame_info") &&
          offset(found.barrier_mask, "Thread::write_barrier_mask") &&
          offset(found.remembered_block, "Thread::store_buffer_block") &&
@@ -40,10 +33,10 @@ bool find_constants(const VmSymbols& symbols, Collector& found) {
          offset(found.weak_in_finalizer_entry[0], "FinalizerEntry::value") &&
          offset(found.weak_in_finalizer_entry[1], "FinalizerEntry::detach") &&
          offset(found.weak_in_finalizer_entry[2], "FinalizerEntry::finalizer") &&
-         call(found.weak_property_class, "WeakProperty::HandleTag") &&
-         call(found.weak_reference_class, "WeakReference::HandleTag") &&
-         call(found.finalizer_entry_class, "FinalizerEntry::HandleTag") &&
-         call(found.suspend_state_class, "SuspendState::HandleTag");
+         symbols.find_class("WeakProperty", found.weak_property_class) &&
+         symbols.find_class("WeakReference", found.weak_reference_class) &&
+         symbols.find_class("FinalizerEntry", found.finalizer_entry_class) &&
+         symbols.find_class("SuspendState", found.suspend_state_class);
 }
 
 bool find_functions(const VmSymbols& symbols, Collector& found) {
@@ -103,18 +96,13 @@ void PointerVisitor::visit_range(const Object* first, const Object* last) {
 
 std::string find_collector(const VmSymbols& symbols, std::string_view version) {
   Collector& found = found_collector;
-  found.layout = heap_layout_for(version);
-  if (found.layout == nullptr) return "Dart " + std::string(version) + " is not a version that we know";
-  if (symbols.empty()) return symbols.path() + " is missing or is from another build";
-  found.current_thread = first_thread_variable_read_by(symbols.only("dart::Object::Allocate"));
-  const bool is_found = found.current_thread != 0 && vm_has_layout(symbols, *found.layout) &&
-                        find_constants(symbols, found) && find_functions(symbols, found) &&
-                        has_our_visitor(symbols, found);
-  return is_found ? "" : "this build of Dart failed the self-check";
+  if (!is_tested_version(version)) return unknown_version(version);
+  found.layout = find_heap_layout(symbols);
+  const bool is_found = found.layout && find_current_thread(symbols) && find_constants(symbols, found) &&
+                        find_functions(symbols, found) && has_our_visitor(symbols, found);
+  return is_found ? "" : symbols.failure();
 }
 
 const Collector& collector() { return found_collector; }
-
-Thread* current_thread() { return member<Thread*>(__builtin_thread_pointer(), collector().current_thread); }
 
 }  // namespace jitscope::dart

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "dart/allocations/heap_layout.h"
+#include "dart/engine/current_thread.h"
 #include "dart/engine/objects.h"
 #include "dart/engine/vm.h"
 #include "dart/engine/vm_symbols.h"
@@ -17,7 +18,6 @@
 namespace jitscope::dart {
 
 struct Heap;
-struct Thread;
 struct WeakTable;
 
 // The VM's ObjectPointerVisitor: its fields, and its virtual functions in their order.
@@ -83,8 +83,7 @@ struct StackFrame {
 using VmLocal = std::array<uint64_t, 32>;
 
 struct Collector {
-  const HeapLayout* layout;
-  int32_t current_thread;  // From the thread pointer.
+  std::optional<HeapLayout> layout;
   // Of a Thread.
   uint32_t exit_frame, barrier_mask, remembered_block, shared_statics;
   // Of a block of the remembered set.
@@ -121,12 +120,5 @@ struct Collector {
 std::string find_collector(const VmSymbols& symbols, std::string_view version);
 
 const Collector& collector();
-
-Thread* current_thread();
-
-template <class Value>
-Value& member(const void* object, int64_t offset) {
-  return *reinterpret_cast<Value*>(reinterpret_cast<uint64_t>(object) + offset);
-}
 
 }  // namespace jitscope::dart

@@ -145,17 +145,15 @@ void on_reload(const Patch::Arguments& /*arguments*/) {
 }
 
 bool patch_vm(const VmSymbols& symbols) {
-  const auto listen = [&](std::string_view name, Patch::Listener listener) {
-    return Patch::listen(const_cast<uint8_t*>(symbols.only(name).data()), listener);
-  };
   return keep_lowered_limits(symbols) && GroupRoots::prepare(symbols) && watch_native_buffers(symbols) &&
          wrap(symbols, "dart::Scavenger::Scavenge", scavenge, untraced.scavenge) &&
          wrap(symbols, "dart::PageSpace::CollectGarbageHelper", collect_old, untraced.collect_old) &&
          wrap(symbols, "dart::IsolateGroup::Shutdown", free_group, untraced.free_group) &&
-         listen("dart::StoreBuffer::PushBlock", on_remembered_block) &&
-         listen("dart::Array::Truncate", on_truncate) &&
-         listen("dart::IsolateGroupReloadContext::Reload", on_reload) &&
-         listen("dart::bin::Builtin_Process_Exit", [](const Patch::Arguments&) { finish_heap_trace(); }) &&
+         listen(symbols, "dart::StoreBuffer::PushBlock", on_remembered_block) &&
+         listen(symbols, "dart::Array::Truncate", on_truncate) &&
+         listen(symbols, "dart::IsolateGroupReloadContext::Reload", on_reload) &&
+         listen(symbols, "dart::bin::Builtin_Process_Exit",
+                [](const Patch::Arguments&) { finish_heap_trace(); }) &&
          wrap(symbols, "dart::Heap::AllocateNew", allocate_young, untraced.allocate_young) &&
          wrap(symbols, "dart::Object::Allocate", allocate, untraced.allocate);
 }
