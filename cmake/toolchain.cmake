@@ -9,7 +9,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-set(JITSCOPE_ARCH_DIR ${PROJECT_SOURCE_DIR}/src/arch/x86_64)
+set(JITSCOPE_ARCH ${CMAKE_SYSTEM_PROCESSOR})
+set(JITSCOPE_ARCH_DIR ${PROJECT_SOURCE_DIR}/src/arch/${JITSCOPE_ARCH})
+if(NOT EXISTS ${JITSCOPE_ARCH_DIR}/flags.cmake)
+  message(FATAL_ERROR "jitscope runs on x86_64 and aarch64, and not on ${JITSCOPE_ARCH}")
+endif()
+include(${JITSCOPE_ARCH_DIR}/flags.cmake)
 
 # The program looks for its agents in ../lib/jitscope, relative to itself.
 set(JITSCOPE_PROGRAM_DIR ${PROJECT_BINARY_DIR}/bin)

@@ -32,17 +32,26 @@ install_debian() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_core_packages [MORE...]: enough to build the program, and to profile Node. libc6-dbg names libc's functions.
+build_tools=(ccache cmake ninja-build pkg-config)
+# libc6-dbg names libc's functions.
+core_libraries=(libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev libmodpbase64-dev libprotozero-dev libre2-dev
+  libsimde-dev libutfcpp-dev libzstd-dev rapidjson-dev libbz2-dev libcurl4-openssl-dev liblzma-dev robin-map-dev zlib1g-dev)
+
+# The agents decode x86's machine code with Zydis. The example and the tests write theirs with the assembler.
+if [[ $(uname -m) == aarch64 ]]; then
+  own_arch=arm64 decoder=() assembler=libvixl-dev
+else
+  own_arch=x86_64 decoder=(libzydis-dev) assembler=libxbyak-dev
+fi
+
+# install_core_packages [MORE...]: enough to build the program, and to profile Node.
 install_core_packages() {
-  install_debian g++ ccache cmake ninja-build pkg-config libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev \
-    libmodpbase64-dev libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev libzydis-dev rapidjson-dev \
-    libbz2-dev libcurl4-openssl-dev liblzma-dev robin-map-dev zlib1g-dev "$@"
+  install_debian g++ "${build_tools[@]}" "${core_libraries[@]}" "${decoder[@]}" "$@"
 }
 
-# install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions, and xbyak
-# is the example's assembler.
+# install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions.
 install_build_packages() {
-  install_core_packages libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev libxbyak-dev default-jdk-headless "$@"
+  install_core_packages libmono-2.0-dev mono-runtime-dbg libmozjs-102-dev "$assembler" default-jdk-headless "$@"
 }
 
 # install_conda NAME PACKAGE PROGRAM: makes $tools/conda/NAME/bin/PROGRAM, if micromamba exists.
@@ -79,6 +88,27 @@ install_debian_root() {
     --setup-hook='for each in bin lib lib64 sbin; do mkdir -p "$1/usr/$each" && ln -s "usr/$each" "$1"; done' \
     --aptopt="$(apt-config dump --no-empty Acquire)" --include="${*:4}" "$2" "$prefix"
   echo "$wanted" >"$prefix/.packages"
+}
+
+# install_arm64_packages [MORE...]: enough to cross-compile everything, with its tests. The presets find the root of
+# arm64 packages through JITSCOPE_SYSROOT.
+install_arm64_packages() {
+  install_debian g++-aarch64-linux-gnu qemu-user "${build_tools[@]}" default-jdk-headless "$@"
+  install_debian_root arm64 bookworm arm64 "${core_libraries[@]}" libstdc++-12-dev libmono-2.0-dev libmozjs-102-dev \
+    libgmock-dev libgtest-dev libvixl-dev
+  export JITSCOPE_SYSROOT=$tools/debian/arm64
+  # An absolute link would lead out of the root.
+  find "$JITSCOPE_SYSROOT/usr/lib" -type l -lname '/*' -printf "$JITSCOPE_SYSROOT%l\0%p\0" | xargs -0 -r -n 2 ln -sfnr
+}
+
+# Whether the script's arguments, which are nothing or `--arch NAME`, ask for a cross build.
+is_cross_build() {
+  case "$*" in
+    '' | "--arch $own_arch") return 1 ;;
+    '--arch arm64') return 0 ;;
+  esac
+  echo "usage: $0 [--arch arm64]" >&2
+  exit 2
 }
 
 # Leaves a Node and its npm on PATH: the user's, or else conda-forge's, or else Debian's.

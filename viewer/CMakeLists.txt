@@ -1,7 +1,8 @@
 # `jitscope view` puts these two files into each page.
 set(outputs ${JITSCOPE_AGENT_DIR}/viewer.js ${JITSCOPE_AGENT_DIR}/viewer.css)
 
-find_program(esbuild esbuild HINTS ${PROJECT_SOURCE_DIR}/node_modules/@esbuild/linux-x64/bin NO_CACHE)
+file(GLOB esbuild_folder ${PROJECT_SOURCE_DIR}/node_modules/@esbuild/linux-*/bin)
+find_program(esbuild esbuild HINTS ${esbuild_folder} NO_CACHE)
 if(NOT esbuild)
   jitscope_leave_out("the viewer" viewer.js "esbuild (npm ci)")
   return()

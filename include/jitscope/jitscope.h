@@ -138,13 +138,16 @@ typedef struct jitscope_position {
 } jitscope_position;
 
 /* An unwind rule: how to find the caller from the code between `offset` and the next rule. Offsets must not
- * decrease. An epilogue needs no rule if it is `leave` or `add rsp`, followed directly by a return or a
- * jump. */
+ * decrease. An epilogue needs no rule if it is `leave` or `add rsp` on x86-64, or a load of x29 and x30 on
+ * arm64, followed directly by a return or a jump.
+ *
+ * The rule says where the stack pointer was when the function was entered. On x86-64 the return address is
+ * there. On arm64 it is saved just above the caller's x29, or is still in x30 if `saved_fp` is 0. */
 typedef struct jitscope_frame_rule {
   uint32_t offset;
-  uint32_t uses_fp;        /* 1 if the frame is addressed from rbp, 0 if from rsp. */
-  uint32_t return_address; /* The return address is this many bytes above that register. */
-  uint32_t saved_fp;       /* The caller's rbp is this many bytes below the return address; 0 if not saved. */
+  uint32_t uses_fp;        /* 1 if the frame is addressed from rbp or x29, 0 if from the stack pointer. */
+  uint32_t return_address; /* The stack pointer at entry was this many bytes above that register. */
+  uint32_t saved_fp;       /* The caller's rbp or x29 is this many bytes below there; 0 if not saved. */
 } jitscope_frame_rule;
 
 typedef struct jitscope_code {
@@ -437,7 +440,8 @@ typedef struct jitscope_allocation {
   jitscope_object_type type;
 
   /* By default the library walks the stack from the caller of jitscope_object_allocated. To skip the
-   * allocator's frames, give the registers that an outer function will have when its call returns. */
+   * allocator's frames, give the registers that an outer function will have when its call returns. On
+   * arm64, a lower bound will do for `sp` here and in the hooks below, such as the end of a frame record. */
   uint64_t pc;
   uint64_t sp;
   uint64_t fp;
@@ -675,26 +679,38 @@ JITSCOPE_API jitscope_status jitscope_snapshot_end(jitscope_snapshot* snapshot, 
 
 /* ---- The entry hook ----
  *
- * A function that can be hooked starts with an entry site, which is one instruction of 8 bytes. A site that
- * is off is a no-op. A site that is on calls the library's entry stub through a thread-local pointer. The
+ * A function that can be hooked starts with an entry site of JITSCOPE_ENTRY_SITE_SIZE bytes. A site that
+ * is off does nothing. A site that is on calls the library's entry stub through a thread-local pointer. The
  * site therefore contains no address, works at any distance from the stub, and can move with its function.
  * After loading code from a cache or a snapshot, a host only needs to set its sites again.
  *
- * The stub preserves all general registers, and xmm0 to xmm15 at their full width. It does not preserve the
- * flags. It accepts any stack alignment. The functions in this section are safe in a signal handler or an
- * entry hook, and work even if nothing is recording. */
+ * On x86-64, a site is one instruction. It preserves all general registers, and xmm0 to xmm15 at their full
+ * width. It accepts any stack alignment.
+ *
+ * On arm64, a site is six instructions, and comes before the one that signs the return address. It preserves
+ * v0 to v31, and all general registers but x16 and x17. It does not preserve SVE's wider registers. A
+ * function that makes calls must keep its return address on the stack meanwhile.
+ *
+ * Neither preserves the flags. The functions in this section are safe in a signal handler or an entry hook,
+ * and work even if nothing is recording. */
 
+#ifdef __aarch64__
+#define JITSCOPE_ENTRY_SITE_SIZE 24
+#else
 #define JITSCOPE_ENTRY_SITE_SIZE 8
 
-/* Returns the bytes of a site, in memory order, for an assembler to emit. */
+/* Returns the bytes of a site, in memory order, for an assembler to emit. Only x86-64 has this function. */
 JITSCOPE_API uint64_t jitscope_entry_site(int on);
+#endif
 
-/* Turns a site on or off with a single store, so other threads may be running it. `site` must be writable and
- * aligned to 8 bytes. It may be in a second mapping of the code. */
+/* Writes a site that is on or off, into code or into an assembler's buffer. A site that is there already
+ * changes with a single store, so other threads may be running it. `site` must be writable and aligned to 8
+ * bytes. It may be in a second mapping of the code. On arm64 this invalidates the instruction cache for
+ * `site`, and the host must do so for any other address of the same code. */
 JITSCOPE_API jitscope_status jitscope_set_entry_site(void* site, int on);
 
-/* Returns the stub's address, for a host that emits its own call instruction. That instruction must end 8
- * bytes into the function. */
+/* Returns the stub's address, for a host that emits its own call instruction. That instruction must end
+ * JITSCOPE_ENTRY_SITE_SIZE bytes into the function. On arm64, x17 must hold the function's return address. */
 JITSCOPE_API uint64_t jitscope_entry_stub(void);
 
 /* Runs when a function whose site is on is entered. `function` is the address of the site. The hook may
@@ -728,8 +744,8 @@ JITSCOPE_API int jitscope_wants_runtime_calls(const jitscope_function* function)
  * file. */
 JITSCOPE_API jitscope_status jitscope_not_traced(const jitscope_function* function, const char* reason);
 
-/* Returns the real return address for a value read from a stack, whether or not it was diverted. Safe in a
- * signal handler. */
+/* Returns the real return address for a value read from a stack, whether or not it was diverted. A signed
+ * address must be stripped first. Safe in a signal handler. */
 JITSCOPE_API uint64_t jitscope_return_address(uint64_t value);
 
 /* Gets the id with which an interpreter reports calls of `function`. It works even if nothing is recording,
@@ -886,7 +902,8 @@ typedef struct jitscope_frame {
   uint64_t pc;
   uint64_t sp;
   uint64_t fp;
-  /* The 16 general registers in DWARF order if the frame was interrupted, or null if it made a call. */
+  /* The general registers in DWARF order if the frame was interrupted, or null if it made a call. x86-64 has
+   * 16. On arm64 they are x0 to x30, and then sp. */
   const uint64_t* registers;
   /* Copies memory, and returns 0 instead of faulting. */
   int (*read)(const struct jitscope_frame* frame, uint64_t address, void* out, size_t size);
@@ -894,7 +911,8 @@ typedef struct jitscope_frame {
 
   /* The hook may set this to the address to report instead of `pc`, such as the current bytecode. */
   uint64_t location;
-  /* The hook may set this to 1 if the interrupted code has no frame, so that `fp` is its caller's. */
+  /* The hook may set this to 1 if the interrupted code has no frame, so that `fp` is its caller's. On arm64,
+   * x30 then has its return address. */
   int frameless;
 
   /* Like `read`, but several times faster. Use it only for memory that cannot be unmapped while the frame's

@@ -7,7 +7,6 @@ jitscope_layer(capture EXCEPT "api/|transport/"
 
 # The stubs call these with the program's vector registers still live. So they use none, whatever the flags of
 # a project that builds us, and call nothing that the compiler adds.
-include(${JITSCOPE_ARCH_DIR}/flags.cmake)
 set_source_files_properties(calls/counter.cpp calls/entry_hook.cpp calls/tracer.cpp PROPERTIES COMPILE_OPTIONS
   "-O2;${JITSCOPE_GENERAL_REGISTERS_ONLY};-fno-sanitize=all;-fno-stack-protector;-fno-exceptions;-fno-lto")
 

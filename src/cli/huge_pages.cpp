@@ -14,7 +14,7 @@ void* operator new(size_t size) {
   void* memory = std::malloc(size > 0 ? size : 1);
   if (memory == nullptr) throw std::bad_alloc();
   if (size >= kLarge) {
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(memory) % jitscope::kPageSize;
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(memory) % jitscope::page_size();
     madvise(static_cast<char*>(memory) - offset, size + offset, MADV_HUGEPAGE);
   }
   return memory;

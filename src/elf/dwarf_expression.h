@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "arch/registers.h"
 #include "elf/byte_cursor.h"
+#include "elf/registers.h"
 
 namespace jitscope::elf {
 

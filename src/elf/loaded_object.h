@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "arch/registers.h"
+#include "elf/registers.h"
 #include "elf/segments.h"
 
 namespace jitscope::elf {

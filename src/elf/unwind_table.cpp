@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "arch/registers.h"
 #include "elf/byte_cursor.h"
+#include "elf/registers.h"
 
 namespace jitscope::elf {
 namespace {
@@ -107,6 +107,7 @@ enum Instruction : uint8_t {
   kOffsetExtendedSf = 0x11,
   kDefCfaSf = 0x12,
   kDefCfaOffsetSf = 0x13,
+  kNegateRaState = 0x2d,
   kGnuArgsSize = 0x2e,
   kAdvanceLoc = 0x40,
   kOffset = 0x80,
@@ -160,6 +161,7 @@ class Interpreter {
     const uint8_t first = code.byte();
     const uint8_t operand = first & 0x3f;
     switch (first < kAdvanceLoc ? first : first & 0xc0) {
+      case kNegateRaState:  // Every return address is stripped of its signature.
       case kNop: return;
       case kAdvanceLoc: pc_ += operand * cie_.code_alignment; return;
       case kAdvanceLoc1: pc_ += code.byte() * cie_.code_alignment; return;
@@ -224,6 +226,26 @@ UnwindRule find_unwind_rule(const Segments& segments, uint64_t eh_frame_hdr, uin
   if (cie.has_augmentation) fde.take(fde.uleb());
   if (!fde.ok() || !initial.ok() || pc - start >= size) return {};
   return Interpreter(cie, start, pc).run(initial, fde);
+}
+
+std::optional<PlainRule> plain_form(const UnwindRule& rule) {
+  using Kind = Location::Kind;
+  constexpr auto kEntrySp = -int64_t{kPushedByCall};  // From the CFA, as the rule's offsets are.
+  if (!rule.found || rule.signal_frame || rule.cfa.kind != Kind::in_register ||
+      (rule.cfa.base != kSp && rule.cfa.base != kFp) || rule.cfa.offset + kEntrySp < 0) {
+    return std::nullopt;
+  }
+  const bool is_fp_saved = rule.fp.kind == Kind::at_cfa && rule.fp.offset < kEntrySp;
+  if (!is_fp_saved && rule.fp.kind != Kind::unchanged) return std::nullopt;
+  const PlainRule plain{rule.cfa.base == kFp, static_cast<uint32_t>(rule.cfa.offset + kEntrySp),
+                        is_fp_saved ? static_cast<uint32_t>(kEntrySp - rule.fp.offset) : 0};
+  const Location& slot = rule.return_address;
+  const bool is_in_place =
+      kHasLinkRegister && !is_fp_saved
+          ? slot.kind == Kind::unchanged
+          : slot.kind == Kind::at_cfa &&
+                slot.offset == static_cast<int64_t>(return_slot_of(kEntrySp, plain.saved_fp));
+  return is_in_place ? std::optional(plain) : std::nullopt;
 }
 
 }  // namespace jitscope::elf

@@ -5,6 +5,7 @@
 // pointer, in a form that it can cache.
 
 #include <cstdint>
+#include <optional>
 
 #include "elf/segments.h"
 
@@ -33,5 +34,14 @@ struct UnwindRule {
 
 // Reads nothing outside `segments`.
 SIGNAL_SAFE UnwindRule find_unwind_rule(const Segments& segments, uint64_t eh_frame_hdr, uint64_t pc);
+
+// The simpler form that most rules have. The fields are as in jitscope_frame_rule.
+struct PlainRule {
+  bool uses_fp = false;
+  uint32_t return_address = 0;
+  uint32_t saved_fp = 0;
+};
+
+SIGNAL_SAFE std::optional<PlainRule> plain_form(const UnwindRule& rule);
 
 }  // namespace jitscope::elf

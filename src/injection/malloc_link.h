@@ -21,8 +21,10 @@ static inline size_t hash_of_block(const void* block) {
 struct MallocHooks {
   /* One more than the number of bytes that the calling thread allocates before its next sample. */
   size_t (*draw)(void); /* NOLINT(modernize-redundant-void-arg) */
-  /* `function` is the wrapper's name, and `frame` its __builtin_frame_address(0). */
-  void (*sample)(const void* block, size_t size, const char* function, const void* frame);
+  /* `function` is the wrapper's name, `frame` its __builtin_frame_address(0), and `callers_sp` its
+   * __builtin_dwarf_cfa(). */
+  void (*sample)(const void* block, size_t size, const char* function, const void* frame,
+                 const void* callers_sp);
   /* Call before the block goes back to the allocator, since another thread can get its address at once.
    * Returns its id, or 0 if it was not sampled. */
   uint64_t (*take)(const void* block);

@@ -14,6 +14,10 @@ function(jitscope_agent name file)
     PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${JITSCOPE_AGENT_DIR}
     INSTALL_RPATH "$ORIGIN/..;$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
   jitscope_in_process(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  if(NOT is_ported)
+    set_property(GLOBAL APPEND_STRING PROPERTY JITSCOPE_UNPORTED_AGENTS /${file}/)
+    return()
+  endif()
   add_dependencies(jitscope_agents ${target})
   if(JITSCOPE_INSTALL)
     install(TARGETS ${target} LIBRARY DESTINATION lib/jitscope)
@@ -27,5 +31,18 @@ function(jitscope_leave_out runtime file package)
 endfunction()
 
 foreach(folder common javascript cil preload malloc v8 mono spidermonkey dart jvm dotnet native)
-  add_subdirectory(${folder})
+  # An adapter is written for x86-64 first. On another architecture it counts as ported once it has a folder there.
+  # Until then only its preload.c is built, and the runtime is recorded without an agent.
+  if(JITSCOPE_ARCH STREQUAL x86_64 OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map
+      OR EXISTS ${JITSCOPE_ARCH_DIR}/${folder} OR EXISTS ${JITSCOPE_ARCH_DIR}/${folder}_agent)
+    set(is_ported ON)
+    add_subdirectory(${folder})
+  else()
+    set(is_ported OFF)
+    set_property(GLOBAL APPEND PROPERTY JITSCOPE_UNPORTED_FOLDERS ${folder})
+    add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+  endif()
 endforeach()
+
+get_property(unported GLOBAL PROPERTY JITSCOPE_UNPORTED_AGENTS)
+target_compile_definitions(jitscope_injection PRIVATE JITSCOPE_UNPORTED_AGENTS="${unported}")

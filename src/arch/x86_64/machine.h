@@ -9,8 +9,11 @@ namespace jitscope {
 // The size of a pointer, and of a slot on the stack.
 constexpr uint64_t kWord = 8;
 
-// The unit in which the kernel maps and protects memory.
-constexpr uint64_t kPageSize = 4096;
+// The unit in which the kernel maps and protects memory. On other architectures it is known only at run
+// time, and lies between these two.
+constexpr uint64_t kMinPageSize = 4096;
+constexpr uint64_t kMaxPageSize = kMinPageSize;
+constexpr uint64_t page_size() { return kMinPageSize; }
 
 // The kernel gives a process no higher address unless it asks for one.
 constexpr unsigned kAddressBits = 47;

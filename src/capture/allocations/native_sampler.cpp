@@ -86,7 +86,8 @@ size_t draw_countdown() {
   return static_cast<size_t>(-std::log1p(-block_random.uniform()) * static_cast<double>(native.interval)) + 1;
 }
 
-void sample_block(const void* block, size_t size, const char* function, const void* frame) {
+void sample_block(const void* block, size_t size, const char* function, const void* frame,
+                  const void* callers_sp) {
   // A muted thread is working for us, as on a heap snapshot.
   if (native.is_paused || InSampler::is_set() || is_helper_thread() || own_thread_muted() != Muted::no)
     return;
@@ -104,7 +105,7 @@ void sample_block(const void* block, size_t size, const char* function, const vo
       .flags = AllocationHead::kNative | AllocationHead::kSpaceUnknown,
       .type = {.type_name = {.utf8 = function}, .coarse = JITSCOPE_COARSE_OTHER},
       .pc = caller.pc,
-      .sp = caller.sp,
+      .sp = reinterpret_cast<uint64_t>(callers_sp),
       .fp = caller.fp};
   const StackWriter::Held writer = StackWriter::acquire();
   const auto stack = writer ? writer->walk(allocation, &*emitter) : std::nullopt;

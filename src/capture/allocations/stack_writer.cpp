@@ -57,6 +57,7 @@ std::optional<Unwinder::Stack> StackWriter::walk(const jitscope_allocation& allo
     return recorder_.label({allocation.functions, allocation.function_count}, emitter);
   elf::Registers registers;
   registers.step(allocation.pc, allocation.sp, allocation.fp);
+  registers.take_sp_as_bound();
   // A cached step skips the announcement of its binary. Without a preload, nothing tells of a library that is
   // unloaded, so steps also age.
   constexpr Nanos kMaxStepAge = 500 * kMillisecond;

@@ -195,7 +195,7 @@ jitscope_status object_allocated(const jitscope_allocation* allocation, uint64_t
   if (given->pc == 0) {
     const CallerRegisters caller = caller_of_frame(__builtin_frame_address(0));
     given->pc = caller.pc;
-    given->sp = caller.sp;
+    given->sp = reinterpret_cast<uint64_t>(__builtin_dwarf_cfa());
     given->fp = caller.fp;
   }
   const int saved_errno = errno;  // The walk probes memory, in the middle of whatever allocates.

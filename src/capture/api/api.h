@@ -12,6 +12,12 @@
 
 #include "capture/session/host_values.h"
 
+#if JITSCOPE_ENTRY_SITE_SIZE == 8
+#define JITSCOPE_SITE_AS_WORD(X) X(uint64_t, entry_site, (int on), (on))
+#else
+#define JITSCOPE_SITE_AS_WORD(X)
+#endif
+
 // X(result, name, parameters, arguments).
 // clang-format off
 #define JITSCOPE_FUNCTIONS(X)                                                                                \
@@ -50,7 +56,7 @@
   X(jitscope_status, mark_at, (const char* name, const char* detail, uint64_t time), (name, detail, time))   \
   X(jitscope_status, span_at, (const char* name, const char* detail, uint64_t start, uint64_t end),          \
     (name, detail, start, end))                                                                              \
-  X(uint64_t, entry_site, (int on), (on))                                                                    \
+  JITSCOPE_SITE_AS_WORD(X)                                                                                   \
   X(jitscope_status, set_entry_site, (void* site, int on), (site, on))                                       \
   X(uint64_t, entry_stub, (), ())                                                                            \
   X(jitscope_status, set_entry_hook, (jitscope_entry_hook hook), (hook))                                     \

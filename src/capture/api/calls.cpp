@@ -30,21 +30,25 @@ int wants(const jitscope_function* function, CallFilter::Owner owner) {
 
 }  // namespace
 
+#if JITSCOPE_ENTRY_SITE_SIZE == 8
 uint64_t entry_site(int on) {
-  capture::has_entry_sites.store(true, std::memory_order_relaxed);
-  return capture::entry_site(on != 0);
+  uint64_t site = 0;
+  set_entry_site(&site, on);
+  return site;
 }
+#endif
 
 jitscope_status set_entry_site(void* site, int on) {
-  if (site == nullptr || reinterpret_cast<uint64_t>(site) % JITSCOPE_ENTRY_SITE_SIZE != 0)
+  if (site == nullptr || reinterpret_cast<uint64_t>(site) % sizeof(uint64_t) != 0)
     return JITSCOPE_INVALID_ARGUMENT;
-  capture::write_entry_site(site, entry_site(on));
+  capture::has_entry_sites.store(true, std::memory_order_relaxed);
+  capture::write_entry_site(site, on != 0);
   return JITSCOPE_OK;
 }
 
 uint64_t entry_stub() {
   capture::has_entry_sites.store(true, std::memory_order_relaxed);
-  return reinterpret_cast<uint64_t>(jitscope_entry_stub_start);
+  return reinterpret_cast<uint64_t>(jitscope_entry_stub_target);
 }
 
 jitscope_status set_entry_hook(jitscope_entry_hook hook) {

@@ -16,11 +16,8 @@ SIGNAL_SAFE void detect_vectors();
 // Whether the host has asked for a site or for the stub.
 inline constinit std::atomic<bool> has_entry_sites = false;
 
-// Returns the machine code of an entry site.
-SIGNAL_SAFE uint64_t entry_site(bool on);
-
-// Overwrites an aligned site while other threads may be running it.
-SIGNAL_SAFE void write_entry_site(void* site, uint64_t bytes);
+// Writes an aligned site. If one is there already, other threads may be running it.
+SIGNAL_SAFE void write_entry_site(void* site, bool on);
 
 SIGNAL_SAFE inline bool is_in_entry_stub(uint64_t address) {
   return address >= reinterpret_cast<uint64_t>(jitscope_entry_stub_start) &&

@@ -24,10 +24,12 @@ void jitscope_on_exit(uint64_t thunk, uint64_t sp);
 // The personality routine of the thunks.
 int jitscope_on_unwind(int version, int actions);
 
-// Calls function(first, second) with xmm0 to xmm15 saved at their full width.
+// Calls function(first, second) with the vector registers saved.
 void jitscope_keep_vectors(void (*function)(), uint64_t first, uint64_t second);
 
-// These are labels for addresses, and must not be called from C++.
+// These are labels for addresses, and must not be called from C++. Sites call the first. From the
+// second to the third, the stub's unwind rule leads to the function that has called it.
+void jitscope_entry_stub_target();
 void jitscope_entry_stub_start();
 void jitscope_entry_stub_end();
 void jitscope_thunks();

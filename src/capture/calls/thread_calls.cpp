@@ -6,6 +6,7 @@
 #include "capture/calls/function_table.h"
 #include "capture/calls/thunks.h"
 #include "capture/session/own_tid.h"
+#include "capture/unwind/frame_search.h"
 
 namespace jitscope::capture {
 namespace {
@@ -132,7 +133,7 @@ ThreadCalls::Frame* ThreadCalls::innermost_live_frame(uint64_t sp, Search search
       continue;  // It lives or dies with the frame that it is inside.
     }
     const bool is_readable = frame->slot >= mapped.start && frame->slot < mapped.end;
-    if (is_readable && memory.word(frame->slot) != frame->thunk) {
+    if (is_readable && !may_return_to(frame->thunk, frame->slot, sp, memory)) {
       live = frame - 1;
     } else if (search == Search::quick) {
       break;

@@ -35,8 +35,8 @@ SIGNAL_SAFE std::string_view mapped_path(const elf::LoadedObject& object, elf::M
                                          LoadedFile::Buffer& buffer) {
   for (const auto& [start, size] : object.file_segments(memory)) {
     if (size == 0) break;
-    const uint64_t end = (start + size + kPageSize - 1) & ~(kPageSize - 1);
-    if (const size_t length = read_mapped_path(start & ~(kPageSize - 1), end, buffer)) {
+    const uint64_t end = (start + size + page_size() - 1) & ~(page_size() - 1);
+    if (const size_t length = read_mapped_path(start & ~(page_size() - 1), end, buffer)) {
       buffer[length] = '\0';
       return {buffer.data(), length};
     }

@@ -14,8 +14,6 @@
 namespace jitscope::capture {
 namespace {
 
-constexpr size_t kMarkerSize = kPageSize;
-
 std::string symbol_of(const format::Function& function) {
   return perf_files::symbol_name(function.name, function.file, function.line);
 }
@@ -50,7 +48,7 @@ PerfOutput::PerfOutput(std::unique_ptr<Stream> target, Format format, size_t buf
   if (format_ == Format::jitdump) queued_ = perf_files::jitdump_header(now(), pid_);
   if (format_ == Format::jitdump && stream().descriptor() >= 0) {
     // This mapping is how `perf record` learns of the file.
-    void* marker = mmap(nullptr, kMarkerSize, PROT_READ | PROT_EXEC, MAP_PRIVATE, stream().descriptor(), 0);
+    void* marker = mmap(nullptr, page_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, stream().descriptor(), 0);
     if (marker == MAP_FAILED) {
       throw std::system_error(
           errno, std::generic_category(),
@@ -152,7 +150,7 @@ void PerfOutput::stop_listening() {
 
 void PerfOutput::release() noexcept {
   stop_listening();
-  if (marker_ != nullptr) munmap(marker_, kMarkerSize);
+  if (marker_ != nullptr) munmap(marker_, page_size());
   const std::lock_guard lock(mutex_);
   std::string().swap(queued_);
 }

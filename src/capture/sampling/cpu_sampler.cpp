@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <ucontext.h>
 
-#include "arch/signal_context.h"
+#include "arch/capture/signal_context.h"
 #include "capture/sampling/blocking_calls.h"
 #include "capture/sampling/cpu_ledger.h"
 #include "capture/sampling/sample_signal.h"

@@ -46,7 +46,7 @@ ThreadClock::ThreadClock(pid_t tid, format::Sampler sampler, Nanos period) {
   if (!ok) error_ = errno;
 }
 
-void ThreadClock::Unmap::operator()(void* page) const { munmap(page, kPageSize); }
+void ThreadClock::Unmap::operator()(void* page) const { munmap(page, page_size()); }
 
 ThreadClock::~ThreadClock() {
   if (timer_) timer_delete(*timer_);
@@ -72,7 +72,7 @@ bool ThreadClock::start_perf_event(pid_t tid, Nanos period) {
   const int fd = event.get();
   if (has_own_descriptors()) {
     perf_event_ = Descriptor(fcntl(fd, F_DUPFD_CLOEXEC, kSpareDescriptors));
-  } else if (void* page = mmap(nullptr, kPageSize, PROT_READ, MAP_SHARED, fd, 0); page != MAP_FAILED) {
+  } else if (void* page = mmap(nullptr, page_size(), PROT_READ, MAP_SHARED, fd, 0); page != MAP_FAILED) {
     // A mapping counts as locked memory, but takes none of the program's descriptors.
     perf_page_.reset(page);
   }

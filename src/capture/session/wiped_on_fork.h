@@ -13,7 +13,7 @@ namespace jitscope::capture {
 // system call has neither our threads nor the channel, and runs no fork handler that could clear the pointer.
 // The object fills a page of .bss, because MADV_WIPEONFORK works only on anonymous memory.
 template <class T>
-class alignas(kPageSize) WipedOnFork {
+class alignas(kMaxPageSize) WipedOnFork {
  public:
   SIGNAL_SAFE T* get(std::memory_order order = std::memory_order_seq_cst) const {
     return pointer_.load(order);

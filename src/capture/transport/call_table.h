@@ -133,7 +133,7 @@ using CounterBlock = std::array<std::atomic<uint64_t>, sizeof(CallBlock) / sizeo
 
 // The header of the table. Its blocks follow it in memory: four fifths hold rows, and the rest hold timeline
 // events. Under --counts-only, all hold counters.
-struct alignas(kPageSize) CallTable {
+struct alignas(kMinPageSize) CallTable {
   static constexpr size_t kMaxBlocks = 20480;
 
   // Other owners are thread ids.

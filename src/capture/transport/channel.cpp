@@ -17,8 +17,9 @@ extern "C" __attribute__((weak, visibility("default"))) void AnnotateBenignRaceS
 namespace jitscope::capture {
 namespace {
 
-constexpr size_t kStateSize = kPageSize;  // The call table is mapped by itself, so it must start on a page.
-static_assert(sizeof(ChannelState) <= kStateSize);
+// The call table is mapped by itself, so it must start on a page.
+size_t state_size() { return page_size(); }
+static_assert(sizeof(ChannelState) <= kMinPageSize);
 
 std::span<char> map_shared(const Descriptor& memory, size_t offset, size_t size) {
   void* mapping =
@@ -49,7 +50,7 @@ void ChannelState::call_recorder() {
 }
 
 Channel::Channel(std::span<char> mapping, size_t ring_size)
-    : mapping_(mapping), ring_(state().cursors, mapping.subspan(kStateSize, ring_size)) {}
+    : mapping_(mapping), ring_(state().cursors, mapping.subspan(state_size(), ring_size)) {}
 
 Channel::~Channel() { munmap(mapping_.data(), mapping_.size()); }
 
@@ -57,11 +58,12 @@ std::unique_ptr<Channel> Channel::create(size_t ring_size, Descriptor& memory, b
   // `ulimit -f` applies to memory files too, and exceeding it would kill the program with SIGXFSZ.
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
+  ring_size = std::max(ring_size, page_size());
   size_t blocks = CallTable::kMaxBlocks;
-  const auto size = [&] { return kStateSize + ring_size + (with_calls ? CallTable::size_for(blocks) : 0); };
+  const auto size = [&] { return state_size() + ring_size + (with_calls ? CallTable::size_for(blocks) : 0); };
   for (; size() > limit.rlim_cur; ring_size /= 2, blocks /= 2) {
     errno = EFBIG;
-    if (ring_size < 2 * kStateSize) return nullptr;
+    if (ring_size < 2 * state_size()) return nullptr;
   }
   memory = Descriptor(memfd_create("jitscope", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!memory || ftruncate(memory.get(), static_cast<off_t>(size())) != 0 ||
@@ -83,8 +85,8 @@ std::unique_ptr<Channel> Channel::open(const Descriptor& memory) {
   }
   const auto size = static_cast<size_t>(status.st_size);
   // Memory that could shrink would let the other side raise SIGBUS here.
-  if ((seals & F_SEAL_SHRINK) == 0 || !std::has_single_bit(ring_size) || ring_size < kStateSize ||
-      kStateSize + ring_size > size) {
+  if ((seals & F_SEAL_SHRINK) == 0 || !std::has_single_bit(ring_size) || ring_size < state_size() ||
+      state_size() + ring_size > size) {
     errno = EINVAL;
     return nullptr;
   }
@@ -100,12 +102,12 @@ std::unique_ptr<Channel> Channel::map(const Descriptor& memory, size_t size, siz
 }
 
 std::span<char> Channel::call_table() const {
-  const std::span<char> rest = mapping_.subspan(kStateSize + ring_.capacity());
+  const std::span<char> rest = mapping_.subspan(state_size() + ring_.capacity());
   return rest.size() >= sizeof(CallTable) ? rest : std::span<char>();
 }
 
 std::span<char> Channel::map_call_table(const Descriptor& memory) const {
-  return map_shared(memory, kStateSize + ring_.capacity(), call_table().size());
+  return map_shared(memory, state_size() + ring_.capacity(), call_table().size());
 }
 
 }  // namespace jitscope::capture

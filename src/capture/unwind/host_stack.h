@@ -10,8 +10,8 @@
 #include <optional>
 #include <span>
 
-#include "arch/registers.h"
 #include "capture/session/emitter.h"
+#include "elf/registers.h"
 
 namespace jitscope::capture {
 

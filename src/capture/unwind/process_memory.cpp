@@ -37,8 +37,8 @@ bool copy_through_kernel(uint64_t address, void* out, size_t size) {
   const long copied = syscall(SYS_process_vm_readv, own_tid(), &local, 1, &remote, 1, 0);
   if (copied >= 0 || errno == EFAULT) return copied == static_cast<long>(size);
   // A sandbox forbids that call.
-  for (uint64_t offset = 0; offset < address % kPageSize + size; offset += kPageSize) {
-    if (!is_readable(address - address % kPageSize + offset)) return false;
+  for (uint64_t offset = 0; offset < address % page_size() + size; offset += page_size()) {
+    if (!is_readable(address - address % page_size() + offset)) return false;
   }
   copy_unchecked(out, address, size);
   return true;
@@ -69,9 +69,9 @@ bool ProcessMemory::read(uint64_t address, void* out, size_t size) {
 
 // Only the thread itself walks its stack through this class, so it is stopped.
 bool ProcessMemory::read_live(uint64_t address, void* out, size_t size) {
-  if (address % kPageSize + size > kPageSize) return read(address, out, size);
-  const uint64_t page = address - address % kPageSize;
-  uint64_t& known = readable_pages_[page / kPageSize % readable_pages_.size()];
+  if (address % page_size() + size > page_size()) return read(address, out, size);
+  const uint64_t page = address - address % page_size();
+  uint64_t& known = readable_pages_[page / page_size() % readable_pages_.size()];
   if (known != page + 1 && !is_readable(page)) return false;
   known = page + 1;
   copy_unchecked(out, address, size);
@@ -89,7 +89,7 @@ AddressRange OwnStack::mapped_from(uint64_t sp) {
   if (sp >= checked_.end || checked_.end - sp > kMaxStackSize) return {};
   // Each page is probed once. The guard page ends the search if `sp` is on another stack.
   while (checked_.start > sp) {
-    const uint64_t page = (checked_.start - 1) & ~(kPageSize - 1);
+    const uint64_t page = (checked_.start - 1) & ~(page_size() - 1);
     uint64_t word = 0;
     if (!copy_through_kernel(page, &word, sizeof word)) return {};
     checked_.start = page;

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "arch/registers.h"
+#include "elf/registers.h"
 
 namespace jitscope::capture {
 

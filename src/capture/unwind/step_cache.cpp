@@ -13,7 +13,8 @@ bool StepCache::follow_trail(size_t& index, std::span<uint64_t> frames) const {
   for (uint64_t* frame = frames.data(); index > 0;) {
     *frame++ = trail_[index].pc - 1;
     --index;
-    if (load_unchecked(trail_[index].sp - kReturnSlotToCallerSp) != trail_[index].pc) return false;
+    if (without_signature(load_unchecked(trail_[index].sp - kReturnSlotToCallerSp)) != trail_[index].pc)
+      return false;
   }
   return true;
 }
@@ -21,6 +22,7 @@ bool StepCache::follow_trail(size_t& index, std::span<uint64_t> frames) const {
 size_t StepCache::walk(elf::Registers& registers, AddressRange stack, std::span<uint64_t> frames) {
   if (!registers.has(elf::kFp) || registers[elf::kSp] < stack.start) return 0;
   Place at{registers[elf::kPc], registers[elf::kSp]};
+  uint64_t sp = at.sp;
   uint64_t fp = registers[elf::kFp];
   size_t count = 0;
   // The trail below this index may still be met.
@@ -39,20 +41,22 @@ size_t StepCache::walk(elf::Registers& registers, AddressRange stack, std::span<
     }
 
     const Step& step = steps_[index_of(at.pc)];
-    const uint64_t slot = (step.uses_fp != 0 ? fp : at.sp) + step.return_address;
-    if (step.pc != at.pc || step.epoch != epoch_ || slot < at.sp + step.saved_fp || slot >= stack.end ||
+    const uint64_t entry_sp = (step.uses_fp != 0 ? fp : sp) + step.return_address;
+    const uint64_t slot = return_slot_of(entry_sp, step.saved_fp);
+    if (step.pc != at.pc || step.epoch != epoch_ || entry_sp < sp + step.saved_fp || slot >= stack.end ||
         stack.end - slot < kWord || load_unchecked(slot) == 0) {
       break;
     }
     fresh_[count] = at;
     frames[count] = at.pc - 1;
-    if (step.saved_fp != 0) fp = load_unchecked(slot - step.saved_fp);
-    at = {load_unchecked(slot), slot + kReturnSlotToCallerSp};
+    if (step.saved_fp != 0) fp = load_unchecked(entry_sp - step.saved_fp);
+    at = {without_signature(load_unchecked(slot)), slot + kReturnSlotToCallerSp};
+    sp = entry_sp + kPushedByCall;
   }
 
   // Only a trail that ends at the root is of use, since the frame pointer there is not known.
   if (kept == 0 && at.pc != root_pc_) {
-    registers.step(at.pc, at.sp, fp);
+    if (count > 0) registers.step(at.pc, sp, fp);
     return count;
   }
   if (kept == 0) trail_[0] = at;

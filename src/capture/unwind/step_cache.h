@@ -22,18 +22,18 @@ class SIGNAL_SAFE StepCache {
   struct Step {
     uint64_t pc = 0;
     uint32_t epoch = 0;
-    uint32_t return_address : 22 = 0;  // These three are as in jitscope_frame_rule.
-    uint32_t saved_fp : 9 = 0;
+    uint32_t return_address : 18 = 0;  // These three are as in jitscope_frame_rule.
+    uint32_t saved_fp : 13 = 0;
     uint32_t uses_fp : 1 = 0;
   };
 
   // Unwinds while it has cached steps and stays within `stack`. Returns how many frames it wrote to `frames`.
   size_t walk(elf::Registers& registers, AddressRange stack, std::span<uint64_t> frames);
 
-  // Ignores a step whose offsets do not fit in the bit fields.
-  void add(uint64_t pc, bool uses_fp, int64_t return_address, int64_t saved_fp) {
-    const Step step{pc, epoch_, static_cast<uint32_t>(return_address), static_cast<uint32_t>(saved_fp),
-                    uses_fp};
+  // Ignores a step whose offsets do not fit in the bit fields, or whose return address is in a register.
+  void add(uint64_t pc, bool uses_fp, uint32_t return_address, uint32_t saved_fp) {
+    if (kHasLinkRegister && saved_fp == 0) return;
+    const Step step{pc, epoch_, return_address, saved_fp, uses_fp};
     if (step.return_address == return_address && step.saved_fp == saved_fp) steps_[index_of(pc)] = step;
   }
 
@@ -53,7 +53,7 @@ class SIGNAL_SAFE StepCache {
 
   struct Place {
     uint64_t pc = 0;
-    uint64_t sp = 0;
+    uint64_t sp = 0;  // Or its bound, just above the slot that `pc` came from.
   };
 
   bool follow_trail(size_t& index, std::span<uint64_t> frames) const;

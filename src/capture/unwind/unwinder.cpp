@@ -25,6 +25,8 @@ std::atomic<jitscope_frame_hook> frame_hook;
 
 enum class Step { caller, root, failed };
 
+Step step_if(bool stepped) { return stepped ? Step::caller : Step::failed; }
+
 elf::ByteCursor expression_of(const elf::Location& location) {
   return {location.expression, location.expression + location.offset};
 }
@@ -45,18 +47,21 @@ std::optional<uint64_t> callers_value(const elf::Location& location, unsigned nu
 
 Step step_by_rule(const elf::UnwindRule& rule, elf::Registers& registers, elf::Memory& memory) {
   if (rule.return_address.kind == Where::undefined) return Step::root;
+  if constexpr (kHasLinkRegister) {
+    if (registers.is_sp_bound()) return Step::failed;
+    if (rule.return_address.kind == Where::unchanged && !registers.has(elf::kReturnAddressColumn))
+      return step_if(step_without_link(registers, memory));
+  }
   const auto cfa = rule.cfa.kind == Where::expression
                        ? elf::evaluate(expression_of(rule.cfa), registers, memory)
                        : registers.value(rule.cfa.base, rule.cfa.offset);
   // A signal handler may run on a stack of its own.
   if (!cfa || (*cfa < registers[kSp] && !rule.signal_frame)) return Step::failed;
-  const auto pc = callers_value(rule.return_address, kPc, *cfa, registers, memory);
+  const auto pc = callers_value(rule.return_address, elf::kReturnAddressColumn, *cfa, registers, memory);
   if (!pc || (*pc == registers[kPc] && *cfa == registers[kSp])) return Step::failed;
   registers.step(*pc, *cfa, callers_value(rule.fp, kFp, *cfa, registers, memory));
   return Step::caller;
 }
-
-Step step_if(bool stepped) { return stepped ? Step::caller : Step::failed; }
 
 // What the functions of a jitscope_frame work on.
 struct HookContext {
@@ -102,40 +107,41 @@ Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& locatio
   if (frame.caller_sp != 0) {
     if (frame.caller_sp <= frame.sp) return Step::failed;
     registers.step(frame.caller_pc, frame.caller_sp, frame.caller_fp);
+    registers.take_sp_as_bound();
     return Step::caller;
   }
 
-  std::optional<uint64_t> slot;
-  if (interrupted && frame.location == 0) {
-    slot = frame.frameless != 0 ? return_slot_of_frameless(frame.sp, frame.fp, memory)
-                                : return_slot_outside_frame(frame.pc, frame.sp, memory);
+  if (interrupted && frame.location == 0 &&
+      (frame.frameless != 0 ? step_from_frameless(frame.fp, registers, memory)
+                            : step_outside_frame(registers, memory))) {
+    return Step::caller;
   }
-  if (!slot && (frame.fp < frame.sp || frame.fp % kWord != 0)) {
-    // Some compilers leave small functions with neither a table nor a frame pointer, as Rust does for C
-    // wrappers.
-    if (is_in_binary) slot = return_slot_of_frameless(frame.sp, UINT64_MAX, memory);
-    if (!slot) return Step::failed;
-  }
-  const uint64_t return_slot = slot.value_or(frame.fp + kFpToReturnSlot);
+  // Some compilers leave small functions with neither a table nor a frame pointer, as Rust does for C
+  // wrappers.
+  if (frame.fp < frame.sp || frame.fp % kWord != 0)
+    return step_if(is_in_binary && step_from_frameless(UINT64_MAX, registers, memory));
+  const uint64_t return_slot = frame.fp + kFpToReturnSlot;
   const auto pc = memory.word(return_slot);
   if (!pc) return Step::failed;
-  registers.step(*pc, return_slot + kReturnSlotToCallerSp, slot ? frame.fp : memory.word(frame.fp));
+  registers.step(*pc, return_slot + kReturnSlotToCallerSp, memory.word(frame.fp));
+  registers.take_sp_as_bound();
   return Step::caller;
 }
 
-void remember(StepCache& cache, Address pc, const elf::UnwindRule& rule,
+void remember(StepCache& cache, const elf::Registers& registers, const elf::UnwindRule& rule,
               const jitscope_frame_rule* frame_rule) {
+  const Address pc = registers[kPc];
   if (frame_rule != nullptr)
     return cache.add(pc, frame_rule->uses_fp != 0, frame_rule->return_address, frame_rule->saved_fp);
   if (rule.found && rule.return_address.kind == Where::undefined) return cache.set_root(pc);
-  const bool is_plain = rule.found && !rule.signal_frame && rule.cfa.kind == Where::in_register &&
-                        (rule.cfa.base == kSp || rule.cfa.base == kFp) &&
-                        rule.return_address.kind == Where::at_cfa &&
-                        rule.return_address.offset == -int64_t{kReturnSlotToCallerSp} &&
-                        (rule.fp.kind == Where::unchanged || rule.fp.kind == Where::at_cfa);
-  if (!is_plain) return;
-  cache.add(pc, rule.cfa.base == kFp, rule.cfa.offset - int64_t{kReturnSlotToCallerSp},
-            rule.fp.kind == Where::at_cfa ? rule.return_address.offset - rule.fp.offset : 0);
+  const auto plain = elf::plain_form(rule);
+  if (!plain) return;
+  if (!kHasLinkRegister || plain->uses_fp)
+    return cache.add(pc, plain->uses_fp, plain->return_address, plain->saved_fp);
+  // A later walk may know only a bound for the stack pointer, so the step must count from the frame record.
+  if (!registers.is_sp_bound() &&
+      registers.value(kFp, plain->saved_fp) == registers[kSp] + plain->return_address)
+    cache.add(pc, true, plain->saved_fp, plain->saved_fp);
 }
 
 }  // namespace
@@ -197,7 +203,9 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
     }
     // A thunk has no frame, and stands for a return address.
     if (is_thunk(registers[kPc])) {
+      const bool is_sp_bound = registers.is_sp_bound();
       registers.step(through_thunk(registers[kPc]), registers[kSp], registers.value(kFp));
+      if (is_sp_bound) registers.take_sp_as_bound();
       interrupted = false;
     }
     const bool is_at_entry = is_in_entry_stub(location);
@@ -211,12 +219,21 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
       }
     }
 
+    if constexpr (kHasLinkRegister) {
+      if (step_from_signal(registers, memory)) {
+        add(location);
+        interrupted = true;
+        continue;
+      }
+    }
+
     if (host.names_generated_code && !object.contains(location)) {
       const HostStack::Entry* entry = host.take_entry_above(registers[kSp]);
       add_host_frames_below(entry != nullptr ? entry->sp : UINT64_MAX, host);
       if (count_ == 0) add(location);
       if (entry == nullptr) return finish(format::StackEnd::broken, host);
       registers.step(entry->pc, entry->sp, entry->fp);
+      registers.take_sp_as_bound();
       interrupted = false;
       continue;
     }
@@ -232,8 +249,10 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
         registers.set(kFp, *fp);
       }
     }
-    if (uses_cache && !interrupted && !is_at_entry)
-      remember(from_call->cache, registers[kPc], rule, frame_rule);
+    if constexpr (kHasLinkRegister) {
+      if (rule.found && registers.is_sp_bound()) find_exact_sp(rule, registers, memory);
+    }
+    if (uses_cache && !interrupted && !is_at_entry) remember(from_call->cache, registers, rule, frame_rule);
     HookContext context{*this, memory, listener};
     const Step step =
         is_at_entry  ? step_if(step_from_entry(registers, memory))

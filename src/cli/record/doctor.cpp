@@ -10,6 +10,7 @@
 #include "analysis/model/health.h"
 #include "cli/common/terminal.h"
 #include "cli/record/commands.h"
+#include "injection/ports.h"
 #include "recorder/target/agents.h"
 #include "recorder/target/launched_command.h"
 #include "recorder/target/sampler_probe.h"
@@ -65,6 +66,10 @@ bool has_managed_frames(const Profile& profile) {
 
 // A runtime that is not installed, or that the build has left out, is no fault.
 bool check_runtime(const recorder::Agent& agent) {
+  if (!is_agent_ported(agent.file)) {
+    print_check("missing", agent.runtime, "jitscope has no adapter for it on this architecture");
+    return true;
+  }
   if (std::error_code ignored;
       agent.headers != nullptr && !fs::exists(agent_folder() / agent.file, ignored)) {
     print_check(

@@ -62,7 +62,7 @@ LineVote vote_for_perf_map(std::string_view text) {
     if (line.find_first_of("0123456789") > line.find_first_of(" \t")) return;
     // Nor is a small number, as in a table: the first page is never mapped.
     const auto entry = perf_files::parse_perf_map_line(line);
-    if (entry) (entry->start >= kPageSize ? vote : small).add(number);
+    if (entry) (entry->start >= kMinPageSize ? vote : small).add(number);
   });
   return small.lines > vote.lines ? LineVote() : vote;
 }

@@ -16,7 +16,7 @@ constexpr size_t kLeastNewPages = 256;
 void UnmappedCode::note(Nanos time, Address start) {
   // Records arrive late. Once one is from after the look, all samples in the code that was gone have passed.
   if (marked_at_ && time > *marked_at_) sweep(time);
-  if (pages_.insert_or_assign(start - start % kPageSize, false).second) ++new_pages_;
+  if (pages_.insert_or_assign(start - start % page_size(), false).second) ++new_pages_;
   if (!marked_at_ && new_pages_ >= std::max(kLeastNewPages, pages_.size() / 8)) mark();
 }
 
@@ -41,7 +41,7 @@ void UnmappedCode::sweep(Nanos time) {
     format::CodeRemoved run{time, page->first, 0};
     for (; page != pages_.end() && page->second && page->first == run.start + run.size;
          page = pages_.erase(page)) {
-      run.size += kPageSize;
+      run.size += page_size();
     }
     if (run.size > 0) remove_(run);
     if (run.size == 0) ++page;

@@ -1,13 +1,20 @@
 #include "recorder/output/jitdump_unwinding.h"
 
+#include "arch/stack_frame.h"
 #include "elf/unwind_table.h"
-#include "recorder/output/frame_rule.h"
 
 namespace jitscope::recorder {
 namespace {
 
 using capture::ForeignFrameRules;
 using Rule = ForeignFrameRules::Rule;
+
+// The result has an offset of 0. If the simpler form cannot express `rule`, it follows the frame pointer.
+Rule frame_rule_of(const elf::UnwindRule& rule) {
+  constexpr uint32_t kFpToEntrySp = kFpToReturnSlot + kReturnSlotToCallerSp - kPushedByCall;
+  const auto plain = elf::plain_form(rule).value_or(elf::PlainRule{true, kFpToEntrySp, kFpToEntrySp});
+  return {0, plain.uses_fp ? 1U : 0U, plain.return_address, plain.saved_fp};
+}
 
 // The record has an .eh_frame and then its header. Their addresses count on standing right after the code, at
 // a multiple of 8 from its start, which is where perf puts them.

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "injection/malloc_link.h"
+#include "injection/ports.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -64,7 +65,7 @@ fs::path library_file() { return agent_folder().parent_path() / "libjitscope.so.
 
 fs::path find_preload() {
   for (const Agent& agent : kAgents) {
-    if (agent.headers == nullptr) require(agent.file);
+    if (agent.headers == nullptr && is_agent_ported(agent.file)) require(agent.file);
   }
   require(JITSCOPE_MALLOC_LIBRARY);
   return require(kPreload);

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "arch/stack_frame.h"
+
 namespace jitscope::runtimes {
 
 std::optional<jitscope_sampling> wanted_sampling() {
@@ -26,6 +28,13 @@ double chance_by_bytes(uint64_t size, uint64_t interval) {
 uint32_t new_heap_number() {
   static std::atomic<uint32_t> count = 0;
   return count++;
+}
+
+void start_stack_above(const void* frame, jitscope_allocation& allocation) {
+  const CallerRegisters caller = caller_of_frame(frame);
+  allocation.pc = caller.pc;
+  allocation.sp = caller.sp;
+  allocation.fp = caller.fp;
 }
 
 }  // namespace jitscope::runtimes

@@ -1,7 +1,7 @@
 #pragma once
 
-// Decodes machine instructions, mostly for call tracing. The decoder's library is loaded at the first use,
-// and its symbols are hidden from the program. These functions are thread-safe.
+// Decodes machine instructions, mostly for call tracing. On x86-64 the decoder's library is loaded at the
+// first use, and its symbols are hidden from the program. These functions are thread-safe.
 
 #include <cstdint>
 #include <optional>

@@ -17,7 +17,7 @@ namespace {
 // The loader makes the whole pages of one segment read-only, once it has filled them.
 bool is_read_only(uint64_t page) {
   const auto has_page = [](dl_phdr_info* binary, size_t /*size*/, void* wanted) {
-    const uint64_t end = *static_cast<uint64_t*>(wanted) + kPageSize;
+    const uint64_t end = *static_cast<uint64_t*>(wanted) + page_size();
     return std::ranges::any_of(std::span(binary->dlpi_phdr, binary->dlpi_phnum),
                                [&](const Elf64_Phdr& segment) {
                                  const uint64_t first = binary->dlpi_addr + segment.p_vaddr;
@@ -31,10 +31,10 @@ bool is_read_only(uint64_t page) {
 }
 
 void write_slot(uint64_t slot, uint64_t value) {
-  const uint64_t page = slot - slot % kPageSize;
-  if (mprotect(reinterpret_cast<void*>(page), kPageSize, PROT_READ | PROT_WRITE) != 0) return;
+  const uint64_t page = slot - slot % page_size();
+  if (mprotect(reinterpret_cast<void*>(page), page_size(), PROT_READ | PROT_WRITE) != 0) return;
   __atomic_store_n(reinterpret_cast<uint64_t*>(slot), value, __ATOMIC_RELEASE);
-  if (is_read_only(page)) mprotect(reinterpret_cast<void*>(page), kPageSize, PROT_READ);
+  if (is_read_only(page)) mprotect(reinterpret_cast<void*>(page), page_size(), PROT_READ);
 }
 
 }  // namespace

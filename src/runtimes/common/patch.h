@@ -1,8 +1,8 @@
 #pragma once
 
 // Hooks native functions of an engine by rewriting their machine code. This is for functions that the engine
-// calls directly, which LD_PRELOAD cannot interpose. Each architecture implements it in
-// src/arch/<architecture>/common/.
+// calls directly, which LD_PRELOAD cannot interpose. Each architecture implements most of it
+// in src/arch/<architecture>/common/.
 
 #include <array>
 #include <cstddef>
@@ -20,7 +20,7 @@ class Patch {
  public:
   static constexpr size_t kSize = kPatchSize;
 
-  // Fails if the function is not aligned, since the next one could then start within the patch.
+  // On x86-64 it fails if the function is not aligned, since the next one could then start within the patch.
   template <class Function>
   bool apply(Function* function, Function* replacement) {
     return apply(reinterpret_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(replacement));
@@ -51,7 +51,7 @@ class Patch {
 
   // For an engine whose threads are running. The calls of apply(), wrap() and listen() that `patch` makes
   // take effect together after it has returned true, and safely for those threads. Returns whether they did.
-  // It waits until each running thread has had some CPU time, and only one thread at a time may call it.
+  // It may wait until each running thread has had some CPU time, and only one thread at a time may call it.
   static bool while_running(const std::function<bool()>& patch);
 
   void remove();
@@ -59,6 +59,7 @@ class Patch {
  private:
   using Bytes = std::array<uint8_t, kSize>;
 
+  static bool is_deferred();  // Inside while_running().
   static uint64_t copy_start(const uint8_t* function);
   bool apply(uint8_t* function, uint64_t replacement);
   bool write(const Bytes& bytes);

@@ -28,14 +28,15 @@ INLINE bool count_down(size_t size) {
   return true;
 }
 
-void end_countdown(const void* block, size_t size, const char* function, const void* frame);
+void end_countdown(const void* block, size_t size, const char* function, const void* frame,
+                   const void* callers_sp);
 
 /* Put these two around the call of the next function. */
 INLINE void begin_allocation(void) { counter.has_counted = false; }
 
 INLINE void* end_allocation(void* block, size_t size, const char* function) {
   if (!counter.has_counted && !count_down(size))
-    end_countdown(block, size, function, __builtin_frame_address(0));
+    end_countdown(block, size, function, __builtin_frame_address(0), __builtin_dwarf_cfa());
   return block;
 }
 

@@ -7,14 +7,15 @@
 
 __thread struct Counter counter;
 
-void end_countdown(const void* block, size_t size, const char* function, const void* frame) {
+void end_countdown(const void* block, size_t size, const char* function, const void* frame,
+                   const void* callers_sp) {
   const struct MallocHooks* library = hooks();
   if (counter.countdown == 0) {
     counter.countdown = library->draw();
     if (count_down(size)) return;
   }
   counter.countdown = library->draw();
-  if (block != NULL) library->sample(block, size, function, frame);
+  if (block != NULL) library->sample(block, size, function, frame, callers_sp);
   counter.has_counted = true;
 }
 
@@ -28,7 +29,7 @@ __attribute__((noinline)) void report_free(const void* block) {
 /* A function of its own, so that malloc needs no frame. */
 static __attribute__((noinline)) void* malloc_and_sample(size_t size) {
   void* block = NEXT(malloc)(size);
-  end_countdown(block, size, "malloc", __builtin_frame_address(0));
+  end_countdown(block, size, "malloc", __builtin_frame_address(0), __builtin_dwarf_cfa());
   return block;
 }
 

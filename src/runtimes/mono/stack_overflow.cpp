@@ -30,10 +30,9 @@ uintptr_t own_stack_end() { return reinterpret_cast<uintptr_t>(thread_stack().da
 
 // The guard is open while an overflow is being handled, and then the probe can reach below it.
 bool is_in_guard(const void* address) {
-  constexpr uintptr_t kGuardOffset = kPageSize;
   constexpr uintptr_t kGuardSize = 32768;
   const uintptr_t end = pthread_self() == first_thread ? first_stack_end : own_stack_end();
-  return reinterpret_cast<uintptr_t>(address) - end - kGuardOffset < kGuardSize;
+  return reinterpret_cast<uintptr_t>(address) - end - page_size() < kGuardSize;
 }
 
 struct Search {

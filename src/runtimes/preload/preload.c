@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "injection/ports.h"
+
 enum { kMaxMessageSize = 1024 };
 
 static void find_beside_preload(const char* file, char path[PATH_MAX]) {
@@ -50,7 +52,9 @@ static void* load_agent(struct Runtime runtime, const char* file, const char* pa
 
   const char* error = dlerror();
   char reason[kMaxMessageSize / 2];
-  if (package != NULL && access(path, F_OK) != 0) {
+  if (!is_agent_ported(file)) {
+    snprintf(reason, sizeof reason, "jitscope has no adapter for %s on this architecture", runtime.name);
+  } else if (package != NULL && access(path, F_OK) != 0) {
     snprintf(reason, sizeof reason, "this jitscope was built without %s (install %s, and build again)",
              runtime.name, package);
   } else {

@@ -18,7 +18,7 @@ namespace {
 
 // Every thread has this at the same distance from its thread pointer, and sites call through it.
 using Routine = void (*)();
-SIGNAL_SAFE_THREAD_LOCAL volatile Routine stub_pointer = jitscope_entry_stub_start;
+SIGNAL_SAFE_THREAD_LOCAL volatile Routine stub_pointer = jitscope_entry_stub_target;
 
 struct Cpuid {
   unsigned eax = 0;
@@ -52,15 +52,12 @@ void detect_vectors() {
   is_known = true;
 }
 
-uint64_t entry_site(bool on) {
+void write_entry_site(void* site, bool on) {
   constexpr uint64_t kNop = 0x841f0f;              // nopl 0(%rax,%rax,1)
   constexpr uint64_t kCallThroughFs = 0x2514ff64;  // call *%fs:offset
   const uint64_t offset =
       reinterpret_cast<uint64_t>(&stub_pointer) - reinterpret_cast<uint64_t>(__builtin_thread_pointer());
-  return on ? kCallThroughFs | offset << 32 : kNop;
-}
-
-void write_entry_site(void* site, uint64_t bytes) {
+  const uint64_t bytes = on ? kCallThroughFs | offset << 32 : kNop;
   // One instruction replaces another of the same length within a cache line, so a core fetches either the old
   // one or the new one. The store is in assembly because ThreadSanitizer faults on a store to a binary's
   // text.

@@ -52,26 +52,10 @@ uint64_t size_of_locals(std::string_view prologue) {
       uint32_t size = 0;
       std::memcpy(&size, rest.data() + 3, sizeof size);
       total += size;
-      if (size != kPageSize) break;
+      if (size != kMinPageSize) break;
     }
   }
   return total;
-}
-
-}  // namespace
-
-bool is_return_address(uint64_t address, elf::Memory& memory) {
-  if (is_thunk(address)) return true;
-  std::array<uint8_t, 7> code{};
-  if (address < kPageSize || address >> 47 != 0) return false;
-  if (!memory.read(address - code.size(), code.data(), code.size())) return false;
-  if (code[code.size() - 5] == 0xe8) return true;
-  for (size_t size = 2; size <= code.size(); ++size) {
-    const uint8_t modrm = code[code.size() - size + 1];
-    const bool is_call = code[code.size() - size] == 0xff && (modrm >> 3 & 7) == 2;
-    if (is_call && indirect_call_size(modrm) == size) return true;
-  }
-  return false;
 }
 
 std::optional<uint64_t> return_slot_outside_frame(uint64_t pc, uint64_t sp, elf::Memory& memory) {
@@ -97,6 +81,8 @@ std::optional<uint64_t> return_slot_of_frameless(uint64_t sp, uint64_t fp, elf::
   return std::nullopt;
 }
 
+// Whether interrupted code has just freed its frame and is about to return or jump. `uses_fp` says whether
+// the frame was addressed from the frame pointer.
 bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory) {
   constexpr size_t kBefore = 7;
   std::array<char, kBefore + 3> buffer{};
@@ -110,6 +96,28 @@ bool has_freed_frame(uint64_t pc, bool uses_fp, elf::Memory& memory) {
                   : code.starts_with("\x48\x81\xc4") || code.substr(kBefore - 4).starts_with("\x48\x83\xc4"));
 }
 
+bool step_from_slot(std::optional<uint64_t> slot, elf::Registers& registers, elf::Memory& memory) {
+  const auto pc = slot ? memory.word(*slot) : std::nullopt;
+  if (pc) registers.step(*pc, *slot + kWord, registers.value(elf::kFp));
+  return pc.has_value();
+}
+
+}  // namespace
+
+bool is_return_address(uint64_t address, elf::Memory& memory) {
+  if (is_thunk(address)) return true;
+  std::array<uint8_t, 7> code{};
+  if (address < kMinPageSize || address >> 47 != 0) return false;
+  if (!memory.read(address - code.size(), code.data(), code.size())) return false;
+  if (code[code.size() - 5] == 0xe8) return true;
+  for (size_t size = 2; size <= code.size(); ++size) {
+    const uint8_t modrm = code[code.size() - size + 1];
+    const bool is_call = code[code.size() - size] == 0xff && (modrm >> 3 & 7) == 2;
+    if (is_call && indirect_call_size(modrm) == size) return true;
+  }
+  return false;
+}
+
 std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp, const elf::UnwindRule& rule,
                                               elf::Memory& memory) {
   // Locals can hold the return addresses of earlier calls, so the search starts above them.
@@ -120,7 +128,7 @@ std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp, const el
     lowest += size_of_locals(read_code(rule.function_start, buffer, memory, size));
     lowest += std::max<uint64_t>(rule.saved_size, 2 * kWord) - 2 * kWord;
   }
-  constexpr uint64_t kMaxDistance = 16 * kPageSize;
+  constexpr uint64_t kMaxDistance = 16 * kMinPageSize;
   for (uint64_t fp = lowest; fp < lowest + kMaxDistance; fp += kWord) {
     const auto value = memory.word(fp + kWord);
     if (!value) break;
@@ -129,12 +137,22 @@ std::optional<uint64_t> recover_frame_pointer(uint64_t pc, uint64_t sp, const el
   return std::nullopt;
 }
 
+bool may_return_to(uint64_t thunk, uint64_t slot, uint64_t /*sp*/, elf::Memory& memory) {
+  return memory.word(slot) == thunk;
+}
+
+bool step_outside_frame(elf::Registers& registers, elf::Memory& memory) {
+  return step_from_slot(return_slot_outside_frame(registers[elf::kPc], registers[elf::kSp], memory),
+                        registers, memory);
+}
+
+bool step_from_frameless(uint64_t limit, elf::Registers& registers, elf::Memory& memory) {
+  return step_from_slot(return_slot_of_frameless(registers[elf::kSp], limit, memory), registers, memory);
+}
+
 // A function that has called the entry stub has done nothing else yet, so its return address is on top.
 bool step_from_entry(elf::Registers& registers, elf::Memory& memory) {
-  const auto pc = memory.word(registers[elf::kSp]);
-  if (!pc) return false;
-  registers.step(*pc, registers[elf::kSp] + kWord, registers.value(elf::kFp));
-  return true;
+  return step_from_slot(registers[elf::kSp], registers, memory);
 }
 
 bool step_by_frame_rule(jitscope_frame_rule rule, bool interrupted, elf::Registers& registers,

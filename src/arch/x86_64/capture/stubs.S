@@ -55,6 +55,9 @@
 
 // On entry, 0(%rsp) is the end of the site, and 8(%rsp) is the function's own return address.
 BEGIN jitscope_entry_stub_start
+  .globl jitscope_entry_stub_target
+  .hidden jitscope_entry_stub_target
+jitscope_entry_stub_target:
   cmpq $0, jitscope_entry_handler(%rip)
   jne 3f
   ret

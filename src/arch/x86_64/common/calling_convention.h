@@ -16,8 +16,9 @@ struct CallArguments {
   // For a function that returns an object in memory, whose address takes the first register.
   uint64_t after_result(size_t index) const { return registers[index + 1]; }
 
-  // The words of the first struct that is passed by value and has more than two words.
-  const std::array<uint64_t, 4>& large_struct() const { return stack; }
+  // The words of the first struct that is passed by value and has more than two words. `index` counts
+  // the arguments before it.
+  const std::array<uint64_t, 4>& large_struct(size_t /*index*/) const { return stack; }
 
   std::array<uint64_t, 6> registers;
   uint64_t scratch;

@@ -1,11 +1,16 @@
-#include "arch/common/live_writes.h"
+// Rewrites the starts of functions that other threads may be running, in the way that Linux patches itself:
+//
+//  1. A breakpoint replaces the first byte. A thread that enters the function now waits in our handler.
+//  2. A grace period lets every thread leave the bytes behind it.
+//  3. Those bytes are written, and then the first.
+//
+// SIGTRAP has our handler only meanwhile. A thread that blocks SIGTRAP must not call these functions.
 
-#include <linux/membarrier.h>
+#include "common/live_writes.h"
+
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,7 +18,7 @@
 #include <csignal>
 #include <vector>
 
-#include "arch/machine.h"
+#include "common/code_pages.h"
 #include "common/grace_period.h"
 
 namespace jitscope::runtimes {
@@ -48,16 +53,6 @@ void on_breakpoint(int signal, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
-// Makes every processor drop the instructions that it has fetched. Where a sandbox forbids membarrier, taking
-// a right from a page that is in use interrupts them all as well.
-void synchronise_processors(uint8_t* writable_code) {
-  if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 &&
-      syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0)
-    return;
-  protect_code({writable_code, 1}, 0);
-  protect_code({writable_code, 1}, PROT_WRITE);
-}
-
 bool swap_code(std::span<const LiveWrite> writes) {
   std::vector<uint8_t> first_bytes;
   first_bytes.reserve(writes.size());
@@ -77,11 +72,6 @@ bool swap_code(std::span<const LiveWrite> writes) {
 }
 
 }  // namespace
-
-bool protect_code(std::span<uint8_t> code, int protection) {
-  const uint64_t offset = reinterpret_cast<uint64_t>(code.data()) % kPageSize;
-  return mprotect(code.data() - offset, offset + code.size(), PROT_READ | PROT_EXEC | protection) == 0;
-}
 
 bool write_while_running(std::span<const LiveWrite> writes) {
   if (writes.empty()) return true;

@@ -9,11 +9,10 @@
 #include <vector>
 
 #include "arch/common/direct_calls.h"
-#include "arch/common/live_writes.h"
 #include "arch/common/prologue.h"
 #include "arch/machine.h"
+#include "common/code_pages.h"
 #include "common/decoder.h"
-#include "common/guard.h"
 
 // r11 points to the listener, and behind it to the original function. The pushes make the start of a
 // Patch::Arguments. Below them it saves the floating-point arguments, and their count in rax.
@@ -61,22 +60,14 @@ std::string bytes_of(Word word) {
   return {reinterpret_cast<const char*>(&word), sizeof(uint64_t)};
 }
 
-// Returns the address of the copy, or 0. It is at `hint` if that is free.
-uint64_t make_executable(const std::string& code, uint64_t hint = 0) {
-  void* pages = mmap(reinterpret_cast<void*>(hint), code.size(), PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return 0;
-  code.copy(static_cast<char*>(pages), code.size());
-  return mprotect(pages, code.size(), PROT_READ | PROT_EXEC) == 0 ? reinterpret_cast<uint64_t>(pages) : 0;
-}
-
-// The same within a gigabyte of `address`. It looks below, since the heap of an executable grows above it.
+// Like make_executable, within a gigabyte of `address`. It looks below, since the heap of an executable grows
+// above it.
 uint64_t make_executable_near(const std::string& code, uint64_t address) {
   constexpr uint64_t kReach = 1U << 30;
   constexpr uint64_t kLowest = 1U << 20;
   for (uint64_t distance = kLowest; distance < kReach; distance *= 2) {
     const uint64_t hint = std::max(address, distance + kLowest) - distance;
-    const uint64_t copy = make_executable(code, hint - hint % kPageSize);
+    const uint64_t copy = make_executable(code, hint - hint % page_size());
     if (copy == 0 || std::max(copy, address) - std::min(copy, address) < kReach) return copy;
     munmap(reinterpret_cast<void*>(copy), code.size());
   }
@@ -90,8 +81,6 @@ std::string call_listener_then(Patch::Listener listener, uint64_t original) {
          bytes_of(original);
 }
 
-thread_local std::vector<LiveWrite>* deferred_writes = nullptr;
-
 }  // namespace
 
 uint64_t Patch::copy_start(const uint8_t* function) {
@@ -104,19 +93,11 @@ uint64_t Patch::copy_start(const uint8_t* function) {
     return *reinterpret_cast<const uint64_t*>(target_of(function, 6));
 
   const auto start = reinterpret_cast<uint64_t>(function);
-  if (const auto moved = move_prologue(function, kSize, deferred_writes != nullptr))
+  if (const auto moved = move_prologue(function, kSize, is_deferred()))
     return make_executable(moved->code + jump_to(start + moved->original_size));
   constexpr size_t kLongestInstruction = 15;
   const std::optional<size_t> size = movable_size({function, kSize + kLongestInstruction}, kSize);
   return size ? make_executable(std::string(function, function + *size) + jump_to(start + *size)) : 0;
-}
-
-bool Patch::listen(void* function, Listener listener) {
-  const uint64_t original = copy_start(static_cast<const uint8_t*>(function));
-  if (original == 0) return false;
-  void* entry = listening_stub(reinterpret_cast<void*>(original), listener);
-  return entry != nullptr &&
-         Patch().apply(static_cast<uint8_t*>(function), reinterpret_cast<uint64_t>(entry));
 }
 
 void* Patch::listening_stub(void* function, Listener listener) {
@@ -164,28 +145,6 @@ bool Patch::apply(uint8_t* function, uint64_t replacement) {
   Bytes jump = {0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0};  // mov rax, REPLACEMENT; jmp rax
   std::memcpy(&jump[2], &replacement, sizeof replacement);
   return write(jump);
-}
-
-bool Patch::while_running(const std::function<bool()>& patch) {
-  std::vector<LiveWrite> writes;
-  bool is_ready = false;
-  deferred_writes = &writes;
-  guard([&] { is_ready = patch(); });
-  deferred_writes = nullptr;
-  return is_ready && write_while_running(writes);
-}
-
-void Patch::remove() { write(original_); }
-
-bool Patch::write(const Bytes& bytes) {
-  if (deferred_writes != nullptr) {
-    deferred_writes->push_back({function_, bytes});
-    return true;
-  }
-  if (!protect_code({function_, kSize}, PROT_WRITE)) return false;
-  std::memcpy(function_, bytes.data(), kSize);
-  protect_code({function_, kSize}, 0);
-  return true;
 }
 
 }  // namespace jitscope::runtimes

@@ -8,37 +8,17 @@
 
 #include <asm/unistd.h>
 
-#define NO_HANDLER 0
-#define ANY_HANDLER 1
-#define HANDLER_WITHOUT_RESTART 2
+#include "recorder/target/attach/bootstrap.inc"
 
 // x87, SSE, AVX, AVX-512 and APX. libc changes no other state.
 #define VECTOR_STATE 0x800e7
 #define VECTOR_SIZE 2816
 #define XSAVE_HEADER 512
 
-// A handler that ran inside pthread_create could jump out of it, so the signals below 33 are blocked. Faults
-// are the exception, and SIGXCPU and SIGPWR. Collectors stop threads with those two and with real-time
-// signals, and would wait for us while we wait for a lock of malloc that a stopped thread holds.
-#define DIVERTED_MASK 0x9f7ffb27
-
 // Offsets from %rbp in the diverted thread.
 #define SAVED_RAX 104
 #define HANDLERS 120
 #define RESUME 128
-
-#define SIG_BLOCK 0
-#define SIG_SETMASK 2
-#define SA_RESTART 0x10000000
-#define EINTR 4
-#define PR_SET_NAME 15
-#define RTLD_NOW 2
-#define RTLD_NOLOAD 4
-#define SEQPACKET_CLOEXEC 0x80005
-#define MSG_NOSIGNAL 0x4000
-#define MSG_CLOEXEC_DONTWAIT 0x40000040
-#define WAIT_MS 3000
-#define TEXT_SIZE 512
 
 .macro SYSTEM_CALL number
   mov $\number, %eax
@@ -155,12 +135,13 @@ our_thread:
   push %r12
   sub $FRAME, %rsp
   lea TEXT_SIZE(%rsp), %rbx
-  movabs $0xfffffffeffffffff, %rax  // glibc needs signal 33 in every thread to change the user.
+  movabs $OUR_THREADS_MASK, %rax
   mov %rax, (%rsp)
   mov %rsp, %rsi
   xor %edx, %edx
   SET_MASK SIG_SETMASK
-  mov %fs:0x10, %rdi
+  call *pthread_self(%rip)
+  mov %rax, %rdi
   call *pthread_detach(%rip)
   mov %rbx, %rdi
   mov $FRAME - TEXT_SIZE, %ecx
@@ -266,24 +247,6 @@ format:
   xor %eax, %eax
   jmp *snprintf(%rip)
 
-waiting_name:
-  .asciz "jitscope+%d"
-library_name:
-  .asciz "libjitscope.so.1"
-library_path:
-  .asciz "/proc/self/task/%d/fd/%d"
-entry_name:
-  .asciz "jitscope_serve_attach"
-loader_error:
-  .asciz "it cannot load our library: %.400s"
-
-  .p2align 3
-jitscope_bootstrap_imports:
-  .irp name, errno_location, pthread_create, pthread_detach, snprintf, dlopen, dlsym, dlerror
-\name:
-  .quad 0
-  .endr
-  .ascii "jitscope"
-jitscope_bootstrap_end:
+  BOOTSTRAP_DATA
 
   .section .note.GNU-stack, "", @progbits

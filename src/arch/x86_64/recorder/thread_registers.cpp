@@ -1,21 +1,15 @@
 #include "recorder/target/attach/thread_registers.h"
 
+#include <linux/audit.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
 #include <cstddef>
-#include <cstring>
 #include <tuple>
 
 #include "arch/machine.h"
 #include "base/error.h"
-
-// NOLINTBEGIN(modernize-avoid-c-arrays): labels in bootstrap.S.
-extern "C" const char jitscope_bootstrap[];
-extern "C" const char jitscope_bootstrap_imports[];
-extern "C" const char jitscope_bootstrap_end[];
-// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace jitscope::recorder {
 namespace {
@@ -23,21 +17,13 @@ namespace {
 constexpr uint64_t kCodeSegment = 0x33;  // Of 64-bit code.
 constexpr uint64_t kSystemCallSize = 2;
 
-// bootstrap.S has these in the same order.
-constexpr std::array kImports = {"__errno_location", "pthread_create", "pthread_detach", "snprintf",
-                                 "dlopen",           "dlsym",          "dlerror"};
-enum InterruptedBy : uint64_t { no_handler, any_handler, handler_without_restart };
-
 }  // namespace
 
-std::span<const char* const> bootstrap_imports() { return kImports; }
+uint32_t seccomp_architecture() { return AUDIT_ARCH_X86_64; }
 
-std::string bootstrap_code(std::span<const Address> imports) {
+void check_processor() {
   // Every processor with AVX has XSAVE.
   if (__builtin_cpu_supports("avx") == 0) throw Error("attaching needs a processor with AVX");
-  std::string code(jitscope_bootstrap, jitscope_bootstrap_end);
-  std::memcpy(&code[jitscope_bootstrap_imports - jitscope_bootstrap], imports.data(), imports.size_bytes());
-  return code;
 }
 
 // A frame is a ucontext_t with a signal mask of one word. The vector registers follow within a page.
@@ -50,14 +36,15 @@ std::vector<SignalFrame> find_signal_frames(std::span<const uint64_t> stack, Add
   for (size_t at = 0; at + kMask < stack.size(); ++at) {
     if (stack[at] <= kAllFlags &&
         static_cast<uint16_t>(stack[at + kRegisters + REG_CSGSFS]) == kCodeSegment &&
-        stack[at + kVectors] - (start + at * kWord) < kPageSize) {
+        stack[at + kVectors] - (start + at * kWord) < page_size()) {
       frames.push_back({stack[at + kRegisters + REG_RIP], stack[at + kMask]});
     }
   }
   return frames;
 }
 
-std::optional<ThreadRegisters> ThreadRegisters::read(pid_t tid) {
+std::optional<ThreadRegisters> ThreadRegisters::read(pid_t tid,
+                                                     const std::optional<SystemCall>& /*earlier*/) {
   ThreadRegisters registers;
   const bool ok = ptrace(PTRACE_GETREGS, tid, nullptr, &registers.values_) == 0;
   return ok && registers.values_.cs == kCodeSegment ? std::optional(registers) : std::nullopt;

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "arch/common/live_writes.h"
+#include "common/code_pages.h"
 #include "common/decoder.h"
 
 namespace jitscope::v8 {

@@ -37,7 +37,7 @@ Address find_room(const ProcessImage& image, const std::string& code) {
     if (object == nullptr) continue;
     for (const Elf64_Phdr& segment : object->segments) {
       const Address end = object->bias + segment.p_vaddr + segment.p_memsz;
-      const Address room = (end + kPageSize - 1) / kPageSize * kPageSize - code.size();
+      const Address room = (end + page_size() - 1) / page_size() * page_size() - code.size();
       const Mapping* mapping = mapping_at(mappings, room);
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0 || room < end || mapping == nullptr ||
           !mapping->is_private_code || object->contains(room + code.size() - 1)) {

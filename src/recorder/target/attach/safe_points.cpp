@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "arch/machine.h"
+#include "recorder/target/attach/stopped_thread.h"
 
 namespace jitscope::recorder {
 namespace {
@@ -26,13 +27,14 @@ bool was_blocked(const ThreadRegisters& registers) {
 SafePoints::SafePoints(const ProcessImage& image, Address bootstrap)
     : pid_(image.pid()), bootstrap_(bootstrap) {
   // libc, the loader, the allocator, and the vDSO, which an allocator may call.
-  for (const char* symbol : {"gnu_get_libc_version", "__tls_get_addr", "calloc", "__vdso_clock_gettime"}) {
+  for (const char* symbol : {"gnu_get_libc_version", "__tls_get_addr", "calloc", "__vdso_clock_gettime",
+                             "__kernel_clock_gettime"}) {
     if (const ProcessImage::Object* object = image.definer_of(symbol)) locking_.push_back(*object);
   }
 }
 
 bool SafePoints::may_hold_lock(Address pc) const {
-  return pc / kPageSize == bootstrap_ / kPageSize ||
+  return pc / page_size() == bootstrap_ / page_size() ||
          std::any_of(locking_.begin(), locking_.end(),
                      [&](const auto& object) { return object.contains(pc); });
 }
@@ -42,11 +44,7 @@ bool SafePoints::is_at_one(pid_t tid, const ThreadRegisters& registers, bool is_
 
   // A signal that is due must find the system call that it interrupts.
   uint64_t blocked = 0;
-  const TaskStatus status(tid);
-  if (ptrace(PTRACE_GETSIGMASK, tid, sizeof blocked, &blocked) != 0 ||
-      ((status.number("SigPnd", 16) | status.number("ShdPnd", 16)) & ~blocked) != 0) {
-    return false;
-  }
+  if (is_signal_due(tid) || ptrace(PTRACE_GETSIGMASK, tid, sizeof blocked, &blocked) != 0) return false;
 
   // The thread must be on its own stack. A coroutine's may be tiny, and the signal stack means a handler.
   // glibc puts the thread pointer at the top of each stack but the first, which grows as needed.

@@ -36,6 +36,13 @@ std::optional<SystemCall> blocking_call_of(pid_t tid) {
   return words ? std::optional(call) : std::nullopt;
 }
 
+bool is_signal_due(pid_t tid) {
+  uint64_t blocked = 0;
+  const TaskStatus status(tid);
+  return ptrace(PTRACE_GETSIGMASK, tid, sizeof blocked, &blocked) != 0 ||
+         ((status.number("SigPnd", 16) | status.number("ShdPnd", 16)) & ~blocked) != 0;
+}
+
 // The kernel tells nobody what is left of an epoll_wait's timeout. But the scheduler notes when each thread
 // last ran, by a clock of its CPU. We read that clock by running there. It leaves out the time of interrupts
 // and of the hypervisor, so the result errs on the short side, and no timeout ends early.
@@ -75,8 +82,9 @@ StoppedThread::StoppedThread(pid_t tid, const ProcessImage::Object& libc) : tid_
       throw Error(tracer != 0 ? fmt::format("process {} is tracing it; detach that debugger first", tracer)
                               : explain_refusal(tid));
     }
+    const auto last_call = kStopShowsSystemCall ? std::nullopt : blocking_call_of(tid);
     ptrace(PTRACE_INTERRUPT, tid, nullptr, nullptr);
-    if (await_stop()) registers_ = ThreadRegisters::read(tid);
+    if (await_stop()) registers_ = ThreadRegisters::read(tid, last_call);
     if (registers_) undo_interruption(sleep, libc);
   } catch (...) {
     let_go();
@@ -112,6 +120,8 @@ bool StoppedThread::await_stop() {
 void StoppedThread::undo_interruption(std::optional<Sleep> sleep, const ProcessImage::Object& libc) {
   auto call = registers_->system_call();
   if (!call || call->result != -EINTR || kind_of_wait(*call) == Wait::other) return;
+  // Such a kernel would not take the restart back for a signal's handler.
+  if (!kStopShowsSystemCall && (signal_ != 0 || is_signal_due(tid_))) return;
   call->result = ThreadRegisters::unless_handled;
   // The stop is the thread's next wait, unless it has woken since. Only libc's wrappers are known to have no
   // further use for the argument.

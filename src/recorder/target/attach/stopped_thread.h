@@ -17,6 +17,9 @@ namespace jitscope::recorder {
 // The call that a thread is blocked in, according to /proc. It has no result.
 std::optional<SystemCall> blocking_call_of(pid_t tid);
 
+// Whether a thread that is stopped under our ptrace has a pending signal that it does not block.
+bool is_signal_due(pid_t tid);
+
 class StoppedThread {
  public:
   // `libc` is the process's. Throws Error if ptrace is refused, or if the process is stopped or stuck.

@@ -1,10 +1,9 @@
 #pragma once
 
 // What the injector needs to know about the architecture: registers, system calls, signal frames, and the
-// machine code of the bootstrap. The implementation is in src/arch/.
+// machine code of the bootstrap. Most of the implementation is in src/arch/.
 
 #include <sys/types.h>
-#include <sys/user.h>
 
 #include <array>
 #include <optional>
@@ -12,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/recorder/thread_state.h"
 #include "base/units.h"
 
 namespace jitscope::recorder {
@@ -46,6 +46,13 @@ uint32_t seccomp_architecture();
 std::span<const char* const> bootstrap_imports();
 std::string bootstrap_code(std::span<const Address> imports);
 
+// Throws Error if the bootstrap needs instructions that this processor lacks.
+void check_processor();
+
+// Which signal handlers would have ended the diverted thread's system call with EINTR. The bootstrap gets
+// this.
+enum InterruptedBy : uint64_t { no_handler, any_handler, handler_without_restart };
+
 // The last bytes of every release's bootstrap.
 constexpr std::string_view kBootstrapMark = "jitscope";
 
@@ -64,7 +71,9 @@ class ThreadRegisters {
   // The kernel's results for a call that a stop or a signal has interrupted. They never reach the program.
   enum Restart : int64_t { if_handler_asks = -512, always = -513, unless_handled = -514, from_block = -516 };
 
-  static std::optional<ThreadRegisters> read(pid_t tid);
+  // `earlier` is the call that the thread was in just before the stop. Returns nothing for a thread in a
+  // state that the bootstrap cannot restore.
+  static std::optional<ThreadRegisters> read(pid_t tid, const std::optional<SystemCall>& earlier);
   bool write(pid_t tid) const;
 
   Address pc() const;
@@ -80,7 +89,7 @@ class ThreadRegisters {
   std::vector<uint64_t> divert_to(Address bootstrap);
 
  private:
-  user_regs_struct values_{};
+  ThreadState values_{};
 };
 
 }  // namespace jitscope::recorder

@@ -32,7 +32,7 @@ void RootCounts::settle() {
 void RootStack::update(std::span<const uint64_t> words, RootCounts& counts, bool is_precise) {
   const ShadowHeap& heap = counts.heap();
   if (words.size() > words_.size()) {
-    const size_t more = std::max(2 * words.size(), kPageSize / sizeof(ObjectId)) - words_.size();
+    const size_t more = std::max(2 * words.size(), kMinPageSize / sizeof(ObjectId)) - words_.size();
     words_.insert(words_.begin(), more, 0);
     targets_.insert(targets_.begin(), more, 0);
   }
@@ -76,12 +76,12 @@ void RootStack::follow_collection(RootCounts& counts) {
 
 void RootRanges::add(const uint64_t* start, size_t count, bool is_table, RootCounts& counts) {
   constexpr size_t kMaxCells = 4;
-  constexpr size_t kPageWords = kPageSize / 8;
+  const size_t page_words = page_size() / 8;
   remove(start, counts);
   sizes_[start] = count;
   for (const uint64_t* end = start + count; start < end;) {
     const size_t size =
-        std::min<size_t>(end - start, kPageWords - reinterpret_cast<uint64_t>(start) / 8 % kPageWords);
+        std::min<size_t>(end - start, page_words - reinterpret_cast<uint64_t>(start) / 8 % page_words);
     if (size > kMaxCells) {
       ranges_.insert(is_table ? ranges_.end() : ranges_.begin(),
                      {start, std::vector<uint64_t>(size), std::vector<ObjectId>(size), is_table});

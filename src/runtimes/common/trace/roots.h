@@ -93,7 +93,7 @@ class RootRanges {
     bool is_table = false;
     uint32_t quiet = 0;  // Comparisons since it changed.
 
-    bool is_page() const { return is_table && words.size() == kPageSize / 8; }
+    bool is_page() const { return is_table && words.size() == page_size() / 8; }
     uint64_t address() const { return reinterpret_cast<uint64_t>(start); }
     bool compare(RootCounts& counts);
   };

@@ -53,7 +53,7 @@ ObjectId ShadowHeap::add(const Object& object) {
 void ShadowHeap::watch(ObjectId id) {
   const Object& object = objects_[id];
   if (!object.references->has_words()) return;
-  for (uint64_t start = page_start(object.address); start < end_of_references(object); start += kPageSize) {
+  for (uint64_t start = page_start(object.address); start < end_of_references(object); start += page_size()) {
     if (Page& page = *page_at(start); !page.is_hot) {
       guard_.open(start);
       heat(page);
@@ -110,24 +110,24 @@ ShadowHeap::Page& ShadowHeap::add_page(uint64_t start) {
   spare_pages_.pop_back();
   page.start = start;
   page.quiet_limit = 0;
-  page.words.fill(0);
+  std::ranges::fill(page.words, 0);
   return page;
 }
 
 void ShadowHeap::place(ObjectId id) {
   const Object& object = objects_[id];
   const uint64_t end = object.address + object.size;
-  for (uint64_t start = page_start(object.address); start < end; start += kPageSize) {
+  for (uint64_t start = page_start(object.address); start < end; start += page_size()) {
     const uint64_t from = std::max(start, object.address);
-    const uint64_t size = std::min(start + kPageSize, end) - from;
+    const uint64_t size = std::min(start + page_size(), end) - from;
     uint64_t& entry = table_[start];
     if (entry == 0) {
       ++page_epoch_;
       lowest_ = std::min(lowest_, start);
       highest_ = std::max(highest_, start);
-      extent_ = highest_ + kPageSize - lowest_;
+      extent_ = highest_ + page_size() - lowest_;
     }
-    if (entry == 0 && size == kPageSize &&
+    if (entry == 0 && size == page_size() &&
         (!object.references->has_words() || start >= end_of_references(object))) {
       entry = 2 * uint64_t{id} + 1;
       continue;
@@ -159,14 +159,14 @@ void ShadowHeap::unplace(ObjectId id) {
   for_each_reference(
       object, [&](uint64_t address) { page_at(address)->is_reference[word_in_page(address)] = false; });
   const uint64_t end = object.address + object.size;
-  for (uint64_t start = page_start(object.address); start < end; start += kPageSize) {
+  for (uint64_t start = page_start(object.address); start < end; start += page_size()) {
     Page* page = page_at(start);
     if (page == nullptr) {
       table_[start] = 0;
       continue;
     }
     const uint64_t from = std::max(start, object.address);
-    std::fill_n(&page->owners[word_in_page(from)], (std::min(start + kPageSize, end) - from) / 8, 0);
+    std::fill_n(&page->owners[word_in_page(from)], (std::min(start + page_size(), end) - from) / 8, 0);
     --page->object_count;
   }
 }
@@ -208,7 +208,7 @@ bool ShadowHeap::try_to_cool(Page& page) {
 }
 
 bool ShadowHeap::compare(Page& page) {
-  return for_each_change(memory_at(page.start), page.words.data(), kWords,
+  return for_each_change(memory_at(page.start), page.words.data(), page.words.size(),
                          [&](size_t word, uint64_t value) { see(page, word, value); });
 }
 
@@ -320,7 +320,8 @@ void ShadowHeap::protect_and_compare_all(bool is_minor) {
   }
   std::sort(watched.begin(), watched.end(), [](const Page* a, const Page* b) { return a->start < b->start; });
   for (size_t first = 0, end = 0; first < watched.size(); first = end) {
-    while (end < watched.size() && watched[end]->start == watched[first]->start + (end - first) * kPageSize &&
+    while (end < watched.size() &&
+           watched[end]->start == watched[first]->start + (end - first) * page_size() &&
            !exposures_.contains(watched[end]->start))
       ++end;
     if (end > first && guard_.protect(watched[first]->start, end - first)) continue;
@@ -329,7 +330,7 @@ void ShadowHeap::protect_and_compare_all(bool is_minor) {
   }
   for (Page* page : watched) {
     // Only a major collection moves one object to where another was, so that an unchanged word means another.
-    if (!is_minor) page->words.fill(kUnseen);
+    if (!is_minor) std::ranges::fill(page->words, kUnseen);
     compare(*page);
   }
 }

@@ -91,23 +91,22 @@ class ShadowHeap {
 
  private:
   static inline const ReferenceMap kNoReferences;
-  static constexpr size_t kWords = kPageSize / 8;
 
   struct alignas(64) Page {
-    std::array<uint64_t, kWords> words{};
+    PerWord<uint64_t> words = per_word<uint64_t>();
     uint64_t start = 0;
     Page* next_hot = nullptr;
     bool is_hot = false;
     uint32_t object_count = 0;
     uint32_t quiet_limit = 0;  // It cools after so many comparisons without a change.
     uint64_t last_seen = 0;    // The comparison at which it changed or cooled.
-    std::bitset<kWords> is_reference;
-    std::bitset<kWords> is_variable;
-    std::array<ObjectId, kWords> owners{};
-    std::array<ObjectId, kWords> targets{};
+    std::bitset<kMaxPageSize / 8> is_reference;
+    std::bitset<kMaxPageSize / 8> is_variable;
+    PerWord<ObjectId> owners = per_word<ObjectId>();
+    PerWord<ObjectId> targets = per_word<ObjectId>();
   };
 
-  static size_t word_in_page(uint64_t address) { return address / 8 % kWords; }
+  static size_t word_in_page(uint64_t address) { return address % page_size() / 8; }
 
   Page* page_at(uint64_t address) const {
     const uint64_t entry = table_.get(address);

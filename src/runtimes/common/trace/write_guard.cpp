@@ -47,14 +47,14 @@ struct GuardedPages {
   decltype(PreloadLink::next_sigaction) real_sigaction = sigaction;
 
   int neighbours(uint64_t start, uint64_t end) const {
-    return (guards.get(start - kPageSize) != nullptr ? 1 : 0) + (guards.get(end) != nullptr ? 1 : 0);
+    return (guards.get(start - page_size()) != nullptr ? 1 : 0) + (guards.get(end) != nullptr ? 1 : 0);
   }
 
   bool open(uint64_t start, uint64_t end) {
     if (mprotect(reinterpret_cast<void*>(start), end - start, PROT_READ | PROT_WRITE) != 0) return false;
     runs += neighbours(start, end) - 1;
     ++openings;
-    for (uint64_t page = start; page < end; page += kPageSize) {
+    for (uint64_t page = start; page < end; page += page_size()) {
       WriteGuard* guard = std::exchange(guards[page], nullptr);
       --guard->protected_count_;
       guard->written_.push_back(page);
@@ -65,13 +65,13 @@ struct GuardedPages {
   // This splits no mapping.
   bool open_run(uint64_t page) {
     uint64_t end = page;
-    while (guards.get(page - kPageSize) != nullptr) page -= kPageSize;
-    while (guards.get(end) != nullptr) end += kPageSize;
+    while (guards.get(page - page_size()) != nullptr) page -= page_size();
+    while (guards.get(end) != nullptr) end += page_size();
     return open(page, end);
   }
 
   bool open(uint64_t page) {
-    return (runs < kMaxRunsAfterFaults && open(page, page + kPageSize)) || open_run(page);
+    return (runs < kMaxRunsAfterFaults && open(page, page + page_size())) || open_run(page);
   }
 };
 
@@ -166,13 +166,13 @@ bool WriteGuard::is_displaced() {
 bool WriteGuard::protect(uint64_t first_page, uint64_t count) {
   GuardedPages* pages = installed;
   if (pages == nullptr) return false;
-  const uint64_t end = first_page + count * kPageSize;
+  const uint64_t end = first_page + count * page_size();
   const std::lock_guard lock(pages->lock);
   const int more_runs = 1 - pages->neighbours(first_page, end);
   if (more_runs > 0 && pages->runs >= kMaxRuns) return false;
   if (const size_t needed = written_.size() + protected_count_ + count; needed > written_.capacity())
     written_.reserve(2 * needed);
-  for (uint64_t page = first_page; page < end; page += kPageSize) pages->guards[page] = this;
+  for (uint64_t page = first_page; page < end; page += page_size()) pages->guards[page] = this;
   protected_count_ += count;
   pages->runs += more_runs;
   // A failure can leave some of them protected.

@@ -33,7 +33,7 @@ thread_local Acquired* acquired = nullptr;
 // The pages between these hold nothing else, so they are never protected.
 std::array<uint64_t, 2> outer_pages(const runtimes::ShadowHeap& heap, uint64_t address) {
   const runtimes::ShadowHeap::Object& object = heap[heap.owner(address)];
-  if (object.address == 0) return {page_start(address), page_start(address) + kPageSize};
+  if (object.address == 0) return {page_start(address), page_start(address) + page_size()};
   return {page_start(address), page_start(object.address + object.size - 1)};
 }
 

@@ -30,7 +30,7 @@ Shape Shapes::of(Object object) {
   }
   if (runs_.size() > 1 || is_weak_class(type)) return {size, &tracer_.keep(strong_fields(type)), 0};
   // The one slot of a long string or typed list is its length.
-  if (runs_.empty() || (runs_[0].count == 1 && size > kPageSize)) return {size, &tracer_.keep({}), 0};
+  if (runs_.empty() || (runs_[0].count == 1 && size > page_size())) return {size, &tracer_.keep({}), 0};
   return {size, &elements_from(runs_[0].first), runs_[0].count};
 }
 

@@ -55,7 +55,7 @@ std::optional<Blob> Blob::find(const Reader& reader, uint64_t pc) {
 Blob::Blob(const Reader& reader, uint64_t address) : reader_(reader), address_(address) {
   const uint64_t name = load(address + layout.blob.name);
   // The next page may not exist.
-  const size_t size = std::min(name_.size() - 1, kPageSize - name % kPageSize);
+  const size_t size = std::min(name_.size() - 1, page_size() - name % page_size());
   if (reader.copy(name, name_.data(), size) && std::strlen(name_.data()) == size)
     reader.copy(name + size, name_.data() + size, name_.size() - 1 - size);
 }

@@ -31,7 +31,7 @@ std::array<uint64_t, 2> buffer_pages(const ShadowHeap::Object& object, uint64_t 
   using runtimes::page_start;
   const uint64_t last = object.address + object.size - 1;
   if (!object.references->has_words()) return {page_start(object.address), page_start(last)};
-  return {page_start(address), page_start(std::min(address + kPageSize, last))};
+  return {page_start(address), page_start(std::min(address + page_size(), last))};
 }
 
 Mutator* Mutator::current() { return own_mutator; }

@@ -172,7 +172,7 @@ void on_root_range(MonoProfiler* /*profiler*/, const mono_byte* start, uintptr_t
   } else if (source != MONO_ROOT_SOURCE_STACK && size >= sizeof(uint64_t)) {
     trace([&](MonoHeap& tracer) {
       tracer.add_range(reinterpret_cast<const uint64_t*>(start), size / sizeof(uint64_t),
-                       source == MONO_ROOT_SOURCE_DOMAIN && size >= kPageSize / 4);
+                       source == MONO_ROOT_SOURCE_DOMAIN && size >= kMinPageSize / 4);
     });
   }
 }

@@ -16,7 +16,7 @@ thread_local bool is_measuring = false;
 
 // The argument is a v8_inspector::StringView, which is passed by value.
 bool has_text(const runtimes::Patch::Arguments& arguments, std::string_view text) {
-  const auto& [is_8_bit, size, data, unused] = arguments.large_struct();
+  const auto& [is_8_bit, size, data, unused] = arguments.large_struct(0);
   if (size != text.size()) return false;
   return static_cast<uint8_t>(is_8_bit) != 0
              ? std::equal(text.begin(), text.end(), reinterpret_cast<const char*>(data))

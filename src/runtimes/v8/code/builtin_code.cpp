@@ -53,7 +53,7 @@ uint64_t BuiltinCode::distance_to_copy(Isolate* isolate) const {
 
   for (const runtimes::Mapping& mapping : runtimes::read_mappings()) {
     if (!code_range.contains(mapping.start) || !mapping.is_executable || mapping.is_writable) continue;
-    for (const uint64_t candidate : {mapping.start, mapping.start + range_.start % kPageSize}) {
+    for (const uint64_t candidate : {mapping.start, mapping.start + range_.start % page_size()}) {
       std::array<char, original.size()> copy{};
       if (try_read(candidate, copy.data(), copy.size()) && copy == original) return candidate - range_.start;
     }

@@ -6,24 +6,17 @@
 #include <cstdint>
 #include <optional>
 
+#include "arch/register_numbers.h"
+#include "arch/stack_frame.h"
 #include "base/signal_safe.h"
 
 namespace jitscope::elf {
-
-// DWARF's numbers for x86-64.
-constexpr unsigned kFp = 6;
-constexpr unsigned kSp = 7;
-constexpr unsigned kPc = 16;
-constexpr unsigned kRegisterCount = 17;
-
-// The column of an unwind table that has the return address.
-constexpr unsigned kReturnAddressColumn = kPc;
 
 // The register values that are known in one frame.
 class SIGNAL_SAFE Registers {
  public:
   bool has(uint64_t number) const { return number < kRegisterCount && (known_ >> number & 1U) != 0; }
-  bool has_all() const { return known_ == (1U << kRegisterCount) - 1; }
+  bool has_all() const { return known_ == kSpIsBound - 1; }
   uint64_t operator[](uint64_t number) const { return values_[number]; }
   const uint64_t* data() const { return values_.data(); }
 
@@ -34,20 +27,27 @@ class SIGNAL_SAFE Registers {
 
   void set(unsigned number, uint64_t value) {
     values_[number] = value;
-    known_ |= 1U << number;
+    known_ |= uint64_t{1} << number;
   }
 
   // Moves to the caller's frame. All other registers become unknown.
   void step(uint64_t pc, uint64_t sp, std::optional<uint64_t> fp) {
     known_ = 0;
-    set(kPc, pc);
+    set(kPc, without_signature(pc));
     set(kSp, sp);
     if (fp) set(kFp, *fp);
   }
 
+  // Where calls leave the return address in a register, a frame pointer may point anywhere into its frame.
+  // Following it then gives only a lower bound for the caller's stack pointer. step() ends this state.
+  void take_sp_as_bound() { known_ |= kHasLinkRegister ? kSpIsBound : 0; }
+  bool is_sp_bound() const { return (known_ & kSpIsBound) != 0; }
+
  private:
+  static constexpr uint64_t kSpIsBound = uint64_t{1} << kRegisterCount;
+
   std::array<uint64_t, kRegisterCount> values_{};
-  uint32_t known_ = 0;
+  uint64_t known_ = 0;
 };
 
 // Reads memory that may not be mapped. A read returns false instead of faulting.

@@ -6,8 +6,8 @@
 
 #include <array>
 
-#include "arch/registers.h"
 #include "base/signal_safe.h"
+#include "elf/registers.h"
 
 namespace jitscope {
 

@@ -1,6 +1,5 @@
 // What the injector knows about each system call.
 
-#include <linux/audit.h>
 #include <linux/futex.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -20,13 +19,18 @@ constexpr std::array kUsedCalls = {
     TRIED(msync), TRIED(process_vm_readv), NEEDED(memfd_create), NEEDED(ftruncate),
     NEEDED(rt_sigaction), NEEDED(rt_sigprocmask), NEEDED(rt_sigpending), NEEDED(rt_sigreturn),
     NEEDED(restart_syscall), TRIED(sigaltstack), TRIED(tgkill),
-    NEEDED(socketpair), NEEDED(sendmsg), NEEDED(sendto), NEEDED(recvmsg), NEEDED(poll),
+    NEEDED(socketpair), NEEDED(sendmsg), NEEDED(sendto), NEEDED(recvmsg),
     NEEDED(openat), NEEDED(read), NEEDED(pread64), TRIED(write), TRIED(lseek), NEEDED(close), TRIED(close_range),
-    NEEDED(fcntl), TRIED(ioctl), TRIED(fstat), NEEDED(newfstatat), NEEDED(getdents64), NEEDED(readlink),
-    TRIED(getcwd), TRIED(access),
+    NEEDED(fcntl), TRIED(ioctl), TRIED(fstat), NEEDED(newfstatat), NEEDED(getdents64),
+    TRIED(getcwd),
     NEEDED(timer_create), NEEDED(timer_settime), NEEDED(timer_delete), NEEDED(clock_gettime),
     NEEDED(clock_getres), NEEDED(clock_nanosleep), TRIED(getrusage), TRIED(prlimit64), TRIED(uname),
     TRIED(getrandom), TRIED(sysinfo), TRIED(membarrier), NEEDED(pipe2), TRIED(get_robust_list),
+#ifdef SYS_poll  // Newer architectures have only the more general calls.
+    NEEDED(poll), NEEDED(readlink), TRIED(access),
+#else
+    NEEDED(ppoll), NEEDED(readlinkat), TRIED(faccessat),
+#endif
 };
 #undef NEEDED
 #undef TRIED
@@ -36,8 +40,6 @@ constexpr std::array kUsedCalls = {
 
 std::span<const UsedCall> calls_of_library() { return kUsedCalls; }
 
-uint32_t seccomp_architecture() { return AUDIT_ARCH_X86_64; }
-
 Wait kind_of_wait(const SystemCall& call) {
   const auto& arguments = call.arguments;
   const auto unless = [](bool is_timed) { return is_timed ? Wait::starting_over : Wait::resumable; };
@@ -45,13 +47,15 @@ Wait kind_of_wait(const SystemCall& call) {
     // Condition variables, semaphores and joins use this operation. Mutexes and malloc's locks do not.
     case SYS_futex:
       return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET ? Wait::resumable : Wait::other;
+#ifdef SYS_poll
+    case SYS_poll:
+    case SYS_select:
+    case SYS_pause:
+#endif
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
-    case SYS_poll:
     case SYS_ppoll:
-    case SYS_select:
     case SYS_pselect6:
-    case SYS_pause:
     case SYS_rt_sigsuspend:
     case SYS_wait4:
     case SYS_waitid:
@@ -60,7 +64,9 @@ Wait kind_of_wait(const SystemCall& call) {
     case SYS_semop:
     case SYS_mq_timedreceive:
     case SYS_restart_syscall: return Wait::resumable;
+#ifdef SYS_epoll_wait
     case SYS_epoll_wait:
+#endif
     case SYS_epoll_pwait: return static_cast<int32_t>(arguments[3]) < 0 ? Wait::resumable : Wait::timed_epoll;
     case SYS_epoll_pwait2:
     case SYS_semtimedop: return unless(arguments[3] != 0);
