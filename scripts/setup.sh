@@ -93,9 +93,15 @@ install_debian_root() {
 # install_arm64_packages [MORE...]: enough to cross-compile everything, with its tests. The presets find the root of
 # arm64 packages through JITSCOPE_SYSROOT.
 install_arm64_packages() {
+  local runtimes=()
   install_debian g++-aarch64-linux-gnu qemu-user "${build_tools[@]}" default-jdk-headless "$@"
+  if [[ ${JITSCOPE_TEST_ALL:-} == 1 ]]; then
+    # For scripts/arm64-vm.
+    install_debian qemu-system-arm cpio
+    runtimes=(mono-runtime mono-runtime-dbg gjs busybox-static linux-image-6.12-arm64-16k)
+  fi
   install_debian_root arm64 bookworm arm64 "${core_libraries[@]}" libstdc++-12-dev libmono-2.0-dev libmozjs-102-dev \
-    libgmock-dev libgtest-dev libvixl-dev
+    libgmock-dev libgtest-dev libvixl-dev "${runtimes[@]}"
   export JITSCOPE_SYSROOT=$tools/debian/arm64
   # An absolute link would lead out of the root.
   find "$JITSCOPE_SYSROOT/usr/lib" -type l -lname '/*' -printf "$JITSCOPE_SYSROOT%l\0%p\0" | xargs -0 -r -n 2 ln -sfnr

@@ -1,15 +1,36 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The tests' own code signs its return addresses, wherever the processor can.
+if(JITSCOPE_ARCH STREQUAL aarch64)
+  add_compile_options(-mbranch-protection=pac-ret+leaf)
+endif()
+
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+# unit/arch/ has a folder for each architecture. A test of an adapter that is not ported is left out with it.
+set(adapters javascript v8 mono spidermonkey dart)
+get_property(unported GLOBAL PROPERTY JITSCOPE_UNPORTED_FOLDERS)
+list(REMOVE_ITEM adapters "" ${unported})
+list(TRANSFORM adapters PREPEND jitscope_)
+list(JOIN unported "|" unported_pattern)
+foreach(source ${unit_sources})
+  file(STRINGS ${source} unported_includes REGEX "^#include \"(${unported_pattern})/")
+  if(unported_includes OR (source MATCHES "/unit/arch/([^/]+)/" AND NOT CMAKE_MATCH_1 STREQUAL JITSCOPE_ARCH))
+    list(REMOVE_ITEM unit_sources ${source})
+  endif()
+endforeach()
 add_executable(unit_tests ${unit_sources})
-target_include_directories(unit_tests PRIVATE unit)
+target_include_directories(unit_tests PRIVATE unit unit/arch/${JITSCOPE_ARCH})
 target_include_directories(unit_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Only the files that need it get this path, so that ccache serves the others in any checkout.
 set_source_files_properties(unit/runtimes/mono_test.cpp unit/interop/other_profilers_test.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSCOPE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(unit_tests PRIVATE jitscope_cli_record jitscope_capture jitscope ZLIB::ZLIB
-  jitscope_javascript jitscope_v8 jitscope_mono jitscope_spidermonkey jitscope_dart GTest::gmock_main)
+  ${adapters} GTest::gmock_main)
+if(JITSCOPE_ARCH STREQUAL aarch64)
+  pkg_check_modules(vixl REQUIRED IMPORTED_TARGET vixl)
+  target_link_libraries(unit_tests PRIVATE PkgConfig::vixl)
+endif()
 # Optimising the tests would take a third of the whole build, and gain only seconds when they run.
 target_compile_options(unit_tests PRIVATE -O0)
 jitscope_batch(unit_tests)

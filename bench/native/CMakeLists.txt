@@ -1,11 +1,11 @@
 add_executable(call_cost call_cost.cpp callee.c)
-target_link_libraries(call_cost PRIVATE jitscope)
+target_link_libraries(call_cost PRIVATE jitscope jitscope_arch)
 
 # The same function, as uftrace needs it.
 add_library(callee_for_uftrace OBJECT callee.c)
 target_compile_options(callee_for_uftrace PRIVATE -pg)
 add_executable(call_cost_uftrace call_cost.cpp $<TARGET_OBJECTS:callee_for_uftrace>)
-target_link_libraries(call_cost_uftrace PRIVATE jitscope)
+target_link_libraries(call_cost_uftrace PRIVATE jitscope jitscope_arch)
 
 add_executable(code_rate code_rate.cpp)
 target_link_libraries(code_rate PRIVATE jitscope jitscope_codemap)

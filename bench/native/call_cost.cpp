@@ -7,6 +7,9 @@
 #include <jitscope/jitscope.hpp>
 #include <string>
 
+#include "arch/instructions.h"
+#include "arch/machine.h"
+
 extern "C" uint64_t callee(uint64_t value);
 extern "C" uint64_t callee_with_site(uint64_t value);
 
@@ -21,10 +24,9 @@ void measure(uint64_t count, Call call) {
 }
 
 bool set_site(bool on) {
-  constexpr uint64_t kPageSize = 4096;
   const auto address = reinterpret_cast<uint64_t>(callee_with_site);
-  return mprotect(reinterpret_cast<void*>(address / kPageSize * kPageSize), kPageSize,
-                  PROT_READ | PROT_WRITE | PROT_EXEC) == 0 &&
+  return mprotect(reinterpret_cast<void*>(address / jitscope::page_size() * jitscope::page_size()),
+                  jitscope::page_size(), PROT_READ | PROT_WRITE | PROT_EXEC) == 0 &&
          jitscope_set_entry_site(reinterpret_cast<void*>(address), on ? 1 : 0) == JITSCOPE_OK;
 }
 
@@ -56,8 +58,8 @@ int main(int argc, char** argv) {
     });
   } else if (mode == "clock") {
     measure(count, [](uint64_t value) {
-      callee(value + __builtin_ia32_rdtsc());
-      asm volatile("rdtsc" : : : "rax", "rdx");
+      callee(value + jitscope::read_cycle_counter());
+      asm volatile("" : : "r"(jitscope::read_cycle_counter()));
     });
   } else if (mode == "event") {
     measure(count, [&](uint64_t value) {

@@ -1,9 +1,9 @@
 #pragma once
 
-// Turns one function into x86-64 code that can be moved with memcpy.
+// Turns one function into machine code that can be moved with memcpy.
 //
-// A caller pushes the arguments, and calls through the callee's Function with that in rdi. The result is in
-// rax. Every frame starts with the caller's rbp, which is how both the collector and the profiler walk them.
+// A caller pushes the arguments, and calls through the callee's Function with that in a register. Every frame
+// starts with the caller's frame pointer, which is how both the collector and the profiler walk them.
 
 #include <cstdint>
 #include <map>
@@ -21,13 +21,21 @@ struct Frame {
 
 using Value = int64_t;
 
+// The room of a value on the stack. arm64's stack pointer must stay a multiple of 16.
+#ifdef __aarch64__
+constexpr int kSlotSize = 16;
+#else
+constexpr int kSlotSize = 8;
+#endif
+
 // The words of all generated frames, while a builtin runs.
 struct Stack {
   Frame* frame;  // The builtin's own.
   Value* end;
 
-  // The last comes first.
   Value* arguments() const { return reinterpret_cast<Value*>(frame + 1); }
+  // The last comes first.
+  Value argument(size_t index) const { return arguments()[index * kSlotSize / sizeof(Value)]; }
 };
 
 struct Function {
@@ -52,8 +60,8 @@ struct Assembly {
   std::vector<Line> lines;
 };
 
-// The code starts with the eight bytes of `first_instruction`.
-Assembly compile(const Definition& definition, const Functions& functions, uint64_t first_instruction);
+// The code starts with `room` bytes that do nothing.
+Assembly compile(const Definition& definition, const Functions& functions, size_t room);
 
 // The two ways between C++ and generated code.
 struct Target {

@@ -60,8 +60,8 @@ Value Heap::allocate(int64_t length, const Stack& stack) { return create(length,
 
 Value Heap::allocate_weak(const Stack& stack) {
   const Value weak = create(2, true, stack);  // It may move the two.
-  const Value key = field(weak, 0) = stack.arguments()[1];
-  const Value value = field(weak, 1) = stack.arguments()[0];
+  const Value key = field(weak, 0) = stack.argument(1);
+  const Value value = field(weak, 1) = stack.argument(0);
   words_of(key);
   if (is_object(value)) jitscope_trace_ephemeron(weak, 0, key, value);
   return weak;

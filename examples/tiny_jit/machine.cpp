@@ -30,9 +30,10 @@ Space::~Space() {
   munmap(start_, size_);
 }
 
-const uint8_t* Space::append(const uint8_t* code, size_t size) {
+uint8_t* Space::append(const uint8_t* code, size_t size) {
   uint8_t* place = start_ + used_;
   std::memcpy(place, code, size);
+  __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + size));
   used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
   return place;
 }
@@ -58,7 +59,7 @@ void Machine::add_builtins() {
     functions_[name] = {service_stub_, false, parameter_count, nullptr, 0, builtin};
   };
   add("print", 1, [](const Stack& stack) -> Value {
-    std::printf("%" PRId64 "\n", stack.arguments()[0]);
+    std::printf("%" PRId64 "\n", stack.argument(0));
     return 0;
   });
   add("collect", 0, [](const Stack& stack) -> Value {
@@ -69,18 +70,17 @@ void Machine::add_builtins() {
     current->heap_.collect(stack, "requested");
     return 0;
   });
-  add("new", 1, [](const Stack& stack) { return current->heap_.allocate(stack.arguments()[0], stack); });
+  add("new", 1, [](const Stack& stack) { return current->heap_.allocate(stack.argument(0), stack); });
   add("weak", 2, [](const Stack& stack) { return current->heap_.allocate_weak(stack); });
-  add("keep", 1, [](const Stack& stack) { return current->heap_.keep(stack.arguments()[0]); });
-  add("get", 2, [](const Stack& stack) {
-    return current->heap_.get(stack.arguments()[1], stack.arguments()[0], stack);
-  });
+  add("keep", 1, [](const Stack& stack) { return current->heap_.keep(stack.argument(0)); });
+  add("get", 2,
+      [](const Stack& stack) { return current->heap_.get(stack.argument(1), stack.argument(0), stack); });
   add("set", 3, [](const Stack& stack) -> Value {
-    current->heap_.set(stack.arguments()[2], stack.arguments()[1], stack.arguments()[0]);
+    current->heap_.set(stack.argument(2), stack.argument(1), stack.argument(0));
     return 0;
   });
   add("copy", 2, [](const Stack& stack) -> Value {
-    current->heap_.copy(stack.arguments()[1], stack.arguments()[0]);
+    current->heap_.copy(stack.argument(1), stack.argument(0));
     return 0;
   });
 }
@@ -118,10 +118,12 @@ Target Machine::serve(Function* function, Frame* frame) noexcept {
 
 void Machine::compile_now(Function& function, Frame* frame) {
   const Definition& definition = *function.definition;
-  const Assembly assembly = compile(definition, functions_, profiler_.entry_site(definition));
+  const Assembly assembly = compile(definition, functions_, JITSCOPE_ENTRY_SITE_SIZE);
   if (!code_->has_room(assembly.bytes.size())) collect(frame, "space is full", assembly.bytes.size());
   function.size = assembly.bytes.size();
-  function.entry = code_->append(assembly.bytes.data(), function.size);
+  uint8_t* start = code_->append(assembly.bytes.data(), function.size);
+  profiler_.set_entry_site(definition, start);
+  function.entry = start;
   profiler_.function_added(definition, function.entry, assembly);
 }
 

@@ -21,7 +21,7 @@ class Space {
 
   size_t size() const { return size_; }
   bool has_room(size_t size) const { return used_ + size <= size_; }
-  const uint8_t* append(const uint8_t* code, size_t size);
+  uint8_t* append(const uint8_t* code, size_t size);
 
  private:
   uint8_t* start_;

@@ -12,9 +12,9 @@ jitscope_function Profiler::describe(const Definition& definition) const {
   return {jitscope::text(definition.name), jitscope::text(file_), definition.line, 0};
 }
 
-uint64_t Profiler::entry_site(const Definition& definition) const {
+void Profiler::set_entry_site(const Definition& definition, uint8_t* start) const {
   const jitscope_function function = describe(definition);
-  return jitscope_entry_site(jitscope_wants_calls(&function));
+  jitscope_set_entry_site(start, jitscope_wants_calls(&function));
 }
 
 void Profiler::function_added(const Definition& definition, const uint8_t* start,

@@ -15,8 +15,8 @@ class Profiler {
   // Call once, before any code is made.
   static void attach();
 
-  // The instruction that a function must start with, for its calls to be counted.
-  uint64_t entry_site(const Definition& definition) const;
+  // Writes what a function must start with, for its calls to be counted.
+  void set_entry_site(const Definition& definition, uint8_t* start) const;
 
   void function_added(const Definition& definition, const uint8_t* start, const Assembly& assembly) const;
   static void stub_added(const char* name, jitscope_code_kind kind, const uint8_t* start, size_t size);

@@ -441,7 +441,8 @@ typedef struct jitscope_allocation {
 
   /* By default the library walks the stack from the caller of jitscope_object_allocated. To skip the
    * allocator's frames, give the registers that an outer function will have when its call returns. On
-   * arm64, a lower bound will do for `sp` here and in the hooks below, such as the end of a frame record. */
+   * arm64, a lower bound will do for `sp` here and for `caller_sp` below, such as the end of a frame record.
+   */
   uint64_t pc;
   uint64_t sp;
   uint64_t fp;

@@ -152,11 +152,11 @@ test('a program that was started through the dynamic loader can be attached to',
 });
 
 test('a program survives a filter that kills for every system call that we do not check for', { skip: !isRoot && 'only root can read a filter' }, async (context) => {
-  const table = fs.readFileSync(path.join(root, 'src/arch/x86_64/recorder/system_calls.cpp'), 'utf8');
-  const calls = [...table.matchAll(/(?:NEEDED|TRIED)\((\w+)\),/g)].map((match) => match[1]);
+  const table = fs.readFileSync(path.join(root, 'src/recorder/target/attach/system_calls.cpp'), 'utf8');
+  const calls = /kUsedCalls = \{([^}]*)\}/.exec(table)[1].replaceAll(/NEEDED|TRIED/g, 'ALLOW');
   const launcher = compile(`#include <linux/filter.h>\n#include <linux/seccomp.h>\n#include <sys/prctl.h>\n#include <sys/syscall.h>
-    #define ALLOW(name) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), ${[...calls, 'epoll_create1'].map((name) => `ALLOW(${name})`).join(' ')} BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)};
+    #define ALLOW(name) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+    struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), ${calls} ALLOW(epoll_create1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)};
     __attribute__((constructor)) void confine(void) { prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){sizeof steps / sizeof *steps, steps}); }`, 'cc', '-shared', '-fPIC');
   const program = await startTarget(context, [target, 'split', 'nanosleep', 'threads', 'answer'], { cwd: path.dirname(launcher), env: { LD_PRELOAD: `./${path.basename(launcher)}` } });
   assert.equal(statusOf(program.pid, 'Seccomp'), '2');

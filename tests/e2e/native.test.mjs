@@ -98,6 +98,6 @@ test('the libraries in the program export only their API and need only libc', ()
     for (const symbol of symbols) assert.match(symbol, exported);
     const needed = [...succeed(['readelf', '-d', path.join(build, file)]).stdout.matchAll(/NEEDED.*\[(.*)\]/g)];
     assert.notEqual(needed.length, 0);
-    for (const [, library] of needed) assert.match(library, /^(libc|libm|libjitscope|ld-linux-x86-64)\.so/);
+    for (const [, library] of needed) assert.match(library, /^(libc|libm|libjitscope|ld-linux-x86-64|ld-linux-aarch64)\.so/);
   }
 });

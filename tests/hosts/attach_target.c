@@ -24,6 +24,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "machine_code.h"
+
 #define CHECK(condition)                                                           \
   do {                                                                             \
     if (!(condition)) {                                                            \
@@ -93,6 +95,32 @@ static void hold_registers(long number) {
   for (size_t i = 0; i < COUNT(given); ++i) given[i] = 0x0123456789abcdefUL * (i + 1);
   unsigned long spins = 5000000;
   errno = 1234;
+#ifdef __aarch64__
+  /* 64 words go into the vector registers, and 27 into x3 to x30 without x29. */
+  register unsigned long count __asm__("x0") = spins;
+  register const unsigned long* from __asm__("x1") = given;
+  register unsigned long* to __asm__("x2") = kept;
+#define GENERAL "3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,30"
+  __asm__ volatile(".irp n,0,1,2,29,31," GENERAL
+                   "\n ldr q\\n, [x1], 16\n .endr\n"
+                   ".irp n," GENERAL
+                   "\n ldr x\\n, [x1], 8\n .endr\n"
+                   "cmp x0, x0\n"
+                   "1: sub x0, x0, 1; cbnz x0, 1b\n"
+                   ".irp n,0,1,2,29,31," GENERAL
+                   "\n str q\\n, [x2], 16\n .endr\n"
+                   ".irp n," GENERAL
+                   "\n str x\\n, [x2], 8\n .endr\n"
+                   "mrs x0, nzcv"
+                   : "+r"(count), "+r"(from), "+r"(to)
+                   :
+                   : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
+                     "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
+                     "x28", "x30", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11",
+                     "v12", "v13", "v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23",
+                     "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31", "memory", "cc");
+  const int has_flags = count == 0x60000000; /* Zero and carry. */
+#else
   __asm__ volatile(
       "sub $256, %%rsp\n"
       ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
@@ -119,9 +147,11 @@ static void hold_registers(long number) {
       : "rax", "rbx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1", "xmm2",
         "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14",
         "xmm15", "memory", "cc");
+  const int has_flags = (spins & 0x401) == 0x401;
+#endif
   CHECK(errno == 1234);
   CHECK(memcmp(given, kept, 728) == 0);
-  CHECK((spins & 0x401) == 0x401);
+  CHECK(has_flags);
 }
 
 /* A wait must run to its timeout. A long one prints how long it took. */
@@ -202,32 +232,32 @@ enum { kNoFile, kPerfMap, kJitdump };
 
 /* Generates a loop once, names it in one of perf's files, and runs it. */
 static void run_jit(long file) {
-  /* push %rbp; mov %rsp,%rbp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
-  static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3};
   static void* code;
   if (code == NULL) {
     code =
         mmap((void*)0x10000000, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memcpy(code, kCode, sizeof kCode);
+    PUT_CODE((char*)code, COUNT_ARGUMENT_DOWN);
     char path[64];
     snprintf(path, sizeof path, file == kPerfMap ? "/tmp/perf-%d.map" : "/tmp/jit-%d.dump", (int)getpid());
     FILE* out = file != kNoFile ? fopen(path, "w") : NULL;
     const unsigned long time = (unsigned long)(milliseconds(CLOCK_MONOTONIC) * 1e6);
     const unsigned long pid = getpid();
-    const unsigned long header[] = {0x14a695444, 62UL << 32 | 40, pid << 32, time, 0};
-    const unsigned long load[] = {(56 + sizeof "generated" + sizeof kCode) << 32,
+    const unsigned long header[] = {0x14a695444, (unsigned long)OWN_ELF_MACHINE << 32 | 40, pid << 32, time,
+                                    0};
+    const unsigned long load[] = {(56 + sizeof "generated" + CODE_SIZE(COUNT_ARGUMENT_DOWN)) << 32,
                                   time,
                                   pid << 32 | pid,
                                   (unsigned long)code,
                                   (unsigned long)code,
-                                  sizeof kCode,
+                                  CODE_SIZE(COUNT_ARGUMENT_DOWN),
                                   1};
-    if (file == kPerfMap) fprintf(out, "%lx %zx generated\n", (unsigned long)code, sizeof kCode);
+    if (file == kPerfMap)
+      fprintf(out, "%lx %zx generated\n", (unsigned long)code, CODE_SIZE(COUNT_ARGUMENT_DOWN));
     if (file == kJitdump) {
       fwrite(header, sizeof header, 1, out);
       fwrite(load, sizeof load, 1, out);
       fwrite("generated", sizeof "generated", 1, out);
-      fwrite(kCode, sizeof kCode, 1, out);
+      fwrite(COUNT_ARGUMENT_DOWN, CODE_SIZE(COUNT_ARGUMENT_DOWN), 1, out);
     }
     if (out != NULL) fclose(out);
   }

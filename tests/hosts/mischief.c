@@ -22,7 +22,8 @@ static long cpu_ms(void) {
 
 static void crash(void) {
   signal(SIGSEGV, SIG_DFL);
-  __asm__ volatile("movb $0, 0");
+  volatile char* volatile nowhere = NULL;
+  *nowhere = 0; /* NOLINT(clang-analyzer-core.NullDereference) */
 }
 
 static void die(void) { kill(getpid(), SIGKILL); }

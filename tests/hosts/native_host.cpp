@@ -24,6 +24,8 @@
 #include <thread>
 #include <vector>
 
+#include "machine_code.h"
+
 #define KEEP __attribute__((noinline))
 
 namespace host {
@@ -105,19 +107,19 @@ void blocking() {
   std::printf("%d\n", failed);
 }
 
-// A JIT whose one function counts down: push rbp; mov rbp, rsp; dec rdi; jnz -5; pop rbp; ret.
+// A JIT whose one function counts down.
 void jit() {
-  constexpr std::string_view kCode = "\x55\x48\x89\xe5\x48\xff\xcf\x75\xfb\x5d\xc3";
+  constexpr size_t kSize = CODE_SIZE(COUNT_ARGUMENT_DOWN);
   auto* first = static_cast<char*>(
       mmap(nullptr, 8192, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   char* second = first + 4096;
-  kCode.copy(first, kCode.size());
-  kCode.copy(second, kCode.size());
+  PUT_CODE(first, COUNT_ARGUMENT_DOWN);
+  PUT_CODE(second, COUNT_ARGUMENT_DOWN);
   const auto address = [](char* code) { return reinterpret_cast<uint64_t>(code); };
   const auto announce = [&](std::string_view name) {
     const jitscope_code code{.struct_size = sizeof code,
                              .start = address(first),
-                             .size = kCode.size(),
+                             .size = kSize,
                              .function = {{name.data(), name.size()}}};
     jitscope_code_added(&code);
   };
@@ -130,9 +132,9 @@ void jit() {
   run(first, 100);
   mprotect(first, 8192, PROT_READ | PROT_EXEC);
   run(first, 100);
-  jitscope_code_moved(address(first), address(second), kCode.size());
+  jitscope_code_moved(address(first), address(second), kSize);
   run(second, 200);
-  jitscope_code_removed(address(second), kCode.size());
+  jitscope_code_removed(address(second), kSize);
   run(second, 100);
 }
 

@@ -12,8 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* push %rbp; mov %rsp,%rbp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
-static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+#include "machine_code.h"
 
 static uint64_t now(clockid_t clock) {
   struct timespec time;
@@ -36,12 +35,16 @@ static void put(FILE* file, uint64_t value, size_t size) { fwrite(&value, size, 
 
 static void write_load(FILE* dump, uint64_t start, const char* name) {
   put(dump, 0, 4);
-  put(dump, 56 + strlen(name) + 1 + sizeof kCode, 4);
-  const uint64_t fields[] = {
-      now(CLOCK_MONOTONIC), getpid() * UINT64_C(0x100000001), start, start, sizeof kCode, name[0]};
+  put(dump, 56 + strlen(name) + 1 + CODE_SIZE(COUNT_ARGUMENT_DOWN), 4);
+  const uint64_t fields[] = {now(CLOCK_MONOTONIC),
+                             getpid() * UINT64_C(0x100000001),
+                             start,
+                             start,
+                             CODE_SIZE(COUNT_ARGUMENT_DOWN),
+                             name[0]};
   fwrite(fields, sizeof fields, 1, dump);
   fwrite(name, strlen(name) + 1, 1, dump);
-  fwrite(kCode, sizeof kCode, 1, dump);
+  fwrite(COUNT_ARGUMENT_DOWN, CODE_SIZE(COUNT_ARGUMENT_DOWN), 1, dump);
 }
 
 __attribute__((noinline)) static void run(void* code, uint64_t ms) {
@@ -51,7 +54,7 @@ __attribute__((noinline)) static void run(void* code, uint64_t ms) {
 
 int main(int count, char** words) {
   void* code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  memcpy(code, kCode, sizeof kCode);
+  PUT_CODE((char*)code, COUNT_ARGUMENT_DOWN);
   const uint64_t start = (uint64_t)code + (has(words, "elsewhere") ? 64 : 0);
   printf("%d\n", (int)getpid());
 
@@ -64,7 +67,7 @@ int main(int count, char** words) {
   FILE* map = has(words, "map") ? create("/tmp/perf", "map") : NULL;
   FILE* dump = has(words, "dump") ? create("jit", "dump") : NULL;
   if (dump != NULL) {
-    const uint32_t header[10] = {0x4a695444, 1, 40, 62, 0, (uint32_t)getpid()};
+    const uint32_t header[10] = {0x4a695444, 1, 40, OWN_ELF_MACHINE, 0, (uint32_t)getpid()};
     fwrite(header, sizeof header, 1, dump);
     if (!has(words, "unmapped") && mmap(NULL, 4096, PROT_READ, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
       abort();
@@ -74,7 +77,7 @@ int main(int count, char** words) {
     /* The jitdump stays in its buffer until the end, and each line of the map comes in two pieces. */
     if (dump != NULL) write_load(dump, start, name);
     if (map != NULL) {
-      fprintf(map, "%lx %zx %.2s", start, sizeof kCode, name);
+      fprintf(map, "%lx %zx %.2s", start, CODE_SIZE(COUNT_ARGUMENT_DOWN), name);
       fflush(map);
     }
     run(code, round == 0 ? 200 : 100);

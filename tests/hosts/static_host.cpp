@@ -18,21 +18,21 @@
 #include <string>
 #include <thread>
 
+#include "machine_code.h"
+
 namespace host {
 
 const char* argument = "";
 void (*call)(void (*callee)());  // Generated; it calls its argument.
 
 void generate() {
-  // After the site: push rbp; mov rbp, rsp; call rdi; pop rbp; ret.
-  constexpr std::string_view kBody = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
   auto* memory = static_cast<char*>(
       mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   jitscope_set_entry_site(memory, 1);
-  kBody.copy(memory + JITSCOPE_ENTRY_SITE_SIZE, kBody.size());
+  PUT_CODE(memory + JITSCOPE_ENTRY_SITE_SIZE, CALL_ARGUMENT);
   auto code = jitscope::make<jitscope_code>();
   code.start = reinterpret_cast<uint64_t>(memory);
-  code.size = JITSCOPE_ENTRY_SITE_SIZE + kBody.size();
+  code.size = JITSCOPE_ENTRY_SITE_SIZE + CODE_SIZE(CALL_ARGUMENT);
   code.function.name = jitscope::text("generated");
   jitscope_code_added(&code);
   call = reinterpret_cast<decltype(call)>(memory);

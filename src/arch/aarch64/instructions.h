@@ -30,12 +30,6 @@ SIGNAL_SAFE inline void add_single_writer(std::atomic<uint64_t>& value, uint64_t
   value.fetch_add(amount, std::memory_order_relaxed);
 }
 
-// Adds 1 in the same way. A reader that sees the new count also sees the thread's earlier stores.
-SIGNAL_SAFE inline void increment_single_writer(std::atomic<uint32_t>& count,
-                                                const std::atomic<uint64_t>& /*earlier*/) {
-  count.fetch_add(1, std::memory_order_release);
-}
-
 // Prefetches the 256 bytes at `address`. GCC would drop a function that only called __builtin_prefetch.
 SIGNAL_SAFE inline void prefetch_256_bytes(uintptr_t address) {
   asm volatile(".irp offset, 0, 64, 128, 192; prfm pldl1keep, [%0, \\offset]; .endr" : : "r"(address));

@@ -233,7 +233,6 @@ Unwinder::Stack Unwinder::walk(elf::Registers registers, elf::Memory& memory, Li
       if (count_ == 0) add(location);
       if (entry == nullptr) return finish(format::StackEnd::broken, host);
       registers.step(entry->pc, entry->sp, entry->fp);
-      registers.take_sp_as_bound();
       interrupted = false;
       continue;
     }

@@ -7,7 +7,6 @@
 namespace jitscope::testing {
 namespace {
 
-using namespace Xbyak::util;
 using EntryHookTest = ApiTest;
 
 std::atomic<uint64_t> hook_calls;
@@ -20,8 +19,9 @@ void count(uint64_t function, uint64_t* /*slot*/) {
 
 uint64_t add_increment(TestCode& code) {
   return code.function("increment", [&] {
-    code.lea(rax, ptr[rdi + 1]);
-    code.ret();
+    code.take_argument_as_result();
+    code.add_to_result(1);
+    code.give_back();
   });
 }
 
@@ -29,15 +29,9 @@ TEST_F(EntryHookTest, KeepsAllRegistersAndAlignsTheStackForAHookThatChangesThem)
   static uint64_t stack_bits = 0;
   TestCode code;
   const uint64_t hook = code.function("", [&] {
-    code.mov(rax, reinterpret_cast<uint64_t>(&stack_bits));
-    code.lea(rcx, ptr[rsp + 8]);
-    code.and_(rcx, 15);
-    code.or_(rcx, 16);
-    code.or_(ptr[rax], rcx);
-    for (const auto& each : {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11}) code.mov(each, 7);
-    for (int i = 0; i < 16; ++i) code.pcmpeqd(Xbyak::Xmm(i), Xbyak::Xmm(i));
-    if (__builtin_cpu_supports("avx")) code.vzeroall();
-    code.ret();
+    code.note_stack_alignment(&stack_bits);
+    code.change_registers();
+    code.give_back();
   });
   const EntryHook scope(reinterpret_cast<jitscope_entry_hook>(hook));
   expect_registers_kept();
@@ -49,9 +43,8 @@ TEST_F(EntryHookTest, MayDivertTheExit) {
   static uint64_t detour = 0;
   TestCode code;
   detour = code.function("", [&] {
-    code.add(rax, 100);
-    code.mov(rcx, reinterpret_cast<uint64_t>(&real_return));
-    code.jmp(ptr[rcx]);
+    code.add_to_result(100);
+    code.jump_through(&real_return);
   });
   const uint64_t function = add_increment(code);
   const EntryHook scope(
@@ -83,17 +76,20 @@ TEST_F(EntryHookTest, IsOneAtATimeAndNullClearsIt) {
 TEST_F(EntryHookTest, IsReachedFromCodeThatWasCopiedFarAway) {
   TestCode code;
   const uint64_t original = add_increment(code);
-  void* far =
-      mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+  const size_t size = code.here() - original;
+  auto* far =
+      static_cast<char*>(mmap(reinterpret_cast<void*>(1 << 30), size, PROT_READ | PROT_WRITE | PROT_EXEC,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_NE(far, MAP_FAILED);
   const auto copy = reinterpret_cast<uint64_t>(far);
   ASSERT_GT(jitscope_entry_stub() - copy, uint64_t{1} << 32);
-  std::memcpy(far, reinterpret_cast<const void*>(original), code.here() - original);
+  std::memcpy(far, reinterpret_cast<const void*>(original), size);
+  __builtin___clear_cache(far, far + size);
 
   const EntryHook scope(count);
   EXPECT_EQ(run(copy, 1L), 2U);
   EXPECT_EQ(last_function, copy);
-  munmap(far, 4096);
+  munmap(far, size);
 }
 
 TEST_F(EntryHookTest, HasSitesThatSwitchWhileThreadsRunThem) {

@@ -40,7 +40,7 @@ class ThreadsTest : public ApiTest {
 
   void SetUp() override {
     jitscope_keep_code(1);
-    compiled = code.function("compiled", [&] { code.ret(); });
+    compiled = code.function("compiled", [&] { code.give_back(); });
   }
 
   TestCode code;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "analysis/calls/call_summary.h"
+#include "arch/machine.h"
 #include "base/clock.h"
 #include "support/random.h"
 #include "support/test_code.h"
@@ -13,7 +14,6 @@
 namespace jitscope::testing {
 namespace {
 
-using namespace Xbyak::util;
 using Edges = std::map<std::string, uint64_t>;  // Calls by "caller>callee".
 
 struct Traced {
@@ -51,30 +51,29 @@ class TracingTest : public ApiTest {
   uint64_t wrap(std::string_view name, uint64_t body) {
     return code.function(name, [&] {
       code.call_aligned(body);
-      code.ret();
+      code.give_back();
     });
   }
   uint64_t wrap(std::string_view name, void (*body)()) {
     return wrap(name, reinterpret_cast<uint64_t>(body));
   }
 
-  // Calls itself until rdi is 0, then `bottom`, and returns its argument.
+  // Calls itself until its argument is 0, then `bottom`, and returns its argument.
   uint64_t add_recursion(void (*bottom)()) {
     return code.function("down", [&] {
-      const void* self = code.getCurr() - JITSCOPE_ENTRY_SITE_SIZE;
-      Xbyak::Label deeper;
-      code.test(rdi, rdi);
-      code.jnz(deeper);
+      const uint64_t self = code.here() - JITSCOPE_ENTRY_SITE_SIZE;
+      TestCode::Label deeper;
+      code.jump_unless_argument_is_zero(deeper);
       code.call_aligned(reinterpret_cast<uint64_t>(bottom));
-      code.xor_(eax, eax);
-      code.ret();
-      code.L(deeper);
-      code.push(rbp);
-      code.dec(rdi);
-      code.call(self);
-      code.inc(rax);
-      code.pop(rbp);
-      code.ret();
+      code.set_result(0);
+      code.give_back();
+      code.bind(deeper);
+      code.enter_frame();
+      code.decrement_argument();
+      code.call_near(self);
+      code.add_to_result(1);
+      code.leave_frame();
+      code.give_back();
     });
   }
 
@@ -85,7 +84,7 @@ TEST_F(TracingTest, KeepsAllRegistersOnEveryPath) {
   for (const uint32_t flags : {0U, JITSCOPE_CALLS_TIMELINE, JITSCOPE_CALLS_SYSTEM_CLOCK}) {
     trace(flags);
     expect_registers_kept();
-    EXPECT_EQ(Traced(stop()).edges, (Edges{{">callee", __builtin_cpu_supports("avx") ? 8 : 4}}));
+    EXPECT_EQ(Traced(stop()).edges, (Edges{{">callee", 2 * TestCode::variants().size()}}));
   }
 }
 
@@ -114,16 +113,15 @@ TEST_F(TracingTest, CountsTheTimeOfRecursionOnceOnEitherClock) {
 
 TEST_F(TracingTest, FollowsALoopOfTailCallsWithoutGrowing) {
   trace();
-  Xbyak::Label pong;
+  TestCode::Label pong;
   const uint64_t ping = code.function("ping", [&] {
-    code.dec(rdi);
-    code.jnz(pong, Xbyak::CodeGenerator::T_NEAR);
-    code.mov(eax, 42);
-    code.ret();
+    code.decrement_argument();
+    code.jump_unless_argument_is_zero(pong);
+    code.set_result(42);
+    code.give_back();
   });
-  code.align(16);
-  code.L(pong);
-  code.function("pong", [&] { code.jmp(reinterpret_cast<const void*>(ping)); });
+  code.bind(pong);
+  code.function("pong", [&] { code.jump_near(ping); });
   EXPECT_EQ(run(wrap("outer", ping), 600'000L), 42U);
   const Traced traced(stop());
   EXPECT_EQ(traced.edges,
@@ -133,13 +131,15 @@ TEST_F(TracingTest, FollowsALoopOfTailCallsWithoutGrowing) {
 
 TEST_F(TracingTest, FollowsAFunctionThatPopsItsArguments) {
   trace();
-  const uint64_t callee = code.function("callee", [&] { code.ret(16); });
+  const uint64_t callee = code.function("callee", [&] { code.give_back(16); });
   run(code.function("caller", [&] {
+    code.enter_frame();
     for (int i = 0; i < 2; ++i) {
-      code.sub(rsp, 16);
-      code.call(reinterpret_cast<const void*>(callee));
+      code.push_bytes(16);
+      code.call_near(callee);
     }
-    code.ret();
+    code.leave_frame();
+    code.give_back();
   }));
   const Traced traced(stop());
   EXPECT_EQ(traced.edges, (Edges{{">caller", 1}, {"caller>callee", 2}}));
@@ -187,7 +187,7 @@ TEST_F(TracingTest, EndsTheCallsThatALongjmpSkips) {
 }
 
 // Compiled functions have unwind tables, so exceptions can pass through them.
-#define WITH_SITE __attribute__((noinline, used, aligned(16), patchable_function_entry(8)))
+#define WITH_SITE __attribute__((noinline, used, aligned(16), patchable_function_entry(SITE_NOPS)))
 
 int destroyed = 0;
 int frames_seen = 0;
@@ -208,11 +208,11 @@ WITH_SITE void catcher(int depth) {
 template <class Function>
 void switch_on(Function* function, std::string_view name) {
   const auto address = reinterpret_cast<uint64_t>(function);
-  ASSERT_EQ(
-      mprotect(reinterpret_cast<void*>(address & ~uint64_t{4095}), 4096, PROT_READ | PROT_WRITE | PROT_EXEC),
-      0);
+  ASSERT_EQ(mprotect(reinterpret_cast<void*>(address - address % page_size()),
+                     address % page_size() + JITSCOPE_ENTRY_SITE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC),
+            0);
   ASSERT_EQ(jitscope_set_entry_site(reinterpret_cast<void*>(address), 1), JITSCOPE_OK);
-  add_code(address, 16, name);
+  add_code(address, JITSCOPE_ENTRY_SITE_SIZE, name);
 }
 
 TEST_F(TracingTest, LetsExceptionsAndBacktracesThrough) {
@@ -243,14 +243,15 @@ TEST_F(TracingTest, ReturnsIntoCodeThatMovedWhileItWasOnTheStackEvenAfterTheTrac
       if (stops_first) jitscope_stop(JITSCOPE_OUTPUT_RECORDING);
       std::memcpy(reinterpret_cast<void*>(place + 4096), reinterpret_cast<void*>(place), size);
       std::memset(reinterpret_cast<void*>(place), 0xcc, size);
+      __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + 4096 + size));
       ASSERT_EQ(jitscope_is_recording(), 1);
       jitscope_code_moved(place, place + 4096, size);
       place += 4096;
     });
     place = code.function("moving", [&] {
       code.call_aligned(mover);
-      code.mov(eax, 7);
-      code.ret();
+      code.set_result(7);
+      code.give_back();
     });
     size = code.here() - place;
     for (int i = 0; i < (stops ? 1 : 3); ++i) EXPECT_EQ(run(place), 7U);
@@ -300,10 +301,12 @@ TEST_F(TracingTest, StaysExactInItsCountsAcrossFibers) {
 TEST_F(TracingTest, CountsCallsWhenThereAreMoreSitesThanThunks) {
   constexpr uint64_t kSites = 40'000;
   trace();
-  const uint64_t leaf = code.function("leaf", [&] { code.ret(); });
+  const uint64_t leaf = code.function("leaf", [&] { code.give_back(); });
   run(code.function("many", [&] {
-    for (uint64_t i = 0; i < kSites; ++i) code.call(reinterpret_cast<const void*>(leaf));
-    code.ret();
+    code.enter_frame();
+    for (uint64_t i = 0; i < kSites; ++i) code.call_near(leaf);
+    code.leave_frame();
+    code.give_back();
   }));
   const Traced traced(stop());
   EXPECT_EQ(traced.edges, (Edges{{">many", 1}, {"many>leaf", kSites}}));

@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "arch/capture/signal_context.h"
 #include "capture/calls/thunks.h"
 #include "capture/unwind/frame_search.h"
 #include "capture/unwind/process_memory.h"
@@ -30,11 +31,10 @@ class UnwinderTest : public ::testing::Test {
   }
 
   __attribute__((noinline)) void expect_same_callers_as_glibc() {
-    uint64_t pc = 0;
-    uint64_t sp = 0;
-    uint64_t fp = 0;
-    asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2" : "=a"(pc), "=c"(sp), "=d"(fp));
-    const Unwinder::Stack stack = walk(pc, sp, fp);
+    ucontext_t context{};
+    getcontext(&context);
+    const elf::Registers own = registers_of(context);
+    const Unwinder::Stack stack = walk(own[elf::kPc], own[elf::kSp], own[elf::kFp]);
     EXPECT_EQ(stack.end, format::StackEnd::root);
 
     std::array<void*, 256> expected{};
@@ -79,30 +79,16 @@ TEST_F(UnwinderTest, SurvivesWildRegisters) {
 }
 
 TEST(ProcessMemory, FailsInsteadOfFaulting) {
-  auto* pages =
-      static_cast<char*>(mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  mprotect(pages + 4096, 4096, PROT_NONE);
-  pages[4088] = 42;
-  const auto end = reinterpret_cast<uint64_t>(pages + 4096);
+  auto* pages = static_cast<char*>(
+      mmap(nullptr, 2 * page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mprotect(pages + page_size(), page_size(), PROT_NONE);
+  pages[page_size() - 8] = 42;
+  const auto end = reinterpret_cast<uint64_t>(pages + page_size());
   ProcessMemory memory;
   EXPECT_EQ(memory.word(end - 8), 42U);
   for (const uint64_t address : {end - 4, end, uint64_t{0}, UINT64_MAX - 3})
     EXPECT_EQ(memory.word(address), std::nullopt);
-  munmap(pages, 8192);
-}
-
-TEST(FrameSearch, RecognisesEachFormOfCall) {
-  const auto follows_call = [](const std::string& instruction) {
-    const std::string code = std::string(8, '\x90') + instruction;
-    ProcessMemory memory;
-    return is_return_address(reinterpret_cast<uint64_t>(code.data() + code.size()), memory);
-  };
-  for (const char* call : {"\xe8\x01\x02\x03\x04", "\xff\xd1", "\x41\xff\x55\x10", "\xff\x14\xc8",
-                           "\xff\x15\x01\x02\x03\x04", "\xff\x94\x24\x01\x02\x03\x04"}) {
-    EXPECT_TRUE(follows_call(call));
-  }
-  for (const char* other : {"\xe9\x01\x02\x03\x04", "\xff\xe1", "\xff\xd1\x90", "\xc3"})
-    EXPECT_FALSE(follows_call(other));
+  munmap(pages, 2 * page_size());
 }
 
 }  // namespace

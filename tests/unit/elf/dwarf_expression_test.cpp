@@ -9,7 +9,9 @@ namespace {
 
 std::optional<uint64_t> run(const std::vector<uint8_t>& code, uint64_t pc, uint64_t sp) {
   Registers registers;
-  registers.step(pc, sp, std::nullopt);
+  // The expressions are from x86-64's tables, which give these numbers to rip and rsp.
+  registers.set(16, pc);
+  registers.set(7, sp);
   capture::ProcessMemory memory;
   return evaluate({code.data(), code.data() + code.size()}, registers, memory);
 }

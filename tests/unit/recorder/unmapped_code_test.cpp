@@ -8,10 +8,12 @@
 #include "codemap/code_map.h"
 #include "support/random.h"
 
+#include "arch/machine.h"
+
 namespace jitscope::testing {
 namespace {
 
-constexpr uint64_t kPage = 4096;
+const uint64_t kPage = page_size();
 
 // A process that maps, fills and unmaps pages, with a recorder that sees its records late.
 class LateRecorder {
