@@ -115,6 +115,13 @@ testEachDart("the VM's own profiler and timeline still work, and we get the coll
   assertLoggedPauses(recording);
 });
 
+testEachDart('a path in the heap is the same in two runs', (dart) => {
+  const command = [dart, compileDart('kernel', 'split', dart), '0'];
+  const [first, second] = [1, 2].map(() => record(command, { flags: ['--heap'] }).json('heap', '--why', 'Isolate').rows[0].path.map(({ type, name }) => [type, name]));
+  assert.equal(first[0][0], 'Isolate');
+  assert.deepEqual(second, first);
+});
+
 fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'a JIT that we do not know runs unharmed, has approximate names, and says so', () => {
   const file = path.join(scratch(), 'old.dart');
   fs.writeFileSync(file, 'int fib(int n) => n < 2 ? n : fib(n - 1) + fib(n - 2);\nvoid main() => print(fib(35));\n');

@@ -27,6 +27,7 @@ struct Class {
   bool is_weak_array = false;
   bool is_ephemeron = false;  // Its weak fields are a key and a value.
   bool is_finalizer_entry = false;
+  bool is_isolate = false;
 };
 
 struct FinalizerEntry {
@@ -82,6 +83,7 @@ class DartHeapReader : BinaryHeapReader {
     type.type = graph_.types.intern(name.empty() ? "(unknown)" : valid_utf8(name));
     const bool is_builtin = library.empty() || library.starts_with("dart:");
     type.is_weak_array = is_builtin && name == "WeakArray";
+    type.is_isolate = is_builtin && name == "Isolate";
     type.is_ephemeron = is_builtin && name == "_WeakProperty";
     type.is_finalizer_entry = is_builtin && name == "FinalizerEntry";
     const bool has_weak_fields =
@@ -135,6 +137,7 @@ class DartHeapReader : BinaryHeapReader {
     const Class& type = classes_[class_id];
     HeapNode node{.size = size(), .type = type.type, .id = static_cast<uint32_t>(graph_.nodes.size() + 1)};
     read_data(node);
+    if (type.is_isolate) node.name = 0;  // It is a random number, so no path would match that of another run.
     std::vector<NodeId> weak_targets;
     if (type.is_finalizer_entry) finalizer_entries_.push_back({static_cast<NodeId>(graph_.nodes.size())});
     const uint64_t references = count(1, "references");

@@ -26,7 +26,9 @@ uint32_t kinds_named(const VmSymbols& symbols, std::initializer_list<std::string
 // The getter reads an object in which each word holds its own offset.
 bool find_field(const VmSymbols& symbols, std::string_view getter, uint32_t& offset) {
   Object (*get)(const ObjectHandle*) = nullptr;
-  if (!bind(get, symbols.only(getter).data())) return false;
+  constexpr size_t kMaxSize = 16;  // Too small to follow a pointer out of the object.
+  const VmSymbols::Code code = symbols.only(getter);
+  if (code.size() > kMaxSize || !bind(get, code.data())) return false;
   std::array<uint64_t, 64> words{};
   for (size_t i = 0; i < words.size(); ++i) words[i] = i * sizeof(Object);
   const ObjectHandle probe{nullptr, reinterpret_cast<Object>(words.data()) + 1};

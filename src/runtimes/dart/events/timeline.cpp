@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <span>
 
 #include "common/guard.h"
@@ -34,8 +35,16 @@ const char* argument_of(const TimelineEvent& event, std::string_view name) {
 
 // It runs on the thread that the event is about, as it happens.
 void on_event(TimelineEvent* event) {
-  if (event->version != TimelineEvent::kVersion || event->label == nullptr || sdk_part_of_thread() != nullptr)
+  if (event->version != TimelineEvent::kVersion) {
+    static std::atomic_flag has_warned;
+    if (has_warned.test_and_set()) return;
+    jitscope_warn_unrecorded(
+        "this Dart's timeline has a format that we do not know, so the recording has no collections or "
+        "deopts",
+        JITSCOPE_UNRECORDED_COLLECTIONS | JITSCOPE_UNRECORDED_DEOPTS);
     return;
+  }
+  if (event->label == nullptr || sdk_part_of_thread() != nullptr) return;
   const std::string_view label = event->label;
   if (label == "Deoptimize") {
     return runtimes::guard(
