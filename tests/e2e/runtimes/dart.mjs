@@ -11,7 +11,8 @@ export default darts.map(({ label, path: dart }) => {
     split: { command: () => fromSource('split'), runtime: 'dart', source: program('dart/split.dart'), leastShare: 0.3, hotLine: 'hot in sixty' },
     depths: { command: () => fromKernel('depths') },
     // A program cannot force a collection, only provoke some. Full collections leave survivors in new space.
-    objects: { command: (mode) => fromSource('objects', mode), smallSize: 48, survived: [3, 30], promotes: false },
+    // An object that is born during concurrent marking survives that collection, so its known life would be a race.
+    objects: { command: (mode) => [dart, ...(mode === 'lives' ? ['--no-concurrent_mark'] : []), program('dart/objects.dart'), mode], smallSize: 48, survived: [3, 30], promotes: false },
     knownHeap: { command: () => fromSource('known_heap') },
     dropped: { command: () => fromSource('dropped'), waiting: ['Due', 20] },
     calls: { command: () => fromSource('calls'), source: program('dart/calls.dart') },
