@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertLoggedPauses } from './dart_gc_log.mjs';
+import { assertLoggedPauses, changedCopy } from './dart_harness.mjs';
 import { assertAtLeast, assertCalls, assertNear, assertSplit, compileDart, fullTestWith, lineOf, program, record, scratch, shareOf, succeed, testEachDart, tool, totalOf } from './harness.mjs';
 
 const split = program('dart/split.dart');
@@ -121,6 +121,24 @@ testEachDart('a path in the heap is the same in two runs', (dart) => {
   assert.equal(first[0][0], 'Isolate');
   assert.deepEqual(second, first);
 });
+
+for (const [what, vmChanges, symbolChanges, warning] of [
+  ['a later version', (version) => [[`${version} (stable)`, '3.99.0 (stable)']], [], /^Dart 3\.99\.0 is not a version that we know, so optimised code has lines only/],
+  ['a build that lacks a function', () => [], [['::InsertConversion\0', '::InsertSomethingX\0']], /^this build of Dart failed the self-check, so optimised code has lines only/],
+]) {
+  testEachDart(`${what} loses only what we cannot check, and says why`, (dart) => {
+    const version = /\d+\.\d+\.\d+/.exec(succeed([dart, '--version']).stdout)[0];
+    const vm = changedCopy(`${dart}vm`, vmChanges(version));
+    changedCopy(`${dart}vm.sym`, symbolChanges, `${vm}.sym`);
+    const recording = record([vm, compileDart('kernel', 'tear_offs', dart)], { flags: ['--allocs', '--calls'] });
+    const warnings = [...recording.stderr.matchAll(/warning: (.*)/g)].map(([, text]) => text);
+    assert.equal(warnings.length, 1, recording.stderr);
+    assert.match(warnings[0], warning);
+    const large = recording.json('calls').rows.find(({ name }) => name === 'large');
+    assert.deepEqual([large.file, large.calls], [program('dart/tear_offs.dart'), 20_000]);
+    assert.ok(recording.stacks('--sample-index', 'alloc_space').some(({ names }) => names.includes('large')));
+  });
+}
 
 fullTestWith(tool('dart2', 'dart'), 'Dart 2', 'a JIT that we do not know runs unharmed, has approximate names, and says so', () => {
   const file = path.join(scratch(), 'old.dart');

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { assertAtLeast, assertCalls, fileWith, record, root, shareOf, succeed, testWith, testsAll } from './harness.mjs';
-import { assertLoggedPauses } from './dart_gc_log.mjs';
+import { assertLoggedPauses, changedCopy } from './dart_harness.mjs';
 
 const STYLESHEET = `@function fib($n) { @if $n < 2 { @return $n; } @return fib($n - 1) + fib($n - 2); }
 @for $i from 1 through 100 { .a-#{$i} { width: fib(15) * 1px; } }`;
@@ -51,24 +51,12 @@ for (const release of Object.keys({ ...dependencies, ...(testsAll ? devDependenc
   });
 }
 
-/** A copy of the runtime in which each `from`, in hexadecimal or as text, has become `to`. */
-function changed(runtime, changes) {
-  const bytes = fs.readFileSync(runtime);
-  for (const [from, to, encoding] of changes) {
-    assert.notEqual(bytes.indexOf(from, 0, encoding), -1, from);
-    for (let at; (at = bytes.indexOf(from, 0, encoding)) >= 0; ) bytes.write(to, at, encoding);
-  }
-  const copy = fileWith(bytes, 'dart');
-  fs.chmodSync(copy, 0o755);
-  return copy;
-}
-
 const testChanged = (name, body) => testWith(fs.existsSync(folderOf('dart-3.14')), "tests/sass's dart-3.14", name, () => body(sassOf('dart-3.14')));
 const NO_TIMELINE = ['timeline_streams', 'timeline_xxxxxxx'];
 
 testChanged('start-up parameters that we do not know cost only the names of isolates', ({ runtime, args, input }) => {
   // The embedder sets the version to 11, and Dart_Initialize compares it.
-  const next = changed(runtime, [['c785f0feffff0b000000', 'c785f0feffff0c000000', 'hex'], ['833f0b75', '833f0c75', 'hex']]);
+  const next = changedCopy(runtime, [['c785f0feffff0b000000', 'c785f0feffff0c000000', 'hex'], ['833f0b75', '833f0c75', 'hex']]);
   const recording = record([next, '--verbose_gc', ...args], input());
   assert.match(recording.stderr, /Dart 3\.14\S* is not a version that we know, so its isolates are not named/);
   assertNamed(recording);
@@ -76,13 +64,13 @@ testChanged('start-up parameters that we do not know cost only the names of isol
 });
 
 testChanged("a runtime without a timeline has its collections from the VM's log", ({ runtime, args, input }) => {
-  const recording = record([changed(runtime, [NO_TIMELINE]), '--verbose_gc', ...args], input());
+  const recording = record([changedCopy(runtime, [NO_TIMELINE]), '--verbose_gc', ...args], input());
   assert.deepEqual(recording.json('info').warnings, []);
   assertLoggedPauses(recording);
 });
 
 testChanged('a runtime with neither has its names, and the reason for no collections', ({ runtime, args, input }) => {
-  const recording = record([changed(runtime, [NO_TIMELINE, ['[ %-13.13s', '( %-13.13s']]), ...args], input());
+  const recording = record([changedCopy(runtime, [NO_TIMELINE, ['[ %-13.13s', '( %-13.13s']]), ...args], input());
   assert.match(recording.stderr, /we did not find its collector, so the recording has no collections/);
   assert.equal(recording.json('gc').recorded, false);
   assertNamed(recording);

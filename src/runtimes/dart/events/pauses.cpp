@@ -35,7 +35,7 @@ void on_start_time(const Patch::Arguments& /*arguments*/) {
 }
 
 void on_print(const Patch::Arguments& arguments) {
-  if (sdk_part_of_thread() != nullptr) return;
+  if (logging_vm == nullptr || sdk_part_of_thread() != nullptr) return;
   const auto name = [&](uint64_t table, uint32_t field) {
     const char* found =
         logging_vm->image.string_in_table(table, value_at<uint32_t>(arguments.registers[0] + field));
