@@ -58,14 +58,18 @@ char* set_flags(int count, const char** given) {
 
 void observe_jit_code(CodeObserver*& observer) {
   const VmSymbols symbols;
-  std::string refusal = read_functions_with(symbols);
-  if (!refusal.empty() && !is_tested_version(vm_version)) refusal = unknown_version(vm_version);
-  if (!refusal.empty()) warn(refusal + ", so functions have approximate names, and no tiers or files");
-  if (refusal.empty() && !(is_tested_version(vm_version) && follow_compiler(symbols))) {
-    warn((is_tested_version(vm_version) ? symbols.failure() : unknown_version(vm_version)) +
-         ", so optimised code has lines only for its calls and checks");
+  const bool is_tested = is_tested_version(vm_version);
+  if (std::string refusal = read_functions_with(symbols); !refusal.empty()) {
+    if (!is_tested) refusal = unknown_version(vm_version);
+    warn(refusal + ", so functions have approximate names, and no tiers or files");
+    refuse_calls(refusal);
+  } else {
+    if (!is_tested || !follow_compiler(symbols)) {
+      warn((is_tested ? symbols.failure() : unknown_version(vm_version)) +
+           ", so optimised code has lines only for its calls and checks");
+    }
+    trace_calls(symbols);
   }
-  refusal.empty() ? trace_calls(symbols) : refuse_calls(refusal);
   observer = chain_code_observer(observer);
 }
 
