@@ -30,9 +30,20 @@ set(bundled libstdc++6)
 if(JITSCOPE_BUILD_PROGRAM)
   list(APPEND bundled libbz2-dev libcli11-dev libdw-dev libfmt-dev libiberty-dev liblzma-dev libmodpbase64-dev
     libprotozero-dev libre2-dev libsimde-dev libutfcpp-dev libzstd-dev rapidjson-dev robin-map-dev zlib1g-dev)
-  if(TARGET jitscope_spidermonkey_agent)
-    list(APPEND bundled libmozjs-102-dev)
-  endif()
+  get_property(versions GLOBAL PROPERTY JITSCOPE_MOZJS_VERSIONS)
+  foreach(version ${versions})
+    set(package libmozjs-${version}-dev)
+    get_target_property(root jitscope_mozjs${version} ROOT)
+    if(NOT root)
+      list(APPEND bundled ${package})
+      continue()
+    endif()
+    # That root has no list of its packages.
+    install(FILES ${root}/usr/share/doc/${package}/copyright DESTINATION ${doc_dir}/notices RENAME ${package}.txt)
+    execute_process(COMMAND gzip -dc ${root}/usr/share/doc/${package}/changelog.Debian.gz OUTPUT_VARIABLE changes)
+    string(REGEX MATCH "^([^ ]+) \\(([^)]+)" latest "${changes}")
+    string(APPEND other_sources "${CMAKE_MATCH_1}=${CMAKE_MATCH_2}\n")
+  endforeach()
   install(TARGETS jitscope_program RUNTIME DESTINATION bin)
   # Debian has no archives of these two. Each is installed under the name that it is loaded by.
   file(REAL_PATH ${MODP_LIBRARY} modp_file)
@@ -57,6 +68,7 @@ endforeach()
 # The LGPL and the MPL ask that a user can get the exact source.
 execute_process(COMMAND dpkg-query -W "-f=\${source:Package}=\${source:Version}\n" ${bundled}
   OUTPUT_FILE ${PROJECT_BINARY_DIR}/debian-sources.txt ERROR_QUIET)
+file(APPEND ${PROJECT_BINARY_DIR}/debian-sources.txt "${other_sources}")
 install(FILES ${PROJECT_BINARY_DIR}/debian-sources.txt DESTINATION ${doc_dir}/notices)
 # The notices refer to these by name.
 foreach(license GPL-2 GPL-3 LGPL-2 LGPL-2.1 LGPL-3 Apache-2.0 MPL-2.0)

@@ -117,6 +117,29 @@ is_cross_build() {
   exit 2
 }
 
+# The Debian releases that have the versions of SpiderMonkey after 102.
+declare -A mozjs_suites=([128]=trixie [140]=sid)
+
+# install_mozjs VERSION...: unpacks each version's headers and gjs into $tools/debian/mozjsVERSION, where the build looks.
+# Its launch/gjs runs that gjs on the root's own loader and libraries.
+install_mozjs() {
+  local version prefix libraries
+  for version in "$@"; do
+    install_debian_root "mozjs$version" "${mozjs_suites[$version]}" "$(dpkg --print-architecture)" \
+      gjs libc6-dbg "libmozjs-$version-dev"
+    prefix=$tools/debian/mozjs$version
+    [[ ! -x $prefix/launch/gjs ]] || continue
+    install_debian patchelf
+    libraries=$prefix/usr/lib/$(gcc -print-multiarch)
+    patchelf --set-interpreter "$libraries"/ld-linux* --force-rpath --set-rpath "$libraries" "$prefix/usr/bin/gjs-console"
+    mkdir -p "$prefix/launch" "$libraries/.debug"
+    ln -sf "$prefix"/usr/lib/debug/.build-id/*/*.debug "$libraries/.debug"
+    printf '#!/bin/sh\nGI_TYPELIB_PATH="%s" exec "%s" "$@"\n' "$libraries/girepository-1.0:$libraries/gjs/girepository-1.0" \
+      "$prefix/usr/bin/gjs" >"$prefix/launch/gjs"
+    chmod +x "$prefix/launch/gjs"
+  done
+}
+
 # Leaves a Node and its npm on PATH: the user's, or else conda-forge's, or else Debian's.
 install_node() {
   if ! has node || ! has npm; then
@@ -141,7 +164,8 @@ configure_preset() {
   local launcher=''
   # With relative paths, ccache serves every checkout.
   has ccache && launcher="env;CCACHE_BASEDIR=$root;ccache"
-  cmake --preset "$@" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
+  cmake --preset "$@" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" \
+    -DJITSCOPE_MOZJS_ROOTS="$tools/debian/mozjs128;$tools/debian/mozjs140" --log-level=WARNING >/dev/null
 }
 
 # build_preset NAME [CMAKE_OPTION...]

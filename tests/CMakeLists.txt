@@ -91,11 +91,7 @@ if(mono_FOUND)
   target_include_directories(mono-profiler-slow SYSTEM PRIVATE ${mono_INCLUDE_DIRS})
 endif()
 
-pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)
-if(mozjs_FOUND)
-  add_executable(mozjs_host hosts/mozjs_host.cpp)
-  target_link_libraries(mozjs_host PRIVATE PkgConfig::mozjs)
-endif()
+include(hosts/mozjs_host.cmake)
 
 # The example is a project of its own. Here its find_package gets the targets of this build.
 file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/jitscope-config.cmake "")

@@ -1,10 +1,11 @@
 add_custom_target(jitscope_agents)
 
-# jitscope_agent(NAME FILE [ONLY|EXCEPT REGEX] USES ...) declares a library that is loaded into a runtime. It finds its
-# sources as jitscope_layer does. The current folder's exports.map lists what it exports.
+# jitscope_agent(NAME FILE [ONLY|EXCEPT REGEX] [VERSION V] USES ...) declares a library that is loaded into a runtime, as
+# the target jitscope_<name><version>_agent. It finds its sources as jitscope_layer does. The current folder's
+# exports.map lists what it exports.
 function(jitscope_agent name file)
-  cmake_parse_arguments(PARSE_ARGV 2 agent "" "ONLY;EXCEPT" "USES")
-  set(target jitscope_${name}_agent)
+  cmake_parse_arguments(PARSE_ARGV 2 agent "" "ONLY;EXCEPT;VERSION" "USES")
+  set(target jitscope_${name}${agent_VERSION}_agent)
   jitscope_find_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} "${agent_ONLY}" "${agent_EXCEPT}")
   jitscope_find_sources(arch_sources ${JITSCOPE_ARCH_DIR}/${name}_agent "" "")
   add_library(${target} MODULE ${sources} ${arch_sources})

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAtLeast, assertNear, binary, compileDart, dart, fileWith, fullTestWith, host, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { assertAtLeast, assertNear, binary, compileDart, dart, fileWith, fullTestWith, node, program, record, recordServer, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 
 const objects = (mode, runtime = node) => [runtime, '--expose-gc', program('objects.cjs'), mode];
 const allocs = { flags: ['--allocs=1k'] };
@@ -101,11 +102,11 @@ for (const [declare, name, needed, commandOf, reason] of [
 }
 
 function testInHost(name, flags, script, check) {
-  testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', name, () => {
+  testEachGjs(name, (engine) => {
     const file = path.join(scratch(), 'script.js');
     const make = 'var kept = []; function make(count) { for (let i = 0; i < count; i++) kept[i & 63] = new Date(i); }';
-    fs.writeFileSync(file, `${make}; const other = newGlobal(); other.eval(${JSON.stringify(make.replace('Date(i)', 'Map()'))}); ${script}`);
-    const recording = record([host('mozjs_host'), file], { flags, env: { JITSCOPE: binary } });
+    fs.writeFileSync(file, `${make}; const other = newGlobal(); other.eval(${JSON.stringify(make.replace('Date(i)', 'Number(i)'))}); ${script}`);
+    const recording = record([engine.host, file], { flags, env: { JITSCOPE: binary } });
     check(recording, recording.stdout.split('\n').slice(0, -2).map(Number));
   });
 }
@@ -113,7 +114,7 @@ function testInHost(name, flags, script, check) {
 testInHost("SpiderMonkey's own recorder gives all its fields, in every realm", ['--alloc-probability', '0.1'], 'make(1e5); other.make(1e5);', (recording) => {
   const { rows, probability } = recording.json('allocs');
   assert.equal(probability, 0.1);
-  for (const type of ['Date', 'Map']) {
+  for (const type of ['Date', 'Number']) {
     const { count, bytes, young_share, name, class_name, type_name, descriptive_name, coarse_type } = rowOf(rows, type);
     assertNear(count / 1e5, 1, 0.05, type);
     assertAtLeast(bytes / count, 32);
@@ -122,9 +123,9 @@ testInHost("SpiderMonkey's own recorder gives all its fields, in every realm", [
   }
 });
 
-testInHost('--allocs=all is exact on SpiderMonkey, in every realm', ['--allocs=all'], 'make(12345); other.make(54321);', (recording) => {
+testInHost('--allocs=all is exact in every realm', ['--allocs=all'], 'make(12345); other.make(54321);', (recording) => {
   const { rows } = recording.json('lifetimes', '--focus', '^make$');
-  assert.deepEqual(['Date', 'Map'].map((type) => rowOf(rows, type).count), [12345, 54321]);
+  assert.deepEqual(['Date', 'Number'].map((type) => rowOf(rows, type).count), [12345, 54321]);
 });
 
 const stop = `shell('"$JITSCOPE" stop --final $PPID 2>/dev/null'); gc();`;
@@ -138,7 +139,7 @@ for (const flags of [['--alloc-probability', '0.1'], ['--allocs=640']]) {
     assertNear(during / 4e4, 0.1, 0.02, "the Debugger's share while we record");
     assert.equal(setting, 0.5);
     assertNear(after / 4e4, 0.5, 0.02, "the Debugger's share afterwards");
-    assertNear(rowOf(recording.json('allocs').rows, 'Map').count / 4e4, 1, 0.1);
+    assertNear(rowOf(recording.json('allocs').rows, 'Number').count / 4e4, 1, 0.1);
   });
 }
 

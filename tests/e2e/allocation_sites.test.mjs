@@ -1,6 +1,7 @@
 // Objects belong to the function and line that make them, however the JIT has compiled those.
 import assert from 'node:assert/strict';
-import { assembly, assertAtLeast, assertNear, fullTestWith, gjs, lineOf, program, record, testEachDart, testEachMono, testEachNode, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, assertNear, fullTestWith, lineOf, program, record, testEachDart, testEachMono, testEachNode, tool } from './harness.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 
 const LEAST_SHARE = 0.95;
 const sumOf = (rows, key = 'bytes') => rows.reduce((sum, row) => sum + row[key], 0);
@@ -24,7 +25,7 @@ testEachNode('inlined functions and constructors have their own objects and line
   for (const flags of [[], ...(major >= 24 ? [['--max-opt=2'], ['--no-maglev']] : [])]) assertSites(sitesOf([node, ...flags, script]), script, scriptMakers);
 });
 
-testWith(gjs, 'gjs', 'inlined functions have their own objects, on gjs', () => assertSites(sitesOf([gjs, script]), script, scriptMakers, { hasLines: false }));
+testEachGjs('inlined functions have their own objects', ({ major, gjs }) => assertSites(sitesOf([gjs, script]), script, scriptMakers, { hasLines: major > 102 }));
 
 testEachMono('small methods have their own objects and lines', (mono) => assertSites(sitesOf([mono, assembly('Orders')]), program('mono/Orders.cs'), makers));
 
@@ -68,7 +69,7 @@ for (const major of [18, 25]) {
   fullTestWith(node, `Node ${major}`, `so they do on Node ${major}, where nothing is inlined`, () => assertContents(sitesOf([node, '--jitless', buffers], '16k').filter(({ type }) => type.includes('contents')), nodeFunctions));
 }
 
-testWith(gjs, 'gjs', 'so they do on gjs', () => assertContents(sitesOf([gjs, buffers], '16k'), ['typedArrays', 'arrayBuffers']));
+testEachGjs('so they do', ({ gjs }) => assertContents(sitesOf([gjs, buffers], '16k'), ['typedArrays', 'arrayBuffers']));
 
 testEachNode("the 64 KiB that Node borrows for each read from a socket are not the program's", (node) => {
   const { rows } = record([node, '--expose-gc', program('leaky_server.cjs'), 'tight'], { flags: ['--allocs=8k'] }).json('allocs', '--type', 'contents');

@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { mcsWorkload } from '../../bench/workloads.mjs';
-import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, host, node, onPath, program, record, run, scratch, testEachDart, testEachMono, testWith, tool } from './harness.mjs';
+import { assembly, assertAtLeast, binary, compileDart, dart, fullTestWith, gjs, node, onPath, program, record, run, scratch, testEachDart, testEachMono, testWith, tool } from './harness.mjs';
 import { assertKnownCalls, plain } from './known_answers.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 
 const trace = (command, ...flags) => record(command, { flags: flags.length > 0 ? flags : ['--calls'] });
 const onNode = [node, program('calls/threads.cjs')];
@@ -23,10 +24,10 @@ testWith(gjs, 'gjs', "gjs's own modules are not traced", () => {
   assert.deepEqual(new Set(rows.map(({ file }) => file)), new Set([program('calls/known.mjs')]));
 });
 
-testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'each thread of a host of SpiderMonkey is traced, and a script that throws runs once', () => {
+testEachGjs('each thread of a host is traced, and a script that throws runs once', (engine) => {
   const script = path.join(scratch(), 'script.js');
   fs.writeFileSync(script, 'const é = (i) => i; for (let i = 0; i < 1e5; i++) é(i); print(é); throw 1;');
-  const recording = record([host('mozjs_host'), script, script], { flags: ['--calls'], status: 1 });
+  const recording = record([engine.host, script, script], { flags: ['--calls'], status: 1 });
   assert.match(recording.stdout, /^(\(i\) => i\n){2}\d/);
   assert.deepEqual(recording.json('calls').rows.map(({ name, calls }) => [name, calls]), [['é', 200_000]]);
 });

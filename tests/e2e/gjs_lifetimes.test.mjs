@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, binary, fileWith, fullTestWith, gjs, host, program, record, root, run, succeed, testWith } from './harness.mjs';
+import { assertAtLeast, binary, fileWith, program, record, root, run, succeed, testsAll } from './harness.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 import { assertBoundedLifetimes, assertKnownLifetimes, objectsOf, verified } from './traced_heap.mjs';
 
-const testGjs = (name, body) => testWith(gjs, 'gjs', name, body);
-const known = [gjs, '-m', program('known_lifetimes.js')];
+const known = (gjs) => [gjs, '-m', program('known_lifetimes.js')];
 const PROBES = `class Probe {}
   globalThis.kept = [];
   function make(count) { for (let i = 0; i < count; i++) kept[i % 10] = new Probe(); }`;
@@ -17,17 +16,17 @@ function assertTenAreKept(recording, count) {
   assert.deepEqual(probes.map(({ died }) => died ?? 'alive'), probes.map((_, index) => probes[index + 10]?.born ?? 'alive'));
 }
 
-testGjs('gjs finds each known death', () => {
-  assert.equal(assertKnownLifetimes(known).length, 22);
+testEachGjs('gjs finds each known death', ({ gjs }) => {
+  assert.equal(assertKnownLifetimes(known(gjs)).length, 22);
 });
 
-testGjs('gjs keeps within the bound of =EVERY', () => assertBoundedLifetimes(known));
+testEachGjs('gjs keeps within the bound of =EVERY', ({ gjs }) => assertBoundedLifetimes(known(gjs)));
 
-testGjs('what gjs holds for signals, sources and wrappers dies when gjs drops it', () => {
+testEachGjs('what gjs holds for signals, sources and wrappers dies when gjs drops it', ({ gjs }) => {
   assert.deepEqual(assertKnownLifetimes([gjs, '-m', program('gjs/host_lifetimes.js')]), ['signal', 'timeout', 'wrapper', 'weakRef']);
 });
 
-testGjs("TypeScript's transpiler gives the same output on gjs, and its lifetimes agree with full marks", () => {
+testEachGjs("TypeScript's transpiler gives the same output on gjs, and its lifetimes agree with full marks", ({ gjs }) => {
   const command = [gjs, '-m', path.join(root, 'bench/workloads/transpile.js'), program('async.ts')];
   const recording = verified(command);
   assert.equal(recording.stdout, succeed(command).stdout);
@@ -35,7 +34,7 @@ testGjs("TypeScript's transpiler gives the same output on gjs, and its lifetimes
   assert.match(recording.stderr, /Ion, the nursery and incremental collection were turned off/);
 });
 
-testGjs('the report of gjs leaves out what a collector without its nursery held', () => {
+testEachGjs('the report of gjs leaves out what a collector without its nursery held', ({ gjs }) => {
   const recording = verified([gjs, fileWith(`${PROBES} make(5000)`)]);
   assert.deepEqual(new Set(recording.json('lifetimes').live_heap.map((point) => point.held_bytes)), new Set([null]));
   assert.match(recording.text('lifetimes'), /^What was live\n +at +allocation +live\n/m);
@@ -48,13 +47,13 @@ for (const [ending, code, status, env] of [
   ['an exception', 'throw 1', 1, {}],
   ['a run without generated code', '', 0, { GJS_DISABLE_JIT: '1' }],
 ]) {
-  testGjs(`a trace of gjs is whole after ${ending}`, () => {
+  testEachGjs(`a trace of gjs is whole after ${ending}`, ({ gjs }) => {
     assertTenAreKept(verified([gjs, fileWith(`${PROBES} make(5000); ${code}`)], { status, env }), 5000);
   });
 }
 
 // Ten seconds after a callback, gjs compacts its heap if the process has grown.
-fullTestWith(gjs, 'gjs', 'a trace of gjs follows objects through a compaction', () => {
+if (testsAll) testEachGjs('a trace of gjs follows objects through a compaction', ({ gjs }) => {
   const text = `${PROBES} const { GLib } = imports.gi;
     const loop = new GLib.MainLoop(null, false);
     make(50000);
@@ -66,7 +65,7 @@ fullTestWith(gjs, 'gjs', 'a trace of gjs follows objects through a compaction', 
   assertTenAreKept(verified([gjs, fileWith(text)]), 55000);
 });
 
-testGjs('gjs goes on when the recording stops, and the trace has only right deaths', () => {
+testEachGjs('gjs goes on when the recording stops, and the trace has only right deaths', ({ gjs }) => {
   const stop = `imports.gi.GLib.spawn_command_line_sync('${binary} stop --final ' + new imports.gi.Gio.Credentials().get_unix_pid());`;
   const recording = record([gjs, fileWith(`${PROBES} make(50000); ${stop} make(2e6); print('done')`)], { flags: ['--exact-lifetimes'] });
   assert.equal(recording.stdout, 'done\n');
@@ -75,7 +74,7 @@ testGjs('gjs goes on when the recording stops, and the trace has only right deat
   assert.deepEqual(new Set(deaths), new Set([10]));
 });
 
-testGjs('what JSON.parse makes dies when the program drops it, though the tracer skips its long lists', () => {
+testEachGjs('what JSON.parse makes dies when the program drops it, though the tracer skips its long lists', ({ gjs }) => {
   const text = `const json = JSON.stringify(Array(30000).fill([]));
     function parse() { for (let i = 0; i < 2; i++) JSON.parse(json); }
     parse();`;
@@ -83,8 +82,8 @@ testGjs('what JSON.parse makes dies when the program drops it, though the tracer
   assert.deepEqual(rows.map(({ died }) => died), rows.map((_, index) => rows[index <= 30000 ? 30000 : 60001].born));
 });
 
-testWith(fs.existsSync(host('mozjs_host')), 'libmozjs-102-dev', 'another host of SpiderMonkey runs unharmed, and is told once why it has no exact lifetimes', () => {
-  const recording = record([host('mozjs_host'), fileWith('print(1)'), fileWith('print(1)')], { flags: ['--exact-lifetimes'] });
+testEachGjs('another host of SpiderMonkey runs unharmed, and is told once why it has no exact lifetimes', ({ host }) => {
+  const recording = record([host, fileWith('print(1)'), fileWith('print(1)')], { flags: ['--exact-lifetimes'] });
   assert.match(recording.stdout, /^1\n1\n/);
   assert.equal(recording.stderr.match(/no exact lifetimes: .* only gjs .*--allocs/g).length, 1);
 });

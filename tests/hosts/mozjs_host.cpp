@@ -115,8 +115,12 @@ void run(JSRuntime* parent, const char* path) {
       context, [](JSContext* /*context*/, JS::GCProgress progress, const JS::GCDescription& description) {
         if (progress == JS::GC_SLICE_BEGIN && description.reason_ == JS::GCReason::API) ++slices;
       });
-  JS::SetGCNurseryCollectionCallback(context, [](JSContext* /*context*/, JS::GCNurseryProgress /*progress*/,
-                                                 JS::GCReason /*reason*/) { ++minor_collections; });
+  const auto on_nursery = [](auto... /*arguments*/) { ++minor_collections; };
+#if MOZJS_MAJOR_VERSION < 128
+  JS::SetGCNurseryCollectionCallback(context, on_nursery);
+#else
+  JS::AddGCNurseryCollectionCallback(context, on_nursery, nullptr);
+#endif
   if (!JS::InitSelfHostedCode(context) || !evaluate(context, path)) has_failed = true;
   JS_DestroyContext(context);
 }

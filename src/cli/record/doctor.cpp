@@ -64,17 +64,29 @@ bool has_managed_frames(const Profile& profile) {
   return false;
 }
 
+// The packages of which one would add an agent for the runtime; empty if the build has one.
+std::string missing_headers(std::string_view runtime) {
+  std::string packages;
+  for (const recorder::Agent& agent : recorder::agents()) {
+    if (agent.runtime != runtime) continue;
+    if (std::error_code ignored; agent.headers == nullptr || fs::exists(agent_folder() / agent.file, ignored))
+      return {};
+    packages += (packages.empty() ? "" : " or ") + std::string(agent.headers);
+  }
+  return packages;
+}
+
 // A runtime that is not installed, or that the build has left out, is no fault.
 bool check_runtime(const recorder::Agent& agent) {
+  const std::string_view runtime = agent.runtime;
+  if (&*std::ranges::find(recorder::agents(), runtime, &recorder::Agent::runtime) != &agent) return true;
   if (!is_agent_ported(agent.file)) {
     print_check("missing", agent.runtime, "jitscope has no adapter for it on this architecture");
     return true;
   }
-  if (std::error_code ignored;
-      agent.headers != nullptr && !fs::exists(agent_folder() / agent.file, ignored)) {
-    print_check(
-        "missing", agent.runtime,
-        fmt::format("this jitscope was built without it; install {}, and build again", agent.headers));
+  if (const std::string headers = missing_headers(runtime); !headers.empty()) {
+    print_check("missing", agent.runtime,
+                fmt::format("this jitscope was built without it; install {}, and build again", headers));
     return true;
   }
   if (agent.probe.program == nullptr) {

@@ -25,6 +25,8 @@ fs::path require(const char* name) {
 
 constexpr const char* kBusyJavaScript = "for (const end = Date.now() + 200; Date.now() < end; );";
 
+constexpr const char* kSpiderMonkeyMark = "_Z27JS_GetImplementationVersionv";
+
 constexpr std::array kAgents = {
     Agent{"node",
           "v8.so",
@@ -41,7 +43,17 @@ constexpr std::array kAgents = {
           "spidermonkey-102.so",
           "libmozjs-102-dev",
           {"gjs", "probe.js", kBusyJavaScript, "gjs"},
-          {"_Z27JS_GetImplementationVersionv", "libmozjs-102.so"}},
+          {kSpiderMonkeyMark, "libmozjs-102.so"}},
+    Agent{"spidermonkey",
+          "spidermonkey-128.so",
+          "libmozjs-128-dev",
+          {},
+          {kSpiderMonkeyMark, "libmozjs-128.so"}},
+    Agent{"spidermonkey",
+          "spidermonkey-140.so",
+          "libmozjs-140-dev",
+          {},
+          {kSpiderMonkeyMark, "libmozjs-140.so"}},
     Agent{"dart",
           "dart.so",
           nullptr,

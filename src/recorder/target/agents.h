@@ -27,7 +27,7 @@ struct Agent {
   const char* runtime;
   const char* file;     // In agent_folder().
   const char* headers;  // The package without which it is left out of a build; null if it is always there.
-  Probe probe;
+  Probe probe;          // If a runtime has an agent for each version, only the first one's is used.
   EngineMarks engine;
 };
 

@@ -43,7 +43,7 @@ void append_code_point(std::u16string& units, uint32_t point) {
   utf8::unchecked::utf8to16(bytes.data(), end, std::back_inserter(units));
 }
 
-std::u16string one_unit_per_character(std::string_view bytes) {
+std::u16string to_utf16(std::string_view bytes) {
   std::u16string units;
   units.reserve(bytes.size());
   std::string repaired;
@@ -51,10 +51,7 @@ std::u16string one_unit_per_character(std::string_view bytes) {
     utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(repaired));
     bytes = repaired;
   }
-  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();) {
-    const uint32_t point = utf8::unchecked::next(next);
-    units += point <= 0xffff ? static_cast<char16_t>(point) : kReplacementCharacter;
-  }
+  utf8::unchecked::utf8to16(bytes.begin(), bytes.end(), std::back_inserter(units));
   return units;
 }
 

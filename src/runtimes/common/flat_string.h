@@ -22,7 +22,6 @@ std::string to_utf8(FlatString string);
 // A surrogate is appended as it is, since two escapes in a script can spell one pair.
 void append_code_point(std::u16string& units, uint32_t point);
 
-// Decodes UTF-8 so that an index counts code points. A character that needs two units becomes U+FFFD.
-std::u16string one_unit_per_character(std::string_view bytes);
+std::u16string to_utf16(std::string_view bytes);
 
 }  // namespace jitscope::runtimes

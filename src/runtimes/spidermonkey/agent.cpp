@@ -25,6 +25,7 @@
 #include "spidermonkey/frames/builtins.h"
 #include "spidermonkey/frames/known_scripts.h"
 #include "spidermonkey/frames/stack_hook.h"
+#include "spidermonkey/versions.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -42,8 +43,9 @@ void describe_engine() {
   runtimes::classify(JITSCOPE_ACTIVITY_COMPILE, "",
                      {"Baseline script compilation", "Ion script compilation", "script parsing",
                       "script emit", "script delazify", "js::jit::IonCompileTask", "js::frontend::"});
-  runtimes::classify(JITSCOPE_ACTIVITY_GC, "",
-                     {"js::gc::GCRuntime::", "js::GCParallelTask", "js::Nursery::collect"});
+  runtimes::classify(
+      JITSCOPE_ACTIVITY_GC, "",
+      {"js::gc::GCRuntime::", "js::GCParallelTask", "js::Nursery::collect", "Minor GC", "Major GC"});
   runtimes::explain("JSON. Parse or stringify less, or less often", {"JSON.parse", "JSON.stringify"});
   runtimes::explain("capturing stack traces. Create fewer Errors", {"js::SavedStacks::saveCurrentStack"});
 }
@@ -69,13 +71,13 @@ void* compile(Compilation kind, Compile<Unit> real, JSContext* engine,
               const JS::ReadOnlyCompileOptions& given, JS::SourceText<Unit>& original, void* value) {
   void* result = nullptr;
   compile_with_hooks<Unit>(engine, kind, given, original, [&](const auto& options, auto& source) {
-    if (options.filename() != nullptr && jitscope_is_recording() != 0) {
+    if (file_of(options) != nullptr && jitscope_is_recording() != 0) {
       runtimes::guard([&] {
         const std::basic_string_view text(source.get(), source.length());
-        KnownScript::note(options.filename(), options.lineno, text);
+        KnownScript::note(file_of(options), options.lineno, text, kColumns);
         if (const Context* context = Context::of(engine); context != nullptr && context->labels)
           context->labels->clear();
-        announce_source_map(options.filename(), text);
+        announce_source_map(file_of(options), text);
       });
     }
     result = real(engine, options, source, value);
@@ -151,11 +153,11 @@ JITSCOPE_API void jitscope_mozjs_enable_stack(decltype(&js::EnableContextProfili
   if (Context::of(engine) == nullptr) real(engine, enabled);
 }
 
-JITSCOPE_API void jitscope_mozjs_set_marker(decltype(&js::RegisterContextProfilingEventMarker) real,
-                                            JSContext* engine, EventMarker marker) {
+// A version that has no `intervals` ignores that argument.
+JITSCOPE_API void jitscope_mozjs_set_marker(decltype(&set_markers) real, JSContext* engine,
+                                            EventMarker events, IntervalMarker intervals) {
   Context* context = Context::of(engine);
-  if (context == nullptr) return real(engine, marker);
-  context->host.marker = marker;
+  real(engine, context != nullptr ? context->switch_markers(events, intervals) : events, intervals);
 }
 
 JITSCOPE_API JS::GCSliceCallback jitscope_mozjs_set_slice_callback(decltype(&JS::SetGCSliceCallback) real,
@@ -164,9 +166,9 @@ JITSCOPE_API JS::GCSliceCallback jitscope_mozjs_set_slice_callback(decltype(&JS:
   return replace(real, engine, callback, &Context::HostCallbacks::slice);
 }
 
+// After version 102, the engine has a list of these callbacks instead.
 JITSCOPE_API JS::GCNurseryCollectionCallback jitscope_mozjs_set_nursery_callback(
-    decltype(&JS::SetGCNurseryCollectionCallback) real, JSContext* engine,
-    JS::GCNurseryCollectionCallback callback) {
+    decltype(&add_nursery_callback) real, JSContext* engine, JS::GCNurseryCollectionCallback callback) {
   return replace(real, engine, callback, &Context::HostCallbacks::nursery);
 }
 

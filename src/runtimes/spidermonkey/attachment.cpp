@@ -49,6 +49,7 @@ void leave_context(JSContext* engine) {
     attachment().has_slow_sites = true;
   }
   Context::release(engine);
+  LineFinder::stop();
   ProfilingStack& stack = attachment().stack;
   if (js::GetContextProfilingStackIfEnabled(engine) != &stack) return;
   js::EnableContextProfilingStack(engine, false);

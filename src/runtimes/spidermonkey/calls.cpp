@@ -15,6 +15,7 @@
 #include "common/flat_string.h"
 #include "common/guard.h"
 #include "javascript/script_tracer.h"
+#include "spidermonkey/versions.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -123,12 +124,12 @@ void compile_with_hooks(JSContext* engine, Compilation kind, const JS::ReadOnlyC
   bool is_done = false;
   runtimes::guard([&] {
     const ScriptTracer* tracer =
-        is_own_work || !is_programs(options.filename()) ? nullptr : ScriptTracer::get();
+        is_own_work || !is_programs(file_of(options)) ? nullptr : ScriptTracer::get();
     if (tracer == nullptr || JS_IsExceptionPending(engine)) return;
     const auto text = as_own_work(engine, [&] { return text_of(engine, source); });
     if (!text) return;
     uint64_t* counters = nullptr;
-    const javascript::Script script{*text, options.filename(), kind == Compilation::module,
+    const javascript::Script script{*text, file_of(options), kind == Compilation::module,
                                     std::max(options.lineno, 1U), jitscope_call_counters(&counters)};
     const auto compile_rewritten = [&](const std::u16string& rewritten) {
       return is_done = as_own_work(engine, [&] { return add_hooks_to_realm(engine, *tracer); }) &&

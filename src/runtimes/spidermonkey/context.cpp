@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstring>
 #include <jitscope/jitscope.hpp>
+#include <tuple>
 #include <utility>
 
 #include "spidermonkey/frames/frame_label.h"
@@ -47,7 +48,7 @@ void report_bailout(JSContext* engine, std::string_view details) {
   const auto bailout = parse_bailout(details);
   const char* label = bailout ? JitFrames::innermost_compiled(engine) : nullptr;
   if (label == nullptr) return;
-  const FrameLabel function(label);
+  const FrameLabel function(label, kColumns);
   std::array<char, PATH_MAX> buffer;
   const std::string_view file = runtimes::path_of_url(bailout->file, buffer);
   // Only a line of the function's own file goes through its source map.
@@ -81,11 +82,12 @@ Context::Listed Context::of_thread(uint32_t tid) {
 void Context::adopt(JSContext* engine, ProfilingStack* stack) {
   auto* context = new Context(engine);
   if (stack != nullptr) context->stack_ = stack;
+  LineFinder::start();
   js::SetContextProfilingStack(engine, context->stack_);
   js::EnableContextProfilingStack(engine, true);
-  js::RegisterContextProfilingEventMarker(engine, on_marker);
+  set_markers(engine, on_marker, nullptr);
   context->host.slice = JS::SetGCSliceCallback(engine, on_slice);
-  context->host.nursery = JS::SetGCNurseryCollectionCallback(engine, on_nursery);
+  context->host.nursery = add_nursery_callback(engine, on_nursery);
   if (gettid() == getpid()) jitscope_name_thread("main");
   context->snapshots = std::make_unique<HeapSnapshots>(engine);
   context->allocations = Allocations::start(engine);
@@ -101,9 +103,9 @@ std::unique_ptr<Context> Context::release(JSContext* engine) {
   list_stack(nullptr, nullptr);
   context->allocations.reset();
   context->snapshots.reset();
-  js::RegisterContextProfilingEventMarker(engine, context->host.marker);
+  set_markers(engine, context->host.events, context->host.intervals);
   JS::SetGCSliceCallback(engine, context->host.slice);
-  JS::SetGCNurseryCollectionCallback(engine, context->host.nursery);
+  remove_nursery_callback(engine, on_nursery, context->host.nursery);
   return context;
 }
 
@@ -129,6 +131,12 @@ ProfilingStack* Context::switch_stack(ProfilingStack* stack) {
   return stack;
 }
 
+EventMarker Context::switch_markers(EventMarker events, IntervalMarker intervals) {
+  host.events = events;
+  host.intervals = intervals;
+  return on_marker;
+}
+
 const JitFrames& Context::jit_frames(const JitFrames::Registers& registers) {
   if (open_pauses_ > 0) return before_pause_;
   sampled_.capture(engine_, registers);
@@ -145,27 +153,36 @@ void Context::end_pause() {
   if (open_pauses_ > 0 && --open_pauses_ == 0) jitscope_gc_end();
 }
 
-void Context::on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason) {
+void Context::on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason,
+                         auto... data) {
   Context& context = *current();
   if (progress == JS::GCNurseryProgress::GC_NURSERY_COLLECTION_END) context.end_pause();
   if (context.allocations) context.allocations->stop_soon_if_ended();
-  if (context.host.nursery != nullptr) context.host.nursery(engine, progress, reason);
+  if (context.host.nursery != nullptr) context.host.nursery(engine, progress, reason, data...);
   if (progress == JS::GCNurseryProgress::GC_NURSERY_COLLECTION_START) context.begin_pause("minor", reason);
 }
 
 void Context::on_slice(JSContext* engine, JS::GCProgress progress, const JS::GCDescription& description) {
   Context& context = *current();
-  if (progress == JS::GC_SLICE_END) context.end_pause();
+  if (progress == JS::GC_SLICE_END) {
+    context.sampled_.forget_lines();
+    context.before_pause_.forget_lines();
+    context.end_pause();
+  }
   if (progress == JS::GC_CYCLE_BEGIN && context.allocations) context.allocations->before_collection();
   if (progress == JS::GC_CYCLE_END && context.allocations) context.allocations->after_collection();
   if (context.host.slice != nullptr) context.host.slice(engine, progress, description);
   if (progress == JS::GC_SLICE_BEGIN) context.begin_pause("major", description.reason_);
 }
 
-void Context::on_marker(const char* event, const char* details) {
-  const Context& context = *current();
-  if (std::strcmp(event, "Bailout") == 0) report_bailout(context.engine_, details);
-  if (context.host.marker != nullptr) context.host.marker(event, details);
+void Context::on_marker(auto... arguments) {
+  const Context* context = current();
+  if (context == nullptr) return;  // The collector's helper threads have events too.
+  const std::tuple all(arguments...);
+  constexpr size_t kEvent = sizeof...(arguments) - 2;
+  if (std::strcmp(std::get<kEvent>(all), "Bailout") == 0)
+    report_bailout(context->engine_, std::get<kEvent + 1>(all));
+  if (context->host.events != nullptr) context->host.events(arguments...);
 }
 
 }  // namespace jitscope::spidermonkey

@@ -13,10 +13,9 @@
 #include "spidermonkey/frames/label_cache.h"
 #include "spidermonkey/objects/allocations.h"
 #include "spidermonkey/objects/heap_snapshots.h"
+#include "spidermonkey/versions.h"
 
 namespace jitscope::spidermonkey {
-
-using EventMarker = void (*)(const char*, const char*);
 
 // What we keep for one JSContext. A thread has at most one, and only that thread uses it.
 class Context {
@@ -24,7 +23,8 @@ class Context {
   struct HostCallbacks {
     JS::GCSliceCallback slice = nullptr;
     JS::GCNurseryCollectionCallback nursery = nullptr;
-    EventMarker marker = nullptr;
+    EventMarker events = nullptr;
+    IntervalMarker intervals = nullptr;
   };
 
   // What another thread may know of a context. Both may be freed at any time.
@@ -50,6 +50,9 @@ class Context {
   ProfilingStack* switch_stack(ProfilingStack* stack);
   const ProfilingStack& stack() const { return *stack_; }
 
+  // Keeps the host's markers. Returns the one for events that the engine should get, which calls the host's.
+  EventMarker switch_markers(EventMarker events, IntervalMarker intervals);
+
   // For the signal handler.
   const JitFrames& jit_frames(const JitFrames::Registers& registers);
 
@@ -61,9 +64,11 @@ class Context {
  private:
   explicit Context(JSContext* engine) : engine_(engine) {}
 
-  static void on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason);
+  // The two templates have more arguments in later versions.
+  static void on_nursery(JSContext* engine, JS::GCNurseryProgress progress, JS::GCReason reason,
+                         auto... data);
+  static void on_marker(auto... arguments);
   static void on_slice(JSContext* engine, JS::GCProgress progress, const JS::GCDescription& description);
-  static void on_marker(const char* event, const char* details);
   void begin_pause(const char* kind, JS::GCReason reason);
   void end_pause();
 

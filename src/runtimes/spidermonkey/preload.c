@@ -1,5 +1,6 @@
 /* SpiderMonkey has no way in but its host's calls. Each function here stands in for one of libmozjs, of any
- * version. For version 102 it passes the call to the agent, with the real function as a first argument. */
+ * version. For a version that has an agent, it passes the call to that, with the real function as a first
+ * argument. */
 
 #include "preload/preload.h"
 
@@ -37,26 +38,38 @@ static void* find_real(const char* symbol, const void* stand_in, const void* cal
   abort();
 }
 
+#define AGENT(version) \
+  { "libmozjs-" #version ".so", "spidermonkey-" #version ".so", "libmozjs-" #version "-dev" }
+
+static const struct {
+  const char* library;
+  const char* file;
+  const char* headers;
+} kAgents[] = {AGENT(102), AGENT(128), AGENT(140)};
+
+static void start_agent_for(void* engine, const char* path) {
+  const char* (*describe)(void) = dlsym(engine, "_Z27JS_GetImplementationVersionv");
+  const char* description = describe != NULL ? describe() : "";
+  const struct Runtime runtime = {"spidermonkey", description + strcspn(description, "0123456789")};
+  for (size_t i = 0; i < sizeof kAgents / sizeof *kAgents; ++i) {
+    if (strstr(path, kAgents[i].library) == NULL) continue;
+    dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); /* For the agent, if a plugin has loaded it. */
+    agent = start_agent(runtime, kAgents[i].file, kAgents[i].headers, "jitscope_mozjs_start");
+    return;
+  }
+  char reason[200];
+  snprintf(reason, sizeof reason, "this SpiderMonkey (%s) is not libmozjs-102, -128 or -140",
+           runtime.version);
+  record_without_agent(runtime, reason);
+}
+
 /* SpiderMonkey demands that the first context be made before any other is begun. */
 static void adopt_engine(const void* new_context) {
   Dl_info info;
   if (__atomic_load_n(&first_engine, __ATOMIC_ACQUIRE) != NULL || dladdr(new_context, &info) == 0) return;
   void* engine = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD); /* Never closed. */
   if (engine == NULL) return;
-  if (is_invited()) {
-    const char* (*describe)(void) = dlsym(engine, "_Z27JS_GetImplementationVersionv");
-    const char* description = describe != NULL ? describe() : "";
-    const struct Runtime runtime = {"spidermonkey", description + strcspn(description, "0123456789")};
-    if (strstr(info.dli_fname, "libmozjs-102.so") != NULL) {
-      dlopen(info.dli_fname,
-             RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); /* For the agent, if a plugin has loaded it. */
-      agent = start_agent(runtime, "spidermonkey-102.so", "libmozjs-102-dev", "jitscope_mozjs_start");
-    } else {
-      char reason[200];
-      snprintf(reason, sizeof reason, "this SpiderMonkey (%s) is not libmozjs-102", runtime.version);
-      record_without_agent(runtime, reason);
-    }
-  }
+  if (is_invited()) start_agent_for(engine, info.dli_fname);
   __atomic_store_n(&first_engine, engine, __ATOMIC_RELEASE);
 }
 
@@ -98,6 +111,10 @@ STAND_IN(destroy_context, "destroy_context", "_Z17JS_DestroyContextP9JSContext")
 STAND_IN(set_stack, "set_stack", "_ZN2js24SetContextProfilingStackEP9JSContextP14ProfilingStack")
 STAND_IN(enable_stack, "enable_stack", "_ZN2js27EnableContextProfilingStackEP9JSContextb")
 STAND_IN(set_marker, "set_marker", "_ZN2js35RegisterContextProfilingEventMarkerEP9JSContextPFvPKcS3_E")
+STAND_IN(
+    set_marker_140, "set_marker",
+    "_ZN2js35RegisterContextProfilingEventMarkerEP9JSContextPFvN7mozilla14MarkerCategoryEPKcS5_EPFvS3_S5_"
+    "NS2_9TimeStampES5_E")
 STAND_IN(set_slice_callback, "set_slice_callback",
          "_ZN2JS18SetGCSliceCallbackEP9JSContextPFvS1_NS_10GCProgressERKNS_13GCDescriptionEE")
 STAND_IN(set_nursery_callback, "set_nursery_callback",
@@ -109,6 +126,8 @@ STAND_IN(new_global, "new_global",
 STAND_IN(define_debugger, "define_debugger", "_Z23JS_DefineDebuggerObjectP9JSContextN2JS6HandleIP8JSObjectEE")
 STAND_IN(set_tenured_callback, "set_tenured_callback",
          "_Z28JS_SetObjectsTenuredCallbackP9JSContextPFvS0_PvES1_")
+STAND_IN(set_tenured_callback_128, "set_tenured_callback",
+         "_Z28JS_SetObjectsTenuredCallbackP9JSContextPFvPN2JS9GCContextEPvES4_")
 STAND_IN(enable_recording, "enable_recording",
          "_ZN2JS26EnableRecordingAllocationsEP9JSContextPFvONS_20RecordAllocationInfoEEd")
 STAND_IN(disable_recording, "disable_recording", "_ZN2JS27DisableRecordingAllocationsEP9JSContext")

@@ -51,7 +51,7 @@ const live = new Map(holders.map((Holder) => [Holder.name, new Holder()]));
   for (let i = 0; i < 3e6; i++) run(i);
 })();
 
-// gjs never runs the callback of a registry.
+// gjs 1.74 never runs the callback of a registry.
 class Due {}
 many(20, () => kept.registry.register({}, new Due()));
 System.gc();

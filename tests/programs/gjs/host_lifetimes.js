@@ -19,7 +19,7 @@ const ways = {
   timeout: [(probe) => GLib.timeout_add_seconds(GLib.PRIORITY_DEFAULT, 1000, keeping(probe)), (id) => GLib.source_remove(id)],
   // Only the GObject's count of references keeps its wrapper.
   wrapper: [(probe) => store.append(Object.assign(new GObject.Object(), { probe })), () => store.remove(0)],
-  // gjs never lets go of the target of a WeakRef, so this changes an object that the program had dropped.
+  // The target of a WeakRef lives until the job ends, so this changes an object that the program had dropped.
   weakRef: [(probe) => new WeakRef({ probe }), (reference) => { reference.deref().probe = null; }],
 };
 

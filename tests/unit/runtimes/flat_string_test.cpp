@@ -25,9 +25,9 @@ TEST(FlatString, AppendsAPairWholeOrInHalves) {
 }
 
 TEST(FlatString, GivesOneUnitForEachCharacterOrBadSequence) {
-  EXPECT_EQ(one_unit_per_character("aé€😀z"), u"aé€\ufffdz");
-  EXPECT_EQ(one_unit_per_character("\x80z\xed\xa0\x80z\xe2\x82"), u"\ufffdz\ufffdz\ufffd");
-  EXPECT_EQ(one_unit_per_character({}), u"");
+  EXPECT_EQ(to_utf16("aé€😀z"), u"aé€😀z");
+  EXPECT_EQ(to_utf16("\x80z\xed\xa0\x80z\xe2\x82"), u"\ufffdz\ufffdz\ufffd");
+  EXPECT_EQ(to_utf16({}), u"");
 }
 
 }  // namespace

@@ -17,12 +17,21 @@ constexpr size_t kLongestInstruction = 15;
 
 Code exported(const char* symbol) { return static_cast<Code>(dlsym(RTLD_DEFAULT, symbol)); }
 
-// The targets of a function's direct calls, up to its first return.
-std::vector<Code> callees_of(Code code) {
+// A library may call its own exported functions through its procedure linkage table.
+Code behind_linkage_table(Code code) {
+  constexpr size_t kJumpSize = 6;  // jmp [rip + SLOT]
+  return code[0] == 0xff && code[1] == 0x25
+             ? *reinterpret_cast<const Code*>(runtimes::target_of(code, kJumpSize))
+             : code;
+}
+
+// The targets of a function's direct calls, up to its first return or a later one.
+std::vector<Code> callees_of(Code code, int returns = 1) {
   constexpr uint8_t kReturn = 0xc3;
   constexpr size_t kMostInstructions = 100;
   std::vector<Code> callees;
-  for (size_t i = 0; i < kMostInstructions && code != nullptr && *code != kReturn; ++i) {
+  for (size_t i = 0; i < kMostInstructions && code != nullptr; ++i) {
+    if (*code == kReturn && --returns == 0) break;
     const auto instruction = runtimes::decode({code, kLongestInstruction});
     if (!instruction) break;
     if (*code == runtimes::kCallOpcode) callees.push_back(instruction->target);
@@ -30,6 +39,8 @@ std::vector<Code> callees_of(Code code) {
   }
   return callees;
 }
+
+#if MOZJS_MAJOR_VERSION < 128
 
 // The function that this one jumps to, if it does nothing else but prepare the arguments.
 Code sole_callee_of(Code code) {
@@ -43,6 +54,25 @@ Code sole_callee_of(Code code) {
   return nullptr;
 }
 
+Code find_barrier(Code read_barrier) { return sole_callee_of(read_barrier); }
+
+#else
+
+// The read barrier calls nothing else before its first return. So that the write barrier cannot have a copy
+// of its own, that must call the same function.
+Code find_barrier(Code read_barrier) {
+  const std::vector<Code> callees = callees_of(read_barrier);
+  if (callees.size() != 1) return nullptr;
+  for (const Code write_barrier :
+       callees_of(exported("_ZN2JS23HeapObjectWriteBarriersEPP8JSObjectS1_S1_"), 3)) {
+    const std::vector<Code> calls = callees_of(write_barrier);
+    if (std::count(calls.begin(), calls.end(), callees[0]) > 0) return callees[0];
+  }
+  return nullptr;
+}
+
+#endif
+
 template <class Function>
 void set_function(Function*& function, Code code) {
   function = reinterpret_cast<Function*>(const_cast<uint8_t*>(code));
@@ -51,7 +81,7 @@ void set_function(Function*& function, Code code) {
 }  // namespace
 
 std::optional<EngineFunctions> EngineFunctions::find() {
-  const Code barrier = sole_callee_of(exported("_ZN2js2gc29PerformIncrementalReadBarrierEN2JS9GCCellPtrE"));
+  const Code barrier = find_barrier(exported("_ZN2js2gc29PerformIncrementalReadBarrierEN2JS9GCCellPtrE"));
   const Code trace_rooter = exported("_ZN2JS12AutoGCRooter5traceEP8JSTracer");
   const std::vector<Code> of_root_list = callees_of(exported("_ZN2JS3ubi8RootList4initEv"));
   if (barrier == nullptr || of_root_list.size() != 1) return std::nullopt;
@@ -61,7 +91,8 @@ std::optional<EngineFunctions> EngineFunctions::find() {
   const std::vector<Code> steps = callees_of(of_root_list[0]);
   for (const Code step : steps) {
     const std::vector<Code> calls = callees_of(step);
-    if (calls.size() < 4 || calls[3] != trace_rooter || std::count(steps.begin(), steps.end(), calls[0]) == 0)
+    if (calls.size() < 4 || behind_linkage_table(calls[3]) != trace_rooter ||
+        std::count(steps.begin(), steps.end(), calls[0]) == 0)
       continue;
     EngineFunctions functions{};
     set_function(functions.trace_all_roots, of_root_list[0]);

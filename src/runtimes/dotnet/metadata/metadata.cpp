@@ -101,7 +101,7 @@ Token Metadata::body_of(Token token) const {
     uint32_t size = 0;
     if (reader_ == nullptr || !kGetAttribute(reader_, token, attribute, &data, &size) || size < 2) continue;
     const std::string_view value(data, size - 2);
-    const std::u16string name = runtimes::one_unit_per_character(value.substr(value.rfind('+') + 1));
+    const std::u16string name = runtimes::to_utf16(value.substr(value.rfind('+') + 1));
     Token machine = 0;
     Token body = 0;
     if (kFindType(reader_, name.c_str(), method(token).owner, &machine) &&

@@ -46,7 +46,7 @@ size_t end_of_name(std::string_view text) {
 
 }  // namespace
 
-FrameLabel::FrameLabel(std::string_view label) {
+FrameLabel::FrameLabel(std::string_view label, Columns columns) {
   const bool has_name = label.ends_with(')') && label.find(" (") != std::string::npos;
   std::string_view file = label.substr(0, label.size() - (has_name ? 1 : 0));
   const auto last = take_number(file);
@@ -62,7 +62,7 @@ FrameLabel::FrameLabel(std::string_view label) {
   const KnownScript* script = KnownScript::find(file);
   KnownScript::Function written{is_top_level ? "(top level)" : own_name(label.substr(0, name_end), script)};
   if (is_wasm) written.start = {0, 0};
-  if (line) written.start = {*line, *last + 1};
+  if (line) written.start = {*line, *last + (columns == Columns::code_points_from_0 ? 1 : 0)};
   if (line && script != nullptr) written = script->as_written(written.name, written.start);
 
   TextWriter writer(name_);

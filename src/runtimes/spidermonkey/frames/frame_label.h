@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "common/file_url.h"
+#include "spidermonkey/frames/columns.h"
 
 namespace jitscope::spidermonkey {
 
@@ -35,7 +36,7 @@ class FrameLabel {
  public:
   using Buffer = std::array<char, 400>;
 
-  explicit FrameLabel(std::string_view label);
+  FrameLabel(std::string_view label, Columns columns);
   FrameLabel(const FrameLabel&) = delete;
   FrameLabel& operator=(const FrameLabel&) = delete;
 

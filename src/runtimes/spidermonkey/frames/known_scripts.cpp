@@ -24,16 +24,19 @@ std::atomic<const KnownScript*>& bucket_of(std::string_view file) {
   return buckets[std::hash<std::string_view>()(as_in_label(file)) % buckets.size()];
 }
 
-// These give one unit for each code point.
-std::u16string code_points(std::string_view utf8) { return runtimes::one_unit_per_character(utf8); }
-
-std::u16string code_points(std::u16string_view utf16) {
+// These give one unit for each column.
+std::u16string units_of(std::u16string_view utf16, Columns columns) {
+  if (columns == Columns::utf16_from_1) return std::u16string(utf16);
   std::u16string result;
   for (const char16_t unit : utf16) {
     if ((unit & 0xfc00) != 0xdc00)
       result += (unit & 0xfc00) == 0xd800 ? runtimes::kReplacementCharacter : unit;
   }
   return result;
+}
+
+std::u16string units_of(std::string_view utf8, Columns columns) {
+  return units_of(runtimes::to_utf16(utf8), columns);
 }
 
 std::vector<uint32_t> line_starts_of(std::u16string_view text) {
@@ -55,7 +58,8 @@ const KnownScript* KnownScript::find(std::string_view file) {
 }
 
 template <class Char>
-void KnownScript::add(std::string_view file, uint32_t first_line, std::basic_string_view<Char> source) {
+void KnownScript::add(std::string_view file, uint32_t first_line, std::basic_string_view<Char> source,
+                      Columns columns) {
   const size_t text_hash = std::hash<std::basic_string_view<Char>>()(source) ^ first_line;
   const std::lock_guard lock(mutex);
   if (const KnownScript* known = find(file)) {
@@ -69,19 +73,20 @@ void KnownScript::add(std::string_view file, uint32_t first_line, std::basic_str
   script->file_ = file;
   script->text_hash_ = text_hash;
   script->first_line_ = first_line;
-  script->read(code_points(source));
+  script->read(units_of(source, columns));
   constexpr size_t kUsualEntry = 100;
   used_bytes += sizeof *script + file.size() + script->line_starts_.capacity() * sizeof(uint32_t) +
                 (script->quoted_names_.size() + script->wrappers_.size()) * kUsualEntry;
   bucket_of(file).store(script, std::memory_order_release);
 }
 
-void KnownScript::note(std::string_view file, uint32_t first_line, std::string_view utf8) {
-  add(file, first_line, utf8);
+void KnownScript::note(std::string_view file, uint32_t first_line, std::string_view utf8, Columns columns) {
+  add(file, first_line, utf8, columns);
 }
 
-void KnownScript::note(std::string_view file, uint32_t first_line, std::u16string_view utf16) {
-  add(file, first_line, utf16);
+void KnownScript::note(std::string_view file, uint32_t first_line, std::u16string_view utf16,
+                       Columns columns) {
+  add(file, first_line, utf16, columns);
 }
 
 void KnownScript::read(std::u16string_view text) {

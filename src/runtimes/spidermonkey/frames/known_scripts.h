@@ -15,10 +15,11 @@
 
 #include "common/class_outline.h"
 #include "javascript/column_shifts.h"
+#include "spidermonkey/frames/columns.h"
 
 namespace jitscope::spidermonkey {
 
-// Columns count code points, from 1.
+// Columns count from 1, in the engine's units.
 using javascript::Place;
 
 class KnownScript {
@@ -31,8 +32,8 @@ class KnownScript {
 
   // Call before the script is compiled. Of a name that is used for two different texts, only the name is
   // kept.
-  static void note(std::string_view file, uint32_t first_line, std::string_view utf8);
-  static void note(std::string_view file, uint32_t first_line, std::u16string_view utf16);
+  static void note(std::string_view file, uint32_t first_line, std::string_view utf8, Columns columns);
+  static void note(std::string_view file, uint32_t first_line, std::u16string_view utf16, Columns columns);
 
   // By the name in a label, where the engine cuts a long one. Null if there is none.
   static const KnownScript* find(std::string_view file);
@@ -53,7 +54,8 @@ class KnownScript {
   };
 
   template <class Char>
-  static void add(std::string_view file, uint32_t first_line, std::basic_string_view<Char> source);
+  static void add(std::string_view file, uint32_t first_line, std::basic_string_view<Char> source,
+                  Columns columns);
 
   void read(std::u16string_view text);
   void read_quoted_names(std::u16string_view text);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "spidermonkey/frames/frame_label.h"
+#include "spidermonkey/versions.h"
 
 namespace jitscope::spidermonkey {
 
@@ -22,7 +23,7 @@ class LabelCache {
     if (entry.epoch != epoch_ || label != std::string_view(entry.text.data(), entry.size)) {
       entry.epoch = epoch_;
       entry.size = label.copy(entry.text.data(), label.size());
-      entry.parsed.emplace(std::string_view(entry.text.data(), entry.size));
+      entry.parsed.emplace(std::string_view(entry.text.data(), entry.size), kColumns);
     }
     return &*entry.parsed;
   }

@@ -5,6 +5,7 @@
 #include <jitscope/jitscope.hpp>
 
 #include "spidermonkey/context.h"
+#include "spidermonkey/frames/engine_reader.h"
 #include "spidermonkey/frames/frame_label.h"
 #include "spidermonkey/frames/waiting_frames.h"
 
@@ -12,7 +13,6 @@ namespace jitscope::spidermonkey {
 namespace {
 
 using Flags = js::ProfilingStackFrame::Flags;
-using Iterator = JitFrames::Iterator;
 
 class StackNamer {
  public:
@@ -73,18 +73,18 @@ class StackNamer {
     has_room_ = stack_.add_frame(&stack_, &frame) != 0;
   }
 
-  void add_script(std::string_view description, uint64_t address, const char* tier, uint32_t flags) {
+  // Completes `frame` with what the engine's description of a script says.
+  void add_script(std::string_view description, const jitscope_named_frame& frame) {
     const FrameLabel* cached = labels_ != nullptr ? labels_->find(description) : nullptr;
-    if (cached != nullptr) return add_function(*cached, address, tier, flags);
-    add_function(FrameLabel(description), address, tier, flags);
+    if (cached != nullptr) return add_function(*cached, frame);
+    add_function(FrameLabel(description, kColumns), frame);
   }
 
-  void add_function(const FrameLabel& label, uint64_t address, const char* tier, uint32_t flags) {
-    add({.stack_address = address,
-         .kind = label.is_builtin() ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION,
-         .flags = flags,
-         .tier = text(tier),
-         .function = label.function()});
+  void add_function(const FrameLabel& label, jitscope_named_frame frame) {
+    frame.kind = label.is_builtin() ? JITSCOPE_CODE_STUB : JITSCOPE_CODE_FUNCTION;
+    frame.function = label.function();
+    if (label.is_builtin()) frame.line = 0;  // Nobody can open its source.
+    add(frame);
   }
 
   void add_jit_frames_below(uint64_t address) {
@@ -92,9 +92,12 @@ class StackNamer {
          jit_frames_ = jit_frames_.subspan(1)) {
       const JitFrames::Frame& frame = jit_frames_.front();
       constexpr std::array kTiers = {"baseline-interpreter", "baseline", "ion", "wasm"};
-      const bool is_compiled = frame.kind != Iterator::Frame_BaselineInterpreter;
-      add_script(read_text(frame.label), frame.stack_address, kTiers[frame.kind],
-                 (frame.inlined ? JITSCOPE_FRAME_INLINED : 0) | (is_compiled ? JITSCOPE_FRAME_COMPILED : 0));
+      const bool is_compiled = frame.tier != JitFrames::Tier::baseline_interpreter;
+      add_script(read_text(frame.label), {.stack_address = frame.stack_address,
+                                          .flags = (frame.inlined ? JITSCOPE_FRAME_INLINED : 0) |
+                                                   (is_compiled ? JITSCOPE_FRAME_COMPILED : 0),
+                                          .tier = text(kTiers[static_cast<size_t>(frame.tier)]),
+                                          .line = frame.line});
     }
   }
 
@@ -102,7 +105,8 @@ class StackNamer {
     if (frame_.isJsFrame()) {
       // One that has gone on in generated code is in the other list.
       const std::string_view description = frame_.isOSRFrame() ? "" : read_text(frame_.dynamicString());
-      if (!description.empty()) add_script(description, address, "interpreter", 0);
+      if (!description.empty())
+        add_script(description, {.stack_address = address, .tier = text("interpreter")});
     } else if (frame_.isLabelFrame() &&
                stack_.is_own_thread != 0) {  // label() ends the process if given junk.
       TextWriter name(text_);
@@ -143,7 +147,7 @@ void name_stack(jitscope_stack* stack) {
   registers.sp = reinterpret_cast<void*>(stack->sp);
   registers.fp = reinterpret_cast<void*>(stack->fp);
   const JitFrames& jit = context->jit_frames(registers);
-  check_waiting_frames(*stack, jit.frames());
+  check_layout(*stack, jit.frames());
   for (const JitFrames::Entry& entry : jit.entries()) stack->add_entry(stack, entry.pc, entry.sp, entry.fp);
   StackNamer(*stack, jit.frames(), context->labels.get()).add_all(&context->stack());
 }

@@ -11,13 +11,8 @@
 namespace jitscope::spidermonkey {
 
 // Fills `frames` innermost first, gives `stack` its entries, and returns the part that is filled. The labels
-// too must be read through `stack`.
+// too must be read through `stack`. The frames have no lines. There are none if is_layout_wrong().
 std::span<const JitFrames::Frame> find_waiting_frames(jitscope_stack& stack, const JSContext* engine,
                                                       std::span<JitFrames::Frame> frames);
-
-// The self-check: compares what we read of the calling thread with the `frames` that the engine's iterator
-// gave. If the first few checks all disagree, find_waiting_frames() finds nothing from then on. Safe in a
-// signal handler.
-void check_waiting_frames(const jitscope_stack& stack, std::span<const JitFrames::Frame> frames);
 
 }  // namespace jitscope::spidermonkey

@@ -33,7 +33,7 @@ void FollowedObjects::chain(JSObjectsTenuredCallback callback, void* data) {
 }
 
 // The nursery is not cleared yet, and the first word of each survivor holds its new address and a low bit.
-void FollowedObjects::on_tenured(JSContext* engine, void* self) {
+void FollowedObjects::on_tenured(auto* context, void* self) {
   auto& followed = *static_cast<FollowedObjects*>(self);
   followed.survivors_.sweep_young([](JSObject*& object) {
     constexpr uint64_t kForwarded = 1;
@@ -41,10 +41,11 @@ void FollowedObjects::on_tenured(JSContext* engine, void* self) {
     const uint64_t header = *reinterpret_cast<const uint64_t*>(object);
     if ((header & kForwarded) == 0) return ObjectState::dead();
     object = reinterpret_cast<JSObject*>(header & ~kFlags);
-    return ObjectState::old(header & ~kFlags);
+    // A host can choose a nursery that keeps its survivors for one more collection.
+    return js::gc::IsInsideNursery(object) ? ObjectState::young() : ObjectState::old(header & ~kFlags);
   });
   jitscope_heap_collected(followed.heap_, 0);
-  if (followed.hosts_callback_ != nullptr) followed.hosts_callback_(engine, followed.hosts_data_);
+  if (followed.hosts_callback_ != nullptr) followed.hosts_callback_(context, followed.hosts_data_);
 }
 
 // It runs for each group of zones, and again after compaction.

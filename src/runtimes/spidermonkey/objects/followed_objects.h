@@ -28,7 +28,7 @@ class FollowedObjects {
   void chain(JSObjectsTenuredCallback callback, void* data);
 
  private:
-  static void on_tenured(JSContext* engine, void* self);
+  static void on_tenured(auto* context, void* self);
   static void on_sweep(JSTracer* tracer, void* self);
 
   JSContext* engine_;

@@ -1,6 +1,5 @@
 #include "spidermonkey/objects/heap_walk.h"
 
-#include <dlfcn.h>
 #include <js/ArrayBuffer.h>
 #include <js/Proxy.h>
 #include <js/Realm.h>
@@ -14,8 +13,9 @@
 #include <vector>
 
 #include "common/flat_string.h"
-#include "common/mapped_file.h"
 #include "spidermonkey/objects/object_type.h"
+#include "spidermonkey/trace/cell_list.h"
+#include "spidermonkey/trace/zones.h"
 
 namespace jitscope::spidermonkey {
 namespace {
@@ -46,22 +46,20 @@ std::string_view class_of(const Node& node) {
 // The engine does not count a buffer's contents if the host has lent them, as gjs does those of a GLib.Bytes.
 uint64_t size_with_contents(const Node& node) {
   const uint64_t size = size_of(node);
-  const bool is_buffer =
-      node.is<JSObject>() && JS::GetClass(node.as<JSObject>()) == JS::ArrayBuffer::UnsharedClass;
+  const bool is_buffer = node.is<JSObject>() && !js::IsProxy(node.as<JSObject>()) &&
+                         JS::IsArrayBufferObject(node.as<JSObject>());
   const uint64_t contents = is_buffer ? JS::GetArrayBufferByteLength(node.as<JSObject>()) : 0;
   return size < contents ? size + contents : size;
 }
 
-// The engine keeps the target of a WeakRef until the host says that a job has ended. Some versions of gjs
-// never do.
-bool host_keeps_weak_targets() {
-  static const bool keeps = [] {
-    Dl_info gjs{};
-    if (dladdr(dlsym(RTLD_DEFAULT, "gjs_context_new"), &gjs) == 0) return false;
-    const runtimes::MappedFile file(gjs.dli_fname);
-    return !file.bytes().empty() && file.bytes().find("ClearKeptObjects") == std::string_view::npos;
-  }();
-  return keeps;
+// malloc sometimes adds to a block, and copies of a string are found only if they have one size. So this
+// counts a string's block as its characters, unless it has room for many more.
+uint64_t size_of_linear(JSString* string) {
+  constexpr uint64_t kMostSlack = 64;
+  const uint64_t cell = Node(string).size([](const void* /*block*/) { return size_t{0}; });
+  const uint64_t block = size_of(Node(string)) - cell;
+  const uint64_t characters = JS_GetStringLength(string) * (JS::StringHasLatin1Chars(string) ? 1 : 2);
+  return cell + (block >= characters && block <= characters + kMostSlack ? characters : block);
 }
 
 class Walker final : js::WeakMapTracer {
@@ -109,6 +107,7 @@ class Walker final : js::WeakMapTracer {
     if (!range) throw std::bad_alloc();
     for (; !range->empty(); range->popFront()) {
       const JS::ubi::Edge& edge = range->front();
+      if (is_buffer(edge.referent)) continue;  // Its owner's size includes it.
       edges.push_back({edge.referent, edge.name ? runtimes::to_utf8({.utf16 = edge.name.get()}) : ""});
     }
     return edges;
@@ -143,7 +142,7 @@ class Walker final : js::WeakMapTracer {
                      function_name(node.as<JSObject>()));
     } else if (node.is<JSString>()) {
       const bool is_whole = JS_StringIsLinear(node.as<JSString>());
-      snapshot_.node(node.identifier(), size, "(string)",
+      snapshot_.node(node.identifier(), is_whole ? size_of_linear(node.as<JSString>()) : size, "(string)",
                      is_whole ? start_of(node.as<JSString>(), kMaxCharacters) : "", is_whole);
     } else {
       snapshot_.node(node.identifier(), size, '(' + runtimes::to_utf8({.utf16 = node.typeName()}) + ')');
@@ -153,8 +152,6 @@ class Walker final : js::WeakMapTracer {
       constexpr std::string_view kElement = "objectElements[";
       const bool is_element = name.starts_with(kElement);
       const bool is_weak_target = class_name == "WeakRef" && name.ends_with("target");
-      if (is_weak_target && host_keeps_weak_targets())
-        snapshot_.root("targets of WeakRefs", target.identifier());
       const bool is_weak = note_finalization(node, class_name, target) || is_weak_target ||
                            (is_weak_map && name.starts_with("WeakMap entry"));
       snapshot_.edge(target.identifier(), is_element ? "" : field_name(name),
@@ -211,6 +208,10 @@ void walk_heap(JSContext* engine, runtimes::Snapshot& snapshot) {
       });
   Walker walker(engine, snapshot);
   for (JSObject* global : globals) walker.add_root("globals", Node(global), "");
+  CellList kept(engine);
+  for_each_zone(engine, [&](JS::Zone* zone) { trace_kept_objects(zone, &kept); });
+  for (const JS::GCCellPtr cell : kept.cells())
+    walker.add_root("targets of WeakRefs", Node(&cell.as<JSObject>()), "");
   for (const JS::ubi::Edge& edge : roots.edges)
     walker.add_root("engine", edge.referent, edge.name ? runtimes::to_utf8({.utf16 = edge.name.get()}) : "");
   walker.walk();

@@ -9,19 +9,23 @@
 #include <malloc.h>
 
 #include "common/flat_string.h"
+#include "spidermonkey/versions.h"
 
 namespace jitscope::spidermonkey {
 
 namespace {
+
+// These are the classes for a fixed length.
+const JSClass* const array_buffer = js::ProtoKeyToClass(JSProto_ArrayBuffer);
+const JSClass* const first_typed_array = js::ProtoKeyToClass(JSProto_Int8Array);
 
 // Generated code gives a typed array contents of its own, with no ArrayBuffer. The engine does not count
 // them.
 uint64_t own_contents_of(JSObject* object) {
   constexpr size_t kBufferSlot = 0;
   constexpr uint64_t kMostInline = 96;
-  const JSClass* first = JS::TypedArray<JS::Scalar::Int8>::clasp();
   const JSClass* type = JS::GetClass(object);
-  if (type < first || type >= first + JS::Scalar::MaxTypedArrayViewType ||
+  if (type < first_typed_array || type >= first_typed_array + JS::Scalar::MaxTypedArrayViewType ||
       JS::GetReservedSlot(object, kBufferSlot).isObject())
     return 0;
   const uint64_t size = JS_GetTypedArrayByteLength(object);
@@ -37,7 +41,7 @@ uint64_t rough_size_of(JSObject* object) {
   // Elements have a header whose third number is their capacity.
   const uint64_t values = head->numFixedSlots() + static_cast<const uint32_t*>(head->_1)[-2];
   const uint64_t contents =
-      type == JS::ArrayBuffer::UnsharedClass ? JS::GetArrayBufferByteLength(object) : own_contents_of(object);
+      type == array_buffer ? JS::GetArrayBufferByteLength(object) : own_contents_of(object);
   return sizeof *head + values * sizeof(JS::Value) + contents;
 }
 
@@ -63,7 +67,7 @@ std::string constructor_name(JSContext* engine, JS::HandleObject object) {
 
 std::string function_name(JSObject* object) {
   JSFunction* function = JS_GetObjectFunction(object);
-  JSString* name = function != nullptr ? JS_GetFunctionDisplayId(function) : nullptr;
+  JSString* name = function != nullptr ? display_name_of(function) : nullptr;
   return name != nullptr ? start_of(name, SIZE_MAX) : "";
 }
 

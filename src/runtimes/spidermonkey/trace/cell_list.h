@@ -2,22 +2,34 @@
 
 #include <js/HeapAPI.h>
 #include <js/TracingAPI.h>
-#include <jsapi.h>
 
 #include <new>
 #include <vector>
 
+#include "spidermonkey/versions.h"
+
 namespace jitscope::spidermonkey {
 
-// A tracer that lists the targets of the strong references that the engine shows it. A cell is anything in
-// the collector's heap, such as an object, a shape or a script.
-class CellList final : public js::GenericTracerImpl<CellList> {
- public:
-  explicit CellList(JSContext* engine)
-      : GenericTracerImpl(JS_GetRuntime(engine), JS::TracerKind::Generic,
-                          {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
+// A cell is anything in the collector's heap, such as an object, a shape or a script.
+constexpr bool may_lead_to_objects(JS::TraceKind kind) {
+  return kind != JS::TraceKind::String && kind != JS::TraceKind::Symbol && kind != JS::TraceKind::BigInt &&
+         !is_buffer(kind);
+}
 
-  void add(JS::GCCellPtr cell) noexcept { add(cell, cell.kind()); }
+// A tracer that lists the targets of the strong references that the engine shows it, if they may lead to
+// objects.
+class CellList final : public ReadingTracer<CellList> {
+ public:
+  explicit CellList(JSContext* engine) : ReadingTracer(engine) {}
+
+  void add(JS::GCCellPtr cell) noexcept {
+    if (may_lead_to_objects(cell.kind())) append(cell);
+  }
+
+  template <class Cell>
+  void visit(Cell* cell) noexcept {
+    if constexpr (may_lead_to_objects(JS::MapTypeToTraceKind<Cell>::kind)) append(JS::GCCellPtr(cell));
+  }
 
   // Throws std::bad_alloc if a cell is missing.
   std::vector<JS::GCCellPtr>& cells() {
@@ -25,17 +37,8 @@ class CellList final : public js::GenericTracerImpl<CellList> {
     return cells_;
   }
 
-  template <class Cell>
-  Cell* onEdge(Cell* cell) {  // NOLINT(readability-identifier-naming): the engine's name.
-    add(JS::GCCellPtr(cell), JS::MapTypeToTraceKind<Cell>::kind);
-    return cell;
-  }
-
  private:
-  // Strings, symbols and big integers are left out, since they lead to no object.
-  void add(JS::GCCellPtr cell, JS::TraceKind kind) noexcept {
-    if (kind == JS::TraceKind::String || kind == JS::TraceKind::Symbol || kind == JS::TraceKind::BigInt)
-      return;
+  void append(JS::GCCellPtr cell) noexcept {
     try {
       cells_.push_back(cell);
     } catch (const std::bad_alloc&) {

@@ -17,7 +17,13 @@ struct EngineFunctions {
   void (*trace_all_roots)(JSTracer*);                       // js::TraceRuntime
   void (*trace_interpreter_frames)(JSContext*, JSTracer*);  // js::TraceInterpreterActivations
   void (*trace_generated_frames)(JSContext*, JSTracer*);    // js::jit::TraceJitActivations
-  void (*barrier)(void* tracer, JS::GCCellPtr cell);        // js::BarrierTracer::performBarrier
+
+  // The function in which every write barrier and read barrier of one cell ends.
+#if MOZJS_MAJOR_VERSION < 128
+  void (*barrier)(void* tracer, JS::GCCellPtr cell);  // js::BarrierTracer::performBarrier
+#else
+  void (*barrier)(void* cell, JS::TraceKind kind, void* marker);  // The switch in TraceEdgeForBarrier
+#endif
 };
 
 }  // namespace jitscope::spidermonkey

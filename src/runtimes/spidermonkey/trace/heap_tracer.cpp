@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "common/decoder.h"
+#include "common/guard.h"
 #include "common/heap_trace.h"
+#include "common/trace/heap_tracer.h"
 #include "spidermonkey/trace/mark_bit.h"
 #include "spidermonkey/trace/marker.h"
 
@@ -75,8 +77,8 @@ void HeapTracer::run(Step step) {
   try {
     if (is_running_) step();
   } catch (const std::bad_alloc&) {
-    jitscope_warn("the heap trace has stopped: out of memory");
     stop();
+    runtimes::guard([] { runtimes::end_heap_trace("out of memory"); });
   }
 }
 

@@ -12,7 +12,7 @@
 
 namespace jitscope::spidermonkey {
 
-class LossLog {
+class LossLog final : public ReadingTracer<LossLog> {
  public:
   struct Period {
     uint64_t clock;  // At its end.
@@ -24,7 +24,11 @@ class LossLog {
   static bool hook(const EngineFunctions& functions, const void* gjs);
 
   LossLog(JSContext* engine, const EngineFunctions& functions)
-      : engine_(engine), roots_(engine, functions), log_(engine), weakly_held_(engine) {}
+      : ReadingTracer(engine),
+        engine_(engine),
+        roots_(engine, functions),
+        log_(engine),
+        weakly_held_(engine) {}
   LossLog(const LossLog&) = delete;
   LossLog& operator=(const LossLog&) = delete;
   ~LossLog() { set_barriers(false); }
@@ -33,6 +37,10 @@ class LossLog {
   void set_barriers(bool is_on);
 
   void add(JS::GCCellPtr cell) noexcept;
+  template <class Cell>
+  void visit(Cell* cell) noexcept {
+    if constexpr (may_lead_to_objects(JS::MapTypeToTraceKind<Cell>::kind)) add(JS::GCCellPtr(cell));
+  }
   void add_weakly_held(JS::GCCellPtr cell) noexcept;
   void end_period(uint64_t clock);
   void clear();

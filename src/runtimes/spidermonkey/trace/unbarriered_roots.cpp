@@ -39,7 +39,7 @@ void add_rooted(const RootLists& lists, CellList& found) {
        root = root->previous()) {
     const Held held = static_cast<JS::Rooted<Held>*>(root)->get();
     if constexpr (std::is_pointer_v<Held>) {
-      if (held != nullptr) found.onEdge(held);
+      if (held != nullptr) found.visit(held);
     } else if (held.isGCThing()) {
       found.add(held.toGCCellPtr());
     }
@@ -64,9 +64,9 @@ uint64_t last_script_entry(JSContext* engine) {
 }
 
 // The engine has no way to stop a trace, and holds nothing during one that it would have to release.
-class LongListFinder final : public JS::CallbackTracer {
+class LongListFinder final : public ReadingTracer<LongListFinder> {
  public:
-  using CallbackTracer::CallbackTracer;
+  using ReadingTracer::ReadingTracer;
 
   bool finds_one(const RootLists& lists, uint64_t end) {
     if (setjmp(found_) != 0) return true;
@@ -74,11 +74,11 @@ class LongListFinder final : public JS::CallbackTracer {
     return false;
   }
 
- private:
-  void onChild(JS::GCCellPtr /*cell*/) override {
+  void visit(const void* /*cell*/) {
     if (++count_ == kLongList) std::longjmp(found_, 1);
   }
 
+ private:
   std::jmp_buf found_;
   size_t count_ = 0;
 };
