@@ -3,13 +3,13 @@ import { readCommandLine } from './command_line.mjs';
 import { locate, printComparison, printMachine, ratios, scratchFolder } from './measure.mjs';
 import { recorded, withTimerAlone, workload } from './product.mjs';
 import { takeTurns } from './turns.mjs';
-import { ddcWorkload, gjsWorkload, javacWorkload, mcsWorkload, smallDdcWorkload } from './workloads.mjs';
+import { cscWorkload, ddcWorkload, gjsWorkload, javacWorkload, mcsWorkload, smallDdcWorkload } from './workloads.mjs';
 
 // The path of libasyncProfiler.so, which no package has.
 const asyncProfiler = process.env.ASYNC_PROFILER;
 
 /**
- * `peers` are the flags that turn on the runtime's own profilers, and `modes` ours that only some workloads can have.
+ * `peers` are the flags, or the variables, that turn on the runtime's own profilers, and `modes` ours that only some workloads can have.
  * Whatever a command writes goes to its working folder, since several run at once.
  * @type {Record<string, { command: () => string[], peers: Record<string, string[]>, modes: string[] }>}
  */
@@ -49,10 +49,16 @@ const suites = {
     },
     modes: ['--hz=100'],
   },
+  csc: {
+    command: () => cscWorkload(locate(paths.dotnet), scratch).command.map((word) => word.replace(/^-out:.*/, '-out:stores.dll')),
+    // These are the providers of `dotnet-trace --profile cpu-sampling`.
+    peers: { EventPipe: ['DOTNET_EnableEventPipe=1', 'DOTNET_EventPipeConfig=Microsoft-DotNETCore-SampleProfiler:0:4,Microsoft-Windows-DotNETRuntime:14C14FCCBD:4'] },
+    modes: ['--hz=100', '--calls', '--counts-only'],
+  },
 };
 const { counts: { rounds }, paths, rows, suites: chosen } = readCommandLine('bench', {
   counts: { rounds: 15 },
-  paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart', java: 'java' },
+  paths: { node: 'node', mono: 'mono', gjs: 'gjs', dart: 'dart', java: 'java', dotnet: 'dotnet' },
   hasRows: true,
   suites: Object.keys(suites),
 });
@@ -69,7 +75,7 @@ for (const name of chosen) {
     'the timer alone': withTimerAlone(command),
     record: recorded(command),
     ...Object.fromEntries(['--wall', '--allocs', '--heap', ...modes].map((flag) => [`record ${flag}`, recorded(command, flag)])),
-    ...Object.fromEntries(Object.entries(peers).map(([peer, flags]) => [peer, [runtime, ...flags, ...rest]])),
+    ...Object.fromEntries(Object.entries(peers).map(([peer, flags]) => [peer, flags[0].startsWith('-') ? [runtime, ...flags, ...rest] : ['env', ...flags, ...command]])),
     'perf record -g': ['perf', 'record', '--quiet', '--no-buildid-cache', '-g', '-e', 'cpu-clock', '-F', '1000', '-o', 'perf.data', '--', 'sh', '-c', '"$@"; exit', 'sh', ...command],
   };
   const wanted = Object.entries(variants).filter(([row]) => row.startsWith('baseline') || rows.test(row));

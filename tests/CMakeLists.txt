@@ -84,6 +84,8 @@ target_compile_definitions(die_at_call PRIVATE _GNU_SOURCE)
 
 include(hosts/malloc/hosts.cmake)
 
+add_library(clr_profiler MODULE hosts/clr_profiler.c)
+
 pkg_check_modules(mono QUIET mono-2)
 if(mono_FOUND)
   add_library(mono-profiler-slow MODULE hosts/slow_compiler.c)

@@ -67,7 +67,7 @@ export function leftoversIn(pid) {
   return [
     ...fs.readdirSync(`/proc/${pid}/task`).map((tid) => procText(pid, `task/${tid}/comm`).trim()).filter((name) => name.startsWith('jitscope')),
     ...(isSampled(pid) ? ['timer'] : []),
-    ...descriptorsOf(pid).filter((name) => /perf_event|jitscope/.test(name.replace(tools, ''))), // A JVM keeps its own files open.
+    ...descriptorsOf(pid).filter((name) => /perf_event|jitscope/.test(name.replace(tools, '')) && !name.endsWith('.dll')), // A JVM and .NET keep their own files open.
     ...procText(pid, 'maps').split('\n').filter((line) => /perf_event|memfd:jitscope /.test(line)),
   ];
 }

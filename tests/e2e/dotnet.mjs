@@ -5,9 +5,6 @@ import path from 'node:path';
 import { cscCommand } from '../../bench/workloads.mjs';
 import { build, program, succeed, testWith, testsAll, tools } from './harness.mjs';
 
-// The programs need no ICU, and the SDK's tools must stay offline and leave no server running.
-Object.assign(process.env, { DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1', DOTNET_CLI_TELEMETRY_OPTOUT: '1', DOTNET_NOLOGO: '1', DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1', MSBUILDDISABLENODEREUSE: '1', UseSharedCompilation: 'false' });
-
 /** The `dotnet` program of a major version, or undefined. */
 export function dotnetOf(major) {
   const file = path.join(tools, 'conda', `dotnet${major}`, 'lib/dotnet/dotnet');
@@ -29,9 +26,10 @@ export function dotnetProgram(dotnet, name, options = ['-debug:portable']) {
   if (!fs.existsSync(folder)) {
     fs.mkdirSync(path.dirname(folder), { recursive: true });
     const draft = fs.mkdtempSync(folder);
-    succeed([...cscCommand(dotnet), '-optimize', ...options, `-out:${draft}/${file}`, ...sources]);
+    succeed([...cscCommand(dotnet), '-optimize', '-define:NET', ...options, `-out:${draft}/${file}`, ...sources]);
     const [version] = fs.readdirSync(path.join(dotnet, '../shared/Microsoft.NETCore.App'));
-    fs.writeFileSync(path.join(draft, file.replace(/dll$/, 'runtimeconfig.json')), JSON.stringify({ runtimeOptions: { framework: { name: 'Microsoft.NETCore.App', version } } }));
+    const runtimeOptions = { framework: { name: 'Microsoft.NETCore.App', version }, configProperties: { 'System.Globalization.Invariant': true } };
+    fs.writeFileSync(path.join(draft, file.replace(/dll$/, 'runtimeconfig.json')), JSON.stringify({ runtimeOptions }));
     try {
       fs.renameSync(draft, folder);
     } catch {

@@ -6,6 +6,7 @@ import path from 'node:path';
 import test from 'node:test';
 import zlib from 'node:zlib';
 import { inBrowser, testInBrowser } from './browser.mjs';
+import { dotnetOf, dotnetProgram } from './dotnet.mjs';
 import { Recording, assembly, binary, dart, fileWith, gjs, java, javaClass, node, nodes, onPath, program, record, recordServer, scratch, succeed, testWith, tool } from './harness.mjs';
 import { heapsIn, pageOf } from './page.mjs';
 
@@ -120,6 +121,7 @@ for (const [label, needed, command, inPage, inHeap] of [
   ['gjs', gjs, () => [gjs, '-m', program('gjs/secrets.js')], ['big', 'fast', 'instance', 'number'], ['map', 'regexp', 'method', 'symbol']],
   ['Dart', dart, () => [dart, 'run', program('dart/secrets.dart')], ['big'], ['map', 'regexp', 'symbol']],
   ['Java', java, () => [java, ...javaClass('Secrets')], ['big'], ['map', 'regexp']],
+  ['.NET', dotnetOf(10), () => [dotnetOf(10), dotnetProgram(dotnetOf(10), 'mono/Secrets')], ['big'], ['map', 'regexp']],
 ]) {
   testWith(needed, label, `no output has an argument, a string or a key, on ${label}`, () => {
     const words = command();

@@ -1,5 +1,5 @@
 add_library(fuzz_targets STATIC javascript_targets.cpp report_targets.cpp symbol_targets.cpp targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC jitscope_cli jitscope_elf jitscope_javascript jitscope_mono)
+target_link_libraries(fuzz_targets PUBLIC jitscope_cli jitscope_elf jitscope_javascript jitscope_mono jitscope_dotnet)
 jitscope_batch(fuzz_targets)
 add_dependencies(fuzz_targets jitscope_viewer)
 

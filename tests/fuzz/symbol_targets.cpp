@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/class_outline.h"
+#include "dotnet/metadata/pe_image.h"
 #include "elf/dwarf_expression.h"
 #include "elf/loaded_object.h"
 #include "elf/unwind_table.h"
@@ -83,6 +84,17 @@ void read_mono_symbols(std::string_view input) {
   }
 }
 
+void read_assembly(std::string_view input) {
+  for (const bool is_flat : {true, false}) {
+    const dotnet::PeImage image(input, is_flat);
+    image.metadata();
+    image.names_pdb("0123456789abcdef");
+    image.end_of_handlers(0x2050);
+    dotnet::rows_from(image.function_table(), 12, 0x2050);
+    read_mono_symbols(image.embedded_pdb());
+  }
+}
+
 void read_script(std::string_view input) {
   const std::u16string wide(input.begin(), input.end());
   for (const runtimes::FlatString source : {runtimes::FlatString{.latin1 = input}, {.utf16 = wide}}) {
@@ -99,6 +111,7 @@ std::vector<Target> symbol_targets() {
           {"unwind", {read_unwind_table}},
           {"source_map", {read_source_map}},
           {"mono_symbols", {read_mono_symbols}},
+          {"assembly", {read_assembly}},
           {"script", {read_script}}};
 }
 

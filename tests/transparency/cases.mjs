@@ -15,7 +15,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import util from 'node:util';
 import v8 from 'node:v8';
-import { ddcWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
+import { cscWorkload, ddcWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
+import { dotnetOf } from '../e2e/dotnet.mjs';
 import { dart, disassembled, fileWith, gjs, java, onPath } from '../e2e/harness.mjs';
 import { node24 } from './outcome.mjs';
 import { installed, modules } from './tools.mjs';
@@ -135,6 +136,14 @@ export const cases = [
     command: () => ['npm', 'run', 'build'],
     expected: { status: 0, stdout: /^north \d[^]*^south \d/m, files: ['north.txt', 'south.txt'] },
     everywhere: () => [[/(_logs\/)[\dT_-]+Z/g, '$1']],
+  },
+  {
+    name: 'csc',
+    isLong: true,
+    runtime: 'dotnet',
+    needed: dotnetOf(10),
+    command: (project) => cscWorkload(dotnetOf(10), project, 10).command,
+    expected: { status: 0, files: ['stores.dll'] },
   },
   {
     name: 'mcs',

@@ -66,7 +66,7 @@ constexpr std::array kAgents = {
           "default-jdk-headless",
           {"javac", "Probe.java", "class Probe {}", "default-jdk-headless"},
           {"JNI_GetCreatedJavaVMs", "libjvm.so"}},
-    Agent{"dotnet", "dotnet.so", nullptr, {}, {"coreclr_initialize", "libcoreclr.so"}},
+    Agent{"dotnet", "dotnet.so", nullptr, {}, {"MetaDataGetDispenser"}},
 };
 
 }  // namespace

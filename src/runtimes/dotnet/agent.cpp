@@ -12,10 +12,11 @@
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/imports.h"
+#include "dotnet/clr/diagnostic_port.h"
 #include "dotnet/clr/info.h"
-#include "dotnet/clr/loading.h"
 #include "dotnet/clr/profiler.h"
 #include "dotnet/clr/runtime.h"
+#include "dotnet/clr/start_up.h"
 #include "dotnet/code/code_events.h"
 #include "dotnet/code/native_code.h"
 #include "dotnet/events/calls.h"
@@ -120,7 +121,9 @@ Result start_runtime(const char* host, const char* name, int count, const char**
   });
   jitscope_name_thread("main");
   const Result result = real_start_runtime(host, name, count, keys, values, handle, domain);
-  if (is_joined) runtimes::guard(finish_start);
+  if (!is_joined) return result;
+  hide_added_variables();
+  runtimes::guard(finish_start);
   return result;
 }
 
@@ -149,9 +152,8 @@ void* find_for_host(void* library, const char* name) {
 
 void attach() {
   void* library = dlopen("libcoreclr.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return;
-  if (runtime == nullptr) runtime = new Runtime(library);
-  guard_fault_handler();
+  if (runtime == nullptr) runtime = new Runtime(library != nullptr ? library : RTLD_DEFAULT);
+  runtime->guard_fault_handler();
   if (!join_recording()) return;
   if (wants_calls())
     jitscope_warn("calls are not traced: .NET adds its hooks only if they are asked for as it starts");
@@ -165,11 +167,10 @@ void attach() {
 void detach() {
   if (main_session == 0) return;
   on_new_thread([] { kStopSession(info, std::exchange(main_session, 0)); });
-  on_new_thread([] {
-    unwatch(UINT64_MAX);
-    stop_allocations();
-    forget_modules();
-  });
+  unwatch_all();
+  stop_allocations();
+  forget_modules();
+  forget_code();
 }
 
 }  // namespace

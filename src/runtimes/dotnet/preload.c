@@ -8,6 +8,7 @@
 #include <string.h>
 
 extern void unwind_cxx(void) __asm__("__gxx_personality_v0") IF_PRESENT;
+extern const char own_runtime __asm__("DotNetRuntimeInfo") IF_PRESENT;
 
 /* The first object is the program. */
 static int look_at_program(struct dl_phdr_info* program, size_t size, void* is_host) {
@@ -27,6 +28,11 @@ static int look_at_program(struct dl_phdr_info* program, size_t size, void* is_h
 
 RECOGNISER static void recognise_dotnet(void) {
   if (unwind_cxx == NULL || !is_invited()) return;
+  if (&own_runtime != NULL) {
+    record_without_agent((struct Runtime){"dotnet", "", true},
+                         "a single-file .NET application gets its agent only from `record --pid`");
+    return;
+  }
   bool is_host = false;
   dl_iterate_phdr(look_at_program, &is_host);
   if (is_host) start_agent((struct Runtime){"dotnet", "", true}, "dotnet.so", NULL, "jitscope_dotnet_start");

@@ -14,6 +14,7 @@ export default dotnets.map(({ label, path: dotnet }) => {
     dropped: { command: running('Dropped'), waiting: ['Resource', 50, false] },
     calls: { command: running('Calls'), source: program('mono/Calls.cs') },
     stress: { command: running('Stress') },
+    suddenEnd: { command: running('SuddenEnd') },
     // The runtime's own libraries come without symbols.
     workloads: testsAll ? [{ label: 'csc', workload: () => cscWorkload(dotnet, scratch()), hasSymbols: false }] : [],
   };

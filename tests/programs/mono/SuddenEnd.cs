@@ -30,6 +30,19 @@ public static class SuddenEnd {
     ((Action)method.CreateDelegate(typeof(Action)))();
   }
 
+#if NET
+  static void RunInNewDomain() {
+    var context = new System.Runtime.Loader.AssemblyLoadContext(null, isCollectible: true);
+    var copy = context.LoadFromAssemblyPath(typeof(SuddenEnd).Assembly.Location).GetType("SuddenEnd");
+    copy.GetMethod("Churn", System.Reflection.BindingFlags.NonPublic | System.Reflection.BindingFlags.Static).Invoke(null, new object[] { 2 });
+    context.Unload();
+  }
+
+  // No thread can be aborted, but a fault also ends one's work in a signal handler.
+  static void AbortBusyThread() {
+    Start(() => { try { ((string)null).Clone(); } catch (NullReferenceException) {} }).Join();
+  }
+#else
   static void RunInNewDomain() {
     var domain = AppDomain.CreateDomain("other");
     domain.DoCallBack(RunNewCode);
@@ -42,6 +55,7 @@ public static class SuddenEnd {
     thread.Abort();
     thread.Join();
   }
+#endif
 
   static void Main(string[] args) {
     Start(() => Churn(int.MaxValue));

@@ -25,6 +25,7 @@ TEST(PublicCommand, KeepsAScriptByItsExtensionAtItsPosition) {
   EXPECT_EQ(shown({"gjs", "-m", "app.js", "secret"}), "gjs app.js …");
   EXPECT_EQ(shown({"java", "-Dpw=secret", "-cp", "lib.jar", "com.shop.Main", "secret"}),
             "java com.shop.Main …");
+  EXPECT_EQ(shown({"dotnet", "app.dll", "secret"}), "dotnet app.dll …");
   EXPECT_EQ(shown({"java", "-Xmx1g", "-jar", "app.jar", "secret"}), "java app.jar …");
 }
 

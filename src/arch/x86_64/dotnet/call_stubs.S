@@ -30,6 +30,7 @@
   .endm
   COPY_ALL 1
   mov rdi, \value
+  mov rsi, r15 /* At an entry, the caller's stack pointer. */
   call \handler
   COPY_ALL 0
   .purgem COPY_ALL

@@ -104,6 +104,12 @@ void add_rules(std::string_view piece, uint32_t offset, const char* unwind_data,
 
 const size_t kFunctionEntrySize = 12;
 
+uint64_t size_of_piece(uint64_t /*base*/, std::string_view entries) {
+  cil::ByteReader entry(entries);
+  const uint64_t start = entry.fixed(4);
+  return entry.fixed(4) - start;
+}
+
 Rules frame_rules_of(std::string_view code, uint64_t base, std::string_view entries) {
   Rules rules;
   for (cil::ByteReader reader(entries); !reader.done();) {

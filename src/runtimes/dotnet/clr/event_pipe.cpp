@@ -14,11 +14,18 @@ std::string Event::text() {
   return runtimes::to_utf8({.utf16 = units});
 }
 
-uint64_t start_session(uint64_t keywords, bool lists_methods) {
+void Event::skip_text() {
+  const std::string_view rest = fields.rest();
+  size_t size = 0;
+  while (size + 1 < rest.size() && (rest[size] | rest[size + 1]) != 0) size += 2;
+  fields.take(size + 2);
+}
+
+uint64_t start_session(uint64_t keywords) {
   constexpr uint32_t kVerbose = 5;  // Below this level the compiler raises no events.
   const EventFilter filter{u"Microsoft-Windows-DotNETRuntime", keywords, kVerbose, nullptr};
   uint64_t session = 0;
-  return kStartSession(info, 1, &filter, lists_methods ? 1 : 0, &session) ? session : 0;
+  return kStartSession(info, 1, &filter, 0, &session) ? session : 0;
 }
 
 void on_new_thread(std::function<void()> work) {

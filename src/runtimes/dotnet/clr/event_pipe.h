@@ -17,6 +17,7 @@ enum class EventId : uint32_t {
   static_roots = 38,
   method_loaded = 143,
   method_unloaded = 144,
+  method_listed = 144,  // In a rundown, which has numbers of its own.
   precompiled_method_found = 159,
   allocation_sampled = 303,
 };
@@ -33,15 +34,16 @@ struct Event {
   cil::ByteReader fields;
   const void* frame;  // The frame address of the callback.
 
-  std::string text();  // Reads a null-terminated string.
+  // These read a null-terminated string.
+  std::string text();
+  void skip_text();
 };
 
-// Returns 0 on failure. With `lists_methods`, the end of the session raises method_unloaded for each
-// method that has code.
-uint64_t start_session(uint64_t keywords, bool lists_methods = false);
+// Returns 0 on failure.
+uint64_t start_session(uint64_t keywords);
 
-// Starting a session makes the runtime know the thread, and such a thread may not call it outside a callback.
-// So this runs `work` on a new thread, and waits for it.
+// Starting a session makes the runtime know the thread, and such a thread may not call most of `info` outside
+// a callback. So this runs `work` on a new thread, and waits for it.
 void on_new_thread(std::function<void()> work);
 
 }  // namespace jitscope::dotnet

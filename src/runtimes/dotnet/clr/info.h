@@ -27,6 +27,20 @@ struct FieldPlace {
   uint32_t offset;
 };
 
+struct HeapRange {
+  int32_t generation;
+  uint64_t start;
+  uint64_t size;
+  uint64_t reserved;
+};
+
+struct Handler {
+  int32_t kind;
+  uint64_t code;
+  uint64_t sp;  // Of the frame that has the handler.
+  uint64_t unused;
+};
+
 struct EventFilter {
   const char16_t* provider;
   uint64_t keywords;
@@ -46,6 +60,8 @@ constexpr Slot<21, ModuleId, uint32_t, const Guid*, void**> kGetModuleMetadata;
 constexpr Slot<40, ClassId, FieldPlace*, uint32_t, uint32_t*, uint32_t*> kGetClassLayout;
 constexpr Slot<41, ClassId, ModuleId*, Token*, ClassId*, uint32_t, uint32_t*, ClassId*> kGetClass;
 constexpr Slot<46, ObjectId, uint32_t, uint32_t*, int32_t*, uint64_t*> kGetArray;
+constexpr Slot<54, uint32_t, uint32_t*, HeapRange*> kGetHeapRanges;
+constexpr Slot<56, Handler*> kGetHandler;
 constexpr Slot<59, FunctionMapper, void*> kSetFunctionMapper;
 constexpr Slot<60, uint32_t*, uint32_t*> kGetStringLayout;
 constexpr Slot<61, CallHook, CallHook, CallHook> kSetCallHooks;

@@ -55,7 +55,7 @@ bool set_mask(uint64_t mask) {
 void set_callback(Callback slot, void* function) { (*profiler())[static_cast<size_t>(slot)] = function; }
 
 bool watch(uint64_t bits) { return set_mask(event_mask | bits); }
-bool unwatch(uint64_t bits) { return set_mask(event_mask & ~bits); }
+bool unwatch_all() { return set_mask(0); }
 
 void* profiler_factory() {
   constexpr size_t kCreateInstance = 3;

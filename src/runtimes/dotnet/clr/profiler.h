@@ -23,8 +23,7 @@ enum class Callback : uint8_t {
   resuming_threads = 45,
   threads_resumed = 46,
   object_allocated = 50,
-  unwinding_function = 62,
-  unwound_function = 63,
+  running_finally = 64,
   catching = 66,
   thread_renamed = 72,
   collection_started = 73,
@@ -55,7 +54,7 @@ void set_callback(Callback slot, Result (*function)(void* self, Parameters...)) 
 
 // These change the event mask. They return false if the runtime refuses.
 bool watch(uint64_t bits);
-bool unwatch(uint64_t bits);
+bool unwatch_all();
 
 // The class factory, which makes the profiler.
 void* profiler_factory();

@@ -6,15 +6,17 @@
 #include <sstream>
 
 #include "common/mapped_file.h"
+#include "injection/fault_masks.h"
 
 namespace jitscope::dotnet {
 
 Runtime::Runtime(void* handle) : library(handle) {
   dl_find_object object{};
-  if (_dl_find_object(dlsym(library, "coreclr_initialize"), &object) != 0) return;
+  if (_dl_find_object(dlsym(library, "MetaDataGetDispenser"), &object) != 0) return;
   start = reinterpret_cast<uint64_t>(object.dlfo_map_start);
   end = reinterpret_cast<uint64_t>(object.dlfo_map_end);
-  const std::string path = object.dlfo_link_map->l_name;
+  const std::string name = object.dlfo_link_map->l_name;
+  const std::string path = name.empty() ? "/proc/self/exe" : name;
   folder = path.substr(0, path.rfind('/') + 1);
 
   // The file's version is in its data, as in 8.0.1525.16413. The third number ends with the year.
@@ -29,6 +31,17 @@ Runtime::Runtime(void* handle) : library(handle) {
   // The files of .NET Core 3.1 and earlier are numbered 4.
   if (text >> major >> dot >> minor >> dot >> patch && major > 4)
     version = std::to_string(major) + '.' + std::to_string(minor) + '.' + std::to_string(patch / 100);
+}
+
+void Runtime::guard_fault_handler() const {
+  const auto change_mask = +[](int how, const sigset_t* set, sigset_t* previous) {
+    sigset_t copy;
+    return pthread_sigmask(how, unblocking_samples(how, set, &copy), previous);
+  };
+  struct sigaction action {};
+  if (sigaction(SIGSEGV, nullptr, &action) != 0 || !block_samples_in(&action)) return;
+  replace_import("pthread_sigmask", change_mask);
+  sigaction(SIGSEGV, &action, nullptr);
 }
 
 }  // namespace jitscope::dotnet

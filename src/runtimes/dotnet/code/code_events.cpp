@@ -1,10 +1,14 @@
 #include "dotnet/code/code_events.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
-#include <ranges>
+#include <unordered_set>
 
+#include "base/immortal.h"
+#include "dotnet/clr/diagnostic_port.h"
 #include "dotnet/clr/info.h"
+#include "dotnet/clr/nettrace.h"
 #include "dotnet/code/frame_rules.h"
 #include "dotnet/metadata/methods.h"
 
@@ -16,7 +20,19 @@ using Rules = std::vector<jitscope_frame_rule>;
 constexpr uint32_t kIsJitted = 0x8;
 constexpr uint32_t kIsHelper = 0x10;
 
-thread_local bool is_listing = false;
+// The runtime may find precompiled code twice. A rundown may list code that has had an event, or has gone.
+struct SeenCode {
+  std::mutex mutex;
+  std::unordered_set<uint64_t> starts;
+};
+
+Immortal<SeenCode> seen;
+
+// Returns whether it was new.
+bool note_seen(uint64_t start) {
+  const std::lock_guard lock(seen->mutex);
+  return seen->starts.insert(start).second;
+}
 
 struct MethodCode {
   FunctionId function = 0;
@@ -35,20 +51,36 @@ MethodCode read_code(Event& event) {
   code.size = event.fields.fixed(4);
   event.fields.take(4);  // The token.
   code.flags = event.fields.fixed(4);
-  event.text();  // The class.
+  event.skip_text();  // The class.
   code.name = event.text();
   return code;
 }
 
+std::string_view entries_of(const Module& module, uint64_t code) {
+  return rows_from(module.image.function_table(), kFunctionEntrySize, code - module.base);
+}
+
+// A composite image belongs to no module. The runtime knows all sizes, but before .NET 10 it does not answer
+// here.
+uint64_t size_of_precompiled(uint64_t code) {
+  if (const std::shared_ptr<Module> module = module_at(code))
+    return std::max(size_of_piece(module->base, entries_of(*module, code)),
+                    module->image.end_of_handlers(code - module->base));
+  static std::atomic<bool> has_warned = false;
+  CodeRange range{};
+  if (uint32_t count = 0; !kGetCodeRanges(info, code, 1, &count, &range) && !has_warned.exchange(true))
+    jitscope_warn(
+        "before .NET 10, code in a composite image has no names; DOTNET_ReadyToRun=0 compiles it anew");
+  return range.size;
+}
+
 MethodCode read_precompiled_code(Event& event) {
   MethodCode code{.function = event.fields.fixed(8)};
-  event.text();  // The class.
+  event.skip_text();  // The class.
   code.name = event.text();
-  event.text();  // The signature.
+  event.skip_text();  // The signature.
   code.start = event.fields.fixed(8);
-  CodeRange range{};
-  if (uint32_t count = 0; code.start != 0 && kGetCodeRanges(info, code.start, 1, &count, &range))
-    code.size = range.size;
+  if (code.start != 0) code.size = size_of_precompiled(code.start);
   return code;
 }
 
@@ -77,21 +109,21 @@ Rules rules_of_jitted(const MethodCode& code) {
 Rules rules_of_precompiled(const MethodCode& code) {
   const std::shared_ptr<Module> module = module_at(code.start);
   if (!module) return frame_rules_of(code.bytes(), 0, {});
-  const std::string_view table = module->image.function_table();
-  const auto from = [&](size_t index) { return table.substr(index * kFunctionEntrySize); };
-  const auto indices = std::views::iota(size_t{0}, table.size() / kFunctionEntrySize);
-  const auto first = std::ranges::partition_point(
-      indices, [&](size_t index) { return module->base + first_word(from(index)) < code.start; });
-  return frame_rules_of(code.bytes(), module->base, from(first - indices.begin()));
+  return frame_rules_of(code.bytes(), module->base, entries_of(*module, code.start));
 }
 
-std::string announce(const MethodCode& code) {
+std::string announce(const MethodCode& code, bool is_new) {
   if (code.size == 0) return {};
   const bool is_helper = (code.flags & kIsHelper) != 0;
   const bool is_jitted = (code.flags & kIsJitted) != 0;
   Method method(is_helper ? 0 : code.function, code.start);
-  const bool is_stub = method.name.empty() && (is_helper || code.name.starts_with("IL_STUB_"));
-  if (method.name.empty()) method.name = code.name.empty() ? "(anonymous)" : code.name;
+  const bool is_stub = method.name.empty() && (is_helper || code.name.starts_with("IL_STUB_") ||
+                                               code.name.starts_with("InvokeStub_"));
+  if (method.name.empty()) {
+    method.name = code.name.empty() ? "(anonymous)" : code.name;
+    if (const jitscope_function dynamic = method.function(); !is_stub && jitscope_wants_calls(&dynamic) != 0)
+      jitscope_not_traced(&dynamic, ".NET puts no hooks into a dynamic method");
+  }
   const Rules rules = is_helper ? Rules{{}} : is_jitted ? rules_of_jitted(code) : rules_of_precompiled(code);
   const jitscope_code added{.struct_size = sizeof added,
                             .start = code.start,
@@ -104,7 +136,7 @@ std::string announce(const MethodCode& code) {
                             .frame_rules = rules.data(),
                             .frame_rule_count = rules.size()};
   std::optional<ExistingCode> existing;
-  if (is_listing || !is_jitted) existing.emplace();
+  if (!is_new) existing.emplace();
   jitscope_code_added(&added);
   return std::move(method.name);
 }
@@ -112,21 +144,31 @@ std::string announce(const MethodCode& code) {
 }  // namespace
 
 std::string on_code_event(Event event) {
-  if (event.id == EventId::precompiled_method_found) return announce(read_precompiled_code(event));
-  if (event.id == EventId::method_loaded) return announce(read_code(event));
-  if (event.id != EventId::method_unloaded) return {};
+  if (event.id == EventId::precompiled_method_found) {
+    const MethodCode code = read_precompiled_code(event);
+    return note_seen(code.start) ? announce(code, false) : "";
+  }
+  if (event.id != EventId::method_loaded && event.id != EventId::method_unloaded) return {};
   const MethodCode code = read_code(event);
-  is_listing ? void(announce(code)) : void(jitscope_code_removed(code.start, code.size));
+  note_seen(code.start);
+  if (event.id == EventId::method_loaded) return announce(code, true);
+  jitscope_code_removed(code.start, code.size);
   return {};
 }
 
 void announce_existing_code() {
-  uint64_t session = 0;
-  on_new_thread([&] { session = start_session(0, true); });
-  on_new_thread([&] {
-    is_listing = true;
-    kStopSession(info, session);
+  const bool is_whole = read_nettrace(request_rundown(), [](Event event) {
+    if (event.id != EventId::method_listed) return;
+    const MethodCode code = read_code(event);
+    const std::lock_guard lock(seen->mutex);  // The code cannot go meanwhile.
+    if (seen->starts.insert(code.start).second) announce(code, false);
   });
+  if (!is_whole) jitscope_warn("code from before the attach has no names: .NET did not list it");
+}
+
+void forget_code() {
+  const std::lock_guard lock(seen->mutex);
+  seen->starts = {};
 }
 
 }  // namespace jitscope::dotnet

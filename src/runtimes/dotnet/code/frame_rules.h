@@ -17,7 +17,10 @@ namespace jitscope::dotnet {
 // body or one of its exception handlers.
 extern const size_t kFunctionEntrySize;
 
-// `entries` starts with those of `code`, and may go on. Their offsets are from `base`. Without entries, the
+// The size of the piece that the first of `entries` describes. Its offsets are from `base`.
+uint64_t size_of_piece(uint64_t base, std::string_view entries);
+
+// `entries` starts with those of `code`, and may go on. Without entries, the
 // rules follow the frame pointer.
 std::vector<jitscope_frame_rule> frame_rules_of(std::string_view code, uint64_t base,
                                                 std::string_view entries);

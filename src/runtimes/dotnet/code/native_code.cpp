@@ -58,6 +58,8 @@ void describe_native_code() {
     name_binary(dlsym(library, "getJit"), kCompilerName);
   runtimes::classify(JITSCOPE_ACTIVITY_COMPILE, "", {kCompilerName, "CILJit::compileMethod"});
   runtimes::classify(JITSCOPE_ACTIVITY_GC, "", {kCollectorName});
+  runtimes::classify(JITSCOPE_ACTIVITY_PROFILER, "jitscope::dotnet::",
+                     {"(anonymous namespace)::on_", "(anonymous namespace)::take_snapshot"});
   jitscope_set_frame_hook(on_frame);
   jitscope_set_stack_hook(on_stack);
 }

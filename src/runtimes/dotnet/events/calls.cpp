@@ -1,6 +1,9 @@
 #include "dotnet/events/calls.h"
 
+#include <pthread.h>
+
 #include <unordered_map>
+#include <utility>
 
 #include "base/immortal.h"
 #include "common/call_counters.h"
@@ -66,25 +69,60 @@ Result on_inlining(void* /*self*/, FunctionId /*caller*/, FunctionId callee, Boo
   return 0;
 }
 
-// The functions whose `finally` blocks are running or whose handlers are about to, innermost last.
-std::vector<uint32_t>& unwinding() {
-  thread_local std::vector<uint32_t> functions;
-  return functions;
-}
+// The calls that have not ended on one thread. A method that an exception leaves calls no hook, and the
+// runtime's own callbacks miss some of those.
+class OpenCalls {
+ public:
+  static OpenCalls* own() { return own_ != nullptr ? own_ : make_own(); }
 
-Result on_unwinding(void* /*self*/, FunctionId function) {
-  runtimes::guard([&] { unwinding().push_back(id_of(function)); });
+  void enter(uint32_t id, uint64_t callers_sp) {
+    unwind_to(callers_sp);
+    calls_.push_back({id & ~kResumes, callers_sp});
+    (id & kResumes) == 0 ? jitscope_enter(id) : jitscope_reenter(id - kResumes);
+  }
+
+  void leave(uint32_t id) {
+    while (!calls_.empty() && pop() != (id & ~kResumes)) continue;
+  }
+
+  // Ends the calls that the frame with this stack pointer has made.
+  void unwind_to(uint64_t sp) {
+    while (!calls_.empty() && calls_.back().callers_sp <= sp) pop();
+  }
+
+ private:
+  struct Call {
+    uint32_t id;
+    uint64_t callers_sp;
+  };
+
+  static OpenCalls* make_own() {
+    static const pthread_key_t kKey = [] {
+      pthread_key_t key = 0;
+      pthread_key_create(&key, [](void* /*calls*/) { delete std::exchange(own_, nullptr); });
+      return key;
+    }();
+    own_ = new OpenCalls;
+    pthread_setspecific(kKey, own_);
+    return own_;
+  }
+
+  uint32_t pop() {
+    const uint32_t id = calls_.back().id;
+    calls_.pop_back();
+    jitscope_leave(id);
+    return id;
+  }
+
+  __attribute__((tls_model("initial-exec"))) static inline thread_local OpenCalls* own_ = nullptr;
+  std::vector<Call> calls_;
+};
+
+// A `catch` or a `finally` is about to run.
+Result on_handler(void* /*self*/) {
+  if (Handler handler{}; kGetHandler(info, &handler))
+    runtimes::guard([&] { OpenCalls::own()->unwind_to(handler.sp); });
   return 0;
-}
-
-Result on_catching(void* /*self*/) {
-  if (!unwinding().empty()) unwinding().pop_back();
-  return 0;
-}
-
-Result on_unwound(void* self) {
-  if (!unwinding().empty() && unwinding().back() != 0) jitscope_dotnet_on_leave(unwinding().back());
-  return on_catching(self);
 }
 
 }  // namespace
@@ -93,9 +131,8 @@ void trace_calls() {
   is_counts_only = jitscope_wants_counts_only() != 0;
   if (is_counts_only) runtimes::prepare_call_counters();
   set_callback(Callback::inlining, on_inlining);
-  set_callback(Callback::unwinding_function, on_unwinding);
-  set_callback(Callback::unwound_function, on_unwound);
-  set_callback(Callback::catching, on_catching);
+  set_callback(Callback::running_finally, on_handler);
+  set_callback(Callback::catching, on_handler);
   const CallHook leave = is_counts_only ? [] {} : jitscope_dotnet_leave_stub;
   if (!kSetFunctionMapper(info, choose, nullptr) ||
       !watch(kWatchCalls | kWatchCompiler | (is_counts_only ? 0 : kWatchExceptions)) ||
@@ -105,13 +142,13 @@ void trace_calls() {
 
 }  // namespace jitscope::dotnet
 
-void jitscope_dotnet_on_enter(uint64_t value) {
-  using namespace jitscope::dotnet;
-  const auto id = static_cast<uint32_t>(value);
-  if (is_counts_only) return jitscope::runtimes::count_call(id);
-  (id & kResumes) == 0 ? jitscope_enter(id) : jitscope_reenter(id - kResumes);
+using namespace jitscope;
+
+void jitscope_dotnet_on_enter(uint32_t id, uint64_t callers_sp) {
+  if (dotnet::is_counts_only) return runtimes::count_call(id);
+  runtimes::guard([&] { dotnet::OpenCalls::own()->enter(id, callers_sp); });
 }
 
-void jitscope_dotnet_on_leave(uint64_t value) {
-  jitscope_leave(static_cast<uint32_t>(value) & ~jitscope::dotnet::kResumes);
+void jitscope_dotnet_on_leave(uint32_t id) {
+  runtimes::guard([&] { dotnet::OpenCalls::own()->leave(id); });
 }

@@ -12,10 +12,10 @@ void trace_calls();
 }  // namespace jitscope::dotnet
 
 // Compiled code calls the two stubs in a convention of its own. Each architecture implements them in
-// src/arch/<architecture>/dotnet/. They pass the value that we gave for the method to a handler.
+// src/arch/<architecture>/dotnet/. They pass the id that we gave for the method to a handler.
 extern "C" {
 void jitscope_dotnet_enter_stub();
 void jitscope_dotnet_leave_stub();
-void jitscope_dotnet_on_enter(uint64_t value);
-void jitscope_dotnet_on_leave(uint64_t value);
+void jitscope_dotnet_on_enter(uint32_t id, uint64_t callers_sp);
+void jitscope_dotnet_on_leave(uint32_t id);
 }

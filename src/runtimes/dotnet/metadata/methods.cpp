@@ -40,11 +40,14 @@ Method::Method(FunctionId id, uint64_t code) {
   is_machinery = cil::is_machinery(type.nesting.back(), own.name);
   resumes = is_in_machine && own.name == "MoveNext";
 
-  // A method that only makes a state machine takes the place of that machine, so the two share a row.
-  const Token body = metadata.body_of(token);
-  if (const cil::SymbolFile* symbols = module->symbols())
-    lines = cil::lines_in(*symbols, body, sequence_points_of(body == token ? code : 0));
-  if (lines.first == 0) lines = {.file = module->path, .row = body & kRow};
+  const cil::SymbolFile* symbols = module->symbols();
+  if (symbols != nullptr) lines = cil::lines_in(*symbols, token, sequence_points_of(code));
+  if (lines.first != 0) return;
+  // A method that only makes a state machine takes the place of that machine, so the two share a row. The
+  // search is slow, and without symbols only a count of calls needs it.
+  if (symbols != nullptr || jitscope_wants_calls(nullptr) != 0) token = metadata.body_of(token);
+  if (symbols != nullptr) lines = cil::lines_in(*symbols, token, {});
+  if (lines.first == 0) lines = {.file = module->path, .row = token & kRow};
 }
 
 }  // namespace jitscope::dotnet

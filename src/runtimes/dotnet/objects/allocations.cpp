@@ -102,7 +102,7 @@ Result on_each_object(void* /*self*/, ObjectId object, ClassId type) {
 void on_runtimes_sample(Event& event) {
   event.fields.take(6);  // The kind of heap, and the runtime's instance.
   const ClassId type = event.fields.fixed(8);
-  event.text();  // The class's name, in another notation.
+  event.skip_text();  // The class's name, in another notation.
   const ObjectId object = event.fields.fixed(8);
   const uint64_t size = aligned(event.fields.fixed(8));
   std::unique_lock lock(samples->mutex);

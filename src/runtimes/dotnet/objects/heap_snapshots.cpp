@@ -24,17 +24,24 @@ Immortal<Walk> walk;
 constinit std::mutex snapshot_mutex;
 constinit std::atomic<bool> is_ending = false;
 
+// As of the last collection.
+uint64_t heap_size() {
+  uint64_t size = 0;
+  for (const HeapRange& range :
+       list_of<HeapRange>([](auto... list) { return kGetHeapRanges(info, list...); }))
+    size += range.size;
+  return size;
+}
+
 void take_snapshot() {
   const std::lock_guard one_at_a_time(snapshot_mutex);
-  runtimes::Snapshot snapshot(0, 0);
+  runtimes::Snapshot snapshot(0, 2 * heap_size());
   if (!snapshot) return;
   std::unique_lock lock(walk->mutex);
   walk->is_wanted = true;
   walk->failure = "the runtime did not walk its heap";
   lock.unlock();
-  uint64_t session = 0;
-  on_new_thread([&] { session = start_session(kHeapWalkEvents | kCollectNow); });
-  if (session != 0) kStopSession(info, session);
+  if (const uint64_t session = start_session(kHeapWalkEvents | kCollectNow)) kStopSession(info, session);
   lock.lock();
   walk->is_wanted = false;
   std::optional<HeapCopy> copy = std::exchange(walk->copy, std::nullopt);
