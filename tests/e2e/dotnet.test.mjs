@@ -133,6 +133,11 @@ testEachDotnet('calls are exact through nested exceptions, filters and tail call
   assert.deepEqual(counted.json('calls').rows.map(({ name, calls }) => [name, calls]), [['Kinds.Countdown', 600_000], ['Kinds.Mix', 100_000], ['System.Console.WriteLine', 1]]);
 });
 
+testEachDotnet('optimized code that calls Environment.Exit still gives a snapshot', (dotnet) => {
+  const recording = record([dotnet, dotnetProgram(dotnet, 'mono/KnownHeap'), 'exit'], { flags: ['--heap'], env: { DOTNET_TieredCompilation: '0' } });
+  assert.equal(countOf(recording, 'Session'), 1234);
+});
+
 testEachDotnet('a program and its child see the same variables, and both are recorded', (dotnet) => {
   const expected = run(kinds(dotnet, 'child'));
   const recording = record(kinds(dotnet, 'child'), { status: 3, flags: ['--allocs', '--heap', '--calls=Kinds.Main'] });

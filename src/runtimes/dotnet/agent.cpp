@@ -22,7 +22,7 @@
 #include "dotnet/events/calls.h"
 #include "dotnet/events/collections.h"
 #include "dotnet/events/threads.h"
-#include "dotnet/metadata/modules.h"
+#include "dotnet/metadata/methods.h"
 #include "dotnet/objects/allocations.h"
 #include "dotnet/objects/heap_snapshots.h"
 
@@ -31,6 +31,7 @@ namespace {
 
 constexpr unsigned kOldestVersion = 8;
 constexpr unsigned kNewestVersion = 10;
+constexpr std::string_view kExitMethod = "System.Environment.Exit";
 
 using StartRuntime = Result(const char*, const char*, int, const char**, const char**, void**, unsigned*);
 
@@ -43,10 +44,11 @@ bool wants_calls() { return jitscope_wants_calls(nullptr) != 0; }
 
 Result on_event(void* /*self*/, void* /*provider*/, EventId id, uint32_t /*version*/,
                 uint32_t /*schema_size*/, const char* /*schema*/, uint32_t size, const char* fields) {
+  if (jitscope_is_recording() == 0) return 0;
   const Event event{id, cil::ByteReader(std::string_view(fields, size)), __builtin_frame_address(0)};
   runtimes::guard([&] {
     // A method gets its code just before its first call.
-    if (on_code_event(event) == "System.Environment.Exit") snapshot_at_exit();
+    if (on_code_event(event) == kExitMethod) snapshot_at_exit();
     on_allocation_event(event);
     on_heap_event(event);
   });
@@ -62,10 +64,22 @@ void listen(bool is_starting) {
   main_session = start_session(kJitEvents | kPrecompiledEvents | sample_allocations(is_starting));
 }
 
+// An inlined method has no hooks, and no event at its first call.
+Result on_inlining(void* /*self*/, FunctionId /*caller*/, FunctionId callee, Bool* may_inline) {
+  runtimes::guard([&] {
+    const bool is_needed =
+        is_traced(callee) || (jitscope_wants_snapshot_at_exit() != 0 && Method(callee).name == kExitMethod);
+    *may_inline = is_needed ? 0 : 1;
+  });
+  return 0;
+}
+
 Result on_initialize(void* /*self*/, void* unknown) {
   if (!take_info(unknown)) return -1;
   runtimes::guard([] {
     if (wants_calls()) trace_calls();
+    set_callback(Callback::inlining, on_inlining);
+    if (wants_calls() || jitscope_wants_snapshot_at_exit() != 0) watch(kWatchCompiler);
     listen(true);
   });
   return 0;

@@ -25,6 +25,7 @@ struct Ids {
 };
 
 Immortal<Ids> ids;
+bool has_hooks = false;
 bool is_counts_only = false;
 
 uint32_t find_id(FunctionId function) {
@@ -57,16 +58,10 @@ uint32_t id_of(FunctionId function) {
   return id;
 }
 
-uint64_t choose(FunctionId function, void* /*context*/, Bool* has_hooks) {
+uint64_t choose(FunctionId function, void* /*context*/, Bool* is_chosen) {
   const uint32_t id = id_of(function);
-  *has_hooks = id != 0 ? 1 : 0;
+  *is_chosen = id != 0 ? 1 : 0;
   return id != 0 ? id : function;
-}
-
-// An inlined method has no hooks.
-Result on_inlining(void* /*self*/, FunctionId /*caller*/, FunctionId callee, Bool* may_inline) {
-  *may_inline = id_of(callee) == 0 ? 1 : 0;
-  return 0;
 }
 
 // The calls that have not ended on one thread. A method that an exception leaves calls no hook, and the
@@ -127,16 +122,18 @@ Result on_handler(void* /*self*/) {
 
 }  // namespace
 
+bool is_traced(FunctionId function) { return has_hooks && id_of(function) != 0; }
+
 void trace_calls() {
   is_counts_only = jitscope_wants_counts_only() != 0;
   if (is_counts_only) runtimes::prepare_call_counters();
-  set_callback(Callback::inlining, on_inlining);
   set_callback(Callback::running_finally, on_handler);
   set_callback(Callback::catching, on_handler);
   const CallHook leave = is_counts_only ? [] {} : jitscope_dotnet_leave_stub;
-  if (!kSetFunctionMapper(info, choose, nullptr) ||
-      !watch(kWatchCalls | kWatchCompiler | (is_counts_only ? 0 : kWatchExceptions)) ||
-      !kSetCallHooks(info, jitscope_dotnet_enter_stub, leave, leave))
+  has_hooks = kSetFunctionMapper(info, choose, nullptr) &&
+              watch(kWatchCalls | (is_counts_only ? 0 : kWatchExceptions)) &&
+              kSetCallHooks(info, jitscope_dotnet_enter_stub, leave, leave);
+  if (!has_hooks)
     jitscope_warn("calls are not traced: .NET has hooks for one profiler, and the program has its own");
 }
 

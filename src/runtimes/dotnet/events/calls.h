@@ -2,12 +2,14 @@
 
 // Traces calls with the hooks that the compiler puts into methods for the main profiler.
 
-#include <cstdint>
+#include "dotnet/clr/com.h"
 
 namespace jitscope::dotnet {
 
 // Call it from the callback that initializes the profiler.
 void trace_calls();
+
+bool is_traced(FunctionId function);
 
 }  // namespace jitscope::dotnet
 
