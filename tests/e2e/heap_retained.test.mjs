@@ -13,7 +13,7 @@ for (const [label, needed, command] of [['Node', nodes[0].path, [nodes[0].path]]
     const why = (type) => recording.json('heap', '--why', type).rows;
     const [heaviest, ...lighter] = why('Image');
     assert.deepEqual([lastEdges(heaviest, 2), heaviest.count, lighter.map(({ count }) => count)], ['originals []', 2, [30, 20, 10]]);
-    assertNear(heaviest.retained / 1.6e6, 1, 0.02, 'what the two retain');
+    assertNear(heaviest.retained / 2.08e6, 1, 0.02, 'what the two retain');
     assert.deepEqual(why('Account').map((row) => [lastEdges(row, 2), row.count]), [['byName (key)', 300], ['byAddress (key)', 3], ['roles owner', 1], ['roles guest', 1]]);
   });
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import ts from 'typescript';
 import { assertAtLeast, binary, fileWith, gjs, lineOf, node, program, record, Recording, scratch, succeed, testEachMono, testEachNode, testWith, totalOf } from './harness.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 
 const loop = (steps) => `let sum = 0; for (let i = 0; i < ${steps}; i++) sum = (sum * 31 + i) | 0; return sum;`;
 const placeOf = ({ file, line }) => [file, line];
@@ -106,13 +107,13 @@ function assertAsWritten(recording, nameOf = (name) => name) {
 const RAW_SPACE = '//# sourceMappingURL=my app.map';
 const BLOCK = '/*# sourceMappingURL=my%20app.map */';
 
-testWith(gjs, 'gjs', 'gjs follows a source map from any folder, and async functions keep their names', () => {
+testEachGjs('a source map is followed from any folder, and async functions keep their names', ({ major, gjs: each }) => {
   for (const [target, comment, flags] of [['es2015', RAW_SPACE, []], ['es5', BLOCK, ['--calls']]]) {
-    const recording = record(['sh', '-c', 'cd "$1" && exec "$0" app.js', gjs, path.dirname(compiled(target, comment))], { flags });
+    const recording = record(['sh', '-c', 'cd "$1" && exec "$0" app.js', each, path.dirname(compiled(target, comment))], { flags });
     assertAsWritten(recording);
-    assert.deepEqual(placeOf(recording.top('--lines').row('crunch')), [source, 0]);
+    assert.deepEqual(placeOf(recording.top('--lines').row('crunch')), [source, major > 102 ? lineOf(source, 'hot line') : 0]);
   }
-  assert.match(record([gjs, compiled('es2015', '//# sourceMappingURL=gone.map')]).stderr, /app\.js is shown without its source map: .*gone\.map: No such file/);
+  assert.match(record([each, compiled('es2015', '//# sourceMappingURL=gone.map')]).stderr, /app\.js is shown without its source map: .*gone\.map: No such file/);
 });
 
 testWith(gjs, 'gjs', 'tracing calls on gjs does not move the columns of sampled functions', () => {

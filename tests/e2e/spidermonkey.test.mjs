@@ -65,6 +65,27 @@ testEachGjs('a builtin of the stripped engine has its name, and a collection its
   assert.match(recording.text('top'), /is JSON\./);
 });
 
+// A module that exports `spin`, which counts its argument down to 0.
+const WASM = '0,97,115,109,1,0,0,0,1,5,1,96,1,127,0,3,2,1,0,7,8,1,4,115,112,105,110,0,0,10,16,1,14,0,3,64,32,0,65,1,107,34,0,13,0,11,11';
+
+testEachGjs('stacks are whole through a sort, a getter, a generator and WebAssembly', ({ gjs }) => {
+  const text = `const { spin } = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([${WASM}]))).exports;
+    function work(count) { let sum = 0; for (let i = 0; i < count; i++) sum = (Math.imul(sum, 33) + i) | 0; return sum; }
+    const holders = Array.from({ length: 20 }, (_, i) => ({ ['key' + i]: i, get size() { return work(5000); } }));
+    const ways = {
+      sorts() { [3, 1, 2].sort(function compare(a, b, unused) { return work(20000) + a - b; }); },
+      gets() { for (const holder of holders) globalThis.sink = holder.size; },
+      yields() { [...(function* numbers() { yield work(50000); yield work(50000); })()]; },
+      spins() { spin(200000); },
+    };
+    for (const way of Object.values(ways)) for (let i = 0; i < 2000; i++) way();`;
+  const recording = record([gjs, script('ways.js', text)]);
+  const stacks = recording.stacks('--thread', 'main');
+  for (const chain of [['sorts', 'compare'], ['gets', 'get size'], ['yields', 'numbers'], ['spins', 'wasm-function[0]']]) assertCalls(stacks, '__libc_start_call_main', '(top level) ways.js:1', ...chain);
+  const spin = recording.top().row('wasm-function[0]');
+  assert.deepEqual([spin.kind, path.basename(spin.file).split(' ')[0]], ['managed', 'ways.js']);
+});
+
 testEachGjs('--wall gives an interpreted function the time that it waits', ({ gjs }) => {
   const stacks = record([gjs, '-m', shapes], { flags: ['--wall'] }).stacks('--thread', 'main');
   assertAtLeast(totalOf(stacks.filter(({ names }) => names.includes('sleeps') && names.includes('g_usleep'))), 250e6, 'the time asleep');

@@ -8,7 +8,7 @@ globalThis.state = {
   icons: many(30, () => new Image(1)),
   thumbnails: many(20, () => new Image(1)),
   badges: many(10, () => new Image(1)),
-  originals: many(2, () => new Image(100_000)),
+  originals: many(2, () => new Image(130_000)), // Just under a mebibyte, to which an engine may round.
   byName: Object.fromEntries(many(300, (i) => [`user${i}`, new Account()])),
   byAddress: Object.fromEntries(many(3, (i) => [`user${i}@example.com`, new Account(100)])),
   roles: { owner: new Account(50), guest: new Account() },
