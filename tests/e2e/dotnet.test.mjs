@@ -71,6 +71,12 @@ testEachDotnet('no caller is lost in a prologue, an epilogue or a stub', (dotnet
   assertAtLeast(shareOf(stacks, (names) => names.at(-1) === '[.NET stub]'), 0.01, 'the share of stubs');
 });
 
+testEachDotnet("a fault at a method's first instruction has that method and its caller", (dotnet) => {
+  const stacks = record(kinds(dotnet, 'faults'), { env: { DOTNET_TieredCompilation: '0' } }).stacks();
+  assertCalls(stacks, 'Burn.For', 'Kinds.Faults', 'Kinds.Fault');
+  assertAtLeast(shareOf(stacks, (names) => names.includes('Kinds.Fault')), 0.3, 'the share of handling the faults');
+});
+
 testEachDotnet('lines come from an embedded PDB, and never from that of another build', (dotnet) => {
   const embedded = dotnetProgram(dotnet, 'dotnet/Kinds', ['-debug:embedded']);
   assertHotLine(record([dotnet, embedded, 'spin']));
@@ -179,7 +185,7 @@ testEachDotnet('with diagnostics off, the program runs, and a warning gives the 
 testEachDotnet('each attach has the names, lines and callers of old code, and collections', async (dotnet, major, context) => {
   const target = await startTarget(context, kinds(dotnet, 'serve'), { env: { DOTNET_GCgen0size: '400000' } });
   for (let i = 0; i < 2; i++) {
-    const recording = await recordWork(target.pid, 0.5, ['--allocs']);
+    const recording = await recordWork(target.pid, 0.5, ['--allocs', '--hz', '5000']);
     assertHotLine(recording);
     assertCalls(recording.stacks(), 'start_thread', 'Kinds.Serve.(anonymous)', 'Burn.For', 'Kinds.Spin');
     assertAtLeast(shareOf(recording.stacks(), (names) => !names.includes('[unknown]')), 0.99, 'the share of named stacks');

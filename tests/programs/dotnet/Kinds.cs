@@ -111,7 +111,12 @@ public static class Kinds {
     }
     After();
   }
+  [MethodImpl(MethodImplOptions.NoInlining)]
   static int Fault(string text) => text.Length;
+  static long Faults() {
+    for (int i = 0; i < 50; i++) try { Fault(null); } catch (NullReferenceException) {}
+    return 0;
+  }
   static void Replace() { try { Fault(null); } finally { throw new ArgumentException(); } }
   static long Countdown(long left) => left == 0 ? 0 : Countdown(left - 1);
   static long Forward(long left) => Countdown(left);
@@ -140,7 +145,7 @@ public static class Kinds {
         Burn.For(6, Spin);
         Burn.For(3, Sort);
         Burn.Sink += Churn();
-        try { Fault(null); } catch (NullReferenceException) {}
+        Faults();
       }
     }) { IsBackground = true }.Start();
     Console.WriteLine("ready");
@@ -152,6 +157,7 @@ public static class Kinds {
       case "tiers": LongLoop(); Burn.For(200, Emit()); break;
       case "precompiled": Burn.For(300, Sort); break;
       case "calls": Burn.For(400, Calls); break;
+      case "faults": Burn.For(300, Faults); break;
       case "spin": Burn.For(100, Spin); break;
       case "collect": Collect(); break;
       case "unload": Unload(); break;

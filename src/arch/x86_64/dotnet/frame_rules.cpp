@@ -124,4 +124,13 @@ Rules frame_rules_of(std::string_view code, uint64_t base, std::string_view entr
   return rules;
 }
 
+// At a call the stack is aligned to two words, so at an entry it is not.
+void step_out_of_first_instruction(jitscope_frame& frame) {
+  if (frame.sp % (2 * kWordSize) == 0 || frame.read(&frame, frame.sp, &frame.caller_pc, kWordSize) == 0)
+    return;
+  frame.location = frame.pc;
+  frame.caller_sp = frame.sp + kWordSize;
+  frame.caller_fp = frame.fp;
+}
+
 }  // namespace jitscope::dotnet

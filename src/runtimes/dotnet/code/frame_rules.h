@@ -25,4 +25,9 @@ uint64_t size_of_piece(uint64_t base, std::string_view entries);
 std::vector<jitscope_frame_rule> frame_rules_of(std::string_view code, uint64_t base,
                                                 std::string_view entries);
 
+// The runtime's fault handler makes it look as if the faulting instruction were a return address. If that is
+// a method's first, the sampler finds no rule for the byte before it. This unwinds such a frame, and leaves
+// others alone.
+void step_out_of_first_instruction(jitscope_frame& frame);
+
 }  // namespace jitscope::dotnet

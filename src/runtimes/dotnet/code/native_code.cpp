@@ -8,6 +8,7 @@
 
 #include "common/symbol_rules.h"
 #include "dotnet/clr/runtime.h"
+#include "dotnet/code/frame_rules.h"
 
 namespace jitscope::dotnet {
 namespace {
@@ -24,8 +25,8 @@ void name_binary(const void* address, const char* name) {
 // Every method has frame rules, so generated code without them is a stub. Those make no frame.
 void on_frame(jitscope_frame* frame) {
   dl_find_object object;
-  if (frame->registers == nullptr || _dl_find_object(reinterpret_cast<void*>(frame->pc), &object) == 0)
-    return;
+  if (_dl_find_object(reinterpret_cast<void*>(frame->pc), &object) == 0) return;
+  if (frame->registers == nullptr) return step_out_of_first_instruction(*frame);
   const jitscope_named_frame named{.struct_size = sizeof named,
                                    .kind = JITSCOPE_CODE_STUB,
                                    .tier = text("stub"),
