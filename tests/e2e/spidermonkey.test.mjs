@@ -70,7 +70,7 @@ const WASM = '0,97,115,109,1,0,0,0,1,5,1,96,1,127,0,3,2,1,0,7,8,1,4,115,112,105,
 
 testEachGjs('stacks are whole through a sort, a getter, a generator and WebAssembly', ({ gjs }) => {
   const text = `const { spin } = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([${WASM}]))).exports;
-    function work(count) { let sum = 0; for (let i = 0; i < count; i++) sum = (Math.imul(sum, 33) + i) | 0; return sum; }
+    function work(count) { let sum = 0; for (let i = 0; i < count; i++) sum = ((sum << 5) + sum + i) | 0; return sum; }
     const holders = Array.from({ length: 20 }, (_, i) => ({ ['key' + i]: i, get size() { return work(5000); } }));
     const ways = {
       sorts() { [3, 1, 2].sort(function compare(a, b, unused) { return work(20000) + a - b; }); },

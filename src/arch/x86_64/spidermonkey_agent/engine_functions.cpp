@@ -63,8 +63,7 @@ Code find_barrier(Code read_barrier) { return sole_callee_of(read_barrier); }
 Code find_barrier(Code read_barrier) {
   const std::vector<Code> callees = callees_of(read_barrier);
   if (callees.size() != 1) return nullptr;
-  for (const Code write_barrier :
-       callees_of(exported("_ZN2JS23HeapObjectWriteBarriersEPP8JSObjectS1_S1_"), 3)) {
+  for (const Code write_barrier : callees_of(exported("_ZN2JS26IncrementalPreWriteBarrierEP8JSObject"), 2)) {
     const std::vector<Code> calls = callees_of(write_barrier);
     if (std::count(calls.begin(), calls.end(), callees[0]) > 0) return callees[0];
   }
