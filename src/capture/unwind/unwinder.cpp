@@ -1,5 +1,7 @@
 #include "capture/unwind/unwinder.h"
 
+#include <sys/auxv.h>
+
 #include <atomic>
 
 #include "arch/machine.h"
@@ -22,6 +24,12 @@ using Where = elf::Location::Kind;
 constexpr elf::UnwindRule kNoRule;
 
 std::atomic<jitscope_frame_hook> frame_hook;
+
+// An old glibc for arm64 gives _start no unwind table. That function clears the frame pointer.
+SIGNAL_SAFE bool is_program_start(uint64_t pc, uint64_t fp) {
+  constexpr uint64_t kLongestStart = 128;
+  return fp == 0 && pc - getauxval(AT_ENTRY) < kLongestStart;
+}
 
 enum class Step { caller, root, failed };
 
@@ -91,6 +99,7 @@ struct HookContext {
 Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& location, elf::Registers& registers,
                            HookContext& context) {
   if (!registers.has(kFp)) return Step::failed;
+  if (is_program_start(registers[kPc], registers[kFp])) return Step::root;
   elf::Memory& memory = context.memory;
   jitscope_frame frame{.struct_size = sizeof frame,
                        .pc = registers[kPc],
