@@ -9,6 +9,7 @@
 
 #include "base/varint.h"
 #include "cil/byte_reader.h"
+#include "common/safe_read.h"
 
 namespace jitscope::mono {
 namespace {
@@ -38,7 +39,10 @@ std::string copy_from(uint64_t address, size_t size) {
   std::string bytes(size, '\0');
   const iovec local{bytes.data(), size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  bytes.resize(std::max<ssize_t>(process_vm_readv(gettid(), &local, 1, &remote, 1, 0), 0));
+  ssize_t copied = process_vm_readv(gettid(), &local, 1, &remote, 1, 0);
+  // A sandbox or an emulator may lack that call.
+  if (copied < 0 && runtimes::try_read(address, bytes.data(), size)) copied = std::ssize(bytes);
+  bytes.resize(std::max<ssize_t>(copied, 0));
   return bytes;
 }
 
