@@ -2,7 +2,8 @@
 
 // Lets a traced method that overflows the stack still get its StackOverflowException. Mono throws that only
 // for a fault in managed code, and our call hook always runs deeper than its method. So the hook probes the
-// stack ahead, and we pass a fault there to Mono with the method's registers.
+// stack ahead, and we pass a fault there to Mono with the method's registers. Each architecture
+// implements this in src/arch/<architecture>/mono_agent/.
 
 namespace jitscope::mono {
 

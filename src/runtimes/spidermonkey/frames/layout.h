@@ -7,13 +7,39 @@
 
 #include <cstdint>
 
-#if MOZJS_MAJOR_VERSION < 128
-#include "arch/spidermonkey_agent/frame_head.h"
-#endif
+#include "arch/spidermonkey_agent/entry_frame.h"
 
 namespace jitscope::spidermonkey {
 
 #if MOZJS_MAJOR_VERSION < 128
+
+// The header of a JIT frame. `address` is the header's own address.
+struct FrameHead {
+  uint64_t return_address;
+  uint64_t descriptor;
+
+  enum CallerType {
+    kIon = 0,
+    kBaseline = 1,
+    kBaselineStub = 2,
+    kNative = 3,
+    kArgumentsRectifier = 4,
+    kIonCache = 5
+  };
+  uint64_t caller_type() const { return descriptor & 0xf; }
+  uint64_t caller(uint64_t address) const {
+    return address + (descriptor >> 4 & 7) * sizeof(void*) + (descriptor >> 8);
+  }
+
+  // Where the return address of the native caller is, above the registers that it had saved.
+  uint64_t native_return_slot(uint64_t address) const { return caller(address) + kEntryReturnSlot; }
+
+  // From that slot: where the caller's frame pointer is saved, and the stack pointer that the caller has.
+  static uint64_t native_fp_slot(uint64_t return_slot) {
+    return return_slot - kEntryReturnSlot + kEntryFpSlot;
+  }
+  static uint64_t native_sp(uint64_t return_slot) { return return_slot - kEntryReturnSlot + kEntrySize; }
+};
 
 // Whether the caller is the engine's own, and only passes the call on.
 inline bool is_called_by_adapter(const FrameHead& head) {

@@ -1,7 +1,6 @@
 #pragma once
 
-// The functions of libmozjs that the heap tracer needs, and that the library does not export. Each
-// architecture finds them in src/arch/<architecture>/spidermonkey_agent/.
+// The functions of libmozjs that the heap tracer needs, and that the library does not export.
 
 #include <js/HeapAPI.h>
 #include <js/TypeDecls.h>

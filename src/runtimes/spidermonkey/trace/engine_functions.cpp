@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "arch/common/direct_calls.h"
+#include "arch/spidermonkey_agent/branches.h"
 #include "common/decoder.h"
 
 namespace jitscope::spidermonkey {
@@ -13,28 +13,17 @@ namespace {
 
 using Code = const uint8_t*;
 
-constexpr size_t kLongestInstruction = 15;
-
 Code exported(const char* symbol) { return static_cast<Code>(dlsym(RTLD_DEFAULT, symbol)); }
-
-// A library may call its own exported functions through its procedure linkage table.
-Code behind_linkage_table(Code code) {
-  constexpr size_t kJumpSize = 6;  // jmp [rip + SLOT]
-  return code[0] == 0xff && code[1] == 0x25
-             ? *reinterpret_cast<const Code*>(runtimes::target_of(code, kJumpSize))
-             : code;
-}
 
 // The targets of a function's direct calls, up to its first return or a later one.
 std::vector<Code> callees_of(Code code, int returns = 1) {
-  constexpr uint8_t kReturn = 0xc3;
   constexpr size_t kMostInstructions = 100;
   std::vector<Code> callees;
   for (size_t i = 0; i < kMostInstructions && code != nullptr; ++i) {
-    if (*code == kReturn && --returns == 0) break;
+    if (is_return(code) && --returns == 0) break;
     const auto instruction = runtimes::decode({code, kLongestInstruction});
     if (!instruction) break;
-    if (*code == runtimes::kCallOpcode) callees.push_back(instruction->target);
+    if (is_direct_call(code)) callees.push_back(instruction->target);
     code += instruction->size;
   }
   return callees;
@@ -44,11 +33,10 @@ std::vector<Code> callees_of(Code code, int returns = 1) {
 
 // The function that this one jumps to, if it does nothing else but prepare the arguments.
 Code sole_callee_of(Code code) {
-  constexpr uint8_t kJump = 0xe9;
   while (code != nullptr) {
     const auto instruction = runtimes::decode({code, kLongestInstruction});
     if (!instruction) break;
-    if (instruction->may_branch) return *code == kJump ? instruction->target : nullptr;
+    if (instruction->may_branch) return is_direct_jump(code) ? instruction->target : nullptr;
     code += instruction->size;
   }
   return nullptr;

@@ -7,12 +7,13 @@
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <array>
 #include <csignal>
 #include <cstdint>
+#include <utility>
 
 #include "arch/machine.h"
 #include "base/thread_stack.h"
-#include "mono/signal_context.h"
 
 // Where the probe goes on after its read.
 extern "C" void jitscope_probe_stack_end();
@@ -33,6 +34,17 @@ bool is_in_guard(const void* address) {
   constexpr uintptr_t kGuardSize = 32768;
   const uintptr_t end = pthread_self() == first_thread ? first_stack_end : own_stack_end();
   return reinterpret_cast<uintptr_t>(address) - end - page_size() < kGuardSize;
+}
+
+// Gives `context` the pc, stack pointer and callee-saved registers that the unwinder has found for `frame`.
+void set_frame(mcontext_t& context, _Unwind_Context* frame) {
+  // Each with its DWARF number.
+  constexpr std::array<std::pair<int, int>, 6> kSaved = {
+      {{REG_RBX, 3}, {REG_RBP, 6}, {REG_R12, 12}, {REG_R13, 13}, {REG_R14, 14}, {REG_R15, 15}}};
+  context.gregs[REG_RIP] = static_cast<greg_t>(_Unwind_GetIP(frame));
+  context.gregs[REG_RSP] = static_cast<greg_t>(_Unwind_GetCFA(frame));
+  for (const auto& [own, dwarf] : kSaved)
+    context.gregs[own] = static_cast<greg_t>(_Unwind_GetGR(frame, dwarf));
 }
 
 struct Search {
@@ -56,11 +68,11 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* argument) {
 // At the probe the thread holds no lock, so this may call what a handler usually may not.
 void on_fault(int signal, siginfo_t* info, void* context) {
   mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
-  if (pc_of(registers) == reinterpret_cast<uint64_t>(jitscope_probe_stack)) {
+  if (registers.gregs[REG_RIP] == reinterpret_cast<greg_t>(jitscope_probe_stack)) {
     Search search{.registers = registers};
     if (is_in_guard(info->si_addr)) _Unwind_Backtrace(note_frame, &search);
     if (!search.is_managed) {
-      set_pc(registers, reinterpret_cast<uint64_t>(jitscope_probe_stack_end));
+      registers.gregs[REG_RIP] = reinterpret_cast<greg_t>(jitscope_probe_stack_end);
       return;
     }
     registers = search.registers;

@@ -1,0 +1,16 @@
+#pragma once
+
+// The frame through which native code enters generated code in SpiderMonkey 102. These are offsets from the
+// lowest of the registers that it saves.
+
+#include <cstdint>
+
+#include "arch/machine.h"
+
+namespace jitscope::spidermonkey {
+
+constexpr uint64_t kEntryReturnSlot = 20 * kWord;
+constexpr uint64_t kEntryFpSlot = 21 * kWord;
+constexpr uint64_t kEntrySize = 22 * kWord;
+
+}  // namespace jitscope::spidermonkey
