@@ -165,6 +165,10 @@ const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& o
     CachedSegments& known = segments_[identity % segments_.size()];
     if (known.object != identity) known = {identity, object.readable_segments(memory)};
     cached = {pc, identity, elf::find_unwind_rule(known.segments, object.eh_frame_hdr, pc)};
+    // A program that was stripped of its unwind tables, as Deno is, has no rule to say that _start is a root.
+    constexpr uint64_t kStartSize = 48;
+    if (!cached.rule.found && pc - getauxval(AT_ENTRY) < kStartSize)
+      cached.rule = {.found = true, .return_address = {.kind = Where::undefined}};
   }
   return cached.rule;
 }
