@@ -8,10 +8,12 @@
 
 #include "base/clock.h"
 #include "common/guard.h"
+#include "common/heap_trace.h"
 #include "v8/calls/rewritten_scripts.h"
 #include "v8/code/awaiters.h"
 #include "v8/code/code_positions.h"
 #include "v8/code/script_names.h"
+#include "v8/code/symbol_rules.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/engine/hidden_symbols.h"
 #include "v8/trace/heap_trace.h"
@@ -64,6 +66,9 @@ bool may_exist(const std::string& script, const std::string& url) {
   return access((script.substr(0, script.rfind('/') + 1) + url).c_str(), F_OK) == 0;
 }
 
+// The scripts that are built into Node and Deno.
+bool is_runtimes_own(std::string_view file) { return file.starts_with("node:") || file.starts_with("ext:"); }
+
 void warn_if_stripped() {
   if (!hidden_symbols().bytecode_sizes.empty()) return;
   jitscope_warn(
@@ -71,12 +76,26 @@ void warn_if_stripped() {
       "ones, and deopts no reasons");
 }
 
-}  // namespace
-
 void warn_of_public_api_only(const std::string& reason) {
   jitscope_warn_unrecorded(
       (reason + ", so the profile has no hot lines, inlined functions, class names or deopts").c_str(),
       JITSCOPE_UNRECORDED_DEOPTS);
+}
+
+}  // namespace
+
+const Layout* describe_code() {
+  std::string reason;
+  const Layout* layout = find_layout(reason);
+  if (layout == nullptr) {
+    warn_of_public_api_only(reason);
+    runtimes::refuse_heap_trace(reason);
+  }
+  if (!install_frame_hook(layout)) {
+    jitscope_warn("this V8 does not describe its frames, so interpreted functions count as their callers");
+  }
+  describe_symbols();
+  return layout;
 }
 
 IsolateAgent::IsolateAgent(const Layout* layout, NapiEnv* env, const HeapAccess* access) : env_(env) {
@@ -213,20 +232,26 @@ std::string IsolateAgent::source_map_url_of(const CodeEvent& event) const {
   return url;
 }
 
-IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, const CodeName& name) {
+IsolateAgent::ScriptInfo& IsolateAgent::script_info(const CodeEvent& event, CodeName& name) {
   const Engine& v8 = engine();
   if (scripts_.size() >= kMaxCachedScripts || v8.script_id == nullptr) scripts_.clear();
   const auto [entry, is_new] =
       scripts_.try_emplace(v8.script_id != nullptr ? v8.script_id(event.function) : 0);
-  if (is_new && !name.file.starts_with("node:") && v8.source_map_url != nullptr) {
+  if (is_new && !is_runtimes_own(name.file) && v8.source_map_url != nullptr) {
     std::string url = source_map_url_of(event);
-    if (url.empty()) {
-      url = overlooked_source_map_url(
-          heap_ ? Script(heap_->layout(), heap_->function(Object(*event.function))) : Script(), name.file);
+    const Script script =
+        heap_ ? Script(heap_->layout(), heap_->function(Object(*event.function))) : Script();
+    if (url.empty()) url = overlooked_source_map_url(script, name.file);
+    if (url.empty() && v8.removed_source_map != nullptr) {
+      const std::optional<std::string> removed = v8.removed_source_map(name.file, script.source());
+      entry->second.has_lost_map = !removed;
+      url = removed.value_or("");
     }
     jitscope_source_map(text(name.file), text(url));
     entry->second.has_source_map = may_exist(name.file, url);
   }
+  // Its lines are not those of the file.
+  if (entry->second.has_lost_map) name.file += " (transpiled)";
   return entry->second;
 }
 
@@ -234,7 +259,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   const std::string_view full_name(event.name, event.name_size);
   check_layout(event);
   if (!heap_) {
-    const CodeName name = parse_code_name(full_name, event.code_type, true);
+    CodeName name = parse_code_name(full_name, event.code_type, true);
     script_info(event, name);
     return announce(event, name);
   }
@@ -247,7 +272,7 @@ void IsolateAgent::add_function(const CodeEvent& event) {
   const Script script(heap_->layout(), function());
   // Classes and lines in Node's own start-up code are not worth the milliseconds that they would add to every
   // process. Its baseline code comes a little later, and would be the first to need hidden_symbols().
-  const bool is_internal = name.file.starts_with("node:");
+  const bool is_internal = is_runtimes_own(name.file);
   if (!info.outline) info.outline.emplace(is_internal ? FlatString() : script.source());
   if (!is_internal) name_as_written(script, name);
   name.name =

@@ -45,6 +45,7 @@ class IsolateAgent {
  private:
   struct ScriptInfo {
     bool has_source_map = false;
+    bool has_lost_map = false;
     std::optional<runtimes::ClassOutline> outline;
   };
 
@@ -56,7 +57,7 @@ class IsolateAgent {
   void add_function(const CodeEvent& event);
   void check_layout(const CodeEvent& event);
   std::string source_map_url_of(const CodeEvent& event) const;
-  ScriptInfo& script_info(const CodeEvent& event, const CodeName& name);
+  ScriptInfo& script_info(const CodeEvent& event, CodeName& name);
 
   NapiEnv* env_;                                   // Null while Node starts.
   Isolate* isolate_ = engine().current_isolate();  // Null once it is abandoned.
@@ -73,7 +74,8 @@ class IsolateAgent {
   std::unordered_map<int, ScriptInfo> scripts_;  // A cache, by script id.
 };
 
-// Says what is missing from the profile without a layout, and why.
-void warn_of_public_api_only(const std::string& reason);
+// Tells the sampler about V8's frames and native functions. Call it once for a recording, before the first
+// agent is made. Returns the engine's layout, or warns and returns null.
+const Layout* describe_code();
 
 }  // namespace jitscope::v8

@@ -12,7 +12,6 @@
 #include "common/heap_trace.h"
 #include "common/patch.h"
 #include "v8/calls/calls.h"
-#include "v8/code/symbol_rules.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/markers/loop_turns.h"
 #include "v8/markers/user_timing.h"
@@ -29,16 +28,7 @@ using runtimes::Patch;
 thread_local NodeThread this_thread;
 
 void describe_engine() {
-  std::string reason;
-  const Layout* layout = process().layout = find_layout(reason);
-  if (layout == nullptr) {
-    warn_of_public_api_only(reason);
-    runtimes::refuse_heap_trace(reason);
-  }
-  if (!install_frame_hook(layout)) {
-    jitscope_warn("this V8 does not describe its frames, so interpreted functions count as their callers");
-  }
-  describe_symbols();
+  process().layout = describe_code();
   if (process().is_attached) return;
   prepare_to_trace_calls();
   follow_user_timing();

@@ -21,7 +21,7 @@ std::unique_ptr<AllocationSampler> AllocationSampler::start(NapiEnv* env, bool k
   }
   HeapProfiler* profiler = v8.heap_profiler(v8.current_isolate());
   const uint64_t interval = runtimes::interval_for("V8", *sampling);
-  if (!v8.start_sampler(profiler, interval, 1, 0)) {
+  if (!v8.start_sampler(profiler, interval, 1, 0, nullptr)) {
     jitscope_warn("allocations are not recorded: V8 has one heap sampler, and the program uses it");
     return nullptr;
   }

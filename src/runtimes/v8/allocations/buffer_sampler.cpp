@@ -36,7 +36,7 @@ struct VirtualTable {
   Allocator::Methods methods;
 };
 
-using Deleter = void (*)(void* data, size_t size, void* context);
+using Deleter = BufferSampler::Deleter;
 
 // Stands for V8's unique_ptr to a BackingStore, which we only pass on.
 struct OwnedStore {
@@ -148,17 +148,23 @@ void on_delete(void* data, size_t size, void* context) {
   adoption->deleter(data, size, adoption->context);
 }
 
+void note_adoption(void* data, size_t size, Deleter& deleter, void*& context, bool is_bare) {
+  if (deleter == nullptr || deleter == v8.empty_deleter || !note_birth(data, size, is_bare)) return;
+  runtimes::guard([&] {
+    context = new Adoption{deleter, context};
+    deleter = on_delete;
+  });
+}
+
 OwnedStore on_adopt(void* data, size_t size, Deleter deleter, void* context) {
-  if (deleter != nullptr && deleter != v8.empty_deleter && note_birth(data, size, true)) {
-    runtimes::guard([&] {
-      context = new Adoption{deleter, context};
-      deleter = on_delete;
-    });
-  }
+  note_adoption(data, size, deleter, context, true);
   return v8.adopt(data, size, deleter, context);
 }
 
 bool patch_buffer_functions() {
+  // Whoever has supplied the engine calls adopt().
+  v8.allocator_of = reinterpret_cast<decltype(v8.allocator_of)>(engine().buffer_allocator);
+  if (v8.allocator_of != nullptr) return true;
   const std::string buffer = "_ZN2v811ArrayBuffer";
   const std::string new_store = buffer + "15NewBackingStoreE";
   decltype(v8.adopt) adopt = nullptr;
@@ -205,6 +211,10 @@ bool hook_allocator() {
 bool BufferSampler::patch_engine() {
   static const bool is_patched = patch_buffer_functions();
   return is_patched;
+}
+
+void BufferSampler::adopt(void* data, size_t size, Deleter& deleter, void*& context) {
+  note_adoption(data, size, deleter, context, false);
 }
 
 BufferSampler::BufferSampler(std::optional<uint32_t> heap) : heap_(heap) {

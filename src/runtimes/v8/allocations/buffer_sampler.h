@@ -19,6 +19,11 @@ class BufferSampler {
   // Only the first call patches V8. Returns whether that worked.
   static bool patch_engine();
 
+  // Samples memory that the embedder has allocated and is about to give to an ArrayBuffer. It may replace the
+  // function that frees the memory, and that function's last argument.
+  using Deleter = void (*)(void* data, size_t size, void* context);
+  static void adopt(void* data, size_t size, Deleter& deleter, void*& context);
+
   // Without the number of the isolate's heap, contents get no lifetimes.
   explicit BufferSampler(std::optional<uint32_t> heap);
   BufferSampler(const BufferSampler&) = delete;

@@ -56,7 +56,7 @@ bool HookedSampler::passes_self_check(NapiEnv* env) {
     HeapProfiler* profiler = v8.heap_profiler(v8.current_isolate());
     Probe seen;
     Handle array = nullptr;
-    hooks.start_sampler(profiler, kInterval, 1, 0);
+    hooks.start_sampler(profiler, kInterval, 1, 0, nullptr);
     probe = &seen;
     for (int i = 0; i < 4; ++i) v8.create_array(env, kLength, &array);
     probe = nullptr;
@@ -72,7 +72,7 @@ bool HookedSampler::passes_self_check(NapiEnv* env) {
 }
 
 HookedSampler::HookedSampler(NapiEnv* env, uint64_t interval) : env_(env), interval_(interval) {
-  hooks.start_sampler(engine().heap_profiler(isolate_), interval, 1, 0);
+  hooks.start_sampler(engine().heap_profiler(isolate_), interval, 1, 0, nullptr);
   running_sampler = this;
 }
 
@@ -99,12 +99,13 @@ void HookedSampler::stop(Outcome outcome) {
 }
 
 // The program gets the sampler if it asks for it, and cannot stop ours by accident.
-bool HookedSampler::on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags) {
+bool HookedSampler::on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags,
+                             void* callback) {
   if (running_sampler != nullptr) {
     running_sampler->stop(Outcome::abandoned);
     jitscope_warn("recording allocations stopped early: V8 has one heap sampler, and the program started it");
   }
-  return hooks.start_sampler(profiler, interval, depth, flags);
+  return hooks.start_sampler(profiler, interval, depth, flags, callback);
 }
 
 void HookedSampler::on_stop(HeapProfiler* profiler) {

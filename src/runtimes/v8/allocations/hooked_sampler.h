@@ -39,7 +39,7 @@ class HookedSampler final : public AllocationSampler {
   static void on_make_weak(Tagged* location, void* parameter, Engine::WeakCallback callback, int type);
   static void on_death(const WeakInfo& info);
   static void on_interrupt(Isolate* isolate, void* data);
-  static bool on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags);
+  static bool on_start(HeapProfiler* profiler, uint64_t interval, int depth, int flags, void* callback);
   static void on_stop(HeapProfiler* profiler);
 
   // Returns whether it follows the object.

@@ -89,7 +89,7 @@ std::optional<std::vector<AllocationSample>> samples_in(const Vector<char>& byte
 }  // namespace
 
 PublicSampler::PublicSampler(NapiEnv* env, uint64_t interval) : env_(env), interval_(interval) {
-  engine().start_sampler(profiler_, interval, kStackDepth, 0);
+  engine().start_sampler(profiler_, interval, kStackDepth, 0, nullptr);
 }
 
 PublicSampler::~PublicSampler() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <utility>
 
 #include "common/awaiters.h"
 #include "v8/engine/engine.h"
@@ -12,7 +13,7 @@ namespace {
 
 using runtimes::Continuation;
 
-// The same in every version that has a Layout.
+// The same in every version that has a Layout, up to V8 15.0.
 constexpr int kPromiseReactions = 24;
 constexpr int kCapabilityPromise = 8;
 constexpr int kRequestPromise = 32;
@@ -178,7 +179,7 @@ class PromiseHeap {
   Tagged promise_settled_by(Thing context) const {
     constexpr int32_t kSlotsWithCapability = 4;
     if (const Tagged promise = as(field(context, kContextPromise), shapes.promise)) return promise;
-    if (integer(context, offset::kArrayLength) < kSlotsWithCapability) return 0;
+    if (integer(context, offset::kLength) < kSlotsWithCapability) return 0;
     const Thing capability = field(context, kContextCapability);
     return capability.type == shapes.capability ? promise_in(capability) : 0;
   }
@@ -211,7 +212,7 @@ class PromiseHeap {
 // Returns false if this build lacks something.
 bool find_shapes(const Layout& layout, uint64_t builtins_start,
                  const std::function<std::span<const uint8_t>(std::string_view)>& code_of) {
-  bool is_complete = true;
+  bool is_complete = std::pair(layout.major, layout.minor) <= std::pair(15U, 0U);
   const auto constant = [&](const std::string& name) {
     const std::optional<int> value = debug_constant(name);
     is_complete = is_complete && value;

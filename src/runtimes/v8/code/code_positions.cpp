@@ -154,7 +154,7 @@ void CodePositions::add_slow_paths(const std::vector<SlowPath>& paths) {
 }
 
 void CodePositions::read_bytecode(Object bytecode) {
-  read_table(bytecode.field(heap_.layout().bytecode_positions), bytecode.length());
+  read_table(bytecode.field(heap_.layout().bytecode_positions), bytecode.bytecode_length());
 }
 
 // Baseline code lists where its prologue ends, and then where the code of each bytecode does.
@@ -163,7 +163,8 @@ void CodePositions::read_baseline(Object code, uint64_t size) {
   read_bytecode(array);
   const std::vector<jitscope_position> lines = std::exchange(positions_, {});
   if (lines.empty()) return;
-  const std::span bytecode(reinterpret_cast<const uint8_t*>(heap_.start_of_bytecode(array)), array.length());
+  const std::span bytecode(reinterpret_cast<const uint8_t*>(heap_.start_of_bytecode(array)),
+                           array.bytecode_length());
   const std::span<const uint8_t> ends = heap_.bytes(code.field(heap_.layout().code_positions));
 
   TableReader reader(ends.begin(), ends.end());

@@ -71,11 +71,17 @@ const void* vtable() {
 
 bool DeoptListener::is_supported() {
   const Engine& v8 = engine();
-  return v8.construct_handler != nullptr && v8.enable_handler != nullptr && v8.disable_handler != nullptr;
+  return v8.add_listener != nullptr ||
+         (v8.construct_handler != nullptr && v8.enable_handler != nullptr && v8.disable_handler != nullptr);
 }
 
 DeoptListener::DeoptListener(Isolate* isolate, const Layout& layout) {
   known_layout = &layout;
+  if (engine().add_listener != nullptr) {
+    static const void* const listener = vtable();  // It has no state, so all isolates share it.
+    engine().add_listener(isolate, static_cast<const void*>(&listener));
+    return;
+  }
   engine().construct_handler(&handler_, isolate);
   original_vtable_ = *handler_.listener;
   *handler_.listener = vtable();
@@ -83,6 +89,7 @@ DeoptListener::DeoptListener(Isolate* isolate, const Layout& layout) {
 }
 
 DeoptListener::~DeoptListener() {
+  if (handler_.listener == nullptr) return;
   engine().disable_handler(&handler_);
   *handler_.listener = original_vtable_;
   if (engine().destruct_handler != nullptr) engine().destruct_handler(&handler_);

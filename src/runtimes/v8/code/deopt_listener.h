@@ -22,7 +22,7 @@ class DeoptListener {
 
  private:
   CodeEventHandler handler_;
-  const void* original_vtable_;
+  const void* original_vtable_ = nullptr;
 };
 
 }  // namespace jitscope::v8

@@ -7,6 +7,9 @@ namespace {
 
 constexpr unsigned kOldestMajor = 10;  // Node 18. Before it, events and collection types differ.
 
+const Engine* given_engine = nullptr;
+const HiddenSymbols* given_symbols = nullptr;
+
 Engine find_engine() {
   Engine e;
   const auto require = [&](auto& function, const char* name) {
@@ -93,11 +96,20 @@ std::string Engine::to_string(NapiEnv* env, Handle value) const {
 }
 
 const Engine& engine() {
-  static const Engine& found = *new Engine(find_engine());  // Workers can outlive static destructors.
+  // Workers can outlive static destructors.
+  static const Engine& found = given_engine != nullptr ? *given_engine : *new Engine(find_engine());
   return found;
 }
 
+void supply_engine(const Engine& engine, const HiddenSymbols& symbols) {
+  given_engine = &engine;
+  given_symbols = &symbols;
+}
+
+const HiddenSymbols* supplied_symbols() { return given_symbols; }
+
 std::optional<int> debug_constant(const std::string& name) {
+  if (engine().constant != nullptr) return engine().constant(name);
   const auto* value = static_cast<const int*>(dlsym(RTLD_DEFAULT, ("v8dbg_" + name).c_str()));
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }

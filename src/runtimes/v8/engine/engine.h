@@ -10,6 +10,9 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <string_view>
+
+#include "common/flat_string.h"
 
 namespace jitscope::v8 {
 
@@ -18,6 +21,7 @@ struct HeapProfiler;
 struct AllocationProfile;
 struct Environment;
 struct HeapSnapshot;
+struct HiddenSymbols;
 struct NapiEnv;
 struct NapiScope;
 
@@ -83,7 +87,8 @@ struct Engine {
 
   using WeakCallback = void (*)(const WeakInfo&);
   HeapProfiler* (*heap_profiler)(Isolate*) = nullptr;
-  bool (*start_sampler)(HeapProfiler*, uint64_t interval, int depth, int flags) = nullptr;
+  // Before V8 15.8 it has no parameter for the callback, which may be null.
+  bool (*start_sampler)(HeapProfiler*, uint64_t interval, int depth, int flags, void* callback) = nullptr;
   void (*stop_sampler)(HeapProfiler*) = nullptr;
   AllocationProfile* (*allocation_profile)(HeapProfiler*) = nullptr;
   void (*make_weak)(Tagged* location, void* parameter, WeakCallback, int type) = nullptr;
@@ -112,6 +117,17 @@ struct Engine {
   int (*open_scope)(NapiEnv*, NapiScope**) = nullptr;
   int (*close_scope)(NapiEnv*, NapiScope*) = nullptr;
 
+  // Only a binary that exports nothing has these. They stand in for what is otherwise found by name.
+  std::optional<int> (*constant)(std::string_view name) = nullptr;  // For debug_constant().
+  void (*turn_off_flag)(std::string_view name) = nullptr;           // Without changing the hash of the flags.
+  void (*add_listener)(Isolate*, const void* listener) = nullptr;   // A LogEventListener, for good.
+  void* (*buffer_allocator)(Isolate*) = nullptr;
+
+  // For a runtime that takes the source map off a script before V8 sees it. Returns the map's URL, "" if the
+  // script needs none, or nothing if the script was transpiled and its map is lost.
+  std::optional<std::string> (*removed_source_map)(const std::string& file,
+                                                   runtimes::FlatString source) = nullptr;
+
   std::string refusal;  // Why this engine cannot be recorded, or empty.
 
   // Empty unless `value` is a string.
@@ -119,6 +135,11 @@ struct Engine {
 };
 
 const Engine& engine();
+
+// For a binary that exports nothing, such as Deno's. Call it before engine(), with what has been found by
+// other means. Neither is copied, and nothing is then looked up by name.
+void supply_engine(const Engine& engine, const HiddenSymbols& symbols);
+const HiddenSymbols* supplied_symbols();
 
 // Binds `function` to the first of these symbols that the process exports.
 template <class Function>

@@ -43,6 +43,8 @@ int Object::type() const {
   return map ? load<uint16_t>(map.address() + offset::kMapInstanceType) : -1;
 }
 
+size_t Object::length() const { return address_ != 0 ? load<uint32_t>(address_ + offset::array_length) : 0; }
+
 std::span<const Tagged> Object::elements() const {
   return {reinterpret_cast<const Tagged*>(address_ + offset::kArrayData), length()};
 }
@@ -186,7 +188,7 @@ bool Heap::matches(const CodeEvent& event) const {
   }
   const Tagged script = Object(function).word(layout_.function_script);
   const int positions = probe_type(Object(bytecode).word(layout_.bytecode_positions));
-  return probe_type(script) == types.script && Object(bytecode).length() == event.size &&
+  return probe_type(script) == types.script && Object(bytecode).bytecode_length() == event.size &&
          probe_type(Object(script).word(offset::kScriptSource)) >= 0 &&
          (positions == types.byte_array || positions == types.trusted_byte_array);
 }

@@ -38,8 +38,10 @@ class Object {
   Object field(int offset) const { return Object(word(offset)); }
   int32_t integer(int offset) const { return static_cast<int32_t>(word(offset) >> 32); }
 
+  size_t bytecode_length() const { return static_cast<uint32_t>(integer(offset::kLength)); }
+
   // For arrays.
-  size_t length() const { return static_cast<uint32_t>(integer(offset::kArrayLength)); }
+  size_t length() const;
   std::span<const Tagged> elements() const;
   Object element(size_t index) const { return index < length() ? Object(elements()[index]) : Object(); }
 

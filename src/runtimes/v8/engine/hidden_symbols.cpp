@@ -85,8 +85,9 @@ HiddenSymbols find_hidden_symbols() {
 }  // namespace
 
 const HiddenSymbols& hidden_symbols() {
+  // Workers can outlive static destructors.
   static const HiddenSymbols& symbols =
-      *new HiddenSymbols(find_hidden_symbols());  // Workers can outlive static destructors.
+      supplied_symbols() != nullptr ? *supplied_symbols() : *new HiddenSymbols(find_hidden_symbols());
   return symbols;
 }
 

@@ -10,12 +10,14 @@ namespace jitscope::v8 {
 namespace {
 
 // clang-format off
-constexpr std::array<VersionLayout, 4> kVersions = {{
+constexpr std::array<VersionLayout, 6> kVersions = {{
   // V8     closure  script  bytecode  stream  code    relocations  deopt data  shift  modes   lag
   {11, 3,   24,      32,     54, 32,   16,     16, 24, true,  8,    2, 7,       1,     14, 20, 0},  // Node 20
   {12, 4,   32,      32,     64, 24,   32,     8,  16, false, 16,   2, 7,       1,     15, 20, 0},  // Node 22
   {13, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       1,     17, 22, 0},  // Node 24
   {14, 6,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       2,     17, 22, 4},  // Node 26
+  {15, 0,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       3,     17, 22, 4},  // Deno 2.9.6
+  {15, 8,   32,      40,     64, 24,   32,     8,  16, false, 16,   3, 8,       3,     18, 23, 4},  // Deno 2.9.10
 }};
 // clang-format on
 
@@ -72,10 +74,13 @@ const Layout* find_layout(std::string& reason) {
     reason = name + " is not that of Node 20, 22, 24 or 26";
     return nullptr;
   }
-  if (const std::string constant = first_disagreement(*version); !constant.empty()) {
+  // A supplied engine has no constants for these offsets. Its machine code has shown which build it is.
+  if (const std::string constant = supplied_symbols() == nullptr ? first_disagreement(*version) : "";
+      !constant.empty()) {
     reason = "this build of " + name + " has an unexpected " + constant;
     return nullptr;
   }
+  if (version->major >= 15) offset::array_length = offset::kLength;
   static const Layout layout{*version, read_instance_types()};
   return &layout;
 }

@@ -10,7 +10,7 @@ namespace jitscope::v8 {
 // The same in every version of the table.
 namespace offset {
 constexpr int kMapInstanceType = 12;
-constexpr int kArrayLength = 8;
+constexpr int kLength = 8;  // Of bytecode or a context, as a small integer.
 constexpr int kArrayData = 16;
 constexpr int kStringLength = 12;
 constexpr int kStringData = 16;  // Or the first part, parent, or actual string.
@@ -28,6 +28,10 @@ constexpr int kScriptFunctions = 88;
 constexpr int kForeignAddress = 8;
 constexpr int kStreamCode = 8;
 constexpr int kCodeInstructionStream = 32;
+
+// Of the 32 bits that hold an array's length. Before V8 15 they are the upper half of a small integer.
+// find_layout() sets it.
+inline int array_length = kLength + 4;
 }  // namespace offset
 
 // LogEventListener::CodeDeoptEvent, and a bound on the number of its virtual functions.

@@ -8,10 +8,17 @@
 
 namespace jitscope::v8 {
 
-bool can_turn_off_quietly() { return engine().set_flags != nullptr && !hidden_symbols().flag_values.empty(); }
+bool can_turn_off_quietly() {
+  return engine().turn_off_flag != nullptr ||
+         (engine().set_flags != nullptr && !hidden_symbols().flag_values.empty());
+}
 
 // Setting a flag shows which byte holds it, and setting it back restores the hash. Then we write the bytes.
 std::vector<FlagValue> turn_off_quietly(const std::vector<Flag>& flags) {
+  if (engine().turn_off_flag != nullptr) {
+    for (const Flag& flag : flags) engine().turn_off_flag(flag.name);
+    return {};
+  }
   const std::span<uint8_t> values = hidden_symbols().flag_values;
   const std::vector<uint8_t> before(values.begin(), values.end());
   std::vector<FlagValue> found;

@@ -156,7 +156,8 @@ void offer_snapshots(NapiEnv* env, Environment* node, bool is_secondary, bool fo
   if (!current->is_due_at_exit) return;
   // Node cannot forget such a function, so a later attach must not add another.
   static thread_local const Environment* registered = nullptr;
-  if (std::exchange(registered, node) != node) engine().at_exit(node, on_exit, nullptr);
+  if (std::exchange(registered, node) != node && engine().at_exit != nullptr)
+    engine().at_exit(node, on_exit, nullptr);
   engine().add_gc_epilogue(current->isolate, after_full_collection, kFullCollections);
   if (follows_scopes) current->scopes = ModuleScopes::follow(env);
 }

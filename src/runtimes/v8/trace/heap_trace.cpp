@@ -123,7 +123,7 @@ std::vector<Flag> flags_against_tracing() {
 }  // namespace
 
 std::vector<Flag> prepare_heap_trace() {
-  if (jitscope_wants_heap_trace(nullptr) != JITSCOPE_OK) return {};
+  if (jitscope_wants_heap_trace(nullptr) != JITSCOPE_OK || supplied_symbols() != nullptr) return {};
   const CommandLine command = CommandLine::of_this_process();
   if (command.is_package_manager) return {};
   const Internals* v8 = Internals::find();
