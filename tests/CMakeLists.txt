@@ -8,7 +8,7 @@ endif()
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 # unit/arch/ has a folder for each architecture. A test of an adapter that is not ported is left out with it.
-set(adapters javascript v8 mono spidermonkey dart)
+set(adapters javascript v8 deno bun mono spidermonkey dart)
 get_property(unported GLOBAL PROPERTY JITSCOPE_UNPORTED_FOLDERS)
 list(REMOVE_ITEM adapters "" ${unported})
 list(TRANSFORM adapters PREPEND jitscope_)

@@ -31,7 +31,7 @@ function(jitscope_leave_out runtime file package)
   file(REMOVE ${JITSCOPE_AGENT_DIR}/${file})
 endfunction()
 
-foreach(folder common javascript cil preload malloc v8 mono spidermonkey dart jvm dotnet native)
+foreach(folder common javascript cil preload malloc v8 deno bun mono spidermonkey dart jvm dotnet native)
   # An adapter is written for x86-64 first. On another architecture it counts as ported once it has a folder there.
   # Until then only its preload.c is built, and the runtime is recorded without an agent.
   if(JITSCOPE_ARCH STREQUAL x86_64 OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
+import { denos, quietVariables } from '../deno_and_bun/releases.mjs';
 import { assertAtLeast, assertNear, compileDart, fileWith, gjs, node, program, record, testEachDart, testEachNode, testWith, totalOf } from './harness.mjs';
 
 /** The share of `work` that each chain of the named functions has, outermost first. */
@@ -31,6 +32,14 @@ testEachNode('two routes that share a helper are told apart, in time and in allo
   assertRoutes(recording.stacks(), NODE_WAYS, ['latecomer']);
   assertRoutes(recording.stacks('--sample-index', 'alloc_space'), NODE_WAYS, ['latecomer']);
 });
+
+for (const { label, path: deno } of denos) {
+  testWith(deno, label, `so they are in time, or a warning says that they are not, on ${label}`, () => {
+    const recording = record([deno, 'run', '--allow-all', program('awaiters.mjs'), '2'], { flags: ['--async', '--hz', '2000'], env: quietVariables() });
+    if (label === 'Deno 2.9.10') assert.match(recording.stderr, /stacks have no awaiters/);
+    else assertRoutes(recording.stacks(), NODE_WAYS, ['latecomer']);
+  });
+}
 
 const DART_WAYS = ['direct helper', 'all helper', 'record helper', 'limited helper', 'chained helper', 'returned helper', 'rejected failing', 'iterated produce'];
 

@@ -4,14 +4,14 @@ import { assertAtLeast, assertNear, assertSplit, lineOf, record } from './harnes
 import { sumOf } from './known_answers.mjs';
 import { testEachRuntime } from './runtimes/index.mjs';
 
-testEachRuntime('split', 'a 60/30/10 split is within 3 points, and has its file and hot line', ({ command, runtime, names = ['sixty', 'thirty', 'ten'], source, file = source, leastShare, hotLine }) => {
+testEachRuntime('split', 'a 60/30/10 split is within 3 points, and has its file and hot line', ({ command, runtime, names = ['sixty', 'thirty', 'ten'], source, file = source, leastShare, hotLine, expectedWarnings = [] }) => {
   const recording = record(command());
   assertSplit(recording, names, leastShare);
   const thirty = recording.top().row(names[1]);
   assert.deepEqual([thirty.file, thirty.kind], [file, 'managed']);
   if (hotLine !== null) assert.equal(recording.top('--lines').row(names[0]).line, lineOf(source, hotLine));
   const { complete, processes, warnings } = recording.json('info');
-  assert.deepEqual([complete, processes.map((each) => each.runtime), warnings], [true, [runtime], []]);
+  assert.deepEqual([complete, processes.map((each) => each.runtime), warnings], [true, [runtime], expectedWarnings]);
 });
 
 testEachRuntime('depths', 'work 3,000 calls deep takes as long as it does at the root', ({ command }) => {

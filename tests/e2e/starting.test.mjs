@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { bun, deno, installed } from '../transparency/tools.mjs';
+import { installed } from '../transparency/tools.mjs';
 import { Recording, assembly, assertAtLeast, assertNear, binary, build, dart, fileWith, gjs, host, node, onPath, program, record, run, scratch, succeed, testEachNode, testWith, tool } from './harness.mjs';
 
 const crossEnv = installed('cross-env/dist/bin/cross-env.js');
@@ -138,23 +138,6 @@ test('a child that cannot load the preload runs without a word from the loader',
   const { status, stdout, stderr } = run([path.join(copy, 'bin/jitscope'), 'record', '-o', new Recording().file, '--', 'sh', '-c', script, copy]);
   assert.deepEqual([status, stdout, /ld\.so/.test(stderr)], [125, 'ran\n', false]);
 });
-
-for (const [name, file] of [['Deno', deno], ['Bun', bun]]) {
-  testWith(file, name, `${name} runs unharmed, starts children, and has native frames`, () => {
-    const cwd = folderWith({ 'app.mjs': `import { execFileSync } from 'node:child_process'; ${HOT} console.log(String(execFileSync('/bin/echo', ['child'])));` });
-    const command = name === 'Deno' ? [file, 'run', '--allow-run=/bin/echo', '--allow-env', 'app.mjs'] : [file, 'app.mjs'];
-    const options = { cwd, env: { DENO_DIR: cwd, DENO_NO_UPDATE_CHECK: '1', DO_NOT_TRACK: '1', LD_LIBRARY_PATH: undefined } };
-    const expected = succeed(command, options).stdout;
-    for (const flags of [[], ['--calls', '--allocs', '--heap', '--wall']]) {
-      // Its parent is no shell, so it is recorded only because it is a runtime.
-      const recording = record([host('spawner'), 'execv', '/bin/sh', fileWith(`export DENO_DIR=. DENO_NO_UPDATE_CHECK=1 DO_NOT_TRACK=1; exec ${command.map((word) => `'${word}'`).join(' ')}`)], { ...options, flags });
-      assert.equal(recording.stdout, expected);
-      assert.match(recording.stderr, new RegExp(`no adapter for ${name}, so only its native code is named`, 'i'));
-      assertAtLeast(recording.top().total, 50e6);
-      assert.ok(recording.top().rows.some(({ kind, file: binaryFile }) => kind === 'native' && /libc\.so/.test(binaryFile)));
-    }
-  });
-}
 
 function unrecordedMs(text, name, reason) {
   const found = new RegExp(`${name} used at least (\\d+) ms of CPU time and is not recorded: ${reason}`).exec(text);

@@ -23,7 +23,7 @@ const env = {
 };
 
 test('the agents are built with the sanitizers', () => {
-  for (const file of ['libjitscope.so', 'jitscope/v8.so', 'jitscope/dart.so', 'jitscope/jvm.so', 'jitscope/spidermonkey-102.so', 'jitscope/libmono-profiler-jitscope.so']) {
+  for (const file of ['libjitscope.so', 'jitscope/v8.so', 'jitscope/deno.so', 'jitscope/bun.so', 'jitscope/dart.so', 'jitscope/jvm.so', 'jitscope/spidermonkey-102.so', 'jitscope/libmono-profiler-jitscope.so']) {
     const symbols = succeed(['nm', '--dynamic', path.join(sanitized, file)]).stdout;
     assert.match(symbols, /__asan_report_load/, file);
     assert.match(symbols, /__ubsan_handle/, file);

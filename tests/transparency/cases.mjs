@@ -16,8 +16,9 @@ import path from 'node:path';
 import util from 'node:util';
 import v8 from 'node:v8';
 import { cscWorkload, ddcWorkload, javacWorkload, mcsWorkload } from '../../bench/workloads.mjs';
+import { bun, denos } from '../deno_and_bun/releases.mjs';
 import { dotnetOf } from '../e2e/dotnet.mjs';
-import { dart, disassembled, fileWith, gjs, java, onPath } from '../e2e/harness.mjs';
+import { dart, disassembled, fileWith, gjs, java, onPath, root } from '../e2e/harness.mjs';
 import { node24 } from './outcome.mjs';
 import { installed, modules } from './tools.mjs';
 
@@ -35,6 +36,15 @@ const sorted = (pattern) => (text) => {
 const inKeyOrder = (value) => util.inspect(value, { sorted: true, depth: null, maxArrayLength: null, maxStringLength: null });
 const sortedJson = (text) => inKeyOrder(JSON.parse(text));
 const bytesOf = (text) => Buffer.from(text, 'latin1');
+
+const TSC_ARGUMENTS = ['--outDir', 'out', '--target', 'es2022', '--lib', 'es2022', '--typeRoots', 'src', '--module', 'esnext', '--moduleResolution', 'bundler', '--allowJs', '--declaration', 'src/survey.ts'];
+
+/** The TypeScript compiler checks and compiles the sources of the tsx case. `start` is the command of a runtime. */
+const tscOn = (start) => ({
+  folders: { ...withRoutes('tsx'), 'node_modules/typescript': path.join(root, 'node_modules/typescript') },
+  command: () => ['env', 'DENO_NO_UPDATE_CHECK=1', 'DO_NOT_TRACK=1', ...start, 'node_modules/typescript/lib/tsc.js', ...TSC_ARGUMENTS],
+  expected: { status: 0, files: ['out/src/survey.js', 'out/routes/route.d.mts'] },
+});
 
 export const cases = [
   {
@@ -137,6 +147,15 @@ export const cases = [
     expected: { status: 0, stdout: /^north \d[^]*^south \d/m, files: ['north.txt', 'south.txt'] },
     everywhere: () => [[/(_logs\/)[\dT_-]+Z/g, '$1']],
   },
+  {
+    name: 'tsc on Deno',
+    runtime: 'deno',
+    needed: denos[0].path,
+    ...tscOn([denos[0].path, 'run', '--allow-all']),
+    // SQLite salts the logs of Deno's caches at random.
+    contents: [[/\/deno\/\w+-(shm|wal)$/, () => '']],
+  },
+  { name: 'tsc on Bun', isLong: true, runtime: 'bun', needed: bun.path, ...tscOn([bun.path]) },
   {
     name: 'csc',
     isLong: true,

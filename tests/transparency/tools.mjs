@@ -9,6 +9,3 @@ export function installed(name) {
   const file = path.join(modules, name);
   return fs.existsSync(file) ? file : undefined;
 }
-
-export const deno = installed('@deno/linux-x64-glibc/deno');
-export const bun = installed('@oven/bun-linux-x64/bin/bun');

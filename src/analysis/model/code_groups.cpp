@@ -15,6 +15,7 @@ struct RuntimeFiles {
 
 constexpr auto kRuntimeFiles = std::to_array<RuntimeFiles>({
     {"node:", "[node]"},
+    {"ext:", "[deno]"},
     {"dart:", "[dart]"},
     {"org-dartlang-sdk:", "[dart]"},
     {"resource:///org/gnome/gjs/", "[gjs]"},
@@ -25,9 +26,12 @@ constexpr auto kRuntimeFiles = std::to_array<RuntimeFiles>({
 
 // The name of the installed package that has this file, or "".
 std::string installed_package(const std::string& file) {
-  static const std::array<RE2, 5> kLayouts = {
+  static const std::array<RE2, 8> kLayouts = {
       // The last node_modules decides, which serves nested packages, pnpm's store and Yarn's archives.
       RE2(R"((?s)^(?:.*/)?node_modules/((?:@[^/]+/)?[^/]+))"),
+      // Deno's cache of npm packages, its registry, and its older one.
+      RE2(R"(/npm/[^/]+[._][^/]+/((?:@[^/]+/)?[^/]+)/\d+\.\d+\.\d[^/]*/)"),
+      RE2(R"(^https://jsr\.io/(@[^/]+/[^/]+)/)"), RE2(R"(^https://deno\.land/(?:x/)?([^/@]+))"),
       RE2(R"(^package:([^/]+)/)"),                                 // Dart.
       RE2(R"(pub[-_]cache/(?:hosted/[^/]+|git)/(\w+)-[^/]+/)"),    // Dart's downloads.
       RE2(R"(([^/]+\.(?:dll|exe))$)"),                             // An assembly without symbols.

@@ -28,6 +28,17 @@ constexpr std::array kInterpreters = {
                 "--no-* --enable-source-maps --expose-gc --inspect --inspect-brk --jitless --test --watch",
                 "-r --require --import --loader --experimental-loader -C --conditions --env-file --title",
                 "-e -p -pe --eval* --print* --run*"},
+    Interpreter{
+        "deno", ".js .cjs .mjs .jsx .ts .cts .mts .tsx",
+        "run serve test bench -A -E -I -N -R -S -W -P -q -r --allow-* --deny-* --no-* --unstable* --quiet "
+        "--reload --check --cached-only --watch --inspect --inspect-brk --env-file",
+        "-c --config --import-map --cert --location --seed --ext --port --host --preload --filter",
+        "eval repl task"},
+    Interpreter{
+        "bun", ".js .cjs .mjs .jsx .ts .cts .mts .tsx",
+        "run test -b --bun --no-* --smol --hot --watch --silent --inspect --inspect-brk",
+        "-r --preload --require --import -c --config --cwd --env-file -d --define --port --conditions",
+        "-e -p --eval* --print* exec"},
     Interpreter{"gjs gjs-console cjs", ".js .mjs", "-m --module", "-I --include-path", "-c --command*"},
     Interpreter{"mono mono-sgen mono-boehm", ".exe .dll",
                 "--debug --llvm --nollvm --server --desktop --interp* --full-aot", "--config", ""},

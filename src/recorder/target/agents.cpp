@@ -33,6 +33,8 @@ constexpr std::array kAgents = {
           nullptr,
           {"node", "probe.cjs", kBusyJavaScript, "nodejs"},
           {"_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE"}},
+    Agent{"deno", "deno.so", nullptr, {"deno", "probe.js", kBusyJavaScript, "Deno"}, {}},
+    Agent{"bun", "bun.so", nullptr, {"bun", "probe.js", kBusyJavaScript, "Bun"}, {}},
     // The compiler is itself a program on Mono.
     Agent{"mono",
           "libmono-profiler-jitscope.so",

@@ -19,7 +19,7 @@ struct Probe {
 
 // How to recognise the engine in a running process. Each runtime's preload.c does the same as one starts.
 struct EngineMarks {
-  const char* symbol;
+  const char* symbol = nullptr;   // Null if the agent cannot be attached.
   const char* library = nullptr;  // Part of the name of the engine's library, where only one version will do.
 };
 

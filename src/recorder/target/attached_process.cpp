@@ -52,6 +52,7 @@ std::string await_answer(const Descriptor& socket) {
 
 const Agent* agent_for(const ProcessImage& image) {
   for (const Agent& agent : agents()) {
+    if (agent.engine.symbol == nullptr) continue;
     const bool has_library =
         agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
     if (has_library && image.definer_of(agent.engine.symbol) != nullptr) return &agent;

@@ -2,7 +2,6 @@
 
 #include "preload/preload.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,14 +16,8 @@ extern void create_context(void) __asm__(
     "_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE") IF_PRESENT;
 
 RECOGNISER static void recognise_node(void) {
-  if (napi_get_node_version == NULL || !is_invited()) return;
-  /* Deno and Bun have Node's API for addons, and none of the rest. */
-  if (create_context == NULL) {
-    char reason[200];
-    snprintf(reason, sizeof reason, "jitscope has no adapter for %.100s", program_invocation_short_name);
-    record_without_agent((struct Runtime){"native", ""}, reason);
-    return;
-  }
+  /* Deno and Bun have Node's API for addons too, and none of the rest. */
+  if (napi_get_node_version == NULL || create_context == NULL || !is_invited()) return;
   /* There is no environment yet. The function uses its own only to clear the last error. */
   void* blank_environment[128] = {NULL};
   const struct NodeVersion* number = NULL;

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { testWith } from '../harness.mjs';
 
 const PROGRAMS = [
-  'split', // runtime, names, file: as a recording gives them; source; leastShare; hotLine: a text on it, or null.
+  'split', // runtime, names, file: as a recording gives them; source; leastShare; hotLine: a text on it, or null; expectedWarnings.
   'depths',
   'objects', // command(mode); smallSize; survived: the least and most collections of a Medium; promotes; pairs.
   'knownHeap', // hasEphemerons; referenceSize.

@@ -20,6 +20,11 @@ TEST(PublicCommand, KeepsAScriptByItsExtensionAtItsPosition) {
   EXPECT_EQ(shown({"/usr/bin/node", "my app.mjs", "secret.js"}), "/usr/bin/node my app.mjs …");
   EXPECT_EQ(shown({"node", "--key=secret.js", "--no-warnings", "--", "app.js"}), "node app.js …");
   EXPECT_EQ(shown({"node", "/usr/bin/npm", "secret"}), "node /usr/bin/npm …");
+  EXPECT_EQ(shown({"deno", "run", "-A", "--seed", "a/secret", "app.ts", "secret"}), "deno app.ts …");
+  EXPECT_EQ(shown({"deno", "run", "--allow-net=secret", "https://me:secret@host/app.ts"}), "deno …");
+  EXPECT_EQ(shown({"deno", "eval", "a/secret.ts"}), "deno …");
+  EXPECT_EQ(shown({"bun", "run", "--define", "a/secret", "app.tsx", "secret"}), "bun app.tsx …");
+  EXPECT_EQ(shown({"bun", "-e", "a/secret.ts"}), "bun …");
   EXPECT_EQ(shown({"mono", "--debug", "app.exe", "secret"}), "mono app.exe …");
   EXPECT_EQ(shown({"dart", "run", "app.dart", "secret"}), "dart app.dart …");
   EXPECT_EQ(shown({"gjs", "-m", "app.js", "secret"}), "gjs app.js …");
