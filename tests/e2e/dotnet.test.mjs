@@ -88,9 +88,15 @@ testEachDotnet('lines come from an embedded PDB, and never from that of another 
 });
 
 testEachDotnet('code keeps its name while assemblies come and go', (dotnet) => {
-  const recording = record(kinds(dotnet, 'unload'), { flags: ['--allocs=4k', ...(testsAll ? ['--heap=50ms'] : [])] });
+  const recording = record(kinds(dotnet, 'unload'), { flags: ['--allocs=4k', '--heap'] });
   assertAtLeast(recording.top().sum('self', ({ name }) => name === 'Kinds.Spin'), 120e6);
   assertCalls(recording.stacks(), 'Kinds.Unload', 'Kinds.RunInOwnContext', 'Burn.For');
+  assert.deepEqual(recording.json('info').snapshots.map(({ failure }) => failure), [null]);
+});
+
+testEachDotnet('a snapshot that could crash the program is refused', (dotnet) => {
+  const recording = record([dotnet, dotnetProgram(dotnet, 'mono/SuddenEnd'), 'return', '300'], { flags: ['--heap=5ms'] });
+  assert.match(recording.stderr, /a heap snapshot is missing: a collectible assembly is loaded/);
 });
 
 testEachDotnet('collections have the counts that the runtime gives, and some still run in the background', (dotnet) => {

@@ -31,7 +31,9 @@ public static class SuddenEnd {
   }
 
 #if NET
+  // There are no snapshots beside a collectible assembly, so only half of the runs have those.
   static void RunInNewDomain() {
+    if (int.Parse(Environment.GetCommandLineArgs()[2]) % 2 != 0) return;
     var context = new System.Runtime.Loader.AssemblyLoadContext(null, isCollectible: true);
     var copy = context.LoadFromAssemblyPath(typeof(SuddenEnd).Assembly.Location).GetType("SuddenEnd");
     copy.GetMethod("Churn", System.Reflection.BindingFlags.NonPublic | System.Reflection.BindingFlags.Static).Invoke(null, new object[] { 2 });

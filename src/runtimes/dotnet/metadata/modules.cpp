@@ -1,5 +1,6 @@
 #include "dotnet/metadata/modules.h"
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 
@@ -14,6 +15,7 @@ namespace jitscope::dotnet {
 namespace {
 
 struct Modules {
+  std::mutex collectible_gate;
   std::mutex mutex;  // Never held while calling the runtime.
   std::map<ModuleId, std::shared_ptr<Module>> by_id;
   std::map<uint64_t, std::shared_ptr<Module>> by_end;  // Those that can have precompiled code.
@@ -23,7 +25,10 @@ Immortal<Modules> modules;
 constinit std::atomic<uint64_t> unloads = 0;
 
 Result on_module_loaded(void* /*self*/, ModuleId id, Result status) {
-  if (status >= 0) runtimes::guard([&] { module_of(id); });
+  runtimes::guard([&] {
+    if (status < 0 || !module_of(id)->is_collectible) return;
+    const std::lock_guard wait(modules->collectible_gate);
+  });
   return 0;
 }
 
@@ -38,12 +43,14 @@ Result on_module_unloading(void* /*self*/, ModuleId id) {
 }  // namespace
 
 Module::Module(ModuleId id) : id_(id) {
+  constexpr uint32_t kIsCollectible = 0x8;
   constexpr uint32_t kIsFlat = 0x20;
   const char* start = nullptr;
   uint32_t flags = 0;
   std::u16string name(PATH_MAX, 0);
   if (!kGetModule(info, id, &start, name.size() - 1, nullptr, name.data(), nullptr, &flags)) return;
   path = runtimes::to_utf8({.utf16 = name.c_str()});
+  is_collectible = (flags & kIsCollectible) != 0;
   if (start == nullptr) return;
   base = reinterpret_cast<uint64_t>(start);
   is_flat = (flags & kIsFlat) != 0;
@@ -109,6 +116,14 @@ std::shared_ptr<Module> module_at(uint64_t address) {
   const std::lock_guard lock(modules->mutex);
   const auto found = modules->by_end.upper_bound(address);
   return found != modules->by_end.end() && found->second->base <= address ? found->second : nullptr;
+}
+
+std::unique_lock<std::mutex> exclude_collectible_modules() {
+  std::unique_lock gate(modules->collectible_gate);
+  const std::lock_guard lock(modules->mutex);
+  if (std::ranges::any_of(modules->by_id, [](const auto& entry) { return entry.second->is_collectible; }))
+    gate.unlock();
+  return gate;
 }
 
 uint64_t unload_count() { return unloads.load(std::memory_order_acquire); }

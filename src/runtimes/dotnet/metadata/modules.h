@@ -23,6 +23,7 @@ class Module {
   std::string path;  // Only a name, if the module has no file.
   uint64_t base = 0;
   bool is_flat = true;
+  bool is_collectible = false;
   PeImage image;
 
  private:
@@ -44,6 +45,9 @@ std::shared_ptr<Module> module_of(ModuleId id);
 
 // The module whose image has this address, or null.
 std::shared_ptr<Module> module_at(uint64_t address);
+
+// If no module that can be unloaded is loaded, the result holds a lock that makes the next one wait.
+std::unique_lock<std::mutex> exclude_collectible_modules();
 
 // When this changes, the id of a module, a class or a function may have gone to another.
 uint64_t unload_count();

@@ -7,6 +7,7 @@
 
 #include "base/immortal.h"
 #include "dotnet/clr/info.h"
+#include "dotnet/metadata/modules.h"
 #include "dotnet/objects/heap_copy.h"
 
 namespace jitscope::dotnet {
@@ -37,11 +38,17 @@ void take_snapshot() {
   const std::lock_guard one_at_a_time(snapshot_mutex);
   runtimes::Snapshot snapshot(0, 2 * heap_size());
   if (!snapshot) return;
+  // The walk reads the static fields of assemblies that the collection has just found dead.
+  std::unique_lock gate = exclude_collectible_modules();
+  if (!gate)
+    return snapshot.fail(
+        "a collectible assembly is loaded, and .NET's walk of its heap could then crash the program");
   std::unique_lock lock(walk->mutex);
   walk->is_wanted = true;
   walk->failure = "the runtime did not walk its heap";
   lock.unlock();
   if (const uint64_t session = start_session(kHeapWalkEvents | kCollectNow)) kStopSession(info, session);
+  gate.unlock();
   lock.lock();
   walk->is_wanted = false;
   std::optional<HeapCopy> copy = std::exchange(walk->copy, std::nullopt);
