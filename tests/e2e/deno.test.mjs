@@ -58,12 +58,28 @@ testEachDeno('a remote module has its own lines', async (deno, context) => {
   assertLinesOfShapes(record(run(deno, '', url), { env: { ...quietVariables(), NO_PROXY: '127.0.0.1' } }), url);
 });
 
-testEachDeno('JavaScript with an inline source map has the lines of its source', (deno) => {
-  const folder = scratch();
-  const source = path.join(folder, 'shapes.ts');
-  fs.copyFileSync(shapes, source);
-  succeed([path.join(root, 'node_modules/.bin/esbuild'), '--sourcemap=inline', `--outfile=${folder}/out.mjs`, source]);
-  assertLinesOfShapes(recordQuietly(run(deno, '', `${folder}/out.mjs`)), source);
+for (const kind of ['inline', 'linked']) {
+  testEachDeno(`JavaScript has the lines of its source through a source map that is ${kind}`, (deno) => {
+    const source = fileWith(fs.readFileSync(shapes), 'shapes.ts');
+    const output = path.join(path.dirname(source), 'out.mjs');
+    succeed([path.join(root, 'node_modules/.bin/esbuild'), `--sourcemap=${kind}`, '--banner:js=//# sourceURL=other.js', `--outfile=${output}`, source]);
+    assertLinesOfShapes(recordQuietly(run(deno, '', output)), source);
+  });
+}
+
+testEachDeno('TypeScript that is a CommonJS module has its own lines, and no warning', (deno) => {
+  const file = fileWith(fs.readFileSync(shapes, 'utf8').replace('export {};', ''), 'shapes.cts');
+  const recording = recordQuietly(run(deno, '', file));
+  assertLinesOfShapes(recording, file);
+  assert.deepEqual(recording.json('info').warnings, []);
+});
+
+testEachDeno("a script's line offset counts, and regular expressions and WebAssembly have names", (deno) => {
+  const code = 'let sum = 0;\nfor (let i = 0; i < 1e8; i++) sum = (Math.imul(sum, 33) + i) | 0;';
+  const script = `require('node:vm').runInThisContext(${JSON.stringify(code)}, { filename: '/page.html', lineOffset: 40 }); require(${JSON.stringify(program('regexp_and_wasm.cjs'))});`;
+  const { rows } = recordQuietly(run(deno, '', fileWith(script, 'kinds.cjs'))).top('--lines');
+  assert.equal(rows.find(({ file }) => file === '/page.html').line, 42);
+  for (const name of [/^\$?countDown$/, /^RegExp \/\(a\|b\)\+c\/$/]) assertAtLeast(rows.find((row) => name.test(row.name)).self, 200e6, name);
 });
 
 testEachDeno('without a cache, the lines of transpiled code are not passed off as those of its source', (deno) => {

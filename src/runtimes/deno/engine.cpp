@@ -42,7 +42,7 @@ void get_code_range(Isolate* isolate, uint64_t* start, size_t* size) {
 // The script's own field serves as the handle, which is good until the next collection.
 Handle source_map_url_of(Handle function) {
   constexpr int kFunctionScript = 40;
-  constexpr int kScriptSourceMapUrl = 120;
+  constexpr int kScriptSourceMapUrl = 128;
   const Object script = Object(*function).field(kFunctionScript);
   return reinterpret_cast<Handle>(script.address() + kScriptSourceMapUrl);
 }

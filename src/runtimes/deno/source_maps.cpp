@@ -56,7 +56,8 @@ std::string find_cache_folder() {
   return current.data() + ('/' + folder);
 }
 
-std::string transpiled_file(const std::string& cache_folder, const std::string& module) {
+std::string transpiled_file(const std::string& cache_folder, const std::string& module,
+                            const char* port_separator) {
   const std::string folder = cache_folder + "/gen/";
   if (module.starts_with('/')) return folder + "file" + module + ".js";
   const size_t colon = module.find(':');
@@ -66,7 +67,7 @@ std::string transpiled_file(const std::string& cache_folder, const std::string& 
     const size_t path = std::min(rest.find('/', 2), rest.size());
     host = rest.substr(2, path - 2) + '/';
     rest.erase(0, path);
-    if (const size_t port = host.rfind(':'); port != std::string::npos) host.replace(port, 1, "_PORT");
+    if (const size_t port = host.rfind(':'); port != std::string::npos) host.replace(port, 1, port_separator);
   }
   return folder + module.substr(0, colon) + '/' + host + sha256(rest) + ".js";
 }
@@ -75,9 +76,14 @@ std::optional<std::string> find_source_map(const std::string& cache_folder, cons
                                            runtimes::FlatString source) {
   if (module.find_first_of("/:") == std::string::npos) return "";  // Such as code from eval.
   const bool needs_map = is_transpiled(module);
-  std::optional<std::string> url = map_after(transpiled_file(cache_folder, module), source, needs_map);
+  std::optional<std::string> url;
+  for (const char* port_separator : {"_PORT", "_port_"}) {  // Deno 2.9.10 has the second.
+    if (!url) url = map_after(transpiled_file(cache_folder, module, port_separator), source, needs_map);
+  }
   if (!url && module.starts_with('/')) url = map_after(module, source, needs_map);
   if (url || !needs_map) return url.value_or("");
+  // Deno imports a CommonJS module through a script of its own making, which has the module's name.
+  if (source.latin1.starts_with("import { createRequire as __internalCreateRequire")) return std::nullopt;
   jitscope_warn(
       "the lines of files marked \"(transpiled)\" are those of the JavaScript that Deno made from them, "
       "since "

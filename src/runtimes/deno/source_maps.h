@@ -14,7 +14,8 @@ namespace jitscope::deno {
 std::string find_cache_folder();
 
 // Where Deno keeps the JavaScript that it has made from a module. `module` is a path or a URL.
-std::string transpiled_file(const std::string& cache_folder, const std::string& module);
+std::string transpiled_file(const std::string& cache_folder, const std::string& module,
+                            const char* port_separator);
 
 // As Engine::removed_source_map. It takes a map only from a file that begins with exactly `source`.
 std::optional<std::string> find_source_map(const std::string& cache_folder, const std::string& module,

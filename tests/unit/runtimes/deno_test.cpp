@@ -18,12 +18,12 @@ TEST(Deno, HashesAsSha256) {
 }
 
 TEST(Deno, FindsATranspiledModuleInTheCache) {
-  EXPECT_EQ(transpiled_file("/c", "/app/a b.ts"), "/c/gen/file/app/a b.ts.js");
-  EXPECT_EQ(transpiled_file("/c", "https://jsr.io/@a/b.ts"),
+  EXPECT_EQ(transpiled_file("/c", "/app/a b.ts", "_PORT"), "/c/gen/file/app/a b.ts.js");
+  EXPECT_EQ(transpiled_file("/c", "https://jsr.io/@a/b.ts", "_PORT"),
             "/c/gen/https/jsr.io/" + sha256("/@a/b.ts") + ".js");
-  EXPECT_EQ(transpiled_file("/c", "http://host:81/b.ts?v=1#part"),
+  EXPECT_EQ(transpiled_file("/c", "http://host:81/b.ts?v=1#part", "_PORT"),
             "/c/gen/http/host_PORT81/" + sha256("/b.ts?v=1") + ".js");
-  EXPECT_EQ(transpiled_file("/c", "data:text/x,1"), "/c/gen/data/" + sha256("text/x,1") + ".js");
+  EXPECT_EQ(transpiled_file("/c", "data:text/x,1", "_PORT"), "/c/gen/data/" + sha256("text/x,1") + ".js");
 }
 
 TEST(Deno, ReadsOnlyWholeVersions) {
