@@ -43,6 +43,9 @@ class Binary {
       const std::string_view block(bytes.data(), bytes.size());
       size_t start = 0;
       for (size_t end = 0; (end = block.find('\0', start)) != std::string_view::npos; start = end + 1) {
+        // The linker stores a name only once if it is the end of another. GCC names a file's initialiser so.
+        constexpr std::string_view kInitialiser = "_GLOBAL__sub_I_";
+        if (block.substr(start).starts_with(kInitialiser)) start += kInitialiser.size();
         if (const auto kind = kind_of(block.substr(start, end - start)))
           names.push_back({done + start, *kind});
       }
