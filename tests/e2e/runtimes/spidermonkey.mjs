@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gjsWorkload } from '../../../bench/workloads.mjs';
-import { host, onPath, program, scratch, testWith, testsAll, tools } from '../harness.mjs';
+import { host, program, scratch, testWith, testsAll, tools } from '../harness.mjs';
 
 const existing = (file) => (fs.existsSync(file) ? file : undefined);
 
@@ -9,7 +9,7 @@ const existing = (file) => (fs.existsSync(file) ? file : undefined);
 export const engines = (testsAll ? [102, 128, 140] : [102, 140]).map((major) => ({
   major,
   label: `gjs with SpiderMonkey ${major}`,
-  gjs: major === 102 ? onPath('gjs') : existing(path.join(tools, `debian/mozjs${major}/launch/gjs`)),
+  gjs: existing(major === 102 ? '/usr/bin/gjs' : path.join(tools, `debian/mozjs${major}/launch/gjs`)),
   host: existing(host(major === 102 ? 'mozjs_host' : `mozjs_host_${major}`)),
 }));
 
