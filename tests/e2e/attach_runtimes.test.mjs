@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { attach, cycle, cycleCount, detached, isSampled, procText, startRecorder, startTarget } from './attach_harness.mjs';
 import { assertAtLeast, assertCalls, assertNear, binary, dart, eventually, fullTestWith, gjs, javaClass, lineOf, monos, nodes, onPath, program, Recording, scratch, shareOf, succeed, testEachDart, testEachJava, testWith } from './harness.mjs';
+import { testEachGjs } from './runtimes/spidermonkey.mjs';
 
 const source = (name) => program(`attach/${name}`);
 
@@ -205,6 +206,18 @@ testWith(gjs, 'gjs', 'gjs gives allocations, collections and a snapshot, also if
   assertAtLeast(recording.json('allocs', '--type', '^Item$').rows.length, 1);
   assert.ok(recording.json('gc').rows.some((row) => row.kind === 'minor'));
   assert.equal(sessionsIn(recording), 5000);
+});
+
+testEachGjs('code that was compiled before an attach has its lines', async (engine, context) => {
+  const service = program('gjs/service.js');
+  const target = await startTarget(context, [engine.gjs, '-m', service, 'served']);
+  const recording = await attach(target.pid, ['--duration', '1']);
+  assert.equal(recording.top('--lines').row('sixty').line, engine.major > 102 ? lineOf(service, 'i < 600') : 0);
+});
+
+testWith(onPath('cjs'), 'cjs', 'an attach to an unknown version of SpiderMonkey says why only native code is named', async (context) => {
+  const target = await startTarget(context, ['cjs', '-c', 'print("ready"); for (;;);']);
+  assert.match(warningsOf(await attach(target.pid, ['--duration', '0.2'])), /does not know this version of spidermonkey, so only its native code/);
 });
 
 testWith(gjs, 'gjs', 'gjs under load survives many attaches', async (context) => {

@@ -95,6 +95,11 @@ void AttachedProcess::hand_over(const capture::SessionVariable& session) {
       invitation.engine = image_->object_named(agent_->engine.library)->name;
     const std::filesystem::path file = agent_folder() / agent_->file;
     if (agent_->headers == nullptr || access(file.c_str(), F_OK) == 0) agent_file = sealed_copy_of(file);
+  } else {
+    for (const Agent& agent : agents()) {
+      if (agent.engine.library != nullptr && image_->definer_of(agent.engine.symbol) != nullptr)
+        invitation.unknown = agent.runtime;
+    }
   }
   // The process's own pair may have leaked into a child, which would hide our death from it.
   std::array<int, 2> ends{};

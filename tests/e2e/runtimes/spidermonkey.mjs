@@ -6,16 +6,16 @@ import { host, program, scratch, testWith, testsAll, tools } from '../harness.mj
 const existing = (file) => (fs.existsSync(file) ? file : undefined);
 
 /** Each version's gjs, and our own host of it. The later ones are from other Debian releases. */
-export const engines = (testsAll ? [102, 128, 140] : [102, 140]).map((major) => ({
+const engines = (testsAll ? [102, 128, 140] : [102, 140]).map((major) => ({
   major,
   label: `gjs with SpiderMonkey ${major}`,
   gjs: existing(major === 102 ? '/usr/bin/gjs' : path.join(tools, `debian/mozjs${major}/launch/gjs`)),
   host: existing(host(major === 102 ? 'mozjs_host' : `mozjs_host_${major}`)),
 }));
 
-/** Declares a test for each version. The body gets its element of `engines`. */
+/** Declares a test for each version. The body gets its element of `engines`, and the test's context. */
 export function testEachGjs(name, body) {
-  for (const engine of engines) testWith(engine.gjs && engine.host, engine.label, `${name}, on ${engine.label}`, () => body(engine));
+  for (const engine of engines) testWith(engine.gjs && engine.host, engine.label, `${name}, on ${engine.label}`, (context) => body(engine, context));
 }
 
 export default engines.map(({ major, label, gjs, host: ownHost }) => {
