@@ -36,7 +36,7 @@ test('each binary of the tarball and the npm package needs only glibc 2.35 and i
   for (const prefix of [unpack(tarball()), unpack(npmPackage())]) {
     const files = fs.readdirSync(prefix, { recursive: true }).map((name) => path.join(prefix, name));
     const binaries = files.filter((file) => fs.statSync(file).isFile() && fs.readFileSync(file).subarray(0, 4).toString() === '\x7fELF');
-    for (const name of [/bin\/jitscope$/, /libjitscope\.so\.1$/, /v8\.so$/, /libZydis\.so\./]) assert.ok(binaries.some((file) => name.test(file)), name);
+    for (const name of [/bin\/jitscope$/, /libjitscope\.so\.1$/, /v8\.so$/, /spidermonkey-102\.so$/, /spidermonkey-140\.so$/, /libZydis\.so\./]) assert.ok(binaries.some((file) => name.test(file)), name);
     for (const file of binaries) {
       for (const [, name, found] of succeed(['ldd', file]).stdout.matchAll(/(\S+) => (.*?)(?: \(0x.*)?$/gm)) {
         assert.ok(/^lib[cm]\.so\.6$/.test(name) || found.startsWith(prefix), `${file} needs ${name}: ${found}`);
