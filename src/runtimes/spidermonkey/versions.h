@@ -70,7 +70,7 @@ inline void remove_nursery_callback(JSContext* engine, JS::GCNurseryCollectionCa
 template <class Derived>
 class ReadingTracer : public js::GenericTracerImpl<Derived> {
  public:
-  // The engine gives no other kind a meaning that would suit, and this one none at all.
+  // The kind Generic is gone. The engine treats Barrier as it did that one.
   explicit ReadingTracer(JSContext* engine)
       : js::GenericTracerImpl<Derived>(JS_GetRuntime(engine), JS::TracerKind::Barrier,
                                        {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
