@@ -13,13 +13,14 @@ function loops(seed) {
 }
 
 function inlined(value) {
-  const next = value + 1;
-  return ((((((next % 1009.5) + 7) % 97.5) + 7) % 13.5) + 7) % 3.5; // inlined
+  let next = value + 1;
+  for (let i = 0; i < 20; i++) next = (next + 1e6) % 1009.5; // inlined
+  return next;
 }
 
 function caller(seed) {
   let sum = seed;
-  for (let i = 0; i < 100; i++) sum = inlined(sum + 1e6);
+  for (let i = 0; i < 10; i++) sum = inlined(sum);
   return sum;
 }
 
@@ -32,12 +33,12 @@ function parses(seed) {
 
 function makes(seed) {
   globalThis.few = seed % 100 === 0 ? { seed } : null;
-  globalThis.many = [{ seed }, { seed }, { seed }, words]; // makes
+  for (let i = 0; i < 100; i++) globalThis.many = [{ seed }, { seed }, { seed }, words]; // makes
   return seed;
 }
 
 for (const work of [loops, caller, parses, makes]) {
   burn(150, () => {
-    for (let i = 0; i < (work === makes ? 50000 : 200); i++) globalThis.sink = work(i);
+    for (let i = 0; i < 200; i++) globalThis.sink = work(i);
   });
 }
