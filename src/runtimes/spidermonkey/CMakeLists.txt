@@ -8,6 +8,10 @@ set(JITSCOPE_MOZJS_ROOTS "" CACHE STRING "Folders with other Debian releases, fo
 # There is an agent for each version whose headers are found. None is linked to libmozjs, on which a package of jitscope
 # would then depend. For each, jitscope_mozjs<version> has the compiler's flags, and the root that they come from.
 foreach(version 102 128 140)
+  if(version GREATER 102 AND NOT EXISTS ${JITSCOPE_ARCH_DIR}/spidermonkey_agent/perf_mode.cpp)
+    set_property(GLOBAL APPEND_STRING PROPERTY JITSCOPE_UNPORTED_AGENTS /spidermonkey-${version}.so/)
+    continue()
+  endif()
   if(version GREATER 102 AND NOT JITSCOPE_ARCH STREQUAL x86_64)
     set_property(GLOBAL APPEND_STRING PROPERTY JITSCOPE_UNPORTED_AGENTS /spidermonkey-${version}.so/)
     continue()
