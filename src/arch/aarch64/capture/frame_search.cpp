@@ -28,6 +28,19 @@ Instruction instruction_at(uint64_t address, elf::Memory& memory) {
   return address % a64::kSize == 0 && memory.read(address, &code, sizeof code) ? code : 0;
 }
 
+// Some calls are an `adr` of x30 and then a jump, as in the interpreter of V8 11.
+bool follows_call(uint64_t address, elf::Memory& memory) {
+  constexpr uint64_t kLongestCall = 8 * a64::kSize;
+  const Instruction last = instruction_at(address - a64::kSize, memory);
+  if (!a64::is_br(last)) return a64::is_call(last);
+  for (uint64_t at = address - kLongestCall; at < address; at += a64::kSize) {
+    const Instruction code = instruction_at(at, memory);
+    if (a64::is_adr(code) && a64::first_register(code) == kLr && a64::data_address(code, at) == address)
+      return true;
+  }
+  return false;
+}
+
 bool holds_return_address(uint64_t slot, elf::Memory& memory) {
   const auto value = memory.word(slot);
   return value && is_return_address(without_signature(*value), memory);
@@ -114,8 +127,7 @@ bool may_have_called(uint64_t slot, uint64_t function, elf::Memory& memory) {
 
 bool is_return_address(uint64_t address, elf::Memory& memory) {
   if (is_thunk(address)) return true;
-  return address >= kMinPageSize && address >> kAddressBits == 0 &&
-         a64::is_call(instruction_at(address - a64::kSize, memory));
+  return address >= kMinPageSize && address >> kAddressBits == 0 && follows_call(address, memory);
 }
 
 std::optional<uint64_t> recover_frame_pointer(uint64_t /*pc*/, uint64_t sp, const elf::UnwindRule& /*rule*/,

@@ -71,13 +71,12 @@ void BuiltinCode::finish(Isolate* isolate, const Layout* layout) {
   find_block();
   look_for_awaiters(layout, range_.start, [this](std::string_view name) { return code_of(name); });
   if (range_.end == 0) return;
-  BuiltinAddresses addresses{range_, interpreter_};
-  size_t count = 0;
+  BuiltinAddresses addresses{range_, {interpreter_}};
+  size_t count = 1;
   for (const Builtin& builtin : builtins_) {
-    if (builtin.name.find("InterpreterEnterAt") == std::string::npos ||
-        count == addresses.resume_points.size())
+    if (builtin.name.find("InterpreterEnterAt") == std::string::npos || count == addresses.interpreter.size())
       continue;
-    addresses.resume_points[count++] = builtin.start;
+    addresses.interpreter[count++] = {builtin.start, builtin.start + builtin.size};
   }
   hooked_.emplace_back(addresses, 0);
   const uint64_t distance = distance_to_copy(isolate);

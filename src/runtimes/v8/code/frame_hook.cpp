@@ -15,12 +15,15 @@
 namespace jitscope::v8 {
 namespace {
 
+struct SharedRange {
+  std::atomic<uint64_t> start;
+  std::atomic<uint64_t> end;
+};
+
 struct Slot {
   std::atomic<uint64_t> start;
   std::atomic<uint64_t> end;  // Stored last and cleared first; 0 while the slot is free.
-  std::atomic<uint64_t> interpreter_start;
-  std::atomic<uint64_t> interpreter_end;
-  std::array<std::atomic<uint64_t>, BuiltinAddresses().resume_points.size()> resume_points;
+  std::array<SharedRange, BuiltinAddresses().interpreter.size()> interpreter;
   size_t users = 0;
 };
 
@@ -86,9 +89,9 @@ void inspect(jitscope_frame* frame) {
   for (size_t i = 0; i < count; ++i) {
     const Slot& slot = slots[i];
     if (frame->pc >= slot.end || frame->pc < slot.start) continue;
-    const bool in_interpreter = (frame->pc >= slot.interpreter_start && frame->pc < slot.interpreter_end) ||
-                                std::find(slot.resume_points.begin(), slot.resume_points.end(), frame->pc) !=
-                                    slot.resume_points.end();
+    const bool in_interpreter = std::ranges::any_of(slot.interpreter, [&](const SharedRange& range) {
+      return frame->pc >= range.start && frame->pc < range.end;
+    });
     const bool interrupted = frame->registers != nullptr;
     if (!interrupted) add_awaiters(*frame, frame->pc - slot.start);
     if ((!in_interpreter && !interrupted) || !is_pointer(read_slot(*frame, frames.context))) return;
@@ -115,10 +118,10 @@ HookedBuiltins::HookedBuiltins(const BuiltinAddresses& builtins, uint64_t distan
   Slot& slot = slots[slot_];
   ++slot.users;
   slot.start = builtins.all.start + distance;
-  slot.interpreter_start = builtins.interpreter.start + distance;
-  slot.interpreter_end = builtins.interpreter.end + distance;
-  for (size_t i = 0; i < slot.resume_points.size(); ++i)
-    slot.resume_points[i] = builtins.resume_points[i] + distance;
+  for (size_t i = 0; i < slot.interpreter.size(); ++i) {
+    slot.interpreter[i].start = builtins.interpreter[i].start + distance;
+    slot.interpreter[i].end = builtins.interpreter[i].end + distance;
+  }
   slot.end = builtins.all.end + distance;
   slots_in_use = std::max<size_t>(slots_in_use, slot_ + 1);
 }

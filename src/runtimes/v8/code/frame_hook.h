@@ -20,8 +20,9 @@ struct CodeRange {
 
 struct BuiltinAddresses {
   CodeRange all;
-  CodeRange interpreter;
-  std::array<uint64_t, 4> resume_points{};  // The deoptimizer builds interpreter frames that "return" here.
+  // The code that runs in an interpreter frame: the interpreter's entry, and the builtins that resume such a
+  // frame after a deopt or an exception.
+  std::array<CodeRange, 5> interpreter{};
 };
 
 // Makes one copy of V8's builtins known to the hook, for as long as this exists.
