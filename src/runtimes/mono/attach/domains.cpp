@@ -18,10 +18,11 @@ extern "C" void* mono_vtable_get_static_field_data(MonoVTable* vtable) __attribu
 namespace jitscope::mono {
 namespace {
 
-// In bytes, from the start of a MonoDomain, a MonoImage, a MonoAotModule or a MonoVTable.
-constexpr size_t kDomainVtables = 0xe0;
-constexpr size_t kDomainCode = 0x148;
-constexpr size_t kDomainAotImages = 0x150;
+// In bytes, from the start of a MonoDomain, a MonoImage, a MonoAotModule or a MonoVTable. A domain has
+// mutexes before its tables, and their size depends on the architecture.
+constexpr size_t kDomainVtables = 0xb8 + sizeof(pthread_mutex_t);
+constexpr size_t kDomainCode = 0xf8 + 2 * sizeof(pthread_mutex_t);
+constexpr size_t kDomainAotImages = kDomainCode + sizeof(void*);
 constexpr size_t kImageAotModule = 0x4a8;
 constexpr size_t kModuleCodeStart = 128;
 constexpr size_t kModuleMethods = 192;

@@ -242,6 +242,9 @@ bool trace_heap(std::string_view version) {
   if (jitscope_wants_heap_trace(&request) != JITSCOPE_OK) return false;
   if (!version.starts_with("6.8.") && !version.starts_with("6.12."))
     return refuse("Mono " + std::string(version) + " is not a version that we know");
+  if (!kCanClearFrames)
+    return refuse(
+        "on this architecture Mono cannot clear new frames, whose old contents would keep objects alive");
   if (const std::string setting = conflicting_setting(); !setting.empty())
     return refuse("Mono's heap cannot be traced with " + setting);
   if (!StoppedWorld::prepare()) return refuse("no real-time signal is free");
