@@ -8,7 +8,7 @@ function tscWorkload(deno) {
   return { command: [...quietly(), deno, 'run', '--allow-all', ...tsc], output: path.join(folder, 'shapes.js') };
 }
 
-// Deno runs Node's programs.
+// Deno runs most of Node's programs.
 export default denos.map(({ label, path: deno }) => {
   const run = (name, v8Flags = '--expose-gc') => [...quietly(), deno, 'run', '--allow-all', `--v8-flags=${v8Flags}`, program(name)];
   return {
@@ -22,6 +22,6 @@ export default denos.map(({ label, path: deno }) => {
     calls: null,
     stress: { command: () => run('stress.cjs'), snapshotRuns: 1 },
     workloads: [{ label: 'tsc', workload: () => tscWorkload(deno), hasSymbols: false }],
-    suddenEnd: { command: () => run('sudden_end.cjs') },
+    suddenEnd: { command: () => run('deno/sudden_end.mjs') },
   };
 });
