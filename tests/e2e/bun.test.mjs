@@ -35,6 +35,16 @@ testBun('regular expressions and WebAssembly have names', () => {
   assertAtLeast((top.tiers['wasm-bbq'] ?? 0) + (top.tiers['wasm-omg'] ?? 0), 200e6, 'the time of WebAssembly');
 });
 
+testBun('code from a bytecode cache gets a warning, whose advice brings the names back', () => {
+  const loader = fileWith(`require('node:module').enableCompileCache(__dirname); require(${JSON.stringify(program('split.cjs'))});`, 'loader.cjs');
+  const command = [bun.path, loader, '1'];
+  succeed(command, { env });
+  const cached = record(command, { env });
+  assert.match(cached.top().rows[0].name, /^\(cached\)#/);
+  assert.match(cached.stderr, /NODE_DISABLE_COMPILE_CACHE=1/);
+  assert.match(record(command, { env: { ...env, NODE_DISABLE_COMPILE_CACHE: '1' } }).top().rows[0].name, /^sixty#/);
+});
+
 testBun('workers have names, and give their result at 5,000 Hz in every mode', () => {
   const command = [bun.path, program('stress.cjs')];
   const recording = record(command, { env, flags: ['--hz', '5000', '--wall', '--allocs', '--calls', '--heap', '--async'] });

@@ -39,6 +39,9 @@ CodeName parse_code_name(std::string_view text) {
     code.name.insert(0, "RegExp ");
   } else if (hash == 0) {
     code.name.insert(0, "(anonymous)");
+  } else if (text.starts_with("<name not materialized>#")) {
+    code.name.replace(0, hash, "(cached)");
+    code.is_from_cache = true;
   } else if (text.starts_with('/')) {
     code.name = "(top level)";
     code.file = text.substr(0, hash);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <jitscope/jitscope.hpp>
 #include <string_view>
+#include <utility>
 
 #include "bun/code_name.h"
 #include "bun/dump_option.h"
@@ -29,6 +30,13 @@ void announce(const perf_files::JitdumpEvent& event) {
                            .tier = text(name.tier),
                            .function = {.name = text(name.name), .file = text(name.file)}};
   jitscope_code_added(&code);
+  static bool has_warned = false;
+  if (name.is_from_cache && !std::exchange(has_warned, true)) {
+    jitscope_warn(
+        "functions shown as \"(cached)\" came from a bytecode cache, for which Bun gives no names. Record "
+        "with "
+        "NODE_DISABLE_COMPILE_CACHE=1, or build without --bytecode");
+  }
 }
 
 // The engine makes its dump as "jit-TID-PID-XXXXXX.dump" in the temporary folder.

@@ -17,6 +17,7 @@ TEST(BunCodeName, TellsFunctionsFromStubs) {
   EXPECT_EQ(described("JSC-DFG: #EX3gkM"), "function|dfg|(anonymous)#EX3gkM|");
   EXPECT_EQ(described("JSC-DFG: #secret#EX3gkM"), "function|dfg|#secret#EX3gkM|");
   EXPECT_EQ(described("JSC-DFG: /app/#1/main.ts#B9nmII"), "function|dfg|(top level)|/app/#1/main.ts");
+  EXPECT_EQ(described("JSC-DFG: <name not materialized>#AZHVvP"), "function|dfg|(cached)#AZHVvP|");
   EXPECT_EQ(described("JSC-YarrJIT: /a#b/"), "function|regexp|RegExp /a#b/|");
   EXPECT_EQ(described("JSC-DFGOSRExit: unspecified"), "stub|builtin|DFGOSRExit|");
   EXPECT_EQ(described("JSC-InlineCache: VirtualCall"), "stub|builtin|InlineCache: VirtualCall|");
