@@ -5,6 +5,7 @@
 #include <atomic>
 #include <random>
 
+#include "base/clock.h"
 #include "base/immortal.h"
 #include "common/allocations.h"
 #include "common/guard.h"
@@ -145,7 +146,7 @@ uint64_t sample_allocations(bool is_starting) {
   if (!suits_sampler)
     jitscope_warn("after an attach, .NET samples allocations by bytes, and at most one in 100 KiB");
   samples->interval = suits_sampler ? sampling->interval : kRuntimesInterval;
-  samples->random.seed(sampling->seed != 0 ? sampling->seed : std::random_device()());
+  samples->random.seed(sampling->seed != 0 ? sampling->seed : now());
   is_sampling = true;
   return kAllocationEvents;
 }
