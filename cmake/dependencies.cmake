@@ -32,6 +32,9 @@ jitscope_find_archives(libdw libdw)
 jitscope_find_archives(re2 re2)
 jitscope_find_archives(zlib zlib)
 jitscope_find_archives(zstd libzstd)
+if(JITSCOPE_ARCH STREQUAL x86_64)
+  jitscope_find_archives(md libmd) # For Deno's agent.
+endif()
 add_library(ZLIB::ZLIB ALIAS PkgConfig::zlib)
 
 add_library(jitscope_fmt STATIC cmake/fmt_library.cpp)

@@ -38,15 +38,16 @@ core_libraries=(libc6-dbg libcli11-dev libdw-dev libfmt-dev libiberty-dev libmod
   libsimde-dev libutfcpp-dev libzstd-dev rapidjson-dev libbz2-dev libcurl4-openssl-dev liblzma-dev robin-map-dev zlib1g-dev)
 
 # The agents decode x86's machine code with Zydis. The example and the tests write theirs with the assembler.
+# Deno's agent hashes with libmd.
 if [[ $(uname -m) == aarch64 ]]; then
-  own_arch=arm64 decoder=() assembler=libvixl-dev
+  own_arch=arm64 own_libraries=() assembler=libvixl-dev
 else
-  own_arch=x86_64 decoder=(libzydis-dev) assembler=libxbyak-dev
+  own_arch=x86_64 own_libraries=(libzydis-dev libmd-dev) assembler=libxbyak-dev
 fi
 
 # install_core_packages [MORE...]: enough to build the program, and to profile Node.
 install_core_packages() {
-  install_debian g++ "${build_tools[@]}" "${core_libraries[@]}" "${decoder[@]}" "$@"
+  install_debian g++ "${build_tools[@]}" "${core_libraries[@]}" "${own_libraries[@]}" "$@"
 }
 
 # install_build_packages [MORE...]: enough to build everything. mono-runtime-dbg names Mono's own functions.

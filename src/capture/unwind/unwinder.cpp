@@ -25,7 +25,7 @@ constexpr elf::UnwindRule kNoRule;
 
 std::atomic<jitscope_frame_hook> frame_hook;
 
-// An old glibc for arm64 gives _start no unwind table. That function clears the frame pointer.
+// _start has no unwind table in Deno, in Bun or with an old glibc for arm64. It clears the frame pointer.
 SIGNAL_SAFE bool is_program_start(uint64_t pc, uint64_t fp) {
   constexpr uint64_t kLongestStart = 128;
   return fp == 0 && pc - getauxval(AT_ENTRY) < kLongestStart;
@@ -165,10 +165,6 @@ const elf::UnwindRule& Unwinder::rule_for(Address pc, const elf::LoadedObject& o
     CachedSegments& known = segments_[identity % segments_.size()];
     if (known.object != identity) known = {identity, object.readable_segments(memory)};
     cached = {pc, identity, elf::find_unwind_rule(known.segments, object.eh_frame_hdr, pc)};
-    // A program that was stripped of its unwind tables, as Deno is, has no rule to say that _start is a root.
-    constexpr uint64_t kStartSize = 48;
-    if (!cached.rule.found && pc - getauxval(AT_ENTRY) < kStartSize)
-      cached.rule = {.found = true, .return_address = {.kind = Where::undefined}};
   }
   return cached.rule;
 }

@@ -66,8 +66,7 @@ int on_strncasecmp(const char* first, const char* second, size_t size) {
 
 std::string ask_for_jitdump(const runtimes::Executable& executable) {
   // Bun exits if it is given an option that it does not have.
-  if (runtimes::find_text(executable.constants.bytes, {"useJITDump", sizeof "useJITDump"}) ==
-      std::string::npos)
+  if (runtimes::find_text(executable.constants.bytes, std::string("useJITDump") + '\0') == std::string::npos)
     return "this build of Bun has no jitdump";
   for (const char* name :
        {"BUN_JSC_useJITDump", "BUN_JSC_jitDumpDirectory", "BUN_JSC_useIRDump", "BUN_JSC_useSourceCodeDump"}) {

@@ -1,6 +1,7 @@
 #include "deno/source_maps.h"
 
 #include <jitscope/jitscope.h>
+#include <sha2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <cstdlib>
 
 #include "common/mapped_file.h"
-#include "deno/sha256.h"
 
 namespace jitscope::deno {
 namespace {
@@ -19,6 +19,11 @@ constexpr std::string_view kMapComment = "//# sourceMappingURL=";
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+std::string sha256(std::string_view text) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
+  return SHA256Data(reinterpret_cast<const uint8_t*>(text.data()), text.size(), digits.data());
 }
 
 bool is_transpiled(std::string_view module) {

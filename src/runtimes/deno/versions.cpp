@@ -6,7 +6,7 @@ namespace jitscope::deno {
 
 // V8 appends its embedder's name, as in "15.0.245.2-rusty".
 std::string v8_version_in(std::string_view constants) {
-  const size_t end = runtimes::find_text(constants, {"-rusty", sizeof "-rusty"});
+  const size_t end = runtimes::find_text(constants, std::string("-rusty") + '\0');
   if (end == std::string_view::npos) return {};
   const std::string_view before = constants.substr(0, end);
   return std::string(before.substr(before.find_last_not_of("0123456789.") + 1));

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "deno/sha256.h"
 #include "deno/source_maps.h"
 #include "deno/versions.h"
 
@@ -9,21 +8,15 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// The third needs a block for its padding alone.
-TEST(Deno, HashesAsSha256) {
-  EXPECT_EQ(sha256(""), "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
-  EXPECT_EQ(sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-  EXPECT_EQ(sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq"),
-            "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
-}
-
+// The hashes are what sha256sum gives for the path and the query.
 TEST(Deno, FindsATranspiledModuleInTheCache) {
   EXPECT_EQ(transpiled_file("/c", "/app/a b.ts", "_PORT"), "/c/gen/file/app/a b.ts.js");
   EXPECT_EQ(transpiled_file("/c", "https://jsr.io/@a/b.ts", "_PORT"),
-            "/c/gen/https/jsr.io/" + sha256("/@a/b.ts") + ".js");
+            "/c/gen/https/jsr.io/2d3c9b1507edf39b546102de15ba16ab91a9c717434ee9bbad93ded4b73b1b46.js");
   EXPECT_EQ(transpiled_file("/c", "http://host:81/b.ts?v=1#part", "_PORT"),
-            "/c/gen/http/host_PORT81/" + sha256("/b.ts?v=1") + ".js");
-  EXPECT_EQ(transpiled_file("/c", "data:text/x,1", "_PORT"), "/c/gen/data/" + sha256("text/x,1") + ".js");
+            "/c/gen/http/host_PORT81/c088e401d91312007eff05686c9c1482c395e5e52d93a9709b7b6476b7cc34c4.js");
+  EXPECT_EQ(transpiled_file("/c", "data:text/x,1", "_PORT"),
+            "/c/gen/data/eeddf7388ca7d50413d8606b6f013ea771b2045c8cef5eed774adff951ee79e2.js");
 }
 
 TEST(Deno, ReadsOnlyWholeVersions) {

@@ -68,6 +68,7 @@ class Pattern {
 // Only aligned functions that begin by making a frame are candidates.
 const char* find_signatures(const runtimes::Segment& code, std::span<const Signature> signatures) {
   std::vector<Pattern> patterns;
+  patterns.reserve(signatures.size());
   for (const Signature& signature : signatures) patterns.emplace_back(signature.pattern);
   std::vector<std::vector<size_t>> matches(patterns.size());
   for (size_t at = -code.address % kAlignment; at + kAlignment <= code.bytes.size(); at += kAlignment) {
