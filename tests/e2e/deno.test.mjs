@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertOnlyNative, denos, editedCopy, oldDeno, quietly, quietVariables, recordUnharmed } from '../deno_and_bun/releases.mjs';
+import { assertOnlyNative, bun, denos, editedCopy, oldDeno, quietly, quietVariables, recordUnharmed } from '../deno_and_bun/releases.mjs';
 import { assertAtLeast, assertNear, binary, fileWith, fullTestWith, lineOf, program, record, recordServer, root, scratch, shareOf, succeed, testWith } from './harness.mjs';
 import { countOf, sumOf } from './known_answers.mjs';
 
@@ -150,6 +150,11 @@ testEachDeno('the program and its children see the same variables, descriptors a
 });
 
 const [{ label, path: deno }] = denos;
+
+testWith(deno && bun.path, 'Deno or Bun', 'doctor records a test run of Deno and of Bun', () => {
+  const { stdout } = succeed([binary, 'doctor'], { env: { ...quietVariables(), PATH: [deno, bun.path].map(path.dirname).join(':') } });
+  assert.match(stdout, /ok +deno +2\.9\.6: [^]*ok +bun +1\.5\.0: /);
+});
 
 testWith(deno, label, 'a later V8 runs unharmed, and is told why it has no names', () => {
   assertOnlyNative(run(editedCopy(deno, '\x0015.0.245.2-rusty', '\x0019.0.245.2-rusty')), 'this Deno has V8 19.0.245.2, which is not that of Deno .*');
