@@ -14,6 +14,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(vixl REQUIRED IMPORTED_TARGET vixl)
   target_link_libraries(tiny_jit PRIVATE PkgConfig::vixl)
+  # Debian's VIXL does not export all of its virtual functions.
+  target_compile_options(tiny_jit PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize>)
 else()
   # This assembler is one header. On Debian: apt-get install libxbyak-dev
   find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)

@@ -110,4 +110,9 @@ constexpr bool loads(Instruction code, unsigned number) {
 // The same for a store, which differs from its load in one bit.
 constexpr bool stores(Instruction code, unsigned number) { return loads(code ^ 1U << 22, number); }
 
+// Whether such a load or store first moves its base register, as a push does.
+constexpr bool is_pre_indexed(Instruction code) {
+  return (code & 0xff800000) == 0xa9800000 || (code & 0xffa00c00) == 0xf8000c00;
+}
+
 }  // namespace jitscope::a64

@@ -70,7 +70,7 @@ TEST_F(UnwinderTest, SurvivesWildRegisters) {
   };
   for (int i = 0; i < 300; ++i) {
     for (uint64_t& word : junk) word = pointer();
-    const uint64_t pc = pointer();
+    const uint64_t pc = without_signature(pointer());
     const uint64_t sp = pointer();
     const Unwinder::Stack stack = walk(pc, sp, random.one_in(20) ? std::nullopt : std::optional(pointer()));
     ASSERT_EQ(stack.frames[0], is_thunk(pc) ? through_thunk(pc) - 1 : pc);

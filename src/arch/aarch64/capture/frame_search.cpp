@@ -64,7 +64,9 @@ Sign sign_of(Instruction code, uint64_t address, elf::Memory& memory) {
   const bool sets_fp = (code & 0xffc003ff) == 0x910003fd;                     // add x29, sp, #N
   const bool is_trap = code >> 16 == 0 || (code & 0xffe0001f) == 0xd4200000;  // udf or brk
   if (is_trap) return Sign::dead_end;
-  if (sets_fp || a64::stores(code, kLr) || a64::is_ret(code)) return Sign::has_no_frame;
+  // Any other store may be of a value that the link register holds for a moment.
+  const bool saves_link = a64::stores(code, kLr) && (a64::stores(code, kFp) || a64::is_pre_indexed(code));
+  if (sets_fp || saves_link || a64::is_ret(code)) return Sign::has_no_frame;
   if (a64::loads(code, kLr) || a64::is_bl(code)) return Sign::has_frame;
   if (a64::is_blr(code)) {
     const bool ends_site = instruction_at(address - kKeepToCall, memory) == kKeepReturnAddress;
@@ -113,14 +115,11 @@ std::optional<uint64_t> search_frame_record(uint64_t lowest, elf::Memory& memory
   return std::nullopt;
 }
 
-// False if the call before the return address in `slot` plainly went to another function than `function`.
-bool may_have_called(uint64_t slot, uint64_t function, elf::Memory& memory) {
-  if (!holds_return_address(slot, memory)) return false;
-  const uint64_t call = through_thunk(without_signature(*memory.word(slot))) - a64::kSize;
-  const uint64_t target = a64::branch_target(instruction_at(call, memory), call).value_or(function);
-  const Instruction first = instruction_at(target, memory);
-  const bool is_plt_entry = a64::is_adrp(first) && a64::first_register(first) == a64::kIp0;
-  return target == function || is_plt_entry || a64::is_b(first);
+// The function that a direct call has entered, if `slot` has the return address of one.
+std::optional<uint64_t> callee_of(uint64_t slot, elf::Memory& memory) {
+  if (!holds_return_address(slot, memory)) return std::nullopt;
+  const uint64_t call = through_thunk(without_signature(memory.word(slot).value_or(0))) - a64::kSize;
+  return a64::branch_target(instruction_at(call, memory), call);
 }
 
 }  // namespace
@@ -211,25 +210,32 @@ void find_exact_sp(const elf::UnwindRule& rule, elf::Registers& registers, elf::
       rule.return_address.kind != Where::at_cfa)
     return settle(bound);
   const uint64_t to_slot = rule.cfa.offset + rule.return_address.offset;
+  // A callee that was interrupted in its prologue may have its own record just above the bound.
+  const auto is_callees = [&](uint64_t sp) {
+    return through_thunk(without_signature(memory.word(sp + to_slot).value_or(0))) == registers[kPc];
+  };
 
   // The usual case: the function has a frame record, and x29 points to it. A function that saves x29 only to
   // use it as any other register leaves something else there, which may be what it has saved.
   if (fp && rule.fp.kind == Where::at_cfa) {
     const uint64_t to_record = rule.cfa.offset + rule.fp.offset;
-    if (*fp == bound + to_record || memory.word(bound + to_record) == fp) return settle(bound);
+    if (*fp == bound + to_record || (memory.word(bound + to_record) == fp && !is_callees(bound)))
+      return settle(bound);
     if (*fp > bound + to_record && holds_return_address(*fp - to_record + to_slot, memory)) {
       return settle(*fp - to_record);
     }
   }
 
-  // The rest of the callee's frame lies between, and may hold the return addresses of earlier calls.
+  // The bound is exact if the callee has its record at the top. Otherwise the rest of its frame lies between,
+  // and may hold the return addresses of earlier calls. Only a direct call tells the right one from those.
+  constexpr uint64_t kMaxCalleeFrame = 4 << 10;
   const uint64_t lowest = (bound + kStackAlignment - 1) / kStackAlignment * kStackAlignment;
-  for (uint64_t sp = lowest; sp < lowest + kMaxFrameSize && memory.word(sp); sp += kStackAlignment) {
-    if (sp == lowest ? holds_return_address(sp + to_slot, memory)
-                     : may_have_called(sp + to_slot, rule.function_start, memory)) {
-      return settle(sp);
-    }
+  const bool may_be_exact = !is_callees(lowest) && holds_return_address(lowest + to_slot, memory);
+  if (may_be_exact && !callee_of(lowest + to_slot, memory)) return settle(lowest);
+  for (uint64_t sp = lowest; sp < lowest + kMaxCalleeFrame; sp += kStackAlignment) {
+    if (callee_of(sp + to_slot, memory) == rule.function_start) return settle(sp);
   }
+  if (may_be_exact) settle(lowest);  // The call went through the PLT, or was followed by a tail call.
 }
 
 }  // namespace jitscope::capture

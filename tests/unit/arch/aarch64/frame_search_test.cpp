@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "arch/capture/signal_context.h"
+#include "capture/calls/thunks.h"
 #include "support/host_frames_test.h"
 #include "support/test_code.h"
 
@@ -52,7 +53,9 @@ class EveryInstructionTest : public testing::ApiTest, protected Unwinder::Listen
         instruction_ = *place_;
         write(0);
         stacks_ = {};
-        caller(reinterpret_cast<Code>(entry));
+        // Only a direct call shows where a frame without a frame pointer is.
+        caller == call_with_frame_pointer ? call_with_frame_pointer(reinterpret_cast<Code>(entry))
+                                          : call_without_frame_pointer(reinterpret_cast<Code>(entry));
         write(instruction_);
         if (stacks_[0].empty()) continue;
         ++reached;
@@ -186,7 +189,8 @@ TEST_F(EveryInstructionTest, OfASwitchAndATailCall) {
 }
 
 TEST_F(EveryInstructionTest, OfATracedFunction) {
-  start({.flags = JITSCOPE_NO_SAMPLES | JITSCOPE_CALLS});
+  // The library has its own thunks, which our unwinder would not know.
+  const EntryHook hook([](uint64_t /*function*/, uint64_t* slot) { *slot = thunk_for(*slot); });
   const uint64_t callee = add_callee();
   const uint64_t function = code.function("traced", [&] {
     code.Paciasp();
@@ -198,6 +202,7 @@ TEST_F(EveryInstructionTest, OfATracedFunction) {
     code.Ret();
   });
   expect_whole_stacks(function, function);
+  release_thunks(0, UINT64_MAX);
 }
 
 TEST_F(EveryInstructionTest, OfCodeWithFrameRulesThatUsesX29AsAnyOtherRegister) {

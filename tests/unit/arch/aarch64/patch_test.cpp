@@ -79,14 +79,14 @@ TEST(Patch, EveryKindOfFirstInstructionDoesWhatItDid) {
       [](TestCode& a, Label&, Label&) { a.prfm(PLDL1KEEP, 8); },
       [](TestCode& a, Label&, Label&) { a.ldr(s0, 8), a.Fmov(x0, d0); },
       [](TestCode& a, Label&, Label&) { a.ldr(d0, 8), a.Fmov(x0, d0); },
-      [](TestCode& a, Label&, Label&) { a.ldr(q0, 8), a.Umov(x0, v0.V2D(), 1); },
+      [](TestCode& a, Label&, Label&) { a.ldr(q0, 8), a.Umov(x0, VRegister(0).V2D(), 1); },
       [](TestCode& a, Label&, Label& other) { a.b(&other); },
       [](TestCode& a, Label&, Label& other) { a.cbz(x0, &other); },
       [](TestCode& a, Label&, Label& other) { a.cbnz(w0, &other); },
       [](TestCode& a, Label&, Label& other) { a.tbnz(x0, 2, &other); },
       [](TestCode& a, Label&, Label& other) { a.b(&other, al); },
       [](TestCode& a, Label&, Label&) { a.Paciasp(), a.Autiasp(); },
-      [](TestCode& a, Label&, Label&) { a.Bti(EmitBTI_c); },
+      [](TestCode& a, Label&, Label&) { a.bti(EmitBTI_c); },
       [](TestCode& a, Label&, Label&) { a.Ret(); }};
   for (const Start& start : starts) {
     SCOPED_TRACE(&start - starts.begin());
