@@ -61,16 +61,24 @@ if(JITSCOPE_BUILD_PROGRAM)
   install(FILES completions/jitscope.fish DESTINATION share/fish/vendor_completions.d)
 endif()
 foreach(package ${bundled})
-  if(EXISTS /usr/share/doc/${package}/copyright)
-    file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  if(EXISTS ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright)
+    file(REAL_PATH ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright notice)
     install(FILES ${notice} DESTINATION ${doc_dir}/notices RENAME ${package}.txt)
   else()
     message(STATUS "No notice for ${package} was found; add it before you distribute a package")
   endif()
 endforeach()
 # The LGPL and the MPL ask that a user can get the exact source.
-execute_process(COMMAND dpkg-query -W "-f=\${source:Package}=\${source:Version}\n" ${bundled}
-  OUTPUT_FILE ${PROJECT_BINARY_DIR}/debian-sources.txt ERROR_QUIET)
+if(CMAKE_SYSROOT)
+  # dpkg does not know unpacked packages. Each one's changelog starts with its source and version.
+  list(TRANSFORM bundled REPLACE ".+" "${CMAKE_SYSROOT}/usr/share/doc/\\0/changelog.Debian.gz" OUTPUT_VARIABLE logs)
+  set(list_sources sh -c [[for log do
+    zcat "$log" | sed -nE '1s/ \((.*)\).*/=\1/p'
+  done]] - ${logs})
+else()
+  set(list_sources dpkg-query -W "-f=\${source:Package}=\${source:Version}\n" ${bundled})
+endif()
+execute_process(COMMAND ${list_sources} OUTPUT_FILE ${PROJECT_BINARY_DIR}/debian-sources.txt ERROR_QUIET)
 file(APPEND ${PROJECT_BINARY_DIR}/debian-sources.txt "${other_sources}")
 install(FILES ${PROJECT_BINARY_DIR}/debian-sources.txt DESTINATION ${doc_dir}/notices)
 # The notices refer to these by name.
@@ -89,7 +97,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${JITSCOPE_DEBIAN_ARCH})
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libc6-dbg, libcurl4")
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(CMAKE_CROSSCOMPILING)
+    # dpkg-shlibdeps knows only installed packages. A test checks that no file needs a later version.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.35)")
+  else()
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  endif()
   # CPack's own list would also offer other packages the private libraries in lib/jitscope.
   file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libjitscope 1 jitscope (>= ${PROJECT_VERSION})\n")
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
