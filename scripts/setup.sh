@@ -91,11 +91,11 @@ install_debian_root() {
   echo "$wanted" >"$prefix/.packages"
 }
 
-# install_arm64_packages [MORE...]: enough to cross-compile everything, with its tests. The presets find the root of
+# install_arm64_packages: enough to cross-compile everything, with its tests. The presets find the root of
 # arm64 packages through JITSCOPE_SYSROOT.
 install_arm64_packages() {
   local runtimes=()
-  install_debian g++-aarch64-linux-gnu qemu-user "${build_tools[@]}" default-jdk-headless "$@"
+  install_debian g++-aarch64-linux-gnu qemu-user "${build_tools[@]}" default-jdk-headless
   if [[ ${JITSCOPE_TEST_ALL:-} == 1 ]]; then
     # For scripts/arm64-vm.
     install_debian qemu-system-arm cpio
@@ -166,7 +166,7 @@ configure_preset() {
   # With relative paths, ccache serves every checkout.
   has ccache && launcher="env;CCACHE_BASEDIR=$root;ccache"
   cmake --preset "$@" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" \
-    -DJITSCOPE_MOZJS_ROOTS="$tools/debian/mozjs128;$tools/debian/mozjs140" --log-level=WARNING >/dev/null
+    -DJITSCOPE_MOZJS_ROOTS="$tools/debian/mozjs128;$tools/debian/mozjs140" --log-level=WARNING --no-warn-unused-cli >/dev/null
 }
 
 # build_preset NAME [CMAKE_OPTION...]

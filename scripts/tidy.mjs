@@ -1,7 +1,7 @@
 // Runs clang-tidy on the files that it is given. A file that has passed is skipped until it, a header of its, its
 // flags, the checks or the linter change.
 //
-//   tidy.mjs [--analyze] CACHE_FOLDER FILE...
+//   tidy.mjs [--analyze] BUILD_FOLDER CACHE_FOLDER FILE...
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -11,11 +11,11 @@ import { parseArgs, promisify } from 'node:util';
 
 const LINTER = 'clang-tidy-22';
 const { values, positionals } = parseArgs({ options: { analyze: { type: 'boolean' } }, allowPositionals: true });
-const [passedFolder, ...files] = positionals;
+const [buildFolder, passedFolder, ...files] = positionals;
 const checks = values.analyze ? [] : ['--checks=-clang-analyzer-*'];
 const root = process.cwd();
 /** @type {{ directory: string, command: string, file: string }[]} */
-const commands = JSON.parse(fs.readFileSync('build-lint/compile_commands.json', 'utf8'));
+const commands = JSON.parse(fs.readFileSync(path.join(buildFolder, 'compile_commands.json'), 'utf8'));
 
 /** @type {(program: string, words: string[], cwd?: string) => Promise<string>} */
 const run = async (program, words, cwd) => (await promisify(execFile)(program, words, { cwd, maxBuffer: 1 << 28 })).stdout;
@@ -60,7 +60,7 @@ async function check(file) {
   const isDelayed = inputs?.includes('rapidjson/document.h');
   const options = isDelayed ? ['--extra-arg=-fdelayed-template-parsing', '--extra-arg=-Wno-delayed-template-parsing-in-cxx20'] : [];
   try {
-    await run(LINTER, ['-p', 'build-lint', '--quiet', ...checks, ...options, file]);
+    await run(LINTER, ['-p', buildFolder, '--quiet', ...checks, ...options, file]);
     if (key) fs.writeFileSync(path.join(passedFolder, key), '');
   } catch (error) {
     const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);
