@@ -4,6 +4,7 @@
 // Debian's builds. check_layout() tests them in the process.
 
 #include <js-config.h>
+#include <pthread.h>
 
 #include <cstdint>
 
@@ -96,7 +97,8 @@ constexpr int kFrameCallee = sizeof(FrameHead);
 constexpr int kFunctionScript = 0x28;
 constexpr int kScriptJitScript = 8;
 constexpr int kJitScriptLabel = choose(0x60, 0x18, 0x18);
-constexpr int kRuntimeJit = choose(0x4e8, 0x520, 0x5b8);
+// A mutex comes before it, whose size depends on the architecture.
+constexpr int kRuntimeJit = choose(0x4c0 + sizeof(pthread_mutex_t), 0x520, 0x5b8);
 constexpr int kJitCodeTable = choose(0x200, 0x228, 0x230);
 constexpr int kCodeTableRoot = choose(0x70, 0x78, 0x80);
 
