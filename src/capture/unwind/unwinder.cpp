@@ -114,7 +114,9 @@ Step step_by_frame_pointer(bool interrupted, bool is_in_binary, Address& locatio
   if (const auto hook = frame_hook.load(std::memory_order_acquire)) hook(&frame);
   if (frame.location != 0) location = frame.location;
   if (frame.caller_sp != 0) {
-    if (frame.caller_sp <= frame.sp) return Step::failed;
+    // With a link register, interrupted code may not have used the stack at all.
+    const bool may_be_empty = kHasLinkRegister && interrupted && frame.caller_pc != 0;
+    if (frame.caller_sp < frame.sp + (may_be_empty ? 0 : 1)) return Step::failed;
     registers.step(frame.caller_pc, frame.caller_sp, frame.caller_fp);
     registers.take_sp_as_bound();
     return Step::caller;

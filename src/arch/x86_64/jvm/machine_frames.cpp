@@ -1,11 +1,9 @@
-// A frame that has made a call has an exact layout. An interrupted one may be half built, so each guess at
-// its caller is checked against the code cache.
-
 #include "jvm/frames/machine_frames.h"
 
 #include <algorithm>
 
 #include "jvm/engine/layout.h"
+#include "jvm/frames/guesses.h"
 
 namespace jitscope::jvm {
 namespace {
@@ -23,50 +21,7 @@ constexpr uint64_t kCallerSpSlot = 1 * kWord;
 constexpr uint64_t kMethodSlot = 3 * kWord;
 constexpr uint64_t kBytecodeSlot = 8 * kWord;
 
-constexpr uint64_t kLargestFrame = 1 << 20;
-
 std::string_view code_from(uint64_t pc) { return {reinterpret_cast<const char*>(pc), Blob::kMargin}; }
-
-bool is_return_address(const Reader& reader, uint64_t pc) {
-  if (is_in_interpreter(pc)) return true;
-  const std::optional<Blob> blob = Blob::find(reader, pc);
-  return blob && (!blob->is_method() || follows_call(pc) || blob->is_deopt_handler(pc));
-}
-
-bool is_near_above(uint64_t address, uint64_t sp) {
-  return address - sp < kLargestFrame && address % kWord == 0;
-}
-
-// Stacks are full of stale return addresses, so the caller's own frame must look right as well.
-bool is_plausible(const Frame& frame, const CallerRegisters& caller) {
-  const Reader& reader = frame.reader;
-  if (!is_near_above(caller.sp, frame.at.sp) || !is_return_address(reader, caller.pc)) return false;
-  if (is_in_interpreter(caller.pc))
-    return is_near_above(caller.fp, caller.sp) && is_return_address(reader, reader.stack(caller.fp + kWord));
-  const std::optional<Blob> blob = Blob::find(reader, caller.pc);
-  return blob && (!blob->is_method() ||
-                  is_return_address(reader, reader.stack(caller.sp + blob->frame_size() - kWord)));
-}
-
-Caller first_plausible(const Frame& frame, std::initializer_list<CallerRegisters> guesses) {
-  for (const CallerRegisters& guess : guesses) {
-    // The interpreter moves a return address down, so its caller's rsp may be no higher than its own.
-    if (is_plausible(frame, guess))
-      return CallerRegisters{guess.pc, std::max(guess.sp, frame.at.sp + 1), guess.fp};
-  }
-  return std::nullopt;
-}
-
-// The return address is `depth` bytes above rsp.
-CallerRegisters above(const Frame& frame, uint64_t depth, bool has_saved_fp) {
-  const uint64_t slot = frame.at.sp + depth;
-  return {frame.reader.stack(slot), slot + kWord,
-          has_saved_fp ? frame.reader.stack(slot - kWord) : frame.at.fp};
-}
-
-CallerRegisters by_frame_pointer(const Frame& frame) {
-  return above(frame, frame.at.fp + kWord - frame.at.sp, true);
-}
 
 // For the code between a call and an interpreted frame.
 Caller caller_at_entry(const Frame& frame) {
@@ -124,6 +79,8 @@ InterpretedFrame read_complete(const Frame& frame) {
 }
 
 }  // namespace
+
+bool knows_frames_of(int /*major*/) { return true; }
 
 bool follows_call(uint64_t pc) {
   return load<uint8_t>(pc - 5) == 0xe8 ||
@@ -221,13 +178,6 @@ Caller caller_of_continuation(const Frame& frame) {
     if (const Caller caller = first_plausible(frame, {above(frame, depth, true)})) return caller;
   }
   return std::nullopt;
-}
-
-Frame last_frame_of(uint64_t thread) {
-  const uint64_t anchor = thread + layout.thread.anchor;
-  const uint64_t sp = load(anchor + layout.thread.sp);
-  const uint64_t pc = load(anchor + layout.thread.pc);
-  return {.at = {pc != 0 || sp == 0 ? pc : load(sp - kWord), sp, load(anchor + layout.thread.fp)}};
 }
 
 std::vector<uint64_t> possible_callees(std::span<const uint8_t> code) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "jvm/engine/reader.h"
+#include "jvm/frames/machine_frames.h"
 
 namespace jitscope::jvm {
 namespace {
@@ -82,6 +83,8 @@ std::string find_layout(VmStructs& structs) {
   layout.major = static_cast<int>(std::strtol(version.c_str(), nullptr, 10));
   if (layout.major < kOldestMajor || layout.major > kNewestMajor)
     return "this is Java " + version + ", and jitscope knows Java 17, 21 and 25";
+  if (!knows_frames_of(layout.major))
+    return "this is Java " + version + ", and on arm64 jitscope knows only Java 17";
   layout.globals = {structs.require({"CodeCache::_heaps"}),
                     structs.require({"CodeCache::_low_bound"}),
                     structs.require({"CodeCache::_high_bound"}),

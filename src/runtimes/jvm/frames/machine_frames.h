@@ -26,6 +26,9 @@ struct InterpretedFrame {
   Caller caller;
 };
 
+// False for a version of Java that is supported only on other architectures.
+bool knows_frames_of(int major);
+
 InterpretedFrame read_interpreted(const Frame& frame);
 Caller caller_of_method(const Frame& frame, const Blob& blob);
 Caller caller_of_stub(const Frame& frame, const Blob& blob);
