@@ -3,11 +3,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertAtLeast, assertCalls, assertNear, binary, build, fileWith, fullTestWith, host, onPath, record, root, scratch, shareOf, succeed, testsAll, testWith, tools } from './harness.mjs';
+import { armJitscope as jitscope, sysroot } from './arm64_programs.mjs';
+import { assertAtLeast, assertCalls, assertNear, binary, build, fileWith, fullTestWith, host, onPath, record, root, scratch, shareOf, succeed, testsAll, testWith } from './harness.mjs';
 
-const sysroot = path.join(tools, 'debian/arm64');
 const built = (name) => path.join(build, 'arm64', name);
-const jitscope = built('bin/jitscope');
 const tinyJit = built('tests/example/tiny_jit');
 const isReady = fs.existsSync(jitscope) && onPath('qemu-aarch64');
 const onlyCross = (add) => (name, body) => process.arch !== 'arm64' && add(isReady, 'The cross build for arm64', name, body);

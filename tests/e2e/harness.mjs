@@ -87,9 +87,15 @@ export function fileWith(content, name = 'input') {
 // The test runner marks its children, and would mark theirs.
 const environment = { ...process.env, NODE_TEST_CONTEXT: undefined };
 
+/** For each program of another architecture: the words that start its `emulator`, and the `recorder` that suits it. */
+export const foreignPrograms = new Map();
+const emulated = (command) => [...(foreignPrograms.get(command[0])?.emulator ?? []), ...command];
+const recorderOf = (command, jitscope) => foreignPrograms.get(command[0])?.recorder ?? [jitscope, 'record'];
+
 export function run(command, options = {}) {
   const env = { ...environment, ...options.env };
-  const result = spawnSync(command[0], command.slice(1), { encoding: 'utf8', maxBuffer: 1 << 30, timeout: TIMEOUT_MS, killSignal: 'SIGKILL', ...options, env });
+  const [file, ...args] = emulated(command);
+  const result = spawnSync(file, args, { encoding: 'utf8', maxBuffer: 1 << 30, timeout: TIMEOUT_MS, killSignal: 'SIGKILL', ...options, env });
   assert.ifError(result.error);
   return result;
 }
@@ -168,14 +174,15 @@ export class Recording {
 
 /** Records `command`, which must end with `status`. The result has its stdout and stderr too. */
 export function record(command, { flags = [], status = 0, prefix = [], recording = new Recording(), jitscope = binary, ...options } = {}) {
-  const result = run([...prefix, jitscope, 'record', '-o', recording.file, ...flags, '--', ...command], options);
+  const result = run([...prefix, ...recorderOf(command, jitscope), '-o', recording.file, ...flags, '--', ...emulated(command)], options);
   assert.equal(result.status, status, result.stderr);
   return Object.assign(recording, { stdout: result.stdout, stderr: result.stderr });
 }
 
 /** Records server.cjs, or a command that also prints its pid first, in a process group of its own, and ends that group with the test. */
 export async function recordServer(context, { flags = [], args = [], command = [node, program('server.cjs'), ...args], recording = new Recording() } = {}) {
-  const recorder = spawn(binary, ['record', '-o', recording.file, ...flags, '--', ...command], { detached: true, env: environment });
+  const [file, ...first] = recorderOf(command, binary);
+  const recorder = spawn(file, [...first, '-o', recording.file, ...flags, '--', ...emulated(command)], { detached: true, env: environment });
   const closed = once(recorder, 'close');
   let running = true;
   closed.then(() => (running = false));

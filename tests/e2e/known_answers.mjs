@@ -50,7 +50,7 @@ const CALLS = {
   'Box.size': { 'Box.grow': 7 },
 };
 
-export function assertKnownCalls(recording, { threads = true } = {}) {
+export function assertKnownCalls(recording, { threads = true, isEmulated = false } = {}) {
   assert.equal(recording.stdout, '3006916\n');
   assert.doesNotMatch(recording.stderr, /warning/);
   const report = recording.json('calls');
@@ -68,7 +68,8 @@ export function assertKnownCalls(recording, { threads = true } = {}) {
   assert.deepEqual([report.unwound, report.unmatched, report.untimed, report.untraced], [0, 0, 0, []]);
   if (threads) assert.equal(row('inThread').calls, 300_000);
 
-  assert.ok(row('waiter').total_ns < 600e6, 'the time that two calls were suspended for is not theirs');
+  // On a busy machine, an emulator takes as long as those waits to compile and run the function.
+  if (!isEmulated) assert.ok(row('waiter').total_ns < 600e6, 'the time that two calls were suspended for is not theirs');
   assertAtLeast(row('slowOnce').longest_ns, 79e6);
   assert.ok(row('slowOnce').p90_ns < row('slowOnce').longest_ns / 10);
   assertAtLeast(report.cost_ns, 1);

@@ -4,8 +4,8 @@ import { lineOf, record } from './harness.mjs';
 import { assertKnownCalls } from './known_answers.mjs';
 import { testEachRuntime } from './runtimes/index.mjs';
 
-testEachRuntime('calls', 'counts are exact', ({ command, source, threads, declaration }) => {
-  const thrower = assertKnownCalls(record(command(), { flags: ['--calls'] }), { threads })('thrower');
+testEachRuntime('calls', 'counts are exact', ({ command, source, threads, isEmulated, declaration }) => {
+  const thrower = assertKnownCalls(record(command(), { flags: ['--calls'] }), { threads, isEmulated })('thrower');
   assert.equal(thrower.file, source);
   if (declaration) assert.equal(thrower.line, lineOf(source, declaration));
 });

@@ -13,7 +13,7 @@ const PROGRAMS = [
   'objects', // command(mode); smallSize; survived: the least and most collections of a Medium; promotes; pairs.
   'knownHeap', // hasEphemerons; referenceSize.
   'dropped', // waiting: the type and count of the objects that wait for finalizers, and whether the text lists them.
-  'calls', // threads: whether the program has any; source, declaration: the file of `thrower`, and a text on its line.
+  'calls', // threads: whether the program has any; isEmulated; source, declaration: the file of `thrower`, and a text on its line.
   'stress', // snapshotRuns: fewer, where snapshots are slow.
   'suddenEnd', // For the soak test and the sanitizers. tracesHeap: whether they try --exact-lifetimes.
   'workloads', // Real programs. Each has workload() in place of a command, contentOf(output) and hasSymbols.

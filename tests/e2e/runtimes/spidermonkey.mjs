@@ -6,7 +6,7 @@ import { host, program, scratch, testWith, testsAll, tools } from '../harness.mj
 const existing = (file) => (fs.existsSync(file) ? file : undefined);
 
 /** Each version's gjs, and our own host of it. The later ones are from other Debian releases. */
-const engines = (testsAll ? [102, 128, 140] : [102, 140]).map((major) => ({
+export const engines = (testsAll ? [102, 128, 140] : [102, 140]).map((major) => ({
   major,
   label: `gjs with SpiderMonkey ${major}`,
   gjs: existing(major === 102 ? '/usr/bin/gjs' : path.join(tools, `debian/mozjs${major}/launch/gjs`)),
