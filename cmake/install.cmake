@@ -91,7 +91,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_VENDOR jitscope)
   set(CPACK_PACKAGE_CONTACT "jitscope" CACHE STRING "The Maintainer field of the .deb")
   set(CPACK_PACKAGE_DESCRIPTION
-    "Shows where a program on Node, Mono, SpiderMonkey, Dart or a JIT that uses its C API spends its time.")
+    "Shows where a program on Node, Deno, the JVM, .NET or another JIT spends its time.")
   set(CPACK_PACKAGE_FILE_NAME jitscope-${PROJECT_VERSION}-linux-${JITSCOPE_ARCH})
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${JITSCOPE_DEBIAN_ARCH})

@@ -60,7 +60,7 @@ std::optional<std::string> await_message(const Descriptor& socket, Descriptor& a
 
 // Returns why the agent cannot be used, or "".
 std::string load_late_agent(const Invitation& invitation, Descriptor file) {
-  if (!invitation.unknown.empty()) return "jitscope does not know this version of " + invitation.unknown;
+  if (!invitation.refusal.empty()) return invitation.refusal;
   if (invitation.agent.empty() || late_agent.attach != nullptr) return {};
   if (!file) return "this jitscope was built without " + invitation.agent;
   if (!invitation.engine.empty()) dlopen(invitation.engine.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);

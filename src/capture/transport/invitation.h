@@ -26,8 +26,8 @@ struct Invitation {
   std::string session;  // A SessionVariable.
   std::string agent;    // The runtime whose agent follows, or "".
   std::string engine;   // A library whose symbols the agent needs, or "".
-  std::string unknown;  // A runtime of which the process has a version without an agent, or "".
-  JITSCOPE_FIELDS(release, session, agent, engine, unknown)
+  std::string refusal;  // Why the process's runtime gets no agent, or "".
+  JITSCOPE_FIELDS(release, session, agent, engine, refusal)
 };
 
 }  // namespace jitscope::capture

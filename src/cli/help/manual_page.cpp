@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view kHead = R"(.TH JITSCOPE 1 "" "jitscope {}"
 .SH NAME
-jitscope \- profile programs on Node, Mono, SpiderMonkey and Dart
+jitscope \- profile programs on Node, Deno, the JVM, .NET and other JITs
 .SH SYNOPSIS
 .B jitscope record
 [OPTION...] \-\- COMMAND [ARG...]

@@ -27,14 +27,17 @@ constexpr const char* kBusyJavaScript = "for (const end = Date.now() + 200; Date
 
 constexpr const char* kSpiderMonkeyMark = "_Z27JS_GetImplementationVersionv";
 
+constexpr EngineMarks kDenoOrBun{"napi_get_node_version", nullptr,
+                                 "the agents for Deno and Bun work only in a program that `record` starts"};
+
 constexpr std::array kAgents = {
     Agent{"node",
           "v8.so",
           nullptr,
           {"node", "probe.cjs", kBusyJavaScript, "nodejs"},
           {"_ZN4node10NewContextEPN2v87IsolateENS0_5LocalINS0_14ObjectTemplateEEE"}},
-    Agent{"deno", "deno.so", nullptr, {"deno", "probe.js", kBusyJavaScript, "Deno"}, {}},
-    Agent{"bun", "bun.so", nullptr, {"bun", "probe.js", kBusyJavaScript, "Bun"}, {}},
+    Agent{"deno", "deno.so", nullptr, {"deno", "probe.js", kBusyJavaScript, "Deno"}, kDenoOrBun},
+    Agent{"bun", "bun.so", nullptr, {"bun", "probe.js", kBusyJavaScript, "Bun"}, kDenoOrBun},
     // The compiler is itself a program on Mono.
     Agent{"mono",
           "libmono-profiler-jitscope.so",

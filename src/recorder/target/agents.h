@@ -19,8 +19,9 @@ struct Probe {
 
 // How to recognise the engine in a running process. Each runtime's preload.c does the same as one starts.
 struct EngineMarks {
-  const char* symbol = nullptr;   // Null if the agent cannot be attached.
+  const char* symbol;
   const char* library = nullptr;  // Part of the name of the engine's library, where only one version will do.
+  const char* refusal = nullptr;  // Why the agent cannot be attached.
 };
 
 struct Agent {

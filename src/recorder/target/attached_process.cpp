@@ -48,11 +48,21 @@ std::string await_answer(const Descriptor& socket) {
   throw Error(fmt::format("cannot attach to process {}: {}", pid, reason));
 }
 
+// Empty if the process has no engine that we know of.
+std::string why_no_agent(const ProcessImage& image) {
+  for (const Agent& agent : agents()) {
+    if (image.definer_of(agent.engine.symbol) == nullptr) continue;
+    if (agent.engine.refusal != nullptr) return agent.engine.refusal;
+    return std::string("jitscope does not know this version of ") + agent.runtime;
+  }
+  return {};
+}
+
 }  // namespace
 
 const Agent* agent_for(const ProcessImage& image) {
   for (const Agent& agent : agents()) {
-    if (agent.engine.symbol == nullptr) continue;
+    if (agent.engine.refusal != nullptr) continue;
     const bool has_library =
         agent.engine.library == nullptr || image.object_named(agent.engine.library) != nullptr;
     if (has_library && image.definer_of(agent.engine.symbol) != nullptr) return &agent;
@@ -96,10 +106,7 @@ void AttachedProcess::hand_over(const capture::SessionVariable& session) {
     const std::filesystem::path file = agent_folder() / agent_->file;
     if (agent_->headers == nullptr || access(file.c_str(), F_OK) == 0) agent_file = sealed_copy_of(file);
   } else {
-    for (const Agent& agent : agents()) {
-      if (agent.engine.library != nullptr && image_->definer_of(agent.engine.symbol) != nullptr)
-        invitation.unknown = agent.runtime;
-    }
+    invitation.refusal = why_no_agent(*image_);
   }
   // The process's own pair may have leaked into a child, which would hide our death from it.
   std::array<int, 2> ends{};
