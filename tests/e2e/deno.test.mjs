@@ -169,8 +169,8 @@ testWith(deno, label, 'so does a known V8 with other machine code', () => {
 
 fullTestWith(oldDeno.path, oldDeno.label, `so does ${oldDeno.label}`, () => assertOnlyNative(run(oldDeno.path), 'this Deno has V8 14.0.365.5, which is not that of Deno .*'));
 
-testWith(denos[0].path && bun, 'Deno or Bun', 'an attach to Deno or Bun says why only native code is named', async (context) => {
-  for (const command of [[denos[0].path, 'eval'], [bun, '-e']]) {
+testWith(denos[0].path && bun.path, 'Deno or Bun', 'an attach to Deno or Bun says why only native code is named', async (context) => {
+  for (const command of [[denos[0].path, 'eval'], [bun.path, '-e']]) {
     const target = await startTarget(context, [...quietly(), ...command, 'console.log("ready"); for (;;);']);
     const { warnings } = (await attach(target.pid, ['--duration', '0.2'])).json('info');
     assert.match(warnings.join(), /Deno and Bun work only in a program that `record` starts, so only its native code/);
