@@ -20,7 +20,7 @@ function emulated({ label, path }, native, programs, rounds) {
 }
 
 const SHORT = ['split', 'objects', 'knownHeap', 'calls'];
-const LONG = [...SHORT, 'dropped', 'depths'];
+const LONG = [...SHORT, 'dropped']; // Not `depths`, which compares speeds.
 
 const versions = testsAll
   ? [
