@@ -59,9 +59,10 @@ for (const [runtime, commandIn, names, caller] of [
     // These programs count steps, and the machine's clock also runs while it has no CPU. So only the order is known.
     const top = recording.top();
     assert.deepEqual(top.rows.filter((row) => row.kind === 'managed').slice(0, 3).map((row) => row.name), names);
-    assertAtLeast(shareOf(recording.stacks(), (stack) => !stack.includes('[unknown]')), 0.99, 'the share of named stacks');
     assertCalls(recording.stacks(), caller, names[0]);
-    assertAtLeast(shareOf(recording.stacks('--focus', names[0]), isWhole), 0.99, 'the share of whole stacks');
+    // On so slow a machine, sampling may start before all old code has its name. A warning then says so.
+    const isLate = JSON.stringify(recording.json('info').warnings).includes('got no CPU time');
+    assertAtLeast(shareOf(recording.stacks(...(isLate ? ['--focus', names[0]] : [])), isWhole), 0.99, 'the share of whole stacks');
     assertAtLeast(recording.json('heap').nodes, 5000, 'objects');
   });
 }
