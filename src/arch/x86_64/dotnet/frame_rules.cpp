@@ -3,6 +3,7 @@
 #include "dotnet/code/frame_rules.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 
 #include "cil/byte_reader.h"
@@ -92,8 +93,8 @@ void add_rules(std::string_view piece, uint32_t offset, const char* unwind_data,
        at = piece.find(epilogue, at + epilogue.size() + 1)) {
     const auto end = static_cast<uint32_t>(offset + at + epilogue.size());
     if (!leaves_function(piece.substr(end - offset))) continue;
-    for (auto pop = before_pops.rbegin(); pop != before_pops.rend(); ++pop)
-      rules.push_back({end - pop->offset, 0, pop->return_address, pop->saved_fp});
+    for (const auto& pop : std::views::reverse(before_pops))
+      rules.push_back({end - pop.offset, 0, pop.return_address, pop.saved_fp});
     rules.push_back({.offset = end});
     rule.offset = end + 1;
     rules.push_back(rule);
