@@ -54,7 +54,7 @@ void choose(Thread* thread, uint64_t size, Choice where) {
 void new_buffer(Scavenger* scavenger, Thread* thread, uint64_t size, bool may_stop) {
   const uint64_t& top = member<uint64_t>(thread, heap_layout->top);
   const uint64_t& end = member<uint64_t>(thread, heap_layout->buffer_end);
-  uint64_t& limit = member<uint64_t>(thread, heap_layout->limit);
+  auto& limit = member<uint64_t>(thread, heap_layout->limit);
   // No byte below the limit is sampled. The one at the limit is, unless that is the end.
   const bool is_chosen = limit < end || draw_distance() < size - std::min(size, end - top);
   limit = end;

@@ -3,6 +3,7 @@
 #include <jitscope/jitscope.h>
 
 #include <array>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -235,8 +236,8 @@ NotedSource take_noted_source() {
   std::vector<EmittedRange> ranges = std::exchange(compilation->ranges, {});
   const auto id_count = static_cast<intptr_t>(compilation->callers.size());
   Source next{.inlining_id = 0};
-  for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
-    Source& source = range->source;
+  for (auto& range : std::views::reverse(ranges)) {
+    Source& source = range.source;
     if (source.token == kMoveToken || source.token == kArgumentToken) source = next;
     if (source.inlining_id < 0 || source.inlining_id >= id_count) source = {-1, next.inlining_id};
     next = source;

@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
@@ -13,7 +12,9 @@
 namespace jitscope::dotnet {
 namespace {
 
-constexpr std::string_view kMagic{"DOTNET_IPC_V1", 14};
+using std::string_view_literals::operator""sv;
+
+constexpr std::string_view kMagic = "DOTNET_IPC_V1\0"sv;
 constexpr size_t kMessageHeaderSize = kMagic.size() + 3 * sizeof(uint16_t);
 
 enum class Command : uint16_t { attach_profiler = 0x0103, stop_tracing = 0x0102, start_tracing = 0x0202 };
@@ -33,7 +34,7 @@ std::string packed_text(std::string_view ascii) {
 bool find_diagnostic_port(sockaddr_un& address) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    const int file = std::atoi(entry.path().filename().c_str());
+    const int file = std::stoi(entry.path().filename());
     socklen_t size = sizeof address - 1;
     address = {};
     if (getsockname(file, reinterpret_cast<sockaddr*>(&address), &size) == 0 &&

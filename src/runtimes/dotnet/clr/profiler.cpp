@@ -18,7 +18,7 @@ Result do_nothing() { return 0; }
 
 // A later runtime may ask for an interface with more functions than the table has.
 Result query(void* self, const Guid* wanted, void** object) {
-  constexpr Result kNoInterface = static_cast<Result>(0x80004002);
+  constexpr auto kNoInterface = static_cast<Result>(0x80004002);
   // The first parts of the ids of IUnknown, IClassFactory, and ICorProfilerCallback 1 to 11.
   constexpr auto kKnown =
       std::to_array<uint32_t>({0, 1, 0x176fbed1, 0x8a8cc829, 0x4fd2ed52, 0x7b63b2e3, 0x8dfba405, 0xfc13df4b,

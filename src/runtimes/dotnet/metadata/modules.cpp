@@ -49,13 +49,14 @@ Module::Module(ModuleId id) : id_(id) {
   uint32_t flags = 0;
   std::u16string name(PATH_MAX, 0);
   if (!kGetModule(info, id, &start, name.size() - 1, nullptr, name.data(), nullptr, &flags)) return;
-  path = runtimes::to_utf8({.utf16 = name.c_str()});
+  name.resize(name.find(u'\0'));
+  path = runtimes::to_utf8({.utf16 = name});
   is_collectible = (flags & kIsCollectible) != 0;
   if (start == nullptr) return;
   base = reinterpret_cast<uint64_t>(start);
   is_flat = (flags & kIsFlat) != 0;
   // The runtime has checked that the headers and the sections lie within the image.
-  image = PeImage({start, UINT32_MAX}, is_flat);
+  image = PeImage({start, UINT32_MAX}, is_flat);  // NOLINT(bugprone-string-constructor)
 }
 
 const Metadata& Module::metadata() {
