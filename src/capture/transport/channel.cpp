@@ -58,7 +58,7 @@ std::unique_ptr<Channel> Channel::create(size_t ring_size, Descriptor& memory, b
   // `ulimit -f` applies to memory files too, and exceeding it would kill the program with SIGXFSZ.
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
-  ring_size = std::max(ring_size, page_size());
+  if (with_calls) ring_size = std::max(ring_size, page_size());  // The table follows the ring.
   size_t blocks = CallTable::kMaxBlocks;
   const auto size = [&] { return state_size() + ring_size + (with_calls ? CallTable::size_for(blocks) : 0); };
   for (; size() > limit.rlim_cur; ring_size /= 2, blocks /= 2) {
@@ -85,7 +85,7 @@ std::unique_ptr<Channel> Channel::open(const Descriptor& memory) {
   }
   const auto size = static_cast<size_t>(status.st_size);
   // Memory that could shrink would let the other side raise SIGBUS here.
-  if ((seals & F_SEAL_SHRINK) == 0 || !std::has_single_bit(ring_size) || ring_size < state_size() ||
+  if ((seals & F_SEAL_SHRINK) == 0 || !std::has_single_bit(ring_size) || ring_size < kMinPageSize ||
       state_size() + ring_size > size) {
     errno = EINVAL;
     return nullptr;

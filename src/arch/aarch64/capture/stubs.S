@@ -128,9 +128,12 @@ END jitscope_keep_vectors
 // A diverted return address is one of these thunks, and each stands for one real return address. So a
 // function gets home whatever has become of the shadow stack, and any unwinder can get past it.
 //
-// A thunk is a call, and then the distance from there to its target. The unwind rule reads that too. x30 may
-// still have the signature that the function gave it:
-//   distance = (x30 & 0xfffffffffff8) + 4;  return address = *(distance + *(uint32*)distance)
+// A thunk is a call, and then the distance from there to its target. The unwind rule reads that too:
+//   distance = (x30 & mask & -8) + 4;  return address = *(distance + *(uint32*)distance)
+// x30 may still have the signature that the function gave it. That starts where the kernel's addresses end, at
+// bit 39, 42, 47 or 48. Stacks lie in the upper half of those, so the mask goes as far as the stack's address.
+// It has all 48 bits for a stack in a low heap, and for a thunk in an executable at 0xaaaa00000000 or above,
+// since a thread's stack is below that under `ulimit -s unlimited`.
 // The frame has no size, but libgcc tells frames apart by their CFA, so that is given as sp + 1.
   .p2align 3
   .cfi_startproc simple
@@ -138,8 +141,16 @@ END jitscope_keep_vectors
   .cfi_def_cfa sp, 1
   // DW_CFA_val_expression sp: lit1 minus
   .cfi_escape 0x16, 31, 2, 0x31, 0x1c
-  // DW_CFA_expression x30: breg30(0) const8u(MASK) and plus_uconst(4) dup deref_size(4) plus
-  .cfi_escape 0x10, 30, 18, 0x8e, 0, 0x0e, 0xf8, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, 0x1a, 0x23, 4, 0x12, 0x94, 4, 0x22
+  // DW_CFA_expression x30, of 61 bytes. It starts with the CFA.
+  .cfi_escape 0x10, 30, 61
+  .cfi_escape 0x12, 0x08, 38, 0x25, 0x30, 0x29                  // dup const1u(38) shr lit0 eq
+  .cfi_escape 0x8e, 0, 0x08, 40, 0x25, 0x08, 0xaa, 0x29, 0x21   // breg30(0) const1u(40) shr const1u(0xaa) eq or
+  .cfi_escape 0x08, 47, 0x24, 0x21                              // const1u(47) shl or
+  .irp bits, 1, 2, 4, 8, 16, 32
+    .cfi_escape 0x12, 0x08, \bits, 0x25, 0x21                   // dup const1u(bits) shr or
+  .endr
+  .cfi_escape 0x8e, 0, 0x1a, 0x09, 0xf8, 0x1a                   // breg30(0) and const1s(-8) and
+  .cfi_escape 0x23, 4, 0x12, 0x94, 4, 0x22                      // plus_uconst(4) dup deref_size(4) plus
   .fill JITSCOPE_THUNK_SIZE, 1, 0  // An unwinder looks up the byte before a return address.
   .type jitscope_thunks, %function
   LABEL jitscope_thunks
