@@ -110,6 +110,20 @@ fullTest('the packages are for arm64, and the program in each records', () => {
 
 const inMachine = (command) => succeed([path.join(root, 'scripts/arm64-vm'), ...command], { cwd: scratch(), timeout: 1_500_000 }).stdout;
 
-fullTest("all unit tests pass on Debian's kernel", () => {
-  assert.match(inMachine([built('tests/unit_tests'), '--gtest_brief=1']), /PASSED +\] \d{3} tests/);
+fullTest("the unit tests that depend on the kernel pass on Debian's", () => {
+  const suites = 'Seccomp*:Patch*:EveryInstruction*:ProcessMemory*:Emitter*:Drain*:*Exceptions*';
+  assert.match(inMachine([built('tests/unit_tests'), '--gtest_brief=1', `--gtest_filter=${suites}`]), /PASSED +\] \d\d tests/);
 });
+
+// An emulated thread that calls dlopen or sleeps in a handler is never seen outside libc, so those cases are left out.
+for (const [file, cases, count] of [
+  ['attach_safety', 'harm: (registers|malloc|fork|urgent)|timed wait|signal that comes|default action', 7],
+  ['native', 'stacks get through|children of _Fork|takes our signal', 3],
+  ['embedding', 'child of a fork|signal handler is counted|act as one', 3],
+  ['files', 'unwinding records', 1],
+]) {
+  fullTest(`cases of ${file}.test.mjs pass on Debian's kernel, with perf events and ptrace`, () => {
+    const node = [path.join(tools, 'arm64-node/node24/bin/node'), '--test-reporter=tap', `--test-name-pattern=${cases}`];
+    assert.match(inMachine(['env', `JITSCOPE_BUILD=${built('.')}`, ...node, path.join(root, `tests/e2e/${file}.test.mjs`)]), new RegExp(`^# pass ${count}$`, 'm'));
+  });
+}

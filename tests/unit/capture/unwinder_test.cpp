@@ -73,7 +73,7 @@ TEST_F(UnwinderTest, SurvivesWildRegisters) {
     const uint64_t pc = without_signature(pointer());
     const uint64_t sp = pointer();
     const Unwinder::Stack stack = walk(pc, sp, random.one_in(20) ? std::nullopt : std::optional(pointer()));
-    ASSERT_EQ(stack.frames[0], is_thunk(pc) ? through_thunk(pc) - 1 : pc);
+    ASSERT_EQ(stack.frames[0], is_thunk(pc) ? without_signature(through_thunk(pc)) - 1 : pc);
     ASSERT_NE(stack.end, format::StackEnd::truncated);
   }
 }
