@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { armJitscope as jitscope, sysroot } from './arm64_programs.mjs';
-import { assertAtLeast, assertCalls, assertNear, binary, build, fileWith, fullTestWith, host, onPath, record, root, scratch, shareOf, succeed, testsAll, testWith } from './harness.mjs';
+import { assertAtLeast, assertCalls, assertNear, binary, build, fileWith, fullTestWith, host, onPath, record, root, scratch, shareOf, succeed, testsAll, testWith, tools } from './harness.mjs';
 
 const built = (name) => path.join(build, 'arm64', name);
 const tinyJit = built('tests/example/tiny_jit');
@@ -30,8 +30,8 @@ fn count_primes(limit) { n = 2; while n < limit { count = count + is_prime(n); n
 fn round() { collect(); return fib(22) + count_primes(20000); }
 fn main() { while i < 10 { sum = sum + round(); i = i + 1; } print(sum); }`;
 
-// The suites whose code differs on arm64, without their two longest cases.
-const OWN_SUITES = 'A64*:Patch*:EveryInstruction*:HostFrames*:Unwinder*:ProcessMemory*:JitdumpUnwinding*:EntryHook*:Tracing*:HeapTracer*:IntegerRun*:*Prologue*:SlowPaths*-*TooManyPairs:*TimelineIsFull';
+// The suites whose code differs on arm64, without their three longest cases.
+const OWN_SUITES = 'A64*:Patch*:EveryInstruction*:HostFrames*:Unwinder*:ProcessMemory*:JitdumpUnwinding*:EntryHook*:Tracing*:HeapTracer*:IntegerRun*:*Prologue*:SlowPaths*-*RandomPrograms*:*TooManyPairs:*TimelineIsFull';
 
 for (const [label, machine] of Object.entries(MACHINES)) {
   if (machine === qemu || testsAll) {
@@ -74,6 +74,14 @@ test('blocks from malloc have their callers, up to the root', () => {
     assertNear(bytes, 64 << 20, 5 * Math.sqrt((64 << 20) * 32768), name);
   }
   assertCalls(recording.stacks('--sample-index', 'native_alloc_space'), '_start', 'main', 'huge');
+});
+
+test('a runtime whose adapter is not ported runs with native frames, and the reason', () => {
+  const source = fileWith('const char* Dart_VersionString(void) { return "3.12.1 (stable)"; }\nint main(void) { for (volatile int i = 0; i < 50000000; ++i) {} return 3; }', 'vm.c');
+  succeed(['aarch64-linux-gnu-gcc', '-rdynamic', '-o', `${source}.out`, source]);
+  const recording = recordOn(qemu, [`${source}.out`], { status: 3 });
+  assert.match(recording.stderr, /jitscope has no adapter for dart on this architecture, so only its native code is named/);
+  assertCalls(recording.stacks(), '_start', 'main');
 });
 
 test('a recording from either architecture gives the same reports on both', () => {
