@@ -37,15 +37,18 @@ inline void remove_nursery_callback(JSContext* engine, JS::GCNurseryCollectionCa
 template <class Derived>
 class ReadingTracer : public js::GenericTracerImpl<Derived> {
  public:
-  explicit ReadingTracer(JSContext* engine)
-      : js::GenericTracerImpl<Derived>(JS_GetRuntime(engine), JS::TracerKind::Generic,
-                                       {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
-
   template <class Cell>
   Cell* onEdge(Cell* cell) {  // NOLINT(readability-identifier-naming): the engine's name.
     static_cast<Derived*>(this)->visit(cell);
     return cell;
   }
+
+ private:
+  friend Derived;
+
+  explicit ReadingTracer(JSContext* engine)
+      : js::GenericTracerImpl<Derived>(JS_GetRuntime(engine), JS::TracerKind::Generic,
+                                       {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
 };
 
 #else
@@ -70,15 +73,18 @@ inline void remove_nursery_callback(JSContext* engine, JS::GCNurseryCollectionCa
 template <class Derived>
 class ReadingTracer : public js::GenericTracerImpl<Derived> {
  public:
-  // The kind Generic is gone. The engine treats Barrier as it did that one.
-  explicit ReadingTracer(JSContext* engine)
-      : js::GenericTracerImpl<Derived>(JS_GetRuntime(engine), JS::TracerKind::Barrier,
-                                       {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
-
   template <class Cell>
   void onEdge(Cell** cell, const char* /*name*/) {  // NOLINT(readability-identifier-naming): as above.
     static_cast<Derived*>(this)->visit(*cell);
   }
+
+ private:
+  friend Derived;
+
+  // The kind Generic is gone. The engine treats Barrier as it did that one.
+  explicit ReadingTracer(JSContext* engine)
+      : js::GenericTracerImpl<Derived>(JS_GetRuntime(engine), JS::TracerKind::Barrier,
+                                       {JS::WeakMapTraceAction::Skip, JS::WeakEdgeTraceAction::Skip}) {}
 };
 
 #endif

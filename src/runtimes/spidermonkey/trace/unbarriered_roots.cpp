@@ -66,7 +66,7 @@ uint64_t last_script_entry(JSContext* engine) {
 // The engine has no way to stop a trace, and holds nothing during one that it would have to release.
 class LongListFinder final : public ReadingTracer<LongListFinder> {
  public:
-  using ReadingTracer::ReadingTracer;
+  explicit LongListFinder(JSContext* engine) : ReadingTracer(engine) {}
 
   bool finds_one(const RootLists& lists, uint64_t end) {
     if (setjmp(found_) != 0) return true;
