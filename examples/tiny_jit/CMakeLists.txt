@@ -15,7 +15,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   pkg_check_modules(vixl REQUIRED IMPORTED_TARGET vixl)
   target_link_libraries(tiny_jit PRIVATE PkgConfig::vixl)
   # Debian's VIXL does not export all of its virtual functions.
-  target_compile_options(tiny_jit PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize>)
+  target_compile_options(tiny_jit PRIVATE -fno-devirtualize -Wno-ignored-optimization-argument) # Clang ignores it.
 else()
   # This assembler is one header. On Debian: apt-get install libxbyak-dev
   find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)

@@ -30,8 +30,13 @@ std::vector<Address> callers_by_glibc;
   asm volatile("")
 
 __attribute__((noinline)) void call_with_frame_pointer(Code code) { CALL_AND_NOTE_CALLERS; }
-// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes)
-__attribute__((noinline, optimize("O2", "omit-frame-pointer"))) void call_without_frame_pointer(Code code) {
+
+#if __has_attribute(optimize)
+#define WITHOUT_FRAME_POINTER optimize("O2", "omit-frame-pointer")
+#else
+#define WITHOUT_FRAME_POINTER
+#endif
+__attribute__((noinline, WITHOUT_FRAME_POINTER)) void call_without_frame_pointer(Code code) {
   CALL_AND_NOTE_CALLERS;
 }
 
