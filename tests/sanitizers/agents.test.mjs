@@ -40,9 +40,10 @@ const modes = [
 ];
 
 for (const { flags, report, needs } of modes) {
-  testEachRuntime('suddenEnd', `the sanitizers find nothing in ${flags.join(' ')}`, ({ command, version }) => {
+  testEachRuntime('suddenEnd', `the sanitizers find nothing in ${flags.join(' ')}`, ({ command, version, runsUnderAsan = true, asanOptions = '' }, context) => {
+    if (!runsUnderAsan) return context.skip('it does not start under ASan');
     const recording = new Recording();
-    const settings = Object.entries(env).map((entry) => entry.join('='));
+    const settings = Object.entries({ ...env, ASAN_OPTIONS: `${env.ASAN_OPTIONS}:${asanOptions}` }).map((entry) => entry.join('='));
     // GCC 12's sanitizers cannot cope with the address randomisation of newer kernels.
     const result = run(['setarch', '-R', recorder, 'record', '-o', recording.file, ...flags, '--', 'env', ...settings, ...command(), 'return', '1000']);
     assert.doesNotMatch(result.stderr, /Sanitizer|runtime error/);

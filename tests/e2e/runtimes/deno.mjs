@@ -22,6 +22,7 @@ export default denos.map(({ label, path: deno }) => {
     calls: null,
     stress: { command: () => run('stress.cjs'), snapshotRuns: 1 },
     workloads: [{ label: 'tsc', workload: () => tscWorkload(deno), hasSymbols: false }],
-    suddenEnd: { command: () => run('deno/sudden_end.mjs') },
+    // Deno's own signal stack is too small for instrumented code, and it keeps one that is there already.
+    suddenEnd: { command: () => run('deno/sudden_end.mjs'), asanOptions: 'use_sigaltstack=1' },
   };
 });

@@ -15,7 +15,7 @@ const PROGRAMS = [
   'dropped', // waiting: the type and count of the objects that wait for finalizers, and whether the text lists them.
   'calls', // threads: whether the program has any; isEmulated; source, declaration: the file of `thrower`, and a text on its line.
   'stress', // snapshotRuns: fewer, where snapshots are slow.
-  'suddenEnd', // For the soak test and the sanitizers. tracesHeap: whether they try --exact-lifetimes.
+  'suddenEnd', // For the soak test and the sanitizers. tracesHeap: whether to try --exact-lifetimes; runsUnderAsan; asanOptions.
   'workloads', // Real programs. Each has workload() in place of a command, contentOf(output) and hasSymbols.
 ];
 

@@ -17,7 +17,8 @@ export default javas.map(({ label, path: java }) => {
     dropped: { command: () => [java, '-XX:+UseSerialGC', '-XX:MarkSweepDeadRatio=0', ...javaClass('Dropped')] },
     calls: null,
     stress: { command: () => [java, ...javaClass('Stress')] },
-    suddenEnd: ['G1', 'Parallel', 'Serial', 'Z'].map((collector) => ({ label: collector, command: () => [java, `-XX:+Use${collector}GC`, '-Xmx256m', ...javaClass('SuddenEnd')] })),
+    // ZGC needs the addresses that ASan takes.
+    suddenEnd: ['G1', 'Parallel', 'Serial', 'Z'].map((collector) => ({ label: collector, command: () => [java, `-XX:+Use${collector}GC`, '-Xmx256m', ...javaClass('SuddenEnd')], runsUnderAsan: collector !== 'Z' })),
     workloads: testsAll ? [{ label: 'javac', workload: () => javacWorkload(java, scratch()) }] : [],
   };
 });

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "arch/instructions.h"
 #include "spidermonkey/frames/code_table.h"
 #include "spidermonkey/frames/layout.h"
 #include "spidermonkey/frames/perf_mode.h"
@@ -51,7 +52,8 @@ uint64_t find_open_call(const Code& code, uint64_t noted, uint64_t frame, uint64
   const bool is_baseline = code.kind == Code::Kind::baseline;
   const uint64_t top = is_baseline ? frame + offset::kBaselineFrameFields : frame;
   for (uint64_t slot = top - sizeof slot; slot >= std::max(sp, top - kLargestFrame); slot -= sizeof slot) {
-    const uint64_t word = read.at(slot);
+    uint64_t word = 0;
+    copy_unchecked(&word, slot, sizeof word);
     if (!is_baseline && word - noted <= kLongestCall) return word;
     if (!is_baseline || !code.contains(word)) continue;
     const auto call = next_baseline_call(read, code, word);
