@@ -12,6 +12,7 @@
 #include "common/executable.h"
 #include "common/guard.h"
 #include "common/heap_trace.h"
+#include "common/warnings.h"
 
 namespace jitscope::bun {
 namespace {
@@ -53,8 +54,7 @@ void start() {
   if (jitscope_attach(version.empty() ? "native" : "bun", version.c_str()) != JITSCOPE_OK) return;
   jitscope_name_thread("main");
   if (const std::string refusal = name_code(executable, version); !refusal.empty()) {
-    jitscope_warn_unrecorded((refusal + ", so only its native code is named").c_str(),
-                             JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native(refusal);
     return;
   }
   jitscope_warn_unrecorded(

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "common/imports.h"
+#include "common/warnings.h"
 
 namespace jitscope::bun {
 namespace {
@@ -25,11 +26,6 @@ std::atomic<bool> has_asked = false;
 std::atomic<char**> borrowed_slot = nullptr;
 char* displaced = nullptr;  // What that slot had.
 
-void warn_of_no_names(const std::string& reason) {
-  jitscope_warn_unrecorded((reason + ", so only its native code is named").c_str(),
-                           JITSCOPE_UNRECORDED_EVENTS);
-}
-
 void borrow_slot() {
   for (char** slot = environ; slot != nullptr && *slot != nullptr; ++slot) {
     if (std::string_view(*slot).starts_with(kOptionPrefix)) continue;
@@ -38,7 +34,8 @@ void borrow_slot() {
     *slot = const_cast<char*>(kOption.data());
     return;
   }
-  warn_of_no_names("Bun has no variable in its environment, whose place our option needs for a moment");
+  runtimes::warn_only_native(
+      "Bun has no variable in its environment, whose place our option needs for a moment");
 }
 
 // Returns whether a slot was borrowed.
@@ -79,7 +76,7 @@ std::string ask_for_jitdump(const runtimes::Executable& executable) {
 }
 
 void stop_asking() {
-  if (return_slot()) warn_of_no_names("this Bun did not read the option for its jitdump");
+  if (return_slot()) runtimes::warn_only_native("this Bun did not read the option for its jitdump");
 }
 
 }  // namespace jitscope::bun

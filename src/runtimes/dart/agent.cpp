@@ -12,6 +12,7 @@
 #include "common/heap_trace.h"
 #include "common/patch.h"
 #include "common/symbol_rules.h"
+#include "common/warnings.h"
 #include "dart/allocations/allocations.h"
 #include "dart/attach/attachment.h"
 #include "dart/calls/calls.h"
@@ -125,7 +126,7 @@ bool join(const char* version) {
   if (jitscope_attach("dart", version) != JITSCOPE_OK) return false;
   look_for_awaiters(version);
   if (!vm().is_complete) {
-    warn(unknown_version(version) + ", so only its native code is named", JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native(unknown_version(version));
     runtimes::refuse_heap_trace(unknown_version(version));
   }
   return vm().is_complete;
@@ -142,8 +143,7 @@ void start(const char* version) {
   if (!join(version)) return;
   vm_version = (new std::string(version))->c_str();
   if (!flags_patch.apply(vm().set_flags, set_flags) || !initialize_patch.apply(vm().initialize, initialize)) {
-    warn("the system does not let us patch Dart's start-up, so only its native code is named",
-         JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native("the system does not let us patch Dart's start-up");
     runtimes::refuse_heap_trace("the system does not let us patch Dart");
   }
 }

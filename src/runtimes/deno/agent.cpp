@@ -7,6 +7,7 @@
 
 #include "common/guard.h"
 #include "common/heap_trace.h"
+#include "common/warnings.h"
 #include "deno/deno_hooks.h"
 #include "deno/engine.h"
 #include "deno/versions.h"
@@ -33,8 +34,7 @@ void start() {
   runtimes::refuse_heap_trace("Deno's binary lacks symbols that the tracer needs");
   if (jitscope_wants_calls(nullptr) != 0) jitscope_warn("calls are not traced on Deno");
   if (const std::string refusal = follow_v8(executable, v8_version); !refusal.empty()) {
-    jitscope_warn_unrecorded((refusal + ", so only its native code is named").c_str(),
-                             JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native(refusal);
   }
 }
 

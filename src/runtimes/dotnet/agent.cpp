@@ -12,6 +12,7 @@
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/imports.h"
+#include "common/warnings.h"
 #include "dotnet/clr/diagnostic_port.h"
 #include "dotnet/clr/info.h"
 #include "dotnet/clr/profiler.h"
@@ -92,10 +93,9 @@ Result on_is_secondary(void* /*self*/, Bool* is_secondary) {
   return 0;
 }
 
-void warn_only_native(const std::string& reason) {
+void give_up(const std::string& reason) {
   jitscope_set_frame_hook(nullptr);
-  jitscope_warn_unrecorded((reason + ", so only its native code is named").c_str(),
-                           JITSCOPE_UNRECORDED_EVENTS);
+  runtimes::warn_only_native(reason);
 }
 
 // Returns whether the process is being recorded, and its runtime is one that we know.
@@ -105,9 +105,8 @@ bool join_recording() {
   // The perf map of a native program is read, if the user has asked the runtime for one.
   if (jitscope_attach(is_known ? "dotnet" : "native", runtime->version.c_str()) != JITSCOPE_OK) return false;
   if (!is_known) {
-    warn_only_native("this is .NET " +
-                     (runtime->version.empty() ? "of an unknown version" : runtime->version) +
-                     ", and jitscope knows .NET 8, 9 and 10");
+    give_up("this is .NET " + (runtime->version.empty() ? "of an unknown version" : runtime->version) +
+            ", and jitscope knows .NET 8, 9 and 10");
     return false;
   }
   runtimes::refuse_awaiters("jitscope does not follow them on .NET");
@@ -120,7 +119,7 @@ bool join_recording() {
 
 void finish_start() {
   if (main_session != 0) return offer_snapshots();
-  warn_only_native(".NET did not load jitscope's profiler, as when DOTNET_EnableDiagnostics is 0");
+  give_up(".NET did not load jitscope's profiler, as when DOTNET_EnableDiagnostics is 0");
 }
 
 Result start_runtime(const char* host, const char* name, int count, const char** keys, const char** values,

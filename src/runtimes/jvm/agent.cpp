@@ -10,6 +10,7 @@
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/imports.h"
+#include "common/warnings.h"
 #include "jvm/engine/layout.h"
 #include "jvm/events/collections.h"
 #include "jvm/events/compiles.h"
@@ -35,8 +36,7 @@ bool join_recording(void* library) {
   if (jitscope_attach(refusal.empty() ? "java" : "native", version_of(vm->structs).c_str()) != JITSCOPE_OK)
     return false;
   if (!refusal.empty()) {
-    jitscope_warn_unrecorded((refusal + ", so only its native code is named").c_str(),
-                             JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native(refusal);
     return false;
   }
   runtimes::refuse_awaiters("jitscope does not follow them on the JVM");

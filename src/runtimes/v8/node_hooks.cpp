@@ -11,6 +11,7 @@
 #include "common/guard.h"
 #include "common/heap_trace.h"
 #include "common/patch.h"
+#include "common/warnings.h"
 #include "v8/calls/calls.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/markers/loop_turns.h"
@@ -127,8 +128,7 @@ bool Process::join() {
   if (gettid() == getpid()) jitscope_name_thread("main");
   if (!refusal.empty()) {
     runtimes::refuse_heap_trace(refusal);
-    jitscope_warn_unrecorded((refusal + ", so only its native code is named").c_str(),
-                             JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native(refusal);
     return false;
   }
   describe_engine();

@@ -12,6 +12,7 @@
 
 #include "common/allocations.h"
 #include "common/patch.h"
+#include "common/warnings.h"
 #include "v8/attach/isolate_visits.h"
 #include "v8/engine/engine_setup.h"
 #include "v8/engine/hidden_symbols.h"
@@ -206,8 +207,7 @@ void attach() {
   }
   if (!node.join()) return;
   if (runtimes::wanted_sampling() && engine().has_sampler && !prepare_for_allocations()) {
-    jitscope_warn_unrecorded("this Node cannot be patched for --allocs, so only its native code is named",
-                             JITSCOPE_UNRECORDED_EVENTS);
+    runtimes::warn_only_native("this Node cannot be patched for --allocs");
     return;
   }
   if (node.layout != nullptr && heap_access == nullptr) {
